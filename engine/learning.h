@@ -1,0 +1,30 @@
+// Training and evaluation, for either task. Both use every core, and give the same result on any
+// number of them. Data that lacks what the task needs is FAILED_PRECONDITION, naming the field.
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "engine/pipeline/progress.h"
+#include "engine/pipeline/registry.h"
+#include "engine/records/snapshot.h"
+#include "maitre/v1/operation.pb.h"
+
+namespace maitre {
+
+struct TrainedModel {
+  // All but the version, revision and creation time, which storage gives it.
+  v1::Model description;
+  // Checksummed bytes for HoursModel::Load or Recommender::Load.
+  std::string artifact;
+};
+
+absl::StatusOr<TrainedModel> Train(const Registry& registry, const v1::TrainRequest& request,
+                                   const Snapshot& snapshot, const Progress& progress = {});
+
+// Fills in all but the id, revision and creation time.
+absl::StatusOr<v1::Evaluation> Evaluate(const Registry& registry,
+                                        const v1::EvaluateRequest& request,
+                                        const Snapshot& snapshot, const Progress& progress = {});
+
+}  // namespace maitre

@@ -1,0 +1,21 @@
+// From what a request asks for to the recipe that will run.
+#pragma once
+
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/pipeline/registry.h"
+#include "maitre/v1/recipe.pb.h"
+
+namespace maitre {
+
+// The presets of both tasks. Each task has one named "default".
+std::vector<v1::Preset> Presets();
+
+// The candidate with a name, and with a checked recipe that has its additions in place and every
+// parameter spelled out. Resolving the result again changes nothing. The caller first replaces a
+// `model` source by that model's recipe. INVALID_ARGUMENT lists what would have been valid.
+absl::StatusOr<v1::Candidate> Resolve(const Registry& registry, v1::Task task,
+                                      const v1::Candidate& candidate);
+
+}  // namespace maitre

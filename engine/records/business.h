@@ -1,0 +1,13 @@
+// Facts about a business that follow from its record.
+#pragma once
+
+#include "maitre/v1/records.pb.h"
+
+namespace maitre {
+
+// Whether to learn from a business and recommend it. One is left out only when it lacks the
+// category "Restaurants" and has another of Yelp's top-level categories, so Yelp's dentists go and
+// another source's "Mexican" stays.
+bool IsRestaurant(const v1::Business& business);
+
+}  // namespace maitre

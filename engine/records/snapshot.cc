@@ -1,0 +1,69 @@
+#include "engine/records/snapshot.h"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+
+namespace maitre {
+
+void Snapshot::Builder::Add(v1::Business business) { businesses_.push_back(std::move(business)); }
+
+void Snapshot::Builder::Add(const Review& review) {
+  Review& kept = reviews_.emplace_back(review);
+  for (absl::string_view* field : {&kept.key, &kept.business_id, &kept.user_id, &kept.text}) {
+    *field = Keep(*field);
+  }
+}
+
+absl::string_view Snapshot::Builder::Keep(absl::string_view bytes) {
+  if (bytes.empty()) return {};
+  void* copy = std::memcpy(bytes_->allocate(bytes.size(), 1), bytes.data(), bytes.size());
+  return {static_cast<const char*>(copy), bytes.size()};
+}
+
+Snapshot Snapshot::Builder::Build() && {
+  Snapshot snapshot;
+  snapshot.bytes_ = std::move(bytes_);
+  snapshot.businesses_ = std::move(businesses_);
+  std::ranges::sort(snapshot.businesses_, {}, &v1::Business::business_id);
+
+  const size_t count = snapshot.businesses_.size();
+  absl::flat_hash_map<absl::string_view, size_t> positions(count);
+  for (size_t i = 0; i < count; ++i) positions[snapshot.businesses_[i].business_id()] = i;
+
+  // A counting sort by business, with unknown businesses in a last group that is then cut off.
+  std::vector<size_t> owners;
+  owners.reserve(reviews_.size());
+  std::vector<size_t>& starts = snapshot.starts_;
+  starts.assign(count + 2, 0);
+  for (const Review& review : reviews_) {
+    const auto found = positions.find(review.business_id);
+    ++starts[owners.emplace_back(found == positions.end() ? count : found->second) + 1];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<size_t> next = starts;
+  std::vector<Review>& sorted = snapshot.reviews_;
+  sorted.resize(reviews_.size());
+  for (size_t i = 0; i < reviews_.size(); ++i) sorted[next[owners[i]]++] = reviews_[i];
+  starts.pop_back();
+  sorted.resize(starts.back());
+
+  for (size_t i = 0; i < count; ++i) {
+    std::ranges::sort(sorted.data() + starts[i], sorted.data() + starts[i + 1], {}, &Review::key);
+  }
+  return snapshot;
+}
+
+std::optional<size_t> Snapshot::Find(absl::string_view business_id) const {
+  const auto id_of = [](const v1::Business& each) -> absl::string_view {
+    return each.business_id();
+  };
+  const auto found = std::ranges::lower_bound(businesses_, business_id, {}, id_of);
+  if (found == businesses_.end() || id_of(*found) != business_id) return std::nullopt;
+  return found - businesses_.begin();
+}
+
+}  // namespace maitre

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <memory_resource>
+#include <optional>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "engine/records/review.h"
+#include "maitre/v1/records.pb.h"
+
+namespace maitre {
+
+// Businesses and their reviews, in memory and immutable: one revision of a dataset, or a part of
+// one. Businesses are in the order of their ids and reviews in the order of business and key, so
+// nothing computed from a snapshot depends on the order in which its rows arrived.
+class Snapshot {
+ public:
+  // Collects records in any order. Ids and keys must not repeat.
+  class Builder {
+   public:
+    void Add(v1::Business business);
+    // Copies the bytes that the review points to.
+    void Add(const Review& review);
+    // Reviews of businesses that were never added are left out.
+    Snapshot Build() &&;
+
+   private:
+    absl::string_view Keep(absl::string_view bytes);
+
+    std::unique_ptr<std::pmr::monotonic_buffer_resource> bytes_ =
+        std::make_unique<std::pmr::monotonic_buffer_resource>();
+    std::vector<v1::Business> businesses_;
+    std::vector<Review> reviews_;
+  };
+
+  absl::Span<const v1::Business> businesses() const { return businesses_; }
+  absl::Span<const Review> reviews() const { return reviews_; }
+
+  // The reviews of businesses()[business].
+  absl::Span<const Review> ReviewsOf(size_t business) const {
+    return reviews().subspan(starts_[business], starts_[business + 1] - starts_[business]);
+  }
+
+  // The position of a business in businesses().
+  std::optional<size_t> Find(absl::string_view business_id) const;
+
+ private:
+  Snapshot() = default;
+
+  std::unique_ptr<std::pmr::monotonic_buffer_resource> bytes_;
+  std::vector<v1::Business> businesses_;
+  std::vector<Review> reviews_;
+  std::vector<size_t> starts_;  // Of each business's reviews, then their end.
+};
+
+}  // namespace maitre

@@ -1,0 +1,82 @@
+#include "engine/records/week.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_format.h"
+
+namespace maitre {
+namespace {
+
+constexpr int kMinutesPerDay = 24 * 60;
+
+std::optional<int> OneOrTwoDigits(absl::string_view text) {
+  int value = 0;
+  if (text.size() > 2 || !std::all_of(text.begin(), text.end(), absl::ascii_isdigit) ||
+      !absl::SimpleAtoi(text, &value)) {
+    return std::nullopt;
+  }
+  return value;
+}
+
+}  // namespace
+
+std::optional<int> ParseClock(absl::string_view text) {
+  const size_t colon = text.find(':');
+  if (colon == absl::string_view::npos) return std::nullopt;
+  const std::optional<int> hour = OneOrTwoDigits(text.substr(0, colon));
+  const std::optional<int> minute = OneOrTwoDigits(text.substr(colon + 1));
+  if (!hour || !minute || *minute >= 60 || 60 * *hour + *minute > kMinutesPerDay) {
+    return std::nullopt;
+  }
+  return (60 * *hour + *minute) % kMinutesPerDay;
+}
+
+std::string FormatClock(int minutes) {
+  return absl::StrFormat("%02d:%02d", minutes % kMinutesPerDay / 60, minutes % 60);
+}
+
+Week Week::FromIntervals(const Intervals& intervals) {
+  Week week;
+  for (const v1::Interval& interval : intervals) {
+    const int opens = ParseClock(interval.opens()).value();
+    int closes = ParseClock(interval.closes()).value();
+    if (closes <= opens) closes += kMinutesPerDay;
+    const int midnight = kHoursPerDay * (interval.day() - v1::MONDAY);
+    for (int hour = (opens + 29) / 60; 60 * hour + 30 < closes; ++hour) {
+      week.set_open((midnight + hour) % kHours);
+    }
+  }
+  return week;
+}
+
+Intervals Week::ToIntervals() const {
+  std::vector<std::pair<int, int>> stretches;  // First hour and length.
+  for (int start = 0; start < kHours; ++start) {
+    const bool begins =
+        open_.all() ? start == 0 : open(start) && !open((start + kHours - 1) % kHours);
+    if (!begins) continue;
+    int length = 1;
+    while (length < kHours && open((start + length) % kHours)) ++length;
+    const bool cut = length > kHoursPerDay;
+    for (int hour = start, end = start + length; hour < end;) {
+      const int next = cut ? std::min(end, (hour / kHoursPerDay + 1) * kHoursPerDay) : end;
+      stretches.emplace_back(hour % kHours, next - hour);
+      hour = next;
+    }
+  }
+  std::sort(stretches.begin(), stretches.end());
+
+  Intervals intervals;
+  for (const auto& [start, length] : stretches) {
+    v1::Interval& interval = *intervals.Add();
+    interval.set_day(static_cast<v1::Day>(v1::MONDAY + start / kHoursPerDay));
+    interval.set_opens(FormatClock(60 * start));
+    interval.set_closes(FormatClock(60 * (start + length)));
+  }
+  return intervals;
+}
+
+}  // namespace maitre

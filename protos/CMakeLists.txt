@@ -1,0 +1,40 @@
+# maitre_messages needs only protobuf, so the engine and storage can use it; maitre_services adds
+# the gRPC stubs.
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+
+# Compiles ROOT/NAME.proto for each NAME into a static library, with stubs if GRPC is given.
+function(maitre_proto_library target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "GRPC" "ROOT" "NAMES")
+  set(sources)
+  foreach(name IN LISTS arg_NAMES)
+    set(outputs ${generated}/${name}.pb.cc ${generated}/${name}.pb.h)
+    set(flags --cpp_out=${generated})
+    if(arg_GRPC)
+      list(APPEND outputs ${generated}/${name}.grpc.pb.cc ${generated}/${name}.grpc.pb.h)
+      list(APPEND flags --grpc_out=${generated}
+           --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
+    endif()
+    add_custom_command(
+      OUTPUT ${outputs}
+      COMMAND protobuf::protoc -I${arg_ROOT} ${flags} ${arg_ROOT}/${name}.proto
+      DEPENDS ${arg_ROOT}/${name}.proto)
+    list(APPEND sources ${outputs})
+  endforeach()
+  add_library(${target} STATIC ${sources})
+  target_include_directories(${target} SYSTEM PUBLIC ${generated})
+  target_link_libraries(${target} PUBLIC protobuf::libprotobuf)
+  if(arg_GRPC)
+    target_link_libraries(${target} PUBLIC gRPC::grpc++)
+    target_compile_options(${target} PRIVATE -O1) # Glue, which -O2 only makes slower to build.
+  endif()
+endfunction()
+
+set(messages dataset operation prediction recipe records results)
+list(TRANSFORM messages PREPEND maitre/v1/)
+maitre_proto_library(maitre_messages ROOT ${CMAKE_CURRENT_SOURCE_DIR} NAMES ${messages})
+
+set(services dataset_service learning_service prediction_service result_service)
+list(TRANSFORM services PREPEND maitre/v1/)
+maitre_proto_library(maitre_services GRPC ROOT ${CMAKE_CURRENT_SOURCE_DIR} NAMES ${services})
+target_link_libraries(maitre_services PUBLIC maitre_messages)

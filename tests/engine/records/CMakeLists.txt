@@ -1,0 +1,1 @@
+maitre_test(records_test SOURCES records_test.cc DEPS maitre_records)
