@@ -1,0 +1,61 @@
+// Stored datasets: describing, deleting and loading them. storage/import.h writes them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "engine/records/snapshot.h"
+#include "maitre/v1/dataset.pb.h"
+#include "storage/connection.h"
+
+namespace maitre {
+
+// One revision of one dataset. Its records never change, so it can be the key of a cache.
+struct DatasetRevision {
+  // Never used twice, even for a dataset of the same name.
+  int64_t dataset_id = 0;
+  int32_t revision = 0;
+
+  bool operator==(const DatasetRevision&) const = default;
+};
+
+struct StoredDataset {
+  int64_t id = 0;
+  v1::Dataset description;
+
+  DatasetRevision newest() const { return {id, description.revision()}; }
+};
+
+// NOT_FOUND if there is no such dataset.
+absl::StatusOr<StoredDataset> GetDataset(Connection& connection, const std::string& name);
+
+// Up to `limit` datasets whose names come after `after`, by name.
+absl::StatusOr<std::vector<StoredDataset>> ListDatasets(Connection& connection,
+                                                        const std::string& after, int limit);
+
+// Deletes every revision. While a model trained on the dataset exists this is FAILED_PRECONDITION,
+// naming the model, unless `force` is set, which deletes those models too.
+absl::Status DeleteDataset(Connection& connection, const std::string& name, bool force);
+
+// The loads below are NOT_FOUND if the revision does not exist, or no longer does.
+
+// Every business, restaurant or not, with its reviews.
+absl::StatusOr<Snapshot> LoadSnapshot(Connection& connection, DatasetRevision at);
+
+// Only the businesses with these ids, found by index. Unknown ids are left out.
+absl::StatusOr<Snapshot> LoadSnapshot(Connection& connection, DatasetRevision at,
+                                      absl::Span<const std::string> business_ids);
+
+struct ListedBusiness {
+  v1::Business business;
+  int32_t review_count = 0;
+};
+
+// Every business, in the order of their ids, without the cost of loading review text.
+absl::StatusOr<std::vector<ListedBusiness>> LoadBusinesses(Connection& connection,
+                                                           DatasetRevision at);
+
+}  // namespace maitre
