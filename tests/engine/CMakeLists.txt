@@ -1,1 +1,2 @@
 add_subdirectory(records)
+add_subdirectory(sample)

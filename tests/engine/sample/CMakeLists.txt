@@ -1,0 +1,1 @@
+maitre_test(sample_test SOURCES sample_test.cc DEPS maitre_sample)
