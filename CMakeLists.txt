@@ -17,6 +17,7 @@ find_package(TBB CONFIG REQUIRED)
 
 add_subdirectory(protos)
 add_subdirectory(engine)
+add_subdirectory(storage)
 
 if(MAITRE_TESTS)
   enable_testing()

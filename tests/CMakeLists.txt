@@ -1,3 +1,4 @@
 find_package(GTest CONFIG REQUIRED)
 
 add_subdirectory(engine)
+add_subdirectory(storage)

@@ -1,0 +1,28 @@
+pkg_check_modules(pqxx REQUIRED IMPORTED_TARGET libpqxx)
+pkg_check_modules(pq REQUIRED IMPORTED_TARGET libpq)
+
+# Each migration becomes a {"name", "sql"} in migrations.inc.
+file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/migrations/*.sql)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${migrations})
+set(entries "")
+foreach(migration IN LISTS migrations)
+  cmake_path(GET migration FILENAME name)
+  file(READ ${migration} sql)
+  string(APPEND entries "{\"${name}\", R\"migration(${sql})migration\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/migrations.inc CONTENT "@entries@" @ONLY)
+
+maitre_library(maitre_storage
+  SOURCES
+    connection.cc
+    database.cc
+    migrations.cc
+    names.cc
+    paging.cc
+    postgres_programs.cc
+    private_postgres.cc
+    process.cc
+    sql.cc
+  DEPS maitre_records
+  PRIVATE_DEPS PkgConfig::pqxx PkgConfig::pq)
+target_include_directories(maitre_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -1,0 +1,86 @@
+#include "storage/database.h"
+
+#include <libpq-fe.h>
+
+#include <chrono>
+#include <utility>
+
+#include "engine/records/status.h"
+
+namespace maitre::storage {
+namespace {
+
+constexpr std::chrono::seconds kLongestWaitForConnection(30);
+
+// The settings are local to the transaction, so they hold behind a pooler too.
+std::string BeginScript(Access access) {
+  return absl::StrCat(access == Access::kRead ? "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
+                                              : "BEGIN ISOLATION LEVEL READ COMMITTED;",
+                      "SET LOCAL search_path = maitre; SET LOCAL DateStyle = ISO;"
+                      "SET LOCAL TimeZone = UTC; SET LOCAL bytea_output = hex;"
+                      "SET LOCAL idle_in_transaction_session_timeout = ",
+                      access == Access::kWrite ? "'30s'" : "0");
+}
+
+}  // namespace
+
+absl::Status Transaction::Announce() { return Run(absl::StrCat("NOTIFY ", kChangeChannel)); }
+
+absl::Status Transaction::Commit() {
+  // PostgreSQL would answer this COMMIT by rolling back, and report success.
+  if (PQtransactionStatus(raw()) == PQTRANS_INERROR) {
+    return absl::InternalError("a transaction was committed after one of its statements failed");
+  }
+  const absl::Status status = Run("COMMIT");
+  connection_.reset();
+  return status;
+}
+
+void Transaction::GiveBack::operator()(Connection* connection) const {
+  // A connection in the middle of a COPY is closed instead, which also rolls back.
+  const PGTransactionStatusType state = PQtransactionStatus(connection->raw());
+  if (state == PQTRANS_INTRANS || state == PQTRANS_INERROR) {
+    connection->Execute("ROLLBACK").IgnoreError();
+  }
+  database->Release(std::unique_ptr<Connection>(connection));
+}
+
+Database::Database(std::string url, int max_connections)
+    : url_(std::move(url)), free_places_(max_connections) {}
+
+absl::StatusOr<Transaction> Database::Begin(Access access) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Connection> pooled, Take());
+  const std::string script = BeginScript(access);
+  // A connection that died while it was idle shows it only now.
+  if (pooled && pooled->Execute(script).ok()) return Transaction(*this, std::move(pooled));
+
+  absl::StatusOr<std::unique_ptr<Connection>> fresh = Connection::Open(url_);
+  if (!fresh.ok()) {
+    Release(nullptr);
+    return fresh.status();
+  }
+  Transaction transaction(*this, *std::move(fresh));
+  RETURN_IF_ERROR(transaction.Run(script));
+  return transaction;
+}
+
+absl::StatusOr<std::unique_ptr<Connection>> Database::Take() {
+  std::unique_lock lock(mutex_);
+  if (!released_.wait_for(lock, kLongestWaitForConnection, [&] { return free_places_ > 0; })) {
+    return absl::ResourceExhaustedError("every database connection is busy; retry later");
+  }
+  --free_places_;
+  if (idle_.empty()) return nullptr;
+  std::unique_ptr<Connection> connection = std::move(idle_.back());
+  idle_.pop_back();
+  return connection;
+}
+
+void Database::Release(std::unique_ptr<Connection> connection) {
+  const std::lock_guard lock(mutex_);
+  if (connection && connection->idle()) idle_.push_back(std::move(connection));
+  ++free_places_;
+  released_.notify_one();
+}
+
+}  // namespace maitre::storage

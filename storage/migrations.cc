@@ -1,0 +1,57 @@
+#include "storage/migrations.h"
+
+#include <string>
+#include <vector>
+
+#include "engine/records/status.h"
+
+namespace maitre::storage {
+namespace {
+
+struct Migration {
+  std::string name;
+  std::string sql;
+};
+
+// In order. The first is version 1.
+std::vector<Migration> Migrations() {
+  return {
+#include "migrations.inc"
+  };
+}
+
+// Asks first, because even IF NOT EXISTS needs the right to create.
+absl::Status CreateSchema(Transaction& transaction) {
+  ASSIGN_OR_RETURN(const Rows found, transaction.Query("SELECT to_regnamespace('maitre')"));
+  if (found[0].IsNull(0)) RETURN_IF_ERROR(transaction.Run("CREATE SCHEMA maitre"));
+  return transaction.Run(R"(
+      CREATE TABLE IF NOT EXISTS migrations (
+        version integer PRIMARY KEY,
+        name text NOT NULL,
+        apply_time timestamptz NOT NULL DEFAULT now()))");
+}
+
+}  // namespace
+
+absl::Status Migrate(Database& database) {
+  ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kWrite));
+  RETURN_IF_ERROR(transaction.Run("SELECT pg_advisory_xact_lock(hashtext('maitre migrations'))"));
+  RETURN_IF_ERROR(CreateSchema(transaction));
+
+  ASSIGN_OR_RETURN(const Rows newest, transaction.Query("SELECT max(version) FROM migrations"));
+  const size_t applied = newest[0].Int32(0);
+  const std::vector<Migration> migrations = Migrations();
+  if (applied > migrations.size()) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "the database has schema version ", applied, ", and this maitre-server knows only up to ",
+        migrations.size(), "; run a newer maitre-server"));
+  }
+  for (size_t i = applied; i < migrations.size(); ++i) {
+    const auto& [name, sql] = migrations[i];
+    RETURN_IF_ERROR(At(name, transaction.Run(sql)));
+    RETURN_IF_ERROR(transaction.Run("INSERT INTO migrations VALUES ($1, $2)", i + 1, name));
+  }
+  return transaction.Commit();
+}
+
+}  // namespace maitre::storage

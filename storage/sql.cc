@@ -1,0 +1,93 @@
+#include "storage/sql.h"
+
+#include <cstdlib>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
+#include "absl/time/time.h"
+#include "google/protobuf/util/json_util.h"
+#include "google/protobuf/util/time_util.h"
+
+namespace maitre::storage {
+namespace {
+
+struct ErrorClass {
+  absl::string_view sqlstate_prefix;
+  absl::StatusCode code;
+  absl::string_view summary;
+};
+
+constexpr absl::string_view kUnreachable = "the database is unreachable; retry once it is back";
+constexpr ErrorClass kErrorClasses[] = {
+    {"08", absl::StatusCode::kUnavailable, kUnreachable},
+    {"57P", absl::StatusCode::kUnavailable, kUnreachable},
+    {"25P03", absl::StatusCode::kUnavailable, kUnreachable},
+    {"22", absl::StatusCode::kInvalidArgument, "the database cannot store a value"},
+    {"23505", absl::StatusCode::kAlreadyExists, "the database already has this key"},
+    {"23503", absl::StatusCode::kFailedPrecondition, "one stored record depends on another"},
+    {"40", absl::StatusCode::kAborted, "another change came first; retry"},
+    {"55P03", absl::StatusCode::kAborted, "another change is under way; retry"},
+    {"42501", absl::StatusCode::kPermissionDenied, "the database user needs more rights"},
+    {"53", absl::StatusCode::kResourceExhausted, "the database is out of room"},
+    {"54", absl::StatusCode::kInvalidArgument, "a value is too large for the database"},
+};
+
+}  // namespace
+
+Parameter::Parameter(double number) : text_(absl::StrFormat("%.17g", number)) {}
+
+Parameter::Parameter(Bytes bytes) : text_("\\x" + absl::BytesToHexString(bytes.bytes)) {}
+
+Parameter::Parameter(const std::vector<std::string>& texts) {
+  const auto quote = [](std::string* out, const std::string& text) {
+    absl::StrAppend(out, "\"", absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}}), "\"");
+  };
+  text_ = absl::StrCat("{", absl::StrJoin(texts, ",", quote), "}");
+}
+
+Parameter::Parameter(const google::protobuf::Message& message) {
+  // Empty text is not JSON, so the statement fails if the message cannot be printed.
+  if (!google::protobuf::util::MessageToJsonString(message, &text_.emplace()).ok()) text_->clear();
+}
+
+int64_t Row::Int64(int column) const { return std::strtoll(Text(column).c_str(), nullptr, 10); }
+
+double Row::Double(int column) const { return std::strtod(Text(column).c_str(), nullptr); }
+
+std::string Row::Bytea(int column) const {
+  return absl::HexStringToBytes(absl::StripPrefix(Text(column), "\\x"));
+}
+
+google::protobuf::Timestamp Row::Time(int column) const {
+  absl::Time time;
+  if (!absl::ParseTime("%Y-%m-%d %H:%M:%E*S%Ez", Text(column), &time, nullptr)) return {};
+  return google::protobuf::util::TimeUtil::MicrosecondsToTimestamp(absl::ToUnixMicros(time));
+}
+
+absl::Status Row::Json(int column, google::protobuf::Message& message) const {
+  if (IsNull(column)) return absl::OkStatus();
+  google::protobuf::util::JsonParseOptions options;
+  options.ignore_unknown_fields = true;
+  const std::unique_ptr<google::protobuf::Message> stored(message.New());
+  if (!google::protobuf::util::JsonStringToMessage(Text(column), stored.get(), options).ok()) {
+    return absl::DataLossError(absl::StrCat("a stored ", message.GetTypeName(), " is damaged"));
+  }
+  message.MergeFrom(*stored);
+  return absl::OkStatus();
+}
+
+absl::Status SqlError(absl::string_view sqlstate, absl::string_view message) {
+  message = absl::StripPrefix(message.substr(0, message.find('\n')), "ERROR:  ");
+  for (const ErrorClass& error : kErrorClasses) {
+    if (absl::StartsWith(sqlstate, error.sqlstate_prefix)) {
+      return {error.code, absl::StrCat(error.summary, " (", message, ")")};
+    }
+  }
+  return absl::InternalError(absl::StrCat("database error ", sqlstate, ": ", message));
+}
+
+}  // namespace maitre::storage

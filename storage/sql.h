@@ -1,0 +1,75 @@
+// Values on their way into a statement and out of one.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/string_view.h"
+#include "google/protobuf/timestamp.pb.h"
+
+namespace maitre::storage {
+
+// Marks a parameter as a bytea.
+struct Bytes {
+  absl::string_view bytes;
+};
+
+// The value of a $1, $2... It travels apart from the statement, so it is never read as SQL.
+class Parameter {
+ public:
+  explicit Parameter(absl::string_view text) : text_(text) {}
+  explicit Parameter(std::integral auto number) : text_(absl::StrCat(number)) {}
+  explicit Parameter(double number);
+  explicit Parameter(Bytes bytes);
+  // A text[].
+  explicit Parameter(const std::vector<std::string>& texts);
+  // A jsonb, in protobuf's JSON form.
+  explicit Parameter(const google::protobuf::Message& message);
+  // NULL if absent.
+  template <typename T>
+  explicit Parameter(const std::optional<T>& value) {
+    if (value) text_ = Parameter(*value).text_;
+  }
+
+  const std::optional<std::string>& text() const { return text_; }
+
+ private:
+  std::optional<std::string> text_;
+};
+
+// One row of a result, read by column number. NULL reads as empty, zero or false.
+class Row {
+ public:
+  explicit Row(std::vector<std::optional<std::string>> fields) : fields_(std::move(fields)) {}
+
+  bool IsNull(int column) const { return !fields_[column]; }
+  std::string Text(int column) const { return fields_[column].value_or(""); }
+  bool Bool(int column) const { return fields_[column] == "t"; }
+  int32_t Int32(int column) const { return static_cast<int32_t>(Int64(column)); }
+  int64_t Int64(int column) const;
+  double Double(int column) const;
+  std::string Bytea(int column) const;
+  google::protobuf::Timestamp Time(int column) const;
+  // Merges a jsonb into `message`. Fields that this build does not know are passed over.
+  absl::Status Json(int column, google::protobuf::Message& message) const;
+
+ private:
+  std::vector<std::optional<std::string>> fields_;
+};
+
+using Rows = std::vector<Row>;
+
+// The error for a failure that PostgreSQL reported under this five-character SQLSTATE. Only the
+// first line of the message is kept, because the others can quote a row.
+absl::Status SqlError(absl::string_view sqlstate, absl::string_view message);
+
+// The SQLSTATE of a connection that could not be made, or was lost.
+inline constexpr absl::string_view kConnectionFailure = "08006";
+
+}  // namespace maitre::storage

@@ -1,0 +1,8 @@
+maitre_library(maitre_database_fixture
+  SOURCES database_fixture.cc
+  DEPS maitre_storage GTest::gmock)
+target_compile_options(maitre_database_fixture PRIVATE -O0)
+
+maitre_test(storage_test
+  SOURCES database_test.cc
+  DEPS maitre_database_fixture)
