@@ -30,11 +30,11 @@ bool HasPrograms(const fs::path& folder) {
 // Adds each PARENT/PREFIX<version>/bin.
 void AddVersioned(const fs::path& parent, absl::string_view prefix, FoldersByVersion& found) {
   std::error_code absent;
-  for (const fs::path entry : fs::directory_iterator(parent, absent)) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(parent, absent)) {
     int version = 0;
-    if (absl::SimpleAtoi(absl::StripPrefix(entry.filename().string(), prefix), &version) &&
-        HasPrograms(entry / "bin")) {
-      found.emplace(version, entry / "bin");
+    if (absl::SimpleAtoi(absl::StripPrefix(entry.path().filename().string(), prefix), &version) &&
+        HasPrograms(entry.path() / "bin")) {
+      found.emplace(version, entry.path() / "bin");
     }
   }
 }
