@@ -1,0 +1,36 @@
+"""Fixtures that every integration test can ask for."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+from harness import BIN, Server, run
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """A folder of synthetic businesses and reviews."""
+    folder = tmp_path_factory.mktemp("sample")
+    result = run(BIN / "maitre-sample", folder)
+    assert result.returncode == 0, result.stderr
+    return folder
+
+
+@pytest.fixture
+def server(tmp_path: Path) -> Iterator[Server]:
+    """An empty server of the test's own."""
+    with Server("--data-dir", tmp_path / "data") as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory: pytest.TempPathFactory, sample: Path) -> Iterator[Server]:
+    """A shared server with the dataset "sample" and the models "hours" and "taste".
+
+    A test may add to it under names of its own, but must leave those three as they are.
+    """
+    with Server("--data-dir", tmp_path_factory.mktemp("trained")) as running:
+        running.json("import", "sample", sample)
+        for task in ("hours", "taste"):
+            running.json("train", task, "--dataset", "sample")
+        yield running

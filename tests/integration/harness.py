@@ -1,0 +1,94 @@
+"""Real `maitre-server` and `maitre` processes, from the build folder in MAITRE_BUILD_DIR."""
+
+import json
+import os
+import select
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("MAITRE_BUILD_DIR", ROOT / "build")).resolve()
+BIN = BUILD / "bin"
+
+# Far more than any step needs, so that only a hang reaches it.
+PATIENCE_SECONDS = 180
+
+Json = dict[str, Any]
+T = TypeVar("T")
+
+
+def wait_for(condition: Callable[[], T | None]) -> T:
+    """Calls `condition` until it gives something true, and returns that."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.05)
+    return result
+
+
+def run(*command: object, **options: Any) -> subprocess.CompletedProcess[str]:
+    """Runs a program to its end, and captures what it prints."""
+    return subprocess.run(
+        [str(word) for word in command],
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_SECONDS,
+        check=False,
+        **options,
+    )
+
+
+class Server:
+    """A server on a free port, started with these flags. `options` go to Popen."""
+
+    def __init__(self, *flags: object, program: Path = BIN / "maitre-server", **options: Any):
+        self._command = [str(word) for word in (program, "--listen", "127.0.0.1:0", *flags)]
+        self._options = options
+        self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115 - closed by __exit__
+        self.start()
+
+    def __enter__(self) -> "Server":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+        print(self.log())  # pytest shows it if the test failed.
+        self._log.close()
+
+    def start(self) -> None:
+        """Starts it, or starts it again on a new port, and waits until it is ready."""
+        self.process = subprocess.Popen(
+            self._command, stdout=subprocess.PIPE, stderr=self._log, text=True, **self._options
+        )
+        assert self.process.stdout
+        with self.process.stdout as output:
+            ready = select.select([output], [], [], PATIENCE_SECONDS)[0]
+            line = output.readline() if ready else ""
+        if not line.startswith("listening on "):
+            self.stop(signal.SIGKILL)
+            raise AssertionError(f"the server did not start:\n{self.log()}")
+        self.address = line.split()[-1]
+
+    def stop(self, how: signal.Signals = signal.SIGTERM) -> int:
+        """Signals it, waits for it to end, and gives its exit code."""
+        self.process.send_signal(how)
+        return self.process.wait(PATIENCE_SECONDS)
+
+    def log(self) -> str:
+        self._log.seek(0)
+        return self._log.read()
+
+    def run(self, *arguments: object, **options: Any) -> subprocess.CompletedProcess[str]:
+        """Runs `maitre` against it, whatever the outcome. `input=` is its standard input."""
+        return run(BIN / "maitre", "--server", self.address, *arguments, **options)
+
+    def json(self, *arguments: object, **options: Any) -> list[Json]:
+        """Runs `maitre --json`, which must succeed, and gives the messages that it printed."""
+        result = self.run("--json", *arguments, **options)
+        assert result.returncode == 0, result.stderr
+        return [json.loads(line) for line in result.stdout.splitlines()]
