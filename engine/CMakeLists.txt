@@ -1,2 +1,3 @@
 add_subdirectory(records)
 add_subdirectory(sample)
+add_subdirectory(ingest)

@@ -9,9 +9,10 @@
 #include "absl/types/span.h"
 #include "engine/records/snapshot.h"
 #include "maitre/v1/dataset.pb.h"
-#include "storage/connection.h"
+#include "storage/database.h"
+#include "storage/paging.h"
 
-namespace maitre {
+namespace maitre::storage {
 
 // One revision of one dataset. Its records never change, so it can be the key of a cache.
 struct DatasetRevision {
@@ -30,23 +31,23 @@ struct StoredDataset {
 };
 
 // NOT_FOUND if there is no such dataset.
-absl::StatusOr<StoredDataset> GetDataset(Connection& connection, const std::string& name);
+absl::StatusOr<StoredDataset> GetDataset(Database& database, const std::string& name);
 
-// Up to `limit` datasets whose names come after `after`, by name.
-absl::StatusOr<std::vector<StoredDataset>> ListDatasets(Connection& connection,
-                                                        const std::string& after, int limit);
+// By name.
+absl::StatusOr<Listed<v1::Dataset>> ListDatasets(Database& database, int32_t page_size,
+                                                 absl::string_view page_token);
 
 // Deletes every revision. While a model trained on the dataset exists this is FAILED_PRECONDITION,
 // naming the model, unless `force` is set, which deletes those models too.
-absl::Status DeleteDataset(Connection& connection, const std::string& name, bool force);
+absl::Status DeleteDataset(Database& database, const std::string& name, bool force);
 
 // The loads below are NOT_FOUND if the revision does not exist, or no longer does.
 
 // Every business, restaurant or not, with its reviews.
-absl::StatusOr<Snapshot> LoadSnapshot(Connection& connection, DatasetRevision at);
+absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at);
 
 // Only the businesses with these ids, found by index. Unknown ids are left out.
-absl::StatusOr<Snapshot> LoadSnapshot(Connection& connection, DatasetRevision at,
+absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at,
                                       absl::Span<const std::string> business_ids);
 
 struct ListedBusiness {
@@ -55,7 +56,6 @@ struct ListedBusiness {
 };
 
 // Every business, in the order of their ids, without the cost of loading review text.
-absl::StatusOr<std::vector<ListedBusiness>> LoadBusinesses(Connection& connection,
-                                                           DatasetRevision at);
+absl::StatusOr<std::vector<ListedBusiness>> LoadBusinesses(Database& database, DatasetRevision at);
 
-}  // namespace maitre
+}  // namespace maitre::storage

@@ -1,0 +1,24 @@
+#include "engine/ingest/byte_source.h"
+
+#include <utility>
+
+#include "engine/records/status.h"
+
+namespace maitre {
+
+absl::StatusOr<absl::string_view> PeekingSource::Peek(size_t size) {
+  while (head_.size() < size) {
+    ASSIGN_OR_RETURN(const absl::string_view bytes, source_.Read());
+    if (bytes.empty()) break;
+    absl::StrAppend(&head_, bytes);
+    head_unread_ = true;
+  }
+  return head_;
+}
+
+absl::StatusOr<absl::string_view> PeekingSource::Read() {
+  if (std::exchange(head_unread_, false)) return head_;
+  return source_.Read();
+}
+
+}  // namespace maitre

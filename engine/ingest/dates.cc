@@ -1,0 +1,162 @@
+#include "engine/ingest/dates.h"
+
+#include <optional>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/time/civil_time.h"
+#include "engine/ingest/bad_input.h"
+
+namespace maitre {
+namespace {
+
+// Takes the parts of a date from the front of its text. A part that is required and missing is
+// remembered, so that callers check once, at the end.
+class Scanner {
+ public:
+  explicit Scanner(absl::string_view text) : rest_(text) {}
+
+  bool Take(absl::string_view word) {
+    if (!absl::StartsWithIgnoreCase(rest_, word)) return false;
+    rest_.remove_prefix(word.size());
+    return true;
+  }
+  void Require(bool condition) { failed_ |= !condition; }
+
+  size_t DigitsAhead() const {
+    size_t count = 0;
+    while (count < rest_.size() && absl::ascii_isdigit(rest_[count])) ++count;
+    return count;
+  }
+  void SkipDigits() { rest_.remove_prefix(DigitsAhead()); }
+
+  // The value of between `fewest` and `most` digits.
+  int Number(size_t fewest, size_t most) {
+    const size_t count = std::min(DigitsAhead(), most);
+    Require(count >= fewest);
+    int value = 0;
+    for (const char digit : rest_.substr(0, count)) value = 10 * value + (digit - '0');
+    rest_.remove_prefix(count);
+    return value;
+  }
+
+  bool succeeded() const { return !failed_ && rest_.empty(); }
+
+ private:
+  absl::string_view rest_;
+  bool failed_ = false;
+};
+
+// Seconds east of UTC of "Z", "UTC", "+00", "-0700" or "-07:00", or of no zone at all.
+int ScanZone(Scanner& scanner) {
+  const int sign = scanner.Take("+") ? 1 : scanner.Take("-") ? -1 : 0;
+  if (sign == 0) {
+    if (!scanner.Take("Z")) scanner.Take("UTC");
+    return 0;
+  }
+  const int hours = scanner.Number(2, 2);
+  const int minutes = scanner.Take(":") || scanner.DigitsAhead() > 0 ? scanner.Number(2, 2) : 0;
+  scanner.Require(hours < 24 && minutes < 60);
+  return sign * (3600 * hours + 60 * minutes);
+}
+
+// Seconds after midnight UTC of the time, if any, that follows a date.
+int ScanTime(Scanner& scanner) {
+  if (!scanner.Take("T") && !scanner.Take(" ")) return 0;
+  int hour = scanner.Number(1, 2);
+  scanner.Require(scanner.Take(":"));
+  const int minute = scanner.Number(2, 2);
+  const int second = scanner.Take(":") ? scanner.Number(2, 2) : 0;
+  if (scanner.Take(".") || scanner.Take(",")) scanner.SkipDigits();
+  scanner.Take(" ");
+  if (const bool afternoon = scanner.Take("PM"); afternoon || scanner.Take("AM")) {
+    scanner.Require(hour <= 12);
+    hour = hour % 12 + (afternoon ? 12 : 0);
+  }
+  scanner.Require(hour < 24 && minute < 60 && second <= 60);
+  return 3600 * hour + 60 * minute + second - ScanZone(scanner);
+}
+
+// A count of seconds or milliseconds since 1970. From 1973 to 5138 their ranges do not overlap.
+std::optional<int64_t> ParseEpoch(absl::string_view text) {
+  constexpr double kFewestSeconds = 1e8;
+  constexpr double kFewestMilliseconds = 1000 * kFewestSeconds;
+  double count = 0;
+  if (!absl::SimpleAtod(text, &count) ||
+      !(count >= kFewestSeconds && count < 1000 * kFewestMilliseconds)) {
+    return std::nullopt;
+  }
+  return static_cast<int64_t>(count < kFewestMilliseconds ? count : count / 1000);
+}
+
+absl::Status Ambiguous(absl::string_view date, absl::string_view reason) {
+  return BadInput("the date ", Quoted(date), " can be read with the month or the day first, ",
+                  reason, "; say which with --date-order, or write dates as 2016-03-09");
+}
+
+}  // namespace
+
+absl::StatusOr<int64_t> DateParser::Parse(absl::string_view text) {
+  Scanner scanner(text);
+  const size_t digits = scanner.DigitsAhead();
+  int year = 0;
+  int month = 0;
+  int day = 0;
+  if (digits > 8) {
+    if (const std::optional<int64_t> seconds = ParseEpoch(text)) return *seconds;
+  } else if (digits >= 4) {
+    year = scanner.Number(4, 4);
+    const absl::string_view separator = digits == 8 ? "" : text.substr(4, 1);
+    scanner.Require(absl::StrContains("-/.", separator) && scanner.Take(separator));
+    month = scanner.Number(1, 2);
+    scanner.Require(scanner.Take(separator));
+    day = scanner.Number(1, 2);
+  } else if (digits > 0) {
+    month = scanner.Number(1, 2);
+    const absl::string_view separator = text.substr(digits, 1);
+    scanner.Require(absl::StrContains("-/.", separator) && scanner.Take(separator));
+    day = scanner.Number(1, 2);
+    scanner.Require(scanner.Take(separator));
+    year = scanner.Number(4, 4);
+  }
+  const int time = ScanTime(scanner);
+
+  if (scanner.succeeded() && digits < 4) {
+    ASSIGN_OR_RETURN(const bool day_first, IsDayFirst(month, day, text));
+    if (day_first) std::swap(month, day);
+  }
+  const absl::CivilDay date(year, month, day);
+  if (!scanner.succeeded() || date.month() != month || date.day() != day) {
+    return BadInput("the date ", Quoted(text),
+                    " cannot be read; write it as 2016-03-09 or 2016-03-09 14:02:11");
+  }
+  return absl::CivilSecond(date) - absl::CivilSecond(1970) + time;
+}
+
+absl::StatusOr<bool> DateParser::IsDayFirst(int first, int second, absl::string_view text) {
+  if ((first > 12) == (second > 12)) {
+    if (order_ == v1::DATE_ORDER_UNSPECIFIED && first != second && !guessing()) {
+      guessed_ = std::string(text);
+    }
+    return order_ == v1::DAY_FIRST;
+  }
+  const v1::DateOrder shown = first > 12 ? v1::DAY_FIRST : v1::MONTH_FIRST;
+  if (order_ != v1::DATE_ORDER_UNSPECIFIED && order_ != shown) {
+    return BadInput("the date ", Quoted(text), " has the ", first > 12 ? "day" : "month",
+                    " first, unlike earlier dates or --date-order; give all dates one order");
+  }
+  if (guessing() && shown == v1::DAY_FIRST) {
+    return Ambiguous(guessed_, absl::StrCat("and came before ", Quoted(text)));
+  }
+  order_ = shown;
+  guessed_.clear();
+  return shown == v1::DAY_FIRST;
+}
+
+absl::Status DateParser::Finish() const {
+  return guessing() ? Ambiguous(guessed_, "and no other date settles it") : absl::OkStatus();
+}
+
+}  // namespace maitre

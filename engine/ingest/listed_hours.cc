@@ -1,0 +1,122 @@
+#include "engine/ingest/listed_hours.h"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "engine/ingest/bad_input.h"
+#include "engine/ingest/row.h"
+#include "engine/records/week.h"
+
+namespace maitre {
+namespace {
+
+using TextPair = std::pair<absl::string_view, absl::string_view>;
+
+bool IsDay(int day) { return day >= v1::MONDAY && day <= v1::SUNDAY; }
+
+// A day's English name, or at least its first two letters.
+std::optional<v1::Day> ParseDay(absl::string_view name) {
+  for (int day = v1::MONDAY; name.size() >= 2 && day <= v1::SUNDAY; ++day) {
+    if (absl::StartsWithIgnoreCase(v1::Day_Name(day), name)) return static_cast<v1::Day>(day);
+  }
+  return std::nullopt;
+}
+
+absl::Status AddEntry(absl::string_view entry, Intervals& hours) {
+  const TextPair day_and_times =
+      absl::StrSplit(absl::StripAsciiWhitespace(entry), absl::MaxSplits(' ', 1));
+  const std::optional<v1::Day> day = ParseDay(day_and_times.first);
+  if (!day) return BadInput("hours ", Quoted(entry), " do not begin with a day, such as Monday");
+
+  const absl::string_view times = absl::StripAsciiWhitespace(day_and_times.second);
+  if (MeansNothing(times) || absl::EqualsIgnoreCase(times, "closed")) return absl::OkStatus();
+  for (const absl::string_view shift : absl::StrSplit(times, ',')) {
+    const TextPair clocks = absl::StrSplit(shift, absl::MaxSplits('-', 1));
+    v1::Interval& interval = *hours.Add();
+    interval.set_day(*day);
+    interval.set_opens(std::string(absl::StripAsciiWhitespace(clocks.first)));
+    interval.set_closes(std::string(absl::StripAsciiWhitespace(clocks.second)));
+    if (!ParseClock(interval.opens()) || !ParseClock(interval.closes())) {
+      return BadInput("hours ", Quoted(entry), " are not in the form \"Monday 11:00-22:00\"");
+    }
+  }
+  return absl::OkStatus();
+}
+
+// "0:00-24:00" is left out: whoever writes that means the whole day.
+bool IsZeroToZero(const v1::Interval& interval) {
+  return ParseClock(interval.opens()) == 0 && ParseClock(interval.closes()) == 0 &&
+         absl::StartsWith(interval.closes(), "0");
+}
+
+void MarkMondayArtefact(v1::Business& business) {
+  Intervals& hours = *business.mutable_hours();
+  const auto is_monday = [](const v1::Interval& each) { return each.day() == v1::MONDAY; };
+  const auto monday = std::find_if(hours.begin(), hours.end(), is_monday);
+  if (hours.size() > 1 && std::count_if(hours.begin(), hours.end(), is_monday) == 1 &&
+      IsZeroToZero(*monday) && std::count_if(hours.begin(), hours.end(), IsZeroToZero) == 1) {
+    hours.erase(monday);
+    business.add_unknown_days(v1::MONDAY);
+  }
+}
+
+}  // namespace
+
+absl::Status ParseListedHours(absl::Span<const std::string> entries, v1::Business& business) {
+  for (const std::string& entry : entries) {
+    RETURN_IF_ERROR(AddEntry(entry, *business.mutable_hours()));
+  }
+  MarkMondayArtefact(business);
+  return absl::OkStatus();
+}
+
+absl::Status NormalizeHours(v1::Business& business) {
+  const std::set<int> unknown_days(business.unknown_days().begin(), business.unknown_days().end());
+  if (!std::ranges::all_of(unknown_days, IsDay)) {
+    return BadInput("unknown_days must be from MONDAY to SUNDAY");
+  }
+  std::set<std::tuple<v1::Day, int, int>> shifts;
+  for (const v1::Interval& interval : business.hours()) {
+    if (!IsDay(interval.day())) return BadInput("hours need a day from MONDAY to SUNDAY");
+    if (unknown_days.contains(interval.day())) {
+      return BadInput(v1::Day_Name(interval.day()), " has hours and is also in unknown_days");
+    }
+    const std::optional<int> opens = ParseClock(interval.opens());
+    const std::optional<int> closes = ParseClock(interval.closes());
+    if (!opens || !closes) {
+      return BadInput("hours need times as HH:MM, not ",
+                      Quoted(opens ? interval.closes() : interval.opens()));
+    }
+    shifts.emplace(interval.day(), *opens, *closes);
+  }
+
+  business.mutable_unknown_days()->Assign(unknown_days.begin(), unknown_days.end());
+  business.clear_hours();
+  for (const auto& [day, opens, closes] : shifts) {
+    v1::Interval& interval = *business.add_hours();
+    interval.set_day(day);
+    interval.set_opens(FormatClock(opens));
+    interval.set_closes(FormatClock(closes));
+  }
+  return absl::OkStatus();
+}
+
+bool HasSuspiciousHours(const v1::Business& business) {
+  // Real late shifts end by dawn, or else begin in the evening and so leave a long break.
+  constexpr int kDawn = 6 * 60;
+  constexpr int kShortestBreak = 6 * 60;
+  return std::ranges::any_of(business.hours(), [](const v1::Interval& interval) {
+    const int opens = ParseClock(interval.opens()).value();
+    const int closes = ParseClock(interval.closes()).value();
+    if (opens == closes) return opens != 0;
+    return closes < opens && closes > kDawn && opens - closes < kShortestBreak;
+  });
+}
+
+}  // namespace maitre
