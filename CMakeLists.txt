@@ -16,6 +16,7 @@ find_package(OpenSSL REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 
 add_subdirectory(protos)
+add_subdirectory(plugins)
 add_subdirectory(engine)
 add_subdirectory(storage)
 

@@ -1,0 +1,41 @@
+add_subdirectory(sdk)
+
+find_package(Eigen3 CONFIG REQUIRED)
+pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
+find_library(XGBOOST_LIBRARY xgboost REQUIRED) # Debian's own CMake package fails to load.
+
+maitre_library(maitre_algebra
+  SOURCES algebra/kernel.cc algebra/products.cc
+  DEPS Maitre::sdk Eigen3::Eigen PkgConfig::OpenBLAS)
+target_compile_definitions(maitre_algebra PUBLIC EIGEN_USE_BLAS)
+# Products are written as plain loops, which -O3 turns into vector code.
+set_source_files_properties(algebra/products.cc PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
+set_target_properties(maitre_algebra PROPERTIES POSITION_INDEPENDENT_CODE ON
+                                                CXX_VISIBILITY_PRESET hidden)
+
+add_custom_target(maitre_plugins)
+
+# The plugin that ships in the folder NAME.
+function(maitre_built_in_plugin name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;DEPS")
+  list(TRANSFORM arg_SOURCES PREPEND ${name}/)
+  maitre_add_plugin(${name} ${arg_SOURCES})
+  maitre_warnings(${name})
+  target_link_libraries(${name} PRIVATE maitre_algebra ${arg_DEPS})
+  set_source_files_properties(${name}/plugin.cc PROPERTIES
+                              COMPILE_DEFINITIONS MAITRE_VERSION="${PROJECT_VERSION}")
+  set_target_properties(${name} PROPERTIES
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${MAITRE_PLUGIN_DIR})
+  install(TARGETS ${name} DESTINATION ${MAITRE_PLUGIN_DIR})
+  add_dependencies(maitre_plugins ${name})
+endfunction()
+
+maitre_built_in_plugin(features
+  SOURCES lsi.cc metadata.cc plugin.cc stop_words.cc term_extractor.cc time_features.cc
+          time_language.cc weighting.cc words.cc
+  DEPS absl::flat_hash_map absl::flat_hash_set absl::strings)
+maitre_built_in_plugin(classifiers
+  SOURCES descent.cc group_mean.cc linear_model.cc logistic.cc plugin.cc ridge.cc xgboost.cc
+  DEPS absl::str_format absl::strings ${XGBOOST_LIBRARY})
+maitre_built_in_plugin(scorers
+  SOURCES bias.cc biases.cc links.cc neighbours.cc plugin.cc profiles.cc visits.cc)

@@ -1,0 +1,47 @@
+// Solvers here work with one coefficient per row rather than one per feature, as text has far more
+// features than rows. All that they need of the features X is the kernel X * X'.
+#pragma once
+
+#include <Eigen/Core>
+#include <cstdint>
+
+#include "maitre/call.h"
+#include "plugins/algebra/products.h"
+
+namespace maitre::plugins {
+
+using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+// The most rows for which a kernel is held in memory: 900 MB.
+inline constexpr uint32_t kMaxKernelRows = 15000;
+
+// The inner products of the rows of some blocks. It borrows the call and the blocks.
+class Kernel {
+ public:
+  // `planned_columns` is roughly how many columns Times will be given in all. It decides whether
+  // forming the kernel once is cheaper than going through the features each time.
+  Kernel(const sdk::Call& call, Blocks blocks, size_t planned_columns);
+
+  // X * X', rows x rows.
+  Matrix Form() const;
+
+  // X * X' * coefficients.
+  Matrix Times(const Matrix& coefficients) const;
+
+  // X' * coefficients: a row of weights for each feature.
+  Matrix Weights(const Matrix& coefficients) const;
+
+  // The mean of each feature.
+  Eigen::RowVectorXf Means() const;
+
+  // The mean squared distance of the rows from their mean.
+  double Spread() const;
+
+ private:
+  const sdk::Call& call_;
+  Blocks blocks_;
+  SparseMatrix transposed_;
+  Matrix formed_;  // Empty if not worth forming.
+};
+
+}  // namespace maitre::plugins

@@ -1,0 +1,116 @@
+#include "plugins/algebra/products.h"
+
+#include <numeric>
+
+// Compiles a function for each vector width, and picks one for the CPU when the plugin loads.
+#if defined(__x86_64__) && !defined(__clang__)
+#define MAITRE_VECTORISED [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
+#else
+#define MAITRE_VECTORISED
+#endif
+
+namespace maitre::plugins {
+namespace {
+
+// Adds to as many whole strips of kStrip results as fit from `at` on, and gives where they end. A
+// strip's sums stay in registers while the row's entries go by.
+template <size_t kStrip>
+[[gnu::always_inline]] inline size_t AddStrips(const sdk::BlockRow& row, const float* right,
+                                               size_t width, size_t at, float* out) {
+  for (; at + kStrip <= width; at += kStrip) {
+    float sums[kStrip] = {};
+    for (size_t entry = 0; entry < row.size; ++entry) {
+      const float* strip = right + row.column(entry) * width + at;
+      const float value = row.values[entry];
+#pragma GCC unroll 64
+      for (size_t i = 0; i < kStrip; ++i) sums[i] += value * strip[i];
+    }
+    for (size_t i = 0; i < kStrip; ++i) out[at + i] += sums[i];
+  }
+  return at;
+}
+
+// Long rows of a product with one column: the sum is in double, as it may have a million terms.
+double SparseDot(const sdk::BlockRow& row, const float* right) {
+  double sum = 0;
+  for (size_t entry = 0; entry < row.size; ++entry)
+    sum += row.values[entry] * right[row.column(entry)];
+  return sum;
+}
+
+MAITRE_VECTORISED void AddRows(const MaitreBlock& block, size_t begin, size_t end,
+                               const float* right, size_t width, float* out) {
+  if (width == 1 && block.columns == 1 && block.starts == nullptr && block.row_index == nullptr) {
+    const float weight = *right;
+    for (size_t row = begin; row < end; ++row) out[row] += block.values[row] * weight;
+    return;
+  }
+  for (size_t row = begin; row < end; ++row) {
+    const sdk::BlockRow entries = sdk::RowOf(block, row);
+    float* sums = out + row * width;
+    if (width == 1) {
+      *sums += static_cast<float>(SparseDot(entries, right));
+      continue;
+    }
+    size_t at = AddStrips<64>(entries, right, width, 0, sums);
+    at = AddStrips<32>(entries, right, width, at, sums);
+    at = AddStrips<16>(entries, right, width, at, sums);
+    at = AddStrips<8>(entries, right, width, at, sums);
+    AddStrips<1>(entries, right, width, at, sums);
+  }
+}
+
+}  // namespace
+
+SparseMatrix Transpose(Blocks blocks) {
+  SparseMatrix result;
+  result.columns = blocks.front().rows;
+  result.starts.assign(sdk::ColumnsOf(blocks) + 1, 0);
+  for (uint32_t row = 0; row < result.columns; ++row) {
+    sdk::ForEntries(blocks, row,
+                    [&](uint32_t column, float value) { result.starts[column + 1] += value != 0; });
+  }
+  std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
+  result.indices.resize(result.starts.back());
+  result.values.resize(result.starts.back());
+  std::vector<uint64_t> next = result.starts;
+  for (uint32_t row = 0; row < result.columns; ++row) {
+    sdk::ForEntries(blocks, row, [&](uint32_t column, float value) {
+      if (value == 0) return;
+      result.indices[next[column]] = row;
+      result.values[next[column]++] = value;
+    });
+  }
+  return result;
+}
+
+void AddProduct(const sdk::Call& call, Blocks blocks, const float* right, size_t width,
+                float* out) {
+  call.ForRanges(blocks.front().rows, [&](size_t begin, size_t end) {
+    const float* part = right;
+    for (const MaitreBlock& block : blocks) {
+      AddRows(block, begin, end, part, width, out);
+      part += block.columns * width;
+    }
+  });
+}
+
+MAITRE_VECTORISED float Dot(const float* left, const float* right, size_t size) {
+  using Lanes = float __attribute__((vector_size(32), aligned(4), may_alias));
+  Lanes even = {};
+  Lanes odd = {};
+  size_t at = 0;
+  for (; at + 16 <= size; at += 16) {
+    const auto* a = reinterpret_cast<const Lanes*>(left + at);
+    const auto* b = reinterpret_cast<const Lanes*>(right + at);
+    even += a[0] * b[0];
+    odd += a[1] * b[1];
+  }
+  const Lanes sums = even + odd;
+  float sum =
+      ((sums[0] + sums[4]) + (sums[1] + sums[5])) + ((sums[2] + sums[6]) + (sums[3] + sums[7]));
+  for (; at < size; ++at) sum += left[at] * right[at];
+  return sum;
+}
+
+}  // namespace maitre::plugins

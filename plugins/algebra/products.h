@@ -1,0 +1,43 @@
+// Products of feature blocks with dense matrices. Each row of a result is computed by itself, in a
+// fixed order, so it is the same in any batch and on any number of threads.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "maitre/call.h"
+
+namespace maitre::plugins {
+
+// Blocks that stand side by side, as one matrix.
+using Blocks = std::span<const MaitreBlock>;
+
+// A sparse matrix that owns its entries.
+struct SparseMatrix {
+  uint32_t columns = 0;
+  std::vector<uint64_t> starts = {0};
+  std::vector<uint32_t> indices;
+  std::vector<float> values;
+
+  uint32_t rows() const { return starts.size() - 1; }
+  MaitreBlock View() const {
+    return {rows(), columns, nullptr, starts.data(), indices.data(), values.data()};
+  }
+  sdk::BlockRow Row(size_t row) const { return sdk::RowOf(View(), row); }
+
+  template <typename State>
+  void Transfer(State& state) {
+    state(columns, starts, indices, values);
+  }
+};
+
+// Each row of the result is in the order of its columns, and holds no zero.
+SparseMatrix Transpose(Blocks blocks);
+
+// out += blocks * right, where `right` and `out` have `width` values in each row.
+void AddProduct(const sdk::Call& call, Blocks blocks, const float* right, size_t width, float* out);
+
+float Dot(const float* left, const float* right, size_t size);
+
+}  // namespace maitre::plugins

@@ -1,0 +1,236 @@
+#include "plugins/classifiers/descent.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+namespace maitre::plugins {
+namespace {
+
+using PerOutput = Eigen::Array<double, 1, Eigen::Dynamic>;
+
+constexpr int kTypicalIterations = 30;
+constexpr int kMaxLineSteps = 8;
+constexpr double kLineTolerance = 0.05;  // The share of its first slope that a line search leaves.
+constexpr double kTiny = 1e-30;
+
+// The intercept moves like a constant feature whose square is this share of the rows' spread,
+// which is about what the strongest direction of tf-idf holds.
+constexpr double kInterceptShare = 0.05;
+
+// The dot product of each column with its counterpart, summed in double between short stretches.
+PerOutput ColumnDots(const Eigen::Ref<const Matrix>& left, const Eigen::Ref<const Matrix>& right) {
+  constexpr Eigen::Index kStretch = 256;
+  PerOutput total = PerOutput::Zero(left.cols());
+  Eigen::RowVectorXf sums(left.cols());
+  for (Eigen::Index top = 0; top < left.rows(); top += kStretch) {
+    const Eigen::Index height = std::min(kStretch, left.rows() - top);
+    if (left.cols() == 1) {
+      total[0] += Dot(left.data() + top, right.data() + top, height);
+      continue;
+    }
+    sums.setZero();
+    for (Eigen::Index row = top; row < top + height; ++row) {
+      sums += left.row(row).cwiseProduct(right.row(row));
+    }
+    total += sums.cast<double>().array();
+  }
+  return total;
+}
+
+// A matrix as one long row, which Eigen vectorises whatever the matrix's width.
+template <typename M>
+auto Flat(M& matrix) {
+  using Array = std::conditional_t<std::is_const_v<M>, const Eigen::ArrayXf, Eigen::ArrayXf>;
+  return Eigen::Map<Array>(matrix.data(), matrix.size());
+}
+
+// into = from + matrix * scales, with a scale for each column.
+void AddScaled(const Matrix& from, const Matrix& matrix, const PerOutput& scales, Matrix& into) {
+  into.resizeLike(from);
+  if (scales.size() == 1) {
+    Flat(into) = Flat(from) + Flat(matrix) * static_cast<float>(scales[0]);
+  } else {
+    const Eigen::Array<float, 1, Eigen::Dynamic> narrow = scales.cast<float>();
+    into = from.array() + matrix.array().rowwise() * narrow;
+  }
+}
+
+// A change of the model: of the rows' coefficients, and of the intercepts. `image` is the centred
+// kernel times the coefficients, which is how the training scores move with them.
+struct Vector {
+  Matrix coefficients;
+  Matrix image;
+  PerOutput intercepts;
+
+  // *this = from + other * scales.
+  void Set(const Vector& from, const Vector& other, const PerOutput& scales) {
+    AddScaled(from.coefficients, other.coefficients, scales, coefficients);
+    AddScaled(from.image, other.image, scales, image);
+    intercepts = from.intercepts + other.intercepts * scales;
+  }
+
+  Matrix Scores() const { return image.rowwise() + intercepts.cast<float>().matrix(); }
+};
+
+class Descent {
+ public:
+  Descent(const sdk::Call& call, const Problem& problem)
+      : call_(call),
+        problem_(problem),
+        kernel_(call, call.blocks(), kTypicalIterations * problem.targets.cols()),
+        ones_(Matrix::Ones(problem.targets.rows(), problem.targets.cols())),
+        intercept_scale_(std::max(kInterceptShare * kernel_.Spread(), 1e-9)) {}
+
+  Solution Run() {
+    const Matrix zeros = Matrix::Zero(ones_.rows(), ones_.cols());
+    model_ = {zeros, zeros, FirstIntercepts()};
+    Evaluate(model_.Scores());
+    Vector downhill = Downhill();
+    Vector direction = downhill;
+    PerOutput size = Inner(downhill, downhill);
+    const double first_size = size.maxCoeff();
+    const double goal = first_size * problem_.tolerance * problem_.tolerance;
+    for (int i = 0; i < problem_.max_iterations && size.maxCoeff() > goal; ++i) {
+      model_.Set(model_, direction, SearchLine(direction));
+      const Vector previous = std::move(downhill);
+      downhill = Downhill();
+      const PerOutput next_size = Inner(downhill, downhill);
+      const PerOutput polak_ribiere = (next_size - Inner(downhill, previous)) / size.max(kTiny);
+      direction.Set(downhill, direction, polak_ribiere.max(0));
+      size = next_size;
+      call_.ReportProgress(std::log(size.maxCoeff() / first_size) / std::log(goal / first_size));
+    }
+    Solution solution = {kernel_.Weights(Centred(model_.coefficients)), {}};
+    solution.intercepts =
+        model_.intercepts.cast<float>().matrix() - kernel_.Means() * solution.weights;
+    return solution;
+  }
+
+ private:
+  // The classes of a softmax are one problem, and take one step together.
+  PerOutput Pool(const PerOutput& values) const {
+    return problem_.loss == Loss::kSoftmax ? PerOutput::Constant(values.size(), values.sum())
+                                           : values;
+  }
+
+  Matrix Centred(const Matrix& matrix) const {
+    Matrix centred;
+    AddScaled(matrix, ones_, -ColumnDots(matrix, ones_) / matrix.rows(), centred);
+    return centred;
+  }
+
+  PerOutput FirstIntercepts() const {
+    const PerOutput hits = ColumnDots(problem_.targets, problem_.weights);
+    const PerOutput total = ColumnDots(ones_, problem_.weights);
+    if (problem_.loss == Loss::kSquared) return hits / total.max(kTiny);
+    if (problem_.loss == Loss::kSoftmax) return (hits + 0.5).log();
+    return ((hits + 0.5) / (total - hits + 0.5)).log();
+  }
+
+  // Sets predictions_ and residuals_ from linear scores.
+  void Evaluate(Matrix scores) {
+    predictions_ = std::move(scores);
+    call_.ForRanges(predictions_.rows(), [&](size_t begin, size_t end) {
+      ApplyLink(problem_.loss, predictions_.middleRows(begin, end - begin));
+    });
+    residuals_.resizeLike(predictions_);
+    Flat(residuals_) = (Flat(predictions_) - Flat(problem_.targets)) * Flat(problem_.weights);
+  }
+
+  Vector Downhill() const {
+    Vector downhill;
+    downhill.coefficients = Centred(-residuals_ - problem_.lambda * model_.coefficients);
+    downhill.image = Centred(kernel_.Times(downhill.coefficients));
+    downhill.intercepts = -intercept_scale_ * ColumnDots(residuals_, ones_);
+    return downhill;
+  }
+
+  PerOutput Inner(const Vector& left, const Vector& right) const {
+    return Pool(ColumnDots(left.coefficients, right.image) +
+                left.intercepts * right.intercepts / intercept_scale_);
+  }
+
+  // The loss's second derivative as the scores move along `shift`.
+  PerOutput Curvature(const Matrix& shift) const {
+    Matrix bent = shift.cwiseProduct(problem_.weights);
+    if (problem_.loss == Loss::kLogistic) {
+      Flat(bent) *= Flat(predictions_) * (1 - Flat(predictions_));
+    } else if (problem_.loss == Loss::kSoftmax) {
+      const Eigen::VectorXf mean_shift = shift.cwiseProduct(predictions_).rowwise().sum();
+      bent =
+          (shift.colwise() - mean_shift).cwiseProduct(predictions_).cwiseProduct(problem_.weights);
+    }
+    return ColumnDots(bent, shift);
+  }
+
+  // The best step along a direction, by Newton's method inside a shrinking bracket. It needs no
+  // pass over the features, and leaves the residuals at the step that it returns.
+  PerOutput SearchLine(const Vector& direction) {
+    const Matrix scores = model_.Scores();
+    const Matrix shift = direction.Scores();
+    const PerOutput penalty_slope =
+        problem_.lambda * ColumnDots(model_.coefficients, direction.image);
+    const PerOutput penalty_curve =
+        problem_.lambda * ColumnDots(direction.coefficients, direction.image);
+    const double infinity = std::numeric_limits<double>::infinity();
+    PerOutput step = PerOutput::Zero(scores.cols());
+    PerOutput low = step - infinity;
+    PerOutput high = step + infinity;
+    PerOutput enough;
+    for (int i = 0; i < kMaxLineSteps; ++i) {
+      const PerOutput slope =
+          Pool(ColumnDots(residuals_, shift) + penalty_slope + step * penalty_curve);
+      if (i == 0) enough = kLineTolerance * slope.abs().max(slope.abs().maxCoeff() * 1e-3);
+      if (i > 0 && (slope.abs() <= enough).all()) break;
+      low = (slope < 0).select(step, low);
+      high = (slope > 0).select(step, high);
+      const PerOutput curvature = Pool(Curvature(shift) + penalty_curve);
+      const PerOutput newton = (curvature > kTiny).select(step - slope / curvature, step);
+      step = (low <= newton && newton <= high).select(newton, (low + high) / 2);
+      Matrix moved;
+      AddScaled(scores, shift, step, moved);
+      Evaluate(std::move(moved));
+    }
+    return step;
+  }
+
+  const sdk::Call& call_;
+  const Problem& problem_;
+  const Kernel kernel_;
+  const Matrix ones_;
+  const double intercept_scale_;
+  Vector model_;
+  Matrix predictions_;
+  Matrix residuals_;
+};
+
+}  // namespace
+
+void ApplyLink(Loss loss, Eigen::Ref<Matrix> scores) {
+  if (loss == Loss::kLogistic) {
+    // Eigen rounds differently in its vector and scalar code, so every value goes through a whole
+    // packet: a row's result must not depend on where it stands in a batch.
+    Eigen::Array<float, 64, 1> packet = Eigen::Array<float, 64, 1>::Zero();
+    for (Eigen::Index at = 0; at < scores.size(); at += packet.size()) {
+      const Eigen::Index count = std::min<Eigen::Index>(packet.size(), scores.size() - at);
+      std::copy_n(scores.data() + at, count, packet.data());
+      packet = (1 + (-packet).min(80).exp()).inverse();
+      std::copy_n(packet.data(), count, scores.data() + at);
+    }
+  } else if (loss == Loss::kSoftmax) {
+    Eigen::ArrayXf odds(scores.cols());
+    for (Eigen::Index row = 0; row < scores.rows(); ++row) {
+      odds = scores.row(row).transpose();
+      odds = (odds - odds.maxCoeff()).max(-60).exp();
+      scores.row(row) = odds.transpose() / odds.sum();
+    }
+  }
+}
+
+Solution Descend(const sdk::Call& call, const Problem& problem) {
+  return Descent(call, problem).Run();
+}
+
+}  // namespace maitre::plugins

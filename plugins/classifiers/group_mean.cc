@@ -1,0 +1,93 @@
+#include <cmath>
+#include <vector>
+
+#include "maitre/plugin.h"
+#include "plugins/classifiers/classifiers.h"
+
+namespace maitre::plugins {
+namespace {
+
+// Each feature marks a group, such as the branches of a chain.
+class GroupMean : public sdk::Component {
+ public:
+  static sdk::Description Describe() {
+    return {
+        .name = "group_mean",
+        .kind = MAITRE_CLASSIFIER,
+        .help = "How the labels of the training rows that share a feature differ from the mean.",
+        .parameters = {sdk::Number("shrink", "0.5", 1e-6, 1e6,
+                                   "Count this many average rows into each group.")},
+    };
+  }
+
+  explicit GroupMean(const sdk::Settings& settings) : shrink_(settings.Number("shrink")) {}
+
+  void Fit(const sdk::Call& call) override {
+    const MaitreLabels& labels = call.labels();
+    outputs_ = labels.outputs;
+    const std::vector<float> deviations = Deviations(labels);
+    sizes_.resize(sdk::ColumnsOf(call.blocks()));
+    sums_.resize(sizes_.size() * outputs_);
+    for (size_t row = 0; row < labels.rows; ++row) {
+      sdk::ForEntries(call.blocks(), row, [&](size_t group, float value) {
+        if (value == 0) return;
+        sizes_[group] += 1;
+        for (size_t i = 0; i < outputs_; ++i) {
+          sums_[group * outputs_ + i] += deviations[row * outputs_ + i];
+        }
+      });
+    }
+    if (call.wants_output()) Score(call, deviations.data());
+  }
+
+  void Apply(const sdk::Call& call) const override { Score(call, nullptr); }
+  void Transfer(sdk::State& state) override { state(outputs_, sizes_, sums_); }
+
+ private:
+  // Each label less its output's mean; 0 where unknown.
+  static std::vector<float> Deviations(const MaitreLabels& labels) {
+    const size_t count = size_t{labels.rows} * labels.outputs;
+    std::vector<double> sums(labels.outputs);
+    std::vector<double> known(labels.outputs);
+    for (size_t at = 0; at < count; ++at) {
+      if (std::isnan(labels.values[at])) continue;
+      sums[at % labels.outputs] += labels.values[at];
+      known[at % labels.outputs] += 1;
+    }
+    std::vector<float> deviations(count);
+    for (size_t at = 0; at < count; ++at) {
+      if (std::isnan(labels.values[at])) continue;
+      deviations[at] = labels.values[at] - sums[at % labels.outputs] / known[at % labels.outputs];
+    }
+    return deviations;
+  }
+
+  // Given the rows' own deviations, it leaves each row out of its groups.
+  void Score(const sdk::Call& call, const float* own) const {
+    const size_t rows = call.blocks().front().rows;
+    const std::span<float> out = call.WriteDense(rows, outputs_);
+    for (size_t row = 0; row < rows; ++row) {
+      const std::span<float> scores = out.subspan(row * outputs_, outputs_);
+      float members = 0;
+      sdk::ForEntries(call.blocks(), row, [&](size_t group, float value) {
+        if (value == 0) return;
+        members += sizes_[group] - (own != nullptr);
+        for (size_t i = 0; i < outputs_; ++i) {
+          scores[i] += sums_[group * outputs_ + i] - (own != nullptr ? own[row * outputs_ + i] : 0);
+        }
+      });
+      for (float& score : scores) score /= members + shrink_;
+    }
+  }
+
+  float shrink_;
+  uint32_t outputs_ = 0;
+  std::vector<float> sizes_;
+  std::vector<float> sums_;  // groups x outputs
+};
+
+}  // namespace
+
+const MaitreComponent* GroupMeanComponent() { return sdk::Export<GroupMean>(); }
+
+}  // namespace maitre::plugins

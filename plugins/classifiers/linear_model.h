@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "maitre/call.h"
+#include "maitre/state.h"
+#include "plugins/algebra/kernel.h"
+
+namespace maitre::plugins {
+
+// Scores that are linear in the features: (features * weights) * basis + intercepts. The basis lets
+// many correlated outputs share a few columns of weights.
+class LinearModel {
+ public:
+  LinearModel() = default;
+  // With no basis, `weights` has a column for each output.
+  LinearModel(const Matrix& weights, const Eigen::RowVectorXf& intercepts,
+              const Matrix& basis = {});
+
+  size_t outputs() const { return intercepts_.size(); }
+
+  // Writes the call's output, and returns it for a link function to finish.
+  std::span<float> Score(const sdk::Call& call) const;
+
+  // Writes the output of MaitreComponent.explain.
+  void Explain(const sdk::Call& call) const;
+
+  void Transfer(sdk::State& state) { state(weights_, basis_, intercepts_); }
+
+ private:
+  size_t width() const { return basis_.empty() ? outputs() : basis_.size() / outputs(); }
+
+  std::vector<float> weights_;  // features x width
+  std::vector<float> basis_;    // width x outputs
+  std::vector<float> intercepts_;
+};
+
+}  // namespace maitre::plugins

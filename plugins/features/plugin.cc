@@ -1,0 +1,11 @@
+#include "maitre/plugin.h"
+
+#include "plugins/features/features.h"
+
+namespace maitre::plugins {
+
+MAITRE_PLUGIN("features", MAITRE_VERSION, AreaComponent(), ByHourComponent(), ChainComponent(),
+              LsiComponent(), MetadataComponent(), TfidfComponent(), TimePairsComponent(),
+              TimeRulesComponent(), UnitComponent(), WordsComponent())
+
+}  // namespace maitre::plugins

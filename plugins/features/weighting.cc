@@ -1,0 +1,151 @@
+// Transforms that change values and keep the columns.
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <vector>
+
+#include "maitre/plugin.h"
+#include "plugins/algebra/products.h"
+#include "plugins/features/features.h"
+
+namespace maitre::plugins {
+namespace {
+
+constexpr MaitreParameter kLength = sdk::Number(
+    "length", "1", 0, 1e6,
+    "Scale each row to this length, which weighs the block against others; 0 leaves it.");
+
+// Writes the call's block again, with each row passed through change(entries, new values) and then
+// scaled to a length.
+template <typename Change>
+void Reweigh(const sdk::Call& call, float length, const Change& change) {
+  const MaitreBlock& block = call.blocks().front();
+  const bool sparse = block.starts != nullptr;
+  std::vector<uint64_t> starts(block.rows + 1);
+  for (size_t row = 0; row < block.rows; ++row)
+    starts[row + 1] = starts[row] + sdk::RowOf(block, row).size;
+  const MaitreBuffers out =
+      call.Allocate(block.rows, block.columns, sparse ? starts.back() : MAITRE_DENSE);
+  if (sparse) std::ranges::copy(starts, out.starts);
+  call.ForRanges(block.rows, [&](size_t begin, size_t end) {
+    for (size_t row = begin; row < end; ++row) {
+      const sdk::BlockRow entries = sdk::RowOf(block, row);
+      const std::span<float> values(out.values + starts[row], entries.size);
+      if (sparse) std::copy_n(entries.indices, entries.size, out.indices + starts[row]);
+      change(entries, values);
+      const float norm = std::sqrt(Dot(values.data(), values.data(), values.size()));
+      if (length == 0 || norm == 0) continue;
+      for (float& value : values) value *= length / norm;
+    }
+  });
+}
+
+class Tfidf : public sdk::Component {
+ public:
+  static sdk::Description Describe() {
+    return {
+        .name = "tfidf",
+        .kind = MAITRE_TRANSFORM,
+        .help = "Weighs counts by how rare each column is among the training rows.",
+        .parameters = {sdk::Choice("tf", "raw", "raw|sqrt|log",
+                                   "A count c, its root, or 1 + log(c)."),
+                       sdk::Choice("idf", "smooth", "smooth|sqrt|plain",
+                                   "1 + log((N + 1) / (df + 1)), its root, or log(N / df)."),
+                       kLength},
+    };
+  }
+
+  explicit Tfidf(const sdk::Settings& settings)
+      : tf_(settings.Text("tf")), idf_(settings.Text("idf")), length_(settings.Number("length")) {}
+
+  void Fit(const sdk::Call& call) override {
+    const MaitreBlock& block = call.blocks().front();
+    std::vector<uint32_t> holders(block.columns);
+    for (size_t row = 0; row < block.rows; ++row) {
+      sdk::ForEntries(call.blocks(), row,
+                      [&](uint32_t column, float value) { holders[column] += value != 0; });
+    }
+    const double rows = block.rows;
+    for (const double df : holders) {
+      const double smooth = 1 + std::log((rows + 1) / (df + 1));
+      weights_.push_back(idf_ == "plain"  ? std::log(rows / std::max(df, 1.0))
+                         : idf_ == "sqrt" ? std::sqrt(smooth)
+                                          : smooth);
+    }
+  }
+
+  void Apply(const sdk::Call& call) const override {
+    const bool root = tf_ == "sqrt";
+    const bool log = tf_ == "log";
+    Reweigh(call, length_, [&](const sdk::BlockRow& counts, std::span<float> out) {
+      for (size_t i = 0; i < counts.size; ++i) {
+        float size = std::abs(counts.values[i]);
+        if (root) size = std::sqrt(size);
+        if (log && size > 1) size = 1 + std::log(size);
+        out[i] = std::copysign(size, counts.values[i]) * weights_[counts.column(i)];
+      }
+    });
+  }
+
+  void Transfer(sdk::State& state) override { state(weights_); }
+  std::optional<uint32_t> SourceColumn(uint32_t column) const override { return column; }
+
+ private:
+  std::string tf_;
+  std::string idf_;
+  float length_;
+  std::vector<float> weights_;
+};
+
+class Unit : public sdk::Component {
+ public:
+  static sdk::Description Describe() {
+    return {
+        .name = "unit",
+        .kind = MAITRE_TRANSFORM,
+        .help = "Scales rows to one length, after centring a dense block. Rows of zeros stay so.",
+        .parameters = {kLength},
+    };
+  }
+
+  explicit Unit(const sdk::Settings& settings) : length_(settings.Number("length")) {}
+
+  void Fit(const sdk::Call& call) override {
+    const MaitreBlock& block = call.blocks().front();
+    if (block.starts != nullptr) return;
+    std::vector<double> sums(block.columns);
+    size_t count = 0;
+    for (size_t row = 0; row < block.rows; ++row) {
+      count += !IsZero(sdk::RowOf(block, row));
+      sdk::ForEntries(call.blocks(), row,
+                      [&](uint32_t column, float value) { sums[column] += value; });
+    }
+    for (const double sum : sums) means_.push_back(sum / std::max<size_t>(count, 1));
+  }
+
+  void Apply(const sdk::Call& call) const override {
+    Reweigh(call, length_, [&](const sdk::BlockRow& row, std::span<float> out) {
+      const bool centre = !means_.empty() && !IsZero(row);
+      for (size_t i = 0; i < row.size; ++i)
+        out[i] = row.values[i] - (centre ? means_[row.column(i)] : 0);
+    });
+  }
+
+  void Transfer(sdk::State& state) override { state(means_); }
+  std::optional<uint32_t> SourceColumn(uint32_t column) const override { return column; }
+
+ private:
+  static bool IsZero(const sdk::BlockRow& row) {
+    return std::all_of(row.values, row.values + row.size, [](float value) { return value == 0; });
+  }
+
+  float length_;
+  std::vector<float> means_;
+};
+
+}  // namespace
+
+const MaitreComponent* TfidfComponent() { return sdk::Export<Tfidf>(); }
+const MaitreComponent* UnitComponent() { return sdk::Export<Unit>(); }
+
+}  // namespace maitre::plugins

@@ -1,0 +1,73 @@
+#include <stdexcept>
+#include <vector>
+
+#include "maitre/plugin.h"
+#include "plugins/features/features.h"
+#include "plugins/features/stop_words.h"
+#include "plugins/features/term_extractor.h"
+
+namespace maitre::plugins {
+namespace {
+
+class Words : public TermExtractor {
+ public:
+  static sdk::Description Describe() {
+    return {
+        .name = "words",
+        .kind = MAITRE_EXTRACTOR,
+        .help = "A bag of words, and of runs of words within a sentence.",
+        .parameters = Parameters(
+            {sdk::Choice("stem", "porter", "porter|none", "How to merge forms of a word."),
+             sdk::Choice("stop", "english", "english|none", "The function words to drop."),
+             sdk::Integer("ngrams", "1", 1, 3, "The longest run: 2 adds bigrams, 3 trigrams."),
+             sdk::Integer("shortest", "1", 1, 3, "The shortest run: 2 leaves out single words.")}),
+    };
+  }
+
+  explicit Words(const sdk::Settings& settings)
+      : TermExtractor(settings, settings.Text("stem") == "porter"),
+        drop_stop_words_(settings.Text("stop") == "english"),
+        shortest_(settings.Integer("shortest")),
+        longest_(settings.Integer("ngrams")) {
+    if (shortest_ > longest_) throw std::invalid_argument("shortest must not be above ngrams");
+  }
+
+ private:
+  Reader ReaderFor(const MaitreCorpus& corpus) const override {
+    std::vector<uint32_t> ids(corpus.word_count);
+    for (uint32_t id = 0; id < ids.size(); ++id) {
+      const MaitreWord& word = corpus.words[id];
+      ids[id] = drop_stop_words_ && IsStopWord(word.hash) ? ids.size() : stems() ? word.stem : id;
+    }
+    return [this, ids = std::move(ids)](const MaitreReview& review, TermCounter& counter) {
+      if (shortest_ == 1) counter.AddWords(sdk::TokensOf(review), ids);
+      if (longest_ == 1) return;
+      for (uint32_t sentence = 0; sentence < review.sentence_count; ++sentence) {
+        AddRuns(sdk::TokensOf(review, sentence), ids, counter);
+      }
+    };
+  }
+
+  void AddRuns(std::span<const uint32_t> sentence, const std::vector<uint32_t>& ids,
+               TermCounter& counter) const {
+    uint32_t last = Term::kNone;
+    uint32_t before_last = Term::kNone;
+    for (const uint32_t token : sentence) {
+      const uint32_t word = ids[token];
+      if (word == ids.size()) continue;
+      if (shortest_ <= 2 && last != Term::kNone) counter.Add({last, word});
+      if (longest_ == 3 && before_last != Term::kNone) counter.Add({before_last, last, word});
+      before_last = std::exchange(last, word);
+    }
+  }
+
+  bool drop_stop_words_;
+  int shortest_;
+  int longest_;
+};
+
+}  // namespace
+
+const MaitreComponent* WordsComponent() { return sdk::Export<Words>(); }
+
+}  // namespace maitre::plugins

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "maitre/component.h"
+#include "plugins/scorers/ratings.h"
+
+namespace maitre::plugins {
+
+// Stars as the overall mean, plus how well liked the restaurant is, plus how generous the user is.
+// Scorers of personal taste learn from what this leaves over.
+class Biases {
+ public:
+  // A scorer's own parameters, followed by those of the biases.
+  static std::vector<MaitreParameter> Parameters(std::vector<MaitreParameter> own = {});
+
+  explicit Biases(const sdk::Settings& settings);
+
+  void Fit(Ratings ratings, uint32_t restaurant_count);
+
+  const std::vector<float>& restaurants() const { return restaurants_; }
+  float user_shrink() const { return user_shrink_; }
+
+  // The bias of a user with these ratings.
+  float User(Ratings history) const;
+
+  // For each rating of any number of users, its stars less what the biases predict.
+  std::vector<float> Residuals(Ratings ratings) const;
+
+  void Transfer(sdk::State& state) { state(mean_, restaurants_); }
+
+ private:
+  float Surplus(const MaitreRating& rating) const {
+    return rating.stars - mean_ - ValueOf(restaurants_, rating.restaurant);
+  }
+
+  float user_shrink_;
+  float restaurant_shrink_;
+  float mean_ = 0;
+  std::vector<float> restaurants_;
+};
+
+}  // namespace maitre::plugins

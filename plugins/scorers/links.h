@@ -1,0 +1,34 @@
+// Links between restaurants, or areas, that the same people have reviewed.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "maitre/call.h"
+#include "plugins/algebra/products.h"
+#include "plugins/scorers/ratings.h"
+
+namespace maitre::plugins {
+
+// A users x restaurants matrix with a value for each rating.
+SparseMatrix ByUser(Ratings ratings, std::span<const float> values, uint32_t restaurant_count);
+
+// What two columns of such a matrix have in common.
+struct Overlap {
+  uint32_t from;
+  uint32_t to;
+  float users;    // How many have a value in both.
+  float product;  // The sum over those users of one value times the other.
+};
+
+// A columns x columns matrix of the strength of each overlap, a column's own included. Each row
+// keeps its `most` links of greatest size, which bounds memory and the time to serve.
+SparseMatrix Link(const sdk::Call& call, const SparseMatrix& by_user, size_t most,
+                  const std::function<float(const Overlap&)>& strength);
+
+// scores += weight * the links of `from`. One that is newer than the links has none.
+void Spread(const SparseMatrix& links, uint32_t from, float weight, std::span<float> scores);
+
+}  // namespace maitre::plugins

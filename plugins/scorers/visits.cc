@@ -1,0 +1,163 @@
+// Scorers of where a person would go, whatever stars they would give.
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "maitre/plugin.h"
+#include "plugins/scorers/links.h"
+#include "plugins/scorers/scorers.h"
+
+namespace maitre::plugins {
+namespace {
+
+// Links of the same kind as a cosine, between the columns of a matrix of ones.
+SparseMatrix LinkVisits(const sdk::Call& call, const SparseMatrix& visits, size_t most,
+                        float shrink, bool keep_own) {
+  std::vector<float> users(visits.columns);
+  for (const uint32_t column : visits.indices) users[column] += 1;
+  return Link(call, visits, most, [&](const Overlap& pair) {
+    if (pair.from == pair.to && !keep_own) return 0.0F;
+    return pair.users / (std::sqrt(users[pair.from] * users[pair.to]) + shrink);
+  });
+}
+
+// Turns scores into the log of their ratio to their mean, so that they compare between a user with
+// three reviews and one with three hundred. `floor` is the ratio that a zero stands for.
+void TakeLogRatios(std::vector<float>& scores, float floor) {
+  Eigen::Map<Eigen::ArrayXf> values(scores.data(), scores.size());
+  const float total = values.sum();
+  if (total > 0) values = (values * (values.size() / (total * floor)) + 1).log();
+}
+
+class Covisits : public sdk::Component {
+ public:
+  static sdk::Description Describe() {
+    return {
+        .name = "covisits",
+        .kind = MAITRE_SCORER,
+        .help =
+            "How often people who review the user's restaurants review this one; and its "
+            "popularity.",
+        .parameters = {sdk::Number("pair_shrink", "20", 0, 1e6,
+                                   "Shrinks the links of little-reviewed restaurants."),
+                       sdk::Integer("links", "300", 1, 1e6,
+                                    "The most links to keep for a restaurant."),
+                       sdk::Number("floor", "1", 1e-6, 1e6,
+                                   "The score of no link, against the mean score.")},
+    };
+  }
+
+  explicit Covisits(const sdk::Settings& settings)
+      : pair_shrink_(settings.Number("pair_shrink")),
+        most_(settings.Integer("links")),
+        floor_(settings.Number("floor")) {}
+
+  void Fit(const sdk::Call& call) override {
+    const std::vector<float> ones(call.ratings().size(), 1);
+    const SparseMatrix visits = ByUser(call.ratings(), ones, call.restaurant_count());
+    links_ = LinkVisits(call, visits, most_, pair_shrink_, /*keep_own=*/false);
+    popularity_.resize(call.restaurant_count());
+    for (const MaitreRating& rating : call.ratings()) popularity_[rating.restaurant] += 1;
+    for (float& count : popularity_) count = std::log1p(count);
+  }
+
+  void Apply(const sdk::Call& call) const override {
+    std::vector<float> scores(links_.columns);
+    for (const MaitreRating& rating : call.ratings()) Spread(links_, rating.restaurant, 1, scores);
+    TakeLogRatios(scores, floor_);
+    float* out = call.WriteDense(2, call.candidate_count()).data();
+    WriteSignal(call, scores, out);
+    WriteSignal(call, popularity_, out + call.candidate_count());
+  }
+
+  void Transfer(sdk::State& state) override { state(links_, popularity_); }
+  std::string ColumnName(uint32_t signal) const override {
+    return signal == 0 ? "covisits" : "popularity";
+  }
+
+ private:
+  float pair_shrink_;
+  size_t most_;
+  float floor_;
+  SparseMatrix links_;
+  std::vector<float> popularity_;
+};
+
+class Nearby : public sdk::Component {
+ public:
+  static sdk::Description Describe() {
+    return {
+        .name = "nearby",
+        .kind = MAITRE_SCORER,
+        .help =
+            "After area: how many reviewers its area shares with the user's areas; and its size.",
+        .parameters = {sdk::Integer("links", "100", 1, 1e6, "The most links to keep for an area."),
+                       sdk::Number("floor", "0.3", 1e-6, 1e6,
+                                   "The score of no link, against the mean score.")},
+        .abilities = MAITRE_NEEDS_FEATURES,
+    };
+  }
+
+  explicit Nearby(const sdk::Settings& settings)
+      : most_(settings.Integer("links")), floor_(settings.Number("floor")) {}
+
+  void Fit(const sdk::Call& call) override {
+    const uint32_t nowhere = call.blocks().front().columns;
+    sizes_.resize(nowhere + 1);
+    for (uint32_t i = 0; i < call.restaurant_count(); ++i) sizes_[AreaOf(call, i)] += 1;
+    for (float& size : sizes_) size = std::log(std::max(size, 1.0F));
+
+    SparseMatrix visits = {.columns = nowhere + 1};
+    ForUsers(call.ratings(), [&](Ratings history) {
+      for (const MaitreRating& rating : history)
+        visits.indices.push_back(AreaOf(call, rating.restaurant));
+      const auto first = visits.indices.begin() + visits.starts.back();
+      std::sort(first, visits.indices.end());
+      visits.indices.erase(std::unique(first, visits.indices.end()), visits.indices.end());
+      visits.starts.push_back(visits.indices.size());
+    });
+    visits.values.assign(visits.indices.size(), 1);
+    links_ = LinkVisits(call, visits, most_, 0, /*keep_own=*/true);
+  }
+
+  void Apply(const sdk::Call& call) const override {
+    std::vector<float> scores(sizes_.size());
+    for (const MaitreRating& rating : call.ratings())
+      Spread(links_, AreaOf(call, rating.restaurant), 1, scores);
+    TakeLogRatios(scores, floor_);
+    const size_t count = call.candidate_count();
+    const std::span<float> out = call.WriteDense(2, count);
+    for (size_t i = 0; i < count; ++i) {
+      const uint32_t area = AreaOf(call, call.candidate(i));
+      out[i] = scores[area];
+      out[count + i] = sizes_[area];
+    }
+  }
+
+  void Transfer(sdk::State& state) override { state(links_, sizes_); }
+  std::string ColumnName(uint32_t signal) const override {
+    return signal == 0 ? "nearness" : "area size";
+  }
+
+ private:
+  // A restaurant's first column. Those with none share one more area.
+  static uint32_t AreaOf(const sdk::Call& call, uint32_t restaurant) {
+    const MaitreBlock& areas = call.blocks().front();
+    const sdk::BlockRow row = sdk::RowOf(areas, restaurant);
+    return row.size > 0 ? row.column(0) : areas.columns;
+  }
+
+  size_t most_;
+  float floor_;
+  SparseMatrix links_;
+  std::vector<float> sizes_;  // The log of each area's number of restaurants.
+};
+
+}  // namespace
+
+const MaitreComponent* CovisitsComponent() { return sdk::Export<Covisits>(); }
+const MaitreComponent* NearbyComponent() { return sdk::Export<Nearby>(); }
+
+}  // namespace maitre::plugins
