@@ -1,3 +1,22 @@
 add_subdirectory(records)
 add_subdirectory(sample)
 add_subdirectory(ingest)
+
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+find_library(STEMMER_LIBRARY stemmer REQUIRED)
+
+maitre_library(maitre_engine
+  SOURCES
+    learning.cc parallel.cc presets.cc
+    evaluation/metrics.cc evaluation/split.cc
+    hours/decoder.cc hours/direct.cc hours/estimator.cc hours/evaluate_hours.cc hours/examples.cc
+    hours/hour_table.cc hours/hours_model.cc hours/stacked.cc
+    pipeline/artifact.cc pipeline/block.cc pipeline/calibration.cc pipeline/classifier.cc
+    pipeline/features.cc pipeline/instance.cc pipeline/parameter.cc pipeline/pipeline.cc
+    pipeline/recipe.cc pipeline/registry.cc pipeline/spelling.cc
+    taste/evaluate_taste.cc taste/histories.cc taste/recommender.cc taste/rehearsal.cc
+    taste/scorers.cc taste/taste_model.cc
+    text/clock_words.cc text/corpus.cc text/stemmer.cc text/tokeniser.cc
+  DEPS maitre_records Maitre::sdk
+  PRIVATE_DEPS TBB::tbb PkgConfig::utf8proc ${STEMMER_LIBRARY} ${CMAKE_DL_LIBS})
+add_dependencies(maitre_engine maitre_plugins)

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/pipeline/recipe.h"
 #include "engine/pipeline/registry.h"
 #include "maitre/v1/recipe.pb.h"
 
@@ -12,9 +13,13 @@ namespace maitre {
 // The presets of both tasks. Each task has one named "default".
 std::vector<v1::Preset> Presets();
 
-// The candidate with a name, and with a checked recipe that has its additions in place and every
-// parameter spelled out. Resolving the result again changes nothing. The caller first replaces a
-// `model` source by that model's recipe. INVALID_ARGUMENT lists what would have been valid.
+// The candidate's recipe, with its additions in place. The caller first replaces a `model` source
+// by that model's recipe. INVALID_ARGUMENT lists what would have been valid.
+absl::StatusOr<Recipe> RecipeOf(const Registry& registry, v1::Task task,
+                                const v1::Candidate& candidate);
+
+// The same as a candidate that has a name, and every parameter spelled out. Resolving the result
+// again changes nothing.
 absl::StatusOr<v1::Candidate> Resolve(const Registry& registry, v1::Task task,
                                       const v1::Candidate& candidate);
 

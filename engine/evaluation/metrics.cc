@@ -1,0 +1,86 @@
+#include "engine/evaluation/metrics.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "maitre/hash.h"
+
+namespace maitre {
+namespace {
+
+constexpr double kNormal95 = 1.96;
+constexpr size_t kResamples = 400;
+
+// Of outcomes in the order of their scores, each counted weight_of(its unit) times.
+template <typename WeightOf>
+std::optional<double> SortedAuc(const std::vector<Outcome>& outcomes, const WeightOf& weight_of) {
+  double hits = 0;
+  double misses = 0;
+  double wins = 0;
+  for (size_t at = 0; at < outcomes.size();) {
+    double tied[2] = {};
+    for (const float score = outcomes[at].score;
+         at < outcomes.size() && outcomes[at].score == score; ++at) {
+      tied[outcomes[at].happened] += weight_of(outcomes[at].unit);
+    }
+    wins += tied[1] * (misses + tied[0] / 2);
+    misses += tied[0];
+    hits += tied[1];
+  }
+  if (hits == 0 || misses == 0) return std::nullopt;
+  return wins / (hits * misses);
+}
+
+}  // namespace
+
+void Ratio::Add(double part, double whole) {
+  if (whole > 0) units_.emplace_back(part, whole);
+}
+
+std::optional<Estimate> Ratio::Result() const {
+  if (units_.empty()) return std::nullopt;
+  double parts = 0;
+  double wholes = 0;
+  for (const auto& [part, whole] : units_) {
+    parts += part;
+    wholes += whole;
+  }
+  Estimate estimate = {parts / wholes, std::nullopt, units_.size()};
+  if (estimate.n == 1) return estimate;
+  double squares = 0;
+  for (const auto& [part, whole] : units_) squares += std::pow(part - estimate.value * whole, 2);
+  const double margin = kNormal95 * std::sqrt(squares * estimate.n / (estimate.n - 1)) / wholes;
+  estimate.interval = {estimate.value - margin, estimate.value + margin};
+  return estimate;
+}
+
+std::optional<double> Auc(std::vector<Outcome> outcomes) {
+  std::ranges::sort(outcomes, {}, &Outcome::score);
+  return SortedAuc(outcomes, [](uint32_t) { return 1; });
+}
+
+std::optional<Estimate> AucWithInterval(std::vector<Outcome> outcomes, uint64_t seed) {
+  std::ranges::sort(outcomes, {}, &Outcome::score);
+  const std::optional<double> auc = SortedAuc(outcomes, [](uint32_t) { return 1; });
+  if (!auc) return std::nullopt;
+  const size_t units = std::ranges::max(outcomes, {}, &Outcome::unit).unit + 1;
+  std::vector<double> resampled;
+  for (size_t round = 0; round < kResamples && units > 1; ++round) {
+    std::vector<uint32_t> drawn(units);
+    for (size_t i = 0; i < units; ++i) ++drawn[sdk::Combine(seed, round * units + i) % units];
+    if (const auto each = SortedAuc(outcomes, [&](uint32_t unit) { return drawn[unit]; }))
+      resampled.push_back(*each);
+  }
+  Estimate estimate = {*auc, std::nullopt, outcomes.size()};
+  if (resampled.empty()) return estimate;
+  std::ranges::sort(resampled);
+  const size_t tail = resampled.size() / 40;
+  estimate.interval = {resampled[tail], resampled[resampled.size() - 1 - tail]};
+  return estimate;
+}
+
+double LogLoss(float probability, bool happened) {
+  return -std::log(std::max(happened ? probability : 1.0 - probability, 1e-3));
+}
+
+}  // namespace maitre

@@ -1,0 +1,48 @@
+// Figures with 95% confidence intervals. The unit of chance is a restaurant or a user, never a
+// single hour or rating, as those of one unit move together.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "absl/types/span.h"
+
+namespace maitre {
+
+struct Estimate {
+  double value;
+  std::optional<std::pair<double, double>> interval;  // None if it rests on one unit.
+  size_t n;
+};
+
+// A ratio of two sums over units, such as wrong hours to all hours.
+class Ratio {
+ public:
+  // One unit's part of each sum. A unit with no `whole` does not count.
+  void Add(double part, double whole = 1);
+
+  // By the delta method. None if nothing was added.
+  std::optional<Estimate> Result() const;
+
+ private:
+  std::vector<std::pair<double, double>> units_;
+};
+
+// One prediction of something that did or did not happen.
+struct Outcome {
+  uint32_t unit;
+  float score;
+  bool happened;
+};
+
+// The area under the ROC curve, with ties counting half. None unless both outcomes occur.
+std::optional<double> Auc(std::vector<Outcome> outcomes);
+
+// The same, with an interval from resampling the units, which are numbered from 0.
+std::optional<Estimate> AucWithInterval(std::vector<Outcome> outcomes, uint64_t seed);
+
+// With probabilities under 0.001 counted as that.
+double LogLoss(float probability, bool happened);
+
+}  // namespace maitre

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+#include "absl/strings/string_view.h"
+
+namespace maitre {
+
+// The part of the data that an item falls in. It follows from the item's key alone, so it stays the
+// same as a dataset grows, and any other program can make the same split.
+enum class Part { kTraining, kValidation, kTest };
+
+// kTest if the first eight hex digits of the key's SHA-256 are 0 modulo `one_in`; otherwise
+// kValidation if the next eight are.
+Part PartOf(absl::string_view key, uint32_t one_in);
+
+}  // namespace maitre

@@ -1,0 +1,63 @@
+#include "engine/hours/decoder.h"
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <map>
+
+namespace maitre {
+namespace {
+
+// The expected wrong hours that a pattern may cost for being e times as common. Enough to break
+// near ties; the error is flat around this value.
+constexpr float kCommonBonus = 0.05;
+
+}  // namespace
+
+void Decoder::Fit(const Block& weeks) {
+  std::map<uint32_t, int> counts;
+  for (size_t row = 0; row < weeks.rows; ++row) {
+    for (int day = 0; day < Week::kDays; ++day) {
+      uint32_t hours = 0;
+      bool known = true;
+      for (int hour = 0; hour < Week::kHoursPerDay; ++hour) {
+        const float label = weeks.Row(row)[WorkingHour(day, hour)];
+        known &= !std::isnan(label);
+        hours |= static_cast<uint32_t>(label == 1) << hour;
+      }
+      if (known) ++counts[hours];
+    }
+  }
+  counts.try_emplace(0, 1);  // A closed day is always possible.
+  for (const auto& [hours, count] : counts)
+    patterns_.push_back({hours, kCommonBonus * std::log(static_cast<float>(count))});
+}
+
+Week Decoder::Decode(absl::Span<const float> probabilities, float threshold) const {
+  Week week;
+  for (int day = 0; day < Week::kDays; ++day) {
+    // The gain of being open in each subset of each quarter of the day.
+    std::array<std::array<float, 64>, 4> gains = {};
+    for (int quarter = 0; quarter < 4; ++quarter) {
+      for (uint32_t subset = 1; subset < 64; ++subset) {
+        const int hour = WorkingHour(day, 6 * quarter + std::countr_zero(subset));
+        gains[quarter][subset] =
+            gains[quarter][subset & (subset - 1)] + probabilities[hour] - threshold;
+      }
+    }
+    uint32_t best = 0;
+    float best_gain = -INFINITY;
+    for (const auto& [hours, bonus] : patterns_) {
+      const float gain = bonus + gains[0][hours & 63] + gains[1][hours >> 6 & 63] +
+                         gains[2][hours >> 12 & 63] + gains[3][hours >> 18 & 63];
+      if (gain <= best_gain) continue;
+      best = hours;
+      best_gain = gain;
+    }
+    for (int hour = 0; hour < Week::kHoursPerDay; ++hour)
+      week.set_open(WorkingHour(day, hour), best >> hour & 1);
+  }
+  return week;
+}
+
+}  // namespace maitre

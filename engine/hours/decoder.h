@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "engine/pipeline/block.h"
+#include "engine/records/week.h"
+#include "maitre/state.h"
+
+namespace maitre {
+
+// The hour of the week that is `hour` hours into a working day. Working days run from 05:00 to
+// 05:00, so that a late night stays in one piece.
+constexpr int WorkingHour(int day, int hour) {
+  return (Week::kHoursPerDay * day + 5 + hour) % Week::kHours;
+}
+
+// Turns probabilities into a week that a restaurant could really have: each working day becomes one
+// that was seen in training.
+class Decoder {
+ public:
+  void Fit(const Block& weeks);
+
+  // Picks the days with the least expected error, leaning towards common ones. A threshold above a
+  // half asks for more certainty before an hour is called open.
+  Week Decode(absl::Span<const float> probabilities, float threshold = 0.5) const;
+
+  void Transfer(sdk::State& state) { state(patterns_); }
+
+ private:
+  struct Pattern {
+    uint32_t hours;  // A bit for each.
+    float bonus;
+  };
+
+  std::vector<Pattern> patterns_;
+};
+
+}  // namespace maitre

@@ -1,0 +1,42 @@
+// The recipes for hours. Each gives a restaurant's 168 chances of being open.
+#pragma once
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "engine/hours/examples.h"
+#include "engine/pipeline/job.h"
+#include "engine/pipeline/recipe.h"
+#include "maitre/state.h"
+
+namespace maitre {
+
+absl::Span<const RecipeForm> HoursRecipes();
+
+// Fitted or loaded once, and then thread-safe.
+class Estimator {
+ public:
+  // The recipe is one of HoursRecipes().
+  static std::unique_ptr<Estimator> For(const Recipe& recipe);
+
+  virtual ~Estimator() = default;
+
+  virtual absl::Status Fit(const Examples& examples, const Job& job) = 0;
+
+  // rows x 168.
+  virtual absl::StatusOr<Block> Probabilities(const MaitreCorpus& corpus,
+                                              absl::Span<const MaitreRow> rows,
+                                              const Job& job) const = 0;
+
+  virtual void Transfer(sdk::State& state) = 0;
+};
+
+// One pipeline with an output for each hour.
+std::unique_ptr<Estimator> DirectEstimator(const Recipe& recipe);
+
+// Several such pipelines, the views, and one more classifier, the combiner, that decides each hour
+// from the views' out-of-fold scores around it and from clues about that hour.
+std::unique_ptr<Estimator> StackedEstimator(const Recipe& recipe);
+
+}  // namespace maitre

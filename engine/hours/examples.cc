@@ -1,0 +1,74 @@
+#include "engine/hours/examples.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "engine/records/business.h"
+#include "engine/records/week.h"
+
+namespace maitre {
+namespace {
+
+constexpr size_t kFewestRestaurants = 10;
+
+void WriteLabels(const v1::Business& business, absl::Span<float> labels) {
+  for (const int day : business.unknown_days()) {
+    std::fill_n(&labels[Week::kHoursPerDay * (day - v1::MONDAY)], Week::kHoursPerDay, NAN);
+  }
+  const Week week = Week::FromIntervals(business.hours());
+  for (int hour = 0; hour < Week::kHours; ++hour) {
+    if (week.open(hour)) labels[hour] = 1;
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<uint32_t>> ListedRestaurants(const Snapshot& snapshot) {
+  std::vector<uint32_t> listed;
+  bool any_text = false;
+  for (uint32_t i = 0; i < snapshot.businesses().size(); ++i) {
+    const v1::Business& business = snapshot.businesses()[i];
+    if (business.hours().empty() || business.unknown_days_size() >= Week::kDays ||
+        !IsRestaurant(business))
+      continue;
+    listed.push_back(i);
+    any_text = any_text || std::ranges::any_of(snapshot.ReviewsOf(i), [](const Review& review) {
+                 return !review.text.empty();
+               });
+  }
+  if (listed.size() < kFewestRestaurants) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("learning hours takes at least ", kFewestRestaurants,
+                     " restaurants with the field \"hours\", and the dataset has ", listed.size()));
+  }
+  if (!any_text) {
+    return absl::FailedPreconditionError(
+        "learning hours takes reviews with the field \"text\", and the restaurants that list hours "
+        "have none");
+  }
+  return listed;
+}
+
+Examples Examples::Of(const Snapshot& snapshot, absl::Span<const uint32_t> businesses,
+                      const Corpus& corpus) {
+  Examples examples = {.corpus = &corpus.view(),
+                       .rows = {corpus.rows().begin(), corpus.rows().end()},
+                       .weeks = {Block::Dense(businesses.size(), Week::kHours)}};
+  for (size_t i = 0; i < businesses.size(); ++i) {
+    WriteLabels(*examples.businesses.emplace_back(&snapshot.businesses()[businesses[i]]),
+                examples.weeks.values.Row(i));
+  }
+  return examples;
+}
+
+Examples Examples::Select(absl::Span<const uint32_t> chosen) const {
+  Examples part = {.corpus = corpus, .weeks = weeks.Select(chosen)};
+  for (const uint32_t i : chosen) {
+    part.rows.push_back(rows[i]);
+    part.businesses.push_back(businesses[i]);
+  }
+  return part;
+}
+
+}  // namespace maitre

@@ -1,0 +1,125 @@
+#include "engine/learning.h"
+
+#include <algorithm>
+#include <atomic>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "engine/hours/evaluate_hours.h"
+#include "engine/hours/hours_model.h"
+#include "engine/pipeline/artifact.h"
+#include "engine/presets.h"
+#include "engine/records/status.h"
+#include "engine/taste/evaluate_taste.h"
+#include "engine/taste/taste_model.h"
+
+namespace maitre {
+namespace {
+
+// Parts that run side by side report out of order. This passes on the furthest so far.
+Job JobFor(uint32_t seed, const Progress& progress) {
+  const auto report = [progress, furthest = std::make_shared<std::atomic<double>>(0)](
+                          absl::string_view stage, double fraction) {
+    double seen = *furthest;
+    while (seen < fraction && !furthest->compare_exchange_weak(seen, fraction)) {
+    }
+    progress.Report(stage, std::max(seen, fraction));
+  };
+  return {.seed = seed, .parallel = true, .progress = Progress(report)};
+}
+
+absl::StatusOr<TrainedModel> TrainHours(const Recipe& recipe, const Snapshot& snapshot,
+                                        const Job& job) {
+  ASSIGN_OR_RETURN(const std::vector<uint32_t> listed, ListedRestaurants(snapshot));
+  TrainedModel trained;
+  HoursModel model(recipe);
+  {
+    job.Begin("tokenising", 0, 0.1);
+    const Corpus corpus(snapshot, listed);
+    RETURN_IF_ERROR(
+        model.Fit(Examples::Of(snapshot, listed, corpus), job.Begin("training", 0.1, 1)));
+    trained.description.set_restaurant_count(listed.size());
+    trained.description.set_review_count(corpus.view().review_count);
+  }
+  ASSIGN_OR_RETURN(trained.artifact,
+                   WriteArtifact(v1::HOURS, recipe, [&](sdk::State& state) { state(model); }));
+  return trained;
+}
+
+absl::StatusOr<TrainedModel> TrainTaste(const Recipe& recipe, const Snapshot& snapshot,
+                                        const Job& job) {
+  TrainedModel trained;
+  TasteModel model(recipe);
+  RETURN_IF_ERROR(model.Fit(snapshot, {}, job));
+  v1::Model& description = trained.description;
+  for (const uint32_t restaurant : RestaurantsIn(snapshot)) {
+    description.set_restaurant_count(description.restaurant_count() + 1);
+    description.set_review_count(description.review_count() +
+                                 snapshot.ReviewsOf(restaurant).size());
+  }
+  ASSIGN_OR_RETURN(trained.artifact,
+                   WriteArtifact(v1::TASTE, recipe, [&](sdk::State& state) { state(model); }));
+  return trained;
+}
+
+// What was asked for, then the baselines that are recipes, each under a name of its own.
+std::vector<v1::Candidate> CandidatesOf(const v1::EvaluateRequest& request) {
+  std::vector<v1::Candidate> candidates(request.candidates().begin(), request.candidates().end());
+  if (candidates.empty()) candidates.emplace_back();
+  if (request.task() != v1::TASTE) return candidates;
+  for (const auto& [name, preset] :
+       {std::pair{"user and restaurant bias", "bias"}, {"restaurant's mean", "restaurant_mean"}}) {
+    v1::Candidate& baseline = candidates.emplace_back();
+    baseline.set_name(name);
+    baseline.set_preset(preset);
+  }
+  return candidates;
+}
+
+}  // namespace
+
+absl::StatusOr<TrainedModel> Train(const Registry& registry, const v1::TrainRequest& request,
+                                   const Snapshot& snapshot, const Progress& progress) {
+  ASSIGN_OR_RETURN(const Recipe recipe, RecipeOf(registry, request.task(), request.candidate()));
+  const auto train = request.task() == v1::HOURS ? TrainHours : TrainTaste;
+  ASSIGN_OR_RETURN(TrainedModel trained, train(recipe, snapshot, JobFor(request.seed(), progress)));
+  v1::Model& model = trained.description;
+  model.set_name(request.name().empty() ? absl::AsciiStrToLower(v1::Task_Name(request.task()))
+                                        : request.name());
+  model.set_task(request.task());
+  model.set_dataset(request.dataset());
+  *model.mutable_recipe() = recipe.ToProto();
+  for (const auto& [plugin, version] : recipe.Plugins())
+    (*model.mutable_plugins())[plugin] = version;
+  model.set_seed(request.seed());
+  model.set_size_bytes(trained.artifact.size());
+  return trained;
+}
+
+absl::StatusOr<v1::Evaluation> Evaluate(const Registry& registry,
+                                        const v1::EvaluateRequest& request,
+                                        const Snapshot& snapshot, const Progress& progress) {
+  v1::Evaluation evaluation;
+  evaluation.set_task(request.task());
+  evaluation.set_dataset(request.dataset());
+  evaluation.set_seed(request.seed());
+  std::vector<Contender> contenders;
+  std::set<std::string> names = {"majority week", "always like", "popularity"};
+  for (const v1::Candidate& asked : CandidatesOf(request)) {
+    ASSIGN_OR_RETURN(v1::Candidate candidate, Resolve(registry, request.task(), asked));
+    const std::string wanted = candidate.name();
+    for (int copy = 2; !names.insert(candidate.name()).second; ++copy)
+      candidate.set_name(absl::StrCat(wanted, " (", copy, ")"));
+    ASSIGN_OR_RETURN(Recipe recipe, RecipeOf(registry, request.task(), candidate));
+    for (const auto& [plugin, version] : recipe.Plugins())
+      (*evaluation.mutable_plugins())[plugin] = version;
+    contenders.push_back({candidate.name(), std::move(recipe)});
+    *evaluation.add_candidates() = std::move(candidate);
+  }
+  const auto evaluate = request.task() == v1::HOURS ? EvaluateHours : EvaluateTaste;
+  RETURN_IF_ERROR(evaluate(contenders, snapshot, request.validation(),
+                           JobFor(request.seed(), progress), evaluation));
+  return evaluation;
+}
+
+}  // namespace maitre

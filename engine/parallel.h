@@ -1,0 +1,19 @@
+// The engine's threads. Loops may nest; a loop of one runs on the calling thread alone.
+#pragma once
+
+#include <cstddef>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+
+namespace maitre {
+
+// Runs task(i) for each i below count, on every core.
+void ParallelFor(size_t count, absl::FunctionRef<void(size_t)> task);
+
+// The same, giving the error of the first i that had one.
+absl::Status TryParallelFor(size_t count, absl::FunctionRef<absl::Status(size_t)> task);
+
+int ThreadCount();
+
+}  // namespace maitre

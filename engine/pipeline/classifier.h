@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "absl/status/statusor.h"
+#include "engine/pipeline/calibration.h"
+#include "engine/pipeline/instance.h"
+
+namespace maitre {
+
+// Any plugin's classifier, with what recipes need of all of them: out-of-fold scores, and
+// probabilities. What the plugin does not provide comes from fitting it on five folds.
+class Classifier {
+ public:
+  using Blocks = absl::Span<const MaitreBlock>;
+
+  explicit Classifier(Step step) : instance_(std::move(step)) {}
+
+  const Instance& instance() const { return instance_; }
+
+  // Fits for Scores, and gives each training row's scores by a model that did not see its labels.
+  // Each run of `together` rows stays in one fold.
+  absl::StatusOr<Block> FitOutOfFold(Blocks blocks, const Labels& labels, const Job& job,
+                                     size_t together = 1);
+
+  // Fits for Probabilities.
+  absl::Status Fit(Blocks blocks, const Labels& labels, const Job& job, size_t together = 1);
+
+  absl::StatusOr<Block> Scores(Blocks blocks, const Job& job) const {
+    return instance_.Apply({.blocks = blocks}, job);
+  }
+  absl::StatusOr<Block> Probabilities(Blocks blocks, const Job& job) const;
+
+  void Transfer(sdk::State& state) { state(instance_, calibration_); }
+
+ private:
+  bool gives_probabilities() const { return instance_.step().can(MAITRE_GIVES_PROBABILITIES); }
+
+  Instance instance_;
+  Calibration calibration_;
+};
+
+}  // namespace maitre

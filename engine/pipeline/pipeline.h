@@ -1,0 +1,45 @@
+// Pipelines whose names and values have been checked against the loaded plugins.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/pipeline/registry.h"
+#include "maitre/abi.h"
+#include "maitre/v1/recipe.pb.h"
+
+namespace maitre {
+
+inline constexpr size_t kMaxPipelineSteps = 100;
+
+// A component, with a value for each of its parameters.
+struct Step {
+  struct Value {
+    std::string text;
+    double number;
+  };
+
+  const MaitreComponent* component;
+  const MaitrePlugin* plugin;
+  std::vector<Value> values;
+
+  bool can(uint32_t ability) const { return (component->abilities & ability) != 0; }
+  std::string Spelling() const;
+};
+
+struct Pipeline {
+  // INVALID_ARGUMENT lists the known names, or the values allowed.
+  static absl::StatusOr<Pipeline> Check(const Registry& registry, const v1::Pipeline& pipeline);
+
+  // Each is an extractor, then transforms.
+  std::vector<std::vector<Step>> branches;
+  // A classifier or scorer.
+  std::optional<Step> learner;
+
+  // With every parameter, so that it means the same after defaults have changed.
+  std::string Spelling() const;
+};
+
+}  // namespace maitre

@@ -1,0 +1,107 @@
+#include "engine/pipeline/recipe.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_join.h"
+#include "engine/records/status.h"
+
+namespace maitre {
+namespace {
+
+// The item of this name, or an error that lists the names.
+template <typename Items>
+auto Named(const Items& items, const char* what, const std::string& name)
+    -> absl::StatusOr<decltype(items.data())> {
+  for (const auto& item : items) {
+    if (item.name == name) return &item;
+  }
+  const auto name_of = [](std::string* out, const auto& item) { out->append(item.name); };
+  return absl::InvalidArgumentError(absl::StrCat("there is no ", what, " \"", name,
+                                                 "\"; the known ones are ",
+                                                 absl::StrJoin(items, ", ", name_of)));
+}
+
+absl::StatusOr<Pipeline> CheckFor(const Registry& registry, SlotForm::Shape shape,
+                                  const v1::Pipeline& asked) {
+  ASSIGN_OR_RETURN(Pipeline pipeline, Pipeline::Check(registry, asked));
+  const uint32_t learner = pipeline.learner ? pipeline.learner->component->kind : 0;
+  const bool features = !pipeline.branches.empty();
+  const char* wanted = nullptr;
+  if (shape == SlotForm::kFeatures && (learner != 0 || !features)) {
+    wanted = R"(features with no learner, such as "time_rules > by_hour")";
+  } else if (shape == SlotForm::kClassifier && (learner != MAITRE_CLASSIFIER || features)) {
+    wanted = R"(a classifier by itself, such as "logistic")";
+  } else if (shape == SlotForm::kFeaturesAndClassifier &&
+             (learner != MAITRE_CLASSIFIER || !features)) {
+    wanted = R"(features and a classifier, such as "words > tfidf | logistic")";
+  } else if (shape == SlotForm::kScorer && learner != MAITRE_SCORER) {
+    wanted = R"(a pipeline that ends in a scorer, such as "bias" or "area | nearby")";
+  }
+  if (wanted != nullptr) return absl::InvalidArgumentError(absl::StrCat("it takes ", wanted));
+  return pipeline;
+}
+
+}  // namespace
+
+absl::StatusOr<Recipe> Recipe::Check(const Registry& registry, absl::Span<const RecipeForm> forms,
+                                     const v1::Recipe& recipe) {
+  ASSIGN_OR_RETURN(const RecipeForm* form, Named(forms, "recipe", recipe.name()));
+  for (const v1::Recipe::Slot& slot : recipe.slots()) {
+    RETURN_IF_ERROR(Named(form->slots, "slot", slot.name()).status());
+  }
+  Recipe checked;
+  checked.name_ = recipe.name();
+  for (const SlotForm& slot : form->slots) {
+    const std::string where = absl::StrCat("slot \"", slot.name, "\"");
+    std::vector<const v1::Pipeline*> asked;
+    for (const v1::Recipe::Slot& given : recipe.slots()) {
+      if (given.name() != slot.name) continue;
+      for (const v1::Pipeline& pipeline : given.pipelines()) asked.push_back(&pipeline);
+    }
+    if (asked.size() < slot.fewest || asked.size() > slot.most) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(where, " has ", asked.size(), " pipelines, and takes ",
+                       asked.size() < slot.fewest ? absl::StrCat("at least ", slot.fewest)
+                                                  : absl::StrCat("at most ", slot.most)));
+    }
+    Slot& filled = checked.slots_.emplace_back(Slot{slot.name, {}});
+    for (const v1::Pipeline* pipeline : asked) {
+      absl::StatusOr<Pipeline> result = CheckFor(registry, slot.shape, *pipeline);
+      RETURN_IF_ERROR(form->slots.size() > 1 ? At(where, result.status())
+                                             : At("pipeline", result.status()));
+      filled.pipelines.push_back(*std::move(result));
+    }
+  }
+  return checked;
+}
+
+const std::vector<Pipeline>& Recipe::slot(absl::string_view name) const {
+  return std::ranges::find_if(slots_, [&](const Slot& each) { return each.name == name; })
+      ->pipelines;
+}
+
+v1::Recipe Recipe::ToProto() const {
+  v1::Recipe recipe;
+  recipe.set_name(name_);
+  for (const Slot& each : slots_) {
+    v1::Recipe::Slot& out = *recipe.add_slots();
+    out.set_name(each.name);
+    for (const Pipeline& pipeline : each.pipelines)
+      out.add_pipelines()->set_spelling(pipeline.Spelling());
+  }
+  return recipe;
+}
+
+std::map<std::string, std::string> Recipe::Plugins() const {
+  std::map<std::string, std::string> plugins;
+  const auto note = [&](const Step& step) { plugins[step.plugin->name] = step.plugin->version; };
+  for (const Slot& each : slots_) {
+    for (const Pipeline& pipeline : each.pipelines) {
+      for (const std::vector<Step>& branch : pipeline.branches) std::ranges::for_each(branch, note);
+      if (pipeline.learner) note(*pipeline.learner);
+    }
+  }
+  return plugins;
+}
+
+}  // namespace maitre

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "engine/pipeline/pipeline.h"
+#include "maitre/v1/recipe.pb.h"
+
+namespace maitre {
+
+// What one slot of a recipe takes.
+struct SlotForm {
+  enum Shape {
+    kFeatures,    // Features alone.
+    kClassifier,  // A classifier alone: the recipe supplies its features.
+    kFeaturesAndClassifier,
+    kScorer,  // With or without features.
+  };
+  static constexpr size_t kMany = 32;
+
+  const char* name;
+  Shape shape;
+  size_t fewest;
+  size_t most;
+};
+
+// The slots of one recipe.
+struct RecipeForm {
+  const char* name;
+  std::vector<SlotForm> slots;
+};
+
+// A recipe whose slots hold checked pipelines of the right shape.
+class Recipe {
+ public:
+  // A slot that is named twice gets the pipelines of both.
+  static absl::StatusOr<Recipe> Check(const Registry& registry, absl::Span<const RecipeForm> forms,
+                                      const v1::Recipe& recipe);
+
+  const std::string& name() const { return name_; }
+
+  // The slot must be one of this recipe's form.
+  const std::vector<Pipeline>& slot(absl::string_view name) const;
+
+  v1::Recipe ToProto() const;
+
+  // The version of each plugin used, by name.
+  std::map<std::string, std::string> Plugins() const;
+
+ private:
+  struct Slot {
+    std::string name;
+    std::vector<Pipeline> pipelines;
+  };
+
+  std::string name_;
+  std::vector<Slot> slots_;
+};
+
+}  // namespace maitre

@@ -1,0 +1,139 @@
+#include "engine/presets.h"
+
+#include <initializer_list>
+#include <string>
+
+#include "absl/strings/str_join.h"
+#include "engine/hours/estimator.h"
+#include "engine/records/status.h"
+#include "engine/taste/taste_model.h"
+
+namespace maitre {
+namespace {
+
+struct Filled {
+  const char* slot;
+  std::vector<std::string> pipelines;
+};
+
+v1::Recipe MakeRecipe(const char* name, const std::vector<Filled>& slots) {
+  v1::Recipe recipe;
+  recipe.set_name(name);
+  for (const Filled& filled : slots) {
+    v1::Recipe::Slot& slot = *recipe.add_slots();
+    slot.set_name(filled.slot);
+    for (const std::string& spelling : filled.pipelines)
+      slot.add_pipelines()->set_spelling(spelling);
+  }
+  return recipe;
+}
+
+// The recipe of one pipeline by itself.
+v1::Recipe Alone(v1::Task task, const std::string& pipeline) {
+  if (task == v1::HOURS) return MakeRecipe("direct", {{"pipeline", {pipeline}}});
+  return MakeRecipe("stacked", {{"like_signals", {pipeline}},
+                                {"like", {"logistic(lambda=0.01, tolerance=1e-5)"}}});
+}
+
+// Settings in the presets were chosen with `maitre evaluate --validation` on Yelp reviews.
+v1::Recipe StackedHours(bool with_metadata) {
+  const std::string words = "words(stop=none, count=reviews) > tfidf";
+  const std::string time =
+      "time_pairs(count=reviews) > tfidf(tf=sqrt, idf=sqrt, length=0.55) + time_rules > "
+      "tfidf(tf=sqrt, length=0.32)";
+  const std::string metadata = with_metadata ? " + metadata > unit(length=0.7)" : "";
+  std::vector<std::string> views = {
+      absl::StrCat(words, " + ", time, metadata, " | ridge(lambda=0.9, rank=32)"),
+      absl::StrCat(time, " | ridge(lambda=0.5, rank=32)")};
+  if (with_metadata) views.emplace_back("chain | group_mean");
+  return MakeRecipe("stacked",
+                    {{"views", views},
+                     {"clues", {"time_rules > by_hour"}},
+                     {"combiner", {"xgboost(trees=80, rate=0.15, leaf=100, lambda=100)"}}});
+}
+
+v1::Recipe StackedTaste() {
+  const std::string profile =
+      "words(stem=none, count=reviews, min_rows=10) > tfidf(tf=log) > lsi(topics=128, "
+      "iterations=4) > unit";
+  const std::string blend = "logistic(lambda=0.01, tolerance=1e-5)";
+  return MakeRecipe("stacked",
+                    {{"like_signals", {"bias", "neighbours", profile + " | profile_ridge"}},
+                     {"like", {blend}},
+                     {"rank_signals", {"covisits", "area | nearby", profile + " | similar"}},
+                     {"rank", {blend}}});
+}
+
+absl::StatusOr<v1::Recipe> PresetRecipe(v1::Task task, const std::string& name) {
+  std::vector<std::string> known;
+  for (const v1::Preset& preset : Presets()) {
+    if (preset.task() != task) continue;
+    if (known.emplace_back(preset.name()) == name) return preset.recipe();
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("this task has no preset \"", name, "\"; it has ", absl::StrJoin(known, ", ")));
+}
+
+std::string PresetName(const v1::Candidate& candidate) {
+  return candidate.has_preset() ? candidate.preset() : "default";
+}
+
+std::string NameOf(const v1::Candidate& candidate) {
+  if (!candidate.name().empty()) return candidate.name();
+  std::string name = candidate.has_pipeline() ? candidate.pipeline()
+                     : candidate.has_recipe() ? candidate.recipe().name()
+                                              : PresetName(candidate);
+  return candidate.additions().empty() ? name : name + " with additions";
+}
+
+}  // namespace
+
+std::vector<v1::Preset> Presets() {
+  std::vector<v1::Preset> presets;
+  const auto add = [&](v1::Task task, const char* name, const char* help, v1::Recipe recipe) {
+    v1::Preset& preset = presets.emplace_back();
+    preset.set_task(task);
+    preset.set_name(name);
+    preset.set_help(help);
+    *preset.mutable_recipe() = std::move(recipe);
+  };
+  add(v1::HOURS, "default",
+      "Ridges on words, time phrases and metadata, combined by boosted trees.", StackedHours(true));
+  add(v1::HOURS, "text", "The default, reading nothing but review text.", StackedHours(false));
+  add(v1::HOURS, "logistic", "Tf-idf of stems, and a logistic regression for each hour.",
+      Alone(v1::HOURS, "words > tfidf | logistic"));
+  add(v1::TASTE, "default",
+      "Biases, neighbours and text profiles for liking; co-visits and areas for ranking.",
+      StackedTaste());
+  add(v1::TASTE, "bias", "A baseline: the user's generosity and the restaurant's standing.",
+      Alone(v1::TASTE, "bias"));
+  add(v1::TASTE, "restaurant_mean", "A baseline: the restaurant's mean stars.",
+      Alone(v1::TASTE, "restaurant_mean"));
+  return presets;
+}
+
+absl::StatusOr<Recipe> RecipeOf(const Registry& registry, v1::Task task,
+                                const v1::Candidate& candidate) {
+  if (task != v1::HOURS && task != v1::TASTE)
+    return absl::InvalidArgumentError("the task must be HOURS or TASTE");
+  if (candidate.has_model()) return absl::InternalError("a model was not replaced by its recipe");
+  v1::Recipe recipe = candidate.recipe();
+  if (candidate.has_pipeline()) {
+    recipe = Alone(task, candidate.pipeline());
+  } else if (!candidate.has_recipe()) {
+    ASSIGN_OR_RETURN(recipe, PresetRecipe(task, PresetName(candidate)));
+  }
+  recipe.mutable_slots()->MergeFrom(candidate.additions());
+  return Recipe::Check(registry, task == v1::HOURS ? HoursRecipes() : TasteRecipes(), recipe);
+}
+
+absl::StatusOr<v1::Candidate> Resolve(const Registry& registry, v1::Task task,
+                                      const v1::Candidate& candidate) {
+  ASSIGN_OR_RETURN(const Recipe recipe, RecipeOf(registry, task, candidate));
+  v1::Candidate resolved;
+  resolved.set_name(NameOf(candidate));
+  *resolved.mutable_recipe() = recipe.ToProto();
+  return resolved;
+}
+
+}  // namespace maitre

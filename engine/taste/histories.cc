@@ -1,0 +1,62 @@
+#include "engine/taste/histories.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "absl/container/flat_hash_map.h"
+#include "engine/records/business.h"
+
+namespace maitre {
+
+std::vector<uint32_t> RestaurantsIn(const Snapshot& snapshot) {
+  std::vector<uint32_t> restaurants;
+  for (uint32_t i = 0; i < snapshot.businesses().size(); ++i) {
+    if (IsRestaurant(snapshot.businesses()[i])) restaurants.push_back(i);
+  }
+  return restaurants;
+}
+
+Histories Histories::Of(const Snapshot& snapshot, absl::Span<const uint32_t> catalogue,
+                        const std::vector<bool>& hidden) {
+  struct Visit {
+    uint32_t user;
+    uint32_t restaurant;
+    const Review* review;
+  };
+  Histories histories;
+  std::vector<Visit> visits;
+  absl::flat_hash_map<absl::string_view, uint32_t> numbers;
+  for (uint32_t restaurant = 0; restaurant < catalogue.size(); ++restaurant) {
+    if (catalogue[restaurant] == kGone) continue;
+    for (const Review& review : snapshot.ReviewsOf(catalogue[restaurant])) {
+      if (!hidden.empty() && hidden[&review - snapshot.reviews().data()]) continue;
+      uint32_t user = histories.users.size();
+      if (!review.user_id.empty()) user = numbers.try_emplace(review.user_id, user).first->second;
+      if (user == histories.users.size()) histories.users.push_back({.id = review.user_id});
+      ++histories.users[user].review_count;
+      visits.push_back({user, restaurant, &review});
+    }
+  }
+  std::ranges::stable_sort(visits, {}, &Visit::user);
+
+  for (auto first = visits.begin(), last = first; first != visits.end(); first = last) {
+    last = std::find_if(first, visits.end(), [&](const Visit& visit) {
+      return visit.user != first->user || visit.restaurant != first->restaurant;
+    });
+    const Review& latest = *std::ranges::max_element(first, last, {}, [](const Visit& visit) {
+                              return std::tuple(visit.review->stars.has_value(),
+                                                visit.review->unix_seconds, visit.review);
+                            })->review;
+    if (!latest.stars) {
+      histories.unrated.push_back({first->user, first->restaurant, 0});
+      continue;
+    }
+    User& user = histories.users[first->user];
+    if (user.rating_count++ == 0) user.first = histories.ratings.size();
+    histories.ratings.push_back({first->user, first->restaurant, *latest.stars});
+    histories.reviews.push_back(last - first == 1 ? &latest - snapshot.reviews().data() : kSeveral);
+  }
+  return histories;
+}
+
+}  // namespace maitre

@@ -1,0 +1,59 @@
+#include "engine/taste/scorers.h"
+
+#include "engine/records/status.h"
+
+namespace maitre {
+
+std::vector<MaitreBlock> Signals::Columns() const {
+  std::vector<MaitreBlock> columns;
+  for (const Block& block : blocks) {
+    for (size_t signal = 0; signal < block.rows; ++signal) {
+      columns.push_back({.rows = block.columns, .columns = 1, .values = block.Row(signal).data()});
+    }
+  }
+  return columns;
+}
+
+Scorers::Scorers(absl::Span<const Pipeline> pipelines, Features& features) {
+  for (const Pipeline& pipeline : pipelines)
+    scorers_.push_back({features.Add(pipeline), Instance(*pipeline.learner)});
+}
+
+Scorers Scorers::Unfitted() const {
+  Scorers copy;
+  for (const Scorer& scorer : scorers_)
+    copy.scorers_.push_back({scorer.inputs, Instance(scorer.instance.step())});
+  return copy;
+}
+
+absl::Status Scorers::Fit(absl::Span<const MaitreRating> ratings, const Catalogue& catalogue,
+                          const Job& job) {
+  for (size_t i = 0; i < scorers_.size(); ++i) {
+    const std::vector<MaitreBlock> blocks = scorers_[i].inputs.From(catalogue.blocks);
+    RETURN_IF_ERROR(scorers_[i].instance.Fit(
+        {.blocks = blocks, .ratings = ratings, .restaurant_count = catalogue.size},
+        job.Item(i, scorers_.size())));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Signals> Scorers::Score(absl::Span<const MaitreRating> history,
+                                       const Catalogue& catalogue, Candidates candidates) const {
+  Signals signals;
+  for (const Scorer& scorer : scorers_) {
+    const std::vector<MaitreBlock> blocks = scorer.inputs.From(catalogue.blocks);
+    const Input input = {.blocks = blocks,
+                         .ratings = history,
+                         .restaurant_count = catalogue.size,
+                         .candidates = candidates};
+    ASSIGN_OR_RETURN(Block block, scorer.instance.Apply(input, {}));
+    signals.blocks.push_back(std::move(block));
+  }
+  return signals;
+}
+
+void Scorers::Transfer(sdk::State& state) {
+  for (Scorer& scorer : scorers_) state(scorer.instance);
+}
+
+}  // namespace maitre

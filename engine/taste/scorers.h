@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/pipeline/features.h"
+#include "engine/pipeline/instance.h"
+
+namespace maitre {
+
+// The restaurants that a taste model scores, by number.
+struct Catalogue {
+  uint32_t size = 0;
+  std::vector<Block> blocks;  // From the model's Features, with a row for each restaurant.
+
+  void Transfer(sdk::State& state) { state(size, blocks); }
+};
+
+// Restaurants by number. None means the whole catalogue.
+using Candidates = std::optional<absl::Span<const uint32_t>>;
+
+// Numbers about some candidates: blocks of signals x candidates.
+struct Signals {
+  std::vector<Block> blocks;
+
+  // Each signal as a block of one column, which is how a classifier reads them with no copy.
+  std::vector<MaitreBlock> Columns() const;
+};
+
+// The scorers of one slot.
+class Scorers {
+ public:
+  // Adds their branches to `features`.
+  Scorers(absl::Span<const Pipeline> pipelines, Features& features);
+
+  // The same scorers, not yet fitted.
+  Scorers Unfitted() const;
+
+  absl::Status Fit(absl::Span<const MaitreRating> ratings, const Catalogue& catalogue,
+                   const Job& job);
+
+  // Runs on the calling thread.
+  absl::StatusOr<Signals> Score(absl::Span<const MaitreRating> history, const Catalogue& catalogue,
+                                Candidates candidates) const;
+
+  void Transfer(sdk::State& state);
+
+ private:
+  struct Scorer {
+    Features::Selection inputs;
+    Instance instance;
+  };
+
+  Scorers() = default;
+
+  std::vector<Scorer> scorers_;
+};
+
+}  // namespace maitre

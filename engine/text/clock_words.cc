@@ -1,0 +1,84 @@
+#include "engine/text/clock_words.h"
+
+#include <initializer_list>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+
+namespace maitre {
+namespace {
+
+bool AtWordEnd(absl::string_view rest) {
+  return rest.empty() || !absl::ascii_isalnum(rest.front());
+}
+
+// Takes the first of these that `rest` starts with, in any case, if a word ends there.
+bool TakeEnding(absl::string_view& rest, std::initializer_list<absl::string_view> endings) {
+  for (const absl::string_view ending : endings) {
+    if (absl::StartsWithIgnoreCase(rest, ending) && AtWordEnd(rest.substr(ending.size()))) {
+      rest.remove_prefix(ending.size());
+      return true;
+    }
+  }
+  return false;
+}
+
+bool TakeMinutes(absl::string_view& rest) {
+  if (rest.size() < 3 || (rest[0] != ':' && rest[0] != '.') || rest[1] < '0' || rest[1] > '5' ||
+      !absl::ascii_isdigit(rest[2])) {
+    return false;
+  }
+  rest.remove_prefix(3);
+  return true;
+}
+
+// The word for a time whose hour has been read, or "" if `rest` makes it none.
+std::string TakeTime(int hour, absl::string_view& rest) {
+  if (hour == 24) {
+    const bool spaced = absl::ConsumePrefix(&rest, " ") || absl::ConsumePrefix(&rest, "-");
+    const bool all_day = TakeEnding(rest, {"hours", "hour", "hrs", "hr", "/7", "x7"}) ||
+                         (spaced && TakeEnding(rest, {"7"}));
+    return all_day ? "24hour" : "";
+  }
+  const bool colon = absl::StartsWith(rest, ":");
+  const bool minutes = TakeMinutes(rest);
+  const bool roughly = absl::ConsumePrefix(&rest, "ish");
+  const bool twelve_hour = 1 <= hour && hour <= 12;
+
+  absl::string_view suffix = absl::StripPrefix(rest, " ");
+  if (twelve_hour &&
+      TakeEnding(suffix, {"am", "pm", "a.m", "p.m", "o'clock", "o’clock", "oclock", "o clock"})) {
+    const char first = absl::ascii_tolower(absl::StripPrefix(rest, " ").front());
+    // The last dot of "p.m." ends no sentence when a lower-case word follows.
+    const bool runs_on =
+        suffix.size() > 2 && absl::StartsWith(suffix, ". ") && absl::ascii_islower(suffix[2]);
+    rest = suffix.substr(runs_on ? 1 : 0);
+    return absl::StrCat(hour, first == 'a' ? "am" : first == 'p' ? "pm" : "oclock");
+  }
+  if (!AtWordEnd(rest) || hour > 24) return "";
+  if (twelve_hour)
+    return (colon && minutes) || (roughly && !minutes) ? absl::StrCat(hour, "oclock") : "";
+  if (!colon || !minutes) return "";
+  return hour == 0 ? "12am" : absl::StrCat(hour - 12, "pm");
+}
+
+}  // namespace
+
+size_t ReadClockWord(absl::string_view text, size_t at, std::string& word) {
+  const char before = at > 0 ? text[at - 1] : ' ';
+  const bool within_number =
+      (before == '.' || before == ':') && at > 1 && absl::ascii_isdigit(text[at - 2]);
+  if (before == '$' || within_number) return at;
+  absl::string_view rest = text.substr(at);
+  int hour = 0;
+  for (int digits = 0; digits < 2 && !rest.empty() && absl::ascii_isdigit(rest.front()); ++digits) {
+    hour = 10 * hour + (rest.front() - '0');
+    rest.remove_prefix(1);
+  }
+  word = TakeTime(hour, rest);
+  return word.empty() ? at : text.size() - rest.size();
+}
+
+}  // namespace maitre

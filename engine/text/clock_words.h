@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "absl/strings/string_view.h"
+
+namespace maitre {
+
+// If a time starts at the digit text[at], sets `word` to its one-word form (see tokeniser.h) and
+// gives its end. Otherwise gives `at`.
+size_t ReadClockWord(absl::string_view text, size_t at, std::string& word);
+
+}  // namespace maitre

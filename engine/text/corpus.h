@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "engine/records/snapshot.h"
+#include "engine/text/tokeniser.h"
+#include "maitre/abi.h"
+
+namespace maitre {
+
+// Restaurants and their tokenised reviews, as plugins see them. It points into a snapshot, which
+// must outlive it. Listed hours are no part of it, so no feature can give a label away.
+class Corpus {
+ public:
+  // Of these positions in snapshot.businesses(), with each of their reviews that has text and is
+  // not marked in `hidden`, which is empty or runs along snapshot.reviews(). Uses every core.
+  Corpus(const Snapshot& snapshot, absl::Span<const uint32_t> businesses,
+         const std::vector<bool>& hidden = {});
+
+  Corpus(const Corpus&) = delete;
+  Corpus& operator=(const Corpus&) = delete;
+
+  const MaitreCorpus& view() const { return view_; }
+
+  // A row for each restaurant, with all its reviews.
+  absl::Span<const MaitreRow> rows() const { return rows_; }
+
+ private:
+  void AddRestaurants(const Snapshot& snapshot, absl::Span<const uint32_t> businesses);
+  void Tokenise();
+  // Gives the chunks one table of words.
+  void MergeWords();
+  void StemWords();
+
+  std::vector<MaitreRestaurant> restaurants_;
+  std::vector<MaitreText> categories_;
+  std::vector<MaitreReview> reviews_;
+  std::vector<uint32_t> positions_;  // 0, 1, 2 and so on, for rows to point into.
+  std::vector<MaitreRow> rows_;
+  std::vector<Tokens> chunks_;
+  std::vector<std::string> spellings_;
+  std::vector<std::string> stems_;
+  std::vector<MaitreWord> words_;
+  MaitreCorpus view_;
+};
+
+}  // namespace maitre
