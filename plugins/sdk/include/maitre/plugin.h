@@ -143,7 +143,7 @@ const MaitreComponent* Export() {
 
 // Defines the plugin's one exported symbol, from its name, version and function tables.
 #define MAITRE_PLUGIN(name, version, ...)                                                        \
-  extern "C" const MaitrePlugin* maitre_plugin() {                                               \
+  extern "C" [[gnu::visibility("default")]] const MaitrePlugin* maitre_plugin() {                \
     static const MaitreComponent* const components[] = {__VA_ARGS__};                            \
     static const MaitrePlugin plugin = {MAITRE_ABI_VERSION, sizeof(MaitrePlugin), name, version, \
                                         components,         std::size(components)};              \
