@@ -14,14 +14,19 @@ file(CONFIGURE OUTPUT generated/migrations.inc CONTENT "@entries@" @ONLY)
 
 maitre_library(maitre_storage
   SOURCES
+    binary_copy.cc
     connection.cc
     database.cc
+    datasets.cc
+    import.cc
+    incoming_table.cc
     migrations.cc
     names.cc
     paging.cc
     postgres_programs.cc
     private_postgres.cc
     process.cc
+    record_tables.cc
     sql.cc
   DEPS maitre_records
   PRIVATE_DEPS PkgConfig::pqxx PkgConfig::pq)

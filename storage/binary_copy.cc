@@ -1,0 +1,167 @@
+#include "storage/binary_copy.h"
+
+#include <libpq-fe.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "absl/strings/strip.h"
+#include "engine/records/status.h"
+
+namespace maitre::storage {
+namespace {
+
+// A signature, then no flags and no extension.
+constexpr absl::string_view kHeader("PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0", 19);
+constexpr absl::string_view kTrailer = "\377\377";
+constexpr int32_t kNull = -1;
+constexpr int32_t kTextOid = 25;
+
+// A timestamptz counts microseconds from the start of 2000.
+constexpr int64_t kStartOf2000 = 946'684'800;
+constexpr int64_t kMicrosPerSecond = 1'000'000;
+
+// Numbers travel with their most significant byte first.
+template <size_t kSize>
+void SwapToOrFromWire(std::array<char, kSize>& bytes) {
+  if constexpr (std::endian::native == std::endian::little) std::ranges::reverse(bytes);
+}
+
+template <typename Number>
+void Put(std::string& out, Number number) {
+  auto bytes = std::bit_cast<std::array<char, sizeof(Number)>>(number);
+  SwapToOrFromWire(bytes);
+  out.append(bytes.data(), bytes.size());
+}
+
+template <typename Number>
+Number Take(absl::string_view& in) {
+  std::array<char, sizeof(Number)> bytes{};
+  in.remove_prefix(in.copy(bytes.data(), bytes.size()));
+  SwapToOrFromWire(bytes);
+  return std::bit_cast<Number>(bytes);
+}
+
+template <typename Number>
+void PutColumn(std::string& out, std::optional<Number> number) {
+  Put<int32_t>(out, number ? sizeof(Number) : kNull);
+  if (number) Put(out, *number);
+}
+
+template <typename Number>
+std::optional<Number> TakeColumn(absl::string_view& in) {
+  if (Take<int32_t>(in) == kNull) return std::nullopt;
+  return Take<Number>(in);
+}
+
+absl::Status Start(pg_conn* connection, const std::string& sql) {
+  return RawStatus(connection, RawResult(PQexec(connection, sql.c_str())).get());
+}
+
+// How a COPY ended. Leaves the connection ready for its next statement.
+absl::Status Outcome(pg_conn* connection) {
+  const absl::Status status = RawStatus(connection, RawResult(PQgetResult(connection)).get());
+  if (PQstatus(connection) == CONNECTION_OK) PQclear(PQgetResult(connection));
+  return status;
+}
+
+}  // namespace
+
+void CopyWriter::BeginRow(int16_t columns) { Put(bytes_, columns); }
+
+void CopyWriter::Text(absl::string_view text) {
+  Put(bytes_, static_cast<int32_t>(text.size()));
+  bytes_.append(text.data(), text.size());
+}
+
+void CopyWriter::TextArray(absl::Span<const std::string> texts) {
+  CopyWriter array;
+  // Dimensions, whether any is NULL, their type, how many, and the first one's index.
+  for (const int32_t word : {1, 0, kTextOid, static_cast<int32_t>(texts.size()), 1}) {
+    Put(array.bytes_, word);
+  }
+  for (const std::string& text : texts) array.Text(text);
+  Text(array.bytes());
+}
+
+void CopyWriter::Bool(bool value) { PutColumn<bool>(bytes_, value); }
+void CopyWriter::Int64(int64_t value) { PutColumn<int64_t>(bytes_, value); }
+void CopyWriter::Float(std::optional<float> value) { PutColumn(bytes_, value); }
+void CopyWriter::Double(std::optional<double> value) { PutColumn(bytes_, value); }
+
+void CopyWriter::Time(std::optional<int64_t> unix_seconds) {
+  if (!unix_seconds) return Put(bytes_, kNull);
+  Int64((*unix_seconds - kStartOf2000) * kMicrosPerSecond);
+}
+
+absl::string_view CopyReader::Text() {
+  const int32_t size = std::max(Take<int32_t>(rest_), 0);
+  const absl::string_view text = rest_.substr(0, size);
+  rest_.remove_prefix(text.size());
+  return text;
+}
+
+std::vector<std::string> CopyReader::TextArray() {
+  constexpr size_t kArrayHeaderBytes = 5 * sizeof(int32_t);  // An empty array has less.
+  CopyReader array(absl::ClippedSubstr(Text(), kArrayHeaderBytes));
+  std::vector<std::string> texts;
+  while (!array.rest_.empty()) texts.emplace_back(array.Text());
+  return texts;
+}
+
+bool CopyReader::Bool() { return TakeColumn<char>(rest_) == 1; }
+int64_t CopyReader::Int64() { return TakeColumn<int64_t>(rest_).value_or(0); }
+std::optional<float> CopyReader::Float() { return TakeColumn<float>(rest_); }
+std::optional<double> CopyReader::Double() { return TakeColumn<double>(rest_); }
+
+std::optional<int64_t> CopyReader::Time() {
+  const std::optional<int64_t> micros = TakeColumn<int64_t>(rest_);
+  if (!micros) return std::nullopt;
+  return *micros / kMicrosPerSecond + kStartOf2000;
+}
+
+absl::StatusOr<CopyIn> CopyIn::Begin(Transaction& transaction, absl::string_view target) {
+  RETURN_IF_ERROR(Start(transaction.raw(),
+                        absl::StrCat("COPY ", target, " FROM STDIN (FORMAT binary, FREEZE)")));
+  CopyIn copy(transaction.raw());
+  RETURN_IF_ERROR(copy.Send(kHeader));
+  return copy;
+}
+
+absl::Status CopyIn::Send(absl::string_view rows) {
+  if (PQputCopyData(connection_.get(), rows.data(), static_cast<int>(rows.size())) == 1) {
+    return absl::OkStatus();
+  }
+  return RawStatus(connection_.get(), nullptr);
+}
+
+absl::Status CopyIn::Finish() && {
+  RETURN_IF_ERROR(Send(kTrailer));
+  pg_conn* connection = connection_.release();
+  if (PQputCopyEnd(connection, nullptr) != 1) return RawStatus(connection, nullptr);
+  return Outcome(connection);
+}
+
+void CopyIn::Abandon::operator()(pg_conn* connection) const {
+  if (PQputCopyEnd(connection, "abandoned") == 1) Outcome(connection).IgnoreError();
+}
+
+absl::Status CopyOut(Transaction& transaction, absl::string_view query,
+                     absl::FunctionRef<void(CopyReader& row)> take) {
+  pg_conn* connection = transaction.raw();
+  RETURN_IF_ERROR(Start(connection, absl::StrCat("COPY (", query, ") TO STDOUT (FORMAT binary)")));
+  // Each message is one row, or the trailer. The first also has the header.
+  char* message = nullptr;
+  int size = 0;
+  while ((size = PQgetCopyData(connection, &message, /*async=*/0)) > 0) {
+    const std::unique_ptr<char, void (*)(void*)> owner(message, PQfreemem);
+    const absl::string_view row = absl::StripPrefix(absl::string_view(message, size), kHeader);
+    if (row == kTrailer) continue;
+    CopyReader reader(row.substr(sizeof(int16_t)));
+    take(reader);
+  }
+  return size == -1 ? Outcome(connection) : RawStatus(connection, nullptr);
+}
+
+}  // namespace maitre::storage

@@ -1,0 +1,155 @@
+#include "storage/datasets.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/substitute.h"
+#include "engine/records/status.h"
+#include "storage/binary_copy.h"
+#include "storage/names.h"
+#include "storage/record_tables.h"
+
+namespace maitre::storage {
+namespace {
+
+constexpr absl::string_view kSelect = R"(
+    SELECT id, name, revision, business_count, review_count, restaurant_count,
+           restaurants_with_hours, create_time, update_time
+    FROM datasets)";
+constexpr int kNameColumn = 1;
+
+v1::Dataset ToDataset(const Row& row) {
+  v1::Dataset dataset;
+  dataset.set_name(row.Text(kNameColumn));
+  dataset.set_revision(row.Int32(2));
+  dataset.set_business_count(row.Int32(3));
+  dataset.set_review_count(row.Int32(4));
+  dataset.set_restaurant_count(row.Int32(5));
+  dataset.set_restaurants_with_hours(row.Int32(6));
+  *dataset.mutable_create_time() = row.Time(7);
+  *dataset.mutable_update_time() = row.Time(8);
+  return dataset;
+}
+
+absl::Status NoSuchDataset(absl::string_view name) {
+  return absl::NotFoundError(absl::StrCat("there is no dataset \"", name,
+                                          "\"; import it, or see `maitre datasets` for the names"));
+}
+
+absl::Status CheckUnused(Transaction& transaction, int64_t id, absl::string_view name) {
+  ASSIGN_OR_RETURN(const Rows models, transaction.Query(R"(
+      SELECT string_agg(DISTINCT name, ', ' ORDER BY name) FROM models WHERE dataset_id = $1)",
+                                                        id));
+  if (models[0].IsNull(0)) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      absl::StrCat("models were trained on dataset \"", name, "\" (", models[0].Text(0),
+                   "); delete them first, or force the deletion to delete them too"));
+}
+
+absl::StatusOr<Transaction> BeginLoad(Database& database, DatasetRevision at) {
+  ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kRead));
+  ASSIGN_OR_RETURN(
+      const Rows found,
+      transaction.Query("SELECT 1 FROM revisions WHERE dataset_id = $1 AND revision = $2",
+                        at.dataset_id, at.revision));
+  if (found.empty()) {
+    return absl::NotFoundError(
+        absl::StrCat("the dataset has been deleted, or has no revision ", at.revision));
+  }
+  return transaction;
+}
+
+absl::StatusOr<Snapshot> LoadWhere(Transaction& transaction, DatasetRevision at,
+                                   absl::string_view condition) {
+  const auto select = [&](const RecordTable& table) {
+    return absl::Substitute("SELECT $0 FROM $1 AS live WHERE $2",
+                            absl::StrJoin(table.columns, ", "), table.RowsAt(at), condition);
+  };
+  Snapshot::Builder builder;
+  RETURN_IF_ERROR(CopyOut(transaction, select(kBusinessTable),
+                          [&](CopyReader& row) { builder.Add(ReadBusiness(row)); }));
+  RETURN_IF_ERROR(CopyOut(transaction, select(kReviewTable),
+                          [&](CopyReader& row) { builder.Add(ReadReview(row)); }));
+  return std::move(builder).Build();
+}
+
+}  // namespace
+
+absl::StatusOr<StoredDataset> GetDataset(Database& database, const std::string& name) {
+  RETURN_IF_ERROR(CheckName("dataset", name));
+  ASSIGN_OR_RETURN(const Rows rows, database.Read(absl::StrCat(kSelect, " WHERE name = $1"), name));
+  if (rows.empty()) return NoSuchDataset(name);
+  return StoredDataset{rows[0].Int64(0), ToDataset(rows[0])};
+}
+
+absl::StatusOr<DatasetPage> ListDatasets(Database& database, int32_t page_size,
+                                         absl::string_view page_token) {
+  ASSIGN_OR_RETURN(const Page page, Page::Parse("datasets", page_size, page_token));
+  ASSIGN_OR_RETURN(Rows rows,
+                   database.Read(absl::StrCat(kSelect, " WHERE name > $1 ORDER BY name LIMIT $2"),
+                                 page.after().value_or(""), page.limit()));
+  DatasetPage listed{.next_page_token = page.Trim(rows, kNameColumn)};
+  for (const Row& row : rows) listed.items.push_back(ToDataset(row));
+  return listed;
+}
+
+absl::Status DeleteDataset(Database& database, const std::string& name, bool force) {
+  RETURN_IF_ERROR(CheckName("dataset", name));
+  ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kWrite));
+  ASSIGN_OR_RETURN(const bool locked, TryLockDataset(transaction, name));
+  if (!locked) {
+    return absl::AbortedError(
+        absl::StrCat("dataset \"", name, "\" is being changed; retry when its import has ended"));
+  }
+  // Locking the row holds back any model that is about to be stored.
+  ASSIGN_OR_RETURN(const Rows found,
+                   transaction.Query("SELECT id FROM datasets WHERE name = $1 FOR UPDATE", name));
+  if (found.empty()) return NoSuchDataset(name);
+  const int64_t id = found[0].Int64(0);
+
+  RETURN_IF_ERROR(force ? transaction.Run("DELETE FROM models WHERE dataset_id = $1", id)
+                        : CheckUnused(transaction, id, name));
+  RETURN_IF_ERROR(transaction.Run("DELETE FROM datasets WHERE id = $1", id));
+  // In the order in which loads lock them.
+  RETURN_IF_ERROR(transaction.Run(
+      absl::StrCat("DROP TABLE ", kBusinessTable.NameIn(id), ", ", kReviewTable.NameIn(id))));
+  RETURN_IF_ERROR(transaction.Announce());
+  return transaction.Commit();
+}
+
+absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at) {
+  ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
+  return LoadWhere(transaction, at, "true");
+}
+
+absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at,
+                                      absl::Span<const std::string> business_ids) {
+  ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
+  // COPY takes no parameters, so the ids travel in a setting that lasts for the transaction.
+  RETURN_IF_ERROR(transaction.Run("SELECT 1 FROM set_config('maitre.business_ids', $1, true)",
+                                  std::vector(business_ids.begin(), business_ids.end())));
+  return LoadWhere(
+      transaction, at,
+      "business_id IN (SELECT unnest(current_setting('maitre.business_ids')::text[]))");
+}
+
+absl::StatusOr<std::vector<ListedBusiness>> LoadBusinesses(Database& database, DatasetRevision at) {
+  ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
+  const std::string query = absl::Substitute(R"(
+      SELECT $0, coalesce(reviews, 0) FROM $1 AS businesses
+      LEFT JOIN (SELECT business_id, count(*) AS reviews FROM $2 AS live GROUP BY 1) AS counts
+      USING (business_id))",
+                                             absl::StrJoin(kBusinessTable.columns, ", "),
+                                             kBusinessTable.RowsAt(at), kReviewTable.RowsAt(at));
+  std::vector<ListedBusiness> listed;
+  RETURN_IF_ERROR(CopyOut(transaction, query, [&](CopyReader& row) {
+    listed.push_back({ReadBusiness(row), static_cast<int32_t>(row.Int64())});
+  }));
+  std::ranges::sort(listed, {}, [](const ListedBusiness& each) -> const std::string& {
+    return each.business.business_id();
+  });
+  return listed;
+}
+
+}  // namespace maitre::storage

@@ -1,0 +1,105 @@
+#include "storage/incoming_table.h"
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/substitute.h"
+#include "engine/records/status.h"
+
+namespace maitre::storage {
+namespace {
+
+// "a.x, a.y" for the alias "a".
+std::string ColumnsOf(absl::string_view alias, const RecordTable& table) {
+  return absl::StrCat(alias, ".", absl::StrJoin(table.columns, absl::StrCat(", ", alias, ".")));
+}
+
+// Without statistics the planner may join two large tables row by row.
+absl::Status Analyze(Transaction& transaction, absl::string_view table) {
+  return transaction.Run(absl::StrCat("SET LOCAL default_statistics_target = 10; ANALYZE ", table,
+                                      " (batch, replaces, business_id)"));
+}
+
+}  // namespace
+
+IncomingTable::IncomingTable(const RecordTable& table, DatasetRevision before)
+    : table_(table),
+      before_(before),
+      name_(is_first() ? table.NameIn(before.dataset_id)
+                       : absl::StrCat("pg_temp.incoming_", table.kind)) {}
+
+absl::Status IncomingTable::Create(Transaction& transaction) const {
+  // The largest toast_tuple_target keeps any row that fits in a page in one piece.
+  return transaction.Run(absl::Substitute(
+      "CREATE TABLE $0 (LIKE $1_template INCLUDING STORAGE) WITH (toast_tuple_target = 8160) $2",
+      name_, table_.kind, is_first() ? "" : "ON COMMIT DROP"));
+}
+
+absl::StatusOr<IncomingTable::Outcome> IncomingTable::Merge(Transaction& transaction,
+                                                            int64_t row_count) const {
+  ASSIGN_OR_RETURN(const Outcome outcome,
+                   is_first() ? Index(transaction, row_count) : InsertChanges(transaction));
+  if (outcome.added + outcome.replaced > 0) {
+    RETURN_IF_ERROR(Analyze(transaction, table_.NameIn(before_.dataset_id)));
+  }
+  return outcome;
+}
+
+absl::StatusOr<IncomingTable::Outcome> IncomingTable::Index(Transaction& transaction,
+                                                            int64_t row_count) const {
+  // Building the key finds out for free whether there are duplicates, and mostly there are none.
+  const std::string add_key =
+      absl::Substitute("ALTER TABLE $0 ADD PRIMARY KEY ($1, batch)", name_, table_.key);
+  Outcome outcome;
+  RETURN_IF_ERROR(transaction.Run("SAVEPOINT unindexed"));
+  absl::Status keyed = transaction.Run(add_key);
+  if (absl::IsAlreadyExists(keyed)) {
+    RETURN_IF_ERROR(transaction.Run("ROLLBACK TO unindexed"));
+    ASSIGN_OR_RETURN(outcome.duplicates, DropDuplicates(transaction));
+    keyed = transaction.Run(add_key);
+  }
+  RETURN_IF_ERROR(keyed);
+  outcome.added = row_count - outcome.duplicates;
+
+  RETURN_IF_ERROR(transaction.Run(absl::Substitute(
+      "RELEASE unindexed; CREATE INDEX ON $0 ($1) WHERE replaces IS NOT NULL", name_, table_.key)));
+  if (table_.key != "business_id") {
+    RETURN_IF_ERROR(transaction.Run(absl::Substitute("CREATE INDEX ON $0 (business_id)", name_)));
+  }
+  return outcome;
+}
+
+absl::StatusOr<IncomingTable::Outcome> IncomingTable::InsertChanges(
+    Transaction& transaction) const {
+  RETURN_IF_ERROR(Analyze(transaction, name_));
+  ASSIGN_OR_RETURN(const int64_t duplicates, DropDuplicates(transaction));
+  // Looking each key up takes time in proportion to the import, whatever the dataset's size, and
+  // sorts or spills no text. The LIMIT holds the planner to that.
+  ASSIGN_OR_RETURN(const Rows counts,
+                   transaction.Query(absl::Substitute(
+                       R"(
+      WITH written AS (
+        INSERT INTO $0 (batch, ordinal, replaces, $1)
+        SELECT incoming.batch, incoming.ordinal, known.batch, $2
+        FROM $3 AS incoming LEFT JOIN LATERAL (
+          SELECT * FROM $4 AS live WHERE live.$5 = incoming.$5 LIMIT 1) AS known ON true
+        WHERE ($2) IS DISTINCT FROM ($6)
+        RETURNING replaces)
+      SELECT count(*) - count(replaces), count(replaces) FROM written)",
+                       table_.NameIn(before_.dataset_id), absl::StrJoin(table_.columns, ", "),
+                       ColumnsOf("incoming", table_), name_, table_.RowsAt(before_), table_.key,
+                       ColumnsOf("known", table_))));
+  return Outcome{counts[0].Int64(0), counts[0].Int64(1), duplicates};
+}
+
+absl::StatusOr<int64_t> IncomingTable::DropDuplicates(Transaction& transaction) const {
+  ASSIGN_OR_RETURN(const Rows dropped, transaction.Query(absl::Substitute(R"(
+      WITH repeated AS (SELECT $1, max(ordinal) AS last FROM $0 GROUP BY $1 HAVING count(*) > 1),
+      dropped AS (
+        DELETE FROM $0 AS incoming USING repeated
+        WHERE incoming.$1 = repeated.$1 AND incoming.ordinal < repeated.last
+        RETURNING 1)
+      SELECT count(*) FROM dropped)",
+                                                                          name_, table_.key)));
+  return dropped[0].Int64(0);
+}
+
+}  // namespace maitre::storage

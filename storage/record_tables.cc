@@ -1,0 +1,129 @@
+#include "storage/record_tables.h"
+
+#include <optional>
+#include <vector>
+
+#include "absl/strings/str_split.h"
+#include "absl/strings/substitute.h"
+#include "engine/records/business.h"
+#include "engine/records/status.h"
+
+namespace maitre::storage {
+namespace {
+
+constexpr absl::string_view kBusinessColumns[] = {"business_id",  "name",
+                                                  "address",      "city",
+                                                  "state",        "postal_code",
+                                                  "phone",        "time_zone",
+                                                  "latitude",     "longitude",
+                                                  "categories",   "hours",
+                                                  "unknown_days", "closed_for_good",
+                                                  "is_restaurant"};
+constexpr absl::string_view kReviewColumns[] = {"key",  "business_id", "user_id",
+                                                "text", "stars",       "date"};
+
+v1::Day DayNamed(const std::string& name) {
+  v1::Day day = v1::DAY_UNSPECIFIED;
+  v1::Day_Parse(name, &day);
+  return day;
+}
+
+}  // namespace
+
+const RecordTable kBusinessTable{"businesses", "business_id", kBusinessColumns};
+const RecordTable kReviewTable{"reviews", "key", kReviewColumns};
+
+std::string RecordTable::NameIn(int64_t dataset_id) const {
+  return absl::StrCat(kind, "_", dataset_id);
+}
+
+std::string RecordTable::RowsAt(DatasetRevision at) const {
+  const std::string later_batches =
+      absl::Substitute("SELECT batch FROM revisions WHERE dataset_id = $0 AND revision > $1",
+                       at.dataset_id, at.revision);
+  // The few rows that replace others have an index of their own, so this costs one scan.
+  return absl::Substitute(R"((
+      SELECT * FROM $0 AS stored
+      WHERE batch NOT IN ($2) AND NOT EXISTS (
+        SELECT FROM $0 AS newer
+        WHERE newer.replaces IS NOT NULL AND newer.batch NOT IN ($2)
+          AND newer.$1 = stored.$1 AND newer.replaces = stored.batch)))",
+                          NameIn(at.dataset_id), key, later_batches);
+}
+
+void WriteColumns(const v1::Business& business, CopyWriter& row) {
+  for (const std::string* text :
+       {&business.business_id(), &business.name(), &business.address(), &business.city(),
+        &business.state(), &business.postal_code(), &business.phone(), &business.time_zone()}) {
+    row.Text(*text);
+  }
+  row.Double(business.has_latitude() ? std::optional(business.latitude()) : std::nullopt);
+  row.Double(business.has_longitude() ? std::optional(business.longitude()) : std::nullopt);
+  row.TextArray(std::vector(business.categories().begin(), business.categories().end()));
+
+  std::vector<std::string> hours;
+  for (const v1::Interval& each : business.hours()) {
+    hours.push_back(absl::StrCat(v1::Day_Name(each.day()), " ", each.opens(), "-", each.closes()));
+  }
+  row.TextArray(hours);
+  std::vector<std::string> unknown_days;
+  for (const int day : business.unknown_days()) unknown_days.push_back(v1::Day_Name(day));
+  row.TextArray(unknown_days);
+
+  row.Bool(business.closed_for_good());
+  row.Bool(IsRestaurant(business));
+}
+
+v1::Business ReadBusiness(CopyReader& row) {
+  v1::Business business;
+  for (std::string* text :
+       {business.mutable_business_id(), business.mutable_name(), business.mutable_address(),
+        business.mutable_city(), business.mutable_state(), business.mutable_postal_code(),
+        business.mutable_phone(), business.mutable_time_zone()}) {
+    *text = std::string(row.Text());
+  }
+  if (const std::optional<double> latitude = row.Double()) business.set_latitude(*latitude);
+  if (const std::optional<double> longitude = row.Double()) business.set_longitude(*longitude);
+  for (std::string& category : row.TextArray()) business.add_categories(std::move(category));
+
+  for (const std::string& entry : row.TextArray()) {
+    const std::vector<std::string> parts = absl::StrSplit(entry, absl::ByAnyChar(" -"));
+    v1::Interval& interval = *business.add_hours();
+    interval.set_day(DayNamed(parts.at(0)));
+    interval.set_opens(parts.at(1));
+    interval.set_closes(parts.at(2));
+  }
+  for (const std::string& day : row.TextArray()) business.add_unknown_days(DayNamed(day));
+
+  business.set_closed_for_good(row.Bool());
+  row.Bool();  // is_restaurant, which only SQL needs.
+  return business;
+}
+
+void WriteColumns(const Review& review, CopyWriter& row) {
+  for (const absl::string_view text :
+       {review.key, review.business_id, review.user_id, review.text}) {
+    row.Text(text);
+  }
+  row.Float(review.stars);
+  row.Time(review.unix_seconds);
+}
+
+Review ReadReview(CopyReader& row) {
+  return {.key = row.Text(),
+          .business_id = row.Text(),
+          .user_id = row.Text(),
+          .text = row.Text(),
+          .stars = row.Float(),
+          .unix_seconds = row.Time()};
+}
+
+absl::StatusOr<bool> TryLockDataset(Transaction& transaction, const std::string& name) {
+  ASSIGN_OR_RETURN(
+      const Rows locked,
+      transaction.Query(
+          "SELECT pg_try_advisory_xact_lock(hashtextextended('maitre dataset ' || $1, 0))", name));
+  return locked[0].Bool(0);
+}
+
+}  // namespace maitre::storage
