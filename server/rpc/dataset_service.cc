@@ -1,0 +1,73 @@
+#include "server/rpc/dataset_service.h"
+
+#include <utility>
+
+#include "engine/ingest/upload.h"
+#include "maitre/v1/dataset_service.grpc.pb.h"
+#include "server/rpc/status.h"
+#include "storage/datasets.h"
+#include "storage/import.h"
+
+namespace maitre {
+namespace {
+
+using google::protobuf::Empty;
+using grpc::ServerContext;
+
+class DatasetService final : public v1::DatasetService::Service {
+ public:
+  explicit DatasetService(const Backend& backend) : backend_(backend) {}
+
+  grpc::Status ImportDataset(ServerContext* context,
+                             grpc::ServerReader<v1::ImportDatasetRequest>* requests,
+                             v1::ImportSummary* response) override {
+    const auto next = [&](v1::ImportDatasetRequest& request) { return requests->Read(&request); };
+    v1::ImportDatasetRequest first;
+    if (!next(first) || !first.has_start()) {
+      return {grpc::INVALID_ARGUMENT, "an import must begin with `start`, which names the dataset"};
+    }
+    const auto read = [&](RecordSink& sink) { return ReadUpload(first.start(), next, sink); };
+    const auto cancelled = [&] {
+      return context->IsCancelled() || backend_.stopping.stop_requested();
+    };
+    auto summary = storage::Import(backend_.database, first.start().dataset(), read, cancelled);
+    backend_.models.CatchUp();
+    return Reply(std::move(summary), response);
+  }
+
+  grpc::Status GetDataset(ServerContext*, const v1::GetDatasetRequest* request,
+                          v1::Dataset* response) override {
+    const auto stored = storage::GetDataset(backend_.database, request->name());
+    if (stored.ok()) *response = stored->description;
+    return ToGrpc(stored.status());
+  }
+
+  grpc::Status ListDatasets(ServerContext*, const v1::ListDatasetsRequest* request,
+                            v1::ListDatasetsResponse* response) override {
+    const auto page =
+        storage::ListDatasets(backend_.database, request->page_size(), request->page_token());
+    if (!page.ok()) return ToGrpc(page.status());
+    response->mutable_datasets()->Assign(page->items.begin(), page->items.end());
+    response->set_next_page_token(page->next_page_token);
+    return grpc::Status::OK;
+  }
+
+  grpc::Status DeleteDataset(ServerContext*, const v1::DeleteDatasetRequest* request,
+                             Empty*) override {
+    const absl::Status status =
+        storage::DeleteDataset(backend_.database, request->name(), request->force());
+    backend_.models.CatchUp();
+    return ToGrpc(status);
+  }
+
+ private:
+  const Backend backend_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> NewDatasetService(const Backend& backend) {
+  return std::make_unique<DatasetService>(backend);
+}
+
+}  // namespace maitre
