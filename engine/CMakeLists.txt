@@ -19,4 +19,7 @@ maitre_library(maitre_engine
     text/clock_words.cc text/corpus.cc text/stemmer.cc text/tokeniser.cc
   DEPS maitre_records Maitre::sdk
   PRIVATE_DEPS TBB::tbb PkgConfig::utf8proc ${STEMMER_LIBRARY} ${CMAKE_DL_LIBS})
+target_compile_definitions(maitre_engine PRIVATE MAITRE_PLUGIN_DIR="${MAITRE_PLUGIN_DIR}")
 add_dependencies(maitre_engine maitre_plugins)
+
+add_subdirectory(conformance)

@@ -1,4 +1,5 @@
 find_package(GTest CONFIG REQUIRED)
 
 add_subdirectory(engine)
+add_subdirectory(plugins)
 add_subdirectory(storage)

@@ -46,6 +46,14 @@ absl::Status Misplaced(const Step& step) {
 
 }  // namespace
 
+absl::StatusOr<Step> Step::Parse(const Registry& registry, absl::string_view spelling) {
+  ASSIGN_OR_RETURN(const v1::Pipeline::Parts parts, ParseSpelling(spelling));
+  if (parts.has_learner() || parts.branches_size() > 1 || parts.branches(0).steps_size() > 1) {
+    return absl::InvalidArgumentError("expected one step, not a pipeline");
+  }
+  return CheckStep(registry, parts.branches(0).steps(0));
+}
+
 std::string Step::Spelling() const {
   std::vector<std::string> settings;
   for (size_t i = 0; i < values.size(); ++i) {

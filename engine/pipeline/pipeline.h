@@ -21,6 +21,9 @@ struct Step {
     double number;
   };
 
+  // One step by itself, such as "words(ngrams=2)".
+  static absl::StatusOr<Step> Parse(const Registry& registry, absl::string_view spelling);
+
   const MaitreComponent* component;
   const MaitrePlugin* plugin;
   std::vector<Value> values;

@@ -52,6 +52,11 @@ absl::Status Check(const MaitreComponent& component) {
 
 }  // namespace
 
+std::filesystem::path BuiltInPluginFolder() {
+  return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() /
+         MAITRE_PLUGIN_DIR;
+}
+
 absl::StatusOr<Registry> Registry::Load(absl::Span<const std::filesystem::path> folders) {
   Registry registry;
   std::set<std::filesystem::path> files;

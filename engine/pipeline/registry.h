@@ -15,6 +15,9 @@ struct MaitrePlugin;
 
 namespace maitre {
 
+// Where the plugins that ship with the running program are.
+std::filesystem::path BuiltInPluginFolder();
+
 // The components of the loaded plugins, by name. Plugins are never unloaded, so a component
 // outlives every registry. Safe to read from many threads.
 class Registry {

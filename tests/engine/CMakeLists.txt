@@ -1,2 +1,19 @@
 add_subdirectory(records)
 add_subdirectory(sample)
+
+maitre_library(engine_fixtures SOURCES fixtures.cc DEPS maitre_engine maitre_sample GTest::gmock)
+target_compile_definitions(engine_fixtures PRIVATE
+                           BUILT_IN_PLUGINS="${PROJECT_BINARY_DIR}/${MAITRE_PLUGIN_DIR}")
+
+# Plugins that the loader or the conformance suite must find fault with.
+set(faulty_dir ${CMAKE_CURRENT_BINARY_DIR}/faulty)
+maitre_add_plugin(careless conformance/careless_plugin.cc)
+maitre_add_plugin(from_the_future pipeline/future_plugin.cc)
+set_target_properties(careless from_the_future PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${faulty_dir})
+
+maitre_test(engine_test
+  SOURCES conformance/conformance_test.cc evaluation/metrics_test.cc hours/hours_test.cc
+          pipeline/pipeline_test.cc taste/taste_test.cc text/tokeniser_test.cc
+  DEPS engine_fixtures maitre_conformance TBB::tbb)
+target_compile_definitions(engine_test PRIVATE FAULTY_PLUGINS="${faulty_dir}")
+add_dependencies(engine_test careless from_the_future)

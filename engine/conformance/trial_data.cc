@@ -1,0 +1,44 @@
+#include "engine/conformance/trial_data.h"
+
+#include "engine/hours/examples.h"
+#include "engine/pipeline/features.h"
+#include "engine/records/status.h"
+#include "engine/sample/sample.h"
+
+namespace maitre {
+
+absl::StatusOr<std::unique_ptr<const TrialData>> TrialData::Make(const Registry& registry) {
+  std::unique_ptr<TrialData> data(
+      new TrialData{SampleSnapshot({.restaurants = 300, .reviews = 6000})});
+  const Snapshot& snapshot = data->snapshot;
+  ASSIGN_OR_RETURN(data->businesses, ListedRestaurants(snapshot));
+  data->hidden.resize(snapshot.reviews().size());
+  for (const Review& review : snapshot.ReviewsOf(data->businesses.back())) {
+    data->hidden[&review - snapshot.reviews().data()] = true;
+  }
+  data->corpus = std::make_unique<Corpus>(snapshot, data->businesses, data->hidden);
+  data->histories = Histories::Of(snapshot, data->businesses);
+
+  const Examples examples = Examples::Of(snapshot, data->businesses, *data->corpus);
+  data->labels.values = {.rows = examples.weeks.values.rows, .columns = 3};
+  for (size_t row = 0; row < examples.size(); ++row) {
+    for (const int hour : {24 + 8, 24 + 12, 4 * 24 + 23}) {
+      data->labels.values.values.push_back(examples.weeks.values.Row(row)[hour]);
+    }
+  }
+
+  for (const char* spelling : {"words(max_terms=500) > tfidf",
+                               "words > tfidf > lsi(topics=12) > unit", "time_rules", "area"}) {
+    v1::Pipeline asked;
+    asked.set_spelling(spelling);
+    ASSIGN_OR_RETURN(const Pipeline pipeline, Pipeline::Check(registry, asked));
+    maitre::Features features;
+    const size_t node = features.Add(pipeline).nodes.front();
+    ASSIGN_OR_RETURN(std::vector<Block> blocks,
+                     features.Fit({.corpus = examples.corpus, .rows = examples.rows}, {}));
+    data->features.push_back({spelling, std::move(blocks[node])});
+  }
+  return data;
+}
+
+}  // namespace maitre

@@ -1,0 +1,116 @@
+#include "engine/text/tokeniser.h"
+
+#include <random>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "engine/taste/histories.h"
+#include "engine/text/corpus.h"
+#include "engine/text/stemmer.h"
+#include "maitre/views.h"
+#include "tests/engine/fixtures.h"
+#include "tests/status_matchers.h"
+
+namespace maitre {
+namespace {
+
+// The words of a text, with " | " between sentences.
+std::string Read(const std::string& text) {
+  Tokeniser tokeniser(text.size());
+  tokeniser.Add(text);
+  const Tokens& result = tokeniser.result();
+  std::vector<std::string> words;
+  for (const uint32_t token : result.tokens) words.push_back(result.words[token]);
+  for (size_t i = 1; i < result.sentences.size(); ++i)
+    words[result.sentences[i].first_token].insert(0, "| ");
+  return absl::StrJoin(words, " ");
+}
+
+TEST(Tokeniser, LowersWordsAndDropsApostrophes) {
+  EXPECT_EQ(Read("We DIDN'T like Rosa’s 'best' stir-fry"), "we didnt like rosas best stir fry");
+  EXPECT_EQ(Read("CAFÉ Ärger ВКУСНО 好吃 ❤️ 🌮ok"), "café ärger вкусно 好 吃 ok");
+  EXPECT_EQ(Read("bad\xff\xfe"
+                 "bytes"),
+            "bad bytes");
+}
+
+TEST(Tokeniser, FindsSentencesThatLostTheirLineBreaks) {
+  EXPECT_EQ(Read("At the bar.An awesome place!!! Really\nGo… 好。吃"),
+            "at the bar | an awesome place | really | go | 好 | 吃");
+  EXPECT_EQ(Read("It cost $12.50 each"), "it cost 12 50 each");
+}
+
+TEST(Tokeniser, MakesOneWordOfATime) {
+  EXPECT_EQ(Read("9pm, 9:30 P.M. on Sunday, 9.30pm, 21:00, 7ish am"),
+            "9pm 9pm on sunday 9pm 9pm 7am");
+  EXPECT_EQ(Read("9:30, 9ish, 9 o'clock, 00:30"), "9oclock 9oclock 9oclock 12am");
+  EXPECT_EQ(Read("24/7, 24 hours, 24-hr, 24 tacos"), "24hour 24hour 24hour 24 tacos");
+  EXPECT_EQ(Read("Shut at 2 a.m. We left"), "shut at 2am | we left");
+  EXPECT_EQ(Read("$5 am, 5 amazing, 115pm, 99:99, 2nd"), "5 am 5 amazing 115pm 99 99 2nd");
+}
+
+TEST(Tokeniser, FastPathAgreesWithSplittingAtNonLetters) {
+  std::mt19937 random(3);
+  const std::string gaps = " ,-@[`{/";
+  for (int trial = 0; trial < 300; ++trial) {
+    std::string text;
+    while (text.size() < 200)
+      text +=
+          random() % (2 + trial % 20) == 0 ? gaps[random() % gaps.size()] : "azAZmq"[random() % 6];
+    const std::vector<std::string> words =
+        absl::StrSplit(absl::AsciiStrToLower(text), absl::ByAnyChar(gaps), absl::SkipEmpty());
+    ASSERT_EQ(Read(text), absl::StrJoin(words, " ")) << text;
+  }
+}
+
+TEST(Tokeniser, SentencesOfAnyBytesLieInOrderInsideTheText) {
+  std::mt19937 random(4);
+  const std::vector<std::string> pieces = {"1", "24", ":", ".",  " ",    "p",  "m", "ish",
+                                           "'", "’",  "é", "好", "\xc3", "\n", "$"};
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::string text;
+    for (int i = trial % 30; i > 0; --i) text += pieces[random() % pieces.size()];
+    Tokeniser tokeniser(0);
+    tokeniser.Add(text);
+    MaitreSentence next = {static_cast<uint32_t>(tokeniser.result().tokens.size()),
+                           static_cast<uint32_t>(text.size())};
+    for (auto it = tokeniser.result().sentences.rbegin(); it != tokeniser.result().sentences.rend();
+         next = *it++) {
+      ASSERT_LT(it->first_token, next.first_token) << text;
+      ASSERT_LT(it->first_byte, next.first_byte) << text;
+    }
+    ASSERT_EQ(next.first_token, 0) << text;
+  }
+}
+
+TEST(Stemmer, IsPortersButForWordsOfTime) {
+  EXPECT_EQ(Stem("closing"), "close");
+  EXPECT_EQ(Stem("mondays"), "mondai");
+  EXPECT_EQ(Stem("till"), "until");
+  EXPECT_NE(Stem("evening"), Stem("even"));
+}
+
+TEST(Corpus, ChunksShareOneTableOfWords) {
+  const std::string padding(400, ' ');
+  std::string text;
+  const Snapshot long_texts = Edited(Sample(), [&](Review& review) {
+    review.text = text = std::string(review.text) + padding;
+    return true;
+  });
+  const Corpus corpus(long_texts, RestaurantsIn(long_texts));
+  const MaitreCorpus& view = corpus.view();
+  for (size_t i = 0; i < view.review_count; i += 97) {
+    Tokeniser alone(0);
+    alone.Add({view.reviews[i].text.data, view.reviews[i].text.size});
+    ASSERT_EQ(view.reviews[i].token_count, alone.result().tokens.size());
+    for (size_t at = 0; at < view.reviews[i].token_count; ++at) {
+      const MaitreWord& word = view.words[view.reviews[i].tokens[at]];
+      ASSERT_EQ(sdk::TextOf(word.text), alone.result().words[alone.result().tokens[at]]);
+      ASSERT_EQ(view.words[word.stem].stem_hash, word.stem_hash);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace maitre

@@ -1,0 +1,2 @@
+maitre_test(plugins_test SOURCES classifiers_test.cc features_test.cc scorers_test.cc
+            DEPS engine_fixtures)

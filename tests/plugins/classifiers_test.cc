@@ -1,0 +1,180 @@
+// The fast solvers, against the conditions that define their answers.
+#include <cmath>
+#include <numeric>
+#include <random>
+
+#include "tests/engine/fixtures.h"
+#include "tests/status_matchers.h"
+
+namespace maitre {
+namespace {
+
+using ::testing::FloatNear;
+using ::testing::Pointwise;
+
+// Sparse features, some common and some rare, and labels that follow them loosely.
+struct Data {
+  Data(uint32_t rows, uint32_t columns, uint32_t outputs) {
+    std::mt19937 random(rows + columns);
+    features = {.rows = rows, .columns = columns, .starts = {0}};
+    labels.values = Block::Dense(rows, outputs);
+    for (uint32_t row = 0; row < rows; ++row) {
+      for (uint32_t column = 0; column < columns; ++column) {
+        if (random() % (2 + column / 4) != 0) continue;
+        features.indices.push_back(column);
+        features.values.push_back(0.1F * (1 + random() % 9));
+        if (random() % 3 == 0) labels.values.Row(row)[column % outputs] = 1;
+      }
+      features.starts.push_back(features.values.size());
+    }
+  }
+
+  Block Scores(const std::string& step) const {
+    Instance instance = Make(step);
+    Ok(instance.Fit({.blocks = {features.View()}, .labels = &labels}, {}));
+    return Ok(instance.Apply({.blocks = {features.View()}}, {}));
+  }
+
+  // At the optimum of either loss, the weights are X' r / lambda for the weighted residuals r, and
+  // those sum to zero. So linear scores less X X' r / lambda must be the same in every row.
+  void ExpectOptimal(const Block& predicted, float lambda,
+                     float (*unlink)(const Block&, size_t, size_t)) const {
+    for (size_t output = 0; output < labels.outputs(); ++output) {
+      std::vector<double> weights(features.columns);
+      double total = 0;
+      for (size_t row = 0; row < features.rows; ++row) {
+        const size_t cell = row * labels.outputs() + output;
+        if (std::isnan(labels.values.values[cell])) continue;
+        const double residual = (labels.values.values[cell] - predicted.values[cell]) *
+                                (labels.weights.empty() ? 1 : labels.weights[cell]);
+        total += residual;
+        for (size_t at = features.starts[row]; at < features.starts[row + 1]; ++at) {
+          weights[features.indices[at]] += features.values[at] * residual / lambda;
+        }
+      }
+      EXPECT_NEAR(total, 0, 0.01);
+      std::vector<float> intercepts;
+      for (size_t row = 0; row < features.rows; ++row) {
+        float& intercept = intercepts.emplace_back(unlink(predicted, row, output));
+        for (size_t at = features.starts[row]; at < features.starts[row + 1]; ++at) {
+          intercept -= features.values[at] * weights[features.indices[at]];
+        }
+      }
+      EXPECT_THAT(intercepts, ::testing::Each(FloatNear(intercepts[0], 0.01)));
+    }
+  }
+
+  Block features;
+  Labels labels;
+};
+
+float Identity(const Block& p, size_t row, size_t output) { return p.Row(row)[output]; }
+float Logit(const Block& p, size_t row, size_t output) {
+  return std::log(p.Row(row)[output] / (1 - p.Row(row)[output]));
+}
+float CentredLog(const Block& p, size_t row, size_t output) {
+  float mean = 0;
+  for (const float each : p.Row(row)) mean += std::log(each) / p.columns;
+  return std::log(p.Row(row)[output]) - mean;
+}
+
+TEST(Ridge, BothSolversReachTheOptimum) {
+  const Data data(420, 150, 5);
+  const Block exact = data.Scores("ridge(lambda=2, solver=exact)");
+  data.ExpectOptimal(exact, 2, Identity);
+  EXPECT_THAT(data.Scores("ridge(lambda=2, solver=iterative)").values,
+              Pointwise(FloatNear(0.02), exact.values));
+}
+
+TEST(Ridge, LeaveOneOutEqualsLeavingOneOut) {
+  const Data data(300, 100, 3);
+  const MaitreBlock view = data.features.View();
+  Block left_out;
+  Ok(Make("ridge").Fit({.blocks = {view}, .labels = &data.labels}, {}, &left_out));
+  for (const uint32_t row : {0, 123, 299}) {
+    std::vector<uint32_t> rest(300);
+    std::iota(rest.begin(), rest.end(), 0);
+    std::erase(rest, row);
+    const Labels labels = data.labels.Select(rest);
+    Instance without = Make("ridge");
+    Ok(without.Fit({.blocks = SelectRows({view}, rest), .labels = &labels}, {}));
+    EXPECT_THAT(Ok(without.Apply({.blocks = SelectRows({view}, {row})}, {})).values,
+                Pointwise(FloatNear(1e-4), left_out.Row(row)));
+  }
+}
+
+TEST(Ridge, RepeatedOutputsNeedNoMoreRankAndFillEachOthersGaps) {
+  Data data(200, 100, 6);
+  for (size_t row = 0; row < 200; ++row) {
+    for (size_t output = 2; output < 6; ++output)
+      data.labels.values.Row(row)[output] = data.labels.values.Row(row)[output % 2];
+  }
+  const Block whole = data.Scores("ridge");
+  EXPECT_THAT(data.Scores("ridge(rank=2)").values, Pointwise(FloatNear(1e-3), whole.values));
+  for (size_t row = 0; row < 200; row += 5) data.labels.values.Row(row)[5] = NAN;
+  EXPECT_THAT(data.Scores("ridge").values, Pointwise(FloatNear(0.15), whole.values));
+}
+
+TEST(Logistic, ReachesTheOptimumWithWeightsAndGaps) {
+  // One output and many rows goes through the features; many outputs, through the kernel.
+  for (Data data : {Data(900, 12, 1), Data(80, 200, 107)}) {
+    for (size_t cell = 0; cell < data.labels.values.values.size(); ++cell) {
+      data.labels.weights.push_back(1 + cell % 3);
+      if (cell % 11 == 0) data.labels.values.values[cell] = NAN;
+      if (cell % 13 == 0) data.labels.values.values[cell] = 1;
+    }
+    data.ExpectOptimal(data.Scores("logistic(lambda=2, tolerance=1e-5)"), 2, Logit);
+  }
+}
+
+TEST(Logistic, IsMultinomialOnClasses) {
+  Data data(150, 60, 4);
+  for (size_t row = 0; row < 150; ++row) {
+    const absl::Span<float> values = data.labels.values.Row(row);
+    data.labels.classes.push_back(std::ranges::max_element(values) - values.begin());
+    for (size_t output = 0; output < 4; ++output)
+      values[output] = output == data.labels.classes.back();
+  }
+  data.ExpectOptimal(data.Scores("logistic(lambda=2, tolerance=1e-5)"), 2, CentredLog);
+}
+
+TEST(LinearModels, ContributionsAddUpToTheScore) {
+  const Data data(100, 90, 4);
+  for (const char* step : {"ridge", "ridge(rank=2)"}) {
+    Instance ridge = Make(step);
+    Ok(ridge.Fit({.blocks = {data.features.View()}, .labels = &data.labels}, {}));
+    std::vector<float> focus(400);
+    for (size_t row = 0; row < 100; ++row) focus[4 * row + 1] = 1;
+    const Block scores = Ok(ridge.Apply({.blocks = {data.features.View()}}, {}));
+    const Block parts = Ok(ridge.Explain({.blocks = {data.features.View()}, .focus = focus}, {}));
+    const auto intercept = [&](size_t row) {
+      return scores.Row(row)[1] - std::reduce(parts.values.data() + parts.starts[row],
+                                              parts.values.data() + parts.starts[row + 1]);
+    };
+    for (size_t row = 1; row < 100; ++row) EXPECT_NEAR(intercept(row), intercept(0), 1e-4);
+  }
+}
+
+TEST(GroupMean, LeavesARowOutOfItsOwnGroup) {
+  const Block chains = {4, 2, {0, 1, 2, 3, 4}, {0, 0, 0, 1}, {1, 1, 1, 1}};
+  const Labels labels = {{.rows = 4, .columns = 1, .values = {1, 1, 0, 0}}};
+  Block left_out;
+  Ok(Make("group_mean(shrink=2)")
+         .Fit({.blocks = {chains.View()}, .labels = &labels}, {}, &left_out));
+  EXPECT_EQ(left_out.values, (std::vector<float>{0, 0, 0.25, 0}));
+}
+
+TEST(Xgboost, LearnsWhatNoLineCan) {
+  Data data(400, 2, 1);
+  data.features = Block::Dense(400, 2);
+  for (size_t row = 0; row < 400; ++row) {
+    data.features.Row(row)[0] = row % 3 == 0;
+    data.features.Row(row)[1] = row % 5 < 2;
+    data.labels.values.values[row] = (row % 3 == 0) != (row % 5 < 2);
+  }
+  EXPECT_THAT(data.Scores("xgboost(columns=1)").values,
+              Pointwise(FloatNear(0.1), data.labels.values.values));
+}
+
+}  // namespace
+}  // namespace maitre

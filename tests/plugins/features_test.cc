@@ -1,0 +1,121 @@
+#include <cmath>
+#include <map>
+
+#include "engine/text/corpus.h"
+#include "tests/engine/fixtures.h"
+#include "tests/status_matchers.h"
+
+namespace maitre {
+namespace {
+
+using ::testing::FloatNear;
+using ::testing::Pointwise;
+using Named = std::map<std::string, float>;
+
+// The features of one restaurant, by name.
+Named Extract(const std::string& step, std::vector<const char*> texts, v1::Business business = {}) {
+  Snapshot::Builder builder;
+  builder.Add(business);
+  for (const char* text : texts) builder.Add(Review{.key = text, .text = text});
+  const Snapshot snapshot = std::move(builder).Build();
+  const Corpus corpus(snapshot, {0});
+  Instance extractor = Make(step);
+  Block block;
+  Ok(extractor.Fit({.corpus = &corpus.view(), .rows = corpus.rows()}, {}, &block));
+  Named named;
+  for (size_t i = 0; i < block.values.size(); ++i)
+    named[Ok(extractor.Describe(block.indices[i])).name] = block.values[i];
+  return named;
+}
+
+Block Transform(const std::string& step, const Block& block) {
+  Block result;
+  Ok(Make(step).Fit({.blocks = {block.View()}}, {}, &result));
+  return result;
+}
+
+TEST(Words, CountsStemsThreeWays) {
+  const std::vector<const char*> texts = {"The tacos, the taco!", "Tacos closed"};
+  EXPECT_EQ(Extract("words(min_rows=1)", texts), (Named{{"taco", 3}, {"close", 1}}));
+  EXPECT_EQ(Extract("words(min_rows=1, count=reviews)", texts), (Named{{"taco", 2}, {"close", 1}}));
+  EXPECT_EQ(Extract("words(min_rows=1, count=once, stem=none, stop=none)", texts),
+            (Named{{"the", 1}, {"tacos", 1}, {"taco", 1}, {"closed", 1}}));
+  EXPECT_EQ(Extract("words(min_rows=2)", texts), Named());
+}
+
+TEST(Words, RunsSkipStopWordsAndStayInASentence) {
+  EXPECT_EQ(Extract("words(min_rows=1, ngrams=3, shortest=2)", {"Soup of the day rocks. Go"}),
+            (Named{{"soup dai", 1}, {"dai rock", 1}, {"soup dai rock", 1}}));
+}
+
+TEST(TimePairs, PairsAnAnchorWithItsNeighbours) {
+  EXPECT_EQ(Extract("time_pairs(min_rows=1, reach=1)", {"We had brunch outside today"}),
+            (Named{{"brunch had", 1}, {"brunch outsid", 1}}));
+}
+
+TEST(TimeRules, ReadsStatements) {
+  for (const auto& [text, statement] : std::vector<std::pair<const char*, const char*>>{
+           {"They are closed on Mondays", "closed on Monday"},
+           {"Open till midnight", "closes at 12am"},
+           {"They don't open until 5", "opens at 5pm"},
+           {"It closes at 9:30", "closes at 9pm"},
+           {"opens at 7", "opens at 7am"},
+           {"Only open for lunch", "only: lunch"},
+           {"We came around noon", "visit at 12pm"},
+           {"A 24/7 diner", "open 24 hours"}}) {
+    EXPECT_EQ(Extract("time_rules", {text}), (Named{{statement, 1}})) << text;
+  }
+  EXPECT_EQ(Extract("time_rules", {"Close to my Sunday market. It closed. Sad"}), Named());
+  EXPECT_EQ(Extract("time_rules", {"Sunday brunch, Sunday brunch!", "Sunday."}),
+            (Named{{"visit on Sunday", 2}, {"brunch on Sunday", 1}}));
+}
+
+TEST(Metadata, NamesAgreeAcrossSpellings) {
+  v1::Business business;
+  business.set_name("ROSA’S  Grill!");
+  business.set_city("Aurora");
+  business.set_state("CO");
+  EXPECT_EQ(Extract("chain", {}, business), (Named{{"chain: rosas grill", 1}}));
+  EXPECT_EQ(Extract("area", {}, business), (Named{{"city: aurora, co", 1}}));
+  EXPECT_EQ(Extract("chain", {}), Named());
+}
+
+TEST(Tfidf, FollowsItsFormulas) {
+  const Block counts = {2, 2, {0, 2, 3}, {0, 1, 0}, {3, 4, 1}};
+  const float rare = 4 * (1 + std::log(1.5F));
+  const float length = std::hypot(3, rare);
+  EXPECT_THAT(Transform("tfidf", counts).values,
+              Pointwise(FloatNear(1e-6), {3 / length, rare / length, 1.0F}));
+  EXPECT_THAT(Transform("tfidf(idf=plain, length=0)", counts).values,
+              Pointwise(FloatNear(1e-6), {0.0F, 4 * std::log(2.0F), 0.0F}));
+}
+
+TEST(Unit, CentresAllButEmptyRows) {
+  EXPECT_EQ(Transform("unit(length=2)", {.rows = 3, .columns = 1, .values = {5, 0, 9}}).values,
+            (std::vector<float>{-2, 0, 2}));
+}
+
+TEST(Lsi, MatchesAKnownSvd) {
+  // Cosine waves are orthonormal, so this sum is the matrix's own SVD.
+  constexpr int kRows = 90, kColumns = 120;
+  const auto wave = [](int k, int at, int size) {
+    return std::sqrt(2.0 / size) * std::cos(M_PI * (k + 1) * (at + 0.5) / size);
+  };
+  const auto singular = [](int k) { return 10.0 / (k + 1); };
+  Block block = Block::Dense(kRows, kColumns);
+  for (int k = 0; k < 60; ++k) {
+    for (int at = 0; at < kRows * kColumns; ++at) {
+      block.values[at] +=
+          singular(k) * wave(k, at / kColumns, kRows) * wave(k, at % kColumns, kColumns);
+    }
+  }
+  const Block topics = Transform("lsi(topics=8)", block);
+  for (int k = 0; k < 8; ++k) {
+    const float sign = std::copysign(1, topics.Row(0)[k]);
+    for (int row = 0; row < kRows; ++row)
+      EXPECT_NEAR(sign * topics.Row(row)[k], singular(k) * wave(k, row, kRows), 1e-3);
+  }
+}
+
+}  // namespace
+}  // namespace maitre

@@ -1,0 +1,74 @@
+#include <cmath>
+
+#include "tests/engine/fixtures.h"
+#include "tests/status_matchers.h"
+
+namespace maitre {
+namespace {
+
+// Restaurants 0 and 1 are of one kind and 2 and 3 of another; nobody has been to 4. Each person
+// likes one kind and dislikes the other.
+std::vector<MaitreRating> TwoCamps() {
+  std::vector<MaitreRating> ratings;
+  for (uint32_t user = 0; user < 40; ++user) {
+    for (uint32_t restaurant = 0; restaurant < 4; ++restaurant) {
+      ratings.push_back({user, restaurant, user % 2 == restaurant / 2 ? 5.0F : 1.0F});
+    }
+  }
+  return ratings;
+}
+
+// One signal, for someone who loved restaurant 0.
+std::vector<float> Signal(const std::string& step, size_t signal,
+                          const std::vector<MaitreRating>& ratings,
+                          std::vector<MaitreBlock> blocks = {}) {
+  Instance scorer = Make(step);
+  Ok(scorer.Fit({.blocks = blocks, .ratings = ratings, .restaurant_count = 5}, {}));
+  const Block scores =
+      Ok(scorer.Apply({.blocks = blocks, .ratings = {{0, 0, 5}}, .restaurant_count = 5}, {}));
+  return {scores.Row(signal).begin(), scores.Row(signal).end()};
+}
+
+TEST(RestaurantMean, IsShrunkTowardsTheOverallMean) {
+  EXPECT_EQ(Signal("restaurant_mean(shrink=2)", 0, {{0, 0, 5}, {0, 1, 1}, {1, 0, 5}, {1, 1, 1}}),
+            (std::vector<float>{1, -1, 0, 0, 0}));
+}
+
+TEST(Bias, DiscountsAGenerousReviewer) {
+  // Restaurants 0 and 1 each have one five, but the five of 0 comes from someone who gives nothing
+  // else.
+  const std::vector<float> bias =
+      Signal("bias", 2, {{0, 0, 5}, {0, 2, 5}, {0, 3, 5}, {1, 1, 5}, {1, 2, 1}, {1, 3, 1}});
+  EXPECT_LT(bias[0], bias[1]);
+  EXPECT_EQ(bias[4], 0);
+}
+
+TEST(Neighbours, EqualsTheShrunkCovarianceOfResiduals) {
+  // Biases are zero and residuals are 2 or -2. The newcomer's is 2, less a user bias of 2 / 4.
+  const float link = 40 * 4.0F / (40 + 20);
+  EXPECT_THAT(Signal("neighbours", 0, TwoCamps()),
+              ::testing::Pointwise(::testing::FloatNear(1e-4),
+                                   {0.0F, 1.5F * link, -1.5F * link, -1.5F * link, 0.0F}));
+}
+
+TEST(Profiles, CarryATasteToARestaurantWithNoRatings) {
+  const Block profiles = {.rows = 5, .columns = 2, .values = {1, 0, 1, 0, 0, 1, 0, 1, 1, 0}};
+  EXPECT_THAT(Signal("profile_ridge(lambda=2)", 1, TwoCamps(), {profiles.View()}),
+              ::testing::Pointwise(::testing::FloatNear(1e-5), {0.5F, 0.5F, 0.0F, 0.0F, 0.5F}));
+  EXPECT_EQ(Signal("similar", 0, TwoCamps(), {profiles.View()}),
+            (std::vector<float>{1, 1, 0, 0, 1}));
+}
+
+TEST(Visits, FollowSharedReviewersAndAreas) {
+  const std::vector<MaitreRating> ratings = {{0, 0, 1}, {0, 1, 1}, {1, 2, 5}, {1, 3, 5}};
+  const std::vector<float> covisits = Signal("covisits", 0, ratings);
+  EXPECT_GT(covisits[1], 0);
+  EXPECT_EQ(covisits[2], 0);
+  const Block areas = {5, 3, {0, 1, 2, 3, 4, 5}, {0, 1, 2, 2, 1}, {1, 1, 1, 1, 1}};
+  const std::vector<float> near = Signal("nearby", 0, ratings, {areas.View()});
+  EXPECT_GT(near[4], 0);
+  EXPECT_EQ(near[3], 0);
+}
+
+}  // namespace
+}  // namespace maitre
