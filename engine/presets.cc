@@ -83,7 +83,7 @@ std::string NameOf(const v1::Candidate& candidate) {
   std::string name = candidate.has_pipeline() ? candidate.pipeline()
                      : candidate.has_recipe() ? candidate.recipe().name()
                                               : PresetName(candidate);
-  return candidate.additions().empty() ? name : name + " with additions";
+  return candidate.additions().empty() && candidate.settings().empty() ? name : name + ", changed";
 }
 
 }  // namespace
@@ -124,6 +124,7 @@ absl::StatusOr<Recipe> RecipeOf(const Registry& registry, v1::Task task,
     ASSIGN_OR_RETURN(recipe, PresetRecipe(task, PresetName(candidate)));
   }
   recipe.mutable_slots()->MergeFrom(candidate.additions());
+  for (const auto& [name, value] : candidate.settings()) (*recipe.mutable_settings())[name] = value;
   return Recipe::Check(registry, task == v1::HOURS ? HoursRecipes() : TasteRecipes(), recipe);
 }
 

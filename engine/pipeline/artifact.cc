@@ -1,5 +1,7 @@
 #include "engine/pipeline/artifact.h"
 
+#include <google/protobuf/text_format.h>
+
 #include <array>
 #include <bit>
 #include <cstring>
@@ -38,7 +40,8 @@ absl::StatusOr<std::string> WriteArtifact(v1::Task task, const Recipe& recipe,
   std::string artifact(sizeof(Header), '\0');
   sdk::State state([&](std::string_view bytes) { artifact += bytes; });
   uint32_t tokeniser = kTokeniserVersion;
-  std::string recipe_bytes = recipe.ToProto().SerializeAsString();
+  std::string recipe_bytes;  // As text, which puts a map's keys in order.
+  google::protobuf::TextFormat::PrintToString(recipe.ToProto(), &recipe_bytes);
   state(tokeniser, task, recipe_bytes);
   transfer(state);
   const Header header = {.digest = Sha256::Of(absl::string_view(artifact).substr(sizeof(Header)))};
@@ -67,7 +70,7 @@ absl::Status ReadArtifact(absl::string_view artifact, v1::Task task, const Regis
   if (its_task != task)
     return absl::FailedPreconditionError("the model was trained for the other task");
   v1::Recipe stored;
-  if (!stored.ParseFromString(recipe_bytes)) return Damaged();
+  if (!google::protobuf::TextFormat::ParseFromString(recipe_bytes, &stored)) return Damaged();
   const absl::StatusOr<Recipe> recipe = Recipe::Check(registry, forms, stored);
   if (!recipe.ok()) {
     return absl::FailedPreconditionError(absl::StrCat(

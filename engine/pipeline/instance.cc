@@ -143,8 +143,7 @@ class Instance::Call {
 
 Instance::Instance(Step step)
     : step_(std::make_unique<Step>(std::move(step))), state_(nullptr, step_->component->destroy) {
-  for (const Step::Value& value : step_->values)
-    settings_.push_back({value.number, value.text.c_str()});
+  for (const Value& value : step_->values) settings_.push_back({value.number, value.text.c_str()});
 }
 
 absl::Status Instance::Fit(const Input& input, const Job& job, Block* output) {

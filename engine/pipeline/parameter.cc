@@ -4,20 +4,14 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "engine/pipeline/spelling.h"
 #include "engine/records/status.h"
 
 namespace maitre {
-
-std::string AllowedValues(const MaitreParameter& parameter) {
-  if (parameter.type == MAITRE_TEXT) return "any text";
-  if (parameter.type == MAITRE_CHOICE)
-    return absl::StrReplaceAll(parameter.choices, {{"|", " or "}});
-  return absl::StrCat(parameter.type == MAITRE_INTEGER ? "an integer" : "a number", " from ",
-                      parameter.minimum, " to ", parameter.maximum);
-}
+namespace {
 
 absl::StatusOr<double> ParseValue(const MaitreParameter& parameter, const std::string& text) {
   double number = 0;
@@ -33,6 +27,37 @@ absl::StatusOr<double> ParseValue(const MaitreParameter& parameter, const std::s
   if (allowed) return number;
   return absl::InvalidArgumentError(
       absl::StrCat(parameter.name, " must be ", AllowedValues(parameter), ", not \"", text, "\""));
+}
+
+}  // namespace
+
+std::string AllowedValues(const MaitreParameter& parameter) {
+  if (parameter.type == MAITRE_TEXT) return "any text";
+  if (parameter.type == MAITRE_CHOICE)
+    return absl::StrReplaceAll(parameter.choices, {{"|", " or "}});
+  return absl::StrCat(parameter.type == MAITRE_INTEGER ? "an integer" : "a number", " from ",
+                      parameter.minimum, " to ", parameter.maximum);
+}
+
+absl::StatusOr<std::vector<Value>> CheckValues(
+    absl::string_view owner, absl::Span<const MaitreParameter> declared,
+    const google::protobuf::Map<std::string, std::string>& given) {
+  std::vector<Value> values;
+  std::vector<std::string> known;
+  for (const MaitreParameter& parameter : declared) {
+    const auto found = given.find(known.emplace_back(parameter.name));
+    const std::string text = found != given.end() ? found->second : parameter.default_value;
+    const absl::StatusOr<double> number = ParseValue(parameter, text);
+    RETURN_IF_ERROR(At(owner, number.status()));
+    values.push_back({text, *number});
+  }
+  for (const auto& [name, value] : given) {
+    if (absl::c_linear_search(known, name)) continue;
+    return absl::InvalidArgumentError(
+        absl::StrCat(owner, " has no parameter \"", name, "\"; it has ",
+                     known.empty() ? "none" : absl::StrJoin(known, ", ")));
+  }
+  return values;
 }
 
 absl::Status CheckDeclaration(const MaitreParameter& parameter) {

@@ -1,9 +1,6 @@
 #include "engine/pipeline/pipeline.h"
 
-#include <algorithm>
-
 #include "absl/strings/str_join.h"
-#include "engine/pipeline/parameter.h"
 #include "engine/pipeline/spelling.h"
 #include "engine/records/status.h"
 
@@ -12,23 +9,10 @@ namespace {
 
 absl::StatusOr<Step> CheckStep(const Registry& registry, const v1::Pipeline::Step& asked) {
   ASSIGN_OR_RETURN(const Registry::Entry* entry, registry.Find(asked.component()));
-  Step step = {entry->component, entry->plugin, {}};
-  std::vector<std::string> known;
-  for (const MaitreParameter& parameter : ParametersOf(*step.component)) {
-    const auto given = asked.parameters().find(known.emplace_back(parameter.name));
-    const std::string text =
-        given != asked.parameters().end() ? given->second : parameter.default_value;
-    const absl::StatusOr<double> number = ParseValue(parameter, text);
-    RETURN_IF_ERROR(At(asked.component(), number.status()));
-    step.values.push_back({text, *number});
-  }
-  for (const auto& [name, value] : asked.parameters()) {
-    if (std::ranges::count(known, name) > 0) continue;
-    return absl::InvalidArgumentError(
-        absl::StrCat(asked.component(), " has no parameter \"", name, "\"; it has ",
-                     known.empty() ? "none" : absl::StrJoin(known, ", ")));
-  }
-  return step;
+  ASSIGN_OR_RETURN(
+      std::vector<Value> values,
+      CheckValues(asked.component(), ParametersOf(*entry->component), asked.parameters()));
+  return Step{entry->component, entry->plugin, std::move(values)};
 }
 
 bool IsLearner(const Step& step) { return step.component->kind >= MAITRE_CLASSIFIER; }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/pipeline/parameter.h"
 #include "engine/pipeline/registry.h"
 #include "maitre/abi.h"
 #include "maitre/v1/recipe.pb.h"
@@ -16,11 +17,6 @@ inline constexpr size_t kMaxPipelineSteps = 100;
 
 // A component, with a value for each of its parameters.
 struct Step {
-  struct Value {
-    std::string text;
-    double number;
-  };
-
   // One step by itself, such as "words(ngrams=2)".
   static absl::StatusOr<Step> Parse(const Registry& registry, absl::string_view spelling);
 

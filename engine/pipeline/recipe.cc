@@ -51,6 +51,9 @@ absl::StatusOr<Recipe> Recipe::Check(const Registry& registry, absl::Span<const 
   }
   Recipe checked;
   checked.name_ = recipe.name();
+  ASSIGN_OR_RETURN(const std::vector<Value> values,
+                   CheckValues("the recipe " + recipe.name(), form->settings, recipe.settings()));
+  for (size_t i = 0; i < values.size(); ++i) checked.settings_[form->settings[i].name] = values[i];
   for (const SlotForm& slot : form->slots) {
     const std::string where = absl::StrCat("slot \"", slot.name, "\"");
     std::vector<const v1::Pipeline*> asked;
@@ -83,6 +86,7 @@ const std::vector<Pipeline>& Recipe::slot(absl::string_view name) const {
 v1::Recipe Recipe::ToProto() const {
   v1::Recipe recipe;
   recipe.set_name(name_);
+  for (const auto& [name, value] : settings_) (*recipe.mutable_settings())[name] = value.text;
   for (const Slot& each : slots_) {
     v1::Recipe::Slot& out = *recipe.add_slots();
     out.set_name(each.name);

@@ -27,10 +27,11 @@ struct SlotForm {
   size_t most;
 };
 
-// The slots of one recipe.
+// The slots and settings of one recipe.
 struct RecipeForm {
   const char* name;
   std::vector<SlotForm> slots;
+  std::vector<MaitreParameter> settings = {};
 };
 
 // A recipe whose slots hold checked pipelines of the right shape.
@@ -42,8 +43,9 @@ class Recipe {
 
   const std::string& name() const { return name_; }
 
-  // The slot must be one of this recipe's form.
+  // The slot or setting must be one of this recipe's form.
   const std::vector<Pipeline>& slot(absl::string_view name) const;
+  const Value& setting(const std::string& name) const { return settings_.at(name); }
 
   v1::Recipe ToProto() const;
 
@@ -58,6 +60,7 @@ class Recipe {
 
   std::string name_;
   std::vector<Slot> slots_;
+  std::map<std::string, Value> settings_;
 };
 
 }  // namespace maitre
