@@ -1,3 +1,4 @@
+add_subdirectory(ingest)
 add_subdirectory(records)
 add_subdirectory(sample)
 

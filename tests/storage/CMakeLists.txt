@@ -6,3 +6,5 @@ target_compile_options(maitre_database_fixture PRIVATE -O0)
 maitre_test(storage_test
   SOURCES database_test.cc
   DEPS maitre_database_fixture)
+
+maitre_test(datasets_test SOURCES datasets_test.cc DEPS maitre_database_fixture)

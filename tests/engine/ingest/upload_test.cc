@@ -1,0 +1,148 @@
+#include <zstd.h>
+
+#include <memory>
+#include <random>
+
+#include "engine/ingest/import_limits.h"
+#include "tests/engine/ingest/test_upload.h"
+
+namespace maitre {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+const std::string kBusiness = R"({"business_id": "b", "name": "Café"})";
+const std::string kReview = R"({"business_id": "b", "text": "Très bon \ud83c\udf55"})";
+
+// With a checksum, and as from a pipe, so that the frame asks for its whole window.
+std::string Compress(const std::string& bytes, int window_log = 17) {
+  const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context(ZSTD_createCCtx(),
+                                                                   ZSTD_freeCCtx);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog, window_log);
+  std::string compressed(ZSTD_compressBound(bytes.size()), '\0');
+  ZSTD_inBuffer input{bytes.data(), bytes.size(), 0};
+  ZSTD_outBuffer output{compressed.data(), compressed.size(), 0};
+  ZSTD_compressStream2(context.get(), &output, &input, ZSTD_e_continue);
+  ZSTD_compressStream2(context.get(), &output, &input, ZSTD_e_end);
+  return compressed.substr(0, output.pos);
+}
+
+TEST(UploadTest, AllowsByteOrderMarksCarriageReturnsAndBlankLines) {
+  EXPECT_EQ(Ok(ReadText("\uFEFF" + kBusiness + "\r\n\r\n \t\n\uFEFF" + kReview)).Records(),
+            Ok(ReadText(kBusiness + "\n" + kReview + "\n")).Records());
+  EXPECT_THAT(Ok(ReadText("")).Records(), IsEmpty());
+}
+
+TEST(UploadTest, AnyChunkingAndFramingGivesTheSameRecords) {
+  std::mt19937 random(1);
+  std::string text = "\uFEFF" + kBusiness + "\r\n";
+  for (int i = 0; i < 20; ++i) {
+    // The last is longer than zstd's output buffer.
+    const std::string filler(i == 19 ? 300'000 : random() % 300, 'a' + i);
+    text += kReview + "\n\n" + R"({"business_id": "b", "stars": 3, "text": ")" + filler + "\"}\r\n";
+  }
+  const std::vector<std::string> expected = Ok(ReadText(text)).Records();
+  ASSERT_EQ(expected.size(), 41);
+
+  for (int round = 0; round < 30; ++round) {
+    const size_t cut = random() % 5000;
+    const std::string frames = Compress(text.substr(0, cut)) + Compress(text.substr(cut));
+    EXPECT_EQ(Ok(TestUpload().File("f", frames, 1 + round).FinishAndRead()).Records(), expected);
+    TestUpload plain;
+    plain.File("f", text, 50 + random() % 1000);
+    plain.messages.emplace(plain.messages.begin() + 1 + round)->set_chunk("");
+    EXPECT_EQ(Ok(plain.FinishAndRead()).Records(), expected);
+  }
+}
+
+TEST(UploadTest, ABadLineIsNamedWithItsFileAndCause) {
+  const auto read = [](const std::string& line) { return ReadText(kBusiness + "\n\n" + line); };
+  EXPECT_THAT(read(kReview.substr(0, 33)), Refused("f.json: line 3: the record is cut off"));
+  EXPECT_THAT(read(R"({"business_id": b})"), Refused("line 3: the line is not one valid JSON"));
+  EXPECT_THAT(read(kReview + kReview), Refused("line 3: the line is not one valid JSON"));
+  EXPECT_THAT(read("{\"text\": \"caf\xE9\"}"), Refused("line 3: the text is not UTF-8"));
+  EXPECT_THAT(read(R"({"business_id": "b", "rating": 4})"),
+              Refused("line 3: the record is neither"));
+  EXPECT_THAT(read("{\"a\": " + std::string(200, '[') + std::string(200, ']') + "}"),
+              Refused("line 3: the JSON is nested deeper"));
+  EXPECT_THAT(read(std::string(kMaxLineBytes + 1, ' ')), Refused("line 3: longer than the limit"));
+}
+
+TEST(UploadTest, OtherFormatsAreRefusedByName) {
+  EXPECT_THAT(ReadText("business_id,text\nb,Good\n"), Refused("convert CSV"));
+  EXPECT_THAT(ReadText("[" + kBusiness + "]"), Refused("JSON arrays are not read"));
+  EXPECT_THAT(ReadText("\x1F\x8B\x08"), Refused("f.json: gzip files are not read"));
+  EXPECT_THAT(ReadText("PK\x03\x04"), Refused("zip files"));
+  EXPECT_THAT(ReadText(Compress(std::string(257, '\0') + "ustar" + '\0')), Refused("tar files"));
+}
+
+TEST(UploadTest, PassesOverYelpsOtherRecordsAndFiles) {
+  const std::string others =
+      R"({"user_id": "u", "name": "Al", "review_count": 3, "friends": [], "average_stars": 4.1}
+{"user_id": "u", "business_id": "b", "text": "Go", "date": "2016-03-09", "likes": 0}
+{"user_id": "u", "business_id": "b", "text": "Go", "date": "2016-03-09", "compliment_count": 0}
+{"business_id": "b", "checkin_info": {"9-5": 1}, "type": "checkin"}
+{"business_id": "b", "time": ["Fri-0:2"], "type": "checkin"}
+{"business_id": "b", "date": "2016-04-26 19:49:16, 2016-08-30 18:36:57"}
+{"photo_id": "p", "business_id": "b", "caption": "", "label": "food"}
+{"user_id": "u", "business_id": "b", "text": "Go", "date": "2016-03-09", "likes": 0, "stars": 5})";
+  const Imported read = Ok(TestUpload()
+                               .File("terms", "%PDF-1.4" + std::string(2000, '\xFF'), 100)
+                               .File("._a", std::string("\0\5\x16\7", 4))
+                               .File("a", others)
+                               .FinishAndRead());
+  std::vector<std::string> passed;
+  for (const auto& each : read.summary.passed_over()) {
+    passed.push_back(absl::StrCat(each.file(), " ", each.kind(), " ", each.record_count()));
+  }
+  EXPECT_THAT(passed, ElementsAre("terms PDF 0", "._a macOS metadata 0", "a check-in 3",
+                                  "a photo 1", "a tip 2", "a user 1"));
+  EXPECT_EQ(read.Records().size(), 1);
+  EXPECT_EQ(read.summary.files(0).size_bytes(), 2008);
+}
+
+TEST(UploadTest, ZstdThatIsCutOrDamagedAnywhereIsNeverMisread) {
+  const std::string whole = Compress(kBusiness + "\n" + kReview + "\n");
+  const std::vector<std::string> expected = Ok(ReadText(whole)).Records();
+  for (size_t at = 4; at < whole.size(); ++at) {
+    EXPECT_THAT(ReadText(whole.substr(0, at)), Refused("cut short")) << at;
+    std::string damaged = whole;
+    damaged[at] ^= 4;
+    if (const auto read = ReadText(damaged); read.ok()) EXPECT_EQ(read->Records(), expected) << at;
+  }
+  EXPECT_THAT(ReadText(whole + "trailing bytes"), Refused("corrupt"));
+}
+
+TEST(UploadTest, ZstdHasLimitsOnWindowAndNesting) {
+  EXPECT_EQ(Ok(ReadText(Compress(kBusiness, 27))).businesses.size(), 1);
+  EXPECT_THAT(ReadText(Compress(kBusiness, 28)), Refused("window is over 128 MB"));
+  const std::string thrice = Compress(Compress(Compress(kBusiness)));
+  EXPECT_EQ(Ok(ReadText(thrice)).businesses.size(), 1);
+  EXPECT_THAT(ReadText(Compress(thrice)), Refused("compressed more than 3 times"));
+}
+
+TEST(UploadTest, NeedsAFinishThatMatchesWhatArrived) {
+  const TestUpload upload = TestUpload().File("f", kBusiness);
+  EXPECT_THAT(upload.Read(), Fails(absl::StatusCode::kAborted, "without `finish`"));
+
+  TestUpload changed = upload;
+  changed.messages.back().mutable_chunk()->at(17) = 'c';
+  EXPECT_THAT(changed.FinishAndRead(), Fails(absl::StatusCode::kDataLoss, "f: 37 bytes arrived"));
+
+  TestUpload unlisted = upload;
+  unlisted.finish.Clear();
+  EXPECT_THAT(unlisted.FinishAndRead(), Refused("lists 0 files, but 1 arrived"));
+
+  TestUpload twice = upload;
+  Ok(twice.FinishAndRead());
+  EXPECT_THAT(twice.FinishAndRead(), Refused("must be the last message"));
+
+  TestUpload unnamed = upload;
+  unnamed.messages.erase(unnamed.messages.begin());
+  EXPECT_THAT(unnamed.FinishAndRead(), Refused("`chunk` only after `file`"));
+}
+
+}  // namespace
+}  // namespace maitre
