@@ -1,5 +1,6 @@
 #include "engine/ingest/dates.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -93,7 +94,7 @@ std::optional<int64_t> ParseEpoch(absl::string_view text) {
 
 absl::Status Ambiguous(absl::string_view date, absl::string_view reason) {
   return BadInput("the date ", Quoted(date), " can be read with the month or the day first, ",
-                  reason, "; say which with --date-order, or write dates as 2016-03-09");
+                  reason, "; write dates as 2016-03-09, or set the import's date order");
 }
 
 }  // namespace
@@ -145,7 +146,7 @@ absl::StatusOr<bool> DateParser::IsDayFirst(int first, int second, absl::string_
   const v1::DateOrder shown = first > 12 ? v1::DAY_FIRST : v1::MONTH_FIRST;
   if (order_ != v1::DATE_ORDER_UNSPECIFIED && order_ != shown) {
     return BadInput("the date ", Quoted(text), " has the ", first > 12 ? "day" : "month",
-                    " first, unlike earlier dates or --date-order; give all dates one order");
+                    " first, unlike earlier dates or the stated order; give all dates one order");
   }
   if (guessing() && shown == v1::DAY_FIRST) {
     return Ambiguous(guessed_, absl::StrCat("and came before ", Quoted(text)));

@@ -128,7 +128,7 @@ TEST(DateTest, AFileHasOneOrderAndItIsNeverLeftToAGuess) {
   EXPECT_EQ(Ok(ReadText(Dated("25/3/2016") + Dated("9/3/2016"))).reviews[1].date().seconds(),
             kMarch9);
   EXPECT_THAT(ReadText(Dated("3/25/2016") + Dated("25/3/2016")), Refused("line 2: the date"));
-  EXPECT_THAT(ReadText(Dated("9/3/2016") + Dated("25/3/2016")), Refused("--date-order"));
+  EXPECT_THAT(ReadText(Dated("9/3/2016") + Dated("25/3/2016")), Refused("came before"));
   EXPECT_THAT(ReadText(Dated("1/1/2016") + Dated("9/3/2016") + Dated("8/3/2016")),
               Refused("f.json: line 2: the date \"9/3/2016\" can be read with"));
 
