@@ -210,6 +210,7 @@ enum {
   MAITRE_GIVES_PROBABILITIES = 1, /* The host calibrates any other scores. */
   MAITRE_TAKES_WEIGHTS = 2,
   MAITRE_NEEDS_FEATURES = 4, /* For a scorer: it is refused in a pipeline with no features. */
+  MAITRE_GIVES_MARGINS = 8,  /* Its own decision is yes where a score is above 0. */
 };
 
 typedef struct MaitreParameter {
