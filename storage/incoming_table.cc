@@ -71,8 +71,10 @@ absl::StatusOr<IncomingTable::Outcome> IncomingTable::InsertChanges(
     Transaction& transaction) const {
   RETURN_IF_ERROR(Analyze(transaction, name_));
   ASSIGN_OR_RETURN(const int64_t duplicates, DropDuplicates(transaction));
-  // Looking each key up takes time in proportion to the import, whatever the dataset's size, and
-  // sorts or spills no text. The LIMIT holds the planner to that.
+  // Looking each key up by index takes time in proportion to the import, whatever the dataset's
+  // size, and sorts or spills no text. The LIMIT and the settings hold the planner to that: it
+  // would scan a small table for each key, though this very statement may make the table large.
+  RETURN_IF_ERROR(transaction.Run("SET LOCAL enable_seqscan = off; SET LOCAL jit = off"));
   ASSIGN_OR_RETURN(const Rows counts,
                    transaction.Query(absl::Substitute(
                        R"(
@@ -87,6 +89,7 @@ absl::StatusOr<IncomingTable::Outcome> IncomingTable::InsertChanges(
                        table_.NameIn(before_.dataset_id), absl::StrJoin(table_.columns, ", "),
                        ColumnsOf("incoming", table_), name_, table_.RowsAt(before_), table_.key,
                        ColumnsOf("known", table_))));
+  RETURN_IF_ERROR(transaction.Run("SET LOCAL enable_seqscan = DEFAULT"));
   return Outcome{counts[0].Int64(0), counts[0].Int64(1), duplicates};
 }
 

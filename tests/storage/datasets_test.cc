@@ -4,6 +4,7 @@
 #include <map>
 #include <random>
 
+#include "absl/time/clock.h"
 #include "engine/records/status.h"
 #include "google/protobuf/text_format.h"
 #include "storage/import.h"
@@ -192,6 +193,19 @@ TEST_F(DatasetsTest, KindsOfRecordMayAlternate) {
     return v1::ImportSummary();
   }));
   EXPECT_EQ(Spell(Ok(LoadSnapshot(database_, Newest("d")))).size(), 40);
+}
+
+TEST_F(DatasetsTest, ALargeImportIntoASmallDatasetIsNotQuadratic) {
+  Ok(ImportInto("d", kOneOfEach));
+  const absl::Time start = absl::Now();
+  Ok(ImportInto("d", [](RecordSink& sink) {
+    for (int i = 0; i < 100'000; ++i) {
+      Ok(sink.Add(Review{.key = std::to_string(i), .business_id = "b", .text = "Good."}));
+    }
+    return v1::ImportSummary();
+  }));
+  // It takes about a second, and a minute if each key scans the growing table.
+  EXPECT_LT(absl::Now() - start, absl::Seconds(20));
 }
 
 TEST_F(DatasetsTest, AFailedImportStoresNothing) {
