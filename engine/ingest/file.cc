@@ -43,7 +43,11 @@ constexpr Signature kSignatures[] = {
     {"tar", 257, "ustar  \0"sv, Handling::kRefuse},
 };
 
+// Often a sign of an export that failed, so the summary mentions it.
+constexpr Signature kEmpty{"empty", 0, "", Handling::kPassOver};
+
 const Signature* FindSignature(absl::string_view head) {
+  if (head.empty()) return &kEmpty;
   for (const Signature& signature : kSignatures) {
     if (absl::StartsWith(absl::ClippedSubstr(head, signature.offset),
                          {signature.bytes.data(), signature.bytes.size()})) {

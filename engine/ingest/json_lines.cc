@@ -132,14 +132,19 @@ absl::Status ParseError(simdjson::error_code error, absl::string_view json) {
   if (error == simdjson::UTF8_ERROR) {
     return BadInput("the text is not UTF-8; save the file as UTF-8, or convert it with iconv");
   }
+  if (error == simdjson::NUMBER_ERROR) {
+    return BadInput("a number is malformed or too large; write long ids in quotes");
+  }
   if (error == simdjson::DEPTH_ERROR) {
     return BadInput("the JSON is nested deeper than the limit of ", kMaxJsonDepth, " levels");
   }
-  if (!absl::EndsWith(json, "}")) {
+  if (!absl::EndsWith(absl::StripSuffix(json, ","), "}")) {
     return BadInput("the record is cut off, or runs over several lines; ",
                     "each line must hold one whole JSON object, as `jq -c .` writes them");
   }
-  return BadInput("the line is not one valid JSON object: ", simdjson::error_message(error));
+  return BadInput(
+      "the line is not one valid JSON object; look for a stray comma, quote or control character, "
+      "NaN or Infinity in place of null, or records with no line feed between them");
 }
 
 // `json` must be followed by SIMDJSON_PADDING readable bytes.

@@ -98,8 +98,9 @@ void ApplyFullAddress(absl::string_view full_address, v1::Business& business) {
 
 absl::StatusOr<v1::Business> ToBusiness(const Row& row) {
   v1::Business business;
-  for (const auto& [field, target] : {std::pair{kBusinessId, business.mutable_business_id()},
-                                      {kName, business.mutable_name()},
+  ASSIGN_OR_RETURN(const absl::string_view id, ValueOf(row, kBusinessId));
+  business.set_business_id(std::string(id));
+  for (const auto& [field, target] : {std::pair{kName, business.mutable_name()},
                                       {kAddress, business.mutable_address()},
                                       {kCity, business.mutable_city()},
                                       {kState, business.mutable_state()},
@@ -162,9 +163,9 @@ absl::Status RowReader::AddRecord(const Row& row) {
 
 absl::Status RowReader::AddReview(const Row& row) {
   Review review;
-  ASSIGN_OR_RETURN(review.key, TextOf(row, kReviewId));
-  ASSIGN_OR_RETURN(review.business_id, TextOf(row, kBusinessId));
-  ASSIGN_OR_RETURN(review.user_id, TextOf(row, kUserId));
+  ASSIGN_OR_RETURN(review.key, ValueOf(row, kReviewId));
+  ASSIGN_OR_RETURN(review.business_id, ValueOf(row, kBusinessId));
+  ASSIGN_OR_RETURN(review.user_id, ValueOf(row, kUserId));
   ASSIGN_OR_RETURN(review.text, TextOf(row, kText));
   ASSIGN_OR_RETURN(review.stars, NumberOf(row, kStars));
   if (!review.stars) {

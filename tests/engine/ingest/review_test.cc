@@ -36,6 +36,13 @@ TEST(ReviewTest, IdsMayBeNumbers) {
               Refused("user_id: the number"));
 }
 
+TEST(ReviewTest, PlaceholdersForIdsNeverMergeReviewsOrUsers) {
+  const v1::Review review = ReviewWith(R"("review_id": "None", "user_id": "null", "stars": 4)");
+  EXPECT_THAT(review.review_id(), testing::StartsWith("~"));
+  EXPECT_EQ(review.user_id(), "");
+  EXPECT_EQ(ReviewWith(R"("user_id": " u ", "stars": 4)").user_id(), "u");
+}
+
 TEST(ReviewTest, ReadsEachFormOfRating) {
   for (const std::string stars : {"4", "4.0", R"("4")", R"(" 4,0 ")"}) {
     EXPECT_EQ(ReviewWith(R"("stars": )" + stars).stars(), 4) << stars;

@@ -10,7 +10,6 @@ namespace maitre {
 namespace {
 
 using testing::ElementsAre;
-using testing::IsEmpty;
 
 const std::string kBusiness = R"({"business_id": "b", "name": "Café"})";
 const std::string kReview = R"({"business_id": "b", "text": "Très bon \ud83c\udf55"})";
@@ -32,7 +31,6 @@ std::string Compress(const std::string& bytes, int window_log = 17) {
 TEST(UploadTest, AllowsByteOrderMarksCarriageReturnsAndBlankLines) {
   EXPECT_EQ(Ok(ReadText("\uFEFF" + kBusiness + "\r\n\r\n \t\n\uFEFF" + kReview)).Records(),
             Ok(ReadText(kBusiness + "\n" + kReview + "\n")).Records());
-  EXPECT_THAT(Ok(ReadText("")).Records(), IsEmpty());
 }
 
 TEST(UploadTest, AnyChunkingAndFramingGivesTheSameRecords) {
@@ -61,6 +59,8 @@ TEST(UploadTest, ABadLineIsNamedWithItsFileAndCause) {
   const auto read = [](const std::string& line) { return ReadText(kBusiness + "\n\n" + line); };
   EXPECT_THAT(read(kReview.substr(0, 33)), Refused("f.json: line 3: the record is cut off"));
   EXPECT_THAT(read(R"({"business_id": b})"), Refused("line 3: the line is not one valid JSON"));
+  EXPECT_THAT(read(R"({"stars": NaN})"), Refused("NaN or Infinity in place of null"));
+  EXPECT_THAT(read(R"({"user_id": 123456789012345678901})"), Refused("long ids in quotes"));
   EXPECT_THAT(read(kReview + kReview), Refused("line 3: the line is not one valid JSON"));
   EXPECT_THAT(read("{\"text\": \"caf\xE9\"}"), Refused("line 3: the text is not UTF-8"));
   EXPECT_THAT(read(R"({"business_id": "b", "rating": 4})"),
@@ -91,14 +91,15 @@ TEST(UploadTest, PassesOverYelpsOtherRecordsAndFiles) {
   const Imported read = Ok(TestUpload()
                                .File("terms", "%PDF-1.4" + std::string(2000, '\xFF'), 100)
                                .File("._a", std::string("\0\5\x16\7", 4))
+                               .File("e", "")
                                .File("a", others)
                                .FinishAndRead());
   std::vector<std::string> passed;
   for (const auto& each : read.summary.passed_over()) {
     passed.push_back(absl::StrCat(each.file(), " ", each.kind(), " ", each.record_count()));
   }
-  EXPECT_THAT(passed, ElementsAre("terms PDF 0", "._a macOS metadata 0", "a check-in 3",
-                                  "a photo 1", "a tip 2", "a user 1"));
+  EXPECT_THAT(passed, ElementsAre("terms PDF 0", "._a macOS metadata 0", "e empty 0",
+                                  "a check-in 3", "a photo 1", "a tip 2", "a user 1"));
   EXPECT_EQ(read.Records().size(), 1);
   EXPECT_EQ(read.summary.files(0).size_bytes(), 2008);
 }
