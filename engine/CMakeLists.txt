@@ -7,10 +7,10 @@ find_library(STEMMER_LIBRARY stemmer REQUIRED)
 
 maitre_library(maitre_engine
   SOURCES
-    learning.cc parallel.cc presets.cc
-    evaluation/metrics.cc evaluation/split.cc
+    learning.cc parallel.cc presets.cc studies.cc
+    evaluation/experiment.cc evaluation/metrics.cc evaluation/split.cc evaluation/tuning.cc
     hours/decoder.cc hours/direct.cc hours/estimator.cc hours/evaluate_hours.cc hours/examples.cc
-    hours/hour_table.cc hours/hours_model.cc hours/stacked.cc
+    hours/hour_table.cc hours/hours_model.cc hours/hours_studies.cc hours/stacked.cc
     pipeline/artifact.cc pipeline/block.cc pipeline/calibration.cc pipeline/classifier.cc
     pipeline/features.cc pipeline/instance.cc pipeline/parameter.cc pipeline/pipeline.cc
     pipeline/recipe.cc pipeline/registry.cc pipeline/spelling.cc

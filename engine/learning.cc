@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <set>
 
 #include "absl/strings/ascii.h"
 #include "engine/hours/evaluate_hours.h"
@@ -62,20 +61,6 @@ absl::StatusOr<TrainedModel> TrainTaste(const Recipe& recipe, const Snapshot& sn
   return trained;
 }
 
-// What was asked for, then the baselines that are recipes, each under a name of its own.
-std::vector<v1::Candidate> CandidatesOf(const v1::EvaluateRequest& request) {
-  std::vector<v1::Candidate> candidates(request.candidates().begin(), request.candidates().end());
-  if (candidates.empty()) candidates.emplace_back();
-  if (request.task() != v1::TASTE) return candidates;
-  for (const auto& [name, preset] :
-       {std::pair{"user and restaurant bias", "bias"}, {"restaurant's mean", "restaurant_mean"}}) {
-    v1::Candidate& baseline = candidates.emplace_back();
-    baseline.set_name(name);
-    baseline.set_preset(preset);
-  }
-  return candidates;
-}
-
 }  // namespace
 
 absl::StatusOr<TrainedModel> Train(const Registry& registry, const v1::TrainRequest& request,
@@ -98,27 +83,12 @@ absl::StatusOr<TrainedModel> Train(const Registry& registry, const v1::TrainRequ
 
 absl::StatusOr<v1::Evaluation> Evaluate(const Registry& registry,
                                         const v1::EvaluateRequest& request,
-                                        const Snapshot& snapshot, const Progress& progress) {
-  v1::Evaluation evaluation;
-  evaluation.set_task(request.task());
-  evaluation.set_dataset(request.dataset());
-  evaluation.set_seed(request.seed());
-  std::vector<Contender> contenders;
-  std::set<std::string> names = {"majority week", "always like", "popularity"};
-  for (const v1::Candidate& asked : CandidatesOf(request)) {
-    ASSIGN_OR_RETURN(v1::Candidate candidate, Resolve(registry, request.task(), asked));
-    const std::string wanted = candidate.name();
-    for (int copy = 2; !names.insert(candidate.name()).second; ++copy)
-      candidate.set_name(absl::StrCat(wanted, " (", copy, ")"));
-    ASSIGN_OR_RETURN(Recipe recipe, RecipeOf(registry, request.task(), candidate));
-    for (const auto& [plugin, version] : recipe.Plugins())
-      (*evaluation.mutable_plugins())[plugin] = version;
-    contenders.push_back({candidate.name(), std::move(recipe)});
-    *evaluation.add_candidates() = std::move(candidate);
-  }
+                                        const Snapshot& snapshot, const Progress& progress,
+                                        const Materials& materials) {
+  ASSIGN_OR_RETURN(Experiment experiment, Experiment::Plan(registry, request, materials));
+  v1::Evaluation evaluation = std::move(experiment.description);
   const auto evaluate = request.task() == v1::HOURS ? EvaluateHours : EvaluateTaste;
-  RETURN_IF_ERROR(evaluate(contenders, snapshot, request.validation(),
-                           JobFor(request.seed(), progress), evaluation));
+  RETURN_IF_ERROR(evaluate(experiment, snapshot, JobFor(request.seed(), progress), evaluation));
   return evaluation;
 }
 

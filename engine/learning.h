@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "engine/evaluation/experiment.h"
 #include "engine/pipeline/progress.h"
 #include "engine/pipeline/registry.h"
 #include "engine/records/snapshot.h"
@@ -25,6 +26,7 @@ absl::StatusOr<TrainedModel> Train(const Registry& registry, const v1::TrainRequ
 // Fills in all but the id, revision and creation time.
 absl::StatusOr<v1::Evaluation> Evaluate(const Registry& registry,
                                         const v1::EvaluateRequest& request,
-                                        const Snapshot& snapshot, const Progress& progress = {});
+                                        const Snapshot& snapshot, const Progress& progress = {},
+                                        const Materials& materials = {});
 
 }  // namespace maitre

@@ -33,6 +33,10 @@ std::optional<double> SortedAuc(const std::vector<Outcome>& outcomes, const Weig
 
 }  // namespace
 
+double Estimate::StandardError() const {
+  return interval ? (interval->second - interval->first) / (2 * kNormal95) : 0;
+}
+
 void Ratio::Add(double part, double whole) {
   if (whole > 0) units_.emplace_back(part, whole);
 }

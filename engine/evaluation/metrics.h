@@ -14,6 +14,9 @@ struct Estimate {
   double value;
   std::optional<std::pair<double, double>> interval;  // None if it rests on one unit.
   size_t n;
+
+  // As its interval implies, or 0 without one.
+  double StandardError() const;
 };
 
 // A ratio of two sums over units, such as wrong hours to all hours.

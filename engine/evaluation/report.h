@@ -2,34 +2,33 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "engine/evaluation/metrics.h"
-#include "engine/pipeline/recipe.h"
 #include "maitre/v1/results.pb.h"
 
 namespace maitre {
-
-// A candidate, ready to train.
-struct Contender {
-  std::string name;
-  Recipe recipe;
-};
 
 // Adds the measurements of one candidate, on one slice of the test data, to an evaluation.
 struct Report {
   v1::Evaluation& evaluation;
   std::string candidate;
   std::string slice = "all";
+  std::optional<double> x = std::nullopt;
+  int fold = 0;
 
-  Report Slice(std::string name) const { return {evaluation, candidate, std::move(name)}; }
+  Report Slice(std::string name, std::optional<double> at = std::nullopt) const {
+    return {evaluation, candidate, std::move(name), at, fold};
+  }
+  Report Fold(int number) const { return {evaluation, candidate, slice, x, number}; }
 
   // Adds nothing for a figure that the data could not give.
   void Add(const char* metric, const std::optional<Estimate>& estimate) const {
     if (!estimate) return;
     v1::Measurement& row = *evaluation.add_measurements();
     row.set_candidate(candidate);
+    row.set_fold(fold);
     row.set_slice(slice);
+    if (x) row.set_x(*x);
     row.set_metric(metric);
     row.set_value(estimate->value);
     row.set_n(estimate->n);

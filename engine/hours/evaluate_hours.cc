@@ -101,8 +101,10 @@ Forecasts MajorityWeek(const Examples& training, size_t count) {
 
 }  // namespace
 
-absl::Status EvaluateHours(absl::Span<const Contender> contenders, const Snapshot& snapshot,
-                           bool validation, const Job& job, v1::Evaluation& evaluation) {
+absl::Status EvaluateHours(const Experiment& experiment, const Snapshot& snapshot, const Job& job,
+                           v1::Evaluation& evaluation) {
+  const std::vector<Contender>& contenders = experiment.contenders;
+  const bool validation = experiment.validation;
   ASSIGN_OR_RETURN(const std::vector<uint32_t> listed, ListedRestaurants(snapshot));
   std::vector<uint32_t> kept;
   std::vector<uint32_t> held;
@@ -130,7 +132,7 @@ absl::Status EvaluateHours(absl::Span<const Contender> contenders, const Snapsho
     RETURN_IF_ERROR(
         model.Fit(training, job.Begin("training", 0.1 + i * share, 0.1 + (i + 1) * share)));
     ASSIGN_OR_RETURN(const Forecasts forecasts, model.Forecast(corpus.view(), test.rows));
-    Measure(test, forecasts, {evaluation, contenders[i].name});
+    Measure(test, forecasts, contenders[i].ReportTo(evaluation));
   }
   Measure(test, MajorityWeek(training, test.size()), {evaluation, "majority week"});
   return absl::OkStatus();

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "absl/status/status.h"
-#include "absl/types/span.h"
-#include "engine/evaluation/report.h"
+#include "engine/evaluation/experiment.h"
 #include "engine/pipeline/job.h"
 #include "engine/records/snapshot.h"
 
@@ -10,7 +9,7 @@ namespace maitre {
 
 // Holds out one restaurant in five, and adds the protocol and the measurements of each contender
 // and of the baselines. With `validation`, the held-out part comes from the other four fifths.
-absl::Status EvaluateHours(absl::Span<const Contender> contenders, const Snapshot& snapshot,
-                           bool validation, const Job& job, v1::Evaluation& evaluation);
+absl::Status EvaluateHours(const Experiment& experiment, const Snapshot& snapshot, const Job& job,
+                           v1::Evaluation& evaluation);
 
 }  // namespace maitre

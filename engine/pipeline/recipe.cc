@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_join.h"
 #include "engine/records/status.h"
 
@@ -41,6 +42,28 @@ absl::StatusOr<Pipeline> CheckFor(const Registry& registry, SlotForm::Shape shap
   return pipeline;
 }
 
+absl::Status SetValue(Step& step, const std::string& parameter, const std::string& value) {
+  const absl::Span<const MaitreParameter> declared = ParametersOf(*step.component);
+  google::protobuf::Map<std::string, std::string> given;
+  for (size_t i = 0; i < declared.size(); ++i) given[declared[i].name] = step.values[i].text;
+  given[parameter] = value;
+  ASSIGN_OR_RETURN(step.values, CheckValues(step.component->name, declared, given));
+  return absl::OkStatus();
+}
+
+std::vector<Step*> StepsOf(Pipeline& pipeline) {
+  std::vector<Step*> steps;
+  for (std::vector<Step>& branch : pipeline.branches) {
+    for (Step& step : branch) steps.push_back(&step);
+  }
+  if (pipeline.learner) steps.push_back(&*pipeline.learner);
+  return steps;
+}
+
+std::string SpellBranch(const std::vector<Step>& branch) {
+  return Pipeline{.branches = {branch}}.Spelling();
+}
+
 }  // namespace
 
 absl::StatusOr<Recipe> Recipe::Check(const Registry& registry, absl::Span<const RecipeForm> forms,
@@ -50,6 +73,7 @@ absl::StatusOr<Recipe> Recipe::Check(const Registry& registry, absl::Span<const 
     RETURN_IF_ERROR(Named(form->slots, "slot", slot.name()).status());
   }
   Recipe checked;
+  checked.form_ = form;
   checked.name_ = recipe.name();
   ASSIGN_OR_RETURN(const std::vector<Value> values,
                    CheckValues("the recipe " + recipe.name(), form->settings, recipe.settings()));
@@ -81,6 +105,62 @@ absl::StatusOr<Recipe> Recipe::Check(const Registry& registry, absl::Span<const 
 const std::vector<Pipeline>& Recipe::slot(absl::string_view name) const {
   return std::ranges::find_if(slots_, [&](const Slot& each) { return each.name == name; })
       ->pipelines;
+}
+
+absl::StatusOr<Recipe> Recipe::With(const std::string& parameter, const std::string& value) const {
+  Recipe changed = *this;
+  for (const MaitreParameter& setting : form_->settings) {
+    if (setting.name != parameter) continue;
+    google::protobuf::Map<std::string, std::string> given;
+    given[parameter] = value;
+    ASSIGN_OR_RETURN(const std::vector<Value> values,
+                     CheckValues("the recipe " + name_, {&setting, 1}, given));
+    changed.settings_[parameter] = values.front();
+    return changed;
+  }
+  const size_t dot = parameter.find('.');
+  bool found = false;
+  for (Slot& each : changed.slots_) {
+    for (Pipeline& pipeline : each.pipelines) {
+      for (Step* step : StepsOf(pipeline)) {
+        if (dot == std::string::npos || step->component->name != parameter.substr(0, dot)) continue;
+        RETURN_IF_ERROR(SetValue(*step, parameter.substr(dot + 1), value));
+        found = true;
+      }
+    }
+  }
+  if (!found) return absl::NotFoundError(absl::StrCat("the recipe has no \"", parameter, "\""));
+  return changed;
+}
+
+std::vector<std::string> Recipe::Branches() const {
+  std::vector<std::string> spellings;
+  for (const Slot& each : slots_) {
+    for (const Pipeline& pipeline : each.pipelines) {
+      for (const std::vector<Step>& branch : pipeline.branches) {
+        std::string spelling = SpellBranch(branch);
+        if (!absl::c_linear_search(spellings, spelling)) spellings.push_back(std::move(spelling));
+      }
+    }
+  }
+  return spellings;
+}
+
+std::optional<Recipe> Recipe::Without(absl::Span<const std::string> branches) const {
+  const auto dropped = [&](const std::vector<Step>& branch) {
+    return absl::c_linear_search(branches, SpellBranch(branch));
+  };
+  Recipe rest = *this;
+  for (size_t i = 0; i < slots_.size(); ++i) {
+    std::vector<Pipeline>& kept = rest.slots_[i].pipelines;
+    kept.clear();
+    for (Pipeline pipeline : slots_[i].pipelines) {
+      if (std::erase_if(pipeline.branches, dropped) == 0 || !pipeline.branches.empty())
+        kept.push_back(std::move(pipeline));
+    }
+    if (kept.size() < form_->slots[i].fewest) return std::nullopt;
+  }
+  return rest;
 }
 
 v1::Recipe Recipe::ToProto() const {

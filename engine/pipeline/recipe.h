@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -37,7 +38,7 @@ struct RecipeForm {
 // A recipe whose slots hold checked pipelines of the right shape.
 class Recipe {
  public:
-  // A slot that is named twice gets the pipelines of both.
+  // A slot that is named twice gets the pipelines of both. The forms must outlive the result.
   static absl::StatusOr<Recipe> Check(const Registry& registry, absl::Span<const RecipeForm> forms,
                                       const v1::Recipe& recipe);
 
@@ -46,6 +47,17 @@ class Recipe {
   // The slot or setting must be one of this recipe's form.
   const std::vector<Pipeline>& slot(absl::string_view name) const;
   const Value& setting(const std::string& name) const { return settings_.at(name); }
+
+  // The same with another value for a setting, or for "COMPONENT.PARAMETER" in every step of that
+  // component. NOT_FOUND if the recipe has no such setting or component.
+  absl::StatusOr<Recipe> With(const std::string& parameter, const std::string& value) const;
+
+  // The spelling of each distinct branch of its pipelines, in order.
+  std::vector<std::string> Branches() const;
+
+  // The same less these branches, and less the pipelines that had no others. None if that leaves a
+  // slot with too few.
+  std::optional<Recipe> Without(absl::Span<const std::string> branches) const;
 
   v1::Recipe ToProto() const;
 
@@ -58,6 +70,7 @@ class Recipe {
     std::vector<Pipeline> pipelines;
   };
 
+  const RecipeForm* form_ = nullptr;
   std::string name_;
   std::vector<Slot> slots_;
   std::map<std::string, Value> settings_;

@@ -151,8 +151,10 @@ absl::Status Measure(const Split& split, uint64_t seed, const Report& report,
 
 }  // namespace
 
-absl::Status EvaluateTaste(absl::Span<const Contender> contenders, const Snapshot& snapshot,
-                           bool validation, const Job& job, v1::Evaluation& evaluation) {
+absl::Status EvaluateTaste(const Experiment& experiment, const Snapshot& snapshot, const Job& job,
+                           v1::Evaluation& evaluation) {
+  const std::vector<Contender>& contenders = experiment.contenders;
+  const bool validation = experiment.validation;
   const std::vector<uint32_t> restaurants = RestaurantsIn(snapshot);
   const Histories all = Histories::Of(snapshot, restaurants);
   RETURN_IF_ERROR(CheckLearnable(all));
@@ -172,7 +174,7 @@ absl::Status EvaluateTaste(absl::Span<const Contender> contenders, const Snapsho
     RETURN_IF_ERROR(model.Fit(
         snapshot, split.hidden,
         job.Begin("training", 1.0 * i / contenders.size(), (i + 1.0) / contenders.size())));
-    RETURN_IF_ERROR(Measure(split, job.seed, {evaluation, contenders[i].name},
+    RETURN_IF_ERROR(Measure(split, job.seed, contenders[i].ReportTo(evaluation),
                             [&](const TestUser& user) { return model.Score(user.history); }));
   }
   RETURN_IF_ERROR(Measure(split, job.seed, {evaluation, "always like"}, [&](const TestUser&) {

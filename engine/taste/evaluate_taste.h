@@ -1,8 +1,7 @@
 #pragma once
 
 #include "absl/status/status.h"
-#include "absl/types/span.h"
-#include "engine/evaluation/report.h"
+#include "engine/evaluation/experiment.h"
 #include "engine/pipeline/job.h"
 #include "engine/records/snapshot.h"
 
@@ -11,7 +10,7 @@ namespace maitre {
 // Holds out a quarter of the ratings of users with 20 or more reviews, and adds the protocol and
 // the measurements of each contender and of the baselines that need no training. With `validation`,
 // the held-out part comes from the other three quarters.
-absl::Status EvaluateTaste(absl::Span<const Contender> contenders, const Snapshot& snapshot,
-                           bool validation, const Job& job, v1::Evaluation& evaluation);
+absl::Status EvaluateTaste(const Experiment& experiment, const Snapshot& snapshot, const Job& job,
+                           v1::Evaluation& evaluation);
 
 }  // namespace maitre

@@ -1,0 +1,72 @@
+// From a request for an evaluation to the list of what must be trained and measured.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/evaluation/report.h"
+#include "engine/pipeline/recipe.h"
+#include "engine/records/snapshot.h"
+#include "maitre/v1/operation.pb.h"
+
+namespace maitre {
+
+// What a request names besides its dataset, fetched by the caller.
+struct Materials {
+  struct Model {
+    v1::Recipe recipe;
+    std::string artifact;
+  };
+
+  // The protocol's test dataset.
+  const Snapshot* test_data = nullptr;
+  // For each candidate whose source is a model, by that name. They are tested as they are.
+  std::map<std::string, Model> models;
+};
+
+// A candidate, or one point of a curve through it.
+struct Contender {
+  // Where a value of a sweep goes in the results.
+  struct Point {
+    // "PREFIX PARAMETER" at x, or else "PREFIX PARAMETER=VALUE" for a value that is no number.
+    static Point Of(absl::string_view prefix, const std::string& parameter,
+                    const std::string& value);
+
+    std::string slice = "all";
+    std::optional<double> x = std::nullopt;
+  };
+
+  std::string name;
+  Recipe recipe;
+  // For Tune, before it is trained.
+  std::vector<v1::Sweep> tuning = {};
+  // Of a stored model, to test in place of training the recipe.
+  const std::string* artifact = nullptr;
+  Point point = {};
+
+  // A point on a curve reports a few main figures, and no slices of its own.
+  bool on_curve() const { return point.slice != "all"; }
+  Report ReportTo(v1::Evaluation& evaluation) const {
+    return {evaluation, name, point.slice, point.x};
+  }
+};
+
+struct Experiment {
+  // Checks all that can be checked without data. The registry and materials must outlive it.
+  static absl::StatusOr<Experiment> Plan(const Registry& registry, v1::EvaluateRequest request,
+                                         const Materials& materials);
+
+  const Registry* registry;
+  // The candidates, each followed by the points of its curves; then the baselines that are recipes.
+  std::vector<Contender> contenders;
+  v1::Protocol protocol;
+  bool validation;
+  const Snapshot* test_data;
+  // The evaluation, less its protocol's sentence and its measurements.
+  v1::Evaluation description;
+};
+
+}  // namespace maitre

@@ -1,0 +1,23 @@
+// Searches for the variant of a recipe that has the least loss.
+#pragma once
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "engine/evaluation/experiment.h"
+
+namespace maitre {
+
+// Measures a recipe without any test data, as by cross-validation inside the training part.
+using LossOf = absl::FunctionRef<absl::StatusOr<Estimate>(const Recipe&)>;
+
+// Runs the contender's tuning sweeps in order. Each value tried is reported in the slice "tuning
+// PARAMETER": its loss as `metric`, and "chosen" as 1 or 0. Feature blocks are reported likewise,
+// in "tuning BRANCH", with the loss just after the search added or dropped them.
+absl::StatusOr<Recipe> Tune(const Contender& contender, LossOf loss_of, const char* metric,
+                            const Report& report);
+
+// The position of the first loss that is within one standard error of the least.
+size_t OneStandardErrorChoice(absl::Span<const Estimate> losses);
+
+}  // namespace maitre
