@@ -2,10 +2,11 @@ add_subdirectory(sdk)
 
 find_package(Eigen3 CONFIG REQUIRED)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
+find_library(SVM_LIBRARY svm REQUIRED)
 find_library(XGBOOST_LIBRARY xgboost REQUIRED) # Debian's own CMake package fails to load.
 
 maitre_library(maitre_algebra
-  SOURCES algebra/kernel.cc algebra/products.cc
+  SOURCES algebra/kernel.cc algebra/products.cc algebra/stored_rows.cc
   DEPS Maitre::sdk Eigen3::Eigen PkgConfig::OpenBLAS)
 target_compile_definitions(maitre_algebra PUBLIC EIGEN_USE_BLAS)
 # Products are written as plain loops, which -O3 turns into vector code.
@@ -31,11 +32,12 @@ function(maitre_built_in_plugin name)
 endfunction()
 
 maitre_built_in_plugin(features
-  SOURCES lsi.cc metadata.cc plugin.cc stop_words.cc term_extractor.cc time_features.cc
+  SOURCES chi2.cc lsi.cc metadata.cc plugin.cc stop_words.cc term_extractor.cc time_features.cc
           time_language.cc weighting.cc words.cc
   DEPS absl::flat_hash_map absl::flat_hash_set absl::strings)
 maitre_built_in_plugin(classifiers
-  SOURCES descent.cc group_mean.cc linear_model.cc logistic.cc plugin.cc ridge.cc xgboost.cc
-  DEPS absl::str_format absl::strings ${XGBOOST_LIBRARY})
+  SOURCES descent.cc group_mean.cc knn.cc linear_model.cc linear_svm.cc logistic.cc naive_bayes.cc
+          perceptron.cc plugin.cc ridge.cc svm.cc xgboost.cc
+  DEPS absl::str_format absl::strings ${SVM_LIBRARY} ${XGBOOST_LIBRARY})
 maitre_built_in_plugin(scorers
   SOURCES bias.cc biases.cc links.cc neighbours.cc plugin.cc profiles.cc visits.cc)

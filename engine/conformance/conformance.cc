@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <future>
-#include <numeric>
 
 #include "engine/evaluation/metrics.h"
 #include "engine/pipeline/classifier.h"
@@ -185,8 +184,11 @@ class Trial {
     Instance instance(step_);
     RETURN_IF_ERROR(instance.Fit({.blocks = blocks_, .labels = &weighted}, kSerial));
     ASSIGN_OR_RETURN(const Block scores, instance.Apply(ToApply(), kSerial));
+    // Margins have no bound, and a few large ones could outweigh the rest.
     const auto sum = [](const Block& block) {
-      return std::reduce(block.values.begin(), block.values.end());
+      double total = 0;
+      for (const float score : block.values) total += std::clamp(score, -1.0F, 1.0F);
+      return total;
     };
     return Expect(sum(scores) < sum(result_), "heavier zeros do not lower its scores");
   }

@@ -2,12 +2,7 @@
 
 #include <numeric>
 
-// Compiles a function for each vector width, and picks one for the CPU when the plugin loads.
-#if defined(__x86_64__) && !defined(__clang__)
-#define MAITRE_VECTORISED [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
-#else
-#define MAITRE_VECTORISED
-#endif
+#include "plugins/algebra/vectorised.h"
 
 namespace maitre::plugins {
 namespace {
@@ -38,6 +33,20 @@ double SparseDot(const sdk::BlockRow& row, const float* right) {
   return sum;
 }
 
+[[gnu::always_inline]] inline void AddRow(const sdk::BlockRow& row, const float* right,
+                                          size_t width, float* out) {
+  if (width == 1) {
+    *out += static_cast<float>(SparseDot(row, right));
+    return;
+  }
+  size_t at = AddStrips<64>(row, right, width, 0, out);
+  at = AddStrips<32>(row, right, width, at, out);
+  at = AddStrips<16>(row, right, width, at, out);
+  at = AddStrips<8>(row, right, width, at, out);
+  at = AddStrips<2>(row, right, width, at, out);
+  AddStrips<1>(row, right, width, at, out);
+}
+
 MAITRE_VECTORISED void AddRows(const MaitreBlock& block, size_t begin, size_t end,
                                const float* right, size_t width, float* out) {
   if (width == 1 && block.columns == 1 && block.starts == nullptr && block.row_index == nullptr) {
@@ -46,17 +55,7 @@ MAITRE_VECTORISED void AddRows(const MaitreBlock& block, size_t begin, size_t en
     return;
   }
   for (size_t row = begin; row < end; ++row) {
-    const sdk::BlockRow entries = sdk::RowOf(block, row);
-    float* sums = out + row * width;
-    if (width == 1) {
-      *sums += static_cast<float>(SparseDot(entries, right));
-      continue;
-    }
-    size_t at = AddStrips<64>(entries, right, width, 0, sums);
-    at = AddStrips<32>(entries, right, width, at, sums);
-    at = AddStrips<16>(entries, right, width, at, sums);
-    at = AddStrips<8>(entries, right, width, at, sums);
-    AddStrips<1>(entries, right, width, at, sums);
+    AddRow(sdk::RowOf(block, row), right, width, out + row * width);
   }
 }
 
@@ -93,6 +92,15 @@ void AddProduct(const sdk::Call& call, Blocks blocks, const float* right, size_t
       part += block.columns * width;
     }
   });
+}
+
+MAITRE_VECTORISED void AddRowProduct(const sdk::BlockRow& row, const float* right,
+                                     std::span<float> out) {
+  AddRow(row, right, out.size(), out.data());
+}
+
+MAITRE_VECTORISED void AddMultiple(float scale, const float* values, std::span<float> out) {
+  for (size_t i = 0; i < out.size(); ++i) out[i] += scale * values[i];
 }
 
 MAITRE_VECTORISED float Dot(const float* left, const float* right, size_t size) {

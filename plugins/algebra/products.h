@@ -26,6 +26,18 @@ struct SparseMatrix {
   }
   sdk::BlockRow Row(size_t row) const { return sdk::RowOf(View(), row); }
 
+  // A matrix is built entry by entry, and row by row.
+  void Add(uint32_t column, float value) {
+    indices.push_back(column);
+    values.push_back(value);
+  }
+  void EndRow() { starts.push_back(values.size()); }
+  void Clear() {
+    starts.resize(1);
+    indices.clear();
+    values.clear();
+  }
+
   template <typename State>
   void Transfer(State& state) {
     state(columns, starts, indices, values);
@@ -37,6 +49,12 @@ SparseMatrix Transpose(Blocks blocks);
 
 // out += blocks * right, where `right` and `out` have `width` values in each row.
 void AddProduct(const sdk::Call& call, Blocks blocks, const float* right, size_t width, float* out);
+
+// out += row * right, where `right` has out.size() values in each row.
+void AddRowProduct(const sdk::BlockRow& row, const float* right, std::span<float> out);
+
+// out += scale * values.
+void AddMultiple(float scale, const float* values, std::span<float> out);
 
 float Dot(const float* left, const float* right, size_t size);
 

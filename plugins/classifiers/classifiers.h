@@ -6,8 +6,13 @@
 namespace maitre::plugins {
 
 const MaitreComponent* GroupMeanComponent();
+const MaitreComponent* KnnComponent();
+const MaitreComponent* LinearSvmComponent();
 const MaitreComponent* LogisticComponent();
+const MaitreComponent* NaiveBayesComponent();
+const MaitreComponent* PerceptronComponent();
 const MaitreComponent* RidgeComponent();
+const MaitreComponent* SvmComponent();
 const MaitreComponent* XgboostComponent();
 
 }  // namespace maitre::plugins

@@ -5,6 +5,8 @@
 #include <limits>
 #include <vector>
 
+#include "plugins/algebra/tallies.h"
+
 namespace maitre::plugins {
 namespace {
 
@@ -125,6 +127,7 @@ class Descent {
     const PerOutput hits = ColumnDots(problem_.targets, problem_.weights);
     const PerOutput total = ColumnDots(ones_, problem_.weights);
     if (problem_.loss == Loss::kSquared) return hits / total.max(kTiny);
+    if (problem_.loss == Loss::kHinge) return (2 * hits - total) / total.max(kTiny);
     if (problem_.loss == Loss::kSoftmax) return (hits + 0.5).log();
     return ((hits + 0.5) / (total - hits + 0.5)).log();
   }
@@ -136,7 +139,12 @@ class Descent {
       ApplyLink(problem_.loss, predictions_.middleRows(begin, end - begin));
     });
     residuals_.resizeLike(predictions_);
-    Flat(residuals_) = (Flat(predictions_) - Flat(problem_.targets)) * Flat(problem_.weights);
+    if (problem_.loss == Loss::kHinge) {
+      const auto signs = 2 * Flat(problem_.targets) - 1;
+      Flat(residuals_) = signs * (signs * Flat(predictions_) - 1).min(0) * Flat(problem_.weights);
+    } else {
+      Flat(residuals_) = (Flat(predictions_) - Flat(problem_.targets)) * Flat(problem_.weights);
+    }
   }
 
   Vector Downhill() const {
@@ -157,6 +165,8 @@ class Descent {
     Matrix bent = shift.cwiseProduct(problem_.weights);
     if (problem_.loss == Loss::kLogistic) {
       Flat(bent) *= Flat(predictions_) * (1 - Flat(predictions_));
+    } else if (problem_.loss == Loss::kHinge) {
+      Flat(bent) = (Flat(residuals_) != 0).select(Flat(bent), 0);
     } else if (problem_.loss == Loss::kSoftmax) {
       const Eigen::VectorXf mean_shift = shift.cwiseProduct(predictions_).rowwise().sum();
       bent =
@@ -227,6 +237,17 @@ void ApplyLink(Loss loss, Eigen::Ref<Matrix> scores) {
       scores.row(row) = odds.transpose() / odds.sum();
     }
   }
+}
+
+Problem Problem::Of(const MaitreLabels& labels, Loss loss, float lambda, float tolerance,
+                    int max_iterations) {
+  const Matrix shape = Matrix::Zero(labels.rows, labels.outputs);
+  Problem problem = {loss, shape, shape, lambda, tolerance, max_iterations};
+  for (Eigen::Index at = 0; at < shape.size(); ++at) {
+    problem.targets.data()[at] = std::isnan(labels.values[at]) ? 0 : labels.values[at];
+    problem.weights.data()[at] = WeightAt(labels, at);
+  }
+  return problem;
 }
 
 Solution Descend(const sdk::Call& call, const Problem& problem) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "maitre/call.h"
+#include "maitre/component.h"
 #include "plugins/algebra/kernel.h"
 
 namespace maitre::plugins {
@@ -11,6 +12,7 @@ enum class Loss {
   kSquared,   // Half the squared error.
   kLogistic,  // Log loss, of each output by itself.
   kSoftmax,   // Log loss, of outputs that are the classes of one choice.
+  kHinge,     // Half the square of what a score lacks to reach 1 for a yes, or -1 for a no.
 };
 
 // Turns linear scores, a row for each example, into what a loss compares with the targets.
@@ -18,6 +20,10 @@ void ApplyLink(Loss loss, Eigen::Ref<Matrix> scores);
 
 // Minimise the sum of weights * loss, plus lambda / 2 times the squared feature weights.
 struct Problem {
+  // With no weight on the labels that are unknown.
+  static Problem Of(const MaitreLabels& labels, Loss loss, float lambda, float tolerance,
+                    int max_iterations);
+
   Loss loss;
   Matrix targets;
   Matrix weights;  // Of each target. With kSoftmax, equal along a row.
@@ -25,6 +31,14 @@ struct Problem {
   float tolerance;  // Stop when the gradient has shrunk to this share of its first size.
   int max_iterations;
 };
+
+// The parameters that set a Problem's last two fields.
+constexpr MaitreParameter ToleranceParameter(const char* default_value) {
+  return sdk::Number("tolerance", default_value, 1e-6, 1,
+                     "Stop at this share of the first gradient's size.");
+}
+inline constexpr MaitreParameter kIterationsParameter =
+    sdk::Integer("iterations", "300", 1, 100000, "The most iterations.");
 
 struct Solution {
   Matrix weights;  // features x outputs

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "maitre/call.h"
+#include "maitre/component.h"
 #include "maitre/state.h"
 #include "plugins/algebra/kernel.h"
 
@@ -34,6 +35,17 @@ class LinearModel {
   std::vector<float> weights_;  // features x width
   std::vector<float> basis_;    // width x outputs
   std::vector<float> intercepts_;
+};
+
+// A classifier whose scores are those of the model that its Fit sets.
+class LinearClassifier : public sdk::Component {
+ public:
+  void Apply(const sdk::Call& call) const override { model_.Score(call); }
+  void Explain(const sdk::Call& call) const { model_.Explain(call); }
+  void Transfer(sdk::State& state) override { state(model_); }
+
+ protected:
+  LinearModel model_;
 };
 
 }  // namespace maitre::plugins

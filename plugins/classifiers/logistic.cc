@@ -6,7 +6,7 @@
 namespace maitre::plugins {
 namespace {
 
-class Logistic : public sdk::Component {
+class Logistic : public LinearClassifier {
  public:
   static sdk::Description Describe() {
     return {
@@ -15,9 +15,7 @@ class Logistic : public sdk::Component {
         .help = "Logistic regression with an L2 penalty; multinomial on classes.",
         .parameters = {sdk::Number("lambda", "0.1", 1e-9, 1e9,
                                    "The penalty, against the summed log loss: 1 / C."),
-                       sdk::Number("tolerance", "0.003", 1e-6, 1,
-                                   "Stop at this share of the first gradient's size."),
-                       sdk::Integer("iterations", "300", 1, 100000, "The most iterations.")},
+                       ToleranceParameter("0.003"), kIterationsParameter},
         .abilities = MAITRE_GIVES_PROBABILITIES | MAITRE_TAKES_WEIGHTS,
     };
   }
@@ -29,19 +27,9 @@ class Logistic : public sdk::Component {
 
   void Fit(const sdk::Call& call) override {
     const MaitreLabels& labels = call.labels();
-    const Eigen::Map<const Matrix> values(labels.values, labels.rows, labels.outputs);
     loss_ = labels.classes != nullptr ? Loss::kSoftmax : Loss::kLogistic;
-    Problem problem = {.loss = loss_,
-                       .targets = values.array().isNaN().select(0, values),
-                       .weights = (!values.array().isNaN()).cast<float>(),
-                       .lambda = lambda_,
-                       .tolerance = tolerance_,
-                       .max_iterations = iterations_};
-    if (labels.weights != nullptr) {
-      problem.weights.array() *=
-          Eigen::Map<const Matrix>(labels.weights, labels.rows, labels.outputs).array();
-    }
-    const Solution solution = Descend(call, problem);
+    const Solution solution =
+        Descend(call, Problem::Of(labels, loss_, lambda_, tolerance_, iterations_));
     model_ = LinearModel(solution.weights, solution.intercepts);
   }
 
@@ -51,7 +39,6 @@ class Logistic : public sdk::Component {
     ApplyLink(loss_, scores);
   }
 
-  void Explain(const sdk::Call& call) const { model_.Explain(call); }
   void Transfer(sdk::State& state) override { state(loss_, model_); }
 
  private:
@@ -59,7 +46,6 @@ class Logistic : public sdk::Component {
   float tolerance_;
   int iterations_;
   Loss loss_ = Loss::kLogistic;
-  LinearModel model_;
 };
 
 }  // namespace

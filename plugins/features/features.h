@@ -8,6 +8,7 @@ namespace maitre::plugins {
 const MaitreComponent* AreaComponent();
 const MaitreComponent* ByHourComponent();
 const MaitreComponent* ChainComponent();
+const MaitreComponent* Chi2Component();
 const MaitreComponent* LsiComponent();
 const MaitreComponent* MetadataComponent();
 const MaitreComponent* TfidfComponent();

@@ -5,7 +5,7 @@
 namespace maitre::plugins {
 
 MAITRE_PLUGIN("features", MAITRE_VERSION, AreaComponent(), ByHourComponent(), ChainComponent(),
-              LsiComponent(), MetadataComponent(), TfidfComponent(), TimePairsComponent(),
-              TimeRulesComponent(), UnitComponent(), WordsComponent())
+              Chi2Component(), LsiComponent(), MetadataComponent(), TfidfComponent(),
+              TimePairsComponent(), TimeRulesComponent(), UnitComponent(), WordsComponent())
 
 }  // namespace maitre::plugins

@@ -36,8 +36,9 @@ std::vector<TermCount> TermCounter::TakeRow() {
 std::vector<MaitreParameter> TermExtractor::Parameters(std::vector<MaitreParameter> own) {
   own.insert(
       own.end(),
-      {sdk::Choice("count", "uses", "uses|reviews|once",
-                   "Count every use of a term, the reviews that hold it, or just 1."),
+      {sdk::Choice("count", "uses", "uses|reviews|share|once",
+                   "Count every use of a term, the reviews that hold it, their share of the row's "
+                   "reviews, or just 1."),
        sdk::Integer("min_rows", "3", 1, 1e9, "Keep terms that this many training rows hold."),
        sdk::Integer("max_terms", "200000", 1, 1e8, "Keep at most this many, the most common.")});
   return own;
@@ -76,7 +77,7 @@ void TermExtractor::Fit(const sdk::Call& call) {
   std::vector<std::vector<sdk::Entry>> entries(counted.size());
   call.ForRanges(counted.size(), [&](size_t begin, size_t end) {
     for (size_t row = begin; row < end; ++row)
-      entries[row] = Entries(corpus, std::exchange(counted[row], {}));
+      entries[row] = Entries(corpus, call.rows()[row], std::exchange(counted[row], {}));
   });
   call.WriteSparse(entries, vocabulary_.size());
 }
@@ -84,7 +85,7 @@ void TermExtractor::Fit(const sdk::Call& call) {
 void TermExtractor::Apply(const sdk::Call& call) const {
   std::vector<std::vector<sdk::Entry>> entries(call.rows().size());
   Count(call, [&](size_t row, const std::vector<TermCount>& terms) {
-    entries[row] = Entries(call.corpus(), terms);
+    entries[row] = Entries(call.corpus(), call.rows()[row], terms);
   });
   call.WriteSparse(entries, vocabulary_.size());
 }
@@ -105,14 +106,15 @@ void TermExtractor::Count(const sdk::Call& call,
   });
 }
 
-std::vector<sdk::Entry> TermExtractor::Entries(const MaitreCorpus& corpus,
+std::vector<sdk::Entry> TermExtractor::Entries(const MaitreCorpus& corpus, const MaitreRow& row,
                                                const std::vector<TermCount>& terms) const {
   const bool once = count_ == "once";
+  const float whole = count_ == "share" ? row.review_count : 1;
   std::vector<sdk::Entry> entries;
   entries.reserve(terms.size());
   for (const auto& [term, count] : terms) {
     if (const std::optional<uint32_t> column = vocabulary_.Find(HashOf(corpus, term))) {
-      entries.push_back({*column, once ? 1 : static_cast<float>(count)});
+      entries.push_back({*column, once ? 1 : count / whole});
     }
   }
   return entries;

@@ -100,7 +100,7 @@ class TermExtractor : public sdk::Component {
   // Calls take(row, its terms) for each row, from many threads.
   void Count(const sdk::Call& call,
              const std::function<void(size_t, std::vector<TermCount>)>& take) const;
-  std::vector<sdk::Entry> Entries(const MaitreCorpus& corpus,
+  std::vector<sdk::Entry> Entries(const MaitreCorpus& corpus, const MaitreRow& row,
                                   const std::vector<TermCount>& terms) const;
   uint64_t HashOf(const MaitreCorpus& corpus, const Term& term) const;
   std::string NameOf(const MaitreCorpus& corpus, const Term& term) const;

@@ -28,6 +28,8 @@ TEST(Conformance, EveryBuiltInComponentConforms) {
 TEST(Conformance, SoDoTheirOtherPaths) {
   for (const char* step :
        {"words(ngrams=3, count=reviews, stem=none)", "tfidf(tf=log, idf=plain, length=0)",
+        "words(count=share)", "chi2(k=5)", "naive_bayes(model=bernoulli)",
+        "naive_bayes(model=gaussian)", "knn(k=5, metric=euclidean)", "perceptron(weights=last)",
         "ridge(rank=2)", "ridge(solver=iterative)", "ridge(solver=exact)",
         "xgboost(trees=10, rows=0.5)"}) {
     EXPECT_THAT(Broken(Plugins(), step), IsEmpty()) << step;

@@ -1,0 +1,299 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "maitre/plugin.h"
+#include "plugins/algebra/tallies.h"
+#include "plugins/classifiers/classifiers.h"
+#include "plugins/classifiers/descent.h"
+
+namespace maitre::plugins {
+namespace {
+
+// The log prior of a group with no rows, which no evidence outweighs.
+constexpr double kImpossible = -1e30;
+
+// The sets of rows that each get a distribution: the classes, or else the rows that say yes to each
+// output followed by those that say no.
+struct Groups {
+  explicit Groups(const MaitreLabels& labels)
+      : count(labels.outputs * (labels.classes != nullptr ? 1 : 2)), weights(Tallies(labels)) {
+    if (labels.classes != nullptr) {
+      for (size_t row = 1; row < labels.rows; ++row) {
+        std::copy_n(&weights[2 * row * count], count, &weights[row * count]);
+      }
+      weights.resize(labels.rows * count);
+    }
+    sizes = ColumnSums(weights, count);
+  }
+
+  std::vector<double> LogPriors() const {
+    std::vector<double> priors;
+    for (const float size : sizes) priors.push_back(size > 0 ? std::log(size) : kImpossible);
+    return priors;
+  }
+
+  size_t count;
+  std::vector<float> weights;  // rows x count
+  std::vector<float> sizes;
+};
+
+// Turns a log likelihood for each group into a score for each output.
+template <typename T>
+void Contrast(const T* groups, size_t count, std::span<float> scores) {
+  const bool classes = count == scores.size();
+  const T best = classes ? *std::max_element(groups, groups + count) : 0;
+  for (size_t i = 0; i < scores.size(); ++i) {
+    const T score = groups[i] - (classes ? best : groups[scores.size() + i]);
+    scores[i] = std::max<T>(kImpossible, std::min<T>(score, -kImpossible));
+  }
+}
+
+// The Bernoulli and multinomial models, whose scores are linear in the counts of events.
+class EventModel {
+ public:
+  void Fit(const sdk::Call& call, bool bernoulli, float alpha) {
+    bernoulli_ = bernoulli;
+    NumberEvents(call.blocks());
+    const Groups groups(call.labels());
+    const size_t outputs = call.labels().outputs;
+    const SparseMatrix events = EventsIn(call.blocks());
+    const MaitreBlock view = events.View();
+    const SparseMatrix holders = Transpose({&view, 1});
+
+    using Array = Eigen::ArrayXf;
+    const Array totals = bernoulli
+                             ? Array(Array::Map(groups.sizes.data(), groups.count) + 2 * alpha)
+                             : Array(Lengths(events, groups) + alpha * event_count_);
+    // With Bernoulli, each event that a row lacks is evidence too. The intercepts count all events
+    // as absent, and an event's weight undoes that.
+    constexpr size_t kParts = 16;
+    Eigen::ArrayXXd absent = Eigen::ArrayXXd::Zero(groups.count, kParts);
+    weights_.resize(event_count_ * outputs);
+    call.ForEach(kParts, [&](size_t part) {
+      Array logs(groups.count);
+      Array rest(groups.count);
+      for (size_t event = event_count_ * part / kParts; event < event_count_ * (part + 1) / kParts;
+           ++event) {
+        logs.setConstant(alpha);
+        AddRowProduct(holders.Row(event), groups.weights.data(), {logs.data(), groups.count});
+        if (bernoulli) rest = ((totals - logs).max(alpha) / totals).log();
+        logs = (logs / totals).log();
+        if (bernoulli) {
+          logs -= rest;
+          absent.col(part) += rest.cast<double>();
+        }
+        Contrast(logs.data(), groups.count, {&weights_[event * outputs], outputs});
+      }
+    });
+    std::vector<double> priors = groups.LogPriors();
+    Eigen::ArrayXd::Map(priors.data(), groups.count) += absent.rowwise().sum();
+    intercepts_.resize(outputs);
+    Contrast(priors.data(), groups.count, intercepts_);
+  }
+
+  void Score(Blocks blocks, size_t begin, size_t end, float* out) const {
+    SparseMatrix events;
+    for (size_t row = begin; row < end; ++row, out += intercepts_.size()) {
+      events.Clear();
+      AddEvents(blocks, row, events);
+      std::ranges::copy(intercepts_, out);
+      AddRowProduct(events.Row(0), weights_.data(), {out, intercepts_.size()});
+    }
+  }
+
+  void Transfer(sdk::State& state) { state(bernoulli_, negatives_, weights_, intercepts_); }
+
+ private:
+  static constexpr uint32_t kNone = 0;
+
+  void NumberEvents(Blocks blocks) {
+    event_count_ = sdk::ColumnsOf(blocks);
+    negatives_.assign(event_count_, kNone);
+    if (bernoulli_) return;
+    for (size_t row = 0; row < blocks.front().rows; ++row) {
+      sdk::ForEntries(blocks, row, [&](uint32_t column, float value) {
+        if (value < 0 && negatives_[column] == kNone) negatives_[column] = event_count_++;
+      });
+    }
+  }
+
+  void AddEvents(Blocks blocks, size_t row, SparseMatrix& events) const {
+    sdk::ForEntries(blocks, row, [&](uint32_t column, float value) {
+      if (value > 0) events.Add(column, bernoulli_ ? 1 : value);
+      if (value < 0 && negatives_[column] != kNone) events.Add(negatives_[column], -value);
+    });
+    events.EndRow();
+  }
+
+  SparseMatrix EventsIn(Blocks blocks) const {
+    SparseMatrix events = {.columns = static_cast<uint32_t>(event_count_)};
+    for (size_t row = 0; row < blocks.front().rows; ++row) AddEvents(blocks, row, events);
+    return events;
+  }
+
+  // The count of all events in each group.
+  static Eigen::ArrayXf Lengths(const SparseMatrix& events, const Groups& groups) {
+    std::vector<float> lengths;
+    for (size_t row = 0; row < events.rows(); ++row) {
+      const sdk::BlockRow entries = events.Row(row);
+      lengths.push_back(std::accumulate(entries.values, entries.values + entries.size, 0.0));
+    }
+    Eigen::ArrayXf totals = Eigen::ArrayXf::Zero(groups.count);
+    AddRowProduct({nullptr, lengths.data(), lengths.size()}, groups.weights.data(),
+                  {totals.data(), groups.count});
+    return totals;
+  }
+
+  bool bernoulli_ = false;
+  size_t event_count_ = 0;           // Used in Fit alone.
+  std::vector<uint32_t> negatives_;  // For each column, the event that counts its negative values.
+  std::vector<float> weights_;       // events x outputs
+  std::vector<float> intercepts_;
+};
+
+// A normal distribution for each feature in each group. A variance may be a billionth of another,
+// so sums are in double.
+class GaussianModel {
+ public:
+  void Fit(const sdk::Call& call, float alpha) {
+    const Groups groups(call.labels());
+    const SparseMatrix columns = Transpose(call.blocks());
+    const double floor = 1e-9 * alpha * GreatestVariance(columns);
+    normals_.resize(columns.rows() * groups.count);
+    call.ForRanges(columns.rows(), [&](size_t begin, size_t end) {
+      for (size_t column = begin; column < end; ++column) {
+        FitColumn(columns.Row(column), groups, floor, &normals_[column * groups.count]);
+      }
+    });
+    at_zero_ = groups.LogPriors();
+    for (size_t i = 0; i < normals_.size(); ++i) {
+      const double mean = normals_[i].mean;
+      const double precision = normals_[i].precision;
+      at_zero_[i % groups.count] += (std::log(precision) - mean * mean * precision) / 2;
+    }
+  }
+
+  void Score(Blocks blocks, size_t begin, size_t end, size_t outputs, float* out) const {
+    std::vector<double> logs;
+    for (size_t row = begin; row < end; ++row, out += outputs) {
+      logs = at_zero_;
+      sdk::ForEntries(blocks, row, [&](uint32_t column, double value) {
+        const Normal* normals = &normals_[column * logs.size()];
+        for (size_t i = 0; i < logs.size(); ++i) {
+          logs[i] += value * (normals[i].mean - value / 2) * normals[i].precision;
+        }
+      });
+      Contrast(logs.data(), logs.size(), {out, outputs});
+    }
+  }
+
+  void Transfer(sdk::State& state) { state(normals_, at_zero_); }
+
+ private:
+  struct Normal {
+    float mean;
+    float precision;
+  };
+
+  // Or 1, if no feature varies.
+  static double GreatestVariance(const SparseMatrix& columns) {
+    double greatest = 0;
+    for (size_t column = 0; column < columns.rows(); ++column) {
+      const sdk::BlockRow holders = columns.Row(column);
+      double mean = 0;
+      double square = 0;
+      for (const double value : std::span(holders.values, holders.size)) {
+        mean += value / columns.columns;
+        square += value * value / columns.columns;
+      }
+      greatest = std::max(greatest, square - mean * mean);
+    }
+    return greatest > 1e-15 ? greatest : 1;
+  }
+
+  static void FitColumn(const sdk::BlockRow& holders, const Groups& groups, double floor,
+                        Normal* normals) {
+    Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(groups.count);
+    Eigen::ArrayXd squares = sums;
+    for (size_t i = 0; i < holders.size; ++i) {
+      const double value = holders.values[i];
+      const auto weights =
+          Eigen::ArrayXf::Map(&groups.weights[holders.indices[i] * groups.count], groups.count);
+      sums += value * weights.cast<double>();
+      squares += value * value * weights.cast<double>();
+    }
+    for (size_t i = 0; i < groups.count; ++i) {
+      const double size = groups.sizes[i] > 0 ? groups.sizes[i] : 1;
+      const double mean = sums[i] / size;
+      const double variance = std::max(0.0, squares[i] / size - mean * mean) + floor;
+      normals[i] = {static_cast<float>(mean), static_cast<float>(1 / variance)};
+    }
+  }
+
+  std::vector<Normal> normals_;  // features x groups
+  std::vector<double> at_zero_;  // Each group's log prior and log likelihood of a row of zeros.
+};
+
+class NaiveBayes : public sdk::Component {
+ public:
+  static sdk::Description Describe() {
+    return {
+        .name = "naive_bayes",
+        .kind = MAITRE_CLASSIFIER,
+        .help = "Naive Bayes, which takes features to be independent given the label.",
+        .parameters = {sdk::Choice("model", "multinomial", "bernoulli|multinomial|gaussian",
+                                   "A value is present if above 0, is a count, or is normal. "
+                                   "multinomial counts a column's negative values as another "
+                                   "column."),
+                       sdk::Number("alpha", "1", 1e-9, 1e9,
+                                   "Added to each count. gaussian adds to each variance this many "
+                                   "billionths of the greatest.")},
+        .abilities = MAITRE_GIVES_PROBABILITIES | MAITRE_TAKES_WEIGHTS,
+    };
+  }
+
+  explicit NaiveBayes(const sdk::Settings& settings)
+      : model_(settings.Text("model")), alpha_(settings.Number("alpha")) {}
+
+  void Fit(const sdk::Call& call) override {
+    outputs_ = call.labels().outputs;
+    link_ = call.labels().classes != nullptr ? Loss::kSoftmax : Loss::kLogistic;
+    if (model_ == "gaussian") {
+      gaussian_.Fit(call, alpha_);
+    } else {
+      events_.Fit(call, model_ == "bernoulli", alpha_);
+    }
+  }
+
+  void Apply(const sdk::Call& call) const override {
+    const size_t rows = call.blocks().front().rows;
+    const std::span<float> out = call.WriteDense(rows, outputs_);
+    call.ForRanges(rows, [&](size_t begin, size_t end) {
+      Eigen::Map<Matrix> scores(out.data() + begin * outputs_, end - begin, outputs_);
+      if (model_ == "gaussian") {
+        gaussian_.Score(call.blocks(), begin, end, outputs_, scores.data());
+      } else {
+        events_.Score(call.blocks(), begin, end, scores.data());
+      }
+      ApplyLink(link_, scores);
+    });
+  }
+
+  void Transfer(sdk::State& state) override { state(outputs_, link_, events_, gaussian_); }
+
+ private:
+  std::string model_;
+  float alpha_;
+  uint64_t outputs_ = 0;
+  Loss link_ = Loss::kLogistic;
+  EventModel events_;
+  GaussianModel gaussian_;
+};
+
+}  // namespace
+
+const MaitreComponent* NaiveBayesComponent() { return sdk::Export<NaiveBayes>(); }
+
+}  // namespace maitre::plugins

@@ -1,0 +1,102 @@
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include "maitre/plugin.h"
+#include "plugins/algebra/random.h"
+#include "plugins/algebra/tallies.h"
+#include "plugins/classifiers/classifiers.h"
+#include "plugins/classifiers/linear_model.h"
+
+namespace maitre::plugins {
+namespace {
+
+// Outputs that one task trains together. Their weights for a feature fill two cache lines.
+constexpr size_t kStrip = 32;
+
+// The intercept moves like a constant feature whose square is this share of a mean row's.
+constexpr double kInterceptShare = 0.05;
+
+float InterceptRate(Blocks blocks) {
+  double squares = 0;
+  for (size_t row = 0; row < blocks.front().rows; ++row) {
+    sdk::ForEntries(blocks, row, [&](uint32_t, double value) { squares += value * value; });
+  }
+  return squares > 0 ? kInterceptShare * squares / blocks.front().rows : 1;
+}
+
+class Perceptron : public LinearClassifier {
+ public:
+  static sdk::Description Describe() {
+    return {
+        .name = "perceptron",
+        .kind = MAITRE_CLASSIFIER,
+        .help = "The perceptron: a row that it gets wrong is added to its weights, or taken away.",
+        .parameters = {sdk::Integer("epochs", "10", 1, 10000, "Passes over the shuffled rows."),
+                       sdk::Choice("weights", "mean", "mean|last",
+                                   "Keep the mean of the weights over all steps, or the last.")},
+        .abilities = MAITRE_GIVES_MARGINS | MAITRE_TAKES_WEIGHTS,
+    };
+  }
+
+  explicit Perceptron(const sdk::Settings& settings)
+      : epochs_(settings.Integer("epochs")), average_(settings.Text("weights") == "mean") {}
+
+  void Fit(const sdk::Call& call) override {
+    const MaitreLabels& labels = call.labels();
+    const float intercept_rate = InterceptRate(call.blocks());
+    Matrix coefficients = Matrix::Zero(labels.rows, labels.outputs);
+    call.ForEach((labels.outputs + kStrip - 1) / kStrip,
+                 [&](size_t strip) { Train(call, strip * kStrip, intercept_rate, coefficients); });
+    model_ = LinearModel(Kernel(call, call.blocks(), 0).Weights(coefficients),
+                         intercept_rate * coefficients.colwise().sum());
+  }
+
+ private:
+  // Trains a strip of outputs, and records how much of each row their final weights hold.
+  void Train(const sdk::Call& call, size_t first, float intercept_rate,
+             Matrix& coefficients) const {
+    const MaitreLabels& labels = call.labels();
+    const size_t width = std::min(kStrip, labels.outputs - first);
+    std::vector<float> weights(sdk::ColumnsOf(call.blocks()) * width);
+    std::vector<float> intercepts(width);
+    std::vector<float> scores;
+    std::vector<uint32_t> order(labels.rows);
+    std::iota(order.begin(), order.end(), 0);
+    Random random(call.seed(), 0);
+    for (int epoch = 0; epoch < epochs_; ++epoch) {
+      for (uint32_t turn = 0; turn < labels.rows; ++turn) {
+        std::swap(order[turn], order[turn + random.Below(labels.rows - turn)]);
+        const size_t row = order[turn];
+        // A step counts towards the mean for the share of the training that is still to come.
+        const float kept = average_ ? 1 - (epoch + 1.0 * turn / labels.rows) / epochs_ : 1;
+        scores = intercepts;
+        const float* part = weights.data();
+        for (const MaitreBlock& block : call.blocks()) {
+          AddRowProduct(sdk::RowOf(block, row), part, scores);
+          part += block.columns * width;
+        }
+        for (size_t i = 0; i < width; ++i) {
+          const size_t at = row * labels.outputs + first + i;
+          const float step = (labels.values[at] == 1 ? 1 : -1) * WeightAt(labels, at);
+          if (step == 0 || step * scores[i] > 0) continue;
+          sdk::ForEntries(call.blocks(), row, [&](uint32_t column, float value) {
+            weights[column * width + i] += step * value;
+          });
+          intercepts[i] += step * intercept_rate;
+          coefficients(row, first + i) += step * kept;
+        }
+      }
+      call.ReportProgress((first + width * (epoch + 1.0) / epochs_) / labels.outputs);
+    }
+  }
+
+  int epochs_;
+  bool average_;
+};
+
+}  // namespace
+
+const MaitreComponent* PerceptronComponent() { return sdk::Export<Perceptron>(); }
+
+}  // namespace maitre::plugins
