@@ -15,17 +15,23 @@ file(CONFIGURE OUTPUT generated/migrations.inc CONTENT "@entries@" @ONLY)
 maitre_library(maitre_storage
   SOURCES
     binary_copy.cc
+    change_listener.cc
     connection.cc
     database.cc
     datasets.cc
+    evaluations.cc
     import.cc
     incoming_table.cc
+    inventory.cc
     migrations.cc
+    models.cc
     names.cc
+    operations.cc
     paging.cc
     postgres_programs.cc
     private_postgres.cc
     process.cc
+    queue.cc
     record_tables.cc
     sql.cc
   DEPS maitre_records

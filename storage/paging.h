@@ -5,10 +5,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "storage/sql.h"
+#include "engine/records/status.h"
+#include "storage/database.h"
 
 namespace maitre::storage {
 
@@ -32,5 +34,26 @@ class Page {
   int32_t size_ = 0;
   std::optional<std::string> after_;
 };
+
+template <typename Item>
+struct Listed {
+  std::vector<Item> items;
+  std::string next_page_token;
+};
+
+// A page of a table whose rows have a rising `id`. `select` is "SELECT id, ... FROM table".
+template <typename Item>
+absl::StatusOr<Listed<Item>> ListNewestFirst(Database& database, absl::string_view select,
+                                             const Page& page,
+                                             absl::StatusOr<Item> (*convert)(const Row&)) {
+  const std::string sql =
+      absl::StrCat(select, " WHERE $1::bigint IS NULL OR id < $1 ORDER BY id DESC LIMIT $2");
+  ASSIGN_OR_RETURN(Rows rows, database.Read(sql, page.after(), page.limit()));
+  Listed<Item> listed{.next_page_token = page.Trim(rows, 0)};
+  for (const Row& row : rows) {
+    ASSIGN_OR_RETURN(listed.items.emplace_back(), convert(row));
+  }
+  return listed;
+}
 
 }  // namespace maitre::storage

@@ -1,0 +1,47 @@
+// Stored models. A version never changes, and its number is never used again.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "maitre/v1/results.pb.h"
+#include "storage/database.h"
+#include "storage/datasets.h"
+#include "storage/paging.h"
+
+namespace maitre::storage {
+
+// A model as a request names it: "NAME" or "NAME@VERSION".
+struct ModelName {
+  static absl::StatusOr<ModelName> Parse(absl::string_view text);
+
+  std::string ToString() const;
+  // The error to give when there is no such model.
+  absl::Status NotFound() const;
+
+  std::string name;
+  std::optional<int32_t> version;
+};
+
+// Stores the next version of description.name(), and gives its full description. NOT_FOUND if the
+// dataset has been deleted.
+absl::StatusOr<v1::Model> AddModel(Transaction& transaction, v1::Model description,
+                                   DatasetRevision trained_on, absl::string_view artifact);
+
+// The version named, or else the newest.
+absl::StatusOr<v1::Model> GetModel(Database& database, const ModelName& model);
+
+// Newest first.
+absl::StatusOr<Listed<v1::Model>> ListModels(Database& database, int32_t page_size,
+                                             absl::string_view page_token);
+
+// Deletes the version named, or else all of them.
+absl::Status DeleteModel(Database& database, const ModelName& model);
+
+// The bytes given to AddModel. The Inventory has each model's id.
+absl::StatusOr<std::string> LoadArtifact(Database& database, int64_t model_id);
+
+}  // namespace maitre::storage

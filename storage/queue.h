@@ -1,0 +1,64 @@
+// The queue of operations, as those who run them see it. Work may run twice, but only the newest
+// attempt at an unfinished operation can write: for any other, each call that takes an Attempt is
+// ABORTED and changes nothing. So a result is published once.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "absl/time/time.h"
+#include "maitre/v1/operation.pb.h"
+#include "storage/database.h"
+#include "storage/datasets.h"
+
+namespace maitre::storage {
+
+// One go at one operation.
+struct Attempt {
+  int32_t operation_id = 0;
+  int32_t number = 0;
+};
+
+// How long an attempt keeps its operation without renewing.
+inline constexpr absl::Duration kLease = absl::Seconds(10);
+
+// An operation fails once this many of its attempts have let their leases lapse.
+inline constexpr int kMostLapses = 3;
+
+// Starts an attempt at the oldest operation that is queued or whose lease has lapsed, if any.
+absl::StatusOr<std::optional<Attempt>> Claim(Database& database);
+
+// Ends every lease now. For a caller who knows that no attempt is running.
+absl::Status ExpireLeases(Database& database);
+
+// Extends the lease, and gives the time since the attempt last reported progress.
+absl::StatusOr<absl::Duration> Renew(Database& database, Attempt attempt);
+
+// Puts the operation back in the queue. This does not count as a lapse.
+absl::Status Release(Database& database, Attempt attempt);
+
+struct Assignment {
+  v1::Operation request;  // With only its request set.
+  DatasetRevision data;
+};
+
+absl::StatusOr<Assignment> ReadAssignment(Database& database, Attempt attempt);
+
+struct ProgressReport {
+  std::string stage;
+  double fraction = 0;
+  int64_t peak_memory_bytes = 0;
+};
+
+absl::Status Report(Database& database, Attempt attempt, const ProgressReport& report);
+
+// Each of these ends the operation.
+absl::Status PublishModel(Database& database, Attempt attempt, const v1::Model& description,
+                          absl::string_view artifact);
+absl::Status PublishEvaluation(Database& database, Attempt attempt, v1::Evaluation evaluation);
+absl::Status Fail(Database& database, Attempt attempt, const absl::Status& error);
+
+}  // namespace maitre::storage
