@@ -19,6 +19,7 @@ add_subdirectory(protos)
 add_subdirectory(plugins)
 add_subdirectory(engine)
 add_subdirectory(storage)
+add_subdirectory(server)
 
 if(MAITRE_TESTS)
   enable_testing()

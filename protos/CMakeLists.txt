@@ -38,3 +38,8 @@ set(services dataset_service learning_service prediction_service result_service)
 list(TRANSFORM services PREPEND maitre/v1/)
 maitre_proto_library(maitre_services GRPC ROOT ${CMAKE_CURRENT_SOURCE_DIR} NAMES ${services})
 target_link_libraries(maitre_services PUBLIC maitre_messages)
+
+# The messages of gRPC's standard health service, for reflection to describe.
+find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto PATHS ${CMAKE_SYSTEM_PREFIX_PATH}
+          PATH_SUFFIXES share/grpc-proto REQUIRED)
+maitre_proto_library(maitre_health_messages ROOT ${GRPC_PROTO_DIR} NAMES grpc/health/v1/health)

@@ -1,0 +1,16 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
+
+maitre_program(maitre-server
+  SOURCES
+    log.cc main.cc options.cc
+    operations/progress_writer.cc operations/runner.cc operations/submit.cc operations/worker.cc
+    rpc/dataset_service.cc rpc/endpoint.cc rpc/learning_service.cc rpc/prediction_service.cc
+    rpc/result_service.cc
+    serving/loaded_models.cc serving/pin.cc serving/predictor.cc serving/thread_pool.cc
+  DEPS maitre_engine maitre_health_messages maitre_ingest maitre_services maitre_storage
+       CLI11::CLI11 gRPC::grpc++_reflection spdlog::spdlog)
+
+# It runs once, and CLI11 is slow to optimise.
+set_source_files_properties(options.cc PROPERTIES
+  COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS MAITRE_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,54 @@
+#include "server/operations/progress_writer.h"
+
+#include <algorithm>
+#include <chrono>
+#include <fstream>
+#include <string>
+#include <utility>
+
+namespace maitre {
+namespace {
+
+constexpr std::chrono::milliseconds kPeriod(100);
+
+// Not from getrusage, which would count the server's memory from before the exec.
+int64_t PeakMemoryBytes() {
+  std::ifstream status("/proc/self/status");
+  int64_t kilobytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kilobytes;
+  }
+  return kilobytes * 1024;
+}
+
+}  // namespace
+
+ProgressWriter::ProgressWriter(storage::Database& database, storage::Attempt attempt)
+    : database_(database), attempt_(attempt), thread_([this](const std::stop_token& stop) {
+        while (!stop.stop_requested()) {
+          Flush();
+          std::this_thread::sleep_for(kPeriod);
+        }
+      }) {}
+
+Progress ProgressWriter::progress() {
+  return Progress([this](absl::string_view stage, double fraction) {
+    const std::lock_guard lock(mutex_);
+    newest_.stage.assign(stage.data(), stage.size());
+    newest_.fraction = std::clamp(fraction, newest_.fraction, 1.0);
+    unwritten_ = true;
+  });
+}
+
+void ProgressWriter::Flush() {
+  const std::lock_guard flushing(flushing_);
+  std::unique_lock lock(mutex_);
+  if (!std::exchange(unwritten_, false)) return;
+  storage::ProgressReport report = newest_;
+  lock.unlock();
+  report.peak_memory_bytes = PeakMemoryBytes();
+  // A lost report does no harm, and the next one replaces it.
+  storage::Report(database_, attempt_, report).IgnoreError();
+}
+
+}  // namespace maitre

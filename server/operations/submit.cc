@@ -1,0 +1,100 @@
+#include "server/operations/submit.h"
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "engine/presets.h"
+#include "engine/records/status.h"
+#include "server/serving/pin.h"
+#include "storage/datasets.h"
+#include "storage/models.h"
+#include "storage/names.h"
+#include "storage/operations.h"
+
+namespace maitre {
+namespace {
+
+constexpr size_t kLongestRequestId = 128;
+
+absl::Status ResolveInPlace(storage::Database& database, const Registry& registry, v1::Task task,
+                            v1::Candidate& candidate) {
+  if (candidate.has_model()) {
+    ASSIGN_OR_RETURN(const auto name, storage::ModelName::Parse(candidate.model()));
+    ASSIGN_OR_RETURN(const v1::Model model, storage::GetModel(database, name));
+    RETURN_IF_ERROR(CheckTask(model.name(), model.task(), task));
+    *candidate.mutable_recipe() = model.recipe();
+    if (candidate.name().empty()) {
+      candidate.set_name(storage::ModelName{model.name(), model.version()}.ToString());
+    }
+  }
+  ASSIGN_OR_RETURN(candidate, Resolve(registry, task, candidate));
+  return absl::OkStatus();
+}
+
+// Each Complete gives an Operation that holds the request as it will run.
+
+absl::StatusOr<v1::Operation> Complete(storage::Database& database, const Registry& registry,
+                                       v1::TrainRequest request) {
+  if (request.name().empty()) request.set_name(std::string(DefaultModelName(request.task())));
+  RETURN_IF_ERROR(storage::CheckName("model", request.name()));
+  // A version for the other task would break everyone who uses the name.
+  const absl::StatusOr<v1::Model> newest = storage::GetModel(database, {request.name()});
+  if (!absl::IsNotFound(newest.status())) {
+    RETURN_IF_ERROR(newest.status());
+    RETURN_IF_ERROR(CheckTask(request.name(), newest->task(), request.task()));
+  }
+  RETURN_IF_ERROR(ResolveInPlace(database, registry, request.task(), *request.mutable_candidate()));
+  v1::Operation operation;
+  *operation.mutable_train() = std::move(request);
+  return operation;
+}
+
+absl::StatusOr<v1::Operation> Complete(storage::Database& database, const Registry& registry,
+                                       v1::EvaluateRequest request) {
+  if (request.candidates().empty()) request.add_candidates();
+  std::set<std::string> names;
+  for (v1::Candidate& candidate : *request.mutable_candidates()) {
+    RETURN_IF_ERROR(ResolveInPlace(database, registry, request.task(), candidate));
+    if (!names.insert(candidate.name()).second) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("two candidates are named \"", candidate.name(), "\"; rename or drop one"));
+    }
+  }
+  v1::Operation operation;
+  *operation.mutable_evaluate() = std::move(request);
+  return operation;
+}
+
+absl::StatusOr<v1::Operation> Queue(storage::Database& database, const Registry& registry,
+                                    const auto& request) {
+  if (request.request_id().size() > kLongestRequestId) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("request_id takes up to ", kLongestRequestId, " bytes; a UUID is a good one"));
+  }
+  // Before any check, because what the first request named may have changed since.
+  ASSIGN_OR_RETURN(const auto earlier, storage::FindOperation(database, request.request_id()));
+  if (earlier) return *earlier;
+
+  if (request.task() != v1::HOURS && request.task() != v1::TASTE) {
+    return absl::InvalidArgumentError("set task to HOURS or TASTE");
+  }
+  RETURN_IF_ERROR(storage::CheckName("dataset", request.dataset()));
+  ASSIGN_OR_RETURN(const auto dataset, storage::GetDataset(database, request.dataset()));
+  ASSIGN_OR_RETURN(const v1::Operation operation, Complete(database, registry, request));
+  return storage::AddOperation(database, operation, request.request_id(), dataset.newest());
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Operation> Submit(storage::Database& database, const Registry& registry,
+                                     const v1::TrainRequest& request) {
+  return Queue(database, registry, request);
+}
+
+absl::StatusOr<v1::Operation> Submit(storage::Database& database, const Registry& registry,
+                                     const v1::EvaluateRequest& request) {
+  return Queue(database, registry, request);
+}
+
+}  // namespace maitre

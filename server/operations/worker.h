@@ -1,0 +1,29 @@
+// The process that makes one attempt at one operation. It is this same program, started with
+// kWorkerFlag, so a crash or a leak in a plugin stays out of the server.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "storage/process.h"
+#include "storage/queue.h"
+
+namespace maitre {
+
+inline constexpr char kWorkerFlag[] = "--worker";
+
+// A worker's exit codes. Neither is 0 or 1, which a plugin that calls exit() would give.
+inline constexpr int kWorkerRecorded = 80;      // The operation needs no more from this attempt.
+inline constexpr int kWorkerLostDatabase = 81;  // It runs again once its lease lapses.
+
+// The worker dies with the thread that spawns it.
+storage::Command WorkerCommand(const std::string& database_url,
+                               absl::Span<const std::filesystem::path> plugin_folders,
+                               storage::Attempt attempt);
+
+// The worker's main function, given the arguments after kWorkerFlag.
+int RunWorker(const std::vector<std::string>& arguments);
+
+}  // namespace maitre

@@ -1,0 +1,93 @@
+#include <algorithm>
+#include <thread>
+
+#include "maitre/v1/prediction_service.grpc.pb.h"
+#include "server/rpc/services.h"
+#include "server/rpc/status.h"
+#include "server/serving/predictor.h"
+#include "server/serving/thread_pool.h"
+
+namespace maitre {
+namespace {
+
+using grpc::CallbackServerContext;
+using grpc::ServerUnaryReactor;
+
+// Enough that a few calls waiting for a model to load leave threads for the others.
+constexpr unsigned kFewestThreads = 8;
+constexpr size_t kMostWaitingCalls = 1024;
+
+// The unary calls use gRPC's callback API, which saves a change of thread but must never block.
+class PredictionService final
+    : public v1::PredictionService::WithCallbackMethod_Recommend<
+          v1::PredictionService::WithCallbackMethod_PredictHours<v1::PredictionService::Service>> {
+ public:
+  explicit PredictionService(const Backend& backend)
+      : predictor_(backend.database, backend.models),
+        pool_(std::max(kFewestThreads, std::thread::hardware_concurrency()), kMostWaitingCalls) {}
+
+  ServerUnaryReactor* Recommend(CallbackServerContext* context, const v1::RecommendRequest* request,
+                                v1::RecommendResponse* response) override {
+    if (auto answer = predictor_.TryRecommend(*request)) {
+      return Finish(context, Reply(*std::move(answer), response));
+    }
+    return Defer(context, [=, this] { return Reply(predictor_.Recommend(*request), response); });
+  }
+
+  ServerUnaryReactor* PredictHours(CallbackServerContext* context,
+                                   const v1::PredictHoursRequest* request,
+                                   v1::PredictHoursResponse* response) override {
+    if (auto answer = predictor_.TryPredictHours(*request)) {
+      *response = *std::move(answer);
+      return Finish(context, grpc::Status::OK);
+    }
+    return Defer(context, [=, this] { return Reply(predictor_.PredictHours(*request), response); });
+  }
+
+  grpc::Status BatchRecommend(
+      grpc::ServerContext*,
+      grpc::ServerReaderWriter<v1::RecommendResponse, v1::RecommendRequest>* stream) override {
+    for (v1::RecommendRequest request; stream->Read(&request);) {
+      const absl::StatusOr<v1::RecommendResponse> answer = predictor_.Recommend(request);
+      if (!answer.ok()) return ToGrpc(answer.status());
+      if (!stream->Write(*answer)) return grpc::Status::CANCELLED;
+    }
+    return grpc::Status::OK;
+  }
+
+  grpc::Status BatchPredictHours(grpc::ServerContext*, const v1::BatchPredictHoursRequest* request,
+                                 grpc::ServerWriter<v1::PredictHoursResponse>* writer) override {
+    return ToGrpc(predictor_.BatchPredictHours(
+        *request, [&](const v1::PredictHoursResponse& week) { return writer->Write(week); }));
+  }
+
+ private:
+  static ServerUnaryReactor* Finish(CallbackServerContext* context, const grpc::Status& status) {
+    ServerUnaryReactor* reactor = context->DefaultReactor();
+    reactor->Finish(status);
+    return reactor;
+  }
+
+  // Answers on the pool. gRPC keeps the request and the response until the call is finished.
+  ServerUnaryReactor* Defer(CallbackServerContext* context, std::function<grpc::Status()> answer) {
+    ServerUnaryReactor* reactor = context->DefaultReactor();
+    const bool queued = pool_.TrySubmit([context, reactor, answer = std::move(answer)] {
+      reactor->Finish(context->IsCancelled() ? grpc::Status::CANCELLED : answer());
+    });
+    if (!queued) {
+      reactor->Finish({grpc::StatusCode::RESOURCE_EXHAUSTED, "the server is busy; retry later"});
+    }
+    return reactor;
+  }
+
+  Predictor predictor_;
+  ThreadPool pool_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> NewPredictionService(const Backend& backend) {
+  return std::make_unique<PredictionService>(backend);
+}
+
+}  // namespace maitre

@@ -1,0 +1,82 @@
+#include "engine/presets.h"
+#include "maitre/v1/result_service.grpc.pb.h"
+#include "server/rpc/paging.h"
+#include "server/rpc/services.h"
+#include "server/rpc/status.h"
+#include "storage/evaluations.h"
+#include "storage/models.h"
+
+namespace maitre {
+namespace {
+
+using google::protobuf::Empty;
+using grpc::ServerContext;
+
+class ResultService final : public v1::ResultService::Service {
+ public:
+  explicit ResultService(const Backend& backend) : backend_(backend) {}
+
+  grpc::Status GetModel(ServerContext*, const v1::GetModelRequest* request,
+                        v1::Model* response) override {
+    const auto name = storage::ModelName::Parse(request->name());
+    if (!name.ok()) return ToGrpc(name.status());
+    return Reply(storage::GetModel(backend_.database, *name), response);
+  }
+
+  grpc::Status ListModels(ServerContext*, const v1::ListModelsRequest* request,
+                          v1::ListModelsResponse* response) override {
+    return ReplyWithPage(
+        storage::ListModels(backend_.database, request->page_size(), request->page_token()),
+        response, response->mutable_models());
+  }
+
+  grpc::Status DeleteModel(ServerContext*, const v1::DeleteModelRequest* request, Empty*) override {
+    const auto name = storage::ModelName::Parse(request->name());
+    if (!name.ok()) return ToGrpc(name.status());
+    const absl::Status status = storage::DeleteModel(backend_.database, *name);
+    backend_.models.CatchUp();
+    return ToGrpc(status);
+  }
+
+  grpc::Status GetEvaluation(ServerContext*, const v1::GetEvaluationRequest* request,
+                             v1::Evaluation* response) override {
+    return Reply(storage::GetEvaluation(backend_.database, request->id()), response);
+  }
+
+  grpc::Status ListEvaluations(ServerContext*, const v1::ListEvaluationsRequest* request,
+                               v1::ListEvaluationsResponse* response) override {
+    return ReplyWithPage(
+        storage::ListEvaluations(backend_.database, request->page_size(), request->page_token()),
+        response, response->mutable_evaluations());
+  }
+
+  grpc::Status DeleteEvaluation(ServerContext*, const v1::DeleteEvaluationRequest* request,
+                                Empty*) override {
+    return ToGrpc(storage::DeleteEvaluation(backend_.database, request->id()));
+  }
+
+  grpc::Status ListPlugins(ServerContext*, const v1::ListPluginsRequest*,
+                           v1::ListPluginsResponse* response) override {
+    const std::vector<v1::Component> components = backend_.registry.Describe();
+    response->mutable_components()->Assign(components.begin(), components.end());
+    return grpc::Status::OK;
+  }
+
+  grpc::Status ListPresets(ServerContext*, const v1::ListPresetsRequest*,
+                           v1::ListPresetsResponse* response) override {
+    const std::vector<v1::Preset> presets = Presets();
+    response->mutable_presets()->Assign(presets.begin(), presets.end());
+    return grpc::Status::OK;
+  }
+
+ private:
+  const Backend backend_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> NewResultService(const Backend& backend) {
+  return std::make_unique<ResultService>(backend);
+}
+
+}  // namespace maitre

@@ -1,0 +1,30 @@
+// The gRPC services. protos/maitre/v1 says what each call does.
+#pragma once
+
+#include <memory>
+#include <stop_token>
+
+#include "engine/pipeline/registry.h"
+#include "server/serving/loaded_models.h"
+#include "storage/database.h"
+
+namespace grpc {
+class Service;
+}
+
+namespace maitre {
+
+// What the handlers work on. All of it must outlive the services.
+struct Backend {
+  storage::Database& database;
+  const Registry& registry;
+  LoadedModels& models;
+  // Tells calls that could wait for ever that the server is stopping.
+  std::stop_token stopping;
+};
+
+std::unique_ptr<grpc::Service> NewLearningService(const Backend& backend);
+std::unique_ptr<grpc::Service> NewPredictionService(const Backend& backend);
+std::unique_ptr<grpc::Service> NewResultService(const Backend& backend);
+
+}  // namespace maitre

@@ -1,0 +1,171 @@
+#include "server/serving/predictor.h"
+
+#include <memory>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_format.h"
+#include "engine/records/business.h"
+#include "engine/records/status.h"
+#include "storage/datasets.h"
+
+namespace maitre {
+namespace {
+
+// About 40 MB of answers.
+constexpr size_t kCachedWeeks = 20'000;
+
+// Enough to keep every core busy, and some tens of megabytes of reviews.
+constexpr size_t kRestaurantsPerChunk = 500;
+
+Wanted WantedBy(const v1::RecommendRequest& request) { return {v1::TASTE, request.model()}; }
+
+Wanted WantedBy(const auto& hours_request) {
+  return {v1::HOURS, hours_request.model(), hours_request.dataset()};
+}
+
+absl::StatusOr<v1::RecommendResponse> Answer(const Recommender& recommender, const Pin& pin,
+                                             const v1::RecommendRequest& request) {
+  absl::StatusOr<v1::RecommendResponse> response = recommender.Recommend(request);
+  if (response.ok()) *response->mutable_provenance() = pin.provenance;
+  return response;
+}
+
+bool AsksForStored(const v1::PredictHoursRequest& request) {
+  return !request.business_id().empty() && request.reviews().empty() && !request.has_business();
+}
+
+// The restaurant that a request describes, with its reviews in the order given.
+absl::StatusOr<Snapshot> Described(const v1::PredictHoursRequest& request) {
+  if (!request.business_id().empty() || (request.reviews().empty() && !request.has_business())) {
+    return absl::InvalidArgumentError(
+        "give either the business_id of a stored restaurant, or the reviews of another");
+  }
+  Snapshot::Builder builder;
+  v1::Business business = request.business();
+  business.clear_hours();
+  business.clear_unknown_days();
+  builder.Add(std::move(business));
+  for (int i = 0; i < request.reviews_size(); ++i) {
+    const v1::Review& given = request.reviews(i);
+    const std::string key = absl::StrFormat("%010d", i);
+    Review review = {key, request.business().business_id(), given.user_id(), given.text()};
+    if (given.has_stars()) {
+      if (!(given.stars() >= 1 && given.stars() <= 5)) {
+        return absl::InvalidArgumentError(absl::StrCat("reviews[", i, "]: stars run from 1 to 5"));
+      }
+      review.stars = given.stars();
+    }
+    if (given.has_date()) review.unix_seconds = given.date().seconds();
+    builder.Add(review);
+  }
+  return std::move(builder).Build();
+}
+
+absl::Status CheckSelection(const v1::BatchPredictHoursRequest& request) {
+  const bool selects = request.selection() != v1::BatchPredictHoursRequest::SELECTION_UNSPECIFIED;
+  if (v1::BatchPredictHoursRequest::Selection_IsValid(request.selection()) &&
+      selects == request.business_ids().empty()) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError("give either business_ids, or the selection ALL or MISSING");
+}
+
+absl::StatusOr<std::vector<std::string>> SelectedIds(storage::Database& database, const Pin& pin,
+                                                     const v1::BatchPredictHoursRequest& request) {
+  std::vector<std::string> ids(request.business_ids().begin(), request.business_ids().end());
+  if (!ids.empty()) return ids;
+  ASSIGN_OR_RETURN(const auto listed, storage::LoadBusinesses(database, pin.data));
+  const bool all = request.selection() == v1::BatchPredictHoursRequest::ALL;
+  for (const auto& [business, review_count] : listed) {
+    const bool missing =
+        review_count > 0 && business.hours().empty() && !business.closed_for_good();
+    if (IsRestaurant(business) && (all || missing)) ids.push_back(business.business_id());
+  }
+  return ids;
+}
+
+}  // namespace
+
+Predictor::Predictor(storage::Database& database, LoadedModels& models)
+    : database_(database), models_(models), weeks_(kCachedWeeks) {}
+
+std::optional<absl::StatusOr<v1::RecommendResponse>> Predictor::TryRecommend(
+    const v1::RecommendRequest& request) const {
+  const std::optional<Pin> pin = models_.TryChoose(WantedBy(request));
+  const std::shared_ptr<const Recommender> recommender =
+      pin ? models_.TryRecommender(*pin) : nullptr;
+  if (!recommender) return std::nullopt;
+  return Answer(*recommender, *pin, request);
+}
+
+absl::StatusOr<v1::RecommendResponse> Predictor::Recommend(const v1::RecommendRequest& request) {
+  ASSIGN_OR_RETURN(const Pin pin, models_.Choose(WantedBy(request)));
+  ASSIGN_OR_RETURN(const auto recommender, models_.LoadRecommender(pin));
+  return Answer(*recommender, pin, request);
+}
+
+std::optional<v1::PredictHoursResponse> Predictor::TryPredictHours(
+    const v1::PredictHoursRequest& request) {
+  if (!AsksForStored(request)) return std::nullopt;
+  const std::optional<Pin> pin = models_.TryChoose(WantedBy(request));
+  if (!pin) return std::nullopt;
+  return weeks_.Find({pin->key(), request.business_id()});
+}
+
+absl::StatusOr<v1::PredictHoursResponse> Predictor::PredictHours(
+    const v1::PredictHoursRequest& request) {
+  ASSIGN_OR_RETURN(Pin pin, models_.Choose(WantedBy(request)));
+  ASSIGN_OR_RETURN(const auto model, models_.LoadHoursModel(pin));
+  if (AsksForStored(request)) {
+    ASSIGN_OR_RETURN(auto weeks, PredictStored(*model, pin, {request.business_id()}));
+    weeks_.Add({pin.key(), request.business_id()}, weeks.front());
+    return std::move(weeks.front());
+  }
+  ASSIGN_OR_RETURN(const Snapshot described, Described(request));
+  ASSIGN_OR_RETURN(auto weeks, model->Predict(described));
+  pin.provenance.clear_dataset();
+  pin.provenance.clear_revision();
+  *weeks.front().mutable_provenance() = std::move(pin.provenance);
+  return std::move(weeks.front());
+}
+
+absl::Status Predictor::BatchPredictHours(
+    const v1::BatchPredictHoursRequest& request,
+    const std::function<bool(const v1::PredictHoursResponse&)>& send) {
+  RETURN_IF_ERROR(CheckSelection(request));
+  ASSIGN_OR_RETURN(const Pin pin, models_.Choose(WantedBy(request)));
+  ASSIGN_OR_RETURN(const auto model, models_.LoadHoursModel(pin));
+  ASSIGN_OR_RETURN(const std::vector<std::string> ids, SelectedIds(database_, pin, request));
+  for (size_t first = 0; first < ids.size(); first += kRestaurantsPerChunk) {
+    const auto chunk = absl::MakeConstSpan(ids).subspan(first, kRestaurantsPerChunk);
+    ASSIGN_OR_RETURN(const auto weeks, PredictStored(*model, pin, chunk));
+    for (const v1::PredictHoursResponse& week : weeks) {
+      if (!send(week)) return absl::CancelledError("the client has gone");
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<v1::PredictHoursResponse>> Predictor::PredictStored(
+    const HoursModel& model, const Pin& pin, absl::Span<const std::string> business_ids) {
+  ASSIGN_OR_RETURN(const Snapshot snapshot,
+                   storage::LoadSnapshot(database_, pin.data, business_ids));
+  std::vector<size_t> positions;
+  for (const std::string& id : business_ids) {
+    const std::optional<size_t> position = snapshot.Find(id);
+    if (!position) {
+      return absl::NotFoundError(absl::StrCat("the dataset \"", pin.provenance.dataset(),
+                                              "\" has no business \"", absl::Utf8SafeCHexEscape(id),
+                                              "\"; ids are case-sensitive"));
+    }
+    positions.push_back(*position);
+  }
+  ASSIGN_OR_RETURN(const auto predicted, model.Predict(snapshot));
+  std::vector<v1::PredictHoursResponse> weeks;
+  for (const size_t position : positions) {
+    *weeks.emplace_back(predicted[position]).mutable_provenance() = pin.provenance;
+  }
+  return weeks;
+}
+
+}  // namespace maitre

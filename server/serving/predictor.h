@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "maitre/v1/prediction.pb.h"
+#include "server/serving/loaded_models.h"
+#include "server/serving/recent_cache.h"
+#include "storage/database.h"
+
+namespace maitre {
+
+// Answers the two questions. Safe to call from many threads. A call that begins with Try answers
+// from memory without blocking, or gives nothing; the caller then makes the plain call, on a thread
+// that may block.
+class Predictor {
+ public:
+  Predictor(storage::Database& database, LoadedModels& models);
+
+  std::optional<absl::StatusOr<v1::RecommendResponse>> TryRecommend(
+      const v1::RecommendRequest& request) const;
+  absl::StatusOr<v1::RecommendResponse> Recommend(const v1::RecommendRequest& request);
+
+  std::optional<v1::PredictHoursResponse> TryPredictHours(const v1::PredictHoursRequest& request);
+  absl::StatusOr<v1::PredictHoursResponse> PredictHours(const v1::PredictHoursRequest& request);
+
+  // Passes each answer to `send`, in order, and is CANCELLED once that returns false. Holds the
+  // reviews of only a few hundred restaurants at a time.
+  absl::Status BatchPredictHours(const v1::BatchPredictHoursRequest& request,
+                                 const std::function<bool(const v1::PredictHoursResponse&)>& send);
+
+ private:
+  // One answer for each id, in their order.
+  absl::StatusOr<std::vector<v1::PredictHoursResponse>> PredictStored(
+      const HoursModel& model, const Pin& pin, absl::Span<const std::string> business_ids);
+
+  storage::Database& database_;
+  LoadedModels& models_;
+  RecentCache<std::pair<Pin::Key, std::string>, v1::PredictHoursResponse> weeks_;
+};
+
+}  // namespace maitre
