@@ -18,6 +18,7 @@ find_package(TBB CONFIG REQUIRED)
 add_subdirectory(protos)
 add_subdirectory(plugins)
 add_subdirectory(engine)
+add_subdirectory(clients)
 add_subdirectory(storage)
 add_subdirectory(server)
 

@@ -1,0 +1,18 @@
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+
+# The parts that need no server.
+maitre_library(maitre_cli
+  SOURCES dashed_ids.cc json.cc render/answers.cc render/measurements.cc render/resources.cc
+          render/table.cc render/text.cc
+  DEPS maitre_messages absl::status absl::str_format absl::strings absl::time
+  PRIVATE_DEPS PkgConfig::utf8proc)
+
+maitre_program(maitre
+  SOURCES arguments.cc client.cc console.cc import.cc input.cc learn.cc main.cc predict.cc
+  DEPS maitre_cli maitre_services OpenSSL::Crypto)
+set_source_files_properties(arguments.cc PROPERTIES
+  COMPILE_DEFINITIONS MAITRE_VERSION="${PROJECT_VERSION}")
+# CLI11 and gRPC's stubs are slow to optimise, and no faster for it.
+set_source_files_properties(arguments.cc client.cc PROPERTIES COMPILE_OPTIONS -O0)
+# Each shared library that is not loaded shortens the start.
+target_link_options(maitre PRIVATE LINKER:--as-needed)

@@ -1,0 +1,326 @@
+#include "clients/cli/arguments.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+
+#include "absl/strings/str_cat.h"
+#include "clients/cli/commands.h"
+#include "clients/cli/dashed_ids.h"
+#include "clients/cli/failure.h"
+#include "clients/cli/render/text.h"
+
+namespace maitre::cli {
+namespace {
+
+// Names a stored thing, in whichever way its kind is named.
+struct Target {
+  std::string name;
+  int id = 0;
+  v1::Task task = v1::TASK_UNSPECIFIED;
+  bool force = false;
+};
+
+// The commands and their options. Parsing fills in `invocation`.
+class Grammar {
+ public:
+  Grammar(CLI::App& root, Invocation& invocation) : root_(root), invocation_(invocation) {
+    AddImport();
+    AddTrain();
+    AddEvaluate();
+    AddHours();
+    AddRecommend();
+    AddDatasets();
+    AddModels();
+    AddEvaluations();
+    AddOperations();
+    AddPluginsAndPresets();
+    Complete(root_);
+  }
+
+ private:
+  // Adds a command that runs with the options as they stand after parsing.
+  template <typename Options, typename Run>
+  CLI::App& Add(CLI::App& parent, const char* name, const char* help, const Options& options,
+                Run run) {
+    CLI::App& command = *parent.add_subcommand(name, help);
+    command.callback([this, &command, &options, run] {
+      if (!command.get_subcommands().empty()) return;
+      invocation_.command = [options, run](const Client& client, const Console& console) {
+        run(client, console, options);
+      };
+    });
+    return command;
+  }
+
+  // Adds a command that prints a list.
+  template <typename List>
+  CLI::App& AddList(const char* name, const char* help, List list) {
+    return Add(root_, name, help, target_,
+               [list](const Client& client, const Console& console, const Target&) {
+                 console.Show((client.*list)());
+               });
+  }
+
+  // Adds a command about one thing that has a name.
+  using Action = void (*)(const Client&, const Console&, const Target&);
+  CLI::App& AddNamed(CLI::App& parent, const char* name, const char* help, const char* naming,
+                     Action action) {
+    CLI::App& command = Add(parent, name, help, target_, action);
+    command.add_option("NAME", target_.name, naming)->required()->type_name("");
+    return command;
+  }
+
+  // Adds a command about one thing that has a number.
+  void AddNumbered(CLI::App& parent, const char* name, const char* help, Action action) {
+    Add(parent, name, help, target_, action)
+        .add_option("ID", target_.id, "Its number in the list")
+        ->required()
+        ->type_name("");
+  }
+
+  static void AddTask(CLI::App& command, v1::Task& task) {
+    const auto set = [&task](const std::string& word) {
+      task = word == "hours" ? v1::HOURS : v1::TASTE;
+    };
+    command.add_option_function<std::string>("TASK", set, "hours or taste")
+        ->required()
+        ->type_name("")
+        ->check(CLI::IsMember({"hours", "taste"}).description(""));
+  }
+
+  void AddImport() {
+    CLI::App& command =
+        Add(root_, "import", "Add businesses and reviews to a dataset", import_, Import);
+    command.add_option("DATASET", import_.dataset, "Made if it is new")->required()->type_name("");
+    command.add_option("PATH", import_.paths, "Files, folders, or - for standard input")
+        ->required()
+        ->type_name("FILE");
+  }
+
+  void AddLearning(CLI::App& command) {
+    AddTask(command, learn_.task);
+    command.add_option("--dataset", learn_.dataset, "What to learn from")
+        ->required()
+        ->type_name("D");
+    command.add_option("--preset", learn_.presets, "A recipe from `maitre presets`")
+        ->type_name("P");
+    command.add_option("--pipeline", learn_.pipelines, "Such as 'words > tfidf | ridge'")
+        ->type_name("SPEC");
+    command.add_option("--recipe", learn_.recipe_files, "JSON, as `maitre presets show` prints it")
+        ->type_name("FILE");
+    command.add_option("--add", learn_.additions, "Append a pipeline to a slot of the recipe")
+        ->type_name("SLOT=PIPELINE");
+    command.add_option("--seed", learn_.seed, "The same seed gives the same result")
+        ->type_name("N");
+    command.add_option("--request-id", learn_.request_id, "Makes it safe to repeat the command")
+        ->type_name("ID");
+    command.add_flag("--no-wait", learn_.no_wait, "Print the queued operation and return");
+  }
+
+  void AddTrain() {
+    CLI::App& command = Add(root_, "train", "Train a model of hours or taste", learn_, Train);
+    AddLearning(command);
+    command.add_option("--name", learn_.name, "By default, the task's name")->type_name("MODEL");
+  }
+
+  void AddEvaluate() {
+    CLI::App& command =
+        Add(root_, "evaluate", "Compare recipes and baselines on held-out data", learn_, Evaluate);
+    AddLearning(command);
+    command.add_option("--model", learn_.models, "The recipe of a stored model")->type_name("M");
+    command.add_flag("--validation", learn_.validation,
+                     "Leave the test part untouched; use this to choose settings");
+  }
+
+  void AddHours() {
+    const auto run = [](const Client& client, const Console& console, const HoursOptions& options) {
+      const bool ids = !options.business_ids.empty();
+      if (ids + options.all + options.missing + options.text_file.has_value() != 1) {
+        throw Failure(ExitCode::kBadInput,
+                      "hours takes one of: BUSINESS_ID..., --all, --missing or --text FILE");
+      }
+      Hours(client, console, options);
+    };
+    CLI::App& command = Add(root_, "hours", "Infer when restaurants are open", hours_, run);
+    command.add_option("BUSINESS_ID", hours_.business_ids, "One gives a grid; more, a line each")
+        ->type_name("");
+    command.add_flag("--all", hours_.all, "Every restaurant");
+    command.add_flag("--missing", hours_.missing, "Those in business with reviews and no hours");
+    command.add_option("--text", hours_.text_file, "Reviews of one restaurant, one a line, or -")
+        ->type_name("FILE");
+    command.add_option("--model", hours_.model, "NAME or NAME@VERSION; by default hours")
+        ->type_name("M");
+    command.add_option("--dataset", hours_.dataset, "By default, the model's own")->type_name("D");
+  }
+
+  void AddRecommend() {
+    const auto run = [](const Client& client, const Console& console,
+                        const RecommendOptions& options) {
+      if (options.user_id.empty() != options.requests_file.has_value()) {
+        throw Failure(ExitCode::kBadInput, "recommend takes one of: USER_ID or --requests FILE");
+      }
+      Recommend(client, console, options);
+    };
+    CLI::App& command =
+        Add(root_, "recommend", "Suggest where a person will like to eat", recommend_, run);
+    command.add_option("USER_ID", recommend_.user_id, "As in the reviews")->type_name("");
+    command.add_option("--requests", recommend_.requests_file, "One JSON request a line, or -")
+        ->type_name("FILE");
+    command.add_option("--model", recommend_.model, "NAME or NAME@VERSION; by default taste")
+        ->type_name("M");
+    command.add_option("--limit", recommend_.limit, "By default 10, or all the candidates")
+        ->type_name("N")
+        ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
+    const auto add_candidates = [this](const std::vector<std::string>& ids) {
+      recommend_.candidate_ids.insert(recommend_.candidate_ids.end(), ids.begin(), ids.end());
+    };
+    using Ids = std::vector<std::string>;
+    command.add_option_function<Ids>("--candidate", add_candidates, "A restaurant to rank")
+        ->type_name("ID")
+        ->allow_extra_args(false);
+    command
+        .add_option_function<Ids>("--candidates", add_candidates, "Several, by spaces or commas")
+        ->type_name("ID")
+        ->delimiter(',');
+  }
+
+  void AddDatasets() {
+    CLI::App& list = AddList("datasets", "List, show or delete datasets", &Client::ListDatasets);
+    AddNamed(
+        list, "show", "Describe a dataset", "The dataset",
+        [](auto& client, auto& console, auto& it) { console.Show(client.GetDataset(it.name)); });
+    AddNamed(list, "delete", "Delete a dataset with all its revisions", "The dataset",
+             [](auto& client, auto& console, auto& it) {
+               client.DeleteDataset(it.name, it.force);
+               console.Say(absl::StrCat("Deleted dataset ", it.name, "."));
+             })
+        .add_flag("--force", target_.force, "Also delete the models trained on it");
+  }
+
+  void AddModels() {
+    CLI::App& list = AddList("models", "List, show or delete models", &Client::ListModels);
+    AddNamed(list, "show", "Describe a model", "NAME@VERSION, or NAME for the newest",
+             [](auto& client, auto& console, auto& it) { console.Show(client.GetModel(it.name)); });
+    AddNamed(list, "delete", "Delete a model", "NAME@VERSION, or NAME for every version",
+             [](auto& client, auto& console, auto& it) {
+               client.DeleteModel(it.name);
+               console.Say(absl::StrCat("Deleted model ", it.name, "."));
+             });
+  }
+
+  void AddEvaluations() {
+    CLI::App& list =
+        AddList("evaluations", "List, show or delete evaluations", &Client::ListEvaluations);
+    AddNumbered(list, "show", "Print an evaluation's figures",
+                [](auto& client, auto& console, auto& it) {
+                  console.Show(client.GetEvaluation(it.id), OutputWidth());
+                });
+    AddNumbered(list, "delete", "Delete an evaluation", [](auto& client, auto& console, auto& it) {
+      client.DeleteEvaluation(it.id);
+      console.Say(absl::StrCat("Deleted evaluation ", it.id, "."));
+    });
+  }
+
+  void AddOperations() {
+    CLI::App& list = AddList("operations", "List, show, watch, cancel or delete long work",
+                             &Client::ListOperations);
+    AddNumbered(list, "show", "Describe an operation", [](auto& client, auto& console, auto& it) {
+      console.Show(client.GetOperation(it.id));
+    });
+    AddNumbered(list, "watch", "Wait for an operation and print its result",
+                [](auto& client, auto& console, auto& it) { Watch(client, console, it.id); });
+    AddNumbered(list, "cancel", "Stop an operation", [](auto& client, auto& console, auto& it) {
+      console.Show(client.CancelOperation(it.id));
+    });
+    AddNumbered(list, "delete", "Forget an operation that is done; its result stays",
+                [](auto& client, auto& console, auto& it) {
+                  client.DeleteOperation(it.id);
+                  console.Say(absl::StrCat("Deleted operation ", it.id, "."));
+                });
+  }
+
+  void AddPluginsAndPresets() {
+    AddList("plugins", "List the components that a pipeline can name", &Client::ListPlugins);
+    CLI::App& list = AddList("presets", "List or show the built-in recipes", &Client::ListPresets);
+    CLI::App& show =
+        Add(list, "show", "Print a recipe, to edit and pass to --recipe", target_,
+            [](const Client& client, const Console& console, const Target& it) {
+              ShowPreset(client, console, it.task, it.name.empty() ? "default" : it.name);
+            });
+    AddTask(show, target_.task);
+    show.add_option("PRESET", target_.name, "By default, default")->type_name("");
+  }
+
+  // Gives a command, and those below it, what all have in common.
+  void Complete(CLI::App& command) {
+    command.require_subcommand(0, 1);
+    command
+        .add_option("--server", invocation_.server,
+                    "By default $MAITRE_SERVER or " + Invocation().server)
+        ->type_name("HOST:PORT");
+    command.add_flag("--json", invocation_.json, "Print protobuf JSON, one message a line");
+    for (CLI::Option* option : command.get_options()) {
+      const bool path = option->get_type_name() == "FILE";
+      option->transform([path](std::string value) {
+        if (!path && !IsUtf8(value)) throw CLI::ValidationError("must be UTF-8");
+        return Undisguised(std::move(value));
+      });
+    }
+    for (CLI::App* below : command.get_subcommands({})) Complete(*below);
+  }
+
+  CLI::App& root_;
+  Invocation& invocation_;
+  ImportOptions import_;
+  LearnOptions learn_;
+  HoursOptions hours_;
+  RecommendOptions recommend_;
+  Target target_;
+};
+
+// A mistake, and where to read about the command that it was made in.
+Failure Misuse(const CLI::App& root, const CLI::ParseError& error) {
+  std::string path = root.get_name();
+  for (const CLI::App* command = &root; !command->get_subcommands().empty();) {
+    command = command->get_subcommands().front();
+    absl::StrAppend(&path, " ", command->get_name());
+  }
+  // A mistyped option is the cause of whatever then seems to be missing.
+  const std::vector<std::string> unknown = root.remaining(/*recurse=*/true);
+  const std::string mistake =
+      unknown.empty() ? error.what() : absl::StrCat("did not expect \"", unknown.front(), "\"");
+  return {ExitCode::kBadInput, absl::StrCat(Undisguised(mistake), "\nSee: ", path, " --help")};
+}
+
+}  // namespace
+
+std::optional<Invocation> ParseArguments(const std::vector<std::string>& words) {
+  Invocation invocation;
+  if (const char* server = std::getenv("MAITRE_SERVER"); server != nullptr && *server != '\0') {
+    invocation.server = server;
+  }
+  CLI::App root("Learns opening hours and tastes from restaurant reviews.", "maitre");
+  root.set_version_flag("--version", "maitre " MAITRE_VERSION);
+  root.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  root.group("Commands");
+  Grammar grammar(root, invocation);
+
+  std::vector<std::string> last_first = DisguiseDashedIds(words);
+  std::ranges::reverse(last_first);
+  try {
+    root.parse(last_first);
+  } catch (const CLI::Success& request) {
+    root.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw Misuse(root, error);
+  }
+  if (!invocation.command) throw Failure(ExitCode::kBadInput, "name a command.\n\n" + root.help());
+  return invocation;
+}
+
+}  // namespace maitre::cli

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "maitre/v1/dataset.pb.h"
+#include "maitre/v1/operation.pb.h"
+#include "maitre/v1/prediction.pb.h"
+
+namespace maitre::cli {
+
+// The server's RPCs as blocking calls, with nothing of gRPC in sight. Each throws a Failure if the
+// server refuses or cannot be reached. Lists are read to their last page.
+class Client {
+ public:
+  // Takes one streamed answer.
+  template <typename Response>
+  using Receive = absl::FunctionRef<void(const Response&)>;
+
+  // Sends one streamed request. False means that the server has ended the call.
+  template <typename Request>
+  using Send = absl::FunctionRef<bool(const Request&)>;
+
+  // Calls the function that it is given for each request, and stops once that returns false.
+  template <typename Request>
+  using Produce = absl::FunctionRef<void(Send<Request>)>;
+
+  // Connects at the first call.
+  explicit Client(const std::string& address);
+  ~Client();
+
+  v1::ImportSummary ImportDataset(Produce<v1::ImportDatasetRequest> produce) const;
+  v1::Dataset GetDataset(const std::string& name) const;
+  std::vector<v1::Dataset> ListDatasets() const;
+  void DeleteDataset(const std::string& name, bool force) const;
+
+  v1::Operation Train(const v1::TrainRequest& request) const;
+  v1::Operation Evaluate(const v1::EvaluateRequest& request) const;
+  v1::Operation GetOperation(int id) const;
+  void WatchOperation(int id, Receive<v1::Operation> receive) const;
+  std::vector<v1::Operation> ListOperations() const;
+  v1::Operation CancelOperation(int id) const;
+  void DeleteOperation(int id) const;
+
+  v1::Model GetModel(const std::string& name) const;
+  std::vector<v1::Model> ListModels() const;
+  void DeleteModel(const std::string& name) const;
+  v1::Evaluation GetEvaluation(int id) const;
+  std::vector<v1::Evaluation> ListEvaluations() const;
+  void DeleteEvaluation(int id) const;
+  std::vector<v1::Component> ListPlugins() const;
+  std::vector<v1::Preset> ListPresets() const;
+
+  v1::RecommendResponse Recommend(const v1::RecommendRequest& request) const;
+  // `receive` runs on a second thread, so that neither side waits for the other's buffers, and must
+  // not throw. If `produce` throws, the requests before that are still answered.
+  void BatchRecommend(Produce<v1::RecommendRequest> produce,
+                      Receive<v1::RecommendResponse> receive) const;
+  v1::PredictHoursResponse PredictHours(const v1::PredictHoursRequest& request) const;
+  void BatchPredictHours(const v1::BatchPredictHoursRequest& request,
+                         Receive<v1::PredictHoursResponse> receive) const;
+
+ private:
+  class Connection;
+
+  std::unique_ptr<Connection> connection_;
+};
+
+}  // namespace maitre::cli

@@ -1,0 +1,70 @@
+// The commands that take more than one call, and what each is given. All throw a Failure.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clients/cli/client.h"
+#include "clients/cli/console.h"
+
+namespace maitre::cli {
+
+struct ImportOptions {
+  std::string dataset;
+  std::vector<std::string> paths;  // Files, folders or "-".
+};
+
+void Import(const Client& client, const Console& console, const ImportOptions& options);
+
+// For training and evaluation. Each model, preset, pipeline and recipe file is one candidate.
+struct LearnOptions {
+  v1::Task task = v1::TASK_UNSPECIFIED;
+  std::string dataset;
+  std::string name;
+  std::vector<std::string> models;
+  std::vector<std::string> presets;
+  std::vector<std::string> pipelines;
+  std::vector<std::string> recipe_files;
+  std::vector<std::string> additions;  // "SLOT=PIPELINE", for every candidate.
+  uint32_t seed = 0;
+  std::string request_id;
+  bool validation = false;
+  bool no_wait = false;
+};
+
+void Train(const Client& client, const Console& console, const LearnOptions& options);
+void Evaluate(const Client& client, const Console& console, const LearnOptions& options);
+
+// Waits for an operation and prints its model or evaluation, or fails as it did.
+void Watch(const Client& client, const Console& console, int operation_id);
+
+// Prints a preset's recipe in the form that LearnOptions::recipe_files takes.
+void ShowPreset(const Client& client, const Console& console, v1::Task task,
+                const std::string& name);
+
+// Exactly one of the last four is set.
+struct HoursOptions {
+  std::string model;
+  std::string dataset;
+  std::vector<std::string> business_ids;
+  bool all = false;
+  bool missing = false;
+  std::optional<std::string> text_file;
+};
+
+void Hours(const Client& client, const Console& console, const HoursOptions& options);
+
+// With a file of requests, the other fields fill in what a request leaves out.
+struct RecommendOptions {
+  std::string model;
+  std::string user_id;
+  std::vector<std::string> candidate_ids;
+  int limit = 0;
+  std::optional<std::string> requests_file;
+};
+
+void Recommend(const Client& client, const Console& console, const RecommendOptions& options);
+
+}  // namespace maitre::cli

@@ -1,0 +1,72 @@
+// Everything that the program prints. Results go to standard output, and all else to standard
+// error. No control character but "\n" gets through from the text that is passed in.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "clients/cli/json.h"
+#include "clients/cli/render/answers.h"
+#include "clients/cli/render/resources.h"
+
+namespace maitre::cli {
+
+// Writes a result at once, so that a program at the other end of a pipe need not wait for it.
+void Write(absl::string_view text);
+
+// Writes a line about the command rather than a result.
+void Note(absl::string_view line);
+
+// The columns that a result may take.
+int OutputWidth();
+
+// Prints results either for people or as JSON.
+class Console {
+ public:
+  explicit Console(bool json) : json_(json) {}
+
+  bool json() const { return json_; }
+
+  // As JSON, or else as its Render(message, extra...) has it.
+  template <typename Message, typename... Extra>
+  void Show(const Message& message, const Extra&... extra) const {
+    Write(json_ ? JsonLines(message) : Render(message, extra...));
+  }
+
+  // A line for people, which JSON output does without.
+  void Say(const std::string& line) const {
+    if (!json_) Write(line + "\n");
+  }
+
+ private:
+  static std::string JsonLines(const google::protobuf::Message& one) { return JsonLine(one); }
+
+  template <typename Message>
+  static std::string JsonLines(const std::vector<Message>& messages) {
+    std::string lines;
+    for (const Message& message : messages) lines += JsonLine(message);
+    return lines;
+  }
+
+  bool json_;
+};
+
+// A line that redraws itself, and is erased at the end. It shows only on a terminal.
+class ProgressBar {
+ public:
+  ProgressBar();
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+  bool visible() const { return visible_; }
+
+  // A negative fraction stands for an unknown one, and shows the label alone.
+  void Show(double fraction, absl::string_view label) const;
+
+ private:
+  bool visible_;
+};
+
+}  // namespace maitre::cli

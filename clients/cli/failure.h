@@ -1,0 +1,47 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "absl/status/status.h"
+
+namespace maitre::cli {
+
+enum class ExitCode {
+  kSuccess = 0,
+  kFailed = 1,
+  kBadInput = 2,
+  kUnreachable = 3,
+  kNotPossible = 4,  // The request is sound, but what is stored does not allow it.
+};
+
+// Ends the command. No command recovers from an error, so all are thrown, and main() prints the
+// message and exits with the code.
+class Failure : public std::runtime_error {
+ public:
+  Failure(ExitCode code, const std::string& message) : runtime_error(message), code_(code) {}
+
+  // From a canonical status code, as gRPC and operations give them.
+  static Failure FromStatus(int status_code, const std::string& message) {
+    switch (static_cast<absl::StatusCode>(status_code)) {
+      case absl::StatusCode::kInvalidArgument:
+      case absl::StatusCode::kNotFound:
+      case absl::StatusCode::kAlreadyExists:
+      case absl::StatusCode::kOutOfRange:
+        return {ExitCode::kBadInput, message};
+      case absl::StatusCode::kFailedPrecondition:
+        return {ExitCode::kNotPossible, message};
+      case absl::StatusCode::kUnavailable:
+        return {ExitCode::kUnreachable, message};
+      default:
+        return {ExitCode::kFailed, message};
+    }
+  }
+
+  ExitCode code() const { return code_; }
+
+ private:
+  ExitCode code_;
+};
+
+}  // namespace maitre::cli

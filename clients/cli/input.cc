@@ -1,0 +1,52 @@
+#include "clients/cli/input.h"
+
+#include <cerrno>
+#include <cstring>
+#include <iostream>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "clients/cli/failure.h"
+#include "clients/cli/render/text.h"
+
+namespace maitre::cli {
+
+Input::Input(const std::string& path)
+    : name_(path == "-" ? "standard input" : Printable(path)),
+      stream_(path == "-" ? std::cin : file_) {
+  if (path != "-") file_.open(path, std::ios::binary);
+  CheckReadable();
+}
+
+std::string Input::Read(size_t size) {
+  std::string bytes(size, '\0');
+  stream_.read(bytes.data(), std::ssize(bytes));
+  CheckReadable();
+  bytes.resize(stream_.gcount());
+  return bytes;
+}
+
+std::optional<std::string> Input::ReadLine() {
+  for (std::string line; std::getline(stream_, line);) {
+    ++line_number_;
+    if (!IsUtf8(line)) {
+      throw Failure(ExitCode::kBadInput, Where(line_number_) + ": save this text as UTF-8");
+    }
+    const absl::string_view text = absl::StripAsciiWhitespace(absl::StripPrefix(line, "\uFEFF"));
+    if (!text.empty()) return std::string(text);
+  }
+  CheckReadable();
+  return std::nullopt;
+}
+
+std::string Input::Where(int line_number) const { return absl::StrCat(name_, ":", line_number); }
+
+void Input::CheckReadable() const {
+  if (stream_.bad() || (stream_.fail() && !stream_.eof())) {
+    throw Failure(ExitCode::kBadInput,
+                  absl::StrCat("cannot read ", name_, ": ", std::strerror(errno)));
+  }
+}
+
+}  // namespace maitre::cli

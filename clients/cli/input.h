@@ -1,0 +1,39 @@
+#pragma once
+
+#include <fstream>
+#include <istream>
+#include <optional>
+#include <string>
+
+namespace maitre::cli {
+
+// A file that the user named, or standard input for "-". Throws a Failure if it cannot be read.
+class Input {
+ public:
+  explicit Input(const std::string& path);
+
+  // For messages. Always UTF-8.
+  const std::string& name() const { return name_; }
+
+  // Up to `size` bytes, exactly as they are. Empty at the end.
+  std::string Read(size_t size);
+
+  // The next line that is not blank, without its line end or a byte-order mark. It must be UTF-8.
+  std::optional<std::string> ReadLine();
+
+  // Of the line that was read last, from 1.
+  int line_number() const { return line_number_; }
+
+  // "NAME:LINE".
+  std::string Where(int line_number) const;
+
+ private:
+  void CheckReadable() const;
+
+  std::string name_;
+  std::ifstream file_;
+  std::istream& stream_;
+  int line_number_ = 0;
+};
+
+}  // namespace maitre::cli

@@ -1,0 +1,149 @@
+#include <filesystem>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "clients/cli/commands.h"
+#include "clients/cli/failure.h"
+#include "clients/cli/input.h"
+
+namespace maitre::cli {
+namespace {
+
+v1::Candidate FromRecipeFile(const std::string& path) {
+  Input input(path);
+  std::string json;
+  while (const std::optional<std::string> line = input.ReadLine()) json += *line + "\n";
+  v1::Candidate candidate;
+  candidate.set_name(std::filesystem::path(input.name()).stem());
+  ParseJson(json, input.name(), *candidate.mutable_recipe());
+  return candidate;
+}
+
+v1::Recipe::Slot ParseAddition(const std::string& addition) {
+  const size_t equals = addition.find_first_of("=(");
+  if (equals == 0 || equals == std::string::npos || addition[equals] != '=') {
+    throw Failure(ExitCode::kBadInput,
+                  absl::StrCat("--add takes SLOT=PIPELINE, not \"", addition,
+                               "\".\nTo see a preset's slots: maitre presets show TASK [PRESET]"));
+  }
+  v1::Recipe::Slot slot;
+  slot.set_name(std::string(absl::StripAsciiWhitespace(addition.substr(0, equals))));
+  slot.add_pipelines()->set_spelling(addition.substr(equals + 1));
+  return slot;
+}
+
+// At least one: with nothing named, it is the default preset.
+std::vector<v1::Candidate> Candidates(const LearnOptions& options) {
+  std::vector<v1::Candidate> candidates;
+  for (const std::string& model : options.models) candidates.emplace_back().set_model(model);
+  for (const std::string& preset : options.presets) candidates.emplace_back().set_preset(preset);
+  for (const std::string& line : options.pipelines) candidates.emplace_back().set_pipeline(line);
+  for (const std::string& path : options.recipe_files) candidates.push_back(FromRecipeFile(path));
+  if (candidates.empty()) candidates.emplace_back();
+  for (v1::Candidate& candidate : candidates) {
+    for (const std::string& addition : options.additions) {
+      *candidate.add_additions() = ParseAddition(addition);
+    }
+  }
+  return candidates;
+}
+
+template <typename Request>
+Request SharedFields(const LearnOptions& options) {
+  Request request;
+  request.set_task(options.task);
+  request.set_dataset(options.dataset);
+  request.set_seed(options.seed);
+  request.set_request_id(options.request_id);
+  return request;
+}
+
+std::string HowToFollow(int id) {
+  return absl::StrCat("Follow it with: maitre operations watch ", id);
+}
+
+v1::Operation AwaitEnd(const Client& client, int id) {
+  const ProgressBar bar;
+  v1::Operation last;
+  try {
+    client.WatchOperation(id, [&](const v1::Operation& operation) {
+      last = operation;
+      const bool queued = operation.state() == v1::Operation::QUEUED;
+      bar.Show(operation.progress(), absl::StrFormat("%s (operation %d; Ctrl-C leaves it running)",
+                                                     queued ? "queued" : operation.stage(), id));
+    });
+  } catch (const Failure& failure) {
+    if (failure.code() != ExitCode::kUnreachable || last.id() == 0) throw;
+    throw Failure(failure.code(),
+                  absl::StrCat(failure.what(), "\nOperation ", id,
+                               " goes on when the server is back. ", HowToFollow(id)));
+  }
+  return last;
+}
+
+void Follow(const Client& client, const Console& console, const LearnOptions& options,
+            const v1::Operation& operation) {
+  if (!options.no_wait) return Watch(client, console, operation.id());
+  console.Show(operation);
+  console.Say("\n" + HowToFollow(operation.id()));
+}
+
+}  // namespace
+
+void Train(const Client& client, const Console& console, const LearnOptions& options) {
+  const std::vector<v1::Candidate> candidates = Candidates(options);
+  if (candidates.size() > 1) {
+    throw Failure(ExitCode::kBadInput,
+                  "train takes one --preset, --pipeline or --recipe. To compare several, use "
+                  "evaluate.");
+  }
+  auto request = SharedFields<v1::TrainRequest>(options);
+  request.set_name(options.name);
+  *request.mutable_candidate() = candidates.front();
+  Follow(client, console, options, client.Train(request));
+}
+
+void Evaluate(const Client& client, const Console& console, const LearnOptions& options) {
+  auto request = SharedFields<v1::EvaluateRequest>(options);
+  request.set_validation(options.validation);
+  for (const v1::Candidate& candidate : Candidates(options)) *request.add_candidates() = candidate;
+  Follow(client, console, options, client.Evaluate(request));
+}
+
+void Watch(const Client& client, const Console& console, int operation_id) {
+  const v1::Operation operation = AwaitEnd(client, operation_id);
+  if (operation.state() == v1::Operation::CANCELLED) {
+    throw Failure(ExitCode::kFailed, absl::StrCat("operation ", operation_id, " was cancelled"));
+  }
+  if (operation.has_error()) {
+    throw Failure::FromStatus(operation.error().code(), operation.error().message());
+  }
+  if (operation.has_model()) {
+    console.Show(operation.model());
+  } else if (operation.has_evaluation()) {
+    console.Show(operation.evaluation(), OutputWidth());
+  } else {
+    console.Show(operation);
+    return;
+  }
+  console.Say(absl::StrCat("Took ", Cost(operation), "."));
+}
+
+void ShowPreset(const Client& client, const Console& console, v1::Task task,
+                const std::string& name) {
+  std::vector<std::string> known;
+  for (const v1::Preset& preset : client.ListPresets()) {
+    if (preset.task() != task) continue;
+    if (preset.name() == name) {
+      return Write(console.json() ? JsonLine(preset.recipe()) : IndentedJson(preset.recipe()));
+    }
+    known.push_back(preset.name());
+  }
+  throw Failure(ExitCode::kBadInput,
+                absl::StrCat("there is no preset \"", name, "\"; this task has ",
+                             absl::StrJoin(known, ", ")));
+}
+
+}  // namespace maitre::cli

@@ -1,0 +1,128 @@
+#include "clients/cli/render/measurements.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "clients/cli/render/table.h"
+#include "clients/cli/render/text.h"
+
+namespace maitre::cli {
+namespace {
+
+// A metric with one of these in its name is a share, and reads best as a percentage.
+constexpr absl::string_view kShareWords[] = {"accuracy", "coverage", "error",
+                                             "exact_",   "false_",   "precision"};
+
+std::string Figure(const v1::Measurement& measurement) {
+  const bool share = std::ranges::any_of(kShareWords, [&](absl::string_view word) {
+    return absl::StrContains(measurement.metric(), word);
+  });
+  const auto number = [&](double value) {
+    return share ? absl::StrFormat("%.1f", 100 * value) : absl::StrFormat("%.3f", value);
+  };
+  std::string figure = absl::StrFormat("%5s", number(measurement.value()) + (share ? "%" : ""));
+  if (measurement.has_low() && measurement.has_high()) {
+    absl::StrAppend(&figure, " [", number(measurement.low()), ", ", number(measurement.high()),
+                    "]");
+  }
+  return figure;
+}
+
+// The part of the test data that a figure is about. Empty for the whole.
+std::string Part(const v1::Measurement& measurement) {
+  std::vector<std::string> words;
+  if (measurement.slice() != "all") words.push_back(measurement.slice());
+  if (measurement.fold() > 0) words.push_back(absl::StrCat("fold ", measurement.fold()));
+  if (measurement.has_x()) words.push_back(absl::StrCat("x=", measurement.x()));
+  return absl::StrJoin(words, ", ");
+}
+
+// Measurements, arranged by part, candidate and metric.
+class Pivot {
+ public:
+  void Add(const v1::Measurement& measurement) {
+    const Row row = {Index(parts_, Part(measurement)), Index(candidates_, measurement.candidate())};
+    rows_[row][Index(metrics_, measurement.metric())] = &measurement;
+  }
+
+  std::string Render(int width) const {
+    std::string text;
+    for (size_t first = 0, end = 0; first < metrics_.size(); first = end) {
+      Table table = *Band(first, ++end);
+      for (; end < metrics_.size(); ++end) {
+        std::optional<Table> wider = Band(first, end + 1);
+        if (!wider || wider->width() > width) break;
+        table = *std::move(wider);
+      }
+      absl::StrAppend(&text, "\n", table.Render());
+    }
+    return text;
+  }
+
+ private:
+  using Row = std::pair<size_t, size_t>;  // A part and a candidate.
+
+  static size_t Index(std::vector<std::string>& names, const std::string& name) {
+    const size_t index = std::ranges::find(names, name) - names.begin();
+    if (index == names.size()) names.push_back(name);
+    return index;
+  }
+
+  // The table of metrics [first, end), unless they disagree on the count behind some row.
+  std::optional<Table> Band(size_t first, size_t end) const {
+    const bool sliced = !parts_.front().empty();
+    std::vector<Table::Column> columns = {{"CANDIDATE"}, {"N", Table::kRight}};
+    if (sliced) columns.insert(columns.begin(), {"SLICE"});
+    for (size_t metric = first; metric < end; ++metric) {
+      columns.push_back({absl::AsciiStrToUpper(metrics_[metric])});
+    }
+
+    Table table(std::move(columns));
+    std::set<size_t> named_parts;
+    for (const auto& [row, by_metric] : rows_) {
+      std::vector<std::string> cells;
+      std::set<int> counts;
+      for (size_t metric = first; metric < end; ++metric) {
+        const auto found = by_metric.find(metric);
+        cells.push_back(found == by_metric.end() ? "" : Figure(*found->second));
+        if (found != by_metric.end()) counts.insert(found->second->n());
+      }
+      if (counts.empty()) continue;
+      if (counts.size() > 1) return std::nullopt;
+      const auto [part, candidate] = row;
+      cells.insert(cells.begin(), {candidates_[candidate], Count(*counts.begin())});
+      if (sliced) cells.insert(cells.begin(), named_parts.insert(part).second ? parts_[part] : "");
+      table.Add(std::move(cells));
+    }
+    return table;
+  }
+
+  std::vector<std::string> parts_;
+  std::vector<std::string> candidates_;
+  std::vector<std::string> metrics_;
+  std::map<Row, std::map<size_t, const v1::Measurement*>> rows_;
+};
+
+}  // namespace
+
+std::string RenderMeasurements(const v1::Evaluation& evaluation, int width) {
+  Pivot whole;
+  Pivot parts;
+  for (const v1::Measurement& measurement : evaluation.measurements()) {
+    (Part(measurement).empty() ? whole : parts).Add(measurement);
+  }
+  const bool intervals = std::ranges::any_of(evaluation.measurements(), &v1::Measurement::has_low);
+  return absl::StrCat(whole.Render(width), parts.Render(width),
+                      intervals ? "\nBrackets hold 95% confidence intervals.\n" : "");
+}
+
+}  // namespace maitre::cli

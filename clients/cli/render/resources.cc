@@ -1,0 +1,233 @@
+#include "clients/cli/render/resources.h"
+
+#include <map>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "clients/cli/render/measurements.h"
+#include "clients/cli/render/table.h"
+#include "clients/cli/render/text.h"
+
+namespace maitre::cli {
+namespace {
+
+constexpr auto kRight = Table::kRight;
+constexpr int kCellWidth = 48;  // The most that free text takes in a list.
+
+std::string Word(v1::Task task) { return absl::AsciiStrToLower(v1::Task_Name(task)); }
+
+std::string Name(const v1::Model& model) {
+  return absl::StrCat(model.name(), "@", model.version());
+}
+
+std::string DataOf(absl::string_view dataset, int revision) {
+  return absl::StrCat(dataset, " revision ", revision);
+}
+
+// A protobuf map has no order of its own.
+std::string Sorted(const google::protobuf::Map<std::string, std::string>& map,
+                   absl::string_view between) {
+  return absl::StrJoin(std::map<std::string, std::string>(map.begin(), map.end()), ", ",
+                       absl::PairFormatter(between));
+}
+
+std::string Spelling(const v1::Pipeline::Step& step) {
+  if (step.parameters().empty()) return step.component();
+  return absl::StrCat(step.component(), "(", Sorted(step.parameters(), "="), ")");
+}
+
+// An ImportSummary and a Dataset give their totals in fields of the same names.
+template <typename Totals>
+std::string Contents(const Totals& totals) {
+  return absl::StrCat(Count(totals.review_count(), "review"), " and ",
+                      Count(totals.business_count(), "business"), " (",
+                      Count(totals.restaurant_count(), "restaurant"), ", ",
+                      Count(totals.restaurants_with_hours()), " with hours)");
+}
+
+std::string Work(const v1::Operation& operation) {
+  const auto describe = [](absl::string_view verb, const auto& request) {
+    return absl::StrCat(verb, " ", Word(request.task()), " on ", request.dataset());
+  };
+  return operation.has_train() ? describe("train", operation.train())
+                               : describe("evaluate", operation.evaluate());
+}
+
+std::string State(const v1::Operation& operation) {
+  return absl::AsciiStrToLower(v1::Operation::State_Name(operation.state()));
+}
+
+std::string Outcome(const v1::Operation& operation) {
+  if (operation.has_model()) return "model " + Name(operation.model());
+  if (operation.has_evaluation()) return absl::StrCat("evaluation ", operation.evaluation().id());
+  if (operation.has_error()) return operation.error().message();
+  if (operation.state() != v1::Operation::RUNNING) return "";
+  return absl::StrCat(Percent(operation.progress()), " ", operation.stage());
+}
+
+}  // namespace
+
+std::string Render(const v1::ImportSummary& summary) {
+  int64_t bytes = 0;
+  for (const v1::FileDigest& file : summary.files()) bytes += file.size_bytes();
+  const std::string change =
+      summary.businesses_written() == 0 && summary.reviews_written() == 0
+          ? "nothing new"
+          : absl::StrCat(Count(summary.reviews_written(), "review"), " and ",
+                         Count(summary.businesses_written(), "business"), " added or changed");
+  return absl::StrCat("Read ", Count(summary.files_size(), "file"), " (", Bytes(bytes),
+                      "): ", change, ".\nDataset ", DataOf(summary.dataset(), summary.revision()),
+                      " has ", Contents(summary), ".\n");
+}
+
+std::string Render(const v1::Dataset& dataset) {
+  return RenderFacts({{"Dataset", DataOf(dataset.name(), dataset.revision())},
+                      {"Holds", Contents(dataset)},
+                      {"Created", LocalTime(dataset.create_time())},
+                      {"Updated", LocalTime(dataset.update_time())}});
+}
+
+std::string Render(const v1::Model& model) {
+  std::vector<std::pair<std::string, std::string>> facts = {
+      {"Model", Name(model)},
+      {"Task", Word(model.task())},
+      {"Dataset", DataOf(model.dataset(), model.revision())},
+      {"Learned from", absl::StrCat(Count(model.review_count(), "review"), " of ",
+                                    Count(model.restaurant_count(), "restaurant"))},
+      {"Size", Bytes(model.size_bytes())},
+      {"Created", LocalTime(model.create_time())},
+      {"Seed", absl::StrCat(model.seed())},
+      {"Plugins", Sorted(model.plugins(), " ")},
+      {"Recipe", model.recipe().name()}};
+  for (const v1::Recipe::Slot& slot : model.recipe().slots()) {
+    for (const v1::Pipeline& pipeline : slot.pipelines()) {
+      facts.emplace_back("  " + slot.name(), Spelling(pipeline));
+    }
+  }
+  return RenderFacts(facts);
+}
+
+std::string Render(const v1::Evaluation& evaluation, int width) {
+  return absl::StrCat("Evaluation ", evaluation.id(), ": ", Word(evaluation.task()), " on ",
+                      DataOf(evaluation.dataset(), evaluation.revision()), ", seed ",
+                      evaluation.seed(), "\n", evaluation.protocol(), "\n",
+                      RenderMeasurements(evaluation, width));
+}
+
+std::string Render(const v1::Operation& operation) {
+  return RenderFacts({{"Operation", absl::StrCat(operation.id())},
+                      {"Work", DataOf(Work(operation), operation.revision())},
+                      {"State", State(operation)},
+                      {operation.done() ? "Outcome" : "Progress", Outcome(operation)},
+                      {"Attempt", operation.attempt() > 1 ? Count(operation.attempt()) : ""},
+                      {"Created", LocalTime(operation.create_time())},
+                      {"Took", Cost(operation)}});
+}
+
+std::string Render(const std::vector<v1::Dataset>& datasets) {
+  if (datasets.empty()) return "No datasets yet. Make one with: maitre import DATASET PATH...\n";
+  Table table({{"DATASET"},
+               {"REVISION", kRight},
+               {"REVIEWS", kRight},
+               {"BUSINESSES", kRight},
+               {"RESTAURANTS", kRight},
+               {"WITH HOURS", kRight},
+               {"UPDATED"}});
+  for (const v1::Dataset& dataset : datasets) {
+    table.Add({dataset.name(), Count(dataset.revision()), Count(dataset.review_count()),
+               Count(dataset.business_count()), Count(dataset.restaurant_count()),
+               Count(dataset.restaurants_with_hours()), LocalTime(dataset.update_time())});
+  }
+  return table.Render();
+}
+
+std::string Render(const std::vector<v1::Model>& models) {
+  if (models.empty()) return "No models yet. Make one with: maitre train hours|taste --dataset D\n";
+  Table table({{"MODEL"}, {"TASK"}, {"RECIPE"}, {"DATASET"}, {"SIZE", kRight}, {"CREATED"}});
+  for (const v1::Model& model : models) {
+    table.Add({Name(model), Word(model.task()), model.recipe().name(),
+               DataOf(model.dataset(), model.revision()), Bytes(model.size_bytes()),
+               LocalTime(model.create_time())});
+  }
+  return table.Render();
+}
+
+std::string Render(const std::vector<v1::Evaluation>& evaluations) {
+  if (evaluations.empty()) {
+    return "No evaluations yet. Make one with: maitre evaluate hours|taste --dataset D\n";
+  }
+  Table table({{"ID", kRight}, {"TASK"}, {"DATASET"}, {"CREATED"}, {"CANDIDATES"}});
+  for (const v1::Evaluation& evaluation : evaluations) {
+    std::vector<std::string> names;
+    for (const v1::Candidate& candidate : evaluation.candidates())
+      names.push_back(candidate.name());
+    table.Add({absl::StrCat(evaluation.id()), Word(evaluation.task()),
+               DataOf(evaluation.dataset(), evaluation.revision()),
+               LocalTime(evaluation.create_time()),
+               Truncate(absl::StrJoin(names, ", "), kCellWidth)});
+  }
+  return table.Render();
+}
+
+std::string Render(const std::vector<v1::Operation>& operations) {
+  if (operations.empty()) return "No operations yet. Each train or evaluate command makes one.\n";
+  Table table({{"ID", kRight}, {"WORK"}, {"STATE"}, {"CREATED"}, {"OUTCOME"}});
+  for (const v1::Operation& operation : operations) {
+    table.Add({absl::StrCat(operation.id()), Work(operation), State(operation),
+               LocalTime(operation.create_time()), Truncate(Outcome(operation), kCellWidth)});
+  }
+  return table.Render();
+}
+
+std::string Render(const std::vector<v1::Component>& components) {
+  if (components.empty()) return "The server has no plugins. Start it with --plugins DIR.\n";
+  std::vector<std::string> entries;
+  for (const v1::Component& component : components) {
+    std::string entry = absl::StrCat(
+        component.name(), " (", absl::AsciiStrToLower(v1::Component::Kind_Name(component.kind())),
+        ", from ", component.plugin(), " ", component.plugin_version(), ")\n  ", component.help(),
+        "\n");
+    Table parameters({{""}, {""}});
+    for (const v1::Component::Parameter& parameter : component.parameters()) {
+      parameters.Add({absl::StrCat("    ", parameter.name(), "=", parameter.default_value()),
+                      absl::StrCat(parameter.help(), " [", parameter.allowed(), "]")});
+    }
+    entries.push_back(entry + parameters.Render());
+  }
+  return absl::StrJoin(entries, "\n");
+}
+
+std::string Render(const std::vector<v1::Preset>& presets) {
+  Table table({{"TASK"}, {"PRESET"}, {"RECIPE"}, {"ABOUT"}});
+  for (const v1::Preset& preset : presets) {
+    table.Add({Word(preset.task()), preset.name(), preset.recipe().name(), preset.help()});
+  }
+  return table.Render();
+}
+
+std::string Spelling(const v1::Pipeline& pipeline) {
+  if (!pipeline.has_parts()) return pipeline.spelling();
+  std::vector<std::string> branches;
+  for (const v1::Pipeline::Branch& branch : pipeline.parts().branches()) {
+    std::vector<std::string> steps;
+    for (const v1::Pipeline::Step& step : branch.steps()) steps.push_back(Spelling(step));
+    branches.push_back(absl::StrJoin(steps, " > "));
+  }
+  std::string spelling = absl::StrJoin(branches, " + ");
+  if (pipeline.parts().has_learner()) {
+    absl::StrAppend(&spelling, branches.empty() ? "" : " | ", Spelling(pipeline.parts().learner()));
+  }
+  return spelling;
+}
+
+std::string Cost(const v1::Operation& operation) {
+  if (!operation.has_start_time() || !operation.has_end_time()) return "";
+  std::string cost = Elapsed(operation.start_time(), operation.end_time());
+  if (operation.peak_memory_bytes() > 0) {
+    absl::StrAppend(&cost, ", ", Bytes(operation.peak_memory_bytes()), " of memory");
+  }
+  return cost;
+}
+
+}  // namespace maitre::cli

@@ -1,0 +1,45 @@
+// Text as a terminal shows it, and numbers as people read them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "google/protobuf/timestamp.pb.h"
+
+namespace maitre::cli {
+
+bool IsUtf8(absl::string_view text);
+
+// The text as one line that cannot steer a terminal. Line breaks and tabs become spaces; other
+// control characters, changes of writing direction and bytes that are not UTF-8 become U+FFFD.
+std::string Printable(absl::string_view text);
+
+// The same, but with each "\n" kept.
+std::string PrintableLines(absl::string_view text);
+
+// The columns that the text takes once it is printable: two for 寿, none for a combining accent.
+int Width(absl::string_view text);
+
+// Printable, and cut short with "…" if it is wider than `width`.
+std::string Truncate(absl::string_view text, int width);
+
+// Printable, with spaces after it up to `width`.
+std::string Pad(absl::string_view text, int width);
+
+std::string Repeat(absl::string_view text, int times);
+
+// "12,345".
+std::string Count(int64_t count);
+// "1 review" or "12,345 reviews".
+std::string Count(int64_t count, absl::string_view noun);
+// "12.3%" for 0.123 with one decimal.
+std::string Percent(double share, int decimals = 0);
+// "812 B" or "1.5 MB".
+std::string Bytes(int64_t bytes);
+// "4.2 s" or "3 min 20 s".
+std::string Elapsed(const google::protobuf::Timestamp& from, const google::protobuf::Timestamp& to);
+// "2024-05-17 14:03", in the local time zone.
+std::string LocalTime(const google::protobuf::Timestamp& time);
+
+}  // namespace maitre::cli
