@@ -9,8 +9,9 @@ maitre_library(maitre_algebra
   SOURCES algebra/kernel.cc algebra/products.cc algebra/stored_rows.cc
   DEPS Maitre::sdk Eigen3::Eigen PkgConfig::OpenBLAS)
 target_compile_definitions(maitre_algebra PUBLIC EIGEN_USE_BLAS)
-# Products are written as plain loops, which -O3 turns into vector code.
-set_source_files_properties(algebra/products.cc PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
+# These are written as plain loops, which -O3 turns into vector code.
+set_source_files_properties(algebra/products.cc classifiers/tree.cc features/gibbs.cc features/lda.cc
+                            PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
 set_target_properties(maitre_algebra PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                 CXX_VISIBILITY_PRESET hidden)
 
@@ -32,12 +33,12 @@ function(maitre_built_in_plugin name)
 endfunction()
 
 maitre_built_in_plugin(features
-  SOURCES chi2.cc lsi.cc metadata.cc plugin.cc stop_words.cc term_extractor.cc time_features.cc
-          time_language.cc weighting.cc words.cc
+  SOURCES chi2.cc gibbs.cc lda.cc lsi.cc metadata.cc plugin.cc sentiment.cc stop_words.cc
+          term_extractor.cc time_features.cc time_language.cc weighting.cc words.cc
   DEPS absl::flat_hash_map absl::flat_hash_set absl::strings)
 maitre_built_in_plugin(classifiers
-  SOURCES descent.cc group_mean.cc knn.cc linear_model.cc linear_svm.cc logistic.cc naive_bayes.cc
-          perceptron.cc plugin.cc ridge.cc svm.cc xgboost.cc
-  DEPS absl::str_format absl::strings ${SVM_LIBRARY} ${XGBOOST_LIBRARY})
+  SOURCES descent.cc forest.cc group_mean.cc knn.cc linear_model.cc linear_svm.cc logistic.cc
+          naive_bayes.cc perceptron.cc plugin.cc ridge.cc svm.cc tree.cc xgboost.cc
+  DEPS absl::flat_hash_map absl::str_format absl::strings ${SVM_LIBRARY} ${XGBOOST_LIBRARY})
 maitre_built_in_plugin(scorers
   SOURCES bias.cc biases.cc links.cc neighbours.cc plugin.cc profiles.cc visits.cc)

@@ -103,20 +103,22 @@ MAITRE_VECTORISED void AddMultiple(float scale, const float* values, std::span<f
   for (size_t i = 0; i < out.size(); ++i) out[i] += scale * values[i];
 }
 
+MAITRE_VECTORISED float Sum(std::span<const float> values) {
+  Lanes sums = {};
+  size_t at = 0;
+  for (; at + kLanes <= values.size(); at += kLanes) sums += LanesAt(&values[at]);
+  return std::accumulate(values.begin() + at, values.end(), SumOf(sums));
+}
+
 MAITRE_VECTORISED float Dot(const float* left, const float* right, size_t size) {
-  using Lanes = float __attribute__((vector_size(32), aligned(4), may_alias));
   Lanes even = {};
   Lanes odd = {};
   size_t at = 0;
-  for (; at + 16 <= size; at += 16) {
-    const auto* a = reinterpret_cast<const Lanes*>(left + at);
-    const auto* b = reinterpret_cast<const Lanes*>(right + at);
-    even += a[0] * b[0];
-    odd += a[1] * b[1];
+  for (; at + 2 * kLanes <= size; at += 2 * kLanes) {
+    even += LanesAt(left + at) * LanesAt(right + at);
+    odd += LanesAt(left + at + kLanes) * LanesAt(right + at + kLanes);
   }
-  const Lanes sums = even + odd;
-  float sum =
-      ((sums[0] + sums[4]) + (sums[1] + sums[5])) + ((sums[2] + sums[6]) + (sums[3] + sums[7]));
+  float sum = SumOf(even + odd);
   for (; at < size; ++at) sum += left[at] * right[at];
   return sum;
 }

@@ -56,6 +56,7 @@ void AddRowProduct(const sdk::BlockRow& row, const float* right, std::span<float
 // out += scale * values.
 void AddMultiple(float scale, const float* values, std::span<float> out);
 
+float Sum(std::span<const float> values);
 float Dot(const float* left, const float* right, size_t size);
 
 }  // namespace maitre::plugins

@@ -41,4 +41,12 @@ inline float ShareOfYes(float yes, float no, float if_none) {
   return yes + no > 0 ? yes / (yes + no) : if_none;
 }
 
+// Each output's share of yes over all rows.
+inline std::vector<float> BaseRates(const std::vector<float>& tallies, size_t outputs) {
+  const std::vector<float> all = ColumnSums(tallies, 2 * outputs);
+  std::vector<float> rates(outputs);
+  for (size_t i = 0; i < outputs; ++i) rates[i] = ShareOfYes(all[i], all[outputs + i], 0.5);
+  return rates;
+}
+
 }  // namespace maitre::plugins

@@ -5,6 +5,7 @@
 
 namespace maitre::plugins {
 
+const MaitreComponent* ForestComponent();
 const MaitreComponent* GroupMeanComponent();
 const MaitreComponent* KnnComponent();
 const MaitreComponent* LinearSvmComponent();

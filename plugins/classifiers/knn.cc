@@ -43,12 +43,9 @@ class Knn : public sdk::Component {
       : k_(settings.Integer("k")), cosine_(settings.Text("metric") == "cosine") {}
 
   void Fit(const sdk::Call& call) override {
-    const size_t outputs = call.labels().outputs;
     rows_ = StoredRows(call.blocks());
     tallies_ = Tallies(call.labels());
-    const std::vector<float> all = ColumnSums(tallies_, 2 * outputs);
-    for (size_t i = 0; i < outputs; ++i)
-      rates_.push_back(ShareOfYes(all[i], all[outputs + i], 0.5));
+    rates_ = BaseRates(tallies_, call.labels().outputs);
     for (const float square : rows_.squares()) {
       scales_.push_back(cosine_ && square > 0 ? 1 / std::sqrt(square) : 1);
       offsets_.push_back(cosine_ ? 0 : square / 2);

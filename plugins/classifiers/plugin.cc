@@ -4,8 +4,8 @@
 
 namespace maitre::plugins {
 
-MAITRE_PLUGIN("classifiers", MAITRE_VERSION, GroupMeanComponent(), KnnComponent(),
-              LinearSvmComponent(), LogisticComponent(), NaiveBayesComponent(),
+MAITRE_PLUGIN("classifiers", MAITRE_VERSION, ForestComponent(), GroupMeanComponent(),
+              KnnComponent(), LinearSvmComponent(), LogisticComponent(), NaiveBayesComponent(),
               PerceptronComponent(), RidgeComponent(), SvmComponent(), XgboostComponent())
 
 }  // namespace maitre::plugins

@@ -5,7 +5,8 @@
 namespace maitre::plugins {
 
 MAITRE_PLUGIN("features", MAITRE_VERSION, AreaComponent(), ByHourComponent(), ChainComponent(),
-              Chi2Component(), LsiComponent(), MetadataComponent(), TfidfComponent(),
-              TimePairsComponent(), TimeRulesComponent(), UnitComponent(), WordsComponent())
+              Chi2Component(), LdaComponent(), LsiComponent(), MetadataComponent(),
+              SentimentComponent(), TfidfComponent(), TimePairsComponent(), TimeRulesComponent(),
+              UnitComponent(), WordsComponent())
 
 }  // namespace maitre::plugins

@@ -1,0 +1,183 @@
+#include "plugins/features/gibbs.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+
+#include "plugins/algebra/products.h"
+#include "plugins/algebra/random.h"
+#include "plugins/algebra/vectorised.h"
+
+namespace maitre::plugins {
+namespace {
+
+// A token takes 12 bytes.
+constexpr double kMaxTokens = 2e8;
+
+// Rows and words are each dealt into the same number of groups, which depends on the data alone.
+// Cells that share no row and no word are sampled at once, each with its own copy of the topics'
+// totals. A cell this large changes those by too little to matter.
+constexpr size_t kTokensPerGroup = 50000;
+constexpr size_t kMaxGroups = 16;
+
+// The topics are averaged over this last share of the sweeps, which smooths out sampling noise.
+constexpr int kAveragedOneIn = 4;
+
+struct Token {
+  uint32_t row;
+  uint32_t word;
+  uint32_t topic;
+};
+
+// How many tokens have each topic, with Padded(topics) values in each row.
+struct Counts {
+  std::vector<float> of_rows;
+  std::vector<float> of_words;
+};
+
+double CountTokens(Blocks blocks) {
+  double tokens = 0;
+  for (size_t row = 0; row < blocks.front().rows; ++row) {
+    sdk::ForEntries(blocks, row, [&](uint32_t /*column*/, float count) {
+      if (count < 0) throw std::invalid_argument("it takes counts, as in words > lda");
+      tokens += count;
+    });
+  }
+  if (tokens > kMaxTokens) {
+    throw std::invalid_argument("it takes at most 200 million words; try words(count=once)");
+  }
+  return tokens;
+}
+
+// Draws a topic with chances in proportion to the weights, given the running sums of those down
+// each lane: first a lane, then a topic in it. It has no branch that depends on the draw.
+[[gnu::always_inline]] inline uint32_t Draw(const float* running, size_t width, float fraction) {
+  const float* lanes = running + width - kLanes;
+  float before[kLanes + 1] = {};
+#pragma GCC unroll 8
+  for (size_t i = 0; i < kLanes; ++i) before[i + 1] = before[i] + lanes[i];
+  const float target = fraction * before[kLanes];
+  uint32_t lane = 0;
+#pragma GCC unroll 8
+  for (size_t i = 1; i < kLanes; ++i) lane += before[i] <= target;
+  const float rest = target - before[lane];
+  uint32_t topic = lane;
+  for (size_t at = lane; at + kLanes < width; at += kLanes) topic += kLanes * (running[at] <= rest);
+  return topic;
+}
+
+// Draws a new topic for each token. `totals` holds each topic's tokens plus its prior counts.
+MAITRE_VECTORISED void Sweep(std::span<Token> tokens, const TopicSettings& settings, Counts& counts,
+                             std::span<double> totals, Random random) {
+  const size_t width = Padded(settings.topics);
+  const uint32_t last_topic = settings.topics - 1;
+  const float alpha = settings.alpha;
+  const float beta = settings.beta;
+  std::vector<float> inverses(width);
+  std::vector<float> running(width);
+  for (size_t topic = 0; topic < totals.size(); ++topic) inverses[topic] = 1 / totals[topic];
+  for (Token& token : tokens) {
+    float* of_row = &counts.of_rows[token.row * width];
+    float* of_word = &counts.of_words[token.word * width];
+    const auto count = [&](float change) {
+      of_row[token.topic] += change;
+      of_word[token.topic] += change;
+      inverses[token.topic] = 1 / static_cast<float>(totals[token.topic] += change);
+    };
+    count(-1);
+    Lanes sums = {};
+    for (size_t at = 0; at < width; at += kLanes) {
+      sums +=
+          (LanesAt(of_row + at) + alpha) * (LanesAt(of_word + at) + beta) * LanesAt(&inverses[at]);
+      LanesAt(&running[at]) = sums;
+    }
+    token.topic = std::min(last_topic, Draw(running.data(), width, random.Fraction()));
+    count(1);
+  }
+}
+
+class Sampler {
+ public:
+  Sampler(const sdk::Call& call, const TopicSettings& settings)
+      : call_(call),
+        settings_(settings),
+        width_(Padded(settings.topics)),
+        words_(call.blocks().front().columns),
+        groups_(std::clamp<size_t>(CountTokens(call.blocks()) / kTokensPerGroup, 1, kMaxGroups)),
+        cells_(groups_ * groups_),
+        counts_{std::vector<float>(call.blocks().front().rows * width_),
+                std::vector<float>(words_ * width_)},
+        totals_(settings.topics, std::max<size_t>(words_, 1) * double{settings.beta}) {
+    const size_t rows = call.blocks().front().rows;
+    Random random(call.seed(), 0);
+    for (uint32_t row = 0; row < rows; ++row) {
+      sdk::ForEntries(call.blocks(), row, [&](uint32_t word, double count) {
+        std::vector<Token>& cell = cells_[row * groups_ / rows * groups_ + word % groups_];
+        for (auto left = static_cast<size_t>(count + random.Fraction()); left > 0; --left) {
+          const uint32_t topic = random.Below(settings.topics);
+          cell.push_back({row, word, topic});
+          ++counts_.of_rows[row * width_ + topic];
+          ++counts_.of_words[word * width_ + topic];
+          ++totals_[topic];
+        }
+      });
+    }
+  }
+
+  std::vector<float> Run() {
+    const int averaged = (settings_.sweeps + kAveragedOneIn - 1) / kAveragedOneIn;
+    std::vector<float> chances(counts_.of_words.size());
+    for (int sweep = 0; sweep < settings_.sweeps; ++sweep) {
+      for (size_t shift = 0; shift < groups_; ++shift) SweepDiagonal(sweep, shift);
+      if (sweep >= settings_.sweeps - averaged) {
+        AddMultiple(1.0F / averaged, counts_.of_words.data(), chances);
+      }
+      call_.ReportProgress((sweep + 1.0) / settings_.sweeps);
+    }
+    Normalise(chances);
+    return chances;
+  }
+
+ private:
+  void SweepDiagonal(int sweep, size_t shift) {
+    std::vector<std::vector<double>> copies(groups_, totals_);
+    call_.ForEach(groups_, [&](size_t group) {
+      const size_t cell = group * groups_ + (group + shift) % groups_;
+      Sweep(cells_[cell], settings_, counts_, copies[group],
+            Random(call_.seed(), 1 + sweep * cells_.size() + cell));
+    });
+    for (size_t topic = 0; topic < totals_.size(); ++topic) {
+      const double before = totals_[topic];
+      for (const std::vector<double>& copy : copies) totals_[topic] += copy[topic] - before;
+    }
+  }
+
+  // Turns each topic's counts of words into chances.
+  void Normalise(std::vector<float>& counts) const {
+    std::vector<double> totals(settings_.topics);
+    for (size_t at = 0; at < counts.size(); at += width_) {
+      for (size_t i = 0; i < totals.size(); ++i) totals[i] += counts[at + i] += settings_.beta;
+    }
+    for (size_t at = 0; at < counts.size(); at += width_) {
+      for (size_t i = 0; i < totals.size(); ++i) counts[at + i] /= totals[i];
+    }
+  }
+
+  const sdk::Call& call_;
+  const TopicSettings& settings_;
+  const size_t width_;
+  const size_t words_;
+  const size_t groups_;
+  std::vector<std::vector<Token>> cells_;  // Groups of rows x groups of words.
+  Counts counts_;
+  std::vector<double> totals_;
+};
+
+}  // namespace
+
+std::vector<float> SampleTopics(const sdk::Call& call, const TopicSettings& settings) {
+  return Sampler(call, settings).Run();
+}
+
+}  // namespace maitre::plugins
