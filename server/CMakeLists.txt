@@ -8,8 +8,12 @@ maitre_program(maitre-server
     rpc/dataset_service.cc rpc/endpoint.cc rpc/learning_service.cc rpc/prediction_service.cc
     rpc/result_service.cc
     serving/loaded_models.cc serving/pin.cc serving/predictor.cc serving/thread_pool.cc
-  DEPS maitre_engine maitre_health_messages maitre_ingest maitre_services maitre_storage
-       CLI11::CLI11 gRPC::grpc++_reflection spdlog::spdlog)
+  DEPS maitre_engine maitre_ingest maitre_storage CLI11::CLI11 gRPC::grpc++_reflection
+       spdlog::spdlog)
+
+# Reflection finds descriptors by name, so the linker must keep those that no code refers to.
+target_link_libraries(maitre-server PRIVATE
+  -Wl,--whole-archive maitre_health_messages maitre_services -Wl,--no-whole-archive)
 
 # It runs once, and CLI11 is slow to optimise.
 set_source_files_properties(options.cc PROPERTIES
