@@ -1,5 +1,6 @@
 """Real `maitre-server` and `maitre` processes, from the build folder in MAITRE_BUILD_DIR."""
 
+import contextlib
 import json
 import os
 import select
@@ -17,6 +18,9 @@ BIN = BUILD / "bin"
 
 # Far more than any step needs, so that only a hang reaches it.
 PATIENCE_SECONDS = 180
+
+# A pipeline for tests that need some model of hours, and soon.
+QUICK = "words > tfidf | ridge"
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -92,3 +96,30 @@ class Server:
         result = self.run("--json", *arguments, **options)
         assert result.returncode == 0, result.stderr
         return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def first_review(sample: Path) -> Json:
+    """One review of the sample, for the ids of a real user and restaurant."""
+    with (sample / "review.json").open() as reviews:
+        review: Json = json.loads(reviews.readline())
+    return review
+
+
+def children(pid: int, name: str) -> list[int]:
+    """The living children of a process that have this name."""
+    found = []
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            head, _, tail = stat.read_text().rpartition(") ")
+            state, parent = tail.split()[:2]
+            if head.endswith(f"({name}") and int(parent) == pid and state != "Z":
+                found.append(int(stat.parent.name))
+    return found
+
+
+def has_ended(pid: int) -> bool:
+    """Whether a process is gone, or only waits to be reaped."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z")
+    except OSError:
+        return True
