@@ -56,7 +56,7 @@ class Server:
         self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115 - closed by __exit__
         self.start()
 
-    def __enter__(self) -> "Server":
+    def __enter__(self) -> "Server":  # noqa: PYI034 - Self needs Python 3.11
         return self
 
     def __exit__(self, *_: object) -> None:

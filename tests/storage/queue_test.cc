@@ -1,0 +1,173 @@
+// Operations, and the models and evaluations that they publish.
+#include "storage/queue.h"
+
+#include <cmath>
+#include <future>
+#include <set>
+
+#include "engine/records/status.h"
+#include "storage/change_listener.h"
+#include "storage/evaluations.h"
+#include "storage/import.h"
+#include "storage/inventory.h"
+#include "storage/models.h"
+#include "storage/operations.h"
+#include "tests/status_matchers.h"
+#include "tests/storage/database_fixture.h"
+
+namespace maitre::storage {
+namespace {
+
+using enum absl::StatusCode;
+
+class QueueTest : public DatabaseTest {
+ protected:
+  QueueTest() {
+    const auto read = [](RecordSink& sink) -> absl::StatusOr<v1::ImportSummary> {
+      v1::Business business;
+      business.set_business_id("b");
+      RETURN_IF_ERROR(sink.Add(business));
+      return v1::ImportSummary();
+    };
+    Ok(Import(database_, "city", read, [] { return false; }));
+    data_ = Ok(GetDataset(database_, "city")).newest();
+    description_.set_name("m");
+    description_.set_task(v1::HOURS);
+  }
+
+  int32_t Add(const std::string& request_id = "") {
+    v1::Operation request;
+    request.mutable_train()->set_dataset("city");
+    return Ok(AddOperation(database_, request, request_id, data_)).id();
+  }
+  Attempt Start() {
+    Add();
+    return Ok(Claim(database_)).value();
+  }
+  v1::Model Publish(absl::string_view artifact = "weights") {
+    const Attempt attempt = Start();
+    Ok(PublishModel(database_, attempt, description_, artifact));
+    return Ok(GetOperation(database_, attempt.operation_id)).model();
+  }
+
+  DatasetRevision data_;
+  v1::Model description_;
+};
+
+TEST_F(QueueTest, ARepeatedRequestIdGivesTheFirstOperation) {
+  const int32_t first = Add("once");
+  EXPECT_EQ(Add("once"), first);
+  EXPECT_EQ(Ok(FindOperation(database_, "once"))->id(), first);
+  EXPECT_NE(Add(), Add());
+  EXPECT_FALSE(Ok(FindOperation(database_, "")));
+}
+
+TEST_F(QueueTest, ConcurrentClaimsTakeDifferentOperations) {
+  std::vector<std::future<absl::StatusOr<std::optional<Attempt>>>> claims(6);
+  for (size_t i = 0; i < claims.size(); ++i) Add();
+  for (auto& claim : claims) claim = std::async(std::launch::async, Claim, std::ref(database_));
+  std::set<int32_t> taken;
+  for (auto& claim : claims) taken.insert(Ok(claim.get()).value().operation_id);
+  EXPECT_EQ(taken.size(), claims.size());
+  EXPECT_FALSE(Ok(Claim(database_)));
+}
+
+TEST_F(QueueTest, OnlyTheNewestAttemptPublishesAndOnlyOnce) {
+  const Attempt paused = Start();
+  Ok(ExpireLeases(database_));
+  const Attempt newest = Ok(Claim(database_)).value();
+  EXPECT_THAT(Renew(database_, paused), Fails(kAborted, "another attempt"));
+  EXPECT_THAT(PublishModel(database_, paused, description_, "a"), Fails(kAborted, "attempt"));
+  Ok(PublishModel(database_, newest, description_, "b"));
+  EXPECT_THAT(PublishModel(database_, newest, description_, "c"), Fails(kAborted, "ended"));
+  EXPECT_EQ(Ok(ListModels(database_, 0, "")).items.size(), 1);
+}
+
+TEST_F(QueueTest, LapsesAreBoundedButReleasesAreNot) {
+  Attempt attempt = Start();
+  for (int i = 0; i < 2 * kMostLapses; ++i) {
+    Ok(Release(database_, attempt));
+    attempt = Ok(Claim(database_)).value();
+  }
+  for (int lapses = 1; lapses <= kMostLapses; ++lapses) {
+    Ok(ExpireLeases(database_));
+    EXPECT_EQ(Ok(Claim(database_)).has_value(), lapses < kMostLapses);
+  }
+  EXPECT_EQ(Ok(GetOperation(database_, attempt.operation_id)).state(), v1::Operation::FAILED);
+}
+
+TEST_F(QueueTest, ACancelledOperationPublishesNothingAndCanBeDeleted) {
+  const Attempt attempt = Start();
+  const int32_t id = attempt.operation_id;
+  EXPECT_THAT(DeleteOperation(database_, id), Fails(kFailedPrecondition, "cancel it first"));
+  EXPECT_TRUE(Ok(CancelOperation(database_, id)).done());
+  EXPECT_THAT(PublishModel(database_, attempt, description_, "a"), Fails(kAborted, "ended"));
+  Ok(DeleteOperation(database_, id));
+  EXPECT_THAT(GetOperation(database_, id), Fails(kNotFound, "no operation"));
+}
+
+TEST_F(QueueTest, AnArtifactOfSeveralChunksComesBack) {
+  std::string artifact(9 << 20, '\0');
+  for (size_t i = 0; i < artifact.size(); i += 997) artifact[i] = static_cast<char>(i);
+  EXPECT_EQ(Publish(artifact).size_bytes(), artifact.size());
+  const int64_t id = Ok(Inventory::Read(database_)).Find({"m"})->id;
+  EXPECT_TRUE(Ok(LoadArtifact(database_, id)) == artifact);
+}
+
+TEST_F(QueueTest, VersionsAreNeverReusedAndListNewestFirst) {
+  EXPECT_EQ(Publish().version(), 1);
+  Ok(DeleteModel(database_, {"m"}));
+  EXPECT_THAT(GetModel(database_, {"m"}), Fails(kNotFound, "no model \"m\""));
+  EXPECT_EQ(Publish().version(), 2);
+  EXPECT_EQ(Publish().version(), 3);
+  const Listed<v1::Model> first = Ok(ListModels(database_, 1, ""));
+  const Listed<v1::Model> last = Ok(ListModels(database_, 1, first.next_page_token));
+  EXPECT_EQ(first.items.at(0).version(), 3);
+  EXPECT_EQ(last.items.at(0).version(), 2);
+  EXPECT_EQ(last.next_page_token, "");
+  Ok(DeleteModel(database_, {"m", 3}));
+  EXPECT_EQ(Ok(GetModel(database_, {"m"})).version(), 2);
+}
+
+TEST_F(QueueTest, NoModelOutlivesItsDataset) {
+  Publish();
+  const Attempt late = Start();
+  EXPECT_THAT(DeleteDataset(database_, "city", false), Fails(kFailedPrecondition, "(m)"));
+  Ok(DeleteDataset(database_, "city", true));
+  EXPECT_THAT(PublishModel(database_, late, description_, "a"), Fails(kNotFound, "deleted"));
+  EXPECT_TRUE(Ok(Inventory::Read(database_)).models.empty());
+}
+
+TEST_F(QueueTest, MeasurementsAreRowsAndComeBackExactly) {
+  v1::Evaluation evaluation;
+  evaluation.set_task(v1::TASTE);
+  evaluation.set_dataset("city");
+  v1::Measurement& figure = *evaluation.add_measurements();
+  figure.set_metric("auc");
+  figure.set_value(1.0 / 3);
+  figure.set_x(0);
+  evaluation.add_measurements()->set_value(NAN);
+  const Attempt attempt = Start();
+  Ok(PublishEvaluation(database_, attempt, evaluation));
+
+  const v1::Evaluation stored = Ok(GetOperation(database_, attempt.operation_id)).evaluation();
+  EXPECT_EQ(Ok(GetEvaluation(database_, stored.id())).DebugString(), stored.DebugString());
+  EXPECT_EQ(stored.task(), v1::TASTE);
+  EXPECT_EQ(stored.revision(), 1);
+  ASSERT_EQ(stored.measurements_size(), 2);
+  EXPECT_EQ(stored.measurements(0).DebugString(), figure.DebugString());
+  EXPECT_TRUE(std::isnan(stored.measurements(1).value()));
+  Ok(DeleteEvaluation(database_, stored.id()));
+  EXPECT_TRUE(Ok(database_.Read("SELECT 1 FROM measurements")).empty());
+}
+
+TEST_F(QueueTest, AListenerHearsANewOperation) {
+  ChangeListener listener(database_.url());
+  EXPECT_TRUE(listener.Wait(absl::ZeroDuration()));
+  EXPECT_FALSE(listener.Wait(absl::ZeroDuration()));
+  Add();
+  EXPECT_TRUE(listener.Wait(absl::Seconds(30)));
+}
+
+}  // namespace
+}  // namespace maitre::storage
