@@ -4,8 +4,10 @@
 #include <set>
 #include <string>
 
+#include "engine/evaluation/experiment.h"
 #include "engine/presets.h"
 #include "engine/records/status.h"
+#include "engine/studies.h"
 #include "server/serving/pin.h"
 #include "storage/datasets.h"
 #include "storage/models.h"
@@ -52,7 +54,7 @@ absl::StatusOr<v1::Operation> Complete(storage::Database& database, const Regist
 
 absl::StatusOr<v1::Operation> Complete(storage::Database& database, const Registry& registry,
                                        v1::EvaluateRequest request) {
-  if (request.candidates().empty()) request.add_candidates();
+  RETURN_IF_ERROR(ExpandStudy(request));
   std::set<std::string> names;
   for (v1::Candidate& candidate : *request.mutable_candidates()) {
     RETURN_IF_ERROR(ResolveInPlace(database, registry, request.task(), candidate));
@@ -61,6 +63,7 @@ absl::StatusOr<v1::Operation> Complete(storage::Database& database, const Regist
           absl::StrCat("two candidates are named \"", candidate.name(), "\"; rename or drop one"));
     }
   }
+  RETURN_IF_ERROR(Experiment::Plan(registry, request, {}).status());
   v1::Operation operation;
   *operation.mutable_evaluate() = std::move(request);
   return operation;

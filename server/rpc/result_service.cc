@@ -1,4 +1,5 @@
 #include "engine/presets.h"
+#include "engine/studies.h"
 #include "maitre/v1/result_service.grpc.pb.h"
 #include "server/rpc/paging.h"
 #include "server/rpc/services.h"
@@ -66,6 +67,13 @@ class ResultService final : public v1::ResultService::Service {
                            v1::ListPresetsResponse* response) override {
     const std::vector<v1::Preset> presets = Presets();
     response->mutable_presets()->Assign(presets.begin(), presets.end());
+    return grpc::Status::OK;
+  }
+
+  grpc::Status ListStudies(ServerContext*, const v1::ListStudiesRequest*,
+                           v1::ListStudiesResponse* response) override {
+    const std::vector<v1::Study> studies = Studies();
+    response->mutable_studies()->Assign(studies.begin(), studies.end());
     return grpc::Status::OK;
   }
 
