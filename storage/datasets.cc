@@ -83,13 +83,13 @@ absl::StatusOr<StoredDataset> GetDataset(Database& database, const std::string& 
   return StoredDataset{rows[0].Int64(0), ToDataset(rows[0])};
 }
 
-absl::StatusOr<DatasetPage> ListDatasets(Database& database, int32_t page_size,
-                                         absl::string_view page_token) {
+absl::StatusOr<Listed<v1::Dataset>> ListDatasets(Database& database, int32_t page_size,
+                                                 absl::string_view page_token) {
   ASSIGN_OR_RETURN(const Page page, Page::Parse("datasets", page_size, page_token));
   ASSIGN_OR_RETURN(Rows rows,
                    database.Read(absl::StrCat(kSelect, " WHERE name > $1 ORDER BY name LIMIT $2"),
                                  page.after().value_or(""), page.limit()));
-  DatasetPage listed{.next_page_token = page.Trim(rows, kNameColumn)};
+  Listed<v1::Dataset> listed{.next_page_token = page.Trim(rows, kNameColumn)};
   for (const Row& row : rows) listed.items.push_back(ToDataset(row));
   return listed;
 }

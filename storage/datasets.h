@@ -33,14 +33,9 @@ struct StoredDataset {
 // NOT_FOUND if there is no such dataset.
 absl::StatusOr<StoredDataset> GetDataset(Database& database, const std::string& name);
 
-struct DatasetPage {
-  std::vector<v1::Dataset> items;
-  std::string next_page_token;
-};
-
 // By name.
-absl::StatusOr<DatasetPage> ListDatasets(Database& database, int32_t page_size,
-                                         absl::string_view page_token);
+absl::StatusOr<Listed<v1::Dataset>> ListDatasets(Database& database, int32_t page_size,
+                                                 absl::string_view page_token);
 
 // Deletes every revision. While a model trained on the dataset exists this is FAILED_PRECONDITION,
 // naming the model, unless `force` is set, which deletes those models too.

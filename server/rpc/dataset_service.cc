@@ -4,6 +4,7 @@
 
 #include "engine/ingest/upload.h"
 #include "maitre/v1/dataset_service.grpc.pb.h"
+#include "server/rpc/paging.h"
 #include "server/rpc/status.h"
 #include "storage/datasets.h"
 #include "storage/import.h"
@@ -44,12 +45,9 @@ class DatasetService final : public v1::DatasetService::Service {
 
   grpc::Status ListDatasets(ServerContext*, const v1::ListDatasetsRequest* request,
                             v1::ListDatasetsResponse* response) override {
-    const auto page =
-        storage::ListDatasets(backend_.database, request->page_size(), request->page_token());
-    if (!page.ok()) return ToGrpc(page.status());
-    response->mutable_datasets()->Assign(page->items.begin(), page->items.end());
-    response->set_next_page_token(page->next_page_token);
-    return grpc::Status::OK;
+    return ReplyWithPage(
+        storage::ListDatasets(backend_.database, request->page_size(), request->page_token()),
+        response, response->mutable_datasets());
   }
 
   grpc::Status DeleteDataset(ServerContext*, const v1::DeleteDatasetRequest* request,
