@@ -1,5 +1,6 @@
 find_package(GTest CONFIG REQUIRED)
 
+add_subdirectory(clients)
 add_subdirectory(engine)
 add_subdirectory(plugins)
 add_subdirectory(server)

@@ -99,6 +99,12 @@ class Grammar {
     command.add_option("PATH", import_.paths, "Files, folders, or - for standard input")
         ->required()
         ->type_name("FILE");
+    const auto set_order = [this](const std::string& word) {
+      import_.date_order = word == "day-first" ? v1::DAY_FIRST : v1::MONTH_FIRST;
+    };
+    command.add_option_function<std::string>("--date-order", set_order, "How to read 3/9/2016")
+        ->type_name("month-first|day-first")
+        ->check(CLI::IsMember({"month-first", "day-first"}).description(""));
   }
 
   void AddLearning(CLI::App& command) {

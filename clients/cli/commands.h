@@ -14,6 +14,7 @@ namespace maitre::cli {
 struct ImportOptions {
   std::string dataset;
   std::vector<std::string> paths;  // Files, folders or "-".
+  v1::DateOrder date_order = v1::DATE_ORDER_UNSPECIFIED;
 };
 
 void Import(const Client& client, const Console& console, const ImportOptions& options);

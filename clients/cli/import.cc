@@ -63,9 +63,10 @@ class Upload {
          const ProgressBar& bar)
       : manifest_(manifest), send_(send), bar_(bar) {}
 
-  void Run(const std::string& dataset) {
+  void Run(const ImportOptions& options) {
     v1::ImportDatasetRequest start;
-    start.mutable_start()->set_dataset(dataset);
+    start.mutable_start()->set_dataset(options.dataset);
+    start.mutable_start()->set_date_order(options.date_order);
     if (!send_(start)) return;
     for (const std::string& file : manifest_.files) {
       if (!SendFile(file)) return;
@@ -110,7 +111,7 @@ class Upload {
 v1::ImportSummary Send(const Client& client, const ImportOptions& options) {
   const Manifest manifest = Survey(options.paths);
   const ProgressBar bar;
-  return client.ImportDataset([&](auto send) { Upload(manifest, send, bar).Run(options.dataset); });
+  return client.ImportDataset([&](auto send) { Upload(manifest, send, bar).Run(options); });
 }
 
 }  // namespace

@@ -46,6 +46,25 @@ std::string Contents(const Totals& totals) {
                       Count(totals.restaurants_with_hours()), " with hours)");
 }
 
+// A line for each thing that an import passed over or found odd.
+std::string Remarks(const v1::ImportSummary& summary) {
+  std::string lines;
+  for (const v1::ImportSummary::PassedOver& part : summary.passed_over()) {
+    const std::string what =
+        part.record_count() > 0 ? Count(part.record_count(), part.kind() + " record") : part.kind();
+    absl::StrAppend(&lines, "Passed over ", Printable(part.file()), ": ", what, ".\n");
+  }
+  const auto remark = [&](int count, absl::string_view noun, absl::string_view fact) {
+    if (count > 0) absl::StrAppend(&lines, Count(count, noun), " ", fact, ".\n");
+  };
+  remark(summary.duplicate_count(), "record", "gave way to a later one with the same id");
+  remark(summary.reviews_of_unknown_businesses(), "review",
+         "will not be learned from until the business is imported too");
+  remark(summary.businesses_with_suspicious_hours(), "business",
+         "listed hours that look like a slip, which are stored as listed");
+  return lines;
+}
+
 std::string Work(const v1::Operation& operation) {
   const auto describe = [](absl::string_view verb, const auto& request) {
     return absl::StrCat(verb, " ", Word(request.task()), " on ", request.dataset());
@@ -77,8 +96,9 @@ std::string Render(const v1::ImportSummary& summary) {
           : absl::StrCat(Count(summary.reviews_written(), "review"), " and ",
                          Count(summary.businesses_written(), "business"), " added or changed");
   return absl::StrCat("Read ", Count(summary.files_size(), "file"), " (", Bytes(bytes),
-                      "): ", change, ".\nDataset ", DataOf(summary.dataset(), summary.revision()),
-                      " has ", Contents(summary), ".\n");
+                      "): ", change, ".\n", Remarks(summary), "Dataset ",
+                      DataOf(summary.dataset(), summary.revision()), " has ", Contents(summary),
+                      ".\n");
 }
 
 std::string Render(const v1::Dataset& dataset) {

@@ -1,0 +1,110 @@
+#!/usr/bin/env bash
+# Builds Maitre and shows its whole job on a scratch server: import, train, evaluate and predict.
+# Usage: scripts/demo.sh [DATA_DIR]    (Yelp-format files; by default a synthetic sample)
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+readonly not_possible=4 # maitre's exit code for data that lacks what a task needs.
+
+data=${1:-}
+if (($# > 1)) || [[ -n $data && ! -e $data ]]; then
+  echo "Usage: $0 [DATA_DIR], where DATA_DIR holds businesses and reviews in Yelp's format" >&2
+  exit 2
+fi
+
+"$root/scripts/build.sh"
+bin=$MAITRE_BUILD_DIR/bin
+PATH=$bin:$PATH
+
+scratch=$(mktemp -d)
+server=
+clean_up() {
+  if [[ -n $server ]] && kill "$server" 2>/dev/null; then wait "$server" || true; fi
+  rm -rf "$scratch"
+}
+trap clean_up EXIT
+
+start_server() {
+  local ready
+  mkfifo "$scratch/ready"
+  maitre-server --data-dir "$scratch/data" --listen 127.0.0.1:0 \
+    >"$scratch/ready" 2>"$scratch/server.log" &
+  server=$!
+  exec 3<"$scratch/ready"
+  if ! read -r -t 120 ready <&3; then
+    echo "The server did not start:" >&2
+    cat "$scratch/server.log" >&2
+    exit 1
+  fi
+  export MAITRE_SERVER=${ready##* }
+}
+
+# Prints a command, then runs it.
+show() {
+  printf '\n$ %s\n' "$*"
+  "$@"
+}
+
+# Trains and evaluates a task. False if the data does not support it.
+learn() {
+  local status=0
+  show maitre train "$1" --dataset demo || status=$?
+  if ((status == not_possible)); then
+    echo "So the demo passes over the task \"$1\"."
+    return 1
+  fi
+  ((status == 0)) || exit "$status"
+  show maitre evaluate "$1" --dataset demo || exit
+}
+
+# Prints the user with the most reviews near the start of the files.
+frequent_user() {
+  local file
+  find -L "$data" -type f -not -name '.*' | sort | while read -r file; do
+    zstd --decompress --stdout --force --quiet --long=31 -- "$file" | head -n 200000
+  done | grep -aoE '"user_id": ?"[^"]+"' | cut -d '"' -f 4 | sort | uniq -c | sort -rn |
+    awk 'NR == 1 { print $2 }'
+}
+
+# Prints the restaurant with the most reviews among those that the arguments select.
+most_reviewed() {
+  maitre --json hours "$@" |
+    sed -E 's/.*"businessId":"([^"]*)".*"reviewCount":([0-9]+).*/\2 \1/' | sort -rn |
+    awk 'NR == 1 { print $2 }'
+}
+
+if [[ -z $data ]]; then
+  data=$scratch/sample
+  show maitre-sample "$data"
+fi
+start_server
+show maitre import demo "$data"
+
+learned=0
+if learn taste; then
+  learned=1
+  user=$(frequent_user) || true # head cuts its pipe short.
+  show maitre recommend "${user:-newcomer}"
+fi
+if learn hours; then
+  learned=1
+  restaurant=$(most_reviewed --missing)
+  show maitre hours "${restaurant:-$(most_reviewed --all)}"
+fi
+if ((learned == 0)); then
+  echo "This data supports neither task." >&2
+  exit 1
+fi
+
+cat <<END
+
+That server was a scratch one, and its data goes with it. To run your own:
+
+  export PATH="$bin:\$PATH"
+  maitre-server --data-dir maitre-data &
+  maitre import mine ${1:-DATA_DIR}
+  maitre --help
+
+docs/command-line.md describes every command.
+END

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Installs the Debian packages that are missing. Needs root or sudo only if some are.
+# Usage: scripts/install-deps.sh [--tests] [--lint]
+set -euo pipefail
+
+packages=(
+  ccache cmake g++ mold ninja-build pkg-config
+  grpc-proto libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
+  libabsl-dev libcli11-dev libspdlog-dev libssl-dev libtbb-dev
+  libeigen3-dev libopenblas-dev libsvm-dev libxgboost-dev
+  libsimdjson-dev libstemmer-dev libutf8proc-dev libzstd-dev zstd
+  libpq-dev libpqxx-dev postgresql
+)
+for option in "$@"; do
+  case $option in
+    --tests) packages+=(libgmock-dev libgtest-dev make python3-pytest) ;;
+    --lint) packages+=(clang-format clang-tidy git shellcheck) ;;
+    *) echo "Usage: $0 [--tests] [--lint]" >&2 && exit 2 ;;
+  esac
+done
+
+if ! command -v apt-get >/dev/null; then
+  echo "This system has no apt-get. The build needs its equivalents of: ${packages[*]}" >&2
+  exit 0
+fi
+
+missing=()
+for package in "${packages[@]}"; do
+  status=$(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null || true)
+  [[ $status == installed ]] || missing+=("$package")
+done
+((${#missing[@]} > 0)) || exit 0
+
+apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+if ((EUID != 0)); then
+  if ! command -v sudo >/dev/null; then
+    echo "As root, run: apt-get install ${missing[*]}" >&2
+    exit 1
+  fi
+  apt=(sudo "${apt[@]}")
+fi
+echo "Installing ${missing[*]}"
+"${apt[@]}" update || echo "Some package lists could not be updated; trying those at hand." >&2
+"${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null

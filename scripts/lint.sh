@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Checks format and lints every language in the tree, and reports all that fail.
+# Run scripts/test.sh first, as clang-tidy reads its build. buf and ruff must be on PATH, and mypy
+# too if there is Python outside tests/.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+cd "$root"
+scripts/install-deps.sh --lint
+
+failed=()
+
+# check PATHSPEC... -- COMMAND...: runs the command on the matching files, if there are any.
+check() {
+  local patterns=() files
+  while [[ $1 != -- ]]; do patterns+=("$1") && shift; done
+  shift
+  mapfile -t files < <(git ls-files --cached --others --exclude-standard -- "${patterns[@]}")
+  ((${#files[@]} > 0)) || return 0
+  echo "== $*"
+  "$@" "${files[@]}" || failed+=("$*")
+}
+
+tidy() {
+  printf '%s\0' "$@" |
+    xargs -0 -n 1 -P "$(job_count)" clang-tidy -p "$MAITRE_BUILD_DIR" --quiet 2>&1 |
+    sed -E '/^[0-9]+ warnings? generated/d'
+}
+
+check '*.h' '*.c' '*.cc' -- clang-format --dry-run --Werror
+check '*.sh' .ci/run -- shellcheck --external-sources
+check '*.py' -- ruff check --quiet
+check '*.py' -- ruff format --check --quiet
+check '*.py' ':!tests' -- mypy --strict
+echo '== buf lint'
+buf lint protos || failed+=('buf lint')
+check '*.cc' -- tidy
+
+if ((${#failed[@]} > 0)); then
+  printf 'Failed: %s\n' "${failed[@]}" >&2
+  exit 1
+fi
