@@ -64,18 +64,15 @@ TEST(Measurements, AreTablesOfCandidatesByMetrics) {
     {"candidate": "a", "slice": "all", "metric": "ndcg", "value": 0.1, "n": 4},
     {"candidate": "a", "slice": "tuesday", "metric": "error", "value": 0.2, "n": 9}]})");
   EXPECT_EQ(RenderMeasurements(evaluation, 80), R"(
-CANDIDATE  N  ERROR              AUC
-a          9   9.1% [8.0, 10.0]  0.700
-
-CANDIDATE  N  NDCG
-a          4  0.100
+CANDIDATE    N  ERROR              AUC    NDCG
+a          4-9   9.1% [8.0, 10.0]  0.700  0.100
 
 SLICE    CANDIDATE  N  ERROR
 tuesday  a          9  20.0%
 
 Brackets hold 95% confidence intervals.
 )");
-  EXPECT_THAT(RenderMeasurements(evaluation, 35), HasSubstr("CANDIDATE  N  AUC\n"));
+  EXPECT_THAT(RenderMeasurements(evaluation, 35), HasSubstr("\nCANDIDATE    N  AUC    NDCG\n"));
 }
 
 TEST(Pipeline, IsSpelledFromItsParts) {

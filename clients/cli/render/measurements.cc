@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <set>
 #include <utility>
 #include <vector>
@@ -57,11 +56,11 @@ class Pivot {
   std::string Render(int width) const {
     std::string text;
     for (size_t first = 0, end = 0; first < metrics_.size(); first = end) {
-      Table table = *Band(first, ++end);
+      Table table = Band(first, ++end);
       for (; end < metrics_.size(); ++end) {
-        std::optional<Table> wider = Band(first, end + 1);
-        if (!wider || wider->width() > width) break;
-        table = *std::move(wider);
+        Table wider = Band(first, end + 1);
+        if (wider.width() > width) break;
+        table = std::move(wider);
       }
       absl::StrAppend(&text, "\n", table.Render());
     }
@@ -77,8 +76,8 @@ class Pivot {
     return index;
   }
 
-  // The table of metrics [first, end), unless they disagree on the count behind some row.
-  std::optional<Table> Band(size_t first, size_t end) const {
+  // The table of metrics [first, end).
+  Table Band(size_t first, size_t end) const {
     const bool sliced = !parts_.front().empty();
     std::vector<Table::Column> columns = {{"CANDIDATE"}, {"N", Table::kRight}};
     if (sliced) columns.insert(columns.begin(), {"SLICE"});
@@ -97,9 +96,10 @@ class Pivot {
         if (found != by_metric.end()) counts.insert(found->second->n());
       }
       if (counts.empty()) continue;
-      if (counts.size() > 1) return std::nullopt;
+      std::string count = Count(*counts.begin());
+      if (counts.size() > 1) absl::StrAppend(&count, "-", Count(*counts.rbegin()));
       const auto [part, candidate] = row;
-      cells.insert(cells.begin(), {candidates_[candidate], Count(*counts.begin())});
+      cells.insert(cells.begin(), {candidates_[candidate], count});
       if (sliced) cells.insert(cells.begin(), named_parts.insert(part).second ? parts_[part] : "");
       table.Add(std::move(cells));
     }
