@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -13,10 +14,15 @@ pytestmark = pytest.mark.skipif(
 )
 
 
+def camel_case(message: Json) -> Json:
+    """grpcurl may spell a field as the proto file does."""
+    return {re.sub("_(.)", lambda m: m[1].upper(), key): value for key, value in message.items()}
+
+
 def call(server: Server, method: str, **request: object) -> Json:
     result = run("grpcurl", "-plaintext", "-d", json.dumps(request), server.address, method)
     assert result.returncode == 0, result.stderr
-    answer: Json = json.loads(result.stdout)
+    answer: Json = json.loads(result.stdout, object_hook=camel_case)
     return answer
 
 
