@@ -21,6 +21,10 @@ constexpr double kMaxTokens = 2e8;
 constexpr size_t kTokensPerGroup = 50000;
 constexpr size_t kMaxGroups = 16;
 
+// A draw waits for the counts that the last one changed. So this many tokens, far apart in a cell,
+// are taken out of the counts and drawn together, which lets the CPU overlap their work.
+constexpr size_t kStreams = 8;
+
 // The topics are averaged over this last share of the sweeps, which smooths out sampling noise.
 constexpr int kAveragedOneIn = 4;
 
@@ -75,25 +79,32 @@ MAITRE_VECTORISED void Sweep(std::span<Token> tokens, const TopicSettings& setti
   const float alpha = settings.alpha;
   const float beta = settings.beta;
   std::vector<float> inverses(width);
-  std::vector<float> running(width);
+  std::vector<float> running(kStreams * width);
   for (size_t topic = 0; topic < totals.size(); ++topic) inverses[topic] = 1 / totals[topic];
-  for (Token& token : tokens) {
-    float* of_row = &counts.of_rows[token.row * width];
-    float* of_word = &counts.of_words[token.word * width];
-    const auto count = [&](float change) {
-      of_row[token.topic] += change;
-      of_word[token.topic] += change;
-      inverses[token.topic] = 1 / static_cast<float>(totals[token.topic] += change);
-    };
-    count(-1);
-    Lanes sums = {};
-    for (size_t at = 0; at < width; at += kLanes) {
-      sums +=
-          (LanesAt(of_row + at) + alpha) * (LanesAt(of_word + at) + beta) * LanesAt(&inverses[at]);
-      LanesAt(&running[at]) = sums;
+  const auto count = [&](const Token& token, float change) {
+    counts.of_rows[token.row * width + token.topic] += change;
+    counts.of_words[token.word * width + token.topic] += change;
+    inverses[token.topic] = 1 / static_cast<float>(totals[token.topic] += change);
+  };
+  const size_t stride = (tokens.size() + kStreams - 1) / kStreams;
+  for (size_t first = 0; first < stride; ++first) {
+    for (size_t i = first; i < tokens.size(); i += stride) count(tokens[i], -1);
+    float* sums = running.data();
+    for (size_t i = first; i < tokens.size(); i += stride, sums += width) {
+      const float* of_row = &counts.of_rows[tokens[i].row * width];
+      const float* of_word = &counts.of_words[tokens[i].word * width];
+      Lanes sum = {};
+      for (size_t at = 0; at < width; at += kLanes) {
+        sum += (LanesAt(of_row + at) + alpha) * (LanesAt(of_word + at) + beta) *
+               LanesAt(&inverses[at]);
+        LanesAt(sums + at) = sum;
+      }
     }
-    token.topic = std::min(last_topic, Draw(running.data(), width, random.Fraction()));
-    count(1);
+    sums = running.data();
+    for (size_t i = first; i < tokens.size(); i += stride, sums += width) {
+      tokens[i].topic = std::min(last_topic, Draw(sums, width, random.Fraction()));
+    }
+    for (size_t i = first; i < tokens.size(); i += stride) count(tokens[i], 1);
   }
 }
 

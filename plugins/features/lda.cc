@@ -38,7 +38,7 @@ class Lda : public sdk::Component {
              sdk::Integer("iterations", "40", 1, 100000, "Sweeps of the sampler over all words."),
              sdk::Number("alpha", "0.1", 1e-4, 100, "The prior count of each topic in a row."),
              sdk::Number("beta", "0.05", 1e-4, 100, "The prior count of each word in a topic."),
-             sdk::Integer("steps", "8", 1, 1000, "Steps that refine the shares of one row.")},
+             sdk::Integer("steps", "5", 1, 1000, "Steps that refine the shares of one row.")},
     };
   }
 

@@ -1,37 +1,11 @@
 #include "plugins/features/term_extractor.h"
 
 #include <algorithm>
+#include <atomic>
 #include <tuple>
-
-#include "maitre/hash.h"
+#include <utility>
 
 namespace maitre::plugins {
-
-void TermCounter::AddWords(std::span<const uint32_t> words, const std::vector<uint32_t>& ids) {
-  words_.resize(word_count_ + 1);
-  seen_.resize(word_count_ + 2);
-  size_t seen = seen_count_;
-  for (const uint32_t word : words) {
-    Tally& tally = words_[seen_[seen] = ids[word]];
-    seen += tally.count == 0;
-    Count(tally);
-  }
-  seen_count_ = seen;
-}
-
-std::vector<TermCount> TermCounter::TakeRow() {
-  std::vector<TermCount> terms;
-  terms.reserve(seen_count_ + phrases_.size());
-  for (const uint32_t word : std::span(seen_.data(), std::exchange(seen_count_, 0))) {
-    const uint32_t count = std::exchange(words_[word].count, 0);
-    if (word != word_count_) terms.push_back({{word}, count});
-  }
-  for (const auto& [term, tally] : phrases_) terms.push_back({term, tally.count});
-  positions_.clear();
-  positions_.reserve(phrases_.size());
-  phrases_.clear();
-  return terms;
-}
 
 std::vector<MaitreParameter> TermExtractor::Parameters(std::vector<MaitreParameter> own) {
   own.insert(
@@ -53,7 +27,8 @@ TermExtractor::TermExtractor(const sdk::Settings& settings, bool stems)
 void TermExtractor::Fit(const sdk::Call& call) {
   const MaitreCorpus& corpus = call.corpus();
   std::vector<std::vector<TermCount>> counted(call.rows().size());
-  Count(call, [&](size_t row, std::vector<TermCount> terms) { counted[row] = std::move(terms); });
+  Count(call, nullptr,
+        [&](size_t row, std::vector<TermCount> terms) { counted[row] = std::move(terms); });
 
   absl::flat_hash_map<Term, uint32_t> holders;
   for (const std::vector<TermCount>& terms : counted) {
@@ -66,7 +41,7 @@ void TermExtractor::Fit(const sdk::Call& call) {
   };
   std::vector<Kept> kept;
   for (const auto& [term, rows] : holders) {
-    if (rows >= min_rows_) kept.push_back({rows, HashOf(corpus, term), term});
+    if (rows >= min_rows_) kept.push_back({rows, HashOf(corpus, stems_, term), term});
   }
   // Common terms come first, so that the weights read most often lie together in memory.
   std::ranges::sort(kept, std::greater(),
@@ -84,19 +59,22 @@ void TermExtractor::Fit(const sdk::Call& call) {
 
 void TermExtractor::Apply(const sdk::Call& call) const {
   std::vector<std::vector<sdk::Entry>> entries(call.rows().size());
-  Count(call, [&](size_t row, const std::vector<TermCount>& terms) {
+  Count(call, &vocabulary_, [&](size_t row, const std::vector<TermCount>& terms) {
     entries[row] = Entries(call.corpus(), call.rows()[row], terms);
   });
   call.WriteSparse(entries, vocabulary_.size());
 }
 
-void TermExtractor::Count(const sdk::Call& call,
+void TermExtractor::Count(const sdk::Call& call, const Vocabulary* known,
                           const std::function<void(size_t, std::vector<TermCount>)>& take) const {
   const MaitreCorpus& corpus = call.corpus();
   const Reader read = ReaderFor(corpus);
-  call.ForRanges(call.rows().size(), [&](size_t begin, size_t end) {
-    TermCounter counter(corpus.word_count, count_ == "uses");
-    for (size_t row = begin; row < end; ++row) {
+  // A counter is as large as the corpus's word table, so there is just one for each thread.
+  const size_t rows = call.rows().size();
+  std::atomic<size_t> next = 0;
+  call.ForEach(std::min<size_t>(call.threads(), rows), [&](size_t /*thread*/) {
+    TermCounter counter(corpus, stems_, count_ == "uses", known);
+    for (size_t row = next++; row < rows; row = next++) {
       for (const uint32_t review : sdk::ReviewsOf(call.rows()[row])) {
         counter.StartReview();
         read(corpus.reviews[review], counter);
@@ -113,20 +91,11 @@ std::vector<sdk::Entry> TermExtractor::Entries(const MaitreCorpus& corpus, const
   std::vector<sdk::Entry> entries;
   entries.reserve(terms.size());
   for (const auto& [term, count] : terms) {
-    if (const std::optional<uint32_t> column = vocabulary_.Find(HashOf(corpus, term))) {
+    if (const std::optional<uint32_t> column = vocabulary_.Find(HashOf(corpus, stems_, term))) {
       entries.push_back({*column, once ? 1 : count / whole});
     }
   }
   return entries;
-}
-
-uint64_t TermExtractor::HashOf(const MaitreCorpus& corpus, const Term& term) const {
-  const auto field = stems_ ? &MaitreWord::stem_hash : &MaitreWord::hash;
-  uint64_t hash = corpus.words[term.first].*field;
-  for (const uint32_t word : {term.second, term.third}) {
-    if (word != Term::kNone) hash = sdk::Combine(hash, corpus.words[word].*field);
-  }
-  return hash;
 }
 
 std::string TermExtractor::NameOf(const MaitreCorpus& corpus, const Term& term) const {

@@ -20,6 +20,8 @@ class WordTable {
   WordTable(const MaitreCorpus& corpus, Rule rule)
       : rule_(std::move(rule)), successors_(corpus.word_count) {}
 
+  size_t size() const { return successors_.size(); }
+
   uint32_t operator[](uint32_t word) const {
     const std::atomic_ref<uint32_t> slot(successors_[word]);
     uint32_t successor = slot.load(std::memory_order_relaxed);

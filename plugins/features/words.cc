@@ -1,5 +1,5 @@
 #include <stdexcept>
-#include <vector>
+#include <utility>
 
 #include "maitre/plugin.h"
 #include "plugins/features/features.h"
@@ -34,11 +34,11 @@ class Words : public TermExtractor {
 
  private:
   Reader ReaderFor(const MaitreCorpus& corpus) const override {
-    std::vector<uint32_t> ids(corpus.word_count);
-    for (uint32_t id = 0; id < ids.size(); ++id) {
+    WordTable ids(corpus, [this, &corpus](uint32_t id) -> uint32_t {
       const MaitreWord& word = corpus.words[id];
-      ids[id] = drop_stop_words_ && IsStopWord(word.hash) ? ids.size() : stems() ? word.stem : id;
-    }
+      if (drop_stop_words_ && IsStopWord(word.hash)) return corpus.word_count;
+      return stems() ? word.stem : id;
+    });
     return [this, ids = std::move(ids)](const MaitreReview& review, TermCounter& counter) {
       if (shortest_ == 1) counter.AddWords(sdk::TokensOf(review), ids);
       if (longest_ == 1) return;
@@ -48,7 +48,7 @@ class Words : public TermExtractor {
     };
   }
 
-  void AddRuns(std::span<const uint32_t> sentence, const std::vector<uint32_t>& ids,
+  void AddRuns(std::span<const uint32_t> sentence, const WordTable& ids,
                TermCounter& counter) const {
     uint32_t last = Term::kNone;
     uint32_t before_last = Term::kNone;
