@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -10,6 +11,7 @@
 #include "maitre/plugin.h"
 #include "plugins/features/features.h"
 #include "plugins/features/stop_words.h"
+#include "plugins/features/vocabulary.h"
 #include "plugins/features/word_table.h"
 
 namespace maitre::plugins {
@@ -155,7 +157,7 @@ class Sentiment : public sdk::Component {
 
   Lists lists_;
   float scale_;
-  absl::flat_hash_map<uint64_t, uint32_t> tones_;  // A bit for each list that holds a word.
+  ByHash<uint32_t> tones_;  // A bit for each list that holds a word.
 };
 
 }  // namespace

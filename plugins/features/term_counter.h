@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "maitre/hash.h"
 #include "plugins/features/vocabulary.h"
 #include "plugins/features/word_table.h"
@@ -56,8 +55,9 @@ class TermCounter {
   void AddWords(std::span<const uint32_t> words, const WordTable& ids);
 
   void Add(const Term& term) {
-    if (known_ != nullptr && !known_->Find(HashOf(corpus_, stems_, term))) return;
-    const auto [found, is_new] = positions_.try_emplace(term, phrases_.size());
+    const uint64_t hash = HashOf(corpus_, stems_, term);
+    if (known_ != nullptr && !known_->Find(hash)) return;
+    const auto [found, is_new] = positions_.try_emplace(hash, phrases_.size());
     if (is_new) phrases_.emplace_back(term, Tally{});
     Count(phrases_[found->second].second);
   }
@@ -85,7 +85,7 @@ class TermCounter {
   std::vector<uint32_t> seen_;
   size_t seen_count_ = 0;
   std::vector<std::pair<Term, Tally>> phrases_;
-  absl::flat_hash_map<Term, uint32_t> positions_;
+  ByHash<uint32_t> positions_;
 };
 
 }  // namespace maitre::plugins

@@ -5,6 +5,8 @@
 #include <tuple>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
+
 namespace maitre::plugins {
 
 std::vector<MaitreParameter> TermExtractor::Parameters(std::vector<MaitreParameter> own) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -10,6 +11,10 @@
 #include "maitre/state.h"
 
 namespace maitre::plugins {
+
+// A map whose keys are hashes already.
+template <typename Value>
+using ByHash = absl::flat_hash_map<uint64_t, Value, std::identity>;
 
 // The columns of an extractor: each has a name, and is found by a hash.
 class Vocabulary {
@@ -39,7 +44,7 @@ class Vocabulary {
  private:
   std::vector<uint64_t> hashes_;
   std::vector<std::string> names_;
-  absl::flat_hash_map<uint64_t, uint32_t> columns_;
+  ByHash<uint32_t> columns_;
 };
 
 }  // namespace maitre::plugins

@@ -1,9 +1,10 @@
 // The fast solvers, against the conditions that define their answers.
 #include <cmath>
+#include <functional>
 #include <numeric>
-#include <random>
 
 #include "tests/engine/fixtures.h"
+#include "tests/plugins/random_data.h"
 #include "tests/status_matchers.h"
 
 namespace maitre {
@@ -12,61 +13,35 @@ namespace {
 using ::testing::FloatNear;
 using ::testing::Pointwise;
 
-// Sparse features, some common and some rare, and labels that follow them loosely.
-struct Data {
-  Data(uint32_t rows, uint32_t columns, uint32_t outputs) {
-    std::mt19937 random(rows + columns);
-    features = {.rows = rows, .columns = columns, .starts = {0}};
-    labels.values = Block::Dense(rows, outputs);
-    for (uint32_t row = 0; row < rows; ++row) {
-      for (uint32_t column = 0; column < columns; ++column) {
-        if (random() % (2 + column / 4) != 0) continue;
-        features.indices.push_back(column);
-        features.values.push_back(0.1F * (1 + random() % 9));
-        if (random() % 3 == 0) labels.values.Row(row)[column % outputs] = 1;
+// At the optimum of each loss, the weights are X' r / lambda for the weighted residuals r, and
+// those sum to zero. So linear scores less X X' r / lambda must be the same in every row.
+void ExpectOptimal(const Data& data, const Block& predicted, float lambda,
+                   const std::function<float(const Block&, size_t, size_t)>& unlink) {
+  const auto& [features, labels] = data;
+  for (size_t output = 0; output < labels.outputs(); ++output) {
+    std::vector<double> weights(features.columns);
+    double total = 0;
+    for (size_t row = 0; row < features.rows; ++row) {
+      const size_t cell = row * labels.outputs() + output;
+      if (std::isnan(labels.values.values[cell])) continue;
+      const double residual = (labels.values.values[cell] - predicted.values[cell]) *
+                              (labels.weights.empty() ? 1 : labels.weights[cell]);
+      total += residual;
+      for (size_t at = features.starts[row]; at < features.starts[row + 1]; ++at) {
+        weights[features.indices[at]] += features.values[at] * residual / lambda;
       }
-      features.starts.push_back(features.values.size());
     }
-  }
-
-  Block Scores(const std::string& step) const {
-    Instance instance = Make(step);
-    Ok(instance.Fit({.blocks = {features.View()}, .labels = &labels}, {}));
-    return Ok(instance.Apply({.blocks = {features.View()}}, {}));
-  }
-
-  // At the optimum of either loss, the weights are X' r / lambda for the weighted residuals r, and
-  // those sum to zero. So linear scores less X X' r / lambda must be the same in every row.
-  void ExpectOptimal(const Block& predicted, float lambda,
-                     float (*unlink)(const Block&, size_t, size_t)) const {
-    for (size_t output = 0; output < labels.outputs(); ++output) {
-      std::vector<double> weights(features.columns);
-      double total = 0;
-      for (size_t row = 0; row < features.rows; ++row) {
-        const size_t cell = row * labels.outputs() + output;
-        if (std::isnan(labels.values.values[cell])) continue;
-        const double residual = (labels.values.values[cell] - predicted.values[cell]) *
-                                (labels.weights.empty() ? 1 : labels.weights[cell]);
-        total += residual;
-        for (size_t at = features.starts[row]; at < features.starts[row + 1]; ++at) {
-          weights[features.indices[at]] += features.values[at] * residual / lambda;
-        }
+    EXPECT_NEAR(total, 0, 0.01);
+    std::vector<float> intercepts;
+    for (size_t row = 0; row < features.rows; ++row) {
+      float& intercept = intercepts.emplace_back(unlink(predicted, row, output));
+      for (size_t at = features.starts[row]; at < features.starts[row + 1]; ++at) {
+        intercept -= features.values[at] * weights[features.indices[at]];
       }
-      EXPECT_NEAR(total, 0, 0.01);
-      std::vector<float> intercepts;
-      for (size_t row = 0; row < features.rows; ++row) {
-        float& intercept = intercepts.emplace_back(unlink(predicted, row, output));
-        for (size_t at = features.starts[row]; at < features.starts[row + 1]; ++at) {
-          intercept -= features.values[at] * weights[features.indices[at]];
-        }
-      }
-      EXPECT_THAT(intercepts, ::testing::Each(FloatNear(intercepts[0], 0.01)));
     }
+    EXPECT_THAT(intercepts, ::testing::Each(FloatNear(intercepts[0], 0.01)));
   }
-
-  Block features;
-  Labels labels;
-};
+}
 
 float Identity(const Block& p, size_t row, size_t output) { return p.Row(row)[output]; }
 float Logit(const Block& p, size_t row, size_t output) {
@@ -81,7 +56,7 @@ float CentredLog(const Block& p, size_t row, size_t output) {
 TEST(Ridge, BothSolversReachTheOptimum) {
   const Data data(420, 150, 5);
   const Block exact = data.Scores("ridge(lambda=2, solver=exact)");
-  data.ExpectOptimal(exact, 2, Identity);
+  ExpectOptimal(data, exact, 2, Identity);
   EXPECT_THAT(data.Scores("ridge(lambda=2, solver=iterative)").values,
               Pointwise(FloatNear(0.02), exact.values));
 }
@@ -118,24 +93,29 @@ TEST(Ridge, RepeatedOutputsNeedNoMoreRankAndFillEachOthersGaps) {
 TEST(Logistic, ReachesTheOptimumWithWeightsAndGaps) {
   // One output and many rows goes through the features; many outputs, through the kernel.
   for (Data data : {Data(900, 12, 1), Data(80, 200, 107)}) {
-    for (size_t cell = 0; cell < data.labels.values.values.size(); ++cell) {
-      data.labels.weights.push_back(1 + cell % 3);
-      if (cell % 11 == 0) data.labels.values.values[cell] = NAN;
-      if (cell % 13 == 0) data.labels.values.values[cell] = 1;
-    }
-    data.ExpectOptimal(data.Scores("logistic(lambda=2, tolerance=1e-5)"), 2, Logit);
+    data.WithWeightsAndGaps();
+    ExpectOptimal(data, data.Scores("logistic(lambda=2, tolerance=1e-5)"), 2, Logit);
   }
 }
 
 TEST(Logistic, IsMultinomialOnClasses) {
-  Data data(150, 60, 4);
-  for (size_t row = 0; row < 150; ++row) {
-    const absl::Span<float> values = data.labels.values.Row(row);
-    data.labels.classes.push_back(std::ranges::max_element(values) - values.begin());
-    for (size_t output = 0; output < 4; ++output)
-      values[output] = output == data.labels.classes.back();
+  const Data data = Data(150, 60, 4).WithClasses();
+  ExpectOptimal(data, data.Scores("logistic(lambda=2, tolerance=1e-5)"), 2, CentredLog);
+}
+
+TEST(LinearSvm, ReachesTheOptimumWithWeightsAndGaps) {
+  for (Data data : {Data(900, 12, 1), Data(80, 200, 20)}) {
+    const Block margins = data.WithWeightsAndGaps().Scores("linear_svm(c=0.25, tolerance=1e-6)");
+    // ExpectOptimal takes label - prediction, so give it the prediction with the hinge's residual.
+    Block predicted = data.labels.values;
+    for (size_t cell = 0; cell < margins.values.size(); ++cell) {
+      const float sign = 2 * data.labels.values.values[cell] - 1;
+      predicted.values[cell] -= sign * std::max(0.0F, 1 - sign * margins.values[cell]);
+    }
+    ExpectOptimal(data, predicted, 2, [&](const Block&, size_t row, size_t output) {
+      return margins.Row(row)[output];
+    });
   }
-  data.ExpectOptimal(data.Scores("logistic(lambda=2, tolerance=1e-5)"), 2, CentredLog);
 }
 
 TEST(LinearModels, ContributionsAddUpToTheScore) {

@@ -34,12 +34,13 @@ Block Transform(const std::string& step, const Block& block) {
   return result;
 }
 
-TEST(Words, CountsStemsThreeWays) {
+TEST(Words, CountsStemsFourWays) {
   const std::vector<const char*> texts = {"The tacos, the taco!", "Tacos closed"};
   EXPECT_EQ(Extract("words(min_rows=1)", texts), (Named{{"taco", 3}, {"close", 1}}));
   EXPECT_EQ(Extract("words(min_rows=1, count=reviews)", texts), (Named{{"taco", 2}, {"close", 1}}));
   EXPECT_EQ(Extract("words(min_rows=1, count=once, stem=none, stop=none)", texts),
             (Named{{"the", 1}, {"tacos", 1}, {"taco", 1}, {"closed", 1}}));
+  EXPECT_EQ(Extract("words(min_rows=1, count=share)", texts), (Named{{"taco", 1}, {"close", 0.5}}));
   EXPECT_EQ(Extract("words(min_rows=2)", texts), Named());
 }
 

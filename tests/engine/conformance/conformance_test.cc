@@ -28,7 +28,8 @@ TEST(Conformance, EveryBuiltInComponentConforms) {
 TEST(Conformance, SoDoTheirOtherPaths) {
   for (const char* step :
        {"words(ngrams=3, count=reviews, stem=none)", "tfidf(tf=log, idf=plain, length=0)",
-        "words(count=share)", "chi2(k=5)", "naive_bayes(model=bernoulli)",
+        "words(count=share)", "chi2(k=5)", "lda(topics=3)", "sentiment(positive=\"good great\")",
+        "forest(trees=10, leaf=3, depth=4, columns=0.5)", "naive_bayes(model=bernoulli)",
         "naive_bayes(model=gaussian)", "knn(k=5, metric=euclidean)", "perceptron(weights=last)",
         "ridge(rank=2)", "ridge(solver=iterative)", "ridge(solver=exact)",
         "xgboost(trees=10, rows=0.5)"}) {
