@@ -38,7 +38,8 @@ maitre_built_in_plugin(features
   DEPS absl::flat_hash_map absl::flat_hash_set absl::strings)
 maitre_built_in_plugin(classifiers
   SOURCES descent.cc forest.cc group_mean.cc knn.cc linear_model.cc linear_svm.cc logistic.cc
-          naive_bayes.cc perceptron.cc plugin.cc ridge.cc svm.cc tree.cc xgboost.cc
+          naive_bayes.cc perceptron.cc plugin.cc ridge.cc
+          least_squares.cc network.cc svm.cc tree.cc xgboost.cc
   DEPS absl::flat_hash_map absl::str_format absl::strings ${SVM_LIBRARY} ${XGBOOST_LIBRARY})
 maitre_built_in_plugin(scorers
   SOURCES bias.cc biases.cc links.cc neighbours.cc plugin.cc profiles.cc visits.cc)

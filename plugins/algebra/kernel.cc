@@ -103,10 +103,4 @@ Eigen::RowVectorXf Kernel::Means() const {
   return Weights(Matrix::Constant(rows, 1, 1.0F / rows)).transpose();
 }
 
-double Kernel::Spread() const {
-  double squares = 0;
-  for (const double value : transposed_.values) squares += value * value;
-  return std::max(0.0, squares / blocks_.front().rows - Means().cast<double>().squaredNorm());
-}
-
 }  // namespace maitre::plugins

@@ -34,9 +34,6 @@ class Kernel {
   // The mean of each feature.
   Eigen::RowVectorXf Means() const;
 
-  // The mean squared distance of the rows from their mean.
-  double Spread() const;
-
  private:
   const sdk::Call& call_;
   Blocks blocks_;

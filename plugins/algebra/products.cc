@@ -1,5 +1,6 @@
 #include "plugins/algebra/products.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "plugins/algebra/vectorised.h"
@@ -35,6 +36,10 @@ double SparseDot(const sdk::BlockRow& row, const float* right) {
 
 [[gnu::always_inline]] inline void AddRow(const sdk::BlockRow& row, const float* right,
                                           size_t width, float* out) {
+  if (width == 1 && row.indices == nullptr) {
+    *out += Dot(row.values, right, row.size);
+    return;
+  }
   if (width == 1) {
     *out += static_cast<float>(SparseDot(row, right));
     return;
@@ -81,6 +86,20 @@ SparseMatrix Transpose(Blocks blocks) {
     });
   }
   return result;
+}
+
+double SpreadOf(Blocks blocks) {
+  const double rows = blocks.front().rows;
+  std::vector<double> sums(sdk::ColumnsOf(blocks));
+  double spread = 0;
+  for (size_t row = 0; row < blocks.front().rows; ++row) {
+    sdk::ForEntries(blocks, row, [&](uint32_t column, double value) {
+      sums[column] += value;
+      spread += value * value;
+    });
+  }
+  for (const double sum : sums) spread -= sum * sum / rows;
+  return std::max(0.0, spread / rows);
 }
 
 void AddProduct(const sdk::Call& call, Blocks blocks, const float* right, size_t width,

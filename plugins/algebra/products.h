@@ -57,6 +57,9 @@ void AddRowProduct(const sdk::BlockRow& row, const float* right, std::span<float
 void AddMultiple(float scale, const float* values, std::span<float> out);
 
 float Sum(std::span<const float> values);
+// The mean squared distance of the rows from their mean.
+double SpreadOf(Blocks blocks);
+
 float Dot(const float* left, const float* right, size_t size);
 
 }  // namespace maitre::plugins

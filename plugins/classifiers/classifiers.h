@@ -7,10 +7,12 @@ namespace maitre::plugins {
 
 const MaitreComponent* ForestComponent();
 const MaitreComponent* GroupMeanComponent();
+const MaitreComponent* KernelRidgeComponent();
 const MaitreComponent* KnnComponent();
 const MaitreComponent* LinearSvmComponent();
 const MaitreComponent* LogisticComponent();
 const MaitreComponent* NaiveBayesComponent();
+const MaitreComponent* NetworkComponent();
 const MaitreComponent* PerceptronComponent();
 const MaitreComponent* RidgeComponent();
 const MaitreComponent* SvmComponent();

@@ -83,7 +83,7 @@ class Descent {
         problem_(problem),
         kernel_(call, call.blocks(), kTypicalIterations * problem.targets.cols()),
         ones_(Matrix::Ones(problem.targets.rows(), problem.targets.cols())),
-        intercept_scale_(std::max(kInterceptShare * kernel_.Spread(), 1e-9)) {}
+        intercept_scale_(std::max(kInterceptShare * SpreadOf(call.blocks()), 1e-9)) {}
 
   Solution Run() {
     const Matrix zeros = Matrix::Zero(ones_.rows(), ones_.cols());

@@ -28,6 +28,14 @@ std::span<float> LinearModel::Score(const sdk::Call& call) const {
   return scores;
 }
 
+void LinearModel::ScoreRow(const sdk::BlockRow& row, std::span<float> scores) const {
+  std::ranges::copy(intercepts_, scores.begin());
+  if (basis_.empty()) return AddRowProduct(row, weights_.data(), scores);
+  std::vector<float> reduced(width());
+  AddRowProduct(row, weights_.data(), reduced);
+  AddRowProduct({nullptr, reduced.data(), width()}, basis_.data(), scores);
+}
+
 void LinearModel::Explain(const sdk::Call& call) const {
   std::vector<std::vector<sdk::Entry>> contributions(call.blocks().front().rows);
   call.ForEach(contributions.size(), [&](size_t row) {

@@ -24,6 +24,9 @@ class LinearModel {
   // Writes the call's output, and returns it for a link function to finish.
   std::span<float> Score(const sdk::Call& call) const;
 
+  // The scores of one row of features.
+  void ScoreRow(const sdk::BlockRow& row, std::span<float> scores) const;
+
   // Writes the output of MaitreComponent.explain.
   void Explain(const sdk::Call& call) const;
 

@@ -5,7 +5,8 @@
 namespace maitre::plugins {
 
 MAITRE_PLUGIN("classifiers", MAITRE_VERSION, ForestComponent(), GroupMeanComponent(),
-              KnnComponent(), LinearSvmComponent(), LogisticComponent(), NaiveBayesComponent(),
-              PerceptronComponent(), RidgeComponent(), SvmComponent(), XgboostComponent())
+              KernelRidgeComponent(), KnnComponent(), LinearSvmComponent(), LogisticComponent(),
+              NaiveBayesComponent(), NetworkComponent(), PerceptronComponent(), RidgeComponent(),
+              SvmComponent(), XgboostComponent())
 
 }  // namespace maitre::plugins

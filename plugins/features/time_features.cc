@@ -1,6 +1,7 @@
 // Features of what reviews say about time.
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
 #include <vector>
 
@@ -140,13 +141,14 @@ class ByHour : public sdk::Component {
       "opens by then",   "opens later",       "closes then",     "closes by then",
       "closes later",    "visits then",       "visits by then",  "visits later"};
 
-  // Writes 168 values for each of kClues.
+  // Writes 168 values for each of kClues. They are square roots, as the tenth mention says less
+  // than the first.
   static void LayOut(const StatementCounts& counts, float* out) {
     namespace s = statement;
     const auto clue = [&](const auto& value_at) {
       for (int day = 0; day < 7; ++day) {
         for (int hour = 0; hour < 24; ++hour)
-          out[(24 * day + kDayStart + hour) % kWeek] = value_at(day, hour);
+          out[(24 * day + kDayStart + hour) % kWeek] = std::sqrt(value_at(day, hour));
       }
       out += kWeek;
     };

@@ -54,8 +54,10 @@ absl::flat_hash_map<uint64_t, Sense> SensesByStem() {
   }
   add(Sense::kDays, 0b0011111, {"weekdai"});
   add(Sense::kDays, 0b1100000, {"weekend"});
-  for (int period = 0; period < kPeriods; ++period) {
-    add(Sense::kPeriod, period, {period == kEarly ? "earli" : kPeriodNames[period]});
+  int period = 0;
+  for (const char* stem : {"breakfast", "brunch", "lunch", "dinner", "morn", "afternoon", "evening",
+                           "night", "late", "earli"}) {
+    add(Sense::kPeriod, period++, {stem});
   }
   return senses;
 }

@@ -16,9 +16,9 @@ constexpr MaitreParameter kLength = sdk::Number(
     "Scale each row to this length, which weighs the block against others; 0 leaves it.");
 
 // Writes the call's block again, with each row passed through change(entries, new values) and then
-// scaled to a length.
+// scaled to a length. A row much shorter than `slack` stays short in proportion.
 template <typename Change>
-void Reweigh(const sdk::Call& call, float length, const Change& change) {
+void Reweigh(const sdk::Call& call, float length, float slack, const Change& change) {
   const MaitreBlock& block = call.blocks().front();
   const bool sparse = block.starts != nullptr;
   std::vector<uint64_t> starts(block.rows + 1);
@@ -33,11 +33,43 @@ void Reweigh(const sdk::Call& call, float length, const Change& change) {
       const std::span<float> values(out.values + starts[row], entries.size);
       if (sparse) std::copy_n(entries.indices, entries.size, out.indices + starts[row]);
       change(entries, values);
-      const float norm = std::sqrt(Dot(values.data(), values.data(), values.size()));
+      const float norm =
+          std::sqrt(Dot(values.data(), values.data(), values.size()) + slack * slack);
       if (length == 0 || norm == 0) continue;
       for (float& value : values) value *= length / norm;
     }
   });
+}
+
+// For each column, how much more its counts vary between rows than if each row drew its terms from
+// one common stock. That is about 1 for "the", and high for "pancakes".
+std::vector<double> Burstiness(Blocks blocks) {
+  struct Sums {
+    double counts = 0;
+    double squares = 0;
+    double by_size = 0;
+  };
+  std::vector<Sums> columns(sdk::ColumnsOf(blocks));
+  double total = 0;
+  double size_squares = 0;
+  for (size_t row = 0; row < blocks.front().rows; ++row) {
+    double size = 0;
+    sdk::ForEntries(blocks, row, [&](uint32_t, double count) { size += std::abs(count); });
+    sdk::ForEntries(blocks, row, [&](uint32_t column, double count) {
+      columns[column].counts += std::abs(count);
+      columns[column].squares += count * count;
+      columns[column].by_size += std::abs(count) * size;
+    });
+    total += size;
+    size_squares += size * size;
+  }
+  std::vector<double> ratios;
+  for (const Sums& sums : columns) {
+    const double share = sums.counts / total;
+    const double scatter = sums.squares - 2 * share * sums.by_size + share * share * size_squares;
+    ratios.push_back(sums.counts > 0 ? std::max(1.0, scatter / sums.counts) : 1);
+  }
+  return ratios;
 }
 
 class Tfidf : public sdk::Component {
@@ -47,16 +79,26 @@ class Tfidf : public sdk::Component {
         .name = "tfidf",
         .kind = MAITRE_TRANSFORM,
         .help = "Weighs counts by how rare each column is among the training rows.",
-        .parameters = {sdk::Choice("tf", "raw", "raw|sqrt|log",
-                                   "A count c, its root, or 1 + log(c)."),
-                       sdk::Choice("idf", "smooth", "smooth|sqrt|plain",
-                                   "1 + log((N + 1) / (df + 1)), its root, or log(N / df)."),
-                       kLength},
+        .parameters =
+            {sdk::Choice("tf", "raw", "raw|sqrt|log", "A count c, its root, or 1 + log(c)."),
+             sdk::Choice("idf", "smooth", "smooth|sqrt|plain",
+                         "1 + log((N + 1) / (df + 1)), its root, or log(N / df)."),
+             sdk::Number("burst", "0", 0, 1,
+                         "Also weigh a column by this power of how unevenly rows use it."),
+             kLength,
+             sdk::Number(
+                 "slack", "0", 0, 100,
+                 "Rows under this share of the mean length stay short, as they say little.")},
     };
   }
 
   explicit Tfidf(const sdk::Settings& settings)
-      : tf_(settings.Text("tf")), idf_(settings.Text("idf")), length_(settings.Number("length")) {}
+      : root_(settings.Text("tf") == "sqrt"),
+        log_(settings.Text("tf") == "log"),
+        idf_(settings.Text("idf")),
+        burst_(settings.Number("burst")),
+        length_(settings.Number("length")),
+        slack_share_(settings.Number("slack")) {}
 
   void Fit(const sdk::Call& call) override {
     const MaitreBlock& block = call.blocks().front();
@@ -72,29 +114,45 @@ class Tfidf : public sdk::Component {
                          : idf_ == "sqrt" ? std::sqrt(smooth)
                                           : smooth);
     }
+    if (burst_ > 0) {
+      std::ranges::transform(
+          weights_, Burstiness(call.blocks()), weights_.begin(),
+          [&](float weight, double burstiness) { return weight * std::pow(burstiness, burst_); });
+    }
+    for (size_t row = 0; slack_share_ > 0 && row < block.rows; ++row) {
+      float square = 0;
+      sdk::ForEntries(call.blocks(), row, [&](uint32_t column, float count) {
+        square += std::pow(Weigh(column, count), 2);
+      });
+      slack_ += slack_share_ * std::sqrt(square) / rows;
+    }
   }
 
   void Apply(const sdk::Call& call) const override {
-    const bool root = tf_ == "sqrt";
-    const bool log = tf_ == "log";
-    Reweigh(call, length_, [&](const sdk::BlockRow& counts, std::span<float> out) {
-      for (size_t i = 0; i < counts.size; ++i) {
-        float size = std::abs(counts.values[i]);
-        if (root) size = std::sqrt(size);
-        if (log && size > 1) size = 1 + std::log(size);
-        out[i] = std::copysign(size, counts.values[i]) * weights_[counts.column(i)];
-      }
+    Reweigh(call, length_, slack_, [&](const sdk::BlockRow& counts, std::span<float> out) {
+      for (size_t i = 0; i < counts.size; ++i) out[i] = Weigh(counts.column(i), counts.values[i]);
     });
   }
 
-  void Transfer(sdk::State& state) override { state(weights_); }
+  void Transfer(sdk::State& state) override { state(weights_, slack_); }
   std::optional<uint32_t> SourceColumn(uint32_t column) const override { return column; }
 
  private:
-  std::string tf_;
+  float Weigh(uint32_t column, float count) const {
+    float size = std::abs(count);
+    if (root_) size = std::sqrt(size);
+    if (log_ && size > 1) size = 1 + std::log(size);
+    return std::copysign(size, count) * weights_[column];
+  }
+
+  bool root_;
+  bool log_;
   std::string idf_;
+  float burst_;
   float length_;
+  float slack_share_;
   std::vector<float> weights_;
+  float slack_ = 0;
 };
 
 class Unit : public sdk::Component {
@@ -124,7 +182,7 @@ class Unit : public sdk::Component {
   }
 
   void Apply(const sdk::Call& call) const override {
-    Reweigh(call, length_, [&](const sdk::BlockRow& row, std::span<float> out) {
+    Reweigh(call, length_, 0, [&](const sdk::BlockRow& row, std::span<float> out) {
       const bool centre = !means_.empty() && !IsZero(row);
       for (size_t i = 0; i < row.size; ++i)
         out[i] = row.values[i] - (centre ? means_[row.column(i)] : 0);

@@ -62,6 +62,7 @@ TEST(TimeRules, ReadsStatements) {
            {"It closes at 9:30", "closes at 9pm"},
            {"opens at 7", "opens at 7am"},
            {"Only open for lunch", "only: lunch"},
+           {"Closed in the mornings", "closed: morning"},
            {"We came around noon", "visit at 12pm"},
            {"A 24/7 diner", "open 24 hours"}}) {
     EXPECT_EQ(Extract("time_rules", {text}), (Named{{statement, 1}})) << text;

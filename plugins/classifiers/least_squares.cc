@@ -1,0 +1,170 @@
+#include "plugins/classifiers/least_squares.h"
+
+#include <Eigen/Cholesky>
+#include <Eigen/Eigenvalues>
+#include <algorithm>
+#include <stdexcept>
+
+#include "plugins/classifiers/descent.h"
+
+namespace maitre::plugins {
+namespace {
+
+// On tf-idf of reviews, stopping here moves the error by less than 0.01 points.
+constexpr float kTolerance = 0.01;
+constexpr int kMaxIterations = 200;
+
+// Labels as deviations from their means.
+struct Targets {
+  Eigen::RowVectorXf means;
+  Matrix deviations;
+  Matrix basis;  // If not empty, `deviations` are coordinates on its rows.
+
+  Eigen::MatrixXf Covariance() const {
+    return deviations.transpose() * deviations / deviations.rows();
+  }
+
+  // From the terms of `deviations` back to labels.
+  Matrix Restore(const Matrix& scores) const {
+    return (basis.size() > 0 ? Matrix(scores * basis) : scores).rowwise() + means;
+  }
+
+  LinearModel Model(const Solution& solution) const {
+    return {solution.weights, Restore(solution.intercepts), basis};
+  }
+};
+
+// All outputs share one solve, so none may have a gap. An unknown label becomes its expected value
+// given the row's known ones, under a normal distribution fitted to the labels.
+Targets Complete(const MaitreLabels& labels) {
+  const Eigen::Map<const Matrix> values(labels.values, labels.rows, labels.outputs);
+  const Matrix known = (!values.array().isNaN()).cast<float>();
+  Targets targets = {.deviations = values.array().isNaN().select(0, values)};
+  targets.means =
+      targets.deviations.colwise().sum().cwiseQuotient(known.colwise().sum().cwiseMax(1));
+  targets.deviations = (targets.deviations.rowwise() - targets.means).cwiseProduct(known);
+  if (!values.hasNaN()) return targets;
+
+  constexpr float kNoise = 0.01;  // Keeps the covariance invertible when outputs repeat.
+  const Eigen::MatrixXf identity = Eigen::MatrixXf::Identity(labels.outputs, labels.outputs);
+  const Eigen::MatrixXf precision =
+      Eigen::LLT<Eigen::MatrixXf>(targets.Covariance() + kNoise * identity).solve(identity);
+  for (uint32_t row = 0; row < labels.rows; ++row) {
+    std::vector<int> gaps;
+    for (uint32_t output = 0; output < labels.outputs; ++output) {
+      if (known(row, output) == 0) gaps.push_back(output);
+    }
+    if (gaps.empty()) continue;
+    const Eigen::MatrixXf pull = precision * targets.deviations.row(row).transpose();
+    const Eigen::MatrixXf filled = Eigen::LLT<Eigen::MatrixXf>(precision(gaps, gaps))
+                                       .solve(Eigen::MatrixXf(pull(gaps, Eigen::all)));
+    for (size_t i = 0; i < gaps.size(); ++i) targets.deviations(row, gaps[i]) = -filled(i, 0);
+  }
+  const Eigen::RowVectorXf drift = targets.deviations.colwise().mean();
+  targets.means += drift;
+  targets.deviations.rowwise() -= drift;
+  return targets;
+}
+
+// The diagonal of the inverse of L * L', from strips of the inverse of L.
+Eigen::VectorXf InverseDiagonal(const sdk::Call& call,
+                                const Eigen::Ref<const Eigen::MatrixXf>& lower) {
+  constexpr Eigen::Index kStrip = 256;
+  const Eigen::Index size = lower.rows();
+  Eigen::VectorXf diagonal(size);
+  call.ForEach((size + kStrip - 1) / kStrip, [&](size_t strip) {
+    const Eigen::Index left = strip * kStrip;
+    const Eigen::Index height = size - left;
+    Eigen::MatrixXf inverse = Eigen::MatrixXf::Identity(height, std::min(kStrip, height));
+    lower.bottomRightCorner(height, height).triangularView<Eigen::Lower>().solveInPlace(inverse);
+    diagonal.segment(left, inverse.cols()) = inverse.colwise().squaredNorm();
+  });
+  return diagonal;
+}
+
+Targets TargetsOf(const MaitreLabels& labels, int rank) {
+  Targets targets = Complete(labels);
+  if (rank == 0 || rank >= targets.means.size()) return targets;
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXf> components(targets.Covariance());
+  targets.basis = components.eigenvectors().rightCols(rank).transpose();
+  targets.deviations = targets.deviations * targets.basis.transpose();
+  return targets;
+}
+
+// One Cholesky factorisation gives a weight for each row of the kernel, and each row's prediction
+// by the model of all the others.
+Solution Solve(const sdk::Call& call, Matrix kernel, const Targets& targets, float lambda) {
+  const Eigen::Index rows = kernel.rows();
+  // Centring the kernel leaves the intercept unpenalised, and makes it singular along the constant
+  // vector. Adding `lift` to every entry mends that, and changes nothing for centred targets.
+  const Eigen::VectorXf means = kernel.rowwise().mean();
+  const float lift = kernel.diagonal().mean() / rows;
+  const Eigen::RowVectorXf shifts = means.transpose().array() - means.mean() - lift;
+  for (Eigen::Index row = 0; row < rows; ++row)
+    kernel.row(row).array() -= shifts.array() + means[row];
+  kernel.diagonal().array() += lambda;
+
+  Eigen::Map<Eigen::MatrixXf> system(kernel.data(), rows, rows);
+  const Eigen::LLT<Eigen::Ref<Eigen::MatrixXf>> factor(system);
+  if (factor.info() != Eigen::Success) {
+    throw std::invalid_argument(
+        "lambda is too small for features of this size; raise it, or scale them with tfidf or "
+        "unit");
+  }
+  Matrix weights = factor.solve(Eigen::MatrixXf(targets.deviations));
+  weights.rowwise() -= weights.colwise().mean().eval();
+  if (call.wants_output() && rows > 1) {
+    const Eigen::ArrayXf diagonal =
+        InverseDiagonal(call, system).array() - 1 / (rows * (lambda + lift * rows));
+    const Matrix left_out =
+        targets.Restore(targets.deviations.array() - weights.array().colwise() / diagonal);
+    std::copy_n(left_out.data(), left_out.size(), call.WriteDense(rows, left_out.cols()).data());
+  }
+  return {weights, -means.transpose() * weights};
+}
+
+}  // namespace
+
+std::vector<MaitreParameter> LeastSquares::Parameters(const char* default_lambda) {
+  return {
+      sdk::Number("lambda", default_lambda, 1e-6, 1e9,
+                  "The penalty, against the summed squared error."),
+      sdk::Integer("rank", "0", 0, 10000,
+                   "Learn only this many principal components of the outputs; 0 for all."),
+      sdk::Choice("solver", "auto", "auto|exact|iterative", "auto is exact up to 15,000 rows.")};
+}
+
+LeastSquares::LeastSquares(const sdk::Settings& settings)
+    : lambda_(settings.Number("lambda")),
+      rank_(settings.Integer("rank")),
+      solver_(settings.Text("solver")) {}
+
+bool LeastSquares::IsExact(const sdk::Call& call, bool cheap) const {
+  const bool fits = call.labels().rows <= kMaxKernelRows;
+  if (solver_ == "exact" && !fits)
+    throw std::invalid_argument("the exact solver takes at most 15,000 rows; use solver=auto");
+  return solver_ == "exact" || (solver_ == "auto" && fits && !cheap);
+}
+
+LinearModel LeastSquares::FitExactly(const sdk::Call& call) const {
+  const Targets targets = TargetsOf(call.labels(), rank_);
+  const Kernel kernel(call, call.blocks(), 0);
+  Solution solution = Solve(call, kernel.Form(), targets, lambda_);
+  solution.weights = kernel.Weights(solution.weights);
+  return targets.Model(solution);
+}
+
+LinearModel LeastSquares::FitIteratively(const sdk::Call& call, float lambda) const {
+  const Targets targets = TargetsOf(call.labels(), rank_);
+  const Matrix& values = targets.deviations;
+  return targets.Model(
+      Descend(call, {Loss::kSquared, values, Matrix::Ones(values.rows(), values.cols()), lambda,
+                     kTolerance, kMaxIterations}));
+}
+
+LinearModel LeastSquares::FitKernel(const sdk::Call& call, Matrix kernel) const {
+  const Targets targets = TargetsOf(call.labels(), rank_);
+  return targets.Model(Solve(call, std::move(kernel), targets, lambda_));
+}
+
+}  // namespace maitre::plugins
