@@ -37,19 +37,23 @@ v1::Recipe Alone(v1::Task task, const std::string& pipeline) {
 
 // Settings in the presets were chosen with `maitre evaluate --validation` on Yelp reviews.
 v1::Recipe StackedHours(bool with_metadata) {
-  const std::string words = "words(stop=none, count=reviews) > tfidf";
+  const std::string words = "words(stop=none, count=reviews) > tfidf(burst=0.2)";
   const std::string time =
-      "time_pairs(count=reviews) > tfidf(tf=sqrt, idf=sqrt, length=0.55) + time_rules > "
-      "tfidf(tf=sqrt, length=0.32)";
-  const std::string metadata = with_metadata ? " + metadata > unit(length=0.7)" : "";
+      "time_pairs(count=reviews) > tfidf(tf=sqrt, idf=sqrt, burst=0.3, length=0.77, slack=0.7) + "
+      "time_rules > tfidf(tf=sqrt, length=0.5, slack=1)";
+  const std::string metadata =
+      "metadata(name=0, place=0) > tfidf(length=0.5) + metadata(categories=0, place=0) > "
+      "tfidf(length=0.45) + "
+      "metadata(categories=0, name=0) > tfidf(length=0.22)";
   std::vector<std::string> views = {
-      absl::StrCat(words, " + ", time, metadata, " | ridge(lambda=0.9, rank=32)"),
-      absl::StrCat(time, " | ridge(lambda=0.5, rank=32)")};
-  if (with_metadata) views.emplace_back("chain | group_mean");
-  return MakeRecipe("stacked",
-                    {{"views", views},
-                     {"clues", {"time_rules > by_hour"}},
-                     {"combiner", {"xgboost(trees=80, rate=0.15, leaf=100, lambda=100)"}}});
+      absl::StrCat(words, " + ", time, with_metadata ? " + " + metadata : "",
+                   " | kernel_ridge(lambda=0.08, rank=32)"),
+      time + " | ridge(lambda=0.5, rank=32)", words + " | ridge(lambda=0.8, rank=32)"};
+  if (with_metadata)
+    views.insert(views.end(), {metadata + " | ridge(lambda=0.5, rank=32)", "chain | group_mean"});
+  return MakeRecipe(
+      "stacked",
+      {{"views", views}, {"clues", {"time_rules > by_hour"}}, {"combiner", {"network"}}});
 }
 
 v1::Recipe StackedTaste() {
@@ -98,7 +102,8 @@ std::vector<v1::Preset> Presets() {
     *preset.mutable_recipe() = std::move(recipe);
   };
   add(v1::HOURS, "default",
-      "Ridges on words, time phrases and metadata, combined by boosted trees.", StackedHours(true));
+      "Ridges on words, time phrases and metadata, combined by a small network.",
+      StackedHours(true));
   add(v1::HOURS, "text", "The default, reading nothing but review text.", StackedHours(false));
   add(v1::HOURS, "logistic", "Tf-idf of stems, and a logistic regression for each hour.",
       Alone(v1::HOURS, "words > tfidf | logistic"));

@@ -1,20 +1,53 @@
 #include "engine/hours/estimator.h"
 
+#include <algorithm>
+
+#include "engine/pipeline/folds.h"
+#include "engine/records/status.h"
+#include "maitre/component.h"
+
 namespace maitre {
+namespace {
+
+constexpr MaitreParameter Folds(const char* default_value) {
+  return sdk::Integer("folds", default_value, 1, 20,
+                      "Cross-fit on this many folds. Budgets and audits need 2 or more.");
+}
+
+}  // namespace
 
 absl::Span<const RecipeForm> HoursRecipes() {
   static const std::vector<RecipeForm> forms = {
-      {"direct", {{"pipeline", SlotForm::kFeaturesAndClassifier, 1, 1}}},
+      {"direct", {{"pipeline", SlotForm::kFeaturesAndClassifier, 1, 1}}, {Folds("1")}},
       {"stacked",
        {{"views", SlotForm::kFeaturesAndClassifier, 1, SlotForm::kMany},
         {"clues", SlotForm::kFeatures, 0, SlotForm::kMany},
-        {"combiner", SlotForm::kClassifier, 1, 1}}},
+        {"combiner", SlotForm::kClassifier, 1, 1}},
+       {Folds("4")}},
   };
   return forms;
 }
 
 std::unique_ptr<Estimator> Estimator::For(const Recipe& recipe) {
   return recipe.name() == "direct" ? DirectEstimator(recipe) : StackedEstimator(recipe);
+}
+
+absl::StatusOr<Block> Estimator::CrossFit(const Recipe& recipe, const Examples& examples,
+                                          const Job& job) {
+  const std::vector<Fold> folds = DealFolds(examples.size(), recipe.setting("folds").number);
+  const double share = 1.0 / (folds.size() + 1);
+  Block held_out = Block::Dense(examples.size(), examples.weeks.outputs());
+  for (size_t i = 0; i < folds.size(); ++i) {
+    const std::unique_ptr<Estimator> without = For(recipe);
+    RETURN_IF_ERROR(without->Fit(examples.Select(folds[i].rest),
+                                 job.Begin("cross-fitting", i * share, (i + 1) * share)));
+    ASSIGN_OR_RETURN(
+        const Block unseen,
+        without->Probabilities(*examples.corpus, examples.Select(folds[i].held).rows, job));
+    held_out.Scatter(unseen, folds[i].held);
+  }
+  RETURN_IF_ERROR(Fit(examples, job.Begin("fitting", 1 - share, 1)));
+  return held_out;
 }
 
 }  // namespace maitre

@@ -24,10 +24,21 @@ class Estimator {
 
   virtual absl::Status Fit(const Examples& examples, const Job& job) = 0;
 
+  // Fits in place of Fit, and gives each example's probabilities from a model that never saw its
+  // hours. Unless overridden, that takes one more fit of the recipe for each of its `folds`.
+  virtual absl::StatusOr<Block> CrossFit(const Recipe& recipe, const Examples& examples,
+                                         const Job& job);
+
   // rows x 168.
   virtual absl::StatusOr<Block> Probabilities(const MaitreCorpus& corpus,
                                               absl::Span<const MaitreRow> rows,
                                               const Job& job) const = 0;
+
+  // rows x 168 scores on any scale, which need only rise and fall with what the text says.
+  virtual absl::StatusOr<Block> Glance(const MaitreCorpus& corpus,
+                                       absl::Span<const MaitreRow> rows) const {
+    return Probabilities(corpus, rows, {});
+  }
 
   virtual void Transfer(sdk::State& state) = 0;
 };

@@ -12,7 +12,15 @@ namespace {
 
 constexpr size_t kFewestRestaurants = 10;
 
-void WriteLabels(const v1::Business& business, absl::Span<float> labels) {
+}  // namespace
+
+bool ListsHours(const v1::Business& business) {
+  return !business.hours().empty() && business.unknown_days_size() < Week::kDays &&
+         IsRestaurant(business);
+}
+
+std::vector<float> ListedLabels(const v1::Business& business) {
+  std::vector<float> labels(Week::kHours);
   for (const int day : business.unknown_days()) {
     std::fill_n(&labels[Week::kHoursPerDay * (day - v1::MONDAY)], Week::kHoursPerDay, NAN);
   }
@@ -20,18 +28,14 @@ void WriteLabels(const v1::Business& business, absl::Span<float> labels) {
   for (int hour = 0; hour < Week::kHours; ++hour) {
     if (week.open(hour)) labels[hour] = 1;
   }
+  return labels;
 }
-
-}  // namespace
 
 absl::StatusOr<std::vector<uint32_t>> ListedRestaurants(const Snapshot& snapshot) {
   std::vector<uint32_t> listed;
   bool any_text = false;
   for (uint32_t i = 0; i < snapshot.businesses().size(); ++i) {
-    const v1::Business& business = snapshot.businesses()[i];
-    if (business.hours().empty() || business.unknown_days_size() >= Week::kDays ||
-        !IsRestaurant(business))
-      continue;
+    if (!ListsHours(snapshot.businesses()[i])) continue;
     listed.push_back(i);
     any_text = any_text || std::ranges::any_of(snapshot.ReviewsOf(i), [](const Review& review) {
                  return !review.text.empty();
@@ -56,10 +60,21 @@ Examples Examples::Of(const Snapshot& snapshot, absl::Span<const uint32_t> busin
                        .rows = {corpus.rows().begin(), corpus.rows().end()},
                        .weeks = {Block::Dense(businesses.size(), Week::kHours)}};
   for (size_t i = 0; i < businesses.size(); ++i) {
-    WriteLabels(*examples.businesses.emplace_back(&snapshot.businesses()[businesses[i]]),
-                examples.weeks.values.Row(i));
+    examples.businesses.push_back(&snapshot.businesses()[businesses[i]]);
+    std::ranges::copy(ListedLabels(*examples.businesses[i]), examples.weeks.values.Row(i).begin());
   }
   return examples;
+}
+
+std::vector<float> Examples::BaseRates() const {
+  std::vector<float> open(Week::kHours, 0.5);
+  std::vector<float> known(Week::kHours, 1);
+  for (size_t at = 0; at < weeks.values.values.size(); ++at) {
+    open[at % Week::kHours] += weeks.values.values[at] == 1;
+    known[at % Week::kHours] += !std::isnan(weeks.values.values[at]);
+  }
+  std::ranges::transform(open, known, open.begin(), std::divides());
+  return open;
 }
 
 Examples Examples::Select(absl::Span<const uint32_t> chosen) const {

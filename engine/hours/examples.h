@@ -11,6 +11,12 @@
 
 namespace maitre {
 
+// Whether a business is a restaurant with hours to learn from.
+bool ListsHours(const v1::Business& business);
+
+// Its 168 hours: 1 if open, 0 if closed, NaN if unknown.
+std::vector<float> ListedLabels(const v1::Business& business);
+
 // The positions of the restaurants that list hours. FAILED_PRECONDITION if they are too few to
 // learn from, or have no review text.
 absl::StatusOr<std::vector<uint32_t>> ListedRestaurants(const Snapshot& snapshot);
@@ -28,6 +34,9 @@ struct Examples {
 
   size_t size() const { return rows.size(); }
   Examples Select(absl::Span<const uint32_t> chosen) const;
+
+  // How often each hour is open, kept off 0 and 1 by half a restaurant of each kind.
+  std::vector<float> BaseRates() const;
 };
 
 }  // namespace maitre

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::array kNeighbours = {-2, -1, 1, 2};
 constexpr size_t kColumnsPerView = 3;
-constexpr size_t kOtherColumns = 3;
+constexpr size_t kOtherColumns = Week::kDays + Week::kHoursPerDay + 1;
 // The table has 168 rows for each restaurant, so wide features belong in a view.
 constexpr size_t kMaxClues = 256;
 
@@ -51,6 +51,17 @@ class Columns {
     Add([&](int, int hour, int) { return by_hour[hour]; });
   }
 
+  // A column for each day and for each hour of the day, with a one in the rows that it marks.
+  void AddMarks() {
+    for (int day = 0; day < Week::kDays; ++day) {
+      for (int hour = 0; hour < Week::kHoursPerDay; ++hour) {
+        float* row = next_ + WorkingHour(day, hour) * width_;
+        row[day] = row[Week::kDays + hour] = 1;
+      }
+    }
+    next_ += Week::kDays + Week::kHoursPerDay;
+  }
+
   void AddClue(const MaitreBlock& clue, size_t row) {
     const sdk::BlockRow entries = sdk::RowOf(clue, row);
     if (ByHour(clue)) {
@@ -71,11 +82,9 @@ class Columns {
 
 }  // namespace
 
-absl::StatusOr<Block> HourTable(absl::Span<const MaitreRow> restaurants,
-                                absl::Span<const Block> views,
-                                absl::Span<const MaitreBlock> clues) {
+absl::StatusOr<Block> HourTable(const FirstStage& stage, absl::Span<const uint32_t> chosen) {
   size_t clue_columns = 0;
-  for (const MaitreBlock& clue : clues)
+  for (const MaitreBlock& clue : stage.clues)
     clue_columns += ByHour(clue) ? clue.columns / Week::kHours : clue.columns;
   if (clue_columns > kMaxClues) {
     return absl::InvalidArgumentError(
@@ -83,21 +92,21 @@ absl::StatusOr<Block> HourTable(absl::Span<const MaitreRow> restaurants,
                      kMaxClues, "; put wide features in \"views\", with a classifier"));
   }
   Block table = Block::Dense(
-      restaurants.size() * Week::kHours,
-      kColumnsPerView * views.size() + kNeighbours.size() + kOtherColumns + clue_columns);
-  ParallelFor(restaurants.size(), [&](size_t row) {
-    Columns columns(table.Row(row * Week::kHours).data(), table.columns);
-    for (const Block& view : views) columns.AddView(view.Row(row));
+      chosen.size() * Week::kHours,
+      kColumnsPerView * stage.views.size() + kNeighbours.size() + kOtherColumns + clue_columns);
+  ParallelFor(chosen.size(), [&](size_t i) {
+    const size_t row = chosen[i];
+    Columns columns(table.Row(i * Week::kHours).data(), table.columns);
+    for (const Block& view : stage.views) columns.AddView(view.Row(row));
     for (const int shift : kNeighbours) {
       columns.Add([&](int, int, int at) {
-        return views.front().Row(row)[(at + shift + Week::kHours) % Week::kHours];
+        return stage.views.front().Row(row)[(at + shift + Week::kHours) % Week::kHours];
       });
     }
-    const float reviews = std::log1p(restaurants[row].review_count);
-    columns.Add([](int day, int, int) { return day; });
-    columns.Add([](int, int hour, int) { return hour; });
+    const float reviews = std::log1p(stage.restaurants[row].review_count);
+    columns.AddMarks();
     columns.Add([&](int, int, int) { return reviews; });
-    for (const MaitreBlock& clue : clues) columns.AddClue(clue, row);
+    for (const MaitreBlock& clue : stage.clues) columns.AddClue(clue, row);
   });
   return table;
 }

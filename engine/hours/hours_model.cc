@@ -1,12 +1,49 @@
 #include "engine/hours/hours_model.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
+#include "engine/hours/evidence.h"
+#include "engine/parallel.h"
 #include "engine/pipeline/artifact.h"
 #include "engine/records/status.h"
 
 namespace maitre {
+namespace {
+
+using Answers = std::vector<v1::PredictHoursResponse>;
+
+// Listings hold oddities that no review foretells, so no hour counts as less likely than this.
+constexpr float kLeastChance = 0.01;
+
+absl::Status NeedsFolds(const char* what) {
+  return absl::FailedPreconditionError(
+      absl::StrCat(what, " needs a cross-fitted model; train it with the setting folds=4"));
+}
+
+float Suspicion(const v1::Business& business, absl::Span<const float> probabilities,
+                absl::Span<const float> base_rates) {
+  const std::vector<float> listed = ListedLabels(business);
+  float sum = 0;
+  for (int hour = 0; hour < Week::kHours; ++hour) {
+    if (std::isnan(listed[hour])) continue;
+    const auto chance = [&](float open) {
+      return kLeastChance + (listed[hour] == 1 ? open : 1 - open);
+    };
+    sum += std::log(chance(base_rates[hour]) / chance(probabilities[hour]));
+  }
+  return sum / Week::kHours;
+}
+
+}  // namespace
+
+float ExpectedError(const Week& week, absl::Span<const float> probabilities) {
+  float wrong = 0;
+  for (int hour = 0; hour < Week::kHours; ++hour)
+    wrong += std::abs(week.open(hour) - probabilities[hour]);
+  return wrong / Week::kHours;
+}
 
 absl::StatusOr<std::unique_ptr<const HoursModel>> HoursModel::Load(const Registry& registry,
                                                                    absl::string_view artifact) {
@@ -21,7 +58,16 @@ absl::StatusOr<std::unique_ptr<const HoursModel>> HoursModel::Load(const Registr
 
 absl::Status HoursModel::Fit(const Examples& examples, const Job& job) {
   decoder_.Fit(examples.weeks.values);
-  return estimator_->Fit(examples, job);
+  base_rates_ = examples.BaseRates();
+  familiarity_.Fit(examples);
+  if (recipe_.setting("folds").number == 1) {
+    held_out_.Fit(examples, {});
+    return estimator_->Fit(examples, job);
+  }
+  ASSIGN_OR_RETURN(const Block probabilities, estimator_->CrossFit(recipe_, examples, job));
+  held_out_.Fit(examples, probabilities);
+  thresholds_.Fit(examples, probabilities, decoder_);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Forecasts> HoursModel::Forecast(const MaitreCorpus& corpus,
@@ -29,36 +75,129 @@ absl::StatusOr<Forecasts> HoursModel::Forecast(const MaitreCorpus& corpus,
   Forecasts forecasts;
   if (rows.empty()) return forecasts;
   ASSIGN_OR_RETURN(forecasts.probabilities,
-                   estimator_->Probabilities(corpus, rows, {.parallel = rows.size() > 1}));
+                   estimator_->Probabilities(corpus, rows, {.parallel = true}));
   for (size_t i = 0; i < rows.size(); ++i)
     forecasts.weeks.push_back(decoder_.Decode(forecasts.probabilities.Row(i)));
   return forecasts;
 }
 
-absl::StatusOr<std::vector<v1::PredictHoursResponse>> HoursModel::Predict(
-    const Snapshot& snapshot) const {
+Week HoursModel::Decode(absl::Span<const float> probabilities, const MaitreRow& row,
+                        std::optional<float> false_open_budget) const {
+  if (!false_open_budget) return decoder_.Decode(probabilities);
+  return decoder_.Decode(probabilities, thresholds_.For(*false_open_budget, row.review_count));
+}
+
+absl::StatusOr<Answers> HoursModel::Predict(const Snapshot& snapshot,
+                                            const v1::HoursOptions& options,
+                                            const KnownDays& known) const {
   std::vector<uint32_t> all(snapshot.businesses().size());
   std::iota(all.begin(), all.end(), 0);
-  const Corpus corpus(snapshot, all);
-  ASSIGN_OR_RETURN(const Forecasts forecasts, Forecast(corpus.view(), corpus.rows()));
+  return Answer(snapshot, all, Recall::kIfUnchanged, options, known);
+}
 
-  std::vector<v1::PredictHoursResponse> answers(all.size());
-  for (const uint32_t i : all) {
-    const absl::Span<const float> probabilities = forecasts.probabilities.Row(i);
-    float wrong = 0;
-    for (int hour = 0; hour < Week::kHours; ++hour)
-      wrong += std::abs(forecasts.weeks[i].open(hour) - probabilities[hour]);
-    v1::PredictHoursResponse& answer = answers[i];
-    answer.set_business_id(snapshot.businesses()[i].business_id());
-    answer.set_name(snapshot.businesses()[i].name());
-    answer.mutable_open_probability()->Add(probabilities.begin(), probabilities.end());
-    *answer.mutable_intervals() = forecasts.weeks[i].ToIntervals();
-    answer.set_expected_error(wrong / Week::kHours);
-    answer.set_review_count(corpus.rows()[i].review_count);
-    answer.set_basis(answer.review_count() > 0 ? v1::PredictHoursResponse::REVIEWS
-                                               : v1::PredictHoursResponse::SIMILAR_RESTAURANTS);
+absl::StatusOr<std::vector<v1::AuditFinding>> HoursModel::Audit(
+    const Snapshot& snapshot, const v1::HoursOptions& options) const {
+  std::vector<uint32_t> listed;
+  for (uint32_t i = 0; i < snapshot.businesses().size(); ++i) {
+    const v1::Business& business = snapshot.businesses()[i];
+    if (!ListsHours(business) || business.closed_for_good()) continue;
+    if (!cross_fitted() && TrainedOn(business.business_id()))
+      return NeedsFolds("an audit of the restaurants that it was trained on");
+    listed.push_back(i);
   }
+  ASSIGN_OR_RETURN(Answers answers, Answer(snapshot, listed, Recall::kAlways, options, {}));
+  std::vector<v1::AuditFinding> findings(listed.size());
+  for (size_t i = 0; i < listed.size(); ++i) {
+    const v1::Business& business = *findings[i].mutable_business() =
+        snapshot.businesses()[listed[i]];
+    findings[i].set_suspicion(Suspicion(business, answers[i].open_probability(), base_rates_));
+    *findings[i].mutable_suggested() = std::move(answers[i]);
+  }
+  return findings;
+}
+
+absl::Status HoursModel::Check(const v1::HoursOptions& options) const {
+  if (!(0 <= options.min_confidence() && options.min_confidence() <= 1)) {
+    return absl::InvalidArgumentError("min_confidence is a share from 0 to 1, such as 0.9");
+  }
+  if (!options.has_false_open_budget()) return absl::OkStatus();
+  if (!(0 < options.false_open_budget() && options.false_open_budget() <= 1)) {
+    return absl::InvalidArgumentError(
+        "false_open_budget is a share above 0 and at most 1, such as 0.05");
+  }
+  return cross_fitted() ? absl::OkStatus() : NeedsFolds("a false-open budget");
+}
+
+absl::StatusOr<Answers> HoursModel::Answer(const Snapshot& snapshot,
+                                           absl::Span<const uint32_t> businesses, Recall recall,
+                                           const v1::HoursOptions& options,
+                                           const KnownDays& known) const {
+  RETURN_IF_ERROR(Check(options));
+  const Corpus corpus(snapshot, businesses);
+  Block probabilities = Block::Dense(businesses.size(), Week::kHours);
+  std::vector<uint32_t> fresh;
+  std::vector<MaitreRow> fresh_rows;
+  for (const MaitreRow& row : corpus.rows()) {
+    const std::optional<size_t> trained =
+        held_out_.Find(snapshot.businesses()[businesses[row.restaurant]].business_id());
+    if (trained && cross_fitted() &&
+        (recall == Recall::kAlways || held_out_.Unchanged(*trained, corpus.view(), row))) {
+      held_out_.Read(*trained, probabilities.Row(row.restaurant));
+    } else {
+      fresh.push_back(row.restaurant);
+      fresh_rows.push_back(row);
+    }
+  }
+  if (!fresh.empty()) {
+    ASSIGN_OR_RETURN(
+        const Block computed,
+        estimator_->Probabilities(corpus.view(), fresh_rows, {.parallel = fresh.size() > 1}));
+    probabilities.Scatter(computed, fresh);
+  }
+
+  Answers answers(businesses.size());
+  RETURN_IF_ERROR(TryParallelFor(answers.size(), [&](size_t i) {
+    const v1::Business& business = snapshot.businesses()[businesses[i]];
+    answers[i].set_business_id(business.business_id());
+    answers[i].set_name(business.name());
+    answers[i].mutable_open_probability()->Add(probabilities.Row(i).begin(),
+                                               probabilities.Row(i).end());
+    return Complete(corpus.view(), corpus.rows()[i], snapshot.ReviewsOf(businesses[i]), options,
+                    known, answers[i]);
+  }));
   return answers;
+}
+
+absl::Status HoursModel::Complete(const MaitreCorpus& corpus, const MaitreRow& row,
+                                  absl::Span<const Review> reviews, const v1::HoursOptions& options,
+                                  const KnownDays& known, v1::PredictHoursResponse& answer) const {
+  using Response = v1::PredictHoursResponse;
+  answer.set_inferred(true);
+  answer.set_review_count(row.review_count);
+  answer.set_basis(row.review_count > 0 ? Response::REVIEWS : Response::SIMILAR_RESTAURANTS);
+  if (!familiarity_.KnowsRegion(corpus.restaurants[row.restaurant]))
+    answer.add_unfamiliar(Response::REGION);
+  if (!familiarity_.KnowsLanguage(corpus, row)) answer.add_unfamiliar(Response::LANGUAGE);
+
+  const absl::Span<float> probabilities(answer.mutable_open_probability()->mutable_data(),
+                                        Week::kHours);
+  Week week = Decode(
+      probabilities, row,
+      options.has_false_open_budget() ? std::optional(options.false_open_budget()) : std::nullopt);
+  Intervals intervals = known.Impose(week, probabilities);
+  if (answer.unfamiliar().empty()) {
+    answer.set_expected_error(ExpectedError(week, probabilities));
+    answer.set_confidence(1 - answer.expected_error());
+  }
+  answer.set_abstained(answer.confidence() < options.min_confidence());
+  if (answer.abstained()) return absl::OkStatus();
+
+  *answer.mutable_intervals() = std::move(intervals);
+  if (!options.evidence()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::vector<v1::Quote> quotes,
+                   FindEvidence(*estimator_, reviews, week, base_rates_));
+  answer.mutable_evidence()->Add(quotes.begin(), quotes.end());
+  return absl::OkStatus();
 }
 
 }  // namespace maitre

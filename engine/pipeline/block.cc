@@ -1,5 +1,7 @@
 #include "engine/pipeline/block.h"
 
+#include <algorithm>
+
 namespace maitre {
 
 Block Block::Dense(size_t rows, size_t columns) {
@@ -10,6 +12,11 @@ Block Block::Dense(size_t rows, size_t columns) {
 
 MaitreBlock Block::View() const {
   return {rows, columns, nullptr, dense() ? nullptr : starts.data(), indices.data(), values.data()};
+}
+
+void Block::Scatter(const Block& part, absl::Span<const uint32_t> chosen) {
+  for (size_t i = 0; i < chosen.size(); ++i)
+    std::copy_n(&part.values[i * columns], columns, Row(chosen[i]).begin());
 }
 
 void Block::Append(const Block& more) {

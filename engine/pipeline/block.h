@@ -28,6 +28,9 @@ struct Block {
 
   MaitreBlock View() const;
 
+  // Copies the values of `part`, a row's worth at a time, to these rows. Both blocks are dense.
+  void Scatter(const Block& part, absl::Span<const uint32_t> chosen);
+
   // Adds the rows of a block with the same columns and layout.
   void Append(const Block& more);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/pipeline/folds.h"
 #include "engine/records/status.h"
 
 namespace maitre {
@@ -19,19 +20,15 @@ absl::StatusOr<Block> Classifier::FitOutOfFold(Blocks blocks, const Labels& labe
   if (scores.rows > 0) return scores;
 
   scores = Block::Dense(labels.rows(), labels.outputs());
-  for (size_t fold = 0; fold < kFolds; ++fold) {
-    std::vector<uint32_t> held;
-    std::vector<uint32_t> rest;
-    for (uint32_t row = 0; row < labels.rows(); ++row)
-      (row / together % kFolds == fold ? held : rest).push_back(row);
-    if (held.empty() || rest.empty()) continue;
+  const std::vector<Fold> folds = DealFolds(labels.rows(), kFolds, together);
+  for (size_t fold = 0; fold < folds.size() && folds.size() > 1; ++fold) {
+    const auto& [held, rest] = folds[fold];
     const Labels rest_labels = labels.Select(rest);
     const Job part = job.Item(1 + fold, 1 + kFolds);
     Instance model(instance_.step());
     RETURN_IF_ERROR(model.Fit({.blocks = SelectRows(blocks, rest), .labels = &rest_labels}, part));
     ASSIGN_OR_RETURN(const Block unseen, model.Apply({.blocks = SelectRows(blocks, held)}, part));
-    for (size_t i = 0; i < held.size(); ++i)
-      std::ranges::copy(unseen.Row(i), scores.Row(held[i]).begin());
+    scores.Scatter(unseen, held);
   }
   return scores;
 }

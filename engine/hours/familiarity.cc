@@ -1,0 +1,118 @@
+#include "engine/hours/familiarity.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "maitre/hash.h"
+#include "maitre/views.h"
+
+namespace maitre {
+namespace {
+
+// A place or a word is known once this many training restaurants have it.
+constexpr size_t kWitnesses = 20;
+// English reviews keep about 0.97 of the usual share of known words, and French, German or Spanish
+// ones under 0.6.
+constexpr float kLeastShare = 0.7;
+// Fewer words than this say nothing of a language, and this many say all.
+constexpr size_t kFewestWords = 8;
+constexpr size_t kEnoughWords = 1000;
+
+enum Kind : uint64_t { kState, kSquare, kCity };
+
+std::optional<uint64_t> Named(Kind kind, MaitreText name) {
+  const absl::string_view text = absl::StripAsciiWhitespace({name.data, name.size});
+  if (text.empty()) return std::nullopt;
+  return sdk::Combine(kind, sdk::Hash(absl::AsciiStrToLower(text)));
+}
+
+// The square of one degree that holds a restaurant, or one beside it.
+std::optional<uint64_t> Square(const MaitreRestaurant& restaurant, int north = 0, int east = 0) {
+  if (std::isnan(restaurant.latitude + restaurant.longitude)) return std::nullopt;
+  const int row = static_cast<int>(std::floor(restaurant.latitude)) + north;
+  const int column = static_cast<int>(std::floor(restaurant.longitude)) + east;
+  return sdk::Combine(kSquare, 1000 * row + column);
+}
+
+// Calls visit(word id) on the first words of a row, and gives how many there were.
+template <typename Visit>
+size_t ForFirstWords(const MaitreCorpus& corpus, const MaitreRow& row, const Visit& visit) {
+  size_t count = 0;
+  for (const uint32_t review : sdk::ReviewsOf(row)) {
+    if (count >= kEnoughWords) break;
+    for (const uint32_t word : sdk::TokensOf(corpus.reviews[review])) visit(word);
+    count += corpus.reviews[review].token_count;
+  }
+  return count;
+}
+
+}  // namespace
+
+void Familiarity::Fit(const Examples& examples) {
+  const MaitreCorpus& corpus = *examples.corpus;
+  std::map<uint64_t, size_t> places;
+  struct Use {
+    uint32_t tokens = 0;
+    uint32_t restaurants = 0;
+    const MaitreRow* last = nullptr;
+  };
+  std::vector<Use> uses(corpus.word_count);
+  size_t tokens = 0;
+  for (const MaitreRow& row : examples.rows) {
+    const MaitreRestaurant& restaurant = corpus.restaurants[row.restaurant];
+    std::vector<std::optional<uint64_t>> keys = {Named(kState, restaurant.state),
+                                                 Named(kCity, restaurant.city)};
+    for (int near = 0; near < 9; ++near)
+      keys.push_back(Square(restaurant, near / 3 - 1, near % 3 - 1));
+    for (const std::optional<uint64_t>& key : keys) {
+      if (key) ++places[*key];
+    }
+    tokens += ForFirstWords(corpus, row, [&](uint32_t word) {
+      ++uses[word].tokens;
+      uses[word].restaurants += std::exchange(uses[word].last, &row) != &row;
+    });
+  }
+
+  const size_t witnesses = std::clamp<size_t>(examples.size() / 20, 2, kWitnesses);
+  for (const auto& [place, count] : places) {
+    if (count >= witnesses) places_.push_back(place);
+  }
+  size_t known = 0;
+  for (size_t word = 0; word < uses.size(); ++word) {
+    if (uses[word].restaurants < witnesses) continue;
+    words_.push_back(corpus.words[word].hash);
+    known += uses[word].tokens;
+  }
+  usual_share_ = static_cast<float>(known) / std::max<size_t>(tokens, 1);
+  std::ranges::sort(words_);
+  Index();
+}
+
+bool Familiarity::KnowsRegion(const MaitreRestaurant& restaurant) const {
+  for (const std::optional<uint64_t>& place :
+       {Named(kState, restaurant.state), Square(restaurant), Named(kCity, restaurant.city)}) {
+    if (place) return places_.empty() || std::ranges::binary_search(places_, *place);
+  }
+  return true;
+}
+
+bool Familiarity::KnowsLanguage(const MaitreCorpus& corpus, const MaitreRow& row) const {
+  size_t known = 0;
+  const size_t count = ForFirstWords(
+      corpus, row, [&](uint32_t word) { known += known_words_.contains(corpus.words[word].hash); });
+  return count < kFewestWords ? count == 0 || known > 0
+                              : known >= kLeastShare * usual_share_ * count;
+}
+
+void Familiarity::Transfer(sdk::State& state) {
+  state(places_, words_, usual_share_);
+  if (state.loading()) Index();
+}
+
+void Familiarity::Index() { known_words_.insert(words_.begin(), words_.end()); }
+
+}  // namespace maitre

@@ -1,0 +1,79 @@
+#include "engine/hours/known_days.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "absl/strings/str_cat.h"
+#include "engine/hours/decoder.h"
+
+namespace maitre {
+namespace {
+
+bool IsDay(int day) { return v1::MONDAY <= day && day <= v1::SUNDAY; }
+
+}  // namespace
+
+absl::StatusOr<KnownDays> KnownDays::Of(const v1::PredictHoursRequest& request) {
+  KnownDays known;
+  for (const v1::Interval& given : request.known_hours()) {
+    const std::optional<int> opens = ParseClock(given.opens());
+    const std::optional<int> closes = ParseClock(given.closes());
+    if (!IsDay(given.day()) || !opens || !closes) {
+      return absl::InvalidArgumentError(
+          "each of known_hours needs a day, and opens and closes as HH:MM");
+    }
+    v1::Interval& interval = *known.intervals_.Add() = given;
+    interval.set_opens(FormatClock(*opens));
+    interval.set_closes(FormatClock(*closes));
+    known.days_[given.day() - v1::MONDAY] = true;
+  }
+  const std::bitset open_days = known.days_;
+  for (const int day : request.known_closed_days()) {
+    if (!IsDay(day))
+      return absl::InvalidArgumentError("known_closed_days holds something that is no day");
+    if (open_days[day - v1::MONDAY]) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(v1::Day_Name(static_cast<v1::Day>(day)),
+                       " is in both known_hours and known_closed_days"));
+    }
+    known.days_[day - v1::MONDAY] = true;
+  }
+  return known;
+}
+
+Intervals KnownDays::Impose(Week& week, absl::Span<float> probabilities) const {
+  if (days_.none()) return week.ToIntervals();
+  const Week given = Week::FromIntervals(intervals_);
+  std::bitset<Week::kHours> settled;
+  for (int day = 0; day < Week::kDays; ++day) {
+    // The small hours go with the evening before, unless they run on into an unknown next day.
+    const bool runs_on = !days_[(day + 1) % Week::kDays] &&
+                         week.open(WorkingHour(day, Week::kHoursPerDay - 1)) &&
+                         week.open(WorkingHour(day + 1, 0));
+    for (int hour = 0; days_[day] && hour < Week::kHoursPerDay; ++hour) {
+      const int at = WorkingHour(day, hour);
+      settled[at] = at / Week::kHoursPerDay == day || !runs_on;
+    }
+  }
+  for (int hour = 0; hour < Week::kHours; ++hour) {
+    if (given.open(hour)) settled[hour] = true;
+    if (settled[hour]) week.set_open(hour, false);
+  }
+
+  Intervals intervals = intervals_;
+  for (const v1::Interval& inferred : week.ToIntervals()) {
+    if (!days_[inferred.day() - v1::MONDAY]) *intervals.Add() = inferred;
+  }
+  std::sort(intervals.pointer_begin(), intervals.pointer_end(),
+            [](const v1::Interval* a, const v1::Interval* b) {
+              return std::tuple(a->day(), a->opens(), a->closes()) <
+                     std::tuple(b->day(), b->opens(), b->closes());
+            });
+  week = Week::FromIntervals(intervals);
+  for (int hour = 0; hour < Week::kHours; ++hour) {
+    if (settled[hour]) probabilities[hour] = week.open(hour);
+  }
+  return intervals;
+}
+
+}  // namespace maitre

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <bitset>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "engine/records/week.h"
+#include "maitre/v1/prediction.pb.h"
+
+namespace maitre {
+
+// The days whose hours a caller has given. The default is none.
+class KnownDays {
+ public:
+  // INVALID_ARGUMENT for a bad day or time, or a day that is given as both open and closed.
+  static absl::StatusOr<KnownDays> Of(const v1::PredictHoursRequest& request);
+
+  // Gives the intervals of an inferred week with the known days in place of its own, to the minute.
+  // Sets the week to match, and makes certain the probabilities that the known days settle.
+  Intervals Impose(Week& week, absl::Span<float> probabilities) const;
+
+ private:
+  std::bitset<Week::kDays> days_;
+  Intervals intervals_;
+};
+
+}  // namespace maitre
