@@ -83,6 +83,7 @@ class Descent {
         problem_(problem),
         kernel_(call, call.blocks(), kTypicalIterations * problem.targets.cols()),
         ones_(Matrix::Ones(problem.targets.rows(), problem.targets.cols())),
+        intercept_lambda_(problem.penalise_intercepts ? problem.lambda : 0),
         intercept_scale_(std::max(kInterceptShare * SpreadOf(call.blocks()), 1e-9)) {}
 
   Solution Run() {
@@ -104,9 +105,9 @@ class Descent {
       size = next_size;
       call_.ReportProgress(std::log(size.maxCoeff() / first_size) / std::log(goal / first_size));
     }
-    Solution solution = {kernel_.Weights(Centred(model_.coefficients)), {}};
-    solution.intercepts =
-        model_.intercepts.cast<float>().matrix() - kernel_.Means() * solution.weights;
+    Solution solution = {kernel_.Weights(Centred(model_.coefficients)),
+                         model_.intercepts.cast<float>().matrix()};
+    if (!problem_.penalise_intercepts) solution.intercepts -= kernel_.Means() * solution.weights;
     return solution;
   }
 
@@ -117,7 +118,9 @@ class Descent {
                                            : values;
   }
 
+  // A free intercept takes up the features' means, and centred features converge sooner.
   Matrix Centred(const Matrix& matrix) const {
+    if (problem_.penalise_intercepts) return matrix;
     Matrix centred;
     AddScaled(matrix, ones_, -ColumnDots(matrix, ones_) / matrix.rows(), centred);
     return centred;
@@ -151,7 +154,8 @@ class Descent {
     Vector downhill;
     downhill.coefficients = Centred(-residuals_ - problem_.lambda * model_.coefficients);
     downhill.image = Centred(kernel_.Times(downhill.coefficients));
-    downhill.intercepts = -intercept_scale_ * ColumnDots(residuals_, ones_);
+    downhill.intercepts =
+        -intercept_scale_ * (ColumnDots(residuals_, ones_) + intercept_lambda_ * model_.intercepts);
     return downhill;
   }
 
@@ -181,9 +185,11 @@ class Descent {
     const Matrix scores = model_.Scores();
     const Matrix shift = direction.Scores();
     const PerOutput penalty_slope =
-        problem_.lambda * ColumnDots(model_.coefficients, direction.image);
+        problem_.lambda * ColumnDots(model_.coefficients, direction.image) +
+        intercept_lambda_ * model_.intercepts * direction.intercepts;
     const PerOutput penalty_curve =
-        problem_.lambda * ColumnDots(direction.coefficients, direction.image);
+        problem_.lambda * ColumnDots(direction.coefficients, direction.image) +
+        intercept_lambda_ * direction.intercepts.square();
     const double infinity = std::numeric_limits<double>::infinity();
     PerOutput step = PerOutput::Zero(scores.cols());
     PerOutput low = step - infinity;
@@ -210,6 +216,7 @@ class Descent {
   const Problem& problem_;
   const Kernel kernel_;
   const Matrix ones_;
+  const double intercept_lambda_;
   const double intercept_scale_;
   Vector model_;
   Matrix predictions_;

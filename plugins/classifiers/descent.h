@@ -30,13 +30,13 @@ struct Problem {
   float lambda;
   float tolerance;  // Stop when the gradient has shrunk to this share of its first size.
   int max_iterations;
+  // Whether an intercept counts as the weight of a feature that is always 1. Otherwise it is free.
+  bool penalise_intercepts = false;
 };
 
-// The parameters that set a Problem's last two fields.
-constexpr MaitreParameter ToleranceParameter(const char* default_value) {
-  return sdk::Number("tolerance", default_value, 1e-6, 1,
-                     "Stop at this share of the first gradient's size.");
-}
+// The parameters that set a Problem's tolerance and max_iterations.
+inline constexpr MaitreParameter kToleranceParameter =
+    sdk::Number("tolerance", "0.003", 1e-6, 1, "Stop at this share of the first gradient's size.");
 inline constexpr MaitreParameter kIterationsParameter =
     sdk::Integer("iterations", "300", 1, 100000, "The most iterations.");
 
@@ -45,7 +45,7 @@ struct Solution {
   Eigen::RowVectorXf intercepts;
 };
 
-// Solves the problem for the call's blocks. The intercepts are not penalised.
+// Solves the problem for the call's blocks.
 Solution Descend(const sdk::Call& call, const Problem& problem);
 
 }  // namespace maitre::plugins

@@ -14,7 +14,7 @@ class LinearSvm : public LinearClassifier {
         .kind = MAITRE_CLASSIFIER,
         .help = "A linear support vector machine with the squared hinge loss.",
         .parameters = {sdk::Number("c", "1", 1e-9, 1e9, "The cost of a row inside the margin."),
-                       ToleranceParameter("0.001"), kIterationsParameter},
+                       kToleranceParameter, kIterationsParameter},
         .abilities = MAITRE_GIVES_MARGINS | MAITRE_TAKES_WEIGHTS,
     };
   }
@@ -25,8 +25,10 @@ class LinearSvm : public LinearClassifier {
         iterations_(settings.Integer("iterations")) {}
 
   void Fit(const sdk::Call& call) override {
-    const Solution solution =
-        Descend(call, Problem::Of(call.labels(), Loss::kHinge, lambda_, tolerance_, iterations_));
+    Problem problem = Problem::Of(call.labels(), Loss::kHinge, lambda_, tolerance_, iterations_);
+    // As in liblinear. On a few dozen rows it is also more accurate than a free intercept.
+    problem.penalise_intercepts = true;
+    const Solution solution = Descend(call, problem);
     model_ = LinearModel(solution.weights, solution.intercepts);
   }
 

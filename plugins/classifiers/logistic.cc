@@ -15,7 +15,7 @@ class Logistic : public LinearClassifier {
         .help = "Logistic regression with an L2 penalty; multinomial on classes.",
         .parameters = {sdk::Number("lambda", "0.1", 1e-9, 1e9,
                                    "The penalty, against the summed log loss: 1 / C."),
-                       ToleranceParameter("0.003"), kIterationsParameter},
+                       kToleranceParameter, kIterationsParameter},
         .abilities = MAITRE_GIVES_PROBABILITIES | MAITRE_TAKES_WEIGHTS,
     };
   }

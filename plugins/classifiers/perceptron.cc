@@ -1,5 +1,8 @@
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "maitre/plugin.h"
@@ -11,7 +14,8 @@
 namespace maitre::plugins {
 namespace {
 
-// Outputs that one task trains together. Their weights for a feature fill two cache lines.
+// Outputs that one task trains together, unless they are classes. Their weights for a feature fill
+// two cache lines.
 constexpr size_t kStrip = 32;
 
 // The intercept moves like a constant feature whose square is this share of a mean row's.
@@ -23,6 +27,26 @@ float InterceptRate(Blocks blocks) {
     sdk::ForEntries(blocks, row, [&](uint32_t, double value) { squares += value * value; });
   }
   return squares > 0 ? kInterceptShare * squares / blocks.front().rows : 1;
+}
+
+// Turns one row's scores, for the outputs from `first` on, into the multiple of the row that each
+// output's weights gain. Classes compete: the right one takes from its best rival, unless it leads.
+void ScoresToSteps(const MaitreLabels& labels, size_t row, size_t first, std::span<float> scores) {
+  const size_t start = row * labels.outputs + first;
+  if (labels.classes != nullptr) {
+    const size_t right = labels.classes[row];
+    const float own = std::exchange(scores[right], -INFINITY);
+    float& rival = *std::ranges::max_element(scores);
+    const float step = rival >= own ? WeightAt(labels, start + right) : 0;
+    std::ranges::fill(scores, 0);
+    rival = -step;
+    scores[right] = step;
+    return;
+  }
+  for (size_t i = 0; i < scores.size(); ++i) {
+    const float step = (labels.values[start + i] == 1 ? 1 : -1) * WeightAt(labels, start + i);
+    scores[i] = step * scores[i] > 0 ? 0 : step;
+  }
 }
 
 class Perceptron : public LinearClassifier {
@@ -46,18 +70,20 @@ class Perceptron : public LinearClassifier {
     const MaitreLabels& labels = call.labels();
     const float intercept_rate = InterceptRate(call.blocks());
     Matrix coefficients = Matrix::Zero(labels.rows, labels.outputs);
-    call.ForEach((labels.outputs + kStrip - 1) / kStrip,
-                 [&](size_t strip) { Train(call, strip * kStrip, intercept_rate, coefficients); });
+    const size_t strip = labels.classes != nullptr ? labels.outputs : kStrip;
+    call.ForEach((labels.outputs + strip - 1) / strip, [&](size_t i) {
+      Train(call, i * strip, std::min(strip, labels.outputs - i * strip), intercept_rate,
+            coefficients);
+    });
     model_ = LinearModel(Kernel(call, call.blocks(), 0).Weights(coefficients),
                          intercept_rate * coefficients.colwise().sum());
   }
 
  private:
   // Trains a strip of outputs, and records how much of each row their final weights hold.
-  void Train(const sdk::Call& call, size_t first, float intercept_rate,
+  void Train(const sdk::Call& call, size_t first, size_t width, float intercept_rate,
              Matrix& coefficients) const {
     const MaitreLabels& labels = call.labels();
-    const size_t width = std::min(kStrip, labels.outputs - first);
     std::vector<float> weights(sdk::ColumnsOf(call.blocks()) * width);
     std::vector<float> intercepts(width);
     std::vector<float> scores;
@@ -76,10 +102,10 @@ class Perceptron : public LinearClassifier {
           AddRowProduct(sdk::RowOf(block, row), part, scores);
           part += block.columns * width;
         }
+        ScoresToSteps(labels, row, first, scores);
         for (size_t i = 0; i < width; ++i) {
-          const size_t at = row * labels.outputs + first + i;
-          const float step = (labels.values[at] == 1 ? 1 : -1) * WeightAt(labels, at);
-          if (step == 0 || step * scores[i] > 0) continue;
+          const float step = scores[i];
+          if (step == 0) continue;
           sdk::ForEntries(call.blocks(), row, [&](uint32_t column, float value) {
             weights[column * width + i] += step * value;
           });

@@ -172,9 +172,8 @@ class Grower {
     for (const auto [value, row] : Gather(split.column, rows)) {
       if ((value > split.threshold) != (0 > split.threshold)) node_of_[row] = kNoNode;
     }
-    const auto parted =
-        std::ranges::partition(rows, [&](uint32_t row) { return node_of_[row] == node_; });
-    return rows.size() - parted.size();
+    const auto stays = [&](uint32_t row) { return node_of_[row] == node_; };
+    return std::partition(rows.begin(), rows.end(), stays) - rows.begin();
   }
 
   const Nursery& nursery_;

@@ -1,6 +1,5 @@
 // The fast solvers, against the conditions that define their answers.
 #include <cmath>
-#include <functional>
 #include <numeric>
 
 #include "tests/engine/fixtures.h"
@@ -13,10 +12,10 @@ namespace {
 using ::testing::FloatNear;
 using ::testing::Pointwise;
 
-// At the optimum of each loss, the weights are X' r / lambda for the weighted residuals r, and
+// At the optimum of either loss, the weights are X' r / lambda for the weighted residuals r, and
 // those sum to zero. So linear scores less X X' r / lambda must be the same in every row.
 void ExpectOptimal(const Data& data, const Block& predicted, float lambda,
-                   const std::function<float(const Block&, size_t, size_t)>& unlink) {
+                   float (*unlink)(const Block&, size_t, size_t)) {
   const auto& [features, labels] = data;
   for (size_t output = 0; output < labels.outputs(); ++output) {
     std::vector<double> weights(features.columns);
@@ -101,21 +100,6 @@ TEST(Logistic, ReachesTheOptimumWithWeightsAndGaps) {
 TEST(Logistic, IsMultinomialOnClasses) {
   const Data data = Data(150, 60, 4).WithClasses();
   ExpectOptimal(data, data.Scores("logistic(lambda=2, tolerance=1e-5)"), 2, CentredLog);
-}
-
-TEST(LinearSvm, ReachesTheOptimumWithWeightsAndGaps) {
-  for (Data data : {Data(900, 12, 1), Data(80, 200, 20)}) {
-    const Block margins = data.WithWeightsAndGaps().Scores("linear_svm(c=0.25, tolerance=1e-6)");
-    // ExpectOptimal takes label - prediction, so give it the prediction with the hinge's residual.
-    Block predicted = data.labels.values;
-    for (size_t cell = 0; cell < margins.values.size(); ++cell) {
-      const float sign = 2 * data.labels.values.values[cell] - 1;
-      predicted.values[cell] -= sign * std::max(0.0F, 1 - sign * margins.values[cell]);
-    }
-    ExpectOptimal(data, predicted, 2, [&](const Block&, size_t row, size_t output) {
-      return margins.Row(row)[output];
-    });
-  }
 }
 
 TEST(LinearModels, ContributionsAddUpToTheScore) {

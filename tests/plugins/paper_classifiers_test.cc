@@ -166,6 +166,33 @@ TEST(Svm, RefusesWhatItCannotDo) {
   EXPECT_THAT(refusal(Data(50, 9, 1).WithWeightsAndGaps()).ToString(), HasSubstr("one weight"));
 }
 
+TEST(LinearSvm, ReachesTheOptimumWithWeightsAndGaps) {
+  // There the weights are 2 * c times the sum of the rows, each with a 1 for the intercept, and
+  // each times what it lacks to reach its margin.
+  for (Data data : {Data(300, 12, 1), Data(80, 200, 20)}) {
+    const Block scores = data.WithWeightsAndGaps().Scores("linear_svm(c=0.25, tolerance=1e-6)");
+    for (size_t row = 0; row < 10; ++row) {
+      const size_t output = row % scores.columns;
+      double wanted = 0;
+      for (size_t i = 0; i < scores.rows; ++i) {
+        const float score = scores.Row(i)[output];
+        const double pull = data.Weight(i, output, 1) * std::max(0.0F, 1 - score) -
+                            data.Weight(i, output, 0) * std::max(0.0F, 1 + score);
+        wanted += 0.5 * pull * (Product(data, row, i) + 1);
+      }
+      EXPECT_NEAR(scores.Row(row)[output], wanted, 0.01);
+    }
+  }
+}
+
+TEST(Perceptron, PutsTheRightClassFirst) {
+  const Data data = Data(60, 400, 40).WithClasses();
+  const Block scores = data.Scores("perceptron(epochs=60, weights=last)");
+  for (size_t row = 0; row < 60; ++row) {
+    EXPECT_EQ(scores.Row(row)[data.labels.classes[row]], std::ranges::max(scores.Row(row)));
+  }
+}
+
 TEST(Perceptron, SeparatesWhatALineCan) {
   // Far more columns than rows, and more outputs than one strip.
   const Data data = Data(40, 400, 70).WithWeightsAndGaps();
