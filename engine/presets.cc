@@ -46,14 +46,14 @@ v1::Recipe StackedHours(bool with_metadata) {
       "tfidf(length=0.45) + "
       "metadata(categories=0, name=0) > tfidf(length=0.22)";
   std::vector<std::string> views = {
-      absl::StrCat(words, " + ", time, with_metadata ? " + " + metadata : "",
-                   " | kernel_ridge(lambda=0.08, rank=32)"),
+      absl::StrCat(words, " + occasions > whiten(strength=0.25, length=0.8) + ", time,
+                   with_metadata ? " + " + metadata : "", " | kernel_ridge(lambda=0.08, rank=32)"),
       time + " | ridge(lambda=0.5, rank=32)", words + " | ridge(lambda=0.8, rank=32)"};
   if (with_metadata)
     views.insert(views.end(), {metadata + " | ridge(lambda=0.5, rank=32)", "chain | group_mean"});
-  return MakeRecipe(
-      "stacked",
-      {{"views", views}, {"clues", {"time_rules > by_hour"}}, {"combiner", {"network"}}});
+  return MakeRecipe("stacked", {{"views", views},
+                                {"clues", {"time_rules > by_hour"}},
+                                {"combiner", {"network(epochs=2, rate=0.005, decay=0.3)"}}});
 }
 
 v1::Recipe StackedTaste() {

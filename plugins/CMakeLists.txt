@@ -34,7 +34,8 @@ endfunction()
 
 maitre_built_in_plugin(features
   SOURCES chi2.cc gibbs.cc lda.cc lsi.cc metadata.cc plugin.cc sentiment.cc stop_words.cc
-          term_counter.cc term_extractor.cc time_features.cc time_language.cc weighting.cc words.cc
+          term_counter.cc term_extractor.cc time_features.cc time_language.cc weighting.cc
+          occasions.cc whiten.cc words.cc
   DEPS absl::flat_hash_map absl::flat_hash_set absl::strings)
 maitre_built_in_plugin(classifiers
   SOURCES descent.cc forest.cc group_mean.cc knn.cc linear_model.cc linear_svm.cc logistic.cc

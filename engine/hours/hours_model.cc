@@ -14,26 +14,9 @@ namespace {
 
 using Answers = std::vector<v1::PredictHoursResponse>;
 
-// Listings hold oddities that no review foretells, so no hour counts as less likely than this.
-constexpr float kLeastChance = 0.01;
-
 absl::Status NeedsFolds(const char* what) {
   return absl::FailedPreconditionError(
       absl::StrCat(what, " needs a cross-fitted model; train it with the setting folds=4"));
-}
-
-float Suspicion(const v1::Business& business, absl::Span<const float> probabilities,
-                absl::Span<const float> base_rates) {
-  const std::vector<float> listed = ListedLabels(business);
-  float sum = 0;
-  for (int hour = 0; hour < Week::kHours; ++hour) {
-    if (std::isnan(listed[hour])) continue;
-    const auto chance = [&](float open) {
-      return kLeastChance + (listed[hour] == 1 ? open : 1 - open);
-    };
-    sum += std::log(chance(base_rates[hour]) / chance(probabilities[hour]));
-  }
-  return sum / Week::kHours;
 }
 
 }  // namespace
@@ -62,10 +45,12 @@ absl::Status HoursModel::Fit(const Examples& examples, const Job& job) {
   familiarity_.Fit(examples);
   if (recipe_.setting("folds").number == 1) {
     held_out_.Fit(examples, {});
+    suspicion_.Fit(base_rates_);
     return estimator_->Fit(examples, job);
   }
   ASSIGN_OR_RETURN(const Block probabilities, estimator_->CrossFit(recipe_, examples, job));
   held_out_.Fit(examples, probabilities);
+  suspicion_.Fit(probabilities.values);
   thresholds_.Fit(examples, probabilities, decoder_);
   return absl::OkStatus();
 }
@@ -110,7 +95,7 @@ absl::StatusOr<std::vector<v1::AuditFinding>> HoursModel::Audit(
   for (size_t i = 0; i < listed.size(); ++i) {
     const v1::Business& business = *findings[i].mutable_business() =
         snapshot.businesses()[listed[i]];
-    findings[i].set_suspicion(Suspicion(business, answers[i].open_probability(), base_rates_));
+    findings[i].set_suspicion(suspicion_.Of(ListedLabels(business), answers[i].open_probability()));
     *findings[i].mutable_suggested() = std::move(answers[i]);
   }
   return findings;

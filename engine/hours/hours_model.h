@@ -12,6 +12,7 @@
 #include "engine/hours/familiarity.h"
 #include "engine/hours/held_out.h"
 #include "engine/hours/known_days.h"
+#include "engine/hours/suspicion.h"
 #include "engine/pipeline/registry.h"
 #include "engine/records/snapshot.h"
 #include "maitre/v1/audit.pb.h"
@@ -69,7 +70,7 @@ class HoursModel {
                                                       const v1::HoursOptions& options = {}) const;
 
   void Transfer(sdk::State& state) {
-    state(*estimator_, decoder_, base_rates_, held_out_, thresholds_, familiarity_);
+    state(*estimator_, decoder_, base_rates_, held_out_, thresholds_, familiarity_, suspicion_);
   }
 
  private:
@@ -94,6 +95,7 @@ class HoursModel {
   HeldOut held_out_;
   FalseOpenThresholds thresholds_;
   Familiarity familiarity_;
+  Suspicion suspicion_;
 };
 
 }  // namespace maitre

@@ -12,11 +12,13 @@ const MaitreComponent* Chi2Component();
 const MaitreComponent* LdaComponent();
 const MaitreComponent* LsiComponent();
 const MaitreComponent* MetadataComponent();
+const MaitreComponent* OccasionsComponent();
 const MaitreComponent* SentimentComponent();
 const MaitreComponent* TfidfComponent();
 const MaitreComponent* TimePairsComponent();
 const MaitreComponent* TimeRulesComponent();
 const MaitreComponent* UnitComponent();
+const MaitreComponent* WhitenComponent();
 const MaitreComponent* WordsComponent();
 
 }  // namespace maitre::plugins

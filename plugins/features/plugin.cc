@@ -6,7 +6,7 @@ namespace maitre::plugins {
 
 MAITRE_PLUGIN("features", MAITRE_VERSION, AreaComponent(), ByHourComponent(), ChainComponent(),
               Chi2Component(), LdaComponent(), LsiComponent(), MetadataComponent(),
-              SentimentComponent(), TfidfComponent(), TimePairsComponent(), TimeRulesComponent(),
-              UnitComponent(), WordsComponent())
+              OccasionsComponent(), SentimentComponent(), TfidfComponent(), TimePairsComponent(),
+              TimeRulesComponent(), UnitComponent(), WhitenComponent(), WordsComponent())
 
 }  // namespace maitre::plugins

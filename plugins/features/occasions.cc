@@ -1,0 +1,213 @@
+// Few reviews say when their writer came, but those that do teach what the other words imply:
+// "pancakes" goes with breakfast, and "karaoke" with two in the morning. There are a hundred times
+// as many reviews to learn that from as there are restaurants with hours.
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_split.h"
+#include "maitre/plugin.h"
+#include "plugins/algebra/products.h"
+#include "plugins/features/features.h"
+#include "plugins/features/vocabulary.h"
+
+namespace maitre::plugins {
+namespace {
+
+// The stems that mark each occasion.
+constexpr std::array kOccasions = {
+    // Meals, and parts of the day.
+    "breakfast", "brunch", "lunch lunchtim", "dinner supper", "morn", "afternoon", "evening",
+    "night tonight", "late", "24hour",
+    // Days and times.
+    "weekdai", "weekend", "mondai", "fridai", "saturdai", "sundai", "5am 6am 7am", "8am 9am",
+    "10am 11am", "12pm 1pm", "2pm 3pm", "4pm 5pm", "6pm 7pm 8pm", "9pm 10pm", "11pm 12am",
+    "1am 2am 3am 4am", "open", "close",
+    // Kinds of outing.
+    "coffe", "quick", "work", "drive", "deliveri", "buffet", "famili", "kid", "date", "reserv",
+    "wine", "happi", "beer", "bar bartend", "dj", "drunk hangov",
+    // Kinds of place.
+    "hotel", "mall", "chain", "owner"};
+constexpr size_t kWidth = kOccasions.size();
+static_assert(kWidth <= 64);
+
+// These three were chosen by leave-one-out error on Yelp reviews, which is flat around them.
+constexpr uint32_t kFewestUses = 20;
+constexpr double kPriorMeetings = 5;  // Pulls a rare word's lift towards none.
+constexpr float kPriorWords = 100;    // Pulls a row of few words towards zero.
+
+// Parts of the training rows that are counted side by side, each into a table of its own.
+constexpr size_t kParts = 4;
+
+// Reads reviews as sets of vocabulary columns.
+class Reader {
+ public:
+  Reader(const MaitreCorpus& corpus, const std::vector<uint32_t>& columns, size_t column_count)
+      : corpus_(corpus), columns_(columns), last_review_(column_count + 1) {}
+
+  // Valid until the next call.
+  std::span<const uint32_t> Read(uint32_t review) {
+    const std::span<const uint32_t> tokens = sdk::TokensOf(corpus_.reviews[review]);
+    distinct_.resize(std::max(distinct_.size(), tokens.size()));
+    last_review_.back() = ++stamp_;  // The column of unknown words always counts as seen.
+    size_t count = 0;
+    for (const uint32_t token : tokens) {
+      distinct_[count] = columns_[token];
+      count += std::exchange(last_review_[columns_[token]], stamp_) != stamp_;
+    }
+    return {distinct_.data(), count};
+  }
+
+ private:
+  const MaitreCorpus& corpus_;
+  const std::vector<uint32_t>& columns_;
+  std::vector<uint32_t> last_review_;
+  std::vector<uint32_t> distinct_;
+  uint32_t stamp_ = 0;
+};
+
+// For each word, how often it is in a review of each occasion, and the lengths of all its reviews.
+// Counts are whole numbers, so their sums do not depend on the order of adding.
+struct Meetings {
+  explicit Meetings(size_t words) : counts(words * kWidth), lengths(words) {}
+
+  void Add(std::span<const uint32_t> words, uint64_t occasions) {
+    total_length += words.size();
+    for (const uint32_t word : words) lengths[word] += words.size();
+    for (; occasions != 0; occasions &= occasions - 1) {
+      const int occasion = std::countr_zero(occasions);
+      ++reviews[occasion];
+      for (const uint32_t word : words) ++counts[word * kWidth + occasion];
+    }
+  }
+
+  void Add(const Meetings& more) {
+    const auto add = [](auto& sums, const auto& terms) {
+      std::ranges::transform(sums, terms, sums.begin(), std::plus());
+    };
+    add(counts, more.counts);
+    add(lengths, more.lengths);
+    add(reviews, more.reviews);
+    total_length += more.total_length;
+  }
+
+  // The log of how much more often they meet than they would if a review's length alone decided.
+  float Lift(size_t word, size_t occasion) const {
+    const double expected = 1.0 * lengths[word] * reviews[occasion] / total_length;
+    return std::log((counts[word * kWidth + occasion] + kPriorMeetings) /
+                    (expected + kPriorMeetings));
+  }
+
+  std::vector<uint32_t> counts;
+  std::vector<uint64_t> lengths;
+  std::array<uint64_t, kWidth> reviews = {};
+  uint64_t total_length = 0;
+};
+
+class Occasions : public sdk::Component {
+ public:
+  static sdk::Description Describe() {
+    return {
+        .name = "occasions",
+        .kind = MAITRE_EXTRACTOR,
+        .help = "How much a row's words go with each of 48 occasions, such as breakfast or 2am.",
+    };
+  }
+
+  void Fit(const sdk::Call& call) override {
+    ChooseWords(call);
+    std::vector<uint64_t> marks(vocabulary_.size());
+    for (size_t occasion = 0; occasion < kWidth; ++occasion) {
+      for (const absl::string_view stem : absl::StrSplit(kOccasions[occasion], ' ')) {
+        if (const auto column = vocabulary_.Find(sdk::Hash({stem.data(), stem.size()})))
+          marks[*column] |= uint64_t{1} << occasion;
+      }
+    }
+    const std::vector<uint32_t> columns = ColumnsOf(call.corpus());
+    std::vector<Meetings> parts(kParts, Meetings(vocabulary_.size()));
+    call.ForEach(kParts, [&](size_t part) {
+      Reader reader(call.corpus(), columns, vocabulary_.size());
+      for (size_t row = part; row < call.rows().size(); row += kParts) {
+        for (const uint32_t review : sdk::ReviewsOf(call.rows()[row])) {
+          const std::span<const uint32_t> words = reader.Read(review);
+          uint64_t occasions = 0;
+          for (const uint32_t word : words) occasions |= marks[word];
+          parts[part].Add(words, occasions);
+        }
+      }
+    });
+    for (size_t part = 1; part < kParts; ++part) parts.front().Add(parts[part]);
+    for (size_t at = 0; at < vocabulary_.size() * kWidth; ++at)
+      lifts_.push_back(parts.front().Lift(at / kWidth, at % kWidth));
+  }
+
+  void Apply(const sdk::Call& call) const override {
+    const std::span<float> out = call.WriteDense(call.rows().size(), kWidth);
+    const std::vector<uint32_t> columns = ColumnsOf(call.corpus());
+    call.ForRanges(call.rows().size(), [&](size_t begin, size_t end) {
+      Reader reader(call.corpus(), columns, vocabulary_.size());
+      std::vector<float> counts(vocabulary_.size());
+      SparseMatrix held;
+      for (size_t row = begin; row < end; ++row) {
+        held.Clear();
+        float total = kPriorWords;
+        for (const uint32_t review : sdk::ReviewsOf(call.rows()[row])) {
+          const std::span<const uint32_t> words = reader.Read(review);
+          total += words.size();
+          for (const uint32_t word : words) {
+            if (counts[word]++ == 0) held.indices.push_back(word);
+          }
+        }
+        for (const uint32_t word : held.indices)
+          held.values.push_back(std::exchange(counts[word], 0) / total);
+        held.EndRow();
+        AddRowProduct(held.Row(0), lifts_.data(), out.subspan(row * kWidth, kWidth));
+      }
+    });
+  }
+
+  void Transfer(sdk::State& state) override { state(vocabulary_, lifts_); }
+  std::string ColumnName(uint32_t column) const override { return kOccasions[column]; }
+
+ private:
+  void ChooseWords(const sdk::Call& call) {
+    const MaitreCorpus& corpus = call.corpus();
+    std::vector<uint32_t> uses(corpus.word_count);
+    for (const MaitreRow& row : call.rows()) {
+      for (const uint32_t review : sdk::ReviewsOf(row)) {
+        for (const uint32_t token : sdk::TokensOf(corpus.reviews[review])) ++uses[token];
+      }
+    }
+    absl::flat_hash_map<uint64_t, uint32_t> by_stem;
+    for (size_t word = 0; word < uses.size(); ++word)
+      by_stem[corpus.words[word].stem_hash] += uses[word];
+    std::vector<std::pair<uint32_t, uint64_t>> common;
+    for (const auto& [stem, count] : by_stem) {
+      if (count >= kFewestUses) common.emplace_back(count, stem);
+    }
+    std::ranges::sort(common, std::greater());
+    for (const auto& [count, stem] : common) vocabulary_.Add(stem, {});
+  }
+
+  // For each word of a corpus: its column, or one past the last.
+  std::vector<uint32_t> ColumnsOf(const MaitreCorpus& corpus) const {
+    std::vector<uint32_t> columns(corpus.word_count);
+    for (size_t word = 0; word < columns.size(); ++word) {
+      columns[word] = vocabulary_.Find(corpus.words[word].stem_hash).value_or(vocabulary_.size());
+    }
+    return columns;
+  }
+
+  Vocabulary vocabulary_;
+  std::vector<float> lifts_;  // words x occasions
+};
+
+}  // namespace
+
+const MaitreComponent* OccasionsComponent() { return sdk::Export<Occasions>(); }
+
+}  // namespace maitre::plugins
