@@ -57,6 +57,7 @@ CREATE TABLE businesses_template (
   hours text[] NOT NULL,  -- Such as 'FRIDAY 17:30-02:00'. Empty if unknown.
   unknown_days text[] NOT NULL,
   closed_for_good boolean NOT NULL,
+  verdict text NOT NULL,  -- Such as 'CONFIRMED'. Empty unless a person has checked these hours.
   is_restaurant boolean NOT NULL  -- Follows from the categories.
 );
 

@@ -34,6 +34,7 @@ maitre_library(maitre_storage
     queue.cc
     record_tables.cc
     sql.cc
+    verdicts.cc
   DEPS maitre_records
   PRIVATE_DEPS PkgConfig::pqxx PkgConfig::pq)
 target_include_directories(maitre_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -32,11 +32,6 @@ v1::Dataset ToDataset(const Row& row) {
   return dataset;
 }
 
-absl::Status NoSuchDataset(absl::string_view name) {
-  return absl::NotFoundError(absl::StrCat("there is no dataset \"", name,
-                                          "\"; import it, or see `maitre datasets` for the names"));
-}
-
 absl::Status CheckUnused(Transaction& transaction, int64_t id, absl::string_view name) {
   ASSIGN_OR_RETURN(const Rows models, transaction.Query(R"(
       SELECT string_agg(DISTINCT name, ', ' ORDER BY name) FROM models WHERE dataset_id = $1)",
@@ -75,6 +70,11 @@ absl::StatusOr<Snapshot> LoadWhere(Transaction& transaction, DatasetRevision at,
 }
 
 }  // namespace
+
+absl::Status NoSuchDataset(absl::string_view name) {
+  return absl::NotFoundError(absl::StrCat("there is no dataset \"", name,
+                                          "\"; import it, or see `maitre datasets` for the names"));
+}
 
 absl::StatusOr<StoredDataset> GetDataset(Database& database, const std::string& name) {
   RETURN_IF_ERROR(CheckName("dataset", name));

@@ -30,6 +30,8 @@ struct StoredDataset {
   DatasetRevision newest() const { return {id, description.revision()}; }
 };
 
+absl::Status NoSuchDataset(absl::string_view name);
+
 // NOT_FOUND if there is no such dataset.
 absl::StatusOr<StoredDataset> GetDataset(Database& database, const std::string& name);
 

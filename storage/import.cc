@@ -11,6 +11,7 @@
 #include "storage/incoming_table.h"
 #include "storage/names.h"
 #include "storage/record_tables.h"
+#include "storage/verdicts.h"
 
 namespace maitre::storage {
 namespace {
@@ -44,6 +45,7 @@ class Batch : public RecordSink {
     RETURN_IF_ERROR(Send(reviews_));
     RETURN_IF_ERROR(Send(businesses_));
     RETURN_IF_ERROR(EndCopy());
+    RETURN_IF_ERROR(KeepVerdicts(transaction_, businesses_.incoming.name(), before_));
     ASSIGN_OR_RETURN(const IncomingTable::Outcome businesses,
                      businesses_.incoming.Merge(transaction_, businesses_.row_count));
     ASSIGN_OR_RETURN(const IncomingTable::Outcome reviews,
@@ -165,6 +167,12 @@ absl::StatusOr<int32_t> Publish(Transaction& transaction, int64_t dataset_id, in
 
 absl::StatusOr<v1::ImportSummary> Import(Database& database, const std::string& dataset,
                                          ReadRecords read, absl::FunctionRef<bool()> cancelled) {
+  const auto add = [&](Transaction&, DatasetRevision, RecordSink& sink) { return read(sink); };
+  return Revise(database, dataset, add, cancelled);
+}
+
+absl::StatusOr<v1::ImportSummary> Revise(Database& database, const std::string& dataset,
+                                         ReviseRecords read, absl::FunctionRef<bool()> cancelled) {
   RETURN_IF_ERROR(CheckName("dataset", dataset));
   ASSIGN_OR_RETURN(Transaction transaction, AwaitTurn(database, dataset, cancelled));
   ASSIGN_OR_RETURN(const Rows stored, FindOrCreate(transaction, dataset));
@@ -174,7 +182,7 @@ absl::StatusOr<v1::ImportSummary> Import(Database& database, const std::string& 
 
   Batch batch(transaction, batch_id, before);
   RETURN_IF_ERROR(batch.Open());
-  ASSIGN_OR_RETURN(v1::ImportSummary summary, read(batch));
+  ASSIGN_OR_RETURN(v1::ImportSummary summary, read(transaction, before, batch));
   summary.set_dataset(dataset);
   summary.set_revision(before.revision);
   summary.set_review_count(stored[0].Int32(2));

@@ -8,6 +8,7 @@
 #include "engine/records/record_sink.h"
 #include "maitre/v1/dataset.pb.h"
 #include "storage/database.h"
+#include "storage/datasets.h"
 
 namespace maitre::storage {
 
@@ -26,5 +27,12 @@ using ReadRecords = absl::FunctionRef<absl::StatusOr<v1::ImportSummary>(RecordSi
 // its turn it holds no connection, and gives up as soon as `cancelled` says so.
 absl::StatusOr<v1::ImportSummary> Import(Database& database, const std::string& dataset,
                                          ReadRecords read, absl::FunctionRef<bool()> cancelled);
+
+// The same, for records that are made from the stored ones. `read` may query the dataset, which is
+// at revision 0 if it is new, until it adds its first record.
+using ReviseRecords = absl::FunctionRef<absl::StatusOr<v1::ImportSummary>(
+    Transaction& transaction, DatasetRevision before, RecordSink& sink)>;
+absl::StatusOr<v1::ImportSummary> Revise(Database& database, const std::string& dataset,
+                                         ReviseRecords read, absl::FunctionRef<bool()> cancelled);
 
 }  // namespace maitre::storage

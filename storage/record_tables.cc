@@ -18,7 +18,7 @@ constexpr absl::string_view kBusinessColumns[] = {"business_id",  "name",
                                                   "latitude",     "longitude",
                                                   "categories",   "hours",
                                                   "unknown_days", "closed_for_good",
-                                                  "is_restaurant"};
+                                                  "verdict",      "is_restaurant"};
 constexpr absl::string_view kReviewColumns[] = {"key",  "business_id", "user_id",
                                                 "text", "stars",       "date"};
 
@@ -71,6 +71,8 @@ void WriteColumns(const v1::Business& business, CopyWriter& row) {
   row.TextArray(unknown_days);
 
   row.Bool(business.closed_for_good());
+  row.Text(business.verdict() == v1::VERDICT_UNSPECIFIED ? ""
+                                                         : v1::Verdict_Name(business.verdict()));
   row.Bool(IsRestaurant(business));
 }
 
@@ -96,6 +98,8 @@ v1::Business ReadBusiness(CopyReader& row) {
   for (const std::string& day : row.TextArray()) business.add_unknown_days(DayNamed(day));
 
   business.set_closed_for_good(row.Bool());
+  v1::Verdict verdict = v1::VERDICT_UNSPECIFIED;
+  if (v1::Verdict_Parse(std::string(row.Text()), &verdict)) business.set_verdict(verdict);
   row.Bool();  // is_restaurant, which only SQL needs.
   return business;
 }

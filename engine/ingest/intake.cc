@@ -75,6 +75,7 @@ absl::Status Intake::Add(v1::Business business) {
   if (business.ByteSizeLong() > kMaxBusinessBytes) {
     return BadInput("the business is larger than the limit of ", kMaxBusinessBytes >> 10, " KB");
   }
+  business.clear_verdict();  // Only RecordVerdicts gives one.
   RETURN_IF_ERROR(NormalizeHours(business));
   if (HasSuspiciousHours(business)) {
     summary_.set_businesses_with_suspicious_hours(summary_.businesses_with_suspicious_hours() + 1);

@@ -8,6 +8,7 @@
 #include "server/rpc/status.h"
 #include "storage/datasets.h"
 #include "storage/import.h"
+#include "storage/verdicts.h"
 
 namespace maitre {
 namespace {
@@ -34,6 +35,15 @@ class DatasetService final : public v1::DatasetService::Service {
     auto summary = storage::Import(backend_.database, first.start().dataset(), read, cancelled);
     backend_.models.CatchUp();
     return Reply(std::move(summary), response);
+  }
+
+  grpc::Status RecordVerdicts(ServerContext* context, const v1::RecordVerdictsRequest* request,
+                              v1::RecordVerdictsResponse* response) override {
+    auto recorded = storage::RecordVerdicts(backend_.database, *request, [&] {
+      return context->IsCancelled() || backend_.stopping.stop_requested();
+    });
+    backend_.models.CatchUp();
+    return Reply(std::move(recorded), response);
   }
 
   grpc::Status GetDataset(ServerContext*, const v1::GetDatasetRequest* request,

@@ -7,4 +7,4 @@ maitre_test(storage_test
   SOURCES database_test.cc queue_test.cc
   DEPS maitre_database_fixture)
 
-maitre_test(datasets_test SOURCES datasets_test.cc DEPS maitre_database_fixture)
+maitre_test(datasets_test SOURCES datasets_test.cc verdicts_test.cc DEPS maitre_database_fixture)
