@@ -4,6 +4,7 @@
 #include "maitre/v1/prediction_service.grpc.pb.h"
 #include "server/rpc/services.h"
 #include "server/rpc/status.h"
+#include "server/serving/audit.h"
 #include "server/serving/predictor.h"
 #include "server/serving/thread_pool.h"
 
@@ -23,7 +24,8 @@ class PredictionService final
           v1::PredictionService::WithCallbackMethod_PredictHours<v1::PredictionService::Service>> {
  public:
   explicit PredictionService(const Backend& backend)
-      : predictor_(backend.database, backend.models),
+      : backend_(backend),
+        predictor_(backend.database, backend.models),
         pool_(std::max(kFewestThreads, std::thread::hardware_concurrency()), kMostWaitingCalls) {}
 
   ServerUnaryReactor* Recommend(CallbackServerContext* context, const v1::RecommendRequest* request,
@@ -61,6 +63,14 @@ class PredictionService final
         *request, [&](const v1::PredictHoursResponse& week) { return writer->Write(week); }));
   }
 
+  grpc::Status AuditHours(grpc::ServerContext* context, const v1::AuditHoursRequest* request,
+                          grpc::ServerWriter<v1::AuditFinding>* writer) override {
+    return ToGrpc(maitre::AuditHours(
+        backend_.database, backend_.models, *request,
+        [&](const v1::AuditFinding& finding) { return writer->Write(finding); },
+        [&] { return context->IsCancelled(); }));
+  }
+
  private:
   static ServerUnaryReactor* Finish(CallbackServerContext* context, const grpc::Status& status) {
     ServerUnaryReactor* reactor = context->DefaultReactor();
@@ -80,6 +90,7 @@ class PredictionService final
     return reactor;
   }
 
+  const Backend backend_;
   Predictor predictor_;
   ThreadPool pool_;
 };

@@ -6,6 +6,7 @@
 #include "absl/strings/str_format.h"
 #include "engine/records/business.h"
 #include "engine/records/status.h"
+#include "server/serving/hours_answers.h"
 #include "storage/datasets.h"
 
 namespace maitre {
@@ -13,9 +14,6 @@ namespace {
 
 // About 40 MB of answers.
 constexpr size_t kCachedWeeks = 20'000;
-
-// Enough to keep every core busy, and some tens of megabytes of reviews.
-constexpr size_t kRestaurantsPerChunk = 500;
 
 Wanted WantedBy(const v1::RecommendRequest& request) { return {v1::TASTE, request.model()}; }
 
@@ -32,6 +30,18 @@ absl::StatusOr<v1::RecommendResponse> Answer(const Recommender& recommender, con
 
 bool AsksForStored(const v1::PredictHoursRequest& request) {
   return !request.business_id().empty() && request.reviews().empty() && !request.has_business();
+}
+
+// An answer with known days is not kept, as they could make its key and its value of any size.
+bool IsCached(const v1::PredictHoursRequest& request) {
+  return AsksForStored(request) && request.known_hours().empty() &&
+         request.known_closed_days().empty() && request.known_opening_hours().empty();
+}
+
+Predictor::WeekKey KeyOf(const Pin& pin, const v1::PredictHoursRequest& request) {
+  v1::HoursOptions options = request.options();
+  options.DiscardUnknownFields();
+  return {pin.key(), request.business_id(), options.SerializeAsString()};
 }
 
 // The restaurant that a request describes, with its reviews in the order given.
@@ -59,6 +69,14 @@ absl::StatusOr<Snapshot> Described(const v1::PredictHoursRequest& request) {
     builder.Add(review);
   }
   return std::move(builder).Build();
+}
+
+// A review that Described has keyed by its position gets its own id back.
+void RestoreReviewIds(const v1::PredictHoursRequest& request, v1::PredictHoursResponse& answer) {
+  for (v1::Quote& quote : *answer.mutable_evidence()) {
+    const std::string& id = request.reviews(std::stoi(quote.review_id())).review_id();
+    if (!id.empty()) quote.set_review_id(id);
+  }
 }
 
 absl::Status CheckSelection(const v1::BatchPredictHoursRequest& request) {
@@ -106,26 +124,29 @@ absl::StatusOr<v1::RecommendResponse> Predictor::Recommend(const v1::RecommendRe
 
 std::optional<v1::PredictHoursResponse> Predictor::TryPredictHours(
     const v1::PredictHoursRequest& request) {
-  if (!AsksForStored(request)) return std::nullopt;
+  if (!IsCached(request)) return std::nullopt;
   const std::optional<Pin> pin = models_.TryChoose(WantedBy(request));
   if (!pin) return std::nullopt;
-  return weeks_.Find({pin->key(), request.business_id()});
+  return weeks_.Find(KeyOf(*pin, request));
 }
 
 absl::StatusOr<v1::PredictHoursResponse> Predictor::PredictHours(
     const v1::PredictHoursRequest& request) {
   ASSIGN_OR_RETURN(Pin pin, models_.Choose(WantedBy(request)));
   ASSIGN_OR_RETURN(const auto model, models_.LoadHoursModel(pin));
+  ASSIGN_OR_RETURN(const KnownDays known, KnownIn(request));
   if (AsksForStored(request)) {
-    ASSIGN_OR_RETURN(auto weeks, PredictStored(*model, pin, {request.business_id()}));
-    weeks_.Add({pin.key(), request.business_id()}, weeks.front());
+    ASSIGN_OR_RETURN(auto weeks,
+                     PredictStored(*model, pin, {request.business_id()}, request.options(), known));
+    if (IsCached(request)) weeks_.Add(KeyOf(pin, request), weeks.front());
     return std::move(weeks.front());
   }
   ASSIGN_OR_RETURN(const Snapshot described, Described(request));
-  ASSIGN_OR_RETURN(auto weeks, model->Predict(described));
+  ASSIGN_OR_RETURN(auto weeks, model->Predict(described, request.options(), known));
   pin.provenance.clear_dataset();
   pin.provenance.clear_revision();
-  *weeks.front().mutable_provenance() = std::move(pin.provenance);
+  Finish(pin.provenance, weeks.front());
+  RestoreReviewIds(request, weeks.front());
   return std::move(weeks.front());
 }
 
@@ -133,12 +154,13 @@ absl::Status Predictor::BatchPredictHours(
     const v1::BatchPredictHoursRequest& request,
     const std::function<bool(const v1::PredictHoursResponse&)>& send) {
   RETURN_IF_ERROR(CheckSelection(request));
+  ASSIGN_OR_RETURN(const KnownDays known, KnownIn(request));
   ASSIGN_OR_RETURN(const Pin pin, models_.Choose(WantedBy(request)));
   ASSIGN_OR_RETURN(const auto model, models_.LoadHoursModel(pin));
   ASSIGN_OR_RETURN(const std::vector<std::string> ids, SelectedIds(database_, pin, request));
   for (size_t first = 0; first < ids.size(); first += kRestaurantsPerChunk) {
     const auto chunk = absl::MakeConstSpan(ids).subspan(first, kRestaurantsPerChunk);
-    ASSIGN_OR_RETURN(const auto weeks, PredictStored(*model, pin, chunk));
+    ASSIGN_OR_RETURN(const auto weeks, PredictStored(*model, pin, chunk, request.options(), known));
     for (const v1::PredictHoursResponse& week : weeks) {
       if (!send(week)) return absl::CancelledError("the client has gone");
     }
@@ -147,7 +169,8 @@ absl::Status Predictor::BatchPredictHours(
 }
 
 absl::StatusOr<std::vector<v1::PredictHoursResponse>> Predictor::PredictStored(
-    const HoursModel& model, const Pin& pin, absl::Span<const std::string> business_ids) {
+    const HoursModel& model, const Pin& pin, absl::Span<const std::string> business_ids,
+    const v1::HoursOptions& options, const KnownDays& known) {
   ASSIGN_OR_RETURN(const Snapshot snapshot,
                    storage::LoadSnapshot(database_, pin.data, business_ids));
   std::vector<size_t> positions;
@@ -160,10 +183,10 @@ absl::StatusOr<std::vector<v1::PredictHoursResponse>> Predictor::PredictStored(
     }
     positions.push_back(*position);
   }
-  ASSIGN_OR_RETURN(const auto predicted, model.Predict(snapshot));
+  ASSIGN_OR_RETURN(const auto predicted, model.Predict(snapshot, options, known));
   std::vector<v1::PredictHoursResponse> weeks;
   for (const size_t position : positions) {
-    *weeks.emplace_back(predicted[position]).mutable_provenance() = pin.provenance;
+    Finish(pin.provenance, weeks.emplace_back(predicted[position]));
   }
   return weeks;
 }

@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -20,6 +20,9 @@ namespace maitre {
 // that may block.
 class Predictor {
  public:
+  // All that a stored restaurant's answer depends on: the pin, its id and the serialised options.
+  using WeekKey = std::tuple<Pin::Key, std::string, std::string>;
+
   Predictor(storage::Database& database, LoadedModels& models);
 
   std::optional<absl::StatusOr<v1::RecommendResponse>> TryRecommend(
@@ -37,11 +40,12 @@ class Predictor {
  private:
   // One answer for each id, in their order.
   absl::StatusOr<std::vector<v1::PredictHoursResponse>> PredictStored(
-      const HoursModel& model, const Pin& pin, absl::Span<const std::string> business_ids);
+      const HoursModel& model, const Pin& pin, absl::Span<const std::string> business_ids,
+      const v1::HoursOptions& options, const KnownDays& known);
 
   storage::Database& database_;
   LoadedModels& models_;
-  RecentCache<std::pair<Pin::Key, std::string>, v1::PredictHoursResponse> weeks_;
+  RecentCache<WeekKey, v1::PredictHoursResponse> weeks_;
 };
 
 }  // namespace maitre
