@@ -8,7 +8,7 @@ packages=(
   grpc-proto libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
   libabsl-dev libcli11-dev libspdlog-dev libssl-dev libtbb-dev
   libeigen3-dev libopenblas-dev libsvm-dev libxgboost-dev
-  libsimdjson-dev libstemmer-dev libutf8proc-dev libzstd-dev zstd
+  libcsv-dev libsimdjson-dev libstemmer-dev libutf8proc-dev libzstd-dev zstd
   libpq-dev libpqxx-dev postgresql
 )
 for option in "$@"; do

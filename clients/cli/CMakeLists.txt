@@ -1,14 +1,17 @@
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+find_library(CSV_LIBRARY csv REQUIRED)
 
 # The parts that need no server.
 maitre_library(maitre_cli
   SOURCES dashed_ids.cc json.cc render/answers.cc render/measurements.cc render/resources.cc
           render/table.cc render/text.cc
+          audit_sheet.cc exports.cc render/weeks.cc spreadsheet.cc
   DEPS maitre_messages absl::status absl::str_format absl::strings absl::time
-  PRIVATE_DEPS PkgConfig::utf8proc)
+  PRIVATE_DEPS PkgConfig::utf8proc ${CSV_LIBRARY})
 
 maitre_program(maitre
   SOURCES arguments.cc client.cc console.cc import.cc input.cc learn.cc main.cc predict.cc
+          audit.cc hours.cc
   DEPS maitre_cli maitre_services OpenSSL::Crypto)
 set_source_files_properties(arguments.cc PROPERTIES
   COMPILE_DEFINITIONS MAITRE_VERSION="${PROJECT_VERSION}")

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
+#include <map>
 
 #include "absl/strings/str_cat.h"
 #include "clients/cli/commands.h"
@@ -32,6 +33,7 @@ class Grammar {
     AddTrain();
     AddEvaluate();
     AddHours();
+    AddAudit();
     AddRecommend();
     AddDatasets();
     AddModels();
@@ -158,9 +160,75 @@ class Grammar {
     command.add_flag("--missing", hours_.missing, "Those in business with reviews and no hours");
     command.add_option("--text", hours_.text_file, "Reviews of one restaurant, one a line, or -")
         ->type_name("FILE");
-    command.add_option("--model", hours_.model, "NAME or NAME@VERSION; by default hours")
-        ->type_name("M");
-    command.add_option("--dataset", hours_.dataset, "By default, the model's own")->type_name("D");
+    AddInference(command, hours_.model, hours_.dataset, hours_.care);
+    command.add_option("--known", hours_.known, "Days to keep: 'Mo 11:00-22:00; Su off'")
+        ->type_name("HOURS");
+    const std::map<std::string, HoursFormat> formats = {{"osm", HoursFormat::kOsm},
+                                                        {"schema.org", HoursFormat::kSchemaOrg},
+                                                        {"csv", HoursFormat::kCsv}};
+    const auto set_format = [=, this](const std::string& word) {
+      hours_.format = formats.at(word);
+    };
+    command.add_option_function<std::string>("--format", set_format, "Export the hours")
+        ->type_name("osm|schema.org|csv")
+        ->check(CLI::IsMember(formats).description(""));
+    AddDescription(command);
+  }
+
+  void AddDescription(CLI::App& command) {
+    v1::Business& business = hours_.described;
+    const auto set_categories = [&business](const std::vector<std::string>& names) {
+      business.mutable_categories()->Assign(names.begin(), names.end());
+    };
+    for (CLI::Option* option :
+         {command.add_option("--name", *business.mutable_name(), "The restaurant's name"),
+          command.add_option("--city", *business.mutable_city(), "Its city"),
+          command.add_option("--state", *business.mutable_state(), "Its state, such as AZ"),
+          command.add_option_function<std::vector<std::string>>("--category", set_categories,
+                                                                "Its categories: Pizza Bars")}) {
+      option->needs("--text");
+    }
+  }
+
+  // What `hours` and `audit` share.
+  static void AddInference(CLI::App& command, std::string& model, std::string& dataset,
+                           v1::HoursOptions& care) {
+    command.add_option("--model", model, "NAME or NAME@VERSION; by default hours")->type_name("M");
+    command.add_option("--dataset", dataset, "By default, the model's own")->type_name("D");
+    const auto add_share = [&](const char* name, auto set, const char* help) {
+      const auto read = [&care, name, set](const std::string& text) {
+        const std::optional<float> share = ParseShare(text);
+        if (!share) throw CLI::ValidationError(name, "give a share such as 5% or 0.05");
+        (care.*set)(*share);
+      };
+      command.add_option_function<std::string>(name, read, help)->type_name("SHARE");
+    };
+    add_share("--false-open", &v1::HoursOptions::set_false_open_budget,
+              "The most closed hours to call open: 5% or 0.05");
+    add_share("--min-confidence", &v1::HoursOptions::set_min_confidence,
+              "Withhold hours with less confidence");
+    command.add_flag_callback(
+        "--evidence", [&care] { care.set_evidence(true); }, "Quote the reviews");
+  }
+
+  void AddAudit() {
+    CLI::App& command =
+        Add(root_, "audit", "Rank the listed hours that are most likely wrong", audit_, Audit);
+    v1::AuditHoursRequest& request = audit_.request;
+    AddInference(command, *request.mutable_model(), *request.mutable_dataset(),
+                 *request.mutable_options());
+    const auto set_limit = [&request](int limit) { request.set_limit(limit); };
+    command.add_option_function<int>("--limit", set_limit, "By default 50")
+        ->type_name("N")
+        ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
+    command.add_flag("--csv", audit_.csv, "A sheet to fill in, with evidence");
+
+    CLI::App& import =
+        Add(command, "import", "Store the verdicts in a sheet", verdicts_, ImportVerdicts);
+    import.add_option("DATASET", verdicts_.dataset, "The one audited")->required()->type_name("");
+    import.add_option("SHEET", verdicts_.file, "From `maitre audit --csv`, or -")
+        ->required()
+        ->type_name("FILE");
   }
 
   void AddRecommend() {
@@ -284,6 +352,8 @@ class Grammar {
   ImportOptions import_;
   LearnOptions learn_;
   HoursOptions hours_;
+  AuditOptions audit_;
+  VerdictOptions verdicts_;
   RecommendOptions recommend_;
   Target target_;
 };

@@ -135,6 +135,10 @@ v1::ImportSummary Client::ImportDataset(Produce<v1::ImportDatasetRequest> produc
   return summary;
 }
 
+v1::RecordVerdictsResponse Client::RecordVerdicts(const v1::RecordVerdictsRequest& request) const {
+  return connection_->Call(&Datasets::RecordVerdicts, request);
+}
+
 v1::Dataset Client::GetDataset(const std::string& name) const {
   return connection_->Call(&Datasets::GetDataset, Named<v1::GetDatasetRequest>(name));
 }
@@ -240,6 +244,11 @@ v1::PredictHoursResponse Client::PredictHours(const v1::PredictHoursRequest& req
 void Client::BatchPredictHours(const v1::BatchPredictHoursRequest& request,
                                Receive<v1::PredictHoursResponse> receive) const {
   connection_->Stream(&Predictions::BatchPredictHours, request, receive);
+}
+
+void Client::AuditHours(const v1::AuditHoursRequest& request,
+                        Receive<v1::AuditFinding> receive) const {
+  connection_->Stream(&Predictions::AuditHours, request, receive);
 }
 
 }  // namespace maitre::cli

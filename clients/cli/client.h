@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "maitre/v1/audit.pb.h"
 #include "maitre/v1/dataset.pb.h"
 #include "maitre/v1/operation.pb.h"
 #include "maitre/v1/prediction.pb.h"
@@ -32,6 +33,7 @@ class Client {
   ~Client();
 
   v1::ImportSummary ImportDataset(Produce<v1::ImportDatasetRequest> produce) const;
+  v1::RecordVerdictsResponse RecordVerdicts(const v1::RecordVerdictsRequest& request) const;
   v1::Dataset GetDataset(const std::string& name) const;
   std::vector<v1::Dataset> ListDatasets() const;
   void DeleteDataset(const std::string& name, bool force) const;
@@ -61,6 +63,7 @@ class Client {
   v1::PredictHoursResponse PredictHours(const v1::PredictHoursRequest& request) const;
   void BatchPredictHours(const v1::BatchPredictHoursRequest& request,
                          Receive<v1::PredictHoursResponse> receive) const;
+  void AuditHours(const v1::AuditHoursRequest& request, Receive<v1::AuditFinding> receive) const;
 
  private:
   class Connection;

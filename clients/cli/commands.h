@@ -45,10 +45,16 @@ void Watch(const Client& client, const Console& console, int operation_id);
 void ShowPreset(const Client& client, const Console& console, v1::Task task,
                 const std::string& name);
 
+enum class HoursFormat { kForPeople, kOsm, kSchemaOrg, kCsv };
+
 // Exactly one of the last four is set.
 struct HoursOptions {
   std::string model;
   std::string dataset;
+  v1::HoursOptions care;
+  std::string known;  // In OpenStreetMap's form.
+  HoursFormat format = HoursFormat::kForPeople;
+  v1::Business described;  // What else is known of the restaurant in `text_file`.
   std::vector<std::string> business_ids;
   bool all = false;
   bool missing = false;
@@ -56,6 +62,20 @@ struct HoursOptions {
 };
 
 void Hours(const Client& client, const Console& console, const HoursOptions& options);
+
+struct AuditOptions {
+  v1::AuditHoursRequest request;
+  bool csv = false;
+};
+
+void Audit(const Client& client, const Console& console, const AuditOptions& options);
+
+struct VerdictOptions {
+  std::string dataset;
+  std::string file;  // An audit's CSV, filled in, or "-".
+};
+
+void ImportVerdicts(const Client& client, const Console& console, const VerdictOptions& options);
 
 // With a file of requests, the other fields fill in what a request leaves out.
 struct RecommendOptions {

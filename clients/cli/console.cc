@@ -8,6 +8,7 @@
 #include <iostream>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "clients/cli/render/text.h"
 
 namespace maitre::cli {
@@ -26,6 +27,11 @@ int Columns(int descriptor) {
 }  // namespace
 
 void Write(absl::string_view text) { std::cout << PrintableLines(text) << std::flush; }
+
+void WriteCells(const std::vector<std::string>& cells) {
+  const auto printable = [](std::string* out, const std::string& cell) { *out += Printable(cell); };
+  std::cout << absl::StrJoin(cells, "\t", printable) << '\n' << std::flush;
+}
 
 void Note(absl::string_view line) { std::cerr << PrintableLines(line) + "\n"; }
 

@@ -9,11 +9,15 @@
 #include "clients/cli/json.h"
 #include "clients/cli/render/answers.h"
 #include "clients/cli/render/resources.h"
+#include "clients/cli/render/weeks.h"
 
 namespace maitre::cli {
 
 // Writes a result at once, so that a program at the other end of a pipe need not wait for it.
 void Write(absl::string_view text);
+
+// The same for a line of tab-separated cells, whose tabs Write would turn into spaces.
+void WriteCells(const std::vector<std::string>& cells);
 
 // Writes a line about the command rather than a result.
 void Note(absl::string_view line);

@@ -8,6 +8,7 @@
 #include "clients/cli/render/resources.h"
 #include "clients/cli/render/table.h"
 #include "clients/cli/render/text.h"
+#include "clients/cli/render/weeks.h"
 
 namespace maitre::cli {
 namespace {

@@ -1,4 +1,4 @@
-// Weeks and recommendations, for people. Each function gives whole lines unless it says otherwise.
+// Recommendations, for people. Each function gives whole lines unless it says otherwise.
 #pragma once
 
 #include <string>
@@ -6,12 +6,6 @@
 #include "maitre/v1/prediction.pb.h"
 
 namespace maitre::cli {
-
-// A grid of days by hours, shaded by the chance of being open, with each day's intervals beside it.
-std::string Render(const v1::PredictHoursResponse& week);
-
-// One line, such as "ID  NAME  Mon-Sat 11:00-21:00; Sun closed". Lines of a batch align.
-std::string RenderLine(const v1::PredictHoursResponse& week);
 
 std::string Render(const v1::RecommendResponse& list);
 

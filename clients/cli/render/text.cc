@@ -5,10 +5,12 @@
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "absl/time/time.h"
 
 namespace maitre::cli {
@@ -108,6 +110,13 @@ std::string Count(int64_t count, absl::string_view noun) {
 
 std::string Percent(double share, int decimals) {
   return absl::StrFormat("%.*f%%", decimals, 100 * share);
+}
+
+std::optional<float> ParseShare(absl::string_view text) {
+  const double whole = absl::ConsumeSuffix(&text, "%") ? 100 : 1;
+  double part = 0;
+  if (!absl::SimpleAtod(text, &part) || !(0 <= part && part <= whole)) return std::nullopt;
+  return part / whole;
 }
 
 std::string Bytes(int64_t bytes) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "absl/strings/string_view.h"
@@ -35,6 +36,8 @@ std::string Count(int64_t count);
 std::string Count(int64_t count, absl::string_view noun);
 // "12.3%" for 0.123 with one decimal.
 std::string Percent(double share, int decimals = 0);
+// 0.05 for "5%" or "0.05". Nothing unless it is from 0 to 1.
+std::optional<float> ParseShare(absl::string_view text);
 // "812 B" or "1.5 MB".
 std::string Bytes(int64_t bytes);
 // "4.2 s" or "3 min 20 s".
