@@ -83,17 +83,20 @@ absl::StatusOr<v1::RecordVerdictsResponse> RecordVerdicts(Database& database,
 absl::Status KeepVerdicts(Transaction& transaction, absl::string_view incoming,
                           DatasetRevision before) {
   if (before.revision == 0) return absl::OkStatus();
+  // Subqueries look each row up by index. A join could take quadratic time, because the planner's
+  // statistics may date from before the verdicts.
+  const std::string known = absl::StrCat(kBusinessTable.RowsAt(before),
+                                         " AS known WHERE business_id = incoming.business_id");
   return transaction.Run(absl::Substitute(R"(
+      SET LOCAL jit = off;
       UPDATE $0 AS incoming
-      SET hours = known.hours, unknown_days = known.unknown_days, verdict = known.verdict,
-          closed_for_good = incoming.closed_for_good OR known.verdict = 'CLOSED_FOR_GOOD'
-      FROM $1 AS known
-      WHERE known.business_id = incoming.business_id AND known.verdict <> ''
-        AND incoming.verdict = ''
-        AND (incoming.hours = '{}' OR EXISTS (
-          SELECT FROM $2 AS past
-          WHERE past.business_id = incoming.business_id AND past.hours = incoming.hours)))",
-                                          incoming, kBusinessTable.RowsAt(before),
+      SET (hours, unknown_days, verdict, closed_for_good) = (
+        SELECT hours, unknown_days, verdict, incoming.closed_for_good OR verdict = 'CLOSED_FOR_GOOD'
+        FROM $1)
+      WHERE verdict = '' AND (SELECT verdict FROM $1) <> ''
+        AND (hours = '{}' OR hours IN (
+          SELECT hours FROM $2 WHERE business_id = incoming.business_id)))",
+                                          incoming, known,
                                           kBusinessTable.NameIn(before.dataset_id)));
 }
 

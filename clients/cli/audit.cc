@@ -32,8 +32,8 @@ void Audit(const Client& client, const Console& console, const AuditOptions& opt
     if (options.csv) Write(SheetHeader());
     return Note("No open restaurant has listed hours that are still to be checked.");
   }
-  Note(absl::StrCat("The ", Count(rank, "most suspicious listing"), ", by ", Describe(provenance),
-                    "."));
+  Note(absl::StrCat(Count(rank, "finding"), ", the most suspicious first, by ",
+                    Describe(provenance), "."));
   if (!options.csv) return;
   Note(absl::StrCat(
       "Fill in each verdict as confirmed, corrected (with corrected_hours), accepted ",

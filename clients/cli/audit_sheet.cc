@@ -130,10 +130,10 @@ std::string SheetHeader() {
 std::string SheetLine(const v1::AuditFinding& finding, int rank) {
   const v1::Business& business = finding.business();
   const v1::PredictHoursResponse& suggested = finding.suggested();
-  return CsvLine({std::to_string(rank), business.business_id(), business.name(), Address(business),
-                  business.phone(), HoursCell(finding.listed_opening_hours()),
-                  HoursCell(suggested.opening_hours()), ConfidenceCell(suggested),
-                  Caveats(suggested), EvidenceCell(suggested), "", ""});
+  return CsvLine({std::to_string(rank), Verbatim(business.business_id()), business.name(),
+                  Address(business), Verbatim(business.phone()),
+                  HoursCell(finding.listed_opening_hours()), HoursCell(suggested.opening_hours()),
+                  ConfidenceCell(suggested), Caveats(suggested), EvidenceCell(suggested), "", ""});
 }
 
 std::vector<v1::HoursCheck> ReadSheet(absl::string_view text, const std::string& name) {

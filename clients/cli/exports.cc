@@ -3,18 +3,18 @@
 #include <array>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
 #include "clients/cli/json.h"
 #include "clients/cli/render/text.h"
 #include "clients/cli/render/weeks.h"
 #include "clients/cli/spreadsheet.h"
-#include "google/protobuf/struct.pb.h"
+#include "google/protobuf/wrappers.pb.h"
 
 namespace maitre::cli {
 namespace {
-
-using google::protobuf::ListValue;
-using google::protobuf::Struct;
 
 constexpr int kDays = 7;
 constexpr char kMidnight[] = "00:00";
@@ -39,24 +39,26 @@ std::array<Shifts, kDays> SchemaOrgShifts(const v1::PredictHoursResponse& week) 
   return days;
 }
 
-void Set(Struct& object, const char* field, const std::string& text) {
-  if (!text.empty()) (*object.mutable_fields())[field].set_string_value(text);
+// Nothing for empty text. A protobuf Struct would print its fields in a different order each run.
+std::string OptionalField(const char* name, const std::string& text) {
+  if (text.empty()) return "";
+  google::protobuf::StringValue value;
+  value.set_value(text);
+  return absl::StrFormat(R"(,"%s":%s)", name, absl::StripSuffix(JsonLine(value), "\n"));
 }
 
-ListValue Specifications(const v1::PredictHoursResponse& week) {
-  ListValue list;
+std::string Specifications(const v1::PredictHoursResponse& week) {
+  std::vector<std::string> entries;
   for (int day = v1::MONDAY; const Shifts& shifts : SchemaOrgShifts(week)) {
     const std::string& name = v1::Day_Name(day++);
     for (const auto& [opens, closes] : shifts) {
-      Struct& entry = *list.add_values()->mutable_struct_value();
-      Set(entry, "@type", "OpeningHoursSpecification");
-      Set(entry, "dayOfWeek",
-          "https://schema.org/" + name.substr(0, 1) + absl::AsciiStrToLower(name.substr(1)));
-      Set(entry, "opens", opens);
-      Set(entry, "closes", closes);
+      entries.push_back(absl::StrFormat(
+          R"({"@type":"OpeningHoursSpecification","dayOfWeek":"https://schema.org/%c%s",)"
+          R"("opens":"%s","closes":"%s"})",
+          name.front(), absl::AsciiStrToLower(name.substr(1)), opens, closes));
     }
   }
-  return list;
+  return absl::StrFormat(R"(,"openingHoursSpecification":[%s])", absl::StrJoin(entries, ","));
 }
 
 }  // namespace
@@ -72,17 +74,10 @@ std::vector<std::string> OsmRow(const v1::PredictHoursResponse& week) {
 }
 
 std::string SchemaOrgLine(const v1::PredictHoursResponse& week) {
-  Struct restaurant;
-  Set(restaurant, "@context", "https://schema.org");
-  Set(restaurant, "@type", "Restaurant");
-  Set(restaurant, "identifier", week.business_id());
-  Set(restaurant, "name", week.name());
-  auto& fields = *restaurant.mutable_fields();
-  fields["inferred"].set_bool_value(true);
-  if (!week.abstained()) {
-    *fields["openingHoursSpecification"].mutable_list_value() = Specifications(week);
-  }
-  return JsonLine(restaurant);
+  return absl::StrCat(R"({"@context":"https://schema.org","@type":"Restaurant")",
+                      OptionalField("identifier", week.business_id()),
+                      OptionalField("name", week.name()), R"(,"inferred":true)",
+                      week.abstained() ? "" : Specifications(week), "}\n");
 }
 
 std::string HoursCsvHeader() {

@@ -2,6 +2,7 @@
 
 #include <csv.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "absl/strings/ascii.h"
@@ -16,20 +17,22 @@
 namespace maitre::cli {
 namespace {
 
-// Such as "007", "1E5", "3-4" or twenty digits. A short whole number comes through unharmed.
-bool IsRewritten(absl::string_view text) {
-  constexpr size_t kMostDigits = 11;
-  constexpr absl::string_view kDigits = "0123456789";
-  if (text.empty() || !absl::StrContains(kDigits, text.front())) return false;
-  if (text.find_first_not_of(kDigits) == text.npos) {
-    return text.size() > kMostDigits || (text.size() > 1 && text.front() == '0');
-  }
-  return text.find_first_not_of("0123456789eE+-/:.") == text.npos;
+// Text that seems to have a guard already gets another, so that removing one is always right.
+absl::string_view Bare(absl::string_view text) {
+  return text.substr(std::min(text.size(), text.find_first_not_of("' ")));
 }
 
-bool NeedsGuard(absl::string_view text) {
-  text = absl::StripLeadingAsciiWhitespace(text);
-  return text.find_first_of("=+-@'") == 0 || IsRewritten(text);
+bool IsFormula(absl::string_view text) { return Bare(text).find_first_of("=+-@") == 0; }
+
+// A short whole number comes through unharmed.
+bool IsRewritten(absl::string_view text) {
+  constexpr size_t kMostDigits = 11;
+  text = Bare(text);
+  if (text.empty() || !absl::ascii_isdigit(text.front())) return false;
+  if (std::ranges::all_of(text, absl::ascii_isdigit)) {
+    return text.size() > kMostDigits || (text.size() > 1 && text.front() == '0');
+  }
+  return text.find_first_not_of("0123456789eE+-/:.") == absl::string_view::npos;
 }
 
 // Gathers what libcsv reports.
@@ -53,11 +56,13 @@ struct Rows {
 
 std::string Guarded(absl::string_view text) {
   const std::string printable = Printable(text);
-  return NeedsGuard(printable) ? "'" + printable : printable;
+  return IsFormula(printable) ? "'" + printable : printable;
 }
 
+std::string Verbatim(const std::string& text) { return IsRewritten(text) ? "'" + text : text; }
+
 std::string Unguarded(absl::string_view cell) {
-  const bool guarded = absl::StartsWith(cell, "'") && NeedsGuard(cell.substr(1));
+  const bool guarded = absl::StartsWith(cell, "'") && (IsFormula(cell) || IsRewritten(cell));
   return std::string(cell.substr(guarded));
 }
 

@@ -8,11 +8,14 @@
 
 namespace maitre::cli {
 
-// Printable text, with an apostrophe in front if a spreadsheet would otherwise run it as a formula
-// or rewrite it as a number or date.
+// Printable text, with an apostrophe in front if a spreadsheet would otherwise run it as a formula.
 std::string Guarded(absl::string_view text);
 
-// The text that Guarded was given, whether or not the spreadsheet kept the apostrophe.
+// With an apostrophe in front if a spreadsheet would otherwise rewrite it as a number or date, as
+// it does "007", "1E5", "3-4" or twenty digits.
+std::string Verbatim(const std::string& text);
+
+// The text that those two were given, whether or not the spreadsheet kept the apostrophe.
 std::string Unguarded(absl::string_view cell);
 
 // One line. Every cell is guarded.

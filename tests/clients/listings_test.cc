@@ -43,11 +43,13 @@ TEST(AbstainedWeek, NeverLooksClosedOrSure) {
 }
 
 TEST(Spreadsheet, GuardsWhatItWouldRunOrRewrite) {
-  for (const std::string text :
-       {"=1+1", "+1 555", "-Ab", "@x", " =A1", "'a", "007", "1E5", "3/4"}) {
+  for (const std::string text : {"=1+1", "+1 555", "-Ab", "@x", " =A1", "'-a"}) {
     EXPECT_EQ(Guarded(text), "'" + text);
   }
-  for (const std::string text : {"", "42", "7aB", "Mo-Fr"}) EXPECT_EQ(Guarded(text), text);
+  for (const std::string text : {"007", "1E5", "3/4", "123456789012345678"}) {
+    EXPECT_EQ(Verbatim(text), "'" + text);
+  }
+  for (const std::string text : {"", "42", "7aB", "'Tis"}) EXPECT_EQ(Guarded(Verbatim(text)), text);
 }
 
 TEST(Spreadsheet, GivesRandomCellsBack) {
@@ -58,7 +60,8 @@ TEST(Spreadsheet, GivesRandomCellsBack) {
     for (std::string& cell : cells) {
       while (random() % 4 != 0) cell += kAlphabet[random() % kAlphabet.size()];
     }
-    std::vector<std::string> read = ParseCsv(CsvLine(cells), ',', "test").at(0).cells;
+    const std::string line = CsvLine({Verbatim(cells[0]), Verbatim(cells[1]), Verbatim(cells[2])});
+    std::vector<std::string> read = ParseCsv(line, ',', "test").at(0).cells;
     for (std::string& cell : read) cell = Unguarded(cell);
     ASSERT_EQ(read, cells);
   }
