@@ -11,7 +11,9 @@ maitre_library(maitre_engine
     evaluation/experiment.cc evaluation/metrics.cc evaluation/split.cc evaluation/tuning.cc
     hours/decoder.cc hours/direct.cc hours/estimator.cc hours/evaluate_hours.cc hours/examples.cc
     hours/evidence.cc hours/false_open.cc hours/familiarity.cc hours/held_out.cc hours/known_days.cc
-    hours/hour_table.cc hours/hours_model.cc hours/hours_studies.cc hours/stacked.cc hours/suspicion.cc
+    hours/hour_table.cc hours/hours_model.cc hours/hours_studies.cc hours/stacked.cc
+    hours/division.cc hours/patterns.cc hours/scorecard.cc hours/training_choice.cc
+    hours/suspicion.cc
     pipeline/artifact.cc pipeline/block.cc pipeline/calibration.cc pipeline/classifier.cc
     pipeline/features.cc pipeline/instance.cc pipeline/parameter.cc pipeline/pipeline.cc
     pipeline/recipe.cc pipeline/registry.cc pipeline/spelling.cc

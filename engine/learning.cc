@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "engine/hours/evaluate_hours.h"
 #include "engine/hours/hours_model.h"
+#include "engine/hours/training_choice.h"
 #include "engine/pipeline/artifact.h"
 #include "engine/presets.h"
 #include "engine/records/status.h"
@@ -35,10 +36,12 @@ absl::StatusOr<TrainedModel> TrainHours(const Recipe& recipe, const Snapshot& sn
   {
     job.Begin("tokenising", 0, 0.1);
     const Corpus corpus(snapshot, listed);
-    RETURN_IF_ERROR(
-        model.Fit(Examples::Of(snapshot, listed, corpus), job.Begin("training", 0.1, 1)));
-    trained.description.set_restaurant_count(listed.size());
-    trained.description.set_review_count(corpus.view().review_count);
+    ASSIGN_OR_RETURN(const Examples examples,
+                     ChooseTraining(recipe, Examples::Of(snapshot, listed, corpus)));
+    RETURN_IF_ERROR(model.Fit(examples, job.Begin("training", 0.1, 1)));
+    trained.description.set_restaurant_count(examples.size());
+    for (const MaitreRow& row : examples.rows)
+      trained.description.set_review_count(trained.description.review_count() + row.review_count);
   }
   ASSIGN_OR_RETURN(trained.artifact,
                    WriteArtifact(v1::HOURS, recipe, [&](sdk::State& state) { state(model); }));

@@ -107,6 +107,8 @@ std::vector<v1::Preset> Presets() {
   add(v1::HOURS, "text", "The default, reading nothing but review text.", StackedHours(false));
   add(v1::HOURS, "logistic", "Tf-idf of stems, and a logistic regression for each hour.",
       Alone(v1::HOURS, "words > tfidf | logistic"));
+  add(v1::HOURS, "patterns", "Tf-idf of stems, and a choice among the days seen in training.",
+      MakeRecipe("patterns", {{"pipeline", {"words > tfidf | logistic(lambda=0.03)"}}}));
   add(v1::TASTE, "default",
       "Biases, neighbours and text profiles for liking; co-visits and areas for ranking.",
       StackedTaste());

@@ -4,6 +4,7 @@ find_package(spdlog CONFIG REQUIRED)
 maitre_program(maitre-server
   SOURCES
     log.cc main.cc options.cc
+    operations/materials.cc
     operations/progress_writer.cc operations/runner.cc operations/submit.cc operations/worker.cc
     rpc/dataset_service.cc rpc/endpoint.cc rpc/learning_service.cc rpc/prediction_service.cc
     rpc/result_service.cc

@@ -4,14 +4,14 @@ find_library(CSV_LIBRARY csv REQUIRED)
 # The parts that need no server.
 maitre_library(maitre_cli
   SOURCES dashed_ids.cc json.cc render/answers.cc render/measurements.cc render/resources.cc
-          render/table.cc render/text.cc
+          render/table.cc render/text.cc render/figures.cc
           audit_sheet.cc exports.cc render/weeks.cc spreadsheet.cc
   DEPS maitre_messages absl::status absl::str_format absl::strings absl::time
   PRIVATE_DEPS PkgConfig::utf8proc ${CSV_LIBRARY})
 
 maitre_program(maitre
   SOURCES arguments.cc client.cc console.cc import.cc input.cc learn.cc main.cc predict.cc
-          audit.cc hours.cc
+          audit.cc hours.cc study.cc
   DEPS maitre_cli maitre_services OpenSSL::Crypto)
 set_source_files_properties(arguments.cc PROPERTIES
   COMPILE_DEFINITIONS MAITRE_VERSION="${PROJECT_VERSION}")

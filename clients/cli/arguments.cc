@@ -23,6 +23,7 @@ struct Target {
   int id = 0;
   v1::Task task = v1::TASK_UNSPECIFIED;
   bool force = false;
+  std::vector<std::string> shown;
 };
 
 // The commands and their options. Parsing fills in `invocation`.
@@ -40,6 +41,7 @@ class Grammar {
     AddEvaluations();
     AddOperations();
     AddPluginsAndPresets();
+    AddStudies();
     Complete(root_);
   }
 
@@ -77,11 +79,10 @@ class Grammar {
   }
 
   // Adds a command about one thing that has a number.
-  void AddNumbered(CLI::App& parent, const char* name, const char* help, Action action) {
-    Add(parent, name, help, target_, action)
-        .add_option("ID", target_.id, "Its number in the list")
-        ->required()
-        ->type_name("");
+  CLI::App& AddNumbered(CLI::App& parent, const char* name, const char* help, Action action) {
+    CLI::App& command = Add(parent, name, help, target_, action);
+    command.add_option("ID", target_.id, "Its number in the list")->required()->type_name("");
+    return command;
   }
 
   static void AddTask(CLI::App& command, v1::Task& task) {
@@ -122,6 +123,8 @@ class Grammar {
         ->type_name("FILE");
     command.add_option("--add", learn_.additions, "Append a pipeline to a slot of the recipe")
         ->type_name("SLOT=PIPELINE");
+    command.add_option("--set", learn_.settings, "Change a setting of the recipe")
+        ->type_name("NAME=VALUE");
     command.add_option("--seed", learn_.seed, "The same seed gives the same result")
         ->type_name("N");
     command.add_option("--request-id", learn_.request_id, "Makes it safe to repeat the command")
@@ -139,9 +142,57 @@ class Grammar {
     CLI::App& command =
         Add(root_, "evaluate", "Compare recipes and baselines on held-out data", learn_, Evaluate);
     AddLearning(command);
-    command.add_option("--model", learn_.models, "The recipe of a stored model")->type_name("M");
+    command.add_option("--model", learn_.models, "Refitted on its own dataset; else as it is")
+        ->type_name("M");
     command.add_flag("--validation", learn_.validation,
                      "Leave the test part untouched; use this to choose settings");
+    command.add_option("--study", learn_.study, "From `maitre studies`, or a file of JSON")
+        ->type_name("NAME|FILE");
+    AddHoursProtocol(command);
+    AddSweeps(command);
+    AddDetails(command, learn_.shown);
+  }
+
+  void AddHoursProtocol(CLI::App& command) {
+    const auto hours = [this] { return learn_.protocol.mutable_hours(); };
+    const auto set_folds = [=](int folds) { hours()->set_folds(folds); };
+    const auto set_city = [=](const std::string& city) { hours()->set_city(city); };
+    const auto set_dataset = [=](const std::string& name) { hours()->set_test_dataset(name); };
+    CLI::Option* folds =
+        command.add_option_function<int>("--folds", set_folds, "Cross-validate hours")
+            ->type_name("K");
+    CLI::Option* city =
+        command.add_option_function<std::string>("--hold-out-city", set_city, "Test hours there")
+            ->type_name("'CITY, STATE'")
+            ->excludes(folds);
+    command.add_option_function<std::string>("--test-dataset", set_dataset, "Test hours on it")
+        ->type_name("D")
+        ->excludes(folds, city);
+    command.add_flag_callback(
+        "--training-error", [=] { hours()->set_training_error(true); },
+        "Also measure hours on the training part");
+  }
+
+  void AddSweeps(CLI::App& command) {
+    constexpr const char* kSweep = "PARAMETER=VALUES";
+    command.add_option("--sweep", learn_.curves, "Measure each value: chi2.k=100,1000")
+        ->type_name(kSweep);
+    command.add_option("--tune", learn_.grids, "Choose a value on the training part")
+        ->type_name(kSweep);
+    command.add_option("--bisect", learn_.bisections, "The same, by halving the list")
+        ->type_name(kSweep);
+    command.add_option("--select", learn_.selection, "Choose feature blocks on the training part")
+        ->type_name("forward|backward")
+        ->check(CLI::IsMember({"forward", "backward"}).description(""));
+  }
+
+  static void AddDetails(CLI::App& command, std::vector<std::string>& shown) {
+    CLI::Option* show = command.add_option("--show", shown, "Print the slices and curves named so")
+                            ->type_name("WORD");
+    command
+        .add_flag_callback(
+            "--details", [&shown] { shown = {""}; }, "Print every figure")
+        ->excludes(show);
   }
 
   void AddHours() {
@@ -289,10 +340,11 @@ class Grammar {
   void AddEvaluations() {
     CLI::App& list =
         AddList("evaluations", "List, show or delete evaluations", &Client::ListEvaluations);
-    AddNumbered(list, "show", "Print an evaluation's figures",
-                [](auto& client, auto& console, auto& it) {
-                  console.Show(client.GetEvaluation(it.id), OutputWidth());
-                });
+    CLI::App& show = AddNumbered(
+        list, "show", "Print an evaluation's figures", [](auto& client, auto& console, auto& it) {
+          console.Show(client.GetEvaluation(it.id), OutputWidth(), it.shown);
+        });
+    AddDetails(show, target_.shown);
     AddNumbered(list, "delete", "Delete an evaluation", [](auto& client, auto& console, auto& it) {
       client.DeleteEvaluation(it.id);
       console.Say(absl::StrCat("Deleted evaluation ", it.id, "."));
@@ -327,6 +379,16 @@ class Grammar {
             });
     AddTask(show, target_.task);
     show.add_option("PRESET", target_.name, "By default, default")->type_name("");
+  }
+
+  void AddStudies() {
+    CLI::App& list = AddList("studies", "List or show the built-in studies", &Client::ListStudies);
+    CLI::App& show = Add(list, "show", "Print a study, to edit and pass to --study", target_,
+                         [](const Client& client, const Console& console, const Target& it) {
+                           ShowStudy(client, console, it.task, it.name);
+                         });
+    AddTask(show, target_.task);
+    show.add_option("STUDY", target_.name, "Its name")->required()->type_name("");
   }
 
   // Gives a command, and those below it, what all have in common.

@@ -213,6 +213,10 @@ std::vector<v1::Preset> Client::ListPresets() const {
   return ToVector(connection_->Call(&Results::ListPresets, v1::ListPresetsRequest()).presets());
 }
 
+std::vector<v1::Study> Client::ListStudies() const {
+  return ToVector(connection_->Call(&Results::ListStudies, v1::ListStudiesRequest()).studies());
+}
+
 v1::RecommendResponse Client::Recommend(const v1::RecommendRequest& request) const {
   return connection_->Call(&Predictions::Recommend, request);
 }

@@ -54,6 +54,7 @@ class Client {
   void DeleteEvaluation(int id) const;
   std::vector<v1::Component> ListPlugins() const;
   std::vector<v1::Preset> ListPresets() const;
+  std::vector<v1::Study> ListStudies() const;
 
   v1::RecommendResponse Recommend(const v1::RecommendRequest& request) const;
   // `receive` runs on a second thread, so that neither side waits for the other's buffers, and must

@@ -29,6 +29,14 @@ struct LearnOptions {
   std::vector<std::string> pipelines;
   std::vector<std::string> recipe_files;
   std::vector<std::string> additions;  // "SLOT=PIPELINE", for every candidate.
+  std::vector<std::string> settings;   // "NAME=VALUE", for every candidate.
+  std::string study;                   // A built-in one, or a file if it has "." or "/".
+  v1::Protocol protocol;               // Overrides the study's.
+  std::vector<std::string> curves;     // "PARAMETER=VALUE,VALUE...", as are the next two.
+  std::vector<std::string> grids;
+  std::vector<std::string> bisections;
+  std::string selection;           // "forward", "backward" or empty.
+  std::vector<std::string> shown;  // As RenderFigures takes them.
   uint32_t seed = 0;
   std::string request_id;
   bool validation = false;
@@ -39,7 +47,15 @@ void Train(const Client& client, const Console& console, const LearnOptions& opt
 void Evaluate(const Client& client, const Console& console, const LearnOptions& options);
 
 // Waits for an operation and prints its model or evaluation, or fails as it did.
-void Watch(const Client& client, const Console& console, int operation_id);
+void Watch(const Client& client, const Console& console, int operation_id,
+           const std::vector<std::string>& shown = {});
+
+// Prints a built-in study in the form that LearnOptions::study takes as a file.
+void ShowStudy(const Client& client, const Console& console, v1::Task task,
+               const std::string& name);
+
+// The study that the options name, or an empty one, with their protocol and sweeps added.
+v1::Study StudyOf(const Client& client, const LearnOptions& options);
 
 // Prints a preset's recipe in the form that LearnOptions::recipe_files takes.
 void ShowPreset(const Client& client, const Console& console, v1::Task task,

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "clients/cli/failure.h"
+#include "clients/cli/json.h"
 #include "clients/cli/render/text.h"
 
 namespace maitre::cli {
@@ -47,6 +48,20 @@ void Input::CheckReadable() const {
     throw Failure(ExitCode::kBadInput,
                   absl::StrCat("cannot read ", name_, ": ", std::strerror(errno)));
   }
+}
+
+void ReadJson(const std::string& path, google::protobuf::Message& message) {
+  Input input(path);
+  std::string json;
+  while (const std::optional<std::string> line = input.ReadLine()) json += *line + "\n";
+  ParseJson(json, input.name(), message);
+}
+
+std::pair<std::string, std::string> SplitAssignment(const std::string& text, const char* usage) {
+  const size_t equals = text.find_first_of("=(");
+  if (equals == 0 || equals == std::string::npos || text[equals] != '=')
+    throw Failure(ExitCode::kBadInput, absl::StrCat("cannot read \"", text, "\": ", usage));
+  return {std::string(absl::StripAsciiWhitespace(text.substr(0, equals))), text.substr(equals + 1)};
 }
 
 }  // namespace maitre::cli

@@ -4,6 +4,9 @@
 #include <istream>
 #include <optional>
 #include <string>
+#include <utility>
+
+#include "google/protobuf/message.h"
 
 namespace maitre::cli {
 
@@ -35,5 +38,11 @@ class Input {
   std::istream& stream_;
   int line_number_ = 0;
 };
+
+// Reads a whole file, or "-", as one message.
+void ReadJson(const std::string& path, google::protobuf::Message& message);
+
+// The two sides of "NAME=VALUE". Throws a Failure that gives `usage` if it is not of that form.
+std::pair<std::string, std::string> SplitAssignment(const std::string& text, const char* usage);
 
 }  // namespace maitre::cli

@@ -1,6 +1,5 @@
 #include <filesystem>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -12,39 +11,38 @@ namespace maitre::cli {
 namespace {
 
 v1::Candidate FromRecipeFile(const std::string& path) {
-  Input input(path);
-  std::string json;
-  while (const std::optional<std::string> line = input.ReadLine()) json += *line + "\n";
   v1::Candidate candidate;
-  candidate.set_name(std::filesystem::path(input.name()).stem());
-  ParseJson(json, input.name(), *candidate.mutable_recipe());
+  candidate.set_name(path == "-" ? "recipe" : std::filesystem::path(path).stem());
+  ReadJson(path, *candidate.mutable_recipe());
   return candidate;
 }
 
 v1::Recipe::Slot ParseAddition(const std::string& addition) {
-  const size_t equals = addition.find_first_of("=(");
-  if (equals == 0 || equals == std::string::npos || addition[equals] != '=') {
-    throw Failure(ExitCode::kBadInput,
-                  absl::StrCat("--add takes SLOT=PIPELINE, not \"", addition,
-                               "\".\nTo see a preset's slots: maitre presets show TASK [PRESET]"));
-  }
+  const auto [name, pipeline] = SplitAssignment(
+      addition,
+      "--add takes SLOT=PIPELINE.\nTo see a preset's slots: maitre presets show TASK [PRESET]");
   v1::Recipe::Slot slot;
-  slot.set_name(std::string(absl::StripAsciiWhitespace(addition.substr(0, equals))));
-  slot.add_pipelines()->set_spelling(addition.substr(equals + 1));
+  slot.set_name(name);
+  slot.add_pipelines()->set_spelling(pipeline);
   return slot;
 }
 
-// At least one: with nothing named, it is the default preset.
-std::vector<v1::Candidate> Candidates(const LearnOptions& options) {
+// At least one: with nothing named, they are the study's, or else the default preset.
+std::vector<v1::Candidate> Candidates(const LearnOptions& options, const v1::Study& study = {}) {
   std::vector<v1::Candidate> candidates;
   for (const std::string& model : options.models) candidates.emplace_back().set_model(model);
   for (const std::string& preset : options.presets) candidates.emplace_back().set_preset(preset);
   for (const std::string& line : options.pipelines) candidates.emplace_back().set_pipeline(line);
   for (const std::string& path : options.recipe_files) candidates.push_back(FromRecipeFile(path));
+  if (candidates.empty()) candidates.assign(study.candidates().begin(), study.candidates().end());
   if (candidates.empty()) candidates.emplace_back();
   for (v1::Candidate& candidate : candidates) {
     for (const std::string& addition : options.additions) {
       *candidate.add_additions() = ParseAddition(addition);
+    }
+    for (const std::string& setting : options.settings) {
+      const auto [name, value] = SplitAssignment(setting, "--set takes NAME=VALUE");
+      (*candidate.mutable_settings())[name] = value;
     }
   }
   return candidates;
@@ -85,7 +83,7 @@ v1::Operation AwaitEnd(const Client& client, int id) {
 
 void Follow(const Client& client, const Console& console, const LearnOptions& options,
             const v1::Operation& operation) {
-  if (!options.no_wait) return Watch(client, console, operation.id());
+  if (!options.no_wait) return Watch(client, console, operation.id(), options.shown);
   console.Show(operation);
   console.Say("\n" + HowToFollow(operation.id()));
 }
@@ -108,11 +106,17 @@ void Train(const Client& client, const Console& console, const LearnOptions& opt
 void Evaluate(const Client& client, const Console& console, const LearnOptions& options) {
   auto request = SharedFields<v1::EvaluateRequest>(options);
   request.set_validation(options.validation);
-  for (const v1::Candidate& candidate : Candidates(options)) *request.add_candidates() = candidate;
+  const v1::Study study = StudyOf(client, options);
+  request.set_study(study.name());
+  for (const v1::Candidate& candidate : Candidates(options, study))
+    *request.add_candidates() = candidate;
+  *request.mutable_protocol() = study.protocol();
+  *request.mutable_sweeps() = study.sweeps();
   Follow(client, console, options, client.Evaluate(request));
 }
 
-void Watch(const Client& client, const Console& console, int operation_id) {
+void Watch(const Client& client, const Console& console, int operation_id,
+           const std::vector<std::string>& shown) {
   const v1::Operation operation = AwaitEnd(client, operation_id);
   if (operation.state() == v1::Operation::CANCELLED) {
     throw Failure(ExitCode::kFailed, absl::StrCat("operation ", operation_id, " was cancelled"));
@@ -123,7 +127,7 @@ void Watch(const Client& client, const Console& console, int operation_id) {
   if (operation.has_model()) {
     console.Show(operation.model());
   } else if (operation.has_evaluation()) {
-    console.Show(operation.evaluation(), OutputWidth());
+    console.Show(operation.evaluation(), OutputWidth(), shown);
   } else {
     console.Show(operation);
     return;

@@ -5,6 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/numbers.h"
+#include "engine/evaluation/tuning.h"
 #include "engine/presets.h"
 #include "engine/records/status.h"
 #include "engine/studies.h"
@@ -13,10 +14,10 @@ namespace maitre {
 namespace {
 
 // These keep an evaluation within one message.
-constexpr int kMostCandidates = 64;
+constexpr int kMostCandidates = 40;
 constexpr int kMostValues = 50;
-constexpr size_t kMostVariants = 1000;
-constexpr size_t kLongestName = 250;
+constexpr size_t kMostVariants = 3000;
+constexpr size_t kLongestName = 200;
 
 constexpr int kMostFolds = 20;
 
@@ -144,11 +145,10 @@ void AddVariants(Contender contender, const v1::EvaluateRequest& request,
   }
 }
 
-// How many sets of figures a contender gives: its own, and one for each value that tuning tries.
+// In each fold: a contender itself, and each value that tuning tries.
 size_t Variants(const Contender& contender) {
   size_t count = 1;
-  for (const v1::Sweep& sweep : contender.tuning)
-    count += SelectsBlocks(sweep) ? contender.recipe.Branches().size() : sweep.values_size();
+  for (const v1::Sweep& sweep : contender.tuning) count += MostTrials(sweep, contender.recipe);
   return count;
 }
 
@@ -172,7 +172,7 @@ absl::StatusOr<Experiment> Experiment::Plan(const Registry& registry, v1::Evalua
   Experiment experiment = {.registry = &registry,
                            .protocol = request.protocol(),
                            .validation = request.validation(),
-                           .test_data = materials.test_data};
+                           .materials = &materials};
   v1::Evaluation& description = experiment.description;
   description.set_task(request.task());
   description.set_dataset(request.dataset());
@@ -188,8 +188,9 @@ absl::StatusOr<Experiment> Experiment::Plan(const Registry& registry, v1::Evalua
     asked.push_back(std::move(contender));
   }
   size_t variants = 0;
-  const absl::Status too_large = absl::InvalidArgumentError(absl::StrCat(
-      "the sweeps make more than ", kMostVariants, " variants; split them between evaluations"));
+  const absl::Status too_large = absl::InvalidArgumentError(
+      absl::StrCat("the sweeps make more than ", kMostVariants,
+                   " variants over all folds; split them between evaluations"));
   if (request.sweeps_size() > kMostValues) return too_large;
   for (const v1::Sweep& sweep : request.sweeps())
     RETURN_IF_ERROR(
@@ -198,7 +199,8 @@ absl::StatusOr<Experiment> Experiment::Plan(const Registry& registry, v1::Evalua
     size_t next = experiment.contenders.size();
     AddVariants(std::move(contender), request, experiment.contenders);
     while (next < experiment.contenders.size()) variants += Variants(experiment.contenders[next++]);
-    if (variants > kMostVariants) return too_large;
+    if (variants * std::max(1, request.protocol().hours().folds()) > kMostVariants)
+      return too_large;
   }
   for (const v1::Candidate& baseline : Baselines(request.task())) {
     ASSIGN_OR_RETURN(Contender contender, roster.Enter(baseline));

@@ -22,7 +22,8 @@ struct Materials {
   };
 
   // The protocol's test dataset.
-  const Snapshot* test_data = nullptr;
+  std::optional<Snapshot> test_data;
+  int32_t test_revision = 0;
   // For each candidate whose source is a model, by that name. They are tested as they are.
   std::map<std::string, Model> models;
 };
@@ -64,7 +65,7 @@ struct Experiment {
   std::vector<Contender> contenders;
   v1::Protocol protocol;
   bool validation;
-  const Snapshot* test_data;
+  const Materials* materials;
   // The evaluation, less its protocol's sentence and its measurements.
   v1::Evaluation description;
 };

@@ -1,6 +1,7 @@
 #include "engine/evaluation/metrics.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "maitre/hash.h"
@@ -81,6 +82,18 @@ std::optional<Estimate> AucWithInterval(std::vector<Outcome> outcomes, uint64_t 
   const size_t tail = resampled.size() / 40;
   estimate.interval = {resampled[tail], resampled[resampled.size() - 1 - tail]};
   return estimate;
+}
+
+double CalibrationError(absl::Span<const Outcome> outcomes) {
+  constexpr int kBands = 10;
+  std::array<double, kBands> excess = {};
+  for (const Outcome& outcome : outcomes) {
+    excess[std::clamp(static_cast<int>(outcome.score * kBands), 0, kBands - 1)] +=
+        outcome.score - outcome.happened;
+  }
+  double error = 0;
+  for (const double band : excess) error += std::abs(band);
+  return error / std::max<size_t>(outcomes.size(), 1);
 }
 
 double LogLoss(float probability, bool happened) {

@@ -24,6 +24,9 @@ class Ratio {
  public:
   // One unit's part of each sum. A unit with no `whole` does not count.
   void Add(double part, double whole = 1);
+  void Add(const Ratio& more) {
+    units_.insert(units_.end(), more.units_.begin(), more.units_.end());
+  }
 
   // By the delta method. None if nothing was added.
   std::optional<Estimate> Result() const;
@@ -44,6 +47,10 @@ std::optional<double> Auc(std::vector<Outcome> outcomes);
 
 // The same, with an interval from resampling the units, which are numbered from 0.
 std::optional<Estimate> AucWithInterval(std::vector<Outcome> outcomes, uint64_t seed);
+
+// How far chances are from the rates at which things happen, on average over ten equal bands of
+// chance, each weighted by its outcomes.
+double CalibrationError(absl::Span<const Outcome> outcomes);
 
 // With probabilities under 0.001 counted as that.
 double LogLoss(float probability, bool happened);

@@ -4,14 +4,17 @@
 
 namespace maitre {
 
-Part PartOf(absl::string_view key, uint32_t one_in) {
+uint32_t Draw(absl::string_view key, Lot lot) {
   const Sha256::Digest digest = Sha256::Of(key);
-  const auto chosen = [&](size_t first) {
-    uint32_t number = 0;
-    for (size_t at = first; at < first + 4; ++at) number = number << 8 | digest[at];
-    return number % one_in == 0;
-  };
-  return chosen(0) ? Part::kTest : chosen(4) ? Part::kValidation : Part::kTraining;
+  uint32_t number = 0;
+  for (size_t at = 0; at < 4; ++at)
+    number = number << 8 | digest[4 * static_cast<size_t>(lot) + at];
+  return number;
+}
+
+Part PartOf(absl::string_view key, uint32_t one_in) {
+  if (Draw(key, Lot::kTest) % one_in == 0) return Part::kTest;
+  return Draw(key, Lot::kValidation) % one_in == 0 ? Part::kValidation : Part::kTraining;
 }
 
 }  // namespace maitre

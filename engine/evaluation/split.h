@@ -10,6 +10,11 @@ namespace maitre {
 // same as a dataset grows, and any other program can make the same split.
 enum class Part { kTraining, kValidation, kTest };
 
+// Independent uses of a key's SHA-256, each of which takes the next eight hex digits.
+enum class Lot { kTest, kValidation, kFold, kTuningFold, kSample };
+
+uint32_t Draw(absl::string_view key, Lot lot);
+
 // kTest if the first eight hex digits of the key's SHA-256 are 0 modulo `one_in`; otherwise
 // kValidation if the next eight are.
 Part PartOf(absl::string_view key, uint32_t one_in);

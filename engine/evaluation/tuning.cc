@@ -9,6 +9,10 @@
 namespace maitre {
 namespace {
 
+size_t Least(absl::Span<const Estimate> losses) {
+  return std::ranges::min_element(losses, {}, &Estimate::value) - losses.begin();
+}
+
 class Search {
  public:
   Search(LossOf loss_of, const char* metric, const Report& report)
@@ -77,10 +81,6 @@ class Search {
     return *recipe.Without(out);
   }
 
-  static size_t Least(absl::Span<const Estimate> losses) {
-    return std::ranges::min_element(losses, {}, &Estimate::value) - losses.begin();
-  }
-
  private:
   void Note(const Report& report, const Estimate& loss, bool chosen) const {
     report.Add(metric_, loss);
@@ -106,8 +106,38 @@ absl::StatusOr<Recipe> Tune(const Contender& contender, LossOf loss_of, const ch
   return recipe;
 }
 
+size_t MostTrials(const v1::Sweep& sweep, const Recipe& recipe) {
+  const size_t blocks = recipe.Branches().size();
+  return sweep.values().empty() ? 1 + blocks * (blocks + 1) / 2 : sweep.values_size();
+}
+
+void MarkChoicesOnCurves(const char* metric, v1::Evaluation& evaluation) {
+  for (const v1::Sweep& sweep : evaluation.study().sweeps()) {
+    if (!sweep.one_standard_error()) continue;
+    std::map<std::string, std::vector<v1::Measurement>> curves;
+    for (const v1::Measurement& row : evaluation.measurements()) {
+      if (row.metric() == metric &&
+          row.slice().substr(0, row.slice().find('=')) == "by " + sweep.parameter())
+        curves[row.candidate()].push_back(row);
+    }
+    for (auto& [candidate, points] : curves) {
+      std::vector<Estimate> losses;
+      for (const v1::Measurement& point : points)
+        losses.push_back({point.value(), std::pair(point.low(), point.high()), 0});
+      const v1::Measurement* chosen = &points[OneStandardErrorChoice(losses)];
+      for (v1::Measurement& point : points) {
+        point.set_metric("chosen");
+        point.set_value(&point == chosen ? 1 : 0);
+        point.clear_low();
+        point.clear_high();
+        *evaluation.add_measurements() = point;
+      }
+    }
+  }
+}
+
 size_t OneStandardErrorChoice(absl::Span<const Estimate> losses) {
-  const Estimate& least = losses[Search::Least(losses)];
+  const Estimate& least = losses[Least(losses)];
   const double limit = least.value + least.StandardError();
   return std::ranges::find_if(losses, [&](const Estimate& loss) { return loss.value <= limit; }) -
          losses.begin();

@@ -13,9 +13,15 @@ using LossOf = absl::FunctionRef<absl::StatusOr<Estimate>(const Recipe&)>;
 
 // Runs the contender's tuning sweeps in order. Each value tried is reported in the slice "tuning
 // PARAMETER": its loss as `metric`, and "chosen" as 1 or 0. Feature blocks are reported likewise,
-// in "tuning BRANCH", with the loss just after the search added or dropped them.
+// in "tuning BRANCH", with the loss when the search last tried to add or drop each.
 absl::StatusOr<Recipe> Tune(const Contender& contender, LossOf loss_of, const char* metric,
                             const Report& report);
+
+// The most times that a sweep asks for a loss.
+size_t MostTrials(const v1::Sweep& sweep, const Recipe& recipe);
+
+// Adds "chosen" to each point of the curves that ask for the one-standard-error choice by `metric`.
+void MarkChoicesOnCurves(const char* metric, v1::Evaluation& evaluation);
 
 // The position of the first loss that is within one standard error of the least.
 size_t OneStandardErrorChoice(absl::Span<const Estimate> losses);

@@ -14,18 +14,21 @@ constexpr float kCommonBonus = 0.05;
 
 }  // namespace
 
+std::optional<uint32_t> PatternOf(absl::Span<const float> labels, int day) {
+  uint32_t hours = 0;
+  for (int hour = 0; hour < Week::kHoursPerDay; ++hour) {
+    const float label = labels[WorkingHour(day, hour)];
+    if (std::isnan(label)) return std::nullopt;
+    hours |= static_cast<uint32_t>(label == 1) << hour;
+  }
+  return hours;
+}
+
 void Decoder::Fit(const Block& weeks) {
   std::map<uint32_t, int> counts;
   for (size_t row = 0; row < weeks.rows; ++row) {
     for (int day = 0; day < Week::kDays; ++day) {
-      uint32_t hours = 0;
-      bool known = true;
-      for (int hour = 0; hour < Week::kHoursPerDay; ++hour) {
-        const float label = weeks.Row(row)[WorkingHour(day, hour)];
-        known &= !std::isnan(label);
-        hours |= static_cast<uint32_t>(label == 1) << hour;
-      }
-      if (known) ++counts[hours];
+      if (const auto pattern = PatternOf(weeks.Row(row), day)) ++counts[*pattern];
     }
   }
   counts.try_emplace(0, 1);  // A closed day is always possible.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "absl/types/span.h"
@@ -15,6 +16,9 @@ namespace maitre {
 constexpr int WorkingHour(int day, int hour) {
   return (Week::kHoursPerDay * day + 5 + hour) % Week::kHours;
 }
+
+// A bit for each open hour of a working day, from a week of labels. None if an hour is unknown.
+std::optional<uint32_t> PatternOf(absl::Span<const float> labels, int day);
 
 // Turns probabilities into a week that a restaurant could really have: each working day becomes one
 // that was seen in training.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/hours/training_choice.h"
 #include "engine/pipeline/folds.h"
 #include "engine/records/status.h"
 #include "maitre/component.h"
@@ -14,22 +15,35 @@ constexpr MaitreParameter Folds(const char* default_value) {
                       "Cross-fit on this many folds. Budgets and audits need 2 or more.");
 }
 
+constexpr MaitreParameter kDecision =
+    sdk::Choice("decision", "chances", "chances|own",
+                "Decide by calibrated chances, or take the classifier's own decision: a margin "
+                "above 0, or the top class. That is faster, and its chances mean little.");
+constexpr MaitreParameter kFalseOpenWeight = sdk::Number(
+    "false_open_weight", "1", 0.01, 100, "How much more a closed hour weighs than an open one.");
+
 }  // namespace
 
 absl::Span<const RecipeForm> HoursRecipes() {
   static const std::vector<RecipeForm> forms = {
-      {"direct", {{"pipeline", SlotForm::kFeaturesAndClassifier, 1, 1}}, {Folds("1")}},
+      {"direct",
+       {{"pipeline", SlotForm::kFeaturesAndClassifier, 1, 1}},
+       {Folds("1"), kMinReviews, kRestaurants, kDecision, kFalseOpenWeight}},
+      {"patterns",
+       {{"pipeline", SlotForm::kFeaturesAndClassifier, 1, 1}},
+       {Folds("1"), kMinReviews, kRestaurants, kDecision}},
       {"stacked",
        {{"views", SlotForm::kFeaturesAndClassifier, 1, SlotForm::kMany},
         {"clues", SlotForm::kFeatures, 0, SlotForm::kMany},
         {"combiner", SlotForm::kClassifier, 1, 1}},
-       {Folds("4")}},
+       {Folds("4"), kMinReviews, kRestaurants}},
   };
   return forms;
 }
 
 std::unique_ptr<Estimator> Estimator::For(const Recipe& recipe) {
-  return recipe.name() == "direct" ? DirectEstimator(recipe) : StackedEstimator(recipe);
+  if (recipe.name() == "direct") return DirectEstimator(recipe);
+  return recipe.name() == "patterns" ? PatternsEstimator(recipe) : StackedEstimator(recipe);
 }
 
 absl::StatusOr<Block> Estimator::CrossFit(const Recipe& recipe, const Examples& examples,

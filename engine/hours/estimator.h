@@ -46,8 +46,12 @@ class Estimator {
 // One pipeline with an output for each hour.
 std::unique_ptr<Estimator> DirectEstimator(const Recipe& recipe);
 
-// Several such pipelines, the views, and one more classifier, the combiner, that decides each hour
-// from the views' out-of-fold scores around it and from clues about that hour.
+// One pipeline with a class for each way in which a day was open in training, fitted for each day.
+std::unique_ptr<Estimator> PatternsEstimator(const Recipe& recipe);
+
+// Several pipelines with an output for each hour, the views, and one more classifier, the combiner,
+// that decides each hour from the views' out-of-fold scores around it and from clues about that
+// hour.
 std::unique_ptr<Estimator> StackedEstimator(const Recipe& recipe);
 
 }  // namespace maitre

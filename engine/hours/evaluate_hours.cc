@@ -1,89 +1,61 @@
 #include "engine/hours/evaluate_hours.h"
 
+#include <algorithm>
 #include <cmath>
-#include <limits>
+#include <map>
 
-#include "engine/evaluation/split.h"
+#include "engine/evaluation/tuning.h"
+#include "engine/hours/division.h"
 #include "engine/hours/hours_model.h"
+#include "engine/hours/scorecard.h"
+#include "engine/hours/training_choice.h"
+#include "engine/records/business.h"
 #include "engine/records/status.h"
 
 namespace maitre {
 namespace {
 
-constexpr uint32_t kHoldOutOneIn = 5;
+constexpr uint32_t kTuningFolds = 3;
 
-// Some days of some restaurants.
-struct Slice {
-  const char* name;
-  int first_day = 0;
-  int days = Week::kDays;
-  uint32_t fewest_reviews = 0;
-  uint32_t most_reviews = std::numeric_limits<uint32_t>::max();
-};
-
-constexpr Slice kSlices[] = {
-    {.name = "all"},
-    {.name = "tuesday", .first_day = 1, .days = 1},
-    {.name = "reviews<10", .most_reviews = 9},
-    {.name = "reviews 10-49", .fewest_reviews = 10, .most_reviews = 49},
-    {.name = "reviews 50+", .fewest_reviews = 50},
-};
-
-// Counts over the known hours of one restaurant.
-struct Tally {
-  int hours = 0;
-  int wrong = 0;
-  int closed = 0;
-  int false_open = 0;
-  int days = 0;
-  int exact_days = 0;
-  double loss = 0;
-
-  void AddDay(int day, absl::Span<const float> labels, const Week& week,
-              absl::Span<const float> probabilities) {
-    const Tally before = *this;
-    for (int hour = Week::kHoursPerDay * day; hour < Week::kHoursPerDay * (day + 1); ++hour) {
-      if (std::isnan(labels[hour])) continue;
-      const bool open = labels[hour] == 1;
-      ++hours;
-      wrong += week.open(hour) != open;
-      closed += !open;
-      false_open += !open && week.open(hour);
-      loss += LogLoss(probabilities[hour], open);
-    }
-    if (hours - before.hours < Week::kHoursPerDay) return;
-    ++days;
-    exact_days += wrong == before.wrong;
+// A dataset's restaurants that list hours, tokenised once for all contenders.
+struct Listed {
+  static absl::StatusOr<Listed> In(const Snapshot& snapshot) {
+    ASSIGN_OR_RETURN(const std::vector<uint32_t> listed, ListedRestaurants(snapshot));
+    auto corpus = std::make_unique<const Corpus>(snapshot, listed);
+    Examples examples = Examples::Of(snapshot, listed, *corpus);
+    return Listed{std::move(corpus), std::move(examples)};
   }
+
+  std::unique_ptr<const Corpus> corpus;
+  Examples examples;
 };
 
-void Measure(const Examples& test, const Forecasts& forecasts, const Report& report) {
-  for (const Slice& slice : kSlices) {
-    Ratio error, false_open, exact_day, loss;
-    for (size_t i = 0; i < test.size(); ++i) {
-      const uint32_t reviews = test.rows[i].review_count;
-      if (reviews < slice.fewest_reviews || reviews > slice.most_reviews) continue;
-      Tally tally;
-      for (int day = slice.first_day; day < slice.first_day + slice.days; ++day) {
-        tally.AddDay(day, test.weeks.values.Row(i), forecasts.weeks[i],
-                     forecasts.probabilities.Row(i));
-      }
-      error.Add(tally.wrong, tally.hours);
-      false_open.Add(tally.false_open, tally.closed);
-      exact_day.Add(tally.exact_days, tally.days);
-      loss.Add(tally.loss, tally.hours);
-    }
-    const Report part = report.Slice(slice.name);
-    part.Add("error", error.Result());
-    part.Add("false_open", false_open.Result());
-    part.Add("exact_day", exact_day.Result());
-    part.Add("log_loss", loss.Result());
+// The review count of each restaurant that a model would fill in.
+std::vector<uint32_t> LackingHours(const Snapshot& snapshot, const v1::HoursProtocol& protocol) {
+  std::vector<uint32_t> counts;
+  for (size_t i = 0; i < snapshot.businesses().size(); ++i) {
+    const v1::Business& business = snapshot.businesses()[i];
+    if (!business.hours().empty() || business.closed_for_good() || !IsRestaurant(business))
+      continue;
+    if (protocol.has_city() && !IsIn(business, protocol.city())) continue;
+    counts.push_back(std::ranges::count_if(
+        snapshot.ReviewsOf(i), [](const Review& review) { return !review.text.empty(); }));
   }
+  return counts;
+}
+
+Forecasts SameForAll(absl::Span<const float> chances, size_t count) {
+  Week week;
+  for (int hour = 0; hour < Week::kHours; ++hour) week.set_open(hour, chances[hour] > 0.5);
+  Forecasts forecasts = {Block::Dense(count, Week::kHours), std::vector<Week>(count, week)};
+  for (size_t i = 0; i < count; ++i)
+    std::ranges::copy(chances, forecasts.probabilities.Row(i).begin());
+  return forecasts;
 }
 
 // The baseline that reads no text: each hour as it most often is in training.
 Forecasts MajorityWeek(const Examples& training, size_t count) {
-  Forecasts forecasts = {Block::Dense(count, Week::kHours), std::vector<Week>(count)};
+  std::vector<float> chances;
   for (int hour = 0; hour < Week::kHours; ++hour) {
     float open = 0.5;
     float known = 1;
@@ -91,50 +63,219 @@ Forecasts MajorityWeek(const Examples& training, size_t count) {
       open += training.weeks.values.Row(i)[hour] == 1;
       known += !std::isnan(training.weeks.values.Row(i)[hour]);
     }
-    for (size_t i = 0; i < count; ++i) {
-      forecasts.probabilities.Row(i)[hour] = open / known;
-      forecasts.weeks[i].set_open(hour, open > known / 2);
+    chances.push_back(open / known);
+  }
+  return SameForAll(chances, count);
+}
+
+using Forecaster = absl::FunctionRef<absl::StatusOr<Forecasts>(
+    size_t fold, const Examples& training, const Examples& test)>;
+
+// Puts together the forecasts of all folds, in the order of split.test.
+absl::StatusOr<Forecasts> ForecastFolds(const Division& split, Forecaster forecast) {
+  Forecasts all = SameForAll(std::vector<float>(Week::kHours), split.test.size());
+  for (size_t fold = 0; fold < split.folds.size(); ++fold) {
+    const auto& [training, test] = split.folds[fold];
+    ASSIGN_OR_RETURN(const Forecasts part,
+                     forecast(fold, split.pool.Select(training), split.test.Select(test)));
+    for (size_t i = 0; i < test.size(); ++i) {
+      std::ranges::copy(part.probabilities.Row(i), all.probabilities.Row(test[i]).begin());
+      all.weeks[test[i]] = part.weeks[i];
     }
   }
-  return forecasts;
+  return all;
+}
+
+Job PartOfJob(const Job& job, absl::string_view stage, size_t i, size_t count) {
+  return job.Begin(stage, 1.0 * i / count, (i + 1.0) / count);
+}
+
+// Adds to `training_error`, if there is one.
+absl::StatusOr<Forecasts> FitAndForecast(const Recipe& recipe, const Examples& training,
+                                         const Examples& test, const Job& job,
+                                         Ratio* training_error = nullptr) {
+  ASSIGN_OR_RETURN(const Examples chosen, ChooseTraining(recipe, training));
+  HoursModel model(recipe);
+  RETURN_IF_ERROR(model.Fit(chosen, job));
+  if (training_error != nullptr) {
+    ASSIGN_OR_RETURN(const Forecasts seen, model.Forecast(*chosen.corpus, chosen.rows));
+    training_error->Add(Scorecard(chosen, seen).Error());
+  }
+  return model.Forecast(*test.corpus, test.rows);
+}
+
+// The contender's recipe, with the values that cross-validate best inside `training`.
+absl::StatusOr<Recipe> TuneOn(const Contender& contender, const Examples& training, uint32_t folds,
+                              const Job& job, const Report& report) {
+  if (contender.tuning.empty()) return contender.recipe;
+  size_t trials = 1;
+  bool chooses_training = false;
+  for (const v1::Sweep& sweep : contender.tuning) {
+    trials += MostTrials(sweep, contender.recipe);
+    chooses_training |=
+        sweep.parameter() == kMinReviews.name || sweep.parameter() == kRestaurants.name;
+  }
+  // A recipe that learns from few restaurants is tuned on those, unless they are the question.
+  ASSIGN_OR_RETURN(const Examples pool, chooses_training
+                                            ? absl::StatusOr<Examples>(training)
+                                            : ChooseTraining(contender.recipe, training));
+  const Division inner = Division::Folds(pool, folds, Lot::kTuningFold);
+  size_t fits = 0;
+  const auto loss_of = [&](const Recipe& recipe) -> absl::StatusOr<Estimate> {
+    const auto forecast = [&](size_t, const Examples& rest, const Examples& held) {
+      return FitAndForecast(recipe, rest, held, PartOfJob(job, "tuning", fits++, trials * folds));
+    };
+    ASSIGN_OR_RETURN(const Forecasts forecasts, ForecastFolds(inner, forecast));
+    return *Scorecard(inner.test, forecasts).Error().Result();
+  };
+  return Tune(contender, loss_of, "error", report);
+}
+
+// Runs the contenders of an experiment on one division of the data.
+class Contest {
+ public:
+  Contest(const v1::HoursProtocol& protocol, const Division& split, std::vector<uint32_t> lacking,
+          v1::Evaluation& evaluation)
+      : protocol_(protocol), split_(split), lacking_(std::move(lacking)), evaluation_(evaluation) {}
+
+  absl::Status RunStored(const Contender& contender, const HoursModel& model) {
+    ASSIGN_OR_RETURN(const Forecasts forecasts,
+                     model.Forecast(*split_.test.corpus, split_.test.rows));
+    Measure(forecasts, contender.ReportTo(evaluation_));
+    return absl::OkStatus();
+  }
+
+  absl::Status RunRecipe(const Contender& contender, const Job& job) {
+    const Report report = contender.ReportTo(evaluation_);
+    v1::Evaluation unreported;
+    const Report tuning = contender.on_curve() ? contender.ReportTo(unreported) : report;
+    const uint32_t folds = protocol_.tuning_folds() > 0 ? protocol_.tuning_folds() : kTuningFolds;
+    const double tuned = contender.tuning.empty() ? 0 : 0.8;
+    Ratio training_error;
+    const auto forecast = [&](size_t fold, const Examples& training,
+                              const Examples& test) -> absl::StatusOr<Forecasts> {
+      const Job part = PartOfJob(job, "training", fold, split_.folds.size());
+      ASSIGN_OR_RETURN(const Recipe recipe,
+                       TuneOn(contender, training, folds, part.Begin("training", 0, tuned),
+                              tuning.Fold(protocol_.has_folds() ? fold + 1 : 0)));
+      return FitAndForecast(recipe, training, test, part.Begin("training", tuned, 1),
+                            protocol_.training_error() ? &training_error : nullptr);
+    };
+    ASSIGN_OR_RETURN(const Forecasts forecasts, ForecastFolds(split_, forecast));
+    if (contender.on_curve()) {
+      Scorecard(split_.test, forecasts).ReportBriefly(report);
+    } else {
+      Measure(forecasts, report);
+    }
+    report.Add("training_error", training_error.Result());
+    return absl::OkStatus();
+  }
+
+  void RunBaselines() {
+    const auto majority = [](size_t, const Examples& training, const Examples& test) {
+      return MajorityWeek(training, test.size());
+    };
+    Measure(*ForecastFolds(split_, majority), {evaluation_, "majority week"});
+    for (const auto& [name, open] : {std::pair{"always open", 1.0F}, {"always closed", 0.0F}}) {
+      const Forecasts forecasts = SameForAll(std::vector(Week::kHours, open), split_.test.size());
+      Scorecard(split_.test, forecasts).ReportBriefly({evaluation_, name});
+    }
+  }
+
+ private:
+  void Measure(const Forecasts& forecasts, const Report& report) {
+    const Scorecard card(split_.test, forecasts);
+    card.ReportFully(report, lacking_);
+    for (size_t fold = 0; fold < split_.folds.size() && protocol_.has_folds(); ++fold)
+      report.Fold(fold + 1).Add("error", card.Error(split_.folds[fold].test).Result());
+    if (first_) {
+      report.Add("error_over_first", card.ErrorOver(Scorecard(split_.test, *first_)).Result());
+    } else {
+      first_ = forecasts;
+    }
+  }
+
+  const v1::HoursProtocol& protocol_;
+  const Division& split_;
+  std::vector<uint32_t> lacking_;
+  v1::Evaluation& evaluation_;
+  std::optional<Forecasts> first_;
+};
+
+std::string Describe(const Experiment& experiment, const Division& split, bool everything) {
+  const v1::HoursProtocol& protocol = experiment.protocol.hours();
+  const char* const verb = experiment.validation ? "validated" : "tested";
+  if (everything) {
+    return absl::StrCat("Stored models were ", verb, " as they are, on ", split.test.size(),
+                        " restaurants that they were not trained on; the majority week is this "
+                        "dataset's own.");
+  }
+  if (protocol.has_folds()) {
+    return absl::StrCat("Cross-validated on ", split.test.size(), " restaurants in ",
+                        split.folds.size(), " folds, chosen by a hash of their ids",
+                        experiment.validation ? ", with the test part left out." : ".");
+  }
+  const std::string which = protocol.has_city() ? " in " + CityOf(*split.test.businesses[0])
+                            : protocol.has_test_dataset()
+                                ? absl::StrCat(" in ", protocol.test_dataset(), ", revision ",
+                                               experiment.materials->test_revision)
+                                : ", chosen by a hash of their ids";
+  return absl::StrCat("Kept ", split.pool.size(), " restaurants for training and ", verb, " on ",
+                      split.test.size(), " others", which, ".");
 }
 
 }  // namespace
 
 absl::Status EvaluateHours(const Experiment& experiment, const Snapshot& snapshot, const Job& job,
                            v1::Evaluation& evaluation) {
+  const v1::HoursProtocol& protocol = experiment.protocol.hours();
   const std::vector<Contender>& contenders = experiment.contenders;
-  const bool validation = experiment.validation;
-  ASSIGN_OR_RETURN(const std::vector<uint32_t> listed, ListedRestaurants(snapshot));
-  std::vector<uint32_t> kept;
-  std::vector<uint32_t> held;
-  for (uint32_t i = 0; i < listed.size(); ++i) {
-    const Part part = PartOf(snapshot.businesses()[listed[i]].business_id(), kHoldOutOneIn);
-    if (validation && part == Part::kTest) continue;
-    (part == (validation ? Part::kValidation : Part::kTest) ? held : kept).push_back(i);
+  const std::optional<Snapshot>& test_data = experiment.materials->test_data;
+  if (protocol.has_test_dataset() != test_data.has_value())
+    return absl::InternalError("the test dataset was not loaded");
+  std::map<const Contender*, std::unique_ptr<const HoursModel>> stored;
+  for (const Contender& contender : contenders) {
+    if (contender.artifact == nullptr) continue;
+    ASSIGN_OR_RETURN(stored[&contender],
+                     HoursModel::Load(*experiment.registry, *contender.artifact));
   }
-  if (held.empty() || kept.size() < 2) {
-    return absl::FailedPreconditionError(
-        "too few restaurants list hours to hold some out; import more");
-  }
-  evaluation.set_protocol(absl::StrCat("Trained on ", kept.size(), " restaurants and ",
-                                       validation ? "validated" : "tested", " on ", held.size(),
-                                       " others, chosen by a hash of their ids."));
 
-  job.Begin("tokenising", 0, 0.1);
-  const Corpus corpus(snapshot, listed);
-  const Examples all = Examples::Of(snapshot, listed, corpus);
-  const Examples training = all.Select(kept);
-  const Examples test = all.Select(held);
-  for (size_t i = 0; i < contenders.size(); ++i) {
-    const double share = 0.9 / contenders.size();
-    HoursModel model(contenders[i].recipe);
-    RETURN_IF_ERROR(
-        model.Fit(training, job.Begin("training", 0.1 + i * share, 0.1 + (i + 1) * share)));
-    ASSIGN_OR_RETURN(const Forecasts forecasts, model.Forecast(corpus.view(), test.rows));
-    Measure(test, forecasts, contenders[i].ReportTo(evaluation));
+  job.Begin("tokenising", 0, 0.05);
+  ASSIGN_OR_RETURN(const Listed listed, Listed::In(snapshot));
+  std::optional<Listed> other;
+  if (test_data) {
+    absl::StatusOr<Listed> found = Listed::In(*test_data);
+    RETURN_IF_ERROR(At(protocol.test_dataset(), found.status()));
+    other = *std::move(found);
   }
-  Measure(test, MajorityWeek(training, test.size()), {evaluation, "majority week"});
+
+  const bool everything = stored.size() == contenders.size() &&
+                          protocol.split_case() == v1::HoursProtocol::SPLIT_NOT_SET;
+  ASSIGN_OR_RETURN(Division split,
+                   everything ? Division::Everything(listed.examples, experiment.validation)
+                              : Division::By(protocol, experiment.validation, listed.examples,
+                                             other ? &other->examples : nullptr));
+  for (const auto& entry : stored)
+    split.Exclude([&](const auto& each) { return entry.second->TrainedOn(each.business_id()); });
+  if (split.test.size() == 0) {
+    return absl::FailedPreconditionError(
+        "no restaurant is left to test on: too few list hours, or all were trained on; import "
+        "more");
+  }
+  evaluation.set_protocol(Describe(experiment, split, everything));
+
+  Contest contest(protocol, split, LackingHours(test_data ? *test_data : snapshot, protocol),
+                  evaluation);
+  const Job running = job.Begin("training", 0.05, 1);
+  for (size_t i = 0; i < contenders.size(); ++i) {
+    const Contender& contender = contenders[i];
+    const Job part = PartOfJob(running, "training", i, contenders.size());
+    RETURN_IF_ERROR(At(contender.name, stored.contains(&contender)
+                                           ? contest.RunStored(contender, *stored[&contender])
+                                           : contest.RunRecipe(contender, part)));
+  }
+  contest.RunBaselines();
+  MarkChoicesOnCurves("error", evaluation);
   return absl::OkStatus();
 }
 

@@ -7,8 +7,8 @@
 
 namespace maitre {
 
-// Holds out one restaurant in five, and adds the protocol and the measurements of each contender
-// and of the baselines. With `validation`, the held-out part comes from the other four fifths.
+// Holds out restaurants as the protocol says, and adds its sentence and the measurements of each
+// contender and of the baselines. All are tested on the same restaurants.
 absl::Status EvaluateHours(const Experiment& experiment, const Snapshot& snapshot, const Job& job,
                            v1::Evaluation& evaluation);
 

@@ -34,7 +34,7 @@ absl::StatusOr<Block> Classifier::FitOutOfFold(Blocks blocks, const Labels& labe
 }
 
 absl::Status Classifier::Fit(Blocks blocks, const Labels& labels, const Job& job, size_t together) {
-  if (gives_probabilities()) return instance_.Fit({.blocks = blocks, .labels = &labels}, job);
+  if (gives_probabilities()) return FitUncalibrated(blocks, labels, job);
   ASSIGN_OR_RETURN(const Block scores, FitOutOfFold(blocks, labels, job, together));
   calibration_ = Calibration::Fit(scores.values, labels.values.values);
   return absl::OkStatus();

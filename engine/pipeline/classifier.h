@@ -26,6 +26,12 @@ class Classifier {
   // Fits for Probabilities.
   absl::Status Fit(Blocks blocks, const Labels& labels, const Job& job, size_t together = 1);
 
+  // Fits once, with no folds. Scores that are not probabilities then go through a plain logistic
+  // curve, which keeps a margin's decision.
+  absl::Status FitUncalibrated(Blocks blocks, const Labels& labels, const Job& job) {
+    return instance_.Fit({.blocks = blocks, .labels = &labels}, job);
+  }
+
   absl::StatusOr<Block> Scores(Blocks blocks, const Job& job) const {
     return instance_.Apply({.blocks = blocks}, job);
   }

@@ -34,6 +34,26 @@ absl::Status ResolveInPlace(storage::Database& database, const Registry& registr
   return absl::OkStatus();
 }
 
+// If a candidate is a model of hours, unchanged, and the test is not on its own dataset, fixes its
+// version and notes it among the models to test as they are.
+absl::StatusOr<bool> PinAsItIs(storage::Database& database, const v1::EvaluateRequest& request,
+                               v1::Candidate& candidate, Materials& materials) {
+  if (request.task() != v1::HOURS || !candidate.has_model() || !candidate.additions().empty() ||
+      !candidate.settings().empty())
+    return false;
+  ASSIGN_OR_RETURN(const auto name, storage::ModelName::Parse(candidate.model()));
+  ASSIGN_OR_RETURN(const v1::Model model, storage::GetModel(database, name));
+  RETURN_IF_ERROR(CheckTask(model.name(), model.task(), request.task()));
+  const v1::HoursProtocol& protocol = request.protocol().hours();
+  if (model.dataset() ==
+      (protocol.has_test_dataset() ? protocol.test_dataset() : request.dataset()))
+    return false;
+  candidate.set_model(storage::ModelName{model.name(), model.version()}.ToString());
+  if (candidate.name().empty()) candidate.set_name(candidate.model());
+  materials.models[candidate.model()].recipe = model.recipe();
+  return true;
+}
+
 // Each Complete gives an Operation that holds the request as it will run.
 
 absl::StatusOr<v1::Operation> Complete(storage::Database& database, const Registry& registry,
@@ -55,15 +75,21 @@ absl::StatusOr<v1::Operation> Complete(storage::Database& database, const Regist
 absl::StatusOr<v1::Operation> Complete(storage::Database& database, const Registry& registry,
                                        v1::EvaluateRequest request) {
   RETURN_IF_ERROR(ExpandStudy(request));
+  if (const v1::HoursProtocol& protocol = request.protocol().hours(); protocol.has_test_dataset()) {
+    RETURN_IF_ERROR(storage::CheckName("dataset", protocol.test_dataset()));
+    RETURN_IF_ERROR(storage::GetDataset(database, protocol.test_dataset()).status());
+  }
+  Materials materials;
   std::set<std::string> names;
   for (v1::Candidate& candidate : *request.mutable_candidates()) {
-    RETURN_IF_ERROR(ResolveInPlace(database, registry, request.task(), candidate));
+    ASSIGN_OR_RETURN(const bool as_it_is, PinAsItIs(database, request, candidate, materials));
+    if (!as_it_is) RETURN_IF_ERROR(ResolveInPlace(database, registry, request.task(), candidate));
     if (!names.insert(candidate.name()).second) {
       return absl::InvalidArgumentError(
           absl::StrCat("two candidates are named \"", candidate.name(), "\"; rename or drop one"));
     }
   }
-  RETURN_IF_ERROR(Experiment::Plan(registry, request, {}).status());
+  RETURN_IF_ERROR(Experiment::Plan(registry, request, materials).status());
   v1::Operation operation;
   *operation.mutable_evaluate() = std::move(request);
   return operation;

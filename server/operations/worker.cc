@@ -14,6 +14,7 @@
 #include "engine/learning.h"
 #include "engine/records/status.h"
 #include "server/log.h"
+#include "server/operations/materials.h"
 #include "server/operations/progress_writer.h"
 #include "storage/datasets.h"
 
@@ -63,8 +64,9 @@ absl::Status Work(storage::Database& database, absl::Span<const std::filesystem:
     announce_storing();
     return storage::PublishModel(database, attempt, model.description, model.artifact);
   }
+  ASSIGN_OR_RETURN(const Materials materials, LoadMaterials(database, request.evaluate()));
   ASSIGN_OR_RETURN(v1::Evaluation evaluation,
-                   Evaluate(registry, request.evaluate(), snapshot, learning));
+                   Evaluate(registry, request.evaluate(), snapshot, learning, materials));
   announce_storing();
   return storage::PublishEvaluation(database, attempt, std::move(evaluation));
 } catch (const std::bad_alloc&) {

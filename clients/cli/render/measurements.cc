@@ -18,10 +18,11 @@ namespace maitre::cli {
 namespace {
 
 // A metric with one of these in its name is a share, and reads best as a percentage.
-constexpr absl::string_view kShareWords[] = {"accuracy", "coverage", "error",
-                                             "exact_",   "false_",   "precision"};
+constexpr absl::string_view kShareWords[] = {"accuracy", "coverage",  "error", "exact_",
+                                             "false_",   "precision", "true_"};
 
 std::string Figure(const v1::Measurement& measurement) {
+  if (measurement.metric() == "chosen") return measurement.value() == 1 ? "yes" : "";
   const bool share = std::ranges::any_of(kShareWords, [&](absl::string_view word) {
     return absl::StrContains(measurement.metric(), word);
   });

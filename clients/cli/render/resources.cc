@@ -5,7 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "clients/cli/render/measurements.h"
+#include "clients/cli/render/figures.h"
 #include "clients/cli/render/table.h"
 #include "clients/cli/render/text.h"
 
@@ -128,11 +128,12 @@ std::string Render(const v1::Model& model) {
   return RenderFacts(facts);
 }
 
-std::string Render(const v1::Evaluation& evaluation, int width) {
+std::string Render(const v1::Evaluation& evaluation, int width,
+                   const std::vector<std::string>& wanted) {
   return absl::StrCat("Evaluation ", evaluation.id(), ": ", Word(evaluation.task()), " on ",
                       DataOf(evaluation.dataset(), evaluation.revision()), ", seed ",
                       evaluation.seed(), "\n", evaluation.protocol(), "\n",
-                      RenderMeasurements(evaluation, width));
+                      RenderFigures(evaluation, width, wanted));
 }
 
 std::string Render(const v1::Operation& operation) {
@@ -223,6 +224,13 @@ std::string Render(const std::vector<v1::Preset>& presets) {
   for (const v1::Preset& preset : presets) {
     table.Add({Word(preset.task()), preset.name(), preset.recipe().name(), preset.help()});
   }
+  return table.Render();
+}
+
+std::string Render(const std::vector<v1::Study>& studies) {
+  Table table({{"TASK"}, {"STUDY"}, {"ABOUT"}});
+  for (const v1::Study& study : studies)
+    table.Add({Word(study.task()), study.name(), study.help()});
   return table.Render();
 }
 

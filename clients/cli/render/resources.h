@@ -13,7 +13,8 @@ namespace maitre::cli {
 std::string Render(const v1::ImportSummary& summary);
 std::string Render(const v1::Dataset& dataset);
 std::string Render(const v1::Model& model);
-std::string Render(const v1::Evaluation& evaluation, int width);
+std::string Render(const v1::Evaluation& evaluation, int width,
+                   const std::vector<std::string>& wanted = {});
 std::string Render(const v1::Operation& operation);
 
 // An empty list says how to make the first entry.
@@ -23,6 +24,7 @@ std::string Render(const std::vector<v1::Evaluation>& evaluations);
 std::string Render(const std::vector<v1::Operation>& operations);
 std::string Render(const std::vector<v1::Component>& components);
 std::string Render(const std::vector<v1::Preset>& presets);
+std::string Render(const std::vector<v1::Study>& studies);
 
 // Part of a line: "words(stem=porter) > tfidf | ridge".
 std::string Spelling(const v1::Pipeline& pipeline);

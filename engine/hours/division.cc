@@ -1,0 +1,129 @@
+#include "engine/hours/division.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+
+namespace maitre {
+namespace {
+
+constexpr uint32_t kHoldOutOneIn = 5;
+
+using Condition = absl::FunctionRef<bool(const v1::Business&)>;
+
+std::vector<uint32_t> Where(const Examples& examples, Condition condition) {
+  std::vector<uint32_t> found;
+  for (uint32_t i = 0; i < examples.size(); ++i) {
+    if (condition(*examples.businesses[i])) found.push_back(i);
+  }
+  return found;
+}
+
+std::vector<uint32_t> All(const Examples& examples) {
+  std::vector<uint32_t> all(examples.size());
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
+Part DefaultPart(const v1::Business& business) {
+  return PartOf(business.business_id(), kHoldOutOneIn);
+}
+
+Examples Usable(const Examples& examples, bool validation) {
+  return examples.Select(Where(examples, [&](const v1::Business& business) {
+    return !validation || DefaultPart(business) != Part::kTest;
+  }));
+}
+
+Division OneFold(const Examples& training, const Examples& test) {
+  return {training, test, {{All(training), All(test)}}};
+}
+
+Division Divide(const Examples& examples, Condition tested) {
+  const auto kept = [&](const v1::Business& business) { return !tested(business); };
+  return OneFold(examples.Select(Where(examples, kept)), examples.Select(Where(examples, tested)));
+}
+
+std::string Squeezed(absl::string_view city) {
+  std::string squeezed = absl::AsciiStrToLower(city);
+  std::erase(squeezed, ' ');
+  return squeezed;
+}
+
+}  // namespace
+
+absl::StatusOr<Division> Division::By(const v1::HoursProtocol& protocol, bool validation,
+                                      const Examples& listed, const Examples* other) {
+  const Examples usable = Usable(listed, validation);
+  if (protocol.has_folds()) return Folds(usable, protocol.folds(), Lot::kFold);
+  if (other != nullptr) {
+    absl::flat_hash_set<absl::string_view> learned;
+    for (const v1::Business* business : usable.businesses) learned.insert(business->business_id());
+    Division split = OneFold(usable, Usable(*other, validation));
+    split.Exclude([&](const v1::Business& each) { return learned.contains(each.business_id()); });
+    return split;
+  }
+  if (!protocol.has_city()) {
+    const Part held = validation ? Part::kValidation : Part::kTest;
+    return Divide(usable, [&](const v1::Business& each) { return DefaultPart(each) == held; });
+  }
+  Division split = Divide(usable, [&](const auto& each) { return IsIn(each, protocol.city()); });
+  if (split.test.size() > 0) return split;
+  return absl::InvalidArgumentError(
+      absl::StrCat("no restaurant in \"", protocol.city(),
+                   "\" lists hours; give a city with its state. The largest are: ",
+                   absl::StrJoin(LargestCities(usable, 5), "; ")));
+}
+
+Division Division::Folds(const Examples& examples, uint32_t folds, Lot lot) {
+  Division split = {examples, examples, std::vector<Fold>(folds)};
+  for (uint32_t i = 0; i < examples.size(); ++i) {
+    const uint32_t own = Draw(examples.businesses[i]->business_id(), lot) % folds;
+    for (uint32_t fold = 0; fold < folds; ++fold)
+      (fold == own ? split.folds[fold].test : split.folds[fold].training).push_back(i);
+  }
+  std::erase_if(split.folds, [](const Fold& fold) { return fold.test.empty(); });
+  return split;
+}
+
+Division Division::Everything(const Examples& listed, bool validation) {
+  const Examples usable = Usable(listed, validation);
+  return OneFold(usable, usable);
+}
+
+void Division::Exclude(Condition excluded) {
+  const std::vector<uint32_t> kept = Where(test, [&](const auto& each) { return !excluded(each); });
+  for (Fold& fold : folds) {
+    std::erase_if(fold.test, [&](uint32_t i) { return !std::ranges::binary_search(kept, i); });
+    for (uint32_t& i : fold.test) i = std::ranges::lower_bound(kept, i) - kept.begin();
+  }
+  std::erase_if(folds, [](const Fold& fold) { return fold.test.empty(); });
+  test = test.Select(kept);
+}
+
+std::string CityOf(const v1::Business& business) {
+  const bool both = !business.city().empty() && !business.state().empty();
+  return absl::StrCat(business.city(), both ? ", " : "", business.state());
+}
+
+std::vector<std::string> LargestCities(const Examples& examples, size_t most) {
+  std::map<std::string, int> counts;
+  for (const v1::Business* business : examples.businesses) ++counts[CityOf(*business)];
+  counts.erase("");
+  std::vector<std::string> cities;
+  for (const auto& [city, count] : counts) cities.push_back(city);
+  std::ranges::stable_sort(cities, std::greater(), [&](const auto& city) { return counts[city]; });
+  cities.resize(std::min(most, cities.size()));
+  return cities;
+}
+
+bool IsIn(const v1::Business& business, absl::string_view city) {
+  return Squeezed(CityOf(business)) == Squeezed(city);
+}
+
+}  // namespace maitre

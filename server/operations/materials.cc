@@ -1,0 +1,32 @@
+#include "server/operations/materials.h"
+
+#include "engine/records/status.h"
+#include "storage/datasets.h"
+#include "storage/inventory.h"
+#include "storage/models.h"
+
+namespace maitre {
+
+absl::StatusOr<Materials> LoadMaterials(storage::Database& database,
+                                        const v1::EvaluateRequest& request) {
+  Materials materials;
+  if (const v1::HoursProtocol& protocol = request.protocol().hours(); protocol.has_test_dataset()) {
+    ASSIGN_OR_RETURN(const auto dataset, storage::GetDataset(database, protocol.test_dataset()));
+    ASSIGN_OR_RETURN(materials.test_data, storage::LoadSnapshot(database, dataset.newest()));
+    materials.test_revision = dataset.newest().revision;
+  }
+  for (const v1::Candidate& candidate : request.candidates()) {
+    if (!candidate.has_model()) continue;
+    ASSIGN_OR_RETURN(const auto name, storage::ModelName::Parse(candidate.model()));
+    ASSIGN_OR_RETURN(const v1::Model description, storage::GetModel(database, name));
+    ASSIGN_OR_RETURN(const auto inventory, storage::Inventory::Read(database));
+    const storage::Inventory::Model* stored = inventory.Find(name);
+    if (stored == nullptr) return name.NotFound();
+    Materials::Model& model = materials.models[candidate.model()];
+    model.recipe = description.recipe();
+    ASSIGN_OR_RETURN(model.artifact, storage::LoadArtifact(database, stored->id));
+  }
+  return materials;
+}
+
+}  // namespace maitre
