@@ -1,0 +1,158 @@
+#include <google/protobuf/text_format.h>
+
+#include <set>
+
+#include "engine/hours/division.h"
+#include "engine/hours/scorecard.h"
+#include "engine/learning.h"
+#include "engine/studies.h"
+#include "tests/engine/fixtures.h"
+#include "tests/status_matchers.h"
+
+namespace maitre {
+namespace {
+
+using enum absl::StatusCode;
+
+constexpr char kRidge[] = "candidates { name: 'c' pipeline: 'words > tfidf | ridge' }";
+
+absl::StatusOr<v1::Evaluation> Try(const std::string& fields, const Snapshot& data = Sample()) {
+  v1::EvaluateRequest request;
+  EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString("task: HOURS " + fields, &request));
+  return Evaluate(Plugins(), request, data);
+}
+
+// The figures of candidate "c" in one slice.
+std::vector<double> Curve(const v1::Evaluation& evaluation, const std::string& slice,
+                          const std::string& metric = "error") {
+  std::vector<double> values;
+  for (const v1::Measurement& row : evaluation.measurements()) {
+    if (row.candidate() == "c" && row.slice() == slice && row.metric() == metric)
+      values.push_back(row.value());
+  }
+  return values;
+}
+
+const Examples& Listed() {
+  static const std::vector<uint32_t> listed = Ok(ListedRestaurants(Sample()));
+  static const Corpus corpus(Sample(), listed);
+  static const Examples examples = Examples::Of(Sample(), listed, corpus);
+  return examples;
+}
+
+TEST(Division, NoProtocolTestsOnWhatItLearnsFrom) {
+  std::vector<v1::HoursProtocol> protocols(3);
+  protocols[1].set_folds(7);
+  protocols[2].set_city(CityOf(*Listed().businesses[0]));
+  for (const v1::HoursProtocol& protocol : protocols) {
+    const Division split = Ok(Division::By(protocol, false, Listed(), nullptr));
+    size_t tested = 0;
+    for (const auto& [training, test] : split.folds) {
+      std::set<const v1::Business*> seen;
+      for (const uint32_t i : training) seen.insert(split.pool.businesses[i]);
+      for (const uint32_t i : test) EXPECT_TRUE(seen.insert(split.test.businesses[i]).second);
+      EXPECT_EQ(seen.size(), Listed().size());
+      tested += test.size();
+    }
+    EXPECT_EQ(tested, split.test.size());
+  }
+  EXPECT_EQ(Ok(Division::By({}, false, Listed(), &Listed())).test.size(), 0);
+}
+
+TEST(Scorecard, AgreesWithACountByHand) {
+  // Two restaurants that never open: one with 3 reviews, said to be open for two hours on Tuesday,
+  // and one with 60, said to be closed.
+  Examples test = Listed().Select({0, 1});
+  std::ranges::fill(test.weeks.values.values, 0);
+  test.rows[0].review_count = 3;
+  test.rows[1].review_count = 60;
+  Forecasts forecasts = {Block::Dense(2, Week::kHours), std::vector<Week>(2)};
+  for (const int hour : {35, 36}) {
+    forecasts.weeks[0].set_open(hour);
+    forecasts.probabilities.Row(0)[hour] = 0.75;
+  }
+  v1::Evaluation result;
+  Scorecard(test, forecasts).ReportFully({result, "c"}, {1, 2, 7, 500});
+  EXPECT_DOUBLE_EQ(Figure(result, "c", "error"), 2.0 / 336);
+  EXPECT_DOUBLE_EQ(Figure(result, "c", "exact_day"), 13.0 / 14);
+  EXPECT_DOUBLE_EQ(Figure(result, "c", "calibration_error"), 1.5 / 336);
+  EXPECT_DOUBLE_EQ(Figure(result, "c", "error", "tuesday"), 2.0 / 48);
+  EXPECT_DOUBLE_EQ(Figure(result, "c", "error", "reviews<10"), 2.0 / 168);
+  EXPECT_DOUBLE_EQ(Figure(result, "c", "error", "lacking hours"), 0.75 * 2 / 168);
+  EXPECT_DOUBLE_EQ(Figure(result, "c", "true_closed", "confusion"), 334.0 / 336);
+  EXPECT_DOUBLE_EQ(Curve(result, "by hour")[11], 1.0 / 14);
+  EXPECT_DOUBLE_EQ(Curve(result, "by threshold")[6], 2.0 / 336);
+  EXPECT_EQ(Curve(result, "by threshold")[7], 0);
+}
+
+TEST(Study, PatternsLearnWithEitherDecision) {
+  for (const std::string decision : {"own", "chances"}) {
+    const v1::Evaluation result = Ok(Try(
+        "candidates { name: 'c' recipe { name: 'patterns' settings { key: 'decision' value: '" +
+        decision +
+        "' } slots { name: 'pipeline' pipelines { spelling: 'words > tfidf | perceptron' } } } }"));
+    const double majority = Figure(result, "majority week", "error");
+    EXPECT_LT(Figure(result, "c", "error"), 0.8 * majority);
+    EXPECT_NEAR(Figure(result, "majority week", "error_over_first"),
+                majority - Figure(result, "c", "error"), 1e-12);
+    EXPECT_DOUBLE_EQ(
+        Figure(result, "always open", "error") + Figure(result, "always closed", "error"), 1);
+  }
+}
+
+TEST(Study, WeighingClosedHoursLowersFalseOpens) {
+  for (const std::string classifier : {"logistic", "ridge"}) {
+    const std::vector<double> rates =
+        Curve(Ok(Try("candidates { name: 'c' pipeline: 'words > tfidf | " + classifier +
+                     "' } sweeps { parameter: 'false_open_weight' values: ['1', '5'] }")),
+              "by false_open_weight", "false_open");
+    EXPECT_LT(rates.at(1), 0.7 * rates.at(0));
+  }
+}
+
+TEST(Study, ALearningCurveFallsAndStaysAboveTheTrainingError) {
+  const v1::Evaluation result = Ok(Try(std::string(kRidge) + R"(
+      protocol { hours { folds: 3 training_error: true } }
+      sweeps { parameter: 'restaurants' values: ['20', '5000', '9000'] one_standard_error: true })"));
+  const std::vector<double> errors = Curve(result, "by restaurants");
+  EXPECT_GT(errors.at(0), errors.at(1));
+  EXPECT_LT(Curve(result, "by restaurants", "training_error").at(1), errors.at(1));
+  EXPECT_THAT(Curve(result, "by restaurants", "chosen"), testing::ElementsAre(0, 1, 0));
+}
+
+TEST(Study, TuningNeverReadsTheTestPart) {
+  const std::string tuned =
+      std::string(kRidge) +
+      "sweeps { method: GRID parameter: 'ridge.lambda' values: ['1e4', '1'] }";
+  const v1::Evaluation result = Ok(Try(tuned));
+  EXPECT_THAT(Curve(result, "tuning ridge.lambda", "chosen"), testing::ElementsAre(0, 1));
+  const Snapshot without =
+      Edited(Sample(), [](Review& review) { return PartOf(review.business_id, 5) != Part::kTest; });
+  EXPECT_EQ(Curve(Ok(Try(tuned, without)), "tuning ridge.lambda"),
+            Curve(result, "tuning ridge.lambda"));
+}
+
+TEST(Study, EveryBuiltInOneIsValid) {
+  for (const v1::Study& study : Studies()) {
+    v1::EvaluateRequest request;
+    request.set_task(study.task());
+    request.set_study(study.name());
+    EXPECT_EQ(Experiment::Plan(Plugins(), request, {}).status(), absl::OkStatus()) << study.name();
+  }
+}
+
+TEST(Study, MistakesSayWhatToDo) {
+  const std::string ridge = kRidge;
+  EXPECT_THAT(Try("study: 'papers'"), Fails(kInvalidArgument, "it has paper, "));
+  EXPECT_THAT(Try("protocol { hours { folds: 1 } }"), Fails(kInvalidArgument, "from 2 to 20"));
+  EXPECT_THAT(Try("protocol { hours { city: 'Atlantis' } }"), Fails(kInvalidArgument, "largest"));
+  EXPECT_THAT(Try(ridge + "sweeps { parameter: 'knn.k' values: ['1', '2'] }"),
+              Fails(kInvalidArgument, "COMPONENT.PARAMETER"));
+  EXPECT_THAT(Try(ridge + "sweeps { parameter: 'ridge.lambda' values: ['1', 'x'] }"),
+              Fails(kInvalidArgument, "must be a number"));
+  EXPECT_THAT(Try(ridge + "sweeps { parameter: 'min_reviews' values: ['1e6', '2'] }"),
+              Fails(kFailedPrecondition, "too few restaurants"));
+}
+
+}  // namespace
+}  // namespace maitre
