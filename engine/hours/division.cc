@@ -41,7 +41,7 @@ Examples Usable(const Examples& examples, bool validation) {
 }
 
 Division OneFold(const Examples& training, const Examples& test) {
-  return {training, test, {{All(training), All(test)}}};
+  return {training, test, {{.held = All(test), .rest = All(training)}}};
 }
 
 Division Divide(const Examples& examples, Condition tested) {
@@ -85,9 +85,9 @@ Division Division::Folds(const Examples& examples, uint32_t folds, Lot lot) {
   for (uint32_t i = 0; i < examples.size(); ++i) {
     const uint32_t own = Draw(examples.businesses[i]->business_id(), lot) % folds;
     for (uint32_t fold = 0; fold < folds; ++fold)
-      (fold == own ? split.folds[fold].test : split.folds[fold].training).push_back(i);
+      (fold == own ? split.folds[fold].held : split.folds[fold].rest).push_back(i);
   }
-  std::erase_if(split.folds, [](const Fold& fold) { return fold.test.empty(); });
+  std::erase_if(split.folds, [](const Fold& fold) { return fold.held.empty(); });
   return split;
 }
 
@@ -99,10 +99,10 @@ Division Division::Everything(const Examples& listed, bool validation) {
 void Division::Exclude(Condition excluded) {
   const std::vector<uint32_t> kept = Where(test, [&](const auto& each) { return !excluded(each); });
   for (Fold& fold : folds) {
-    std::erase_if(fold.test, [&](uint32_t i) { return !std::ranges::binary_search(kept, i); });
-    for (uint32_t& i : fold.test) i = std::ranges::lower_bound(kept, i) - kept.begin();
+    std::erase_if(fold.held, [&](uint32_t i) { return !std::ranges::binary_search(kept, i); });
+    for (uint32_t& i : fold.held) i = std::ranges::lower_bound(kept, i) - kept.begin();
   }
-  std::erase_if(folds, [](const Fold& fold) { return fold.test.empty(); });
+  std::erase_if(folds, [](const Fold& fold) { return fold.held.empty(); });
   test = test.Select(kept);
 }
 

@@ -9,16 +9,12 @@
 #include "absl/status/statusor.h"
 #include "engine/evaluation/split.h"
 #include "engine/hours/examples.h"
+#include "engine/pipeline/folds.h"
 #include "maitre/v1/study.pb.h"
 
 namespace maitre {
 
 struct Division {
-  struct Fold {
-    std::vector<uint32_t> training;  // Positions in `pool`.
-    std::vector<uint32_t> test;      // Positions in `test`. Each is in one fold.
-  };
-
   // Follows a protocol. `other` holds the restaurants of its test dataset, if it has one. With
   // `validation`, the restaurants of the default test part are neither learned from nor tested.
   static absl::StatusOr<Division> By(const v1::HoursProtocol& protocol, bool validation,
@@ -36,6 +32,7 @@ struct Division {
 
   Examples pool;
   Examples test;
+  // Each learns from positions `rest` in `pool`, and tests positions `held` in `test`.
   std::vector<Fold> folds;
 };
 

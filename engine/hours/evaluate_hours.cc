@@ -1,7 +1,6 @@
 #include "engine/hours/evaluate_hours.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "engine/evaluation/tuning.h"
@@ -53,21 +52,6 @@ Forecasts SameForAll(absl::Span<const float> chances, size_t count) {
   return forecasts;
 }
 
-// The baseline that reads no text: each hour as it most often is in training.
-Forecasts MajorityWeek(const Examples& training, size_t count) {
-  std::vector<float> chances;
-  for (int hour = 0; hour < Week::kHours; ++hour) {
-    float open = 0.5;
-    float known = 1;
-    for (size_t i = 0; i < training.size(); ++i) {
-      open += training.weeks.values.Row(i)[hour] == 1;
-      known += !std::isnan(training.weeks.values.Row(i)[hour]);
-    }
-    chances.push_back(open / known);
-  }
-  return SameForAll(chances, count);
-}
-
 using Forecaster = absl::FunctionRef<absl::StatusOr<Forecasts>(
     size_t fold, const Examples& training, const Examples& test)>;
 
@@ -75,7 +59,7 @@ using Forecaster = absl::FunctionRef<absl::StatusOr<Forecasts>(
 absl::StatusOr<Forecasts> ForecastFolds(const Division& split, Forecaster forecast) {
   Forecasts all = SameForAll(std::vector<float>(Week::kHours), split.test.size());
   for (size_t fold = 0; fold < split.folds.size(); ++fold) {
-    const auto& [training, test] = split.folds[fold];
+    const auto& [test, training] = split.folds[fold];
     ASSIGN_OR_RETURN(const Forecasts part,
                      forecast(fold, split.pool.Select(training), split.test.Select(test)));
     for (size_t i = 0; i < test.size(); ++i) {
@@ -173,7 +157,7 @@ class Contest {
 
   void RunBaselines() {
     const auto majority = [](size_t, const Examples& training, const Examples& test) {
-      return MajorityWeek(training, test.size());
+      return SameForAll(training.BaseRates(), test.size());
     };
     Measure(*ForecastFolds(split_, majority), {evaluation_, "majority week"});
     for (const auto& [name, open] : {std::pair{"always open", 1.0F}, {"always closed", 0.0F}}) {
@@ -187,7 +171,7 @@ class Contest {
     const Scorecard card(split_.test, forecasts);
     card.ReportFully(report, lacking_);
     for (size_t fold = 0; fold < split_.folds.size() && protocol_.has_folds(); ++fold)
-      report.Fold(fold + 1).Add("error", card.Error(split_.folds[fold].test).Result());
+      report.Fold(fold + 1).Add("error", card.Error(split_.folds[fold].held).Result());
     if (first_) {
       report.Add("error_over_first", card.ErrorOver(Scorecard(split_.test, *first_)).Result());
     } else {

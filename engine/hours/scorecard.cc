@@ -131,10 +131,8 @@ void Scorecard::ReportGroups(const Report& report) const {
 
 void Scorecard::ReportConfidentHalf(const Report& report) const {
   std::vector<float> doubts(all_.size());
-  for (const uint32_t i : all_) {
-    for (int hour = 0; hour < Week::kHours; ++hour)
-      doubts[i] += std::abs(forecasts_.weeks[i].open(hour) - forecasts_.probabilities.Row(i)[hour]);
-  }
+  for (const uint32_t i : all_)
+    doubts[i] = ExpectedError(forecasts_.weeks[i], forecasts_.probabilities.Row(i));
   std::vector<uint32_t> surest = all_;
   std::ranges::stable_sort(surest, {}, [&](uint32_t i) { return doubts[i]; });
   const size_t half = surest.size() / 2;

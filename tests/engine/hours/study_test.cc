@@ -47,7 +47,7 @@ TEST(Division, NoProtocolTestsOnWhatItLearnsFrom) {
   for (const v1::HoursProtocol& protocol : protocols) {
     const Division split = Ok(Division::By(protocol, false, Listed(), nullptr));
     size_t tested = 0;
-    for (const auto& [training, test] : split.folds) {
+    for (const auto& [test, training] : split.folds) {
       std::set<const v1::Business*> seen;
       for (const uint32_t i : training) seen.insert(split.pool.businesses[i]);
       for (const uint32_t i : test) EXPECT_TRUE(seen.insert(split.test.businesses[i]).second);
@@ -90,9 +90,9 @@ TEST(Study, PatternsLearnWithEitherDecision) {
     const v1::Evaluation result = Ok(Try(
         "candidates { name: 'c' recipe { name: 'patterns' settings { key: 'decision' value: '" +
         decision +
-        "' } slots { name: 'pipeline' pipelines { spelling: 'words > tfidf | perceptron' } } } }"));
+        "' } slots { name: 'pipeline' pipelines { spelling: 'words > tfidf | linear_svm' } } } }"));
     const double majority = Figure(result, "majority week", "error");
-    EXPECT_LT(Figure(result, "c", "error"), 0.8 * majority);
+    EXPECT_LT(Figure(result, "c", "error"), 0.8 * majority) << decision;
     EXPECT_NEAR(Figure(result, "majority week", "error_over_first"),
                 majority - Figure(result, "c", "error"), 1e-12);
     EXPECT_DOUBLE_EQ(
