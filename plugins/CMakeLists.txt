@@ -6,7 +6,7 @@ find_library(SVM_LIBRARY svm REQUIRED)
 find_library(XGBOOST_LIBRARY xgboost REQUIRED) # Debian's own CMake package fails to load.
 
 maitre_library(maitre_algebra
-  SOURCES algebra/kernel.cc algebra/products.cc algebra/stored_rows.cc
+  SOURCES algebra/kernel.cc algebra/products.cc algebra/stored_rows.cc algebra/svd.cc
   DEPS Maitre::sdk Eigen3::Eigen PkgConfig::OpenBLAS)
 target_compile_definitions(maitre_algebra PUBLIC EIGEN_USE_BLAS)
 # These are written as plain loops, which -O3 turns into vector code.
@@ -40,7 +40,7 @@ maitre_built_in_plugin(features
 maitre_built_in_plugin(classifiers
   SOURCES descent.cc forest.cc group_mean.cc knn.cc linear_model.cc linear_svm.cc logistic.cc
           naive_bayes.cc perceptron.cc plugin.cc ridge.cc
-          least_squares.cc network.cc svm.cc tree.cc xgboost.cc
+          kernel_ridge.cc least_squares.cc network.cc svm.cc tree.cc xgboost.cc
   DEPS absl::flat_hash_map absl::str_format absl::strings ${SVM_LIBRARY} ${XGBOOST_LIBRARY})
 maitre_built_in_plugin(scorers
   SOURCES bias.cc biases.cc links.cc neighbours.cc plugin.cc profiles.cc visits.cc)

@@ -78,13 +78,13 @@ struct Vector {
 
 class Descent {
  public:
-  Descent(const sdk::Call& call, const Problem& problem)
+  Descent(const sdk::Call& call, Blocks blocks, const Problem& problem)
       : call_(call),
         problem_(problem),
-        kernel_(call, call.blocks(), kTypicalIterations * problem.targets.cols()),
+        kernel_(call, blocks, kTypicalIterations * problem.targets.cols()),
         ones_(Matrix::Ones(problem.targets.rows(), problem.targets.cols())),
         intercept_lambda_(problem.penalise_intercepts ? problem.lambda : 0),
-        intercept_scale_(std::max(kInterceptShare * SpreadOf(call.blocks()), 1e-9)) {}
+        intercept_scale_(std::max(kInterceptShare * SpreadOf(blocks), 1e-9)) {}
 
   Solution Run() {
     const Matrix zeros = Matrix::Zero(ones_.rows(), ones_.cols());
@@ -257,8 +257,8 @@ Problem Problem::Of(const MaitreLabels& labels, Loss loss, float lambda, float t
   return problem;
 }
 
-Solution Descend(const sdk::Call& call, const Problem& problem) {
-  return Descent(call, problem).Run();
+Solution Descend(const sdk::Call& call, Blocks blocks, const Problem& problem) {
+  return Descent(call, blocks, problem).Run();
 }
 
 }  // namespace maitre::plugins

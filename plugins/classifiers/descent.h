@@ -45,7 +45,7 @@ struct Solution {
   Eigen::RowVectorXf intercepts;
 };
 
-// Solves the problem for the call's blocks.
-Solution Descend(const sdk::Call& call, const Problem& problem);
+// Solves the problem for these features.
+Solution Descend(const sdk::Call& call, Blocks blocks, const Problem& problem);
 
 }  // namespace maitre::plugins

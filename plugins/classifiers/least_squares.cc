@@ -154,12 +154,12 @@ LinearModel LeastSquares::FitExactly(const sdk::Call& call) const {
   return targets.Model(solution);
 }
 
-LinearModel LeastSquares::FitIteratively(const sdk::Call& call, float lambda) const {
+LinearModel LeastSquares::FitIteratively(const sdk::Call& call, Blocks blocks, float lambda) const {
   const Targets targets = TargetsOf(call.labels(), rank_);
   const Matrix& values = targets.deviations;
-  return targets.Model(
-      Descend(call, {Loss::kSquared, values, Matrix::Ones(values.rows(), values.cols()), lambda,
-                     kTolerance, kMaxIterations}));
+  return targets.Model(Descend(call, blocks,
+                               {Loss::kSquared, values, Matrix::Ones(values.rows(), values.cols()),
+                                lambda, kTolerance, kMaxIterations}));
 }
 
 LinearModel LeastSquares::FitKernel(const sdk::Call& call, Matrix kernel) const {

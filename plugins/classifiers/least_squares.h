@@ -27,7 +27,7 @@ class LeastSquares {
   // Each gives a model of the call's labels. An exact fit also writes leave-one-out scores, if the
   // call wants them.
   LinearModel FitExactly(const sdk::Call& call) const;
-  LinearModel FitIteratively(const sdk::Call& call, float lambda) const;
+  LinearModel FitIteratively(const sdk::Call& call, Blocks blocks, float lambda) const;
   // The features of this model are a row's kernel values with the training rows.
   LinearModel FitKernel(const sdk::Call& call, Matrix kernel) const;
 

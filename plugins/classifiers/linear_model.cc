@@ -10,18 +10,18 @@ LinearModel::LinearModel(const Matrix& weights, const Eigen::RowVectorXf& interc
       basis_(basis.data(), basis.data() + basis.size()),
       intercepts_(intercepts.begin(), intercepts.end()) {}
 
-std::span<float> LinearModel::Score(const sdk::Call& call) const {
-  const uint32_t rows = call.blocks().front().rows;
+std::span<float> LinearModel::Score(const sdk::Call& call, Blocks blocks) const {
+  const uint32_t rows = blocks.front().rows;
   const std::span<float> scores = call.WriteDense(rows, outputs());
   for (size_t output = 0; output < outputs(); ++output) {
     for (size_t at = output; at < scores.size(); at += outputs()) scores[at] = intercepts_[output];
   }
   if (basis_.empty()) {
-    AddProduct(call, call.blocks(), weights_.data(), outputs(), scores.data());
+    AddProduct(call, blocks, weights_.data(), outputs(), scores.data());
     return scores;
   }
   std::vector<float> reduced(rows * width());
-  AddProduct(call, call.blocks(), weights_.data(), width(), reduced.data());
+  AddProduct(call, blocks, weights_.data(), width(), reduced.data());
   const MaitreBlock block = {
       .rows = rows, .columns = static_cast<uint32_t>(width()), .values = reduced.data()};
   AddProduct(call, {&block, 1}, basis_.data(), outputs(), scores.data());

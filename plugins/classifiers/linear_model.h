@@ -22,7 +22,8 @@ class LinearModel {
   size_t outputs() const { return intercepts_.size(); }
 
   // Writes the call's output, and returns it for a link function to finish.
-  std::span<float> Score(const sdk::Call& call) const;
+  std::span<float> Score(const sdk::Call& call, Blocks blocks) const;
+  std::span<float> Score(const sdk::Call& call) const { return Score(call, call.blocks()); }
 
   // The scores of one row of features.
   void ScoreRow(const sdk::BlockRow& row, std::span<float> scores) const;

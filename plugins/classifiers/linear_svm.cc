@@ -28,7 +28,7 @@ class LinearSvm : public LinearClassifier {
     Problem problem = Problem::Of(call.labels(), Loss::kHinge, lambda_, tolerance_, iterations_);
     // As in liblinear. On a few dozen rows it is also more accurate than a free intercept.
     problem.penalise_intercepts = true;
-    const Solution solution = Descend(call, problem);
+    const Solution solution = Descend(call, call.blocks(), problem);
     model_ = LinearModel(solution.weights, solution.intercepts);
   }
 

@@ -29,7 +29,7 @@ class Logistic : public LinearClassifier {
     const MaitreLabels& labels = call.labels();
     loss_ = labels.classes != nullptr ? Loss::kSoftmax : Loss::kLogistic;
     const Solution solution =
-        Descend(call, Problem::Of(labels, loss_, lambda_, tolerance_, iterations_));
+        Descend(call, call.blocks(), Problem::Of(labels, loss_, lambda_, tolerance_, iterations_));
     model_ = LinearModel(solution.weights, solution.intercepts);
   }
 

@@ -128,7 +128,7 @@ TEST(GroupMean, LeavesARowOutOfItsOwnGroup) {
   EXPECT_EQ(left_out.values, (std::vector<float>{0, 0, 0.25, 0}));
 }
 
-TEST(Xgboost, LearnsWhatNoLineCan) {
+TEST(CurvedModels, LearnWhatNoLineCan) {
   Data data(400, 2, 1);
   data.features = Block::Dense(400, 2);
   for (size_t row = 0; row < 400; ++row) {
@@ -136,8 +136,11 @@ TEST(Xgboost, LearnsWhatNoLineCan) {
     data.features.Row(row)[1] = row % 5 < 2;
     data.labels.values.values[row] = (row % 3 == 0) != (row % 5 < 2);
   }
-  EXPECT_THAT(data.Scores("xgboost(columns=1)").values,
-              Pointwise(FloatNear(0.1), data.labels.values.values));
+  for (const char* step : {"xgboost(columns=1)", "network(rate=0.02)", "kernel_ridge(lambda=0.01)",
+                           "kernel_ridge(lambda=0.01, solver=iterative)"}) {
+    EXPECT_THAT(data.Scores(step).values, Pointwise(FloatNear(0.1), data.labels.values.values))
+        << step;
+  }
 }
 
 }  // namespace

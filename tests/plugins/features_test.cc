@@ -92,6 +92,48 @@ TEST(Tfidf, FollowsItsFormulas) {
               Pointwise(FloatNear(1e-6), {0.0F, 4 * std::log(2.0F), 0.0F}));
 }
 
+TEST(Tfidf, BurstFavoursColumnsThatFewRowsUseMuch) {
+  // Every row has the same size, and holds every column.
+  const Block counts = {.rows = 2, .columns = 3, .values = {10, 19, 1, 10, 1, 19}};
+  const Block weighted = Transform("tfidf(burst=1, length=0)", counts);
+  EXPECT_FLOAT_EQ(weighted.values[0], 10);
+  EXPECT_FLOAT_EQ(weighted.values[2], 2 * 81 / 20.0);
+}
+
+TEST(Whiten, GivesUncorrelatedColumnsOfEqualSpread) {
+  const Block white =
+      Transform("whiten(length=2)", {.rows = 4, .columns = 2, .values = {1, 1, 2, 3, 3, 2, 9, 8}});
+  float products[3] = {};
+  for (size_t row = 0; row < 4; ++row) {
+    for (size_t i = 0; i < 3; ++i)
+      products[i] += white.Row(row)[i / 2] * white.Row(row)[(i + 1) / 2] / 4;
+  }
+  EXPECT_THAT(products, Pointwise(FloatNear(1e-3), {2, 0, 2}));
+}
+
+TEST(Occasions, AWordCarriesTheOccasionsThatItWasSeenWith) {
+  Snapshot::Builder builder;
+  builder.Add(v1::Business());
+  for (int i = 0; i < 40; ++i) {
+    builder.Add(Review{.key = "a" + std::to_string(i),
+                       .text = i % 2 == 0 ? "waffles breakfast" : "steaks dinner"});
+  }
+  builder.Add(Review{.key = "b", .text = "waffles"});
+  const Snapshot snapshot = std::move(builder).Build();
+  const Corpus corpus(snapshot, {0});
+  Instance occasions = Make("occasions");
+  Block block;
+  Ok(occasions.Fit({.corpus = &corpus.view(), .rows = corpus.rows()}, {}, &block));
+  block = Ok(occasions.Apply(
+      {.corpus = &corpus.view(), .rows = {{corpus.rows()[0].reviews + 40, 1, 0}}}, {}));
+  Named lifts;
+  for (uint32_t i = 0; i < block.columns; ++i)
+    lifts[Ok(occasions.Describe(i)).name] = block.values[i];
+  EXPECT_GT(lifts.at("breakfast"), 0);
+  EXPECT_LT(lifts.at("dinner supper"), 0);
+  EXPECT_EQ(lifts.at("brunch"), 0);
+}
+
 TEST(Unit, CentresAllButEmptyRows) {
   EXPECT_EQ(Transform("unit(length=2)", {.rows = 3, .columns = 1, .values = {5, 0, 9}}).values,
             (std::vector<float>{-2, 0, 2}));

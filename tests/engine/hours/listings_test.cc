@@ -1,0 +1,204 @@
+// What a listings team asks of a model, beyond the likeliest week.
+#include <random>
+
+#include "absl/strings/str_join.h"
+#include "engine/evaluation/metrics.h"
+#include "engine/hours/hours_model.h"
+#include "engine/presets.h"
+#include "engine/sample/sample.h"
+#include "tests/engine/fixtures.h"
+#include "tests/status_matchers.h"
+
+namespace maitre {
+namespace {
+
+using enum absl::StatusCode;
+using Response = v1::PredictHoursResponse;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+std::unique_ptr<HoursModel> Fit(const Snapshot& snapshot, const v1::Candidate& candidate = {}) {
+  const std::vector<uint32_t> listed = Ok(ListedRestaurants(snapshot));
+  const Corpus corpus(snapshot, listed);
+  auto model = std::make_unique<HoursModel>(Ok(RecipeOf(Plugins(), v1::HOURS, candidate)));
+  Ok(model->Fit(Examples::Of(snapshot, listed, corpus), {.parallel = true}));
+  return model;
+}
+
+const HoursModel& Model() {
+  static const std::unique_ptr<HoursModel> model = Fit(Sample());
+  return *model;
+}
+
+// Restaurants that the model has never seen.
+const Snapshot& Strangers() {
+  static const Snapshot strangers = SampleSnapshot({.seed = 2, .restaurants = 300});
+  return strangers;
+}
+
+Response Ask(std::vector<const char*> texts, const v1::PredictHoursRequest& request = {}) {
+  Snapshot::Builder builder;
+  builder.Add(request.business());
+  for (const char* text : texts) builder.Add(Review{.key = text, .text = text});
+  return Ok(Model().Predict(std::move(builder).Build(), request.options(),
+                            Ok(KnownDays::Of(request))))[0];
+}
+
+void Know(v1::PredictHoursRequest& request, v1::Day day, const char* opens, const char* closes) {
+  v1::Interval& interval = *request.add_known_hours();
+  interval.set_day(day);
+  interval.set_opens(opens);
+  interval.set_closes(closes);
+}
+
+std::string Spell(const Intervals& intervals) {
+  return absl::StrJoin(intervals, ", ", [](std::string* out, const v1::Interval& each) {
+    absl::StrAppend(out, v1::Day_Name(each.day()).substr(0, 2), " ", each.opens(), "-",
+                    each.closes());
+  });
+}
+
+// The error, the false-open rate and the mean expected error on the restaurants that list hours.
+std::array<double, 3> Rates(const Snapshot& snapshot, const v1::HoursOptions& options) {
+  const std::vector<Response> answers = Ok(Model().Predict(snapshot, options));
+  Ratio error, false_open, expected;
+  for (const uint32_t i : Ok(ListedRestaurants(snapshot))) {
+    const Week listed = Week::FromIntervals(snapshot.businesses()[i].hours());
+    const Week inferred = Week::FromIntervals(answers[i].intervals());
+    for (int hour = 0; hour < Week::kHours; ++hour) {
+      error.Add(listed.open(hour) != inferred.open(hour));
+      false_open.Add(inferred.open(hour), !listed.open(hour));
+    }
+    expected.Add(ExpectedError(inferred, answers[i].open_probability()));
+  }
+  return {error.Result()->value, false_open.Result()->value, expected.Result()->value};
+}
+
+TEST(Listings, ExpectedErrorIsHonestOnTrainingRestaurantsAndOnNewOnes) {
+  for (const Snapshot* snapshot : {&Sample(), &Strangers()}) {
+    const auto [error, false_open, expected] = Rates(*snapshot, {});
+    EXPECT_NEAR(expected, error, 0.2 * error);
+  }
+}
+
+TEST(Listings, ABudgetHoldsOnNewRestaurants) {
+  const double usual = Rates(Strangers(), {})[1];
+  v1::HoursOptions options;
+  options.set_false_open_budget(usual / 3);
+  EXPECT_NEAR(Rates(Strangers(), options)[1], usual / 3, usual / 9);
+  options.set_false_open_budget(5);
+  EXPECT_THAT(Model().Predict(Strangers(), options), Fails(kInvalidArgument, "such as 0.05"));
+}
+
+TEST(Listings, BudgetsAndAuditsNeedFolds) {
+  v1::Candidate candidate;
+  candidate.set_pipeline("words > tfidf | ridge");
+  v1::HoursOptions options;
+  options.set_false_open_budget(0.05);
+  const auto plain = Fit(Sample(), candidate);
+  EXPECT_THAT(plain->Predict(Strangers(), options), Fails(kFailedPrecondition, "folds=4"));
+  EXPECT_THAT(plain->Audit(Sample()), Fails(kFailedPrecondition, "folds=4"));
+  (*candidate.mutable_settings())["folds"] = "2";
+  EXPECT_THAT(Ok(Fit(Sample(), candidate)->Audit(Sample(), options)), ::testing::Not(IsEmpty()));
+}
+
+TEST(Listings, AbstainsBelowTheLeastConfidence) {
+  v1::PredictHoursRequest request;
+  const float confidence = Ask({}).confidence();
+  request.mutable_options()->set_min_confidence(confidence + 0.01F);
+  EXPECT_TRUE(Ask({}, request).abstained());
+  EXPECT_THAT(Ask({}, request).intervals(), IsEmpty());
+  request.mutable_options()->set_min_confidence(confidence);
+  EXPECT_FALSE(Ask({}, request).abstained());
+}
+
+TEST(Listings, ClaimsNoConfidenceFarFromItsTraining) {
+  const Response german =
+      Ask({"Wir waren am Sonntag zum Frühstück da und es hat sehr gut geschmeckt."});
+  EXPECT_THAT(german.unfamiliar(), ElementsAre(Response::LANGUAGE));
+  EXPECT_FALSE(german.has_confidence() || german.has_expected_error());
+
+  v1::PredictHoursRequest request;
+  request.mutable_business()->set_state("Bayern");
+  request.mutable_options()->set_min_confidence(0.1);
+  EXPECT_THAT(Ask({}, request).unfamiliar(), ElementsAre(Response::REGION));
+  EXPECT_TRUE(Ask({}, request).abstained());
+
+  const std::vector<Response> at_home = Ok(Model().Predict(Sample()));
+  for (const uint32_t i : Ok(ListedRestaurants(Sample())))
+    EXPECT_THAT(at_home[i].unfamiliar(), IsEmpty());
+}
+
+TEST(Listings, QuotesTheSentenceThatMatters) {
+  v1::PredictHoursRequest request;
+  request.mutable_options()->set_evidence(true);
+  const Response answer = Ask(
+      {"The staff were very friendly. They are open until 2am on Friday night! We liked the food.",
+       "We got there at 1am for a late drink."},
+      request);
+  ASSERT_FALSE(answer.evidence().empty());
+  EXPECT_THAT(answer.evidence(0).sentence(),
+              ::testing::AnyOf("They are open until 2am on Friday night!",
+                               "We got there at 1am for a late drink."));
+  EXPECT_THAT(answer.evidence(0).review_id(), HasSubstr(answer.evidence(0).sentence()));
+}
+
+TEST(Listings, AnAuditFindsSwappedHoursThatItWasTrainedOn) {
+  std::vector<v1::Business> businesses(Sample().businesses().begin(), Sample().businesses().end());
+  const std::vector<uint32_t> listed = Ok(ListedRestaurants(Sample()));
+  for (size_t i = 0; i + 7 < listed.size(); i += 30) {
+    businesses[listed[i]].mutable_hours()->Swap(businesses[listed[i + 7]].mutable_hours());
+    for (const size_t each : {i, i + 7}) businesses[listed[each]].set_phone("swapped");
+  }
+  Snapshot::Builder builder;
+  for (const v1::Business& business : businesses) builder.Add(business);
+  for (const Review& review : Sample().reviews()) builder.Add(review);
+  const Snapshot swapped = std::move(builder).Build();
+
+  std::vector<Outcome> outcomes;
+  for (const v1::AuditFinding& finding : Ok(Fit(swapped)->Audit(swapped))) {
+    EXPECT_FALSE(finding.business().closed_for_good());
+    outcomes.push_back({0, finding.suspicion(), finding.business().phone() == "swapped"});
+  }
+  EXPECT_GT(Auc(outcomes).value(), 0.88);
+}
+
+TEST(KnownDays, ReplaceInferredDaysAndTheirLateNights) {
+  v1::PredictHoursRequest request;
+  for (const v1::Day day : {v1::MONDAY, v1::TUESDAY, v1::WEDNESDAY})
+    Know(request, day, "18:00", "02:00");
+  Week week = Week::FromIntervals(request.known_hours());
+  request.Clear();
+  Know(request, v1::WEDNESDAY, "9:15", "11:45");
+  request.add_known_closed_days(v1::TUESDAY);
+  std::vector<float> probabilities(Week::kHours, 0.5);
+  EXPECT_EQ(Spell(Ok(KnownDays::Of(request)).Impose(week, absl::MakeSpan(probabilities))),
+            "MO 18:00-02:00, WE 09:15-11:45");
+  EXPECT_THAT((std::vector{probabilities[25], probabilities[44], probabilities[58]}),
+              ElementsAre(0.5, 0, 1));
+
+  request.add_known_closed_days(v1::WEDNESDAY);
+  EXPECT_THAT(KnownDays::Of(request), Fails(kInvalidArgument, "WEDNESDAY is in both"));
+}
+
+TEST(KnownDays, AreAllThatAnyWeekHasOnThoseDays) {
+  std::mt19937 random(11);
+  for (int trial = 0; trial < 300; ++trial) {
+    Week week;
+    for (int hour = 0, open = trial % 2; hour < Week::kHours; ++hour)
+      week.set_open(hour, open ^= random() % (3 + trial) == 0);
+    const auto day = static_cast<v1::Day>(v1::MONDAY + trial % 7);
+    v1::PredictHoursRequest request;
+    Know(request, day, "10:10", "12:20");
+    std::vector<float> probabilities(Week::kHours);
+    const Intervals intervals =
+        Ok(KnownDays::Of(request)).Impose(week, absl::MakeSpan(probabilities));
+    EXPECT_EQ(std::ranges::count(intervals, day, &v1::Interval::day), 1);
+    for (int hour = 5; hour < 24; ++hour)
+      EXPECT_EQ(week.open(24 * (trial % 7) + hour), hour == 10 || hour == 11);
+  }
+}
+
+}  // namespace
+}  // namespace maitre
