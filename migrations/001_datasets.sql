@@ -36,6 +36,14 @@ CREATE TABLE imported_files (
   PRIMARY KEY (batch, ordinal)
 );
 
+-- Tombstones. Later imports leave out these users' reviews.
+CREATE TABLE erased_users (
+  dataset_id bigint NOT NULL REFERENCES datasets ON DELETE CASCADE,
+  user_sha256 text NOT NULL,
+  erase_time timestamptz NOT NULL DEFAULT now(),
+  PRIMARY KEY (dataset_id, user_sha256)
+);
+
 -- Rows are never edited. A changed record is a new row, whose `replaces` is the batch of the row
 -- that it hides from its own revision on. `ordinal` is a row's place in its import.
 
@@ -58,7 +66,8 @@ CREATE TABLE businesses_template (
   unknown_days text[] NOT NULL,
   closed_for_good boolean NOT NULL,
   verdict text NOT NULL,  -- Such as 'CONFIRMED'. Empty unless a person has checked these hours.
-  is_restaurant boolean NOT NULL  -- Follows from the categories.
+  is_restaurant boolean,  -- As an import declared. Where it is NULL, the next column decides.
+  restaurant_by_categories boolean NOT NULL
 );
 
 CREATE TABLE reviews_template (

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the Debian packages that are missing. Needs root or sudo only if some are.
-# Usage: scripts/install-deps.sh [--tests] [--lint]
+# Usage: scripts/install-deps.sh [--tests] [--lint] [--fuzz]
 set -euo pipefail
 
 packages=(
@@ -8,14 +8,16 @@ packages=(
   grpc-proto libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
   libabsl-dev libcli11-dev libspdlog-dev libssl-dev libtbb-dev
   libeigen3-dev libopenblas-dev libsvm-dev libxgboost-dev
-  libcsv-dev libsimdjson-dev libstemmer-dev libutf8proc-dev libzstd-dev zstd
+  libarchive-dev libcsv-dev liblzma-dev libsimdjson-dev libzstd-dev zlib1g-dev zstd
+  libstemmer-dev libutf8proc-dev
   libpq-dev libpqxx-dev postgresql
 )
 for option in "$@"; do
   case $option in
     --tests) packages+=(libgmock-dev libgtest-dev make python3-pytest) ;;
+    --fuzz) packages+=(clang libclang-rt-dev) ;;
     --lint) packages+=(clang-format clang-tidy git shellcheck) ;;
-    *) echo "Usage: $0 [--tests] [--lint]" >&2 && exit 2 ;;
+    *) echo "Usage: $0 [--tests] [--lint] [--fuzz]" >&2 && exit 2 ;;
   esac
 done
 

@@ -19,7 +19,9 @@ maitre_library(maitre_storage
     connection.cc
     database.cc
     datasets.cc
+    erasure.cc
     evaluations.cc
+    export.cc
     import.cc
     incoming_table.cc
     inventory.cc
@@ -33,6 +35,7 @@ maitre_library(maitre_storage
     process.cc
     queue.cc
     record_tables.cc
+    revisions.cc
     sql.cc
     verdicts.cc
   DEPS maitre_records

@@ -85,7 +85,7 @@ void CopyWriter::TextArray(absl::Span<const std::string> texts) {
   Text(array.bytes());
 }
 
-void CopyWriter::Bool(bool value) { PutColumn<bool>(bytes_, value); }
+void CopyWriter::Bool(std::optional<bool> value) { PutColumn(bytes_, value); }
 void CopyWriter::Int64(int64_t value) { PutColumn<int64_t>(bytes_, value); }
 void CopyWriter::Float(std::optional<float> value) { PutColumn(bytes_, value); }
 void CopyWriter::Double(std::optional<double> value) { PutColumn(bytes_, value); }
@@ -110,7 +110,7 @@ std::vector<std::string> CopyReader::TextArray() {
   return texts;
 }
 
-bool CopyReader::Bool() { return TakeColumn<char>(rest_) == 1; }
+std::optional<bool> CopyReader::Bool() { return TakeColumn<bool>(rest_); }
 int64_t CopyReader::Int64() { return TakeColumn<int64_t>(rest_).value_or(0); }
 std::optional<float> CopyReader::Float() { return TakeColumn<float>(rest_); }
 std::optional<double> CopyReader::Double() { return TakeColumn<double>(rest_); }

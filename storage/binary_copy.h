@@ -21,7 +21,7 @@ class CopyWriter {
   void BeginRow(int16_t columns);
   void Text(absl::string_view text);
   void TextArray(absl::Span<const std::string> texts);
-  void Bool(bool value);
+  void Bool(std::optional<bool> value);
   void Int64(int64_t value);
   void Float(std::optional<float> value);
   void Double(std::optional<double> value);
@@ -42,7 +42,7 @@ class CopyReader {
   // A view of the row's bytes.
   absl::string_view Text();
   std::vector<std::string> TextArray();
-  bool Bool();
+  std::optional<bool> Bool();
   int64_t Int64();
   std::optional<float> Float();
   std::optional<double> Double();

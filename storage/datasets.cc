@@ -9,6 +9,7 @@
 #include "storage/binary_copy.h"
 #include "storage/names.h"
 #include "storage/record_tables.h"
+#include "storage/revisions.h"
 
 namespace maitre::storage {
 namespace {
@@ -40,19 +41,6 @@ absl::Status CheckUnused(Transaction& transaction, int64_t id, absl::string_view
   return absl::FailedPreconditionError(
       absl::StrCat("models were trained on dataset \"", name, "\" (", models[0].Text(0),
                    "); delete them first, or force the deletion to delete them too"));
-}
-
-absl::StatusOr<Transaction> BeginLoad(Database& database, DatasetRevision at) {
-  ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kRead));
-  ASSIGN_OR_RETURN(
-      const Rows found,
-      transaction.Query("SELECT 1 FROM revisions WHERE dataset_id = $1 AND revision = $2",
-                        at.dataset_id, at.revision));
-  if (found.empty()) {
-    return absl::NotFoundError(
-        absl::StrCat("the dataset has been deleted, or has no revision ", at.revision));
-  }
-  return transaction;
 }
 
 absl::StatusOr<Snapshot> LoadWhere(Transaction& transaction, DatasetRevision at,

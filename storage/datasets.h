@@ -14,7 +14,8 @@
 
 namespace maitre::storage {
 
-// One revision of one dataset. Its records never change, so it can be the key of a cache.
+// One revision of one dataset. Its records change only by an erasure, which makes a newer one, so
+// the newest can be the key of a cache.
 struct DatasetRevision {
   // Never used twice, even for a dataset of the same name.
   int64_t dataset_id = 0;

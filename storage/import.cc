@@ -3,14 +3,14 @@
 #include <optional>
 #include <utility>
 
-#include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
-#include "absl/time/clock.h"
 #include "engine/records/status.h"
 #include "storage/binary_copy.h"
+#include "storage/erasure.h"
 #include "storage/incoming_table.h"
 #include "storage/names.h"
 #include "storage/record_tables.h"
+#include "storage/revisions.h"
 #include "storage/verdicts.h"
 
 namespace maitre::storage {
@@ -18,7 +18,6 @@ namespace {
 
 // Well under a socket's buffer, so that PostgreSQL has rows to store while the next are parsed.
 constexpr size_t kSendBytes = 64 << 10;
-constexpr absl::Duration kTurnPollInterval = absl::Milliseconds(100);
 
 // Streams the records of one batch into their incoming tables. A connection runs one COPY at a
 // time, so each kind of record gathers in a buffer, and the COPY switches to whichever is full.
@@ -28,16 +27,14 @@ class Batch : public RecordSink {
       : transaction_(transaction),
         id_(id),
         before_(before),
-        businesses_{kBusinessTable, {kBusinessTable, before}},
-        reviews_{kReviewTable, {kReviewTable, before}} {}
+        businesses_{{kBusinessTable, before}},
+        reviews_{{kReviewTable, before}} {}
 
   absl::Status Open() {
+    ASSIGN_OR_RETURN(tombstones_, Tombstones::Load(transaction_, before_.dataset_id));
     RETURN_IF_ERROR(businesses_.incoming.Create(transaction_));
     return reviews_.incoming.Create(transaction_);
   }
-
-  absl::Status Add(const v1::Business& business) override { return AddTo(businesses_, business); }
-  absl::Status Add(const Review& review) override { return AddTo(reviews_, review); }
 
   // Merges the records into the dataset, and counts what that did. `summary` must come with the
   // dataset's review count from before.
@@ -52,24 +49,36 @@ class Batch : public RecordSink {
                      reviews_.incoming.Merge(transaction_, reviews_.row_count));
     summary.set_businesses_written(businesses.added + businesses.replaced);
     summary.set_reviews_written(reviews.added + reviews.replaced);
-    summary.set_duplicate_count(businesses.duplicates + reviews.duplicates);
+    summary.set_reviews_of_erased_users(reviews_of_erased_users_);
+    summary.set_duplicate_count(summary.duplicate_count() + businesses.duplicates +
+                                reviews.duplicates);
     summary.set_review_count(summary.review_count() + reviews.added);
     return CountBusinesses(summary);
   }
 
  private:
   struct Stream {
-    const RecordTable& table;
     IncomingTable incoming;
     CopyWriter unsent;
     int64_t row_count = 0;
   };
 
+  absl::Status AddBusiness(const v1::Business& business, FieldSet given) override {
+    // An exported verdict is restored in a new dataset. In any other, KeepVerdicts decides.
+    v1::Business row = business;
+    if (before_.revision > 0 && !given[v1::Business::kVerdictFieldNumber]) row.clear_verdict();
+    return AddTo(businesses_, row, given.set(v1::Business::kVerdictFieldNumber));
+  }
+
+  absl::Status AddReview(const Review& review, FieldSet given) override {
+    if (!tombstones_.Contains(review.user_id)) return AddTo(reviews_, review, given);
+    ++reviews_of_erased_users_;
+    return absl::OkStatus();
+  }
+
   template <typename Record>
-  absl::Status AddTo(Stream& stream, const Record& record) {
-    stream.unsent.BeginRow(static_cast<int16_t>(2 + stream.table.columns.size()));
-    stream.unsent.Int64(id_);
-    stream.unsent.Int64(++stream.row_count);
+  absl::Status AddTo(Stream& stream, const Record& record, FieldSet given) {
+    stream.incoming.BeginRow(id_, ++stream.row_count, given, stream.unsent);
     WriteColumns(record, stream.unsent);
     return stream.unsent.bytes().size() < kSendBytes ? absl::OkStatus() : Send(stream);
   }
@@ -77,9 +86,7 @@ class Batch : public RecordSink {
   absl::Status Send(Stream& stream) {
     if (copying_ != &stream) {
       RETURN_IF_ERROR(EndCopy());
-      const std::string target = absl::StrCat(stream.incoming.name(), " (batch, ordinal, ",
-                                              absl::StrJoin(stream.table.columns, ", "), ")");
-      ASSIGN_OR_RETURN(copy_, CopyIn::Begin(transaction_, target));
+      ASSIGN_OR_RETURN(copy_, stream.incoming.BeginCopy(transaction_));
       copying_ = &stream;
     }
     RETURN_IF_ERROR(copy_->Send(stream.unsent.bytes()));
@@ -95,12 +102,12 @@ class Batch : public RecordSink {
     ASSIGN_OR_RETURN(const Rows counts,
                      transaction_.Query(
                          absl::Substitute(R"(
-        SELECT count(*), count(*) FILTER (WHERE is_restaurant),
-               count(*) FILTER (WHERE is_restaurant AND hours <> '{}'),
+        SELECT count(*), count(*) FILTER (WHERE counts),
+               count(*) FILTER (WHERE counts AND hours <> '{}'),
                (SELECT sum(reviews)
                 FROM (SELECT business_id, count(*) AS reviews FROM $1 GROUP BY 1) AS reviewed
                 WHERE NOT EXISTS (SELECT FROM $2 WHERE business_id = reviewed.business_id))
-        FROM $0 AS live)",
+        FROM $0 AS live, coalesce(is_restaurant, restaurant_by_categories) AS counts)",
                                           kBusinessTable.RowsAt(before_), reviews_.incoming.name(),
                                           kBusinessTable.NameIn(before_.dataset_id))));
     summary.set_business_count(counts[0].Int32(0));
@@ -113,21 +120,13 @@ class Batch : public RecordSink {
   Transaction& transaction_;
   const int64_t id_;
   const DatasetRevision before_;
+  Tombstones tombstones_;
+  int32_t reviews_of_erased_users_ = 0;
   Stream businesses_;
   Stream reviews_;
   std::optional<CopyIn> copy_;
   const Stream* copying_ = nullptr;
 };
-
-absl::StatusOr<Transaction> AwaitTurn(Database& database, const std::string& dataset,
-                                      absl::FunctionRef<bool()> cancelled) {
-  for (; !cancelled(); absl::SleepFor(kTurnPollInterval)) {
-    ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kLongWrite));
-    ASSIGN_OR_RETURN(const bool locked, TryLockDataset(transaction, dataset));
-    if (locked) return transaction;
-  }
-  return absl::CancelledError("the import was cancelled before it began");
-}
 
 // The dataset's id, revision and review count. A new one is at revision 0.
 absl::StatusOr<Rows> FindOrCreate(Transaction& transaction, const std::string& dataset) {
@@ -137,30 +136,6 @@ absl::StatusOr<Rows> FindOrCreate(Transaction& transaction, const std::string& d
   if (!found.empty()) return found;
   return transaction.Query(
       "INSERT INTO datasets (name) VALUES ($1) RETURNING id, revision, review_count", dataset);
-}
-
-// Stores the files and totals in `summary`, and last of all gives the batch its revision number.
-absl::StatusOr<int32_t> Publish(Transaction& transaction, int64_t dataset_id, int64_t batch,
-                                const v1::ImportSummary& summary) {
-  for (int ordinal = 0; const v1::FileDigest& file : summary.files()) {
-    RETURN_IF_ERROR(transaction.Run("INSERT INTO imported_files VALUES ($1, $2, $3, $4, $5)", batch,
-                                    ++ordinal, file.name(), file.size_bytes(), file.sha256()));
-  }
-  RETURN_IF_ERROR(transaction.Announce());
-  ASSIGN_OR_RETURN(
-      const Rows revision,
-      transaction.Query(R"(
-      WITH dataset AS (
-        UPDATE datasets
-        SET revision = revision + 1, update_time = clock_timestamp(), business_count = $3,
-            review_count = $4, restaurant_count = $5, restaurants_with_hours = $6
-        WHERE id = $1 RETURNING id, revision)
-      INSERT INTO revisions (dataset_id, revision, batch) SELECT id, revision, $2 FROM dataset
-      RETURNING revision)",
-                        dataset_id, batch, summary.business_count(), summary.review_count(),
-                        summary.restaurant_count(), summary.restaurants_with_hours()));
-  RETURN_IF_ERROR(transaction.Commit());
-  return revision[0].Int32(0);
 }
 
 }  // namespace
@@ -177,8 +152,7 @@ absl::StatusOr<v1::ImportSummary> Revise(Database& database, const std::string& 
   ASSIGN_OR_RETURN(Transaction transaction, AwaitTurn(database, dataset, cancelled));
   ASSIGN_OR_RETURN(const Rows stored, FindOrCreate(transaction, dataset));
   const DatasetRevision before{stored[0].Int64(0), stored[0].Int32(1)};
-  ASSIGN_OR_RETURN(const Rows next, transaction.Query("SELECT nextval('batch_ids')"));
-  const int64_t batch_id = next[0].Int64(0);
+  ASSIGN_OR_RETURN(const int64_t batch_id, NewBatch(transaction));
 
   Batch batch(transaction, batch_id, before);
   RETURN_IF_ERROR(batch.Open());
@@ -188,13 +162,16 @@ absl::StatusOr<v1::ImportSummary> Revise(Database& database, const std::string& 
   summary.set_review_count(stored[0].Int32(2));
   RETURN_IF_ERROR(batch.Close(summary));
 
-  if (summary.businesses_written() + summary.reviews_written() > 0) {
+  const bool changed = summary.businesses_written() + summary.reviews_written() > 0;
+  if (!changed && before.revision == 0) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "the import holds no businesses and no reviews, so no dataset was made; ",
+        summary.bad_rows().empty() ? "check the files" : "see " + summary.bad_rows(0)));
+  }
+  if (changed && !summary.dry_run()) {
     ASSIGN_OR_RETURN(const int32_t revision,
                      Publish(transaction, before.dataset_id, batch_id, summary));
     summary.set_revision(revision);
-  } else if (before.revision == 0) {
-    return absl::InvalidArgumentError(
-        "the import holds no businesses and no reviews, so no dataset was made; check the files");
   }
   return summary;
 }

@@ -21,7 +21,8 @@ using ReadRecords = absl::FunctionRef<absl::StatusOr<v1::ImportSummary>(RecordSi
 //
 // A record replaces the one with the same id or key, whether that is stored or came earlier in
 // this import. One that is stored already is not written again, and if that goes for all of them
-// there is no new revision.
+// there is no new revision. Reviews by erased users are left out. If `read` marks its summary as a
+// dry run, all is done and counted, and then rolled back.
 //
 // Imports into one dataset take turns, and readers never wait for them. While this one waits for
 // its turn it holds no connection, and gives up as soon as `cancelled` says so.

@@ -12,6 +12,16 @@ std::string ColumnsOf(absl::string_view alias, const RecordTable& table) {
   return absl::StrCat(alias, ".", absl::StrJoin(table.columns, absl::StrCat(", ", alias, ".")));
 }
 
+// Each column from `incoming` if it was given there or the record is new, and else from `known`.
+std::string MergedColumns(const RecordTable& table) {
+  return absl::StrJoin(table.columns, ", ", [&](std::string* sql, absl::string_view column) {
+    absl::SubstituteAndAppend(sql, R"(
+        CASE WHEN known.batch IS NULL OR incoming.given & (1::bigint << $1) <> 0
+             THEN incoming.$0 ELSE known.$0 END)",
+                              column, table.field_number(column));
+  });
+}
+
 // Without statistics the planner may join two large tables row by row.
 absl::Status Analyze(Transaction& transaction, absl::string_view table) {
   return transaction.Run(absl::StrCat("SET LOCAL default_statistics_target = 10; ANALYZE ", table,
@@ -29,8 +39,22 @@ IncomingTable::IncomingTable(const RecordTable& table, DatasetRevision before)
 absl::Status IncomingTable::Create(Transaction& transaction) const {
   // The largest toast_tuple_target keeps any row that fits in a page in one piece.
   return transaction.Run(absl::Substitute(
-      "CREATE TABLE $0 (LIKE $1_template INCLUDING STORAGE) WITH (toast_tuple_target = 8160) $2",
-      name_, table_.kind, is_first() ? "" : "ON COMMIT DROP"));
+      "CREATE TABLE $0 (LIKE $1_template INCLUDING STORAGE $2) WITH (toast_tuple_target = 8160) $3",
+      name_, table_.kind, is_first() ? "" : ", given bigint", is_first() ? "" : "ON COMMIT DROP"));
+}
+
+absl::StatusOr<CopyIn> IncomingTable::BeginCopy(Transaction& transaction) const {
+  return CopyIn::Begin(transaction,
+                       absl::StrCat(name_, " (batch, ordinal, ", is_first() ? "" : "given, ",
+                                    absl::StrJoin(table_.columns, ", "), ")"));
+}
+
+void IncomingTable::BeginRow(int64_t batch, int64_t ordinal, FieldSet given,
+                             CopyWriter& row) const {
+  row.BeginRow(static_cast<int16_t>((is_first() ? 2 : 3) + table_.columns.size()));
+  row.Int64(batch);
+  row.Int64(ordinal);
+  if (!is_first()) row.Int64(static_cast<int64_t>(given.to_ullong()));
 }
 
 absl::StatusOr<IncomingTable::Outcome> IncomingTable::Merge(Transaction& transaction,
@@ -87,7 +111,7 @@ absl::StatusOr<IncomingTable::Outcome> IncomingTable::InsertChanges(
         RETURNING replaces)
       SELECT count(*) - count(replaces), count(replaces) FROM written)",
                        table_.NameIn(before_.dataset_id), absl::StrJoin(table_.columns, ", "),
-                       ColumnsOf("incoming", table_), name_, table_.RowsAt(before_), table_.key,
+                       MergedColumns(table_), name_, table_.RowsAt(before_), table_.key,
                        ColumnsOf("known", table_))));
   RETURN_IF_ERROR(transaction.Run("SET LOCAL enable_seqscan = DEFAULT"));
   return Outcome{counts[0].Int64(0), counts[0].Int64(1), duplicates};

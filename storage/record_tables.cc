@@ -11,16 +11,35 @@
 namespace maitre::storage {
 namespace {
 
-constexpr absl::string_view kBusinessColumns[] = {"business_id",  "name",
-                                                  "address",      "city",
-                                                  "state",        "postal_code",
-                                                  "phone",        "time_zone",
-                                                  "latitude",     "longitude",
-                                                  "categories",   "hours",
-                                                  "unknown_days", "closed_for_good",
-                                                  "verdict",      "is_restaurant"};
+constexpr absl::string_view kBusinessColumns[] = {"business_id",
+                                                  "name",
+                                                  "address",
+                                                  "city",
+                                                  "state",
+                                                  "postal_code",
+                                                  "phone",
+                                                  "time_zone",
+                                                  "latitude",
+                                                  "longitude",
+                                                  "categories",
+                                                  "hours",
+                                                  "unknown_days",
+                                                  "closed_for_good",
+                                                  "verdict",
+                                                  "is_restaurant",
+                                                  "restaurant_by_categories"};
 constexpr absl::string_view kReviewColumns[] = {"key",  "business_id", "user_id",
                                                 "text", "stars",       "date"};
+
+int BusinessFieldNumber(absl::string_view column) {
+  if (column == "restaurant_by_categories") return v1::Business::kCategoriesFieldNumber;
+  return v1::Business::descriptor()->FindFieldByName(std::string(column))->number();
+}
+
+int ReviewFieldNumber(absl::string_view column) {
+  if (column == "key") return v1::Review::kReviewIdFieldNumber;
+  return v1::Review::descriptor()->FindFieldByName(std::string(column))->number();
+}
 
 v1::Day DayNamed(const std::string& name) {
   v1::Day day = v1::DAY_UNSPECIFIED;
@@ -30,8 +49,9 @@ v1::Day DayNamed(const std::string& name) {
 
 }  // namespace
 
-const RecordTable kBusinessTable{"businesses", "business_id", kBusinessColumns};
-const RecordTable kReviewTable{"reviews", "key", kReviewColumns};
+const RecordTable kBusinessTable{"businesses", "business_id", kBusinessColumns,
+                                 BusinessFieldNumber};
+const RecordTable kReviewTable{"reviews", "key", kReviewColumns, ReviewFieldNumber};
 
 std::string RecordTable::NameIn(int64_t dataset_id) const {
   return absl::StrCat(kind, "_", dataset_id);
@@ -73,7 +93,8 @@ void WriteColumns(const v1::Business& business, CopyWriter& row) {
   row.Bool(business.closed_for_good());
   row.Text(business.verdict() == v1::VERDICT_UNSPECIFIED ? ""
                                                          : v1::Verdict_Name(business.verdict()));
-  row.Bool(IsRestaurant(business));
+  row.Bool(business.has_is_restaurant() ? std::optional(business.is_restaurant()) : std::nullopt);
+  row.Bool(HasRestaurantCategories(business));
 }
 
 v1::Business ReadBusiness(CopyReader& row) {
@@ -97,10 +118,11 @@ v1::Business ReadBusiness(CopyReader& row) {
   }
   for (const std::string& day : row.TextArray()) business.add_unknown_days(DayNamed(day));
 
-  business.set_closed_for_good(row.Bool());
+  business.set_closed_for_good(row.Bool() == true);
   v1::Verdict verdict = v1::VERDICT_UNSPECIFIED;
   if (v1::Verdict_Parse(std::string(row.Text()), &verdict)) business.set_verdict(verdict);
-  row.Bool();  // is_restaurant, which only SQL needs.
+  if (const std::optional<bool> declared = row.Bool()) business.set_is_restaurant(*declared);
+  row.Bool();  // restaurant_by_categories, which only SQL needs.
   return business;
 }
 

@@ -24,6 +24,8 @@ struct RecordTable {
   absl::string_view key;
   // Those that hold the record, in the order of WriteColumns.
   absl::Span<const absl::string_view> columns;
+  // Of the field of the record's message that a column holds or follows from.
+  int (*field_number)(absl::string_view column);
 };
 
 extern const RecordTable kBusinessTable;

@@ -11,7 +11,7 @@ maitre_library(maitre_cli
 
 maitre_program(maitre
   SOURCES arguments.cc client.cc console.cc import.cc input.cc learn.cc main.cc predict.cc
-          audit.cc hours.cc study.cc
+          audit.cc export.cc hours.cc study.cc
   DEPS maitre_cli maitre_services OpenSSL::Crypto)
 set_source_files_properties(arguments.cc PROPERTIES
   COMPILE_DEFINITIONS MAITRE_VERSION="${PROJECT_VERSION}")

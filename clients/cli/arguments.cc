@@ -31,6 +31,7 @@ class Grammar {
  public:
   Grammar(CLI::App& root, Invocation& invocation) : root_(root), invocation_(invocation) {
     AddImport();
+    AddExportAndErase();
     AddTrain();
     AddEvaluate();
     AddHours();
@@ -98,16 +99,51 @@ class Grammar {
   void AddImport() {
     CLI::App& command =
         Add(root_, "import", "Add businesses and reviews to a dataset", import_, Import);
-    command.add_option("DATASET", import_.dataset, "Made if it is new")->required()->type_name("");
-    command.add_option("PATH", import_.paths, "Files, folders, or - for standard input")
+    command.add_option("DATASET", *import_.start.mutable_dataset(), "Made if it is new")
+        ->required()
+        ->type_name("");
+    command.add_option("PATH", import_.paths, "Files, folders, archives, or - for standard input")
         ->required()
         ->type_name("FILE");
     const auto set_order = [this](const std::string& word) {
-      import_.date_order = word == "day-first" ? v1::DAY_FIRST : v1::MONTH_FIRST;
+      import_.start.set_date_order(word == "day-first" ? v1::DAY_FIRST : v1::MONTH_FIRST);
     };
     command.add_option_function<std::string>("--date-order", set_order, "How to read 3/9/2016")
         ->type_name("month-first|day-first")
         ->check(CLI::IsMember({"month-first", "day-first"}).description(""));
+    command.add_option("--encoding", *import_.start.mutable_encoding(), "By default UTF-8")
+        ->type_name("NAME");
+    command.add_option("--column", import_.columns, "A field's name in the files: stars=rating")
+        ->type_name("FIELD=COLUMN")
+        ->allow_extra_args(false);
+    command.add_option("--category", import_.categories, "Only those with one are restaurants")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    command.add_option("--scale", import_.scale, "The range of the ratings; by default 1..5")
+        ->type_name("LOWEST..HIGHEST");
+    command.add_flag_callback(
+        "--skip-bad-rows", [this] { import_.start.set_skip_bad_rows(true); },
+        "Leave out and list the records that cannot be read");
+    command.add_flag_callback(
+        "--dry-run", [this] { import_.start.set_dry_run(true); },
+        "Print the summary, and store nothing");
+  }
+
+  void AddExportAndErase() {
+    CLI::App& out = Add(root_, "export", "Print a dataset as JSON Lines", export_, Export);
+    out.add_option("DATASET", *export_.mutable_dataset(), "Its name")->required()->type_name("");
+    out.add_option_function<int>(
+           "--revision", [this](int revision) { export_.set_revision(revision); },
+           "By default the newest")
+        ->type_name("N");
+
+    CLI::App& erase =
+        Add(root_, "erase", "Delete a user's reviews from a dataset, for good", erase_,
+            [](auto& client, auto& console, auto& it) { console.Show(client.EraseUser(it)); });
+    erase.add_option("DATASET", *erase_.mutable_dataset(), "Its name")->required()->type_name("");
+    erase.add_option("USER_ID", *erase_.mutable_user_id(), "As in the reviews")
+        ->required()
+        ->type_name("");
   }
 
   void AddLearning(CLI::App& command) {
@@ -412,6 +448,8 @@ class Grammar {
   CLI::App& root_;
   Invocation& invocation_;
   ImportOptions import_;
+  v1::ExportDatasetRequest export_;
+  v1::EraseUserRequest erase_;
   LearnOptions learn_;
   HoursOptions hours_;
   AuditOptions audit_;

@@ -143,6 +143,15 @@ v1::Dataset Client::GetDataset(const std::string& name) const {
   return connection_->Call(&Datasets::GetDataset, Named<v1::GetDatasetRequest>(name));
 }
 
+void Client::ExportDataset(const v1::ExportDatasetRequest& request,
+                           Receive<v1::ExportDatasetResponse> receive) const {
+  connection_->Stream(&Datasets::ExportDataset, request, receive);
+}
+
+v1::EraseUserResponse Client::EraseUser(const v1::EraseUserRequest& request) const {
+  return connection_->Call(&Datasets::EraseUser, request);
+}
+
 std::vector<v1::Dataset> Client::ListDatasets() const {
   return connection_->List(&Datasets::ListDatasets, &v1::ListDatasetsResponse::datasets);
 }

@@ -34,6 +34,9 @@ class Client {
 
   v1::ImportSummary ImportDataset(Produce<v1::ImportDatasetRequest> produce) const;
   v1::RecordVerdictsResponse RecordVerdicts(const v1::RecordVerdictsRequest& request) const;
+  void ExportDataset(const v1::ExportDatasetRequest& request,
+                     Receive<v1::ExportDatasetResponse> receive) const;
+  v1::EraseUserResponse EraseUser(const v1::EraseUserRequest& request) const;
   v1::Dataset GetDataset(const std::string& name) const;
   std::vector<v1::Dataset> ListDatasets() const;
   void DeleteDataset(const std::string& name, bool force) const;

@@ -12,12 +12,17 @@
 namespace maitre::cli {
 
 struct ImportOptions {
-  std::string dataset;
-  std::vector<std::string> paths;  // Files, folders or "-".
-  v1::DateOrder date_order = v1::DATE_ORDER_UNSPECIFIED;
+  v1::ImportDatasetRequest::Start start;
+  std::vector<std::string> paths;    // Files, folders or "-".
+  std::vector<std::string> columns;  // "FIELD=COLUMN".
+  std::vector<std::string> categories;
+  std::optional<std::string> scale;  // "LOWEST..HIGHEST".
 };
 
 void Import(const Client& client, const Console& console, const ImportOptions& options);
+
+// Prints each record as a line of JSON that Import reads back.
+void Export(const Client& client, const Console& console, const v1::ExportDatasetRequest& request);
 
 // For training and evaluation. Each model, preset, pipeline and recipe file is one candidate.
 struct LearnOptions {

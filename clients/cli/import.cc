@@ -5,7 +5,9 @@
 #include <memory>
 
 #include "absl/strings/escaping.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "clients/cli/commands.h"
 #include "clients/cli/failure.h"
 #include "clients/cli/input.h"
@@ -56,6 +58,37 @@ Manifest Survey(const std::vector<std::string>& paths) try {
   throw Failure(ExitCode::kBadInput, error.what());
 }
 
+v1::RatingScale ParseScale(const std::string& text) {
+  const std::pair<absl::string_view, absl::string_view> ends =
+      absl::StrSplit(text, absl::MaxSplits("..", 1));
+  float lowest = 0;
+  float highest = 0;
+  if (!absl::SimpleAtof(ends.first, &lowest) || !absl::SimpleAtof(ends.second, &highest)) {
+    throw Failure(ExitCode::kBadInput, "--scale takes LOWEST..HIGHEST, such as 0..10");
+  }
+  v1::RatingScale scale;
+  scale.set_lowest(lowest);
+  scale.set_highest(highest);
+  return scale;
+}
+
+v1::ImportDatasetRequest StartOf(const ImportOptions& options) {
+  v1::ImportDatasetRequest request;
+  v1::ImportDatasetRequest::Start& start = *request.mutable_start() = options.start;
+  for (const std::string& mapping : options.columns) {
+    const std::pair<std::string, std::string> names =
+        absl::StrSplit(mapping, absl::MaxSplits('=', 1));
+    if (names.second.empty() ||
+        !start.mutable_columns()->emplace(names.first, names.second).second) {
+      throw Failure(ExitCode::kBadInput,
+                    "--column takes FIELD=COLUMN, such as stars=rating, once for each field");
+    }
+  }
+  start.mutable_categories()->Assign(options.categories.begin(), options.categories.end());
+  if (options.scale) *start.mutable_scale() = ParseScale(*options.scale);
+  return request;
+}
+
 // Sends the messages of one import, and gives up as soon as the server stops listening.
 class Upload {
  public:
@@ -63,10 +96,7 @@ class Upload {
          const ProgressBar& bar)
       : manifest_(manifest), send_(send), bar_(bar) {}
 
-  void Run(const ImportOptions& options) {
-    v1::ImportDatasetRequest start;
-    start.mutable_start()->set_dataset(options.dataset);
-    start.mutable_start()->set_date_order(options.date_order);
+  void Run(const v1::ImportDatasetRequest& start) {
     if (!send_(start)) return;
     for (const std::string& file : manifest_.files) {
       if (!SendFile(file)) return;
@@ -109,9 +139,10 @@ class Upload {
 };
 
 v1::ImportSummary Send(const Client& client, const ImportOptions& options) {
+  const v1::ImportDatasetRequest start = StartOf(options);
   const Manifest manifest = Survey(options.paths);
   const ProgressBar bar;
-  return client.ImportDataset([&](auto send) { Upload(manifest, send, bar).Run(options); });
+  return client.ImportDataset([&](auto send) { Upload(manifest, send, bar).Run(start); });
 }
 
 }  // namespace

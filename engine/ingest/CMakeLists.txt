@@ -1,8 +1,15 @@
+find_package(LibArchive REQUIRED)
+find_package(LibLZMA REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+find_library(CSV_LIBRARY csv REQUIRED)
 
 maitre_library(maitre_ingest
-  SOURCES byte_source.cc categories.cc dates.cc file.cc intake.cc json_lines.cc line_reader.cc
-          listed_hours.cc row.cc row_reader.cc upload.cc zstd_source.cc
+  SOURCES archive.cc business_row.cc byte_source.cc categories.cc csv_parser.cc dates.cc decoded_text.cc
+          decompress.cc field_names.cc file.cc gathered_businesses.cc import_report.cc intake.cc
+          json_parser.cc json_records.cc line_reader.cc list_cells.cc listed_hours.cc row.cc
+          row_reader.cc table.cc upload.cc
   DEPS maitre_records
-  PRIVATE_DEPS simdjson::simdjson PkgConfig::zstd)
+  PRIVATE_DEPS LibArchive::LibArchive LibLZMA::LibLZMA simdjson::simdjson ZLIB::ZLIB
+               PkgConfig::zstd ${CSV_LIBRARY})

@@ -16,6 +16,11 @@ absl::StatusOr<absl::string_view> PeekingSource::Peek(size_t size) {
   return head_;
 }
 
+void PeekingSource::Skip(size_t size) {
+  head_.erase(0, size);
+  head_unread_ = !head_.empty();
+}
+
 absl::StatusOr<absl::string_view> PeekingSource::Read() {
   if (std::exchange(head_unread_, false)) return head_;
   return source_.Read();

@@ -10,9 +10,12 @@ namespace maitre {
 // Bytes that are read once, from the front: an uploaded file, or what a container holds.
 class ByteSource {
  public:
+  ByteSource() = default;
+  ByteSource(const ByteSource&) = delete;
+  ByteSource& operator=(const ByteSource&) = delete;
   virtual ~ByteSource() = default;
 
-  // The next bytes, valid until the next call. Empty at the end, and only then.
+  // The next bytes, valid until the next call. Empty at the end, and only from then on.
   virtual absl::StatusOr<absl::string_view> Read() = 0;
 };
 
@@ -23,6 +26,9 @@ class PeekingSource : public ByteSource {
 
   // At least the first `size` bytes, if there are so many. Only before the first Read.
   absl::StatusOr<absl::string_view> Peek(size_t size);
+
+  // Leaves out the first `size` bytes, which Peek has shown.
+  void Skip(size_t size);
 
   absl::StatusOr<absl::string_view> Read() override;
 

@@ -92,21 +92,16 @@ std::optional<int64_t> ParseEpoch(absl::string_view text) {
   return static_cast<int64_t>(count < kFewestMilliseconds ? count : count / 1000);
 }
 
-absl::Status Ambiguous(absl::string_view date, absl::string_view reason) {
-  return BadInput("the date ", Quoted(date), " can be read with the month or the day first, ",
-                  reason, "; write dates as 2016-03-09, or set the import's date order");
-}
-
 }  // namespace
 
-absl::StatusOr<int64_t> DateParser::Parse(absl::string_view text) {
+absl::StatusOr<std::optional<int64_t>> DateParser::Parse(absl::string_view text) {
   Scanner scanner(text);
   const size_t digits = scanner.DigitsAhead();
   int year = 0;
   int month = 0;
   int day = 0;
   if (digits > 8) {
-    if (const std::optional<int64_t> seconds = ParseEpoch(text)) return *seconds;
+    if (const std::optional<int64_t> seconds = ParseEpoch(text)) return seconds;
   } else if (digits >= 4) {
     year = scanner.Number(4, 4);
     const absl::string_view separator = digits == 8 ? "" : text.substr(4, 1);
@@ -124,40 +119,25 @@ absl::StatusOr<int64_t> DateParser::Parse(absl::string_view text) {
   }
   const int time = ScanTime(scanner);
 
-  if (scanner.succeeded() && digits < 4) {
-    ASSIGN_OR_RETURN(const bool day_first, IsDayFirst(month, day, text));
-    if (day_first) std::swap(month, day);
-  }
+  const bool either_way = digits < 4 && month <= 12 && day <= 12;
+  const bool day_first = digits < 4 && (either_way ? order_ == v1::DAY_FIRST : month > 12);
+  if (day_first) std::swap(month, day);
   const absl::CivilDay date(year, month, day);
   if (!scanner.succeeded() || date.month() != month || date.day() != day) {
     return BadInput("the date ", Quoted(text),
                     " cannot be read; write it as 2016-03-09 or 2016-03-09 14:02:11");
   }
-  return absl::CivilSecond(date) - absl::CivilSecond(1970) + time;
-}
 
-absl::StatusOr<bool> DateParser::IsDayFirst(int first, int second, absl::string_view text) {
-  if ((first > 12) == (second > 12)) {
-    if (order_ == v1::DATE_ORDER_UNSPECIFIED && first != second && !guessing()) {
-      guessed_ = std::string(text);
+  if (either_way && month != day && !settled()) return std::nullopt;
+  if (digits < 4 && !either_way) {
+    const v1::DateOrder shown = day_first ? v1::DAY_FIRST : v1::MONTH_FIRST;
+    if (settled() && order_ != shown) {
+      return BadInput("the date ", Quoted(text), " has the ", day_first ? "day" : "month",
+                      " first, unlike earlier dates or the stated order; give all dates one order");
     }
-    return order_ == v1::DAY_FIRST;
+    order_ = shown;
   }
-  const v1::DateOrder shown = first > 12 ? v1::DAY_FIRST : v1::MONTH_FIRST;
-  if (order_ != v1::DATE_ORDER_UNSPECIFIED && order_ != shown) {
-    return BadInput("the date ", Quoted(text), " has the ", first > 12 ? "day" : "month",
-                    " first, unlike earlier dates or the stated order; give all dates one order");
-  }
-  if (guessing() && shown == v1::DAY_FIRST) {
-    return Ambiguous(guessed_, absl::StrCat("and came before ", Quoted(text)));
-  }
-  order_ = shown;
-  guessed_.clear();
-  return shown == v1::DAY_FIRST;
-}
-
-absl::Status DateParser::Finish() const {
-  return guessing() ? Ambiguous(guessed_, "and no other date settles it") : absl::OkStatus();
+  return absl::CivilSecond(date) - absl::CivilSecond(1970) + time;
 }
 
 }  // namespace maitre

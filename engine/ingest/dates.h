@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <optional>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -15,25 +15,18 @@ namespace maitre {
 //   3/9/2016      3/9/2016 2:02 PM       1457532131                     1457532131000
 //
 // A time with no zone is UTC, and fractions of a second are dropped. Unless the order is stated,
-// the first date that can be read only one way settles it. Until then dates are read month first,
-// and if that proves wrong or is never confirmed, the file is refused.
+// the first date that can be read only one way settles it.
 class DateParser {
  public:
   explicit DateParser(v1::DateOrder order) : order_(order) {}
 
-  // Seconds since 1970.
-  absl::StatusOr<int64_t> Parse(absl::string_view text);
+  // Seconds since 1970, or nothing if that depends on an order which is not yet settled.
+  absl::StatusOr<std::optional<int64_t>> Parse(absl::string_view text);
 
-  // Whether some date so far rests on an order that is not yet confirmed.
-  bool guessing() const { return !guessed_.empty(); }
-  // Call after the file's last date.
-  absl::Status Finish() const;
+  bool settled() const { return order_ != v1::DATE_ORDER_UNSPECIFIED; }
 
  private:
-  absl::StatusOr<bool> IsDayFirst(int first, int second, absl::string_view text);
-
   v1::DateOrder order_;
-  std::string guessed_;  // The first date that could be read either way.
 };
 
 }  // namespace maitre

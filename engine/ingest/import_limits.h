@@ -3,21 +3,34 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace maitre {
 
-// Yelp's longest lines are check-in records of about 1 MB.
-inline constexpr size_t kMaxLineBytes = 16 << 20;
+// Yelp's longest are check-in records of about 1 MB.
+inline constexpr size_t kMaxRecordBytes = 16 << 20;
 inline constexpr size_t kMaxJsonDepth = 100;
+inline constexpr size_t kMaxColumns = 16'384;  // As in a spreadsheet.
+// How much of a text is searched for the header of a table.
+inline constexpr size_t kMaxHeadBytes = 64 << 10;
 // These two let any stored record travel in a gRPC message.
 inline constexpr size_t kMaxReviewTextBytes = 1 << 20;
 inline constexpr size_t kMaxBusinessBytes = 64 << 10;
 // Ids are indexed, and an index entry must fit in a third of a database page.
 inline constexpr size_t kMaxIdBytes = 256;
 
-inline constexpr int kMaxZstdWindowLog = 27;  // 128 MB, which `zstd --long` uses.
-inline constexpr int kMaxContainerDepth = 3;
+// What is held in memory: all businesses, and reviews whose dates wait for a day-month order.
+inline constexpr size_t kMaxGatheredBytes = 1 << 30;
+inline constexpr size_t kMaxWaitingBytes = 64 << 20;
+
+inline constexpr int kMaxWindowLog = 27;  // 128 MB, which `zstd --long` uses; `xz -9` uses half.
+inline constexpr int kMaxContainerDepth = 6;
+// Reviews shrink about 3 to 10 times. Small uploads may expand by any factor.
+inline constexpr int64_t kMaxExpansion = 200;
+inline constexpr int64_t kFreeExpansionBytes = 256 << 20;
 inline constexpr int kMaxFiles = 10'000;
+inline constexpr int kMaxArchivedFiles = 1'000'000;  // Yelp's photos are 200,000.
 inline constexpr size_t kMaxFileNameBytes = 1024;
+inline constexpr int kMaxOptionValues = 1000;  // Of `columns`, and of `categories`.
 
 }  // namespace maitre

@@ -1,9 +1,12 @@
 #include "engine/ingest/intake.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <optional>
 
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "engine/ingest/bad_input.h"
 #include "engine/ingest/import_limits.h"
@@ -15,11 +18,11 @@ namespace {
 constexpr int64_t kStartOf1900 = -2'208'988'800;
 constexpr int64_t kStartOf2200 = 7'258'118'400;
 
-// PostgreSQL cannot store a NUL.
-void ReplaceNuls(std::initializer_list<std::string*> texts) {
-  for (std::string* text : texts) {
-    absl::StrReplaceAll({{absl::string_view("\0", 1), "\uFFFD"}}, text);
-  }
+// Such as "1.23457E+17", which is what a spreadsheet leaves of many different long numbers.
+bool IsRounded(absl::string_view id) {
+  double number = 0;
+  return absl::StrContains(id, "E+") && (id[1] == '.' || id[1] == ',') &&
+         absl::SimpleAtod(absl::StrReplaceAll(id, {{",", "."}}), &number);
 }
 
 absl::Status CheckId(absl::string_view field, absl::string_view id) {
@@ -30,11 +33,17 @@ absl::Status CheckId(absl::string_view field, absl::string_view id) {
     return BadInput(field, " is #NAME?, as a spreadsheet leaves an id that starts with \"-\"; ",
                     "export the ids again as text");
   }
+  if (IsRounded(id)) {
+    return BadInput(field, " is ", Quoted(id), ", as a spreadsheet rounds a long number; ",
+                    "export the ids again as text");
+  }
   return absl::OkStatus();
 }
 
 absl::Status CheckBusinessId(absl::string_view id) {
-  return id.empty() ? BadInput("business_id is missing") : CheckId("business_id", id);
+  return id.empty() ? BadInput("business_id is missing; if it has another name, give that as ",
+                               "--column business_id=NAME")
+                    : CheckId("business_id", id);
 }
 
 absl::Status CheckDegrees(absl::string_view field, double degrees, int most) {
@@ -46,13 +55,12 @@ absl::Status Check(const Review& review) {
   RETURN_IF_ERROR(CheckBusinessId(review.business_id));
   RETURN_IF_ERROR(CheckId("review_id", review.key));
   RETURN_IF_ERROR(CheckId("user_id", review.user_id));
-  if (review.text.empty() && !review.stars) return BadInput("a review needs text, stars or both");
+  if (review.text.empty() && !review.stars) {
+    return BadInput("a review needs text, stars or both; if they have other names, give those as ",
+                    "--column stars=NAME");
+  }
   if (review.text.size() > kMaxReviewTextBytes) {
     return BadInput("text is longer than the limit of ", kMaxReviewTextBytes >> 20, " MB");
-  }
-  if (review.stars && !(*review.stars >= 1 && *review.stars <= 5)) {
-    return BadInput("stars is ", *review.stars, ", but must be from 1 to 5; ",
-                    "rescale the ratings, and use null where there is none");
   }
   if (review.unix_seconds &&
       (*review.unix_seconds < kStartOf1900 || *review.unix_seconds >= kStartOf2200)) {
@@ -61,51 +69,91 @@ absl::Status Check(const Review& review) {
   return absl::OkStatus();
 }
 
+bool HasAnyCategory(const v1::Business& business,
+                    const google::protobuf::RepeatedPtrField<std::string>& wanted) {
+  return std::ranges::find_first_of(business.categories(), wanted, absl::EqualsIgnoreCase) !=
+         business.categories().end();
+}
+
 }  // namespace
 
-absl::Status Intake::Add(v1::Business business) {
-  ReplaceNuls({business.mutable_business_id(), business.mutable_name(), business.mutable_address(),
-               business.mutable_city(), business.mutable_state(), business.mutable_postal_code(),
-               business.mutable_phone(), business.mutable_time_zone()});
-  for (std::string& category : *business.mutable_categories()) ReplaceNuls({&category});
+void ReplaceNuls(std::string& text) {
+  if (absl::StrContains(text, '\0')) {
+    absl::StrReplaceAll({{absl::string_view("\0", 1), "\uFFFD"}}, &text);
+  }
+}
+
+absl::StatusOr<float> Intake::ToStars(float rating) const {
+  const double lowest = options_.has_scale() ? options_.scale().lowest() : 1;
+  const double highest = options_.has_scale() ? options_.scale().highest() : 5;
+  if (rating >= lowest && rating <= highest) {
+    return static_cast<float>(1 + 4 * (rating - lowest) / (highest - lowest));
+  }
+  return BadInput("stars is ", rating, ", but must be from ", lowest, " to ", highest,
+                  "; declare the scale, as in --scale 0..10, and use null for no rating");
+}
+
+absl::Status Intake::Add(BusinessPart part) {
+  v1::Business& business = part.business;
+  for (std::string* text :
+       {business.mutable_business_id(), business.mutable_name(), business.mutable_address(),
+        business.mutable_city(), business.mutable_state(), business.mutable_postal_code(),
+        business.mutable_phone(), business.mutable_time_zone()}) {
+    ReplaceNuls(*text);
+  }
+  for (std::string& category : *business.mutable_categories()) ReplaceNuls(category);
 
   RETURN_IF_ERROR(CheckBusinessId(business.business_id()));
   RETURN_IF_ERROR(CheckDegrees("latitude", business.latitude(), 90));
   RETURN_IF_ERROR(CheckDegrees("longitude", business.longitude(), 180));
-  if (business.ByteSizeLong() > kMaxBusinessBytes) {
-    return BadInput("the business is larger than the limit of ", kMaxBusinessBytes >> 10, " KB");
+  if (!part.by_shift) RETURN_IF_ERROR(NormalizeHours(business));
+  if (!options_.categories().empty() && part.given[v1::Business::kCategoriesFieldNumber]) {
+    business.set_is_restaurant(HasAnyCategory(business, options_.categories()));
+    part.given.set(v1::Business::kIsRestaurantFieldNumber);
   }
-  business.clear_verdict();  // Only RecordVerdicts gives one.
-  RETURN_IF_ERROR(NormalizeHours(business));
-  if (HasSuspiciousHours(business)) {
-    summary_.set_businesses_with_suspicious_hours(summary_.businesses_with_suspicious_hours() + 1);
-  }
-  return sink_.Add(business);
+  ASSIGN_OR_RETURN(const bool replaced, businesses_.Add(part));
+  if (replaced) report_.CountDuplicate();
+  return absl::OkStatus();
 }
 
-absl::Status Intake::Add(v1::Review review) {
-  ReplaceNuls({review.mutable_review_id(), review.mutable_business_id(), review.mutable_user_id(),
-               review.mutable_text()});
+absl::Status Intake::Add(v1::Review review, StandInKeys& keys) {
+  for (std::string* text : {review.mutable_review_id(), review.mutable_business_id(),
+                            review.mutable_user_id(), review.mutable_text()}) {
+    ReplaceNuls(*text);
+  }
   Review view{.key = review.review_id(),
               .business_id = review.business_id(),
               .user_id = review.user_id(),
               .text = review.text()};
-  if (review.has_stars()) view.stars = review.stars();
+  if (review.has_stars()) {
+    ASSIGN_OR_RETURN(view.stars, ToStars(review.stars()));
+  }
   if (review.has_date()) view.unix_seconds = review.date().seconds();
-  return Add(view);
+  return Add(view, kAllFields, keys);
 }
 
-absl::Status Intake::Add(Review review) {
+absl::Status Intake::Add(Review review, FieldSet given, StandInKeys& keys) {
   RETURN_IF_ERROR(Check(review));
-  if (!review.key.empty()) return sink_.Add(review);
-  const std::string key = StandInKey(review);
+  if (!review.key.empty()) return sink_.Add(review, given);
+  const std::string key = keys.Next(review);
   review.key = key;
-  return sink_.Add(review);
+  return sink_.Add(review, given);
+}
+
+absl::Status Intake::Finish() {
+  return businesses_.ForEach([&](BusinessPart whole) -> absl::Status {
+    if (whole.by_shift) {
+      MarkMondayArtefact(whole.business);
+      RETURN_IF_ERROR(NormalizeHours(whole.business));
+    }
+    if (HasSuspiciousHours(whole.business)) report_.SuspectHours(whole.business.business_id());
+    return sink_.Add(whole.business, whole.given.reset(v1::Business::kVerdictFieldNumber));
+  });
 }
 
 // Stored datasets hold these keys, so any change here would make their next import add every
 // review a second time.
-std::string Intake::StandInKey(const Review& review) {
+std::string StandInKeys::Next(const Review& review) {
   const absl::string_view end("\0", 1);
   sha_.Add(absl::StrCat(review.business_id, end, review.user_id, end,
                         std::lround(1000 * review.stars.value_or(0)), end,

@@ -9,26 +9,29 @@ namespace maitre {
 
 absl::StatusOr<bool> LineReader::Next(std::string& line) {
   line.clear();
-  while (true) {
+  while (!line.ends_with('\n')) {
     if (unread_.empty()) {
       ASSIGN_OR_RETURN(unread_, source_.Read());
-      if (unread_.empty() && line.empty()) return false;
-      if (unread_.empty()) break;
     }
-    const size_t size = std::min(unread_.find('\n'), unread_.size());
-    if (line.size() + size > kMaxLineBytes) {
-      return BadInput("line ", line_number_ + 1, ": longer than the limit of ", kMaxLineBytes >> 20,
-                      " MB; put each record on a line of its own");
-    }
-    line.append(unread_.data(), size);
-    unread_.remove_prefix(size);
-    if (!unread_.empty()) {
-      unread_.remove_prefix(1);
-      break;
+    if (unread_.empty() || (line.ends_with('\r') && unread_.front() != '\n')) break;
+    TakeInto(line);
+    if (line.size() > kMaxRecordBytes) {
+      return BadInput("line ", line_number_ + 1, ": longer than the limit of ",
+                      kMaxRecordBytes >> 20, " MB; put each record on a line of its own");
     }
   }
-  ++line_number_;
-  return true;
+  if (!line.empty()) ++line_number_;
+  return !line.empty();
+}
+
+void LineReader::TakeInto(std::string& line) {
+  // Two searches for one byte each are several times faster than one search for either.
+  const size_t feed = std::min(unread_.find('\n', before_feed_), unread_.size());
+  const size_t end = std::min(unread_.substr(0, feed).find('\r'), feed);
+  const absl::string_view taken = unread_.substr(0, end + 1);
+  line.append(taken.data(), taken.size());
+  unread_.remove_prefix(taken.size());
+  before_feed_ = feed - std::min(feed, taken.size());
 }
 
 }  // namespace maitre

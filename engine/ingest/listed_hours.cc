@@ -5,12 +5,16 @@
 #include <set>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "engine/ingest/bad_input.h"
 #include "engine/ingest/row.h"
+#include "engine/records/osm_hours.h"
 #include "engine/records/week.h"
 
 namespace maitre {
@@ -20,31 +24,50 @@ using TextPair = std::pair<absl::string_view, absl::string_view>;
 
 bool IsDay(int day) { return day >= v1::MONDAY && day <= v1::SUNDAY; }
 
-// A day's English name, or at least its first two letters.
-std::optional<v1::Day> ParseDay(absl::string_view name) {
-  for (int day = v1::MONDAY; name.size() >= 2 && day <= v1::SUNDAY; ++day) {
-    if (absl::StartsWithIgnoreCase(v1::Day_Name(day), name)) return static_cast<v1::Day>(day);
+// A time of day as "H:M", from that, a database's "17:30:00" or a spreadsheet's "5:30 PM".
+struct Clock {
+  explicit Clock(absl::string_view written) {
+    const std::string lower = absl::AsciiStrToLower(absl::StripAsciiWhitespace(written));
+    absl::string_view rest = lower;
+    const bool afternoon = absl::ConsumeSuffix(&rest, "pm");
+    twelve_hour = afternoon || absl::ConsumeSuffix(&rest, "am");
+    rest = absl::StripTrailingAsciiWhitespace(rest);
+    const auto colons = std::ranges::count(rest, ':');
+    if (colons == 2) absl::ConsumeSuffix(&rest, ":00");
+    text = absl::StrCat(rest, twelve_hour && colons == 0 ? ":00" : "");
+
+    constexpr int kNoon = 12 * 60;
+    const std::optional<int> minutes = ParseClock(text);
+    valid = minutes && (!twelve_hour || (*minutes >= 60 && *minutes < kNoon + 60));
+    if (minutes && twelve_hour) text = FormatClock(*minutes % kNoon + (afternoon ? kNoon : 0));
   }
-  return std::nullopt;
-}
+
+  std::string text;
+  bool twelve_hour;
+  bool valid;
+};
 
 absl::Status AddEntry(absl::string_view entry, Intervals& hours) {
   const TextPair day_and_times =
       absl::StrSplit(absl::StripAsciiWhitespace(entry), absl::MaxSplits(' ', 1));
-  const std::optional<v1::Day> day = ParseDay(day_and_times.first);
+  const std::optional<v1::Day> day = ParseDay(absl::StripSuffix(day_and_times.first, ":"));
   if (!day) return BadInput("hours ", Quoted(entry), " do not begin with a day, such as Monday");
 
-  const absl::string_view times = absl::StripAsciiWhitespace(day_and_times.second);
+  const std::string times =
+      absl::StrReplaceAll(absl::StripAsciiWhitespace(day_and_times.second), {{"\u2013", "-"}});
   if (MeansNothing(times) || absl::EqualsIgnoreCase(times, "closed")) return absl::OkStatus();
-  for (const absl::string_view shift : absl::StrSplit(times, ',')) {
+  for (const absl::string_view shift : absl::StrSplit(times, absl::ByAnyChar(",;"))) {
     const TextPair clocks = absl::StrSplit(shift, absl::MaxSplits('-', 1));
-    v1::Interval& interval = *hours.Add();
-    interval.set_day(*day);
-    interval.set_opens(std::string(absl::StripAsciiWhitespace(clocks.first)));
-    interval.set_closes(std::string(absl::StripAsciiWhitespace(clocks.second)));
-    if (!ParseClock(interval.opens()) || !ParseClock(interval.closes())) {
+    const Clock opens(clocks.first);
+    const Clock closes(clocks.second);
+    // "5:00-10:00 PM" does not open at dawn.
+    if (!opens.valid || !closes.valid || opens.twelve_hour != closes.twelve_hour) {
       return BadInput("hours ", Quoted(entry), " are not in the form \"Monday 11:00-22:00\"");
     }
+    v1::Interval& interval = *hours.Add();
+    interval.set_day(*day);
+    interval.set_opens(opens.text);
+    interval.set_closes(closes.text);
   }
   return absl::OkStatus();
 }
@@ -53,6 +76,37 @@ absl::Status AddEntry(absl::string_view entry, Intervals& hours) {
 bool IsZeroToZero(const v1::Interval& interval) {
   return ParseClock(interval.opens()) == 0 && ParseClock(interval.closes()) == 0 &&
          absl::StartsWith(interval.closes(), "0");
+}
+
+}  // namespace
+
+std::optional<v1::Day> ParseDay(absl::string_view name) {
+  for (int day = v1::MONDAY; name.size() >= 2 && day <= v1::SUNDAY; ++day) {
+    if (absl::StartsWithIgnoreCase(v1::Day_Name(day), name)) return static_cast<v1::Day>(day);
+  }
+  return std::nullopt;
+}
+
+absl::Status AddListedHours(absl::Span<const std::string> entries, v1::Business& business) {
+  for (const std::string& entry : entries) {
+    RETURN_IF_ERROR(AddEntry(entry, *business.mutable_hours()));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SetWrittenWeek(absl::string_view text, v1::Business& business) {
+  // OpenStreetMap's days have two letters.
+  if (text.size() > 2 && ParseDay(text.substr(0, 3))) {
+    const std::vector<std::string> entries =
+        absl::StrSplit(text, absl::ByAnyChar(";\n"), absl::SkipWhitespace());
+    RETURN_IF_ERROR(AddListedHours(entries, business));
+    MarkMondayArtefact(business);
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(OsmHours week, ParseOsmHours(text));
+  *business.mutable_hours() = std::move(week.intervals);
+  business.mutable_unknown_days()->Assign(week.unknown_days.begin(), week.unknown_days.end());
+  return absl::OkStatus();
 }
 
 void MarkMondayArtefact(v1::Business& business) {
@@ -64,16 +118,6 @@ void MarkMondayArtefact(v1::Business& business) {
     hours.erase(monday);
     business.add_unknown_days(v1::MONDAY);
   }
-}
-
-}  // namespace
-
-absl::Status ParseListedHours(absl::Span<const std::string> entries, v1::Business& business) {
-  for (const std::string& entry : entries) {
-    RETURN_IF_ERROR(AddEntry(entry, *business.mutable_hours()));
-  }
-  MarkMondayArtefact(business);
-  return absl::OkStatus();
 }
 
 absl::Status NormalizeHours(v1::Business& business) {

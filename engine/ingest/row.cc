@@ -1,65 +1,17 @@
 #include "engine/ingest/row.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "engine/ingest/bad_input.h"
 
 namespace maitre {
-namespace {
-
-// The usual name of each field comes before its other names.
-constexpr std::pair<absl::string_view, Field> kNames[] = {
-    {"business_id", Field::kBusinessId},
-    {"review_id", Field::kReviewId},
-    {"user_id", Field::kUserId},
-    {"text", Field::kText},
-    {"stars", Field::kStars},
-    {"liked", Field::kLiked},
-    {"date", Field::kDate},
-    {"name", Field::kName},
-    {"address", Field::kAddress},
-    {"full_address", Field::kFullAddress},
-    {"city", Field::kCity},
-    {"state", Field::kState},
-    {"postal_code", Field::kPostalCode},
-    {"phone", Field::kPhone},
-    {"latitude", Field::kLatitude},
-    {"longitude", Field::kLongitude},
-    {"time_zone", Field::kTimeZone},
-    {"timezone", Field::kTimeZone},
-    {"categories", Field::kCategories},
-    {"hours", Field::kHours},
-    {"is_open", Field::kIsOpen},
-    {"open", Field::kIsOpen},
-    {"review_count", Field::kReviewCount},
-    {"yelping_since", Field::kUserMark},
-    {"average_stars", Field::kUserMark},
-    {"likes", Field::kTipMark},
-    {"compliment_count", Field::kTipMark},
-    {"checkin_info", Field::kCheckInMark},
-    {"time", Field::kCheckInMark},
-    {"photo_id", Field::kPhotoMark},
-};
-
-}  // namespace
-
-Field FieldNamed(absl::string_view name) {
-  name = absl::StripAsciiWhitespace(name);
-  for (const auto& [known, field] : kNames) {
-    if (name.size() == known.size() && absl::EqualsIgnoreCase(name, known)) return field;
-  }
-  return Field::kOther;
-}
-
-absl::string_view NameOf(Field field) {
-  return std::ranges::find(kNames, field, &std::pair<absl::string_view, Field>::second)->first;
-}
 
 bool MeansNothing(absl::string_view text) {
   return text.empty() || absl::EqualsIgnoreCase(text, "none") ||
-         absl::EqualsIgnoreCase(text, "null");
+         absl::EqualsIgnoreCase(text, "null") || text == "\\N";
 }
 
 Cell& Row::Add(Field field) {
@@ -76,6 +28,38 @@ bool Row::HasAny(std::initializer_list<Field> fields) const {
 
 const Cell& Row::operator[](Field field) const {
   return Has(field) ? cells_[static_cast<size_t>(field)] : absent_;
+}
+
+absl::StatusOr<absl::string_view> Row::Text(Field field) const {
+  const Cell& cell = (*this)[field];
+  if (cell.items) return BadInput(NameOf(field), " must be one value, not a list or object");
+  return cell.text;
+}
+
+absl::StatusOr<absl::string_view> Row::Word(Field field) const {
+  ASSIGN_OR_RETURN(absl::string_view text, Text(field));
+  text = absl::StripAsciiWhitespace(text);
+  return MeansNothing(text) ? absl::string_view() : text;
+}
+
+absl::StatusOr<std::optional<double>> Row::Number(Field field) const {
+  ASSIGN_OR_RETURN(const absl::string_view text, Word(field));
+  if (text.empty()) return std::nullopt;
+  // No field reaches a thousand, so a comma can only be a decimal one.
+  std::string digits(text);
+  std::ranges::replace(digits, ',', '.');
+  double number = 0;
+  if (absl::SimpleAtod(digits, &number)) return number;
+  return BadInput(NameOf(field), " must be a number, not ", Quoted(text));
+}
+
+absl::StatusOr<std::optional<bool>> Row::Flag(Field field) const {
+  ASSIGN_OR_RETURN(const absl::string_view text, Word(field));
+  if (text.empty()) return std::nullopt;
+  if (bool flag = false; absl::SimpleAtob(text, &flag)) return flag;
+  const std::optional<double> number = Number(field).value_or(std::nullopt);
+  if (number == 0 || number == 1) return number == 1;
+  return BadInput(NameOf(field), " must be true, false, 1 or 0, not ", Quoted(text));
 }
 
 }  // namespace maitre

@@ -9,55 +9,21 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "engine/ingest/field_names.h"
 
 namespace maitre {
 
-enum class Field {
-  kBusinessId,
-  // Of reviews.
-  kReviewId,
-  kUserId,
-  kText,
-  kStars,
-  kLiked,
-  kDate,
-  // Of businesses.
-  kName,
-  kAddress,
-  kFullAddress,
-  kCity,
-  kState,
-  kPostalCode,
-  kPhone,
-  kLatitude,
-  kLongitude,
-  kTimeZone,
-  kCategories,
-  kHours,
-  kIsOpen,
-  // These only tell one kind of record from another, and their values are not read.
-  kReviewCount,
-  kUserMark,
-  kTipMark,
-  kCheckInMark,
-  kPhotoMark,
-  kOther,
-};
-
-// The field that a key or column name stands for, in any letter case and with any spaces around it.
-Field FieldNamed(absl::string_view name);
-// The usual name of a field whose value is read.
-absl::string_view NameOf(Field field);
-
-// Whether text is one of the ways in which exports spell a missing value: "", "None" or "null".
+// Whether text is one of the ways in which exports spell a missing value: "", "None", "null" or
+// PostgreSQL's "\N".
 bool MeansNothing(absl::string_view text);
 
 // The value of one field. Numbers and flags are text too, and a null is empty.
 struct Cell {
   std::string text;
-  // Set in place of `text` if the value has parts: the names of categories, or the entries that
-  // ParseListedHours takes.
+  // Set in place of `text` if the value has parts: names of categories or days, or the entries
+  // that AddListedHours takes.
   std::optional<std::vector<std::string>> items;
 };
 
@@ -76,11 +42,16 @@ class Row {
   // Empty if the field is absent.
   const Cell& operator[](Field field) const;
 
- private:
-  static constexpr size_t kFields = static_cast<size_t>(Field::kOther) + 1;
+  // A field as one type of value, which is empty if it is missing. Anything else in the field is
+  // INVALID_ARGUMENT. Text is just as it was given, and a Word has no spaces around it.
+  absl::StatusOr<absl::string_view> Text(Field field) const;
+  absl::StatusOr<absl::string_view> Word(Field field) const;
+  absl::StatusOr<std::optional<double>> Number(Field field) const;
+  absl::StatusOr<std::optional<bool>> Flag(Field field) const;
 
-  std::bitset<kFields> present_;
-  std::array<Cell, kFields> cells_;
+ private:
+  std::bitset<kFieldCount> present_;
+  std::array<Cell, kFieldCount> cells_;
   Cell absent_;
 };
 

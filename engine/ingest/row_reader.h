@@ -1,11 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
+#include <optional>
+#include <string>
 
 #include "absl/status/status.h"
 #include "engine/ingest/dates.h"
+#include "engine/ingest/import_report.h"
 #include "engine/ingest/intake.h"
+#include "engine/ingest/json_parser.h"
 #include "engine/ingest/row.h"
 
 namespace maitre {
@@ -14,23 +19,39 @@ namespace maitre {
 // is one of Yelp's other records, which are counted and passed over. Errors name the line.
 class RowReader {
  public:
-  // `intake` must outlive this.
-  RowReader(v1::DateOrder date_order, Intake& intake) : intake_(intake), dates_(date_order) {}
+  // All must outlive this.
+  RowReader(const std::string& file, v1::DateOrder date_order, Intake& intake, ImportReport& report)
+      : file_(file), intake_(intake), report_(report), dates_(date_order) {}
 
   absl::Status Add(const Row& row, int64_t line);
+  // Takes the outcome of a line, such as why it gave no row. See ImportReport::Judge.
+  absl::Status Judge(const absl::Status& outcome, int64_t line);
   // Call after the last row.
-  absl::Status Finish() const;
-
-  // How many records were passed over, by kind.
-  const std::map<absl::string_view, int64_t>& passed_over() const { return passed_over_; }
+  absl::Status Finish();
 
  private:
-  absl::Status AddRecord(const Row& row);
-  absl::Status AddReview(const Row& row);
+  // A review with a date such as 9/3/2016, or after one, waits until a date settles their order.
+  struct Waiting {
+    std::string key, business_id, user_id, text, date;
+    std::optional<float> stars;
+    FieldSet given;
+    int64_t line;
+  };
 
+  absl::Status AddRecord(const Row& row, int64_t line);
+  absl::Status AddReview(const Row& row, int64_t line);
+  absl::Status Release(const Waiting& waiting);
+  absl::Status Unsettled() const;
+
+  const std::string& file_;
   Intake& intake_;
+  ImportReport& report_;
   DateParser dates_;
-  int64_t guessed_date_line_ = 0;
+  JsonParser json_;
+  StandInKeys keys_;
+  std::deque<Waiting> waiting_;
+  size_t waiting_bytes_ = 0;
+  bool empty_ = true;
   std::map<absl::string_view, int64_t> passed_over_;
 };
 

@@ -1,5 +1,6 @@
 #include "engine/ingest/upload.h"
 
+#include <cmath>
 #include <string>
 #include <utility>
 
@@ -67,8 +68,7 @@ class UploadedFile : public ByteSource {
   bool ended_ = false;
 };
 
-absl::Status ReadUploadedFile(const Request::Start& start, Cursor& cursor, RecordSink& sink,
-                              v1::ImportSummary& summary) {
+absl::Status ReadUploadedFile(Cursor& cursor, FileReader& files, v1::ImportSummary& summary) {
   const std::string name = cursor.request().file();
   if (name.empty() || name.size() > kMaxFileNameBytes || absl::StrContains(name, '\0')) {
     return BadInput("a file needs a name of 1 to ", kMaxFileNameBytes, " bytes, with no NUL");
@@ -77,21 +77,47 @@ absl::Status ReadUploadedFile(const Request::Start& start, Cursor& cursor, Recor
     return BadInput("an import takes at most ", kMaxFiles, " files; split it into several");
   }
   UploadedFile file(cursor);
-  RETURN_IF_ERROR(ReadFile(name, file, start, sink, summary));
+  RETURN_IF_ERROR(files.Read(name, file));
   v1::FileDigest& digest = *summary.add_files();
   digest.set_name(name);
   return file.Finish(digest);
 }
 
-// `count` numbers the records of this kind across all messages, for errors.
-template <typename Record>
-absl::Status AddRecords(absl::string_view kind, google::protobuf::RepeatedPtrField<Record>& records,
-                        int64_t& count, Intake& intake) {
-  for (Record& record : records) {
-    ++count;
-    if (const absl::Status status = intake.Add(std::move(record)); !status.ok()) {
-      return FoundAt(absl::StrCat("records: ", kind, " ", count), status);
+// Takes the records that are sent ready-made, and numbers them across all messages for errors.
+class TypedRecords {
+ public:
+  TypedRecords(Intake& intake, ImportReport& report) : intake_(intake), report_(report) {}
+
+  absl::Status Add(Request::Records& records) {
+    for (v1::Business& business : *records.mutable_businesses()) {
+      RETURN_IF_ERROR(Judge("business ", ++businesses_, intake_.Add({std::move(business)})));
     }
+    for (v1::Review& review : *records.mutable_reviews()) {
+      RETURN_IF_ERROR(Judge("review ", ++reviews_, intake_.Add(std::move(review), keys_)));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status Judge(absl::string_view kind, int64_t number, const absl::Status& outcome) {
+    if (outcome.ok()) return outcome;
+    return FoundAt("records", report_.Judge("records", absl::StrCat(kind, number), outcome));
+  }
+
+  Intake& intake_;
+  ImportReport& report_;
+  StandInKeys keys_;
+  int64_t businesses_ = 0;
+  int64_t reviews_ = 0;
+};
+
+absl::Status CheckOptions(const Request::Start& start) {
+  if (start.columns_size() > kMaxOptionValues || start.categories_size() > kMaxOptionValues) {
+    return BadInput("an import takes at most ", kMaxOptionValues, " columns or categories");
+  }
+  const float range = start.scale().highest() - start.scale().lowest();
+  if (start.has_scale() && !(range > 0 && std::isfinite(range))) {
+    return BadInput("a scale runs from its lowest rating up to its highest, as in 0..10");
   }
   return absl::OkStatus();
 }
@@ -118,20 +144,23 @@ absl::Status CheckDigests(const Request::Finish& sent, const v1::ImportSummary& 
 
 absl::StatusOr<v1::ImportSummary> ReadUpload(const Request::Start& start,
                                              const NextImportRequest& next, RecordSink& sink) {
+  RETURN_IF_ERROR(CheckOptions(start));
+  FieldNames names;
+  for (const auto& [field, name] : start.columns()) RETURN_IF_ERROR(names.Choose(field, name));
   v1::ImportSummary summary;
-  Intake typed(sink, summary);
-  int64_t businesses = 0;
-  int64_t reviews = 0;
+  summary.set_dry_run(start.dry_run());
+  ImportReport report(start.skip_bad_rows(), summary);
+  Intake intake(start, sink, report);
+  FileReader files(start, names, intake, report);
+  TypedRecords typed(intake, report);
 
   Cursor cursor(next);
   RETURN_IF_ERROR(cursor.Advance());
   while (!cursor.request().has_finish()) {
     if (cursor.request().has_file()) {
-      RETURN_IF_ERROR(ReadUploadedFile(start, cursor, sink, summary));
+      RETURN_IF_ERROR(ReadUploadedFile(cursor, files, summary));
     } else if (cursor.request().has_records()) {
-      Request::Records& records = *cursor.request().mutable_records();
-      RETURN_IF_ERROR(AddRecords("business", *records.mutable_businesses(), businesses, typed));
-      RETURN_IF_ERROR(AddRecords("review", *records.mutable_reviews(), reviews, typed));
+      RETURN_IF_ERROR(typed.Add(*cursor.request().mutable_records()));
       RETURN_IF_ERROR(cursor.Advance());
     } else {
       return BadInput("expected `file`, `records` or `finish`; `start` comes only once, and ",
@@ -140,6 +169,8 @@ absl::StatusOr<v1::ImportSummary> ReadUpload(const Request::Start& start,
   }
   RETURN_IF_ERROR(CheckDigests(cursor.request().finish(), summary));
   if (cursor.Advance().ok()) return BadInput("`finish` must be the last message of an import");
+  RETURN_IF_ERROR(names.CheckAllFound());
+  RETURN_IF_ERROR(intake.Finish());
   return summary;
 }
 

@@ -1,7 +1,7 @@
 // The stream of messages that makes up an import: the way into this folder.
 //
-//   upload -> file -> json_lines -> row_reader -> intake -> RecordSink
-//      `---------------- typed records -------------^
+//   upload -> file -> json_records or table -> row_reader -> intake -> RecordSink
+//      `--------------------- typed records ------------------^
 #pragma once
 
 #include <functional>
@@ -20,7 +20,7 @@ using NextImportRequest = std::function<bool(v1::ImportDatasetRequest&)>;
 // if the last message is a `finish` whose sizes and digests match the bytes that arrived; after a
 // failure the sink's records must be discarded.
 //
-// The summary has what reading can tell: the files, what was passed over, and suspicious hours.
+// The summary has what reading can tell: the files, what was left out, and what looked odd.
 absl::StatusOr<v1::ImportSummary> ReadUpload(const v1::ImportDatasetRequest::Start& start,
                                              const NextImportRequest& next, RecordSink& sink);
 

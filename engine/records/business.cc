@@ -35,7 +35,11 @@ constexpr absl::string_view kOtherTopLevelCategories[] = {
 }  // namespace
 
 bool IsRestaurant(const v1::Business& business) {
-  if (business.has_is_restaurant()) return business.is_restaurant();
+  return business.has_is_restaurant() ? business.is_restaurant()
+                                      : HasRestaurantCategories(business);
+}
+
+bool HasRestaurantCategories(const v1::Business& business) {
   const auto has = [&](absl::string_view wanted) {
     return std::ranges::any_of(business.categories(), [&](const std::string& category) {
       return absl::EqualsIgnoreCase(category, wanted);

@@ -5,9 +5,12 @@
 
 namespace maitre {
 
-// Whether to learn from a business and recommend it. One is left out only when it lacks the
-// category "Restaurants" and has another of Yelp's top-level categories, so Yelp's dentists go and
-// another source's "Mexican" stays.
+// Whether to learn from a business and recommend it: as its record declares, or else by its
+// categories.
 bool IsRestaurant(const v1::Business& business);
+
+// False only when it lacks the category "Restaurants" and has another of Yelp's top-level
+// categories, so Yelp's dentists go and another source's "Mexican" stays.
+bool HasRestaurantCategories(const v1::Business& business);
 
 }  // namespace maitre

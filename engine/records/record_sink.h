@@ -1,20 +1,36 @@
 #pragma once
 
+#include <bitset>
+
 #include "absl/status/status.h"
 #include "engine/records/review.h"
 #include "maitre/v1/records.pb.h"
 
 namespace maitre {
 
-// Takes the checked records of an import, in the order in which they were read. Ids and keys may
-// repeat, and reviews may come before their businesses. An error ends the import.
+// Some fields of a v1::Business or v1::Review, by their numbers.
+using FieldSet = std::bitset<32>;
+inline constexpr FieldSet kAllFields(~0U);
+
+// Takes the checked records of an import. Ids and keys may repeat, and reviews may come before
+// their businesses. An error ends the import.
 class RecordSink {
  public:
   virtual ~RecordSink() = default;
 
-  virtual absl::Status Add(const v1::Business& business) = 0;
+  // `given` are the fields that the source has a column for. The others are empty, and keep any
+  // values that are stored.
+  absl::Status Add(const v1::Business& business, FieldSet given = kAllFields) {
+    return AddBusiness(business, given);
+  }
   // The review's bytes last only for the call.
-  virtual absl::Status Add(const Review& review) = 0;
+  absl::Status Add(const Review& review, FieldSet given = kAllFields) {
+    return AddReview(review, given);
+  }
+
+ private:
+  virtual absl::Status AddBusiness(const v1::Business& business, FieldSet given) = 0;
+  virtual absl::Status AddReview(const Review& review, FieldSet given) = 0;
 };
 
 }  // namespace maitre

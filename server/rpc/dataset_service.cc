@@ -7,6 +7,8 @@
 #include "server/rpc/paging.h"
 #include "server/rpc/status.h"
 #include "storage/datasets.h"
+#include "storage/erasure.h"
+#include "storage/export.h"
 #include "storage/import.h"
 #include "storage/verdicts.h"
 
@@ -51,6 +53,21 @@ class DatasetService final : public v1::DatasetService::Service {
     const auto stored = storage::GetDataset(backend_.database, request->name());
     if (stored.ok()) *response = stored->description;
     return ToGrpc(stored.status());
+  }
+
+  grpc::Status ExportDataset(ServerContext*, const v1::ExportDatasetRequest* request,
+                             grpc::ServerWriter<v1::ExportDatasetResponse>* writer) override {
+    return ToGrpc(storage::Export(backend_.database, *request,
+                                  [&](const auto& records) { return writer->Write(records); }));
+  }
+
+  grpc::Status EraseUser(ServerContext* context, const v1::EraseUserRequest* request,
+                         v1::EraseUserResponse* response) override {
+    auto erased = storage::EraseUser(backend_.database, *request, [&] {
+      return context->IsCancelled() || backend_.stopping.stop_requested();
+    });
+    backend_.models.CatchUp();
+    return Reply(std::move(erased), response);
   }
 
   grpc::Status ListDatasets(ServerContext*, const v1::ListDatasetsRequest* request,

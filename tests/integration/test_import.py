@@ -3,12 +3,14 @@
 import gzip
 import hashlib
 import json
+import random
 import signal
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from harness import BIN, PATIENCE_SECONDS, Json, Server
+from harness import BIN, PATIENCE_SECONDS, Json, Server, run
 
 BAD_INPUT = 2
 
@@ -66,7 +68,7 @@ def test_bad_input_is_explained_and_stores_nothing(server: Server, tmp_path: Pat
     for content, cause in [
         (good + b'{"business_id": "b", "text": "Private words', "line 10001: the record is cut"),
         (b'{"business_id": "b", "stars": 9}\n' + good * 20, "line 1: stars is 9"),
-        (gzip.compress(good), "gzip files are not read"),
+        (gzip.compress(good)[:-4], "its gzip data is cut short"),
     ]:
         path = tmp_path / "reviews"
         path.write_bytes(content)
@@ -98,3 +100,32 @@ def test_an_interrupted_import_changes_nothing(server: Server, victim: str) -> N
     assert [dataset["revision"] for dataset in server.json("datasets")] == [1]
     [summary] = server.json("import", "city", "-", input=text)
     assert counts(summary) == (2, 2, 3000)
+
+
+@pytest.fixture
+def small_disk(tmp_path: Path) -> Iterator[Path]:
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    if run("mount", "-t", "tmpfs", "-o", "size=90m,mode=755", "tmpfs", disk).returncode != 0:
+        pytest.skip("needs the right to mount a tmpfs")
+    yield disk
+    run("umount", "--lazy", disk)
+
+
+@pytest.mark.parametrize("dataset", ["city", "new"])
+def test_a_full_disk_changes_nothing(small_disk: Path, tmp_path: Path, dataset: str) -> None:
+    words = random.Random(1).randbytes(2000).hex()
+    path = tmp_path / "reviews"
+    path.write_text(lines([{"business_id": "-a", "text": f"{n} {words}"} for n in range(15_000)]))
+    with Server("--data-dir", small_disk / "data") as server:
+        server.json("import", "city", "-", input=lines(BUSINESSES))
+        before = server.json("datasets")
+
+        result = server.run("import", dataset, path)
+
+        assert result.returncode != 0
+        assert "out of room" in result.stderr
+        assert server.json("datasets") == before
+        assert run("mount", "-o", "remount,size=600m", small_disk).returncode == 0
+        [summary] = server.json("import", dataset, path)
+        assert summary["reviewCount"] == 15_000

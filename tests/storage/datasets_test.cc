@@ -7,6 +7,8 @@
 #include "absl/time/clock.h"
 #include "engine/records/status.h"
 #include "google/protobuf/text_format.h"
+#include "storage/erasure.h"
+#include "storage/export.h"
 #include "storage/import.h"
 #include "tests/status_matchers.h"
 #include "tests/storage/database_fixture.h"
@@ -181,6 +183,65 @@ TEST_F(DatasetsTest, EveryRevisionMatchesASimpleModel) {
       EXPECT_EQ(listed[i].review_count, snapshot.ReviewsOf(i).size());
     }
   }
+}
+
+TEST_F(DatasetsTest, ErasureReachesEveryVersionAndBringsNoOlderOneBack) {
+  const auto write = [&](std::vector<Review> reviews) {
+    return Ok(ImportInto("d", Records{{NewBusiness("b")}, std::move(reviews)}));
+  };
+  write({{"edited", "b", "u", "Secret 1"},
+         {"claimed", "b", "", "Secret 2"},
+         {"unsigned", "b", "u", "Secret 3"},
+         {"reused", "b", "u", "Secret 4"},
+         {"other", "b", "v", "Fine"}});
+  write({{"edited", "b", "u", "Secret 5"},
+         {"claimed", "b", "u", "Secret 2"},
+         {"unsigned", "b", "", "Secret 3"},
+         {"reused", "b", "v", "Also fine"}});
+  v1::EraseUserRequest request;
+  request.set_dataset("d");
+  request.set_user_id("u");
+  const auto erase = [&] { return EraseUser(database_, request, [] { return false; }); };
+
+  EXPECT_EQ(Ok(erase()).ShortDebugString(), R"(dataset: "d" revision: 3 reviews_erased: 4)");
+  EXPECT_EQ(Select("SELECT string_agg(text, ', ' ORDER BY text) FROM reviews_1"),
+            "Also fine, Fine");
+  EXPECT_EQ(Ok(GetDataset(database_, "d")).description.review_count(), 2);
+  EXPECT_EQ(Ok(LoadSnapshot(database_, Newest("d"))).reviews().size(), 2);
+  EXPECT_EQ(Ok(erase()).ShortDebugString(), R"(dataset: "d" revision: 3)");
+
+  const v1::ImportSummary again = write({{"new", "b", "u", "Secret 6"}});
+  EXPECT_EQ(again.reviews_of_erased_users(), 1);
+  EXPECT_EQ(again.revision(), 3);
+  request.clear_user_id();
+  EXPECT_THAT(erase(), Fails(StatusCode::kInvalidArgument, "user_id"));
+}
+
+TEST_F(DatasetsTest, AnExportComesInOrderAndInSmallMessagesAndCanBeStopped) {
+  std::vector<std::string> keys;
+  for (int i = 0; i < 20'000; ++i) keys.push_back(absl::StrCat(i));
+  const std::string text(500, 'x');
+  Records records;
+  for (const std::string& key : keys) records.reviews.push_back({key, "b", "", text});
+  Ok(ImportInto("d", records));
+  v1::ExportDatasetRequest request;
+  request.set_dataset("d");
+
+  std::vector<std::string> exported;
+  const auto take = [&](const v1::ExportDatasetResponse& message) {
+    EXPECT_LT(message.ByteSizeLong(), 2 << 20);
+    for (const v1::Review& review : message.reviews()) exported.push_back(review.review_id());
+    return true;
+  };
+  EXPECT_TRUE(Export(database_, request, take).ok());
+  std::ranges::sort(keys);
+  EXPECT_EQ(exported, keys);
+
+  int sent = 0;
+  EXPECT_TRUE(absl::IsCancelled(Export(database_, request, [&](auto&) { return ++sent < 2; })));
+  EXPECT_EQ(sent, 2);
+  request.set_revision(2);
+  EXPECT_TRUE(absl::IsNotFound(Export(database_, request, take)));
 }
 
 TEST_F(DatasetsTest, KindsOfRecordMayAlternate) {

@@ -54,14 +54,28 @@ std::string Remarks(const v1::ImportSummary& summary) {
         part.record_count() > 0 ? Count(part.record_count(), part.kind() + " record") : part.kind();
     absl::StrAppend(&lines, "Passed over ", Printable(part.file()), ": ", what, ".\n");
   }
-  const auto remark = [&](int count, absl::string_view noun, absl::string_view fact) {
-    if (count > 0) absl::StrAppend(&lines, Count(count, noun), " ", fact, ".\n");
+  const auto remark = [&](int64_t count, absl::string_view noun, absl::string_view fact,
+                          const google::protobuf::RepeatedPtrField<std::string>& examples = {}) {
+    if (count == 0) return;
+    absl::StrAppend(&lines, Count(count, noun), " ", fact, examples.empty() ? ".\n" : ":\n");
+    for (const std::string& each : examples) absl::StrAppend(&lines, "  ", Printable(each), "\n");
+    if (!examples.empty() && count > examples.size()) {
+      absl::StrAppend(&lines, "  and ", Count(count - examples.size()), " more\n");
+    }
   };
+  remark(summary.more_passed_over(), "more file", "passed over");
+  remark(summary.bad_row_count(), "bad row", "skipped", summary.bad_rows());
+  remark(summary.reviews_of_erased_users(), "review", "by erased users left out");
   remark(summary.duplicate_count(), "record", "gave way to a later one with the same id");
   remark(summary.reviews_of_unknown_businesses(), "review",
          "will not be learned from until the business is imported too");
   remark(summary.businesses_with_suspicious_hours(), "business",
-         "listed hours that look like a slip, which are stored as listed");
+         "listed hours that look like a slip, which are stored as listed",
+         summary.suspicious_business_ids());
+  remark(summary.business_count() - summary.restaurant_count(), "business",
+         "will be kept out of training and recommending by category (see --category)");
+  remark(summary.restaurant_count() - summary.restaurants_with_hours(), "restaurant",
+         "listed no hours");
   return lines;
 }
 
@@ -95,10 +109,21 @@ std::string Render(const v1::ImportSummary& summary) {
           ? "nothing new"
           : absl::StrCat(Count(summary.reviews_written(), "review"), " and ",
                          Count(summary.businesses_written(), "business"), " added or changed");
+  const std::string outcome =
+      summary.dry_run()
+          ? absl::StrCat("Dry run: nothing was stored. Dataset ", summary.dataset(), " would have ")
+          : absl::StrCat("Dataset ", DataOf(summary.dataset(), summary.revision()), " has ");
   return absl::StrCat("Read ", Count(summary.files_size(), "file"), " (", Bytes(bytes),
-                      "): ", change, ".\n", Remarks(summary), "Dataset ",
-                      DataOf(summary.dataset(), summary.revision()), " has ", Contents(summary),
-                      ".\n");
+                      "): ", change, ".\n", Remarks(summary), outcome, Contents(summary), ".\n");
+}
+
+std::string Render(const v1::EraseUserResponse& erasure) {
+  return absl::StrCat(erasure.reviews_erased() == 0
+                          ? "No review has this user_id; ids are case-sensitive"
+                          : absl::StrCat("Erased ", Count(erasure.reviews_erased(), "review"),
+                                         " from every revision"),
+                      ". Later imports into ", erasure.dataset(),
+                      " will leave out this user's reviews.\n");
 }
 
 std::string Render(const v1::Dataset& dataset) {

@@ -11,6 +11,7 @@
 namespace maitre::cli {
 
 std::string Render(const v1::ImportSummary& summary);
+std::string Render(const v1::EraseUserResponse& erasure);
 std::string Render(const v1::Dataset& dataset);
 std::string Render(const v1::Model& model);
 std::string Render(const v1::Evaluation& evaluation, int width,

@@ -1,3 +1,5 @@
+#include "engine/records/business.h"
+
 #include "absl/strings/str_join.h"
 #include "tests/engine/ingest/test_upload.h"
 
@@ -63,13 +65,35 @@ TEST(BusinessTest, SplitsAFullAddress) {
 TEST(BusinessTest, ReadsEachFormOfCategories) {
   for (const std::string form :
        {R"(["Bars", "Beer, Wine & Spirits", "Thai"])", R"("Bars, Beer, Wine & Spirits,Thai")",
-        R"("Bars;Beer, Wine & Spirits; Thai;")"}) {
+        R"("Bars;Beer, Wine & Spirits; Thai;")", R"("{Bars,\"Beer, Wine & Spirits\",NULL,Thai}")",
+        R"("['Bars', \"Beer, Wine & Spirits\", u'Th\\x61i']")"}) {
     EXPECT_THAT(BusinessWith(R"("categories": )" + form).categories(),
                 ElementsAre("Bars", "Beer, Wine & Spirits", "Thai"));
   }
-  for (const std::string form : {"null", "[]", R"("")", R"("None")"}) {
+  for (const std::string form : {"null", "[]", R"("")", R"("None")", R"("{}")"}) {
     EXPECT_THAT(BusinessWith(R"("categories": )" + form).categories(), IsEmpty());
   }
+}
+
+TEST(BusinessTest, PartsMergeAndOnlyAnOverlapIsADuplicate) {
+  const Imported read = Ok(ReadText(R"({"business_id": "b", "name": "Old", "categories": "Thai"}
+{"business_id": "b", "city": "Mesa"}
+{"business_id": "b", "name": "New", "categories": "Bars"})"));
+  EXPECT_THAT(read.Records(),
+              ElementsAre(R"(business_id: "b" name: "New" city: "Mesa" categories: "Bars")"));
+  EXPECT_EQ(read.summary.duplicate_count(), 1);
+}
+
+TEST(BusinessTest, ChosenCategoriesDecideWhatIsARestaurant) {
+  TestUpload upload;
+  upload.start.add_categories("bakeries");
+  upload.File("f", "business_id,categories\na,Food;Bakeries\nb,Restaurants\nc,\n");
+  std::vector<bool> kept;
+  const Imported read = Ok(upload.FinishAndRead());
+  for (const v1::Business& each : read.businesses) {
+    kept.push_back(IsRestaurant(each));
+  }
+  EXPECT_THAT(kept, ElementsAre(true, false, false));
 }
 
 TEST(BusinessTest, RefusesBadValues) {
@@ -82,13 +106,19 @@ TEST(BusinessTest, RefusesBadValues) {
   EXPECT_THAT(ReadText(R"({"name": "Nook"})"), Refused("business_id is missing"));
 }
 
-TEST(HoursTest, EveryYelpFormGivesTheSameHours) {
+TEST(HoursTest, EveryFormGivesTheSameHours) {
   for (
       const std::string form : {
           R"({"Friday": {"close": "02:00", "open": "17:00"}, "Monday": {"open": "08:00", "close": "14:30"}})",
           R"(["Monday 8:0-14:30", "Friday 17:0-2:0"])",
           R"({"Monday": "8:00-14:30", "Friday": "17:00-2:00"})",
           R"({"Monday": "8:0-14:30", "Tuesday": null, "Friday": "17:0-2:0", "Sunday": "Closed"})",
+          R"({"Monday": "8am–2:30 PM", "Friday": "5:00 pm - 2:00:00 AM"})",
+          R"([{"day": "MONDAY", "opens": "08:00", "closes": "14:30"}, "Fri 17:00-02:00"])",
+          R"("Mo 08:00-14:30; Fr 17:00-02:00; Sa,Su off")",
+          R"("Monday: 8:00-14:30; Friday: 17:00-2:00")",
+          R"("{'Monday': '8:0-14:30', 'Tuesday': None, 'Friday': '17:0-2:0'}")",
+          R"("{\"Monday 8:0-14:30\",\"Friday 17:0-2:0\"}")",
       }) {
     EXPECT_EQ(Hours(form), "MON08:00-14:30 FRI17:00-02:00") << form;
   }
@@ -117,6 +147,36 @@ TEST(HoursTest, ZeroToZeroIsUnknownOnlyOnMondayBesideOrdinaryDays) {
             "MON00:00-00:00 FRI09:00-17:00");
 }
 
+TEST(HoursTest, AnExportsMondayIsNoArtefact) {
+  EXPECT_EQ(
+      Spell(BusinessWith(R"("hours": ["Mon 0:0-0:0", "Fri 9:0-17:0"], "unknownDays": ["SUNDAY"])")),
+      "SUN? MON00:00-00:00 FRI09:00-17:00");
+}
+
+TEST(HoursTest, ShiftsAddUpAcrossRowsAndFiles) {
+  const std::string header = "business_id,day,opens,closes\n";
+  const Imported read = Ok(
+      TestUpload()
+          .File("1",
+                header +
+                    "b,Friday,17:00:00,24:00:00\nc,Friday,9:00,17:00\nb,Monday,00:00:00,00:00:00\n")
+          .File("2", header + "b,Friday,11:00:00,14:00:00\nb,Sunday,,\n")
+          .FinishAndRead());
+  EXPECT_EQ(Spell(read.businesses.at(0)), "MON? FRI11:00-14:00 FRI17:00-00:00");
+  EXPECT_EQ(read.summary.duplicate_count(), 0);
+  EXPECT_THAT(ReadText(header + "b,1,9:00,17:00\n"), Refused("day must be a name"));
+}
+
+TEST(HoursTest, InferredOnesAreNeverListed) {
+  for (const std::string mark : {R"("inferred": true)", R"("source": "Inferred")"}) {
+    const Imported read = Ok(ReadFields(R"("opening_hours": "24/7", )" + mark));
+    EXPECT_EQ(Spell(read.businesses.at(0)), "");
+    EXPECT_EQ(read.summary.passed_over(0).kind(), "inferred hours");
+  }
+  EXPECT_EQ(Spell(BusinessWith(R"("opening_hours": "Su 24/7", "inferred": false)")),
+            "SUN00:00-00:00");
+}
+
 TEST(HoursTest, CountsSuspiciousOnes) {
   const auto suspicious = [](const std::string& times) {
     return Ok(ReadFields(R"("hours": {"Friday": ")" + times + "\"}"))
@@ -131,10 +191,10 @@ TEST(HoursTest, CountsSuspiciousOnes) {
 TEST(HoursTest, RefusesWhatItCannotRead) {
   const auto read = [](const std::string& json) { return ReadFields(R"("hours": )" + json); };
   EXPECT_THAT(read(R"({"Funday": "9:00-17:00"})"), Refused("do not begin with a day"));
-  EXPECT_THAT(read(R"({"Monday": "9am-5pm"})"), Refused("\"Monday 9am-5pm\" are not in the form"));
+  EXPECT_THAT(read(R"({"Monday": "5:00-9pm"})"), Refused("\"Monday 5:00-9pm\" are not in the"));
   EXPECT_THAT(read(R"({"Monday": "9:00-25:00"})"), Refused("not in the form"));
   EXPECT_THAT(read(R"({"Monday": {"open": "9:00"}})"), Refused("needs \"open\" and \"close\""));
-  EXPECT_THAT(read(R"("Mo-Fr 09:00-17:00")"), Refused("hours must be given by day"));
+  EXPECT_THAT(read(R"("Mo-Fr 09:00-17:00; PH off")"), Refused("cannot be read at \"PH off\""));
 }
 
 TEST(HoursTest, TypedHoursGetTheSameSpellingAndChecks) {

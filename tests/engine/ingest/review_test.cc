@@ -53,6 +53,21 @@ TEST(ReviewTest, ReadsEachFormOfRating) {
   EXPECT_FALSE(ReviewWith(R"("stars": null, "text": "x")").has_stars());
 }
 
+TEST(ReviewTest, ADeclaredScaleMapsOntoStars) {
+  const auto read = [](float lowest, float highest, const std::string& rating) {
+    TestUpload upload;
+    upload.start.mutable_scale()->set_lowest(lowest);
+    upload.start.mutable_scale()->set_highest(highest);
+    return upload.File("f", Line(rating)).FinishAndRead();
+  };
+  EXPECT_EQ(Ok(read(0, 10, R"("stars": 0)")).reviews.at(0).stars(), 1);
+  EXPECT_EQ(Ok(read(0, 10, R"("stars": 7.5)")).reviews.at(0).stars(), 4);
+  EXPECT_EQ(Ok(read(0.1F, 0.9F, R"("stars": 0.9)")).reviews.at(0).stars(), 5);
+  EXPECT_EQ(Ok(read(0, 10, R"("liked": true)")).reviews.at(0).stars(), 5);
+  EXPECT_THAT(read(0, 10, R"("stars": 11)"), Refused("must be from 0 to 10"));
+  EXPECT_THAT(read(5, 5, R"("stars": 5)"), Refused("a scale runs from"));
+}
+
 TEST(ReviewTest, RefusesBadValues) {
   for (const std::string stars : {"0", "5.5", "-1", R"("nan")"}) {
     EXPECT_THAT(ReadText(Line(R"("stars": )" + stars)), Refused("must be from 1 to 5"));
@@ -135,7 +150,9 @@ TEST(DateTest, AFileHasOneOrderAndItIsNeverLeftToAGuess) {
   EXPECT_EQ(Ok(ReadText(Dated("25/3/2016") + Dated("9/3/2016"))).reviews[1].date().seconds(),
             kMarch9);
   EXPECT_THAT(ReadText(Dated("3/25/2016") + Dated("25/3/2016")), Refused("line 2: the date"));
-  EXPECT_THAT(ReadText(Dated("9/3/2016") + Dated("25/3/2016")), Refused("came before"));
+  const Imported late = Ok(ReadText(Dated("9/3/2016") + Dated("") + Dated("25/3/2016")));
+  EXPECT_EQ(late.Records(),
+            Ok(ReadText(Dated("2016-03-09") + Dated("") + Dated("2016-03-25"))).Records());
   EXPECT_THAT(ReadText(Dated("1/1/2016") + Dated("9/3/2016") + Dated("8/3/2016")),
               Refused("f.json: line 2: the date \"9/3/2016\" can be read with"));
 

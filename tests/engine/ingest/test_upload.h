@@ -14,11 +14,11 @@ namespace maitre {
 
 // What reached the sink. A review's key is in its review_id.
 struct Imported : RecordSink {
-  absl::Status Add(const v1::Business& business) override {
+  absl::Status AddBusiness(const v1::Business& business, FieldSet) override {
     businesses.push_back(business);
     return absl::OkStatus();
   }
-  absl::Status Add(const Review& review) override {
+  absl::Status AddReview(const Review& review, FieldSet) override {
     v1::Review& copy = reviews.emplace_back();
     copy.set_review_id(std::string(review.key));
     copy.set_business_id(std::string(review.business_id));

@@ -67,15 +67,61 @@ TEST(UploadTest, ABadLineIsNamedWithItsFileAndCause) {
               Refused("line 3: the record is neither"));
   EXPECT_THAT(read("{\"a\": " + std::string(200, '[') + std::string(200, ']') + "}"),
               Refused("line 3: the JSON is nested deeper"));
-  EXPECT_THAT(read(std::string(kMaxLineBytes + 1, ' ')), Refused("line 3: longer than the limit"));
+  EXPECT_THAT(read(std::string(kMaxRecordBytes + 1, ' ')),
+              Refused("line 3: longer than the limit"));
 }
 
 TEST(UploadTest, OtherFormatsAreRefusedByName) {
-  EXPECT_THAT(ReadText("business_id,text\nb,Good\n"), Refused("convert CSV"));
-  EXPECT_THAT(ReadText("[" + kBusiness + "]"), Refused("JSON arrays are not read"));
-  EXPECT_THAT(ReadText("\x1F\x8B\x08"), Refused("f.json: gzip files are not read"));
-  EXPECT_THAT(ReadText("PK\x03\x04"), Refused("zip files"));
-  EXPECT_THAT(ReadText(Compress(std::string(257, '\0') + "ustar" + '\0')), Refused("tar files"));
+  EXPECT_THAT(ReadText("BZh91AY&SY"), Refused("f.json: bzip2 files are not read"));
+  EXPECT_THAT(ReadText("<html>"), Refused("neither JSON nor a table"));
+}
+
+TEST(UploadTest, JsonMayBeAnArrayOrLaidOutOnSeveralLines) {
+  const std::string tricky = R"({"business_id": "b", "text": "}\"{ ],\\"})";
+  const std::vector<std::string> expected = Ok(ReadText(kBusiness + "\n" + tricky)).Records();
+  // Long enough to arrive in pieces after the bytes that decide the format.
+  const std::string gap(kMaxHeadBytes, ' ');
+  for (const std::string& text : {"[" + kBusiness + "," + tricky + "]",
+                                  "\uFEFF [\r\n" + kBusiness + gap + ",\n" + tricky + "\n]\n",
+                                  "{\n" + kBusiness.substr(1) + "\n{\n" + tricky.substr(1)}) {
+    EXPECT_EQ(Ok(TestUpload().File("f", text, 7).FinishAndRead()).Records(), expected);
+  }
+  EXPECT_THAT(ReadText("[" + kBusiness + ",\n" + tricky), Refused("line 2: the JSON is cut off"));
+  EXPECT_THAT(ReadText("[" + kBusiness + ",\n\n{\"a"), Refused("line 3: the JSON is cut off"));
+  EXPECT_THAT(ReadText("[" + kBusiness + ", 7]"), Refused("expected a JSON object"));
+}
+
+TEST(UploadTest, BadRowsAreCountedAndListedIfTheyAreSkipped) {
+  TestUpload upload;
+  upload.start.set_skip_bad_rows(true);
+  std::string text = "junk\n" + kBusiness + "\n";
+  for (int i = 0; i < 30; ++i)
+    text += R"({"business_id": "b", "stars": 9})"
+            "\n" +
+            kReview + "\n";
+  const Imported read = Ok(upload.File("f", text + "{\"bus").Record(v1::Review()).FinishAndRead());
+  EXPECT_EQ(read.Records().size(), 31);
+  EXPECT_EQ(read.summary.bad_row_count(), 33);
+  EXPECT_EQ(read.summary.bad_rows_size(), 20);
+  EXPECT_THAT(read.summary.bad_rows(1), testing::StartsWith("f: line 3: stars is 9"));
+}
+
+TEST(UploadTest, AnyEncodingCanBeNamed) {
+  const auto read = [](const std::string& encoding, const std::string& bytes) {
+    TestUpload upload;
+    upload.start.set_encoding(encoding);
+    return upload.File("f", bytes, 1).FinishAndRead();
+  };
+  const std::string latin = "business_id,name\nb,Caf\xE9\n";
+  std::string wide = "\xFF\xFE";
+  for (const char each : latin) wide += {each, '\0'};
+  EXPECT_EQ(Ok(read("windows-1252", latin)).businesses.at(0).name(), "Café");
+  EXPECT_EQ(Ok(read("utf-16", wide)).businesses.at(0).name(), "Café");
+  EXPECT_THAT(read("", latin), Refused("line 2: the text is not UTF-8; name its encoding"));
+  EXPECT_THAT(read("", wide), Refused("not UTF-8"));
+  EXPECT_THAT(read("ascii", latin), Refused("line 2: the bytes do not decode"));
+  EXPECT_THAT(read("utf-16", wide + "x"), Refused("line 3: the bytes do not decode"));
+  EXPECT_THAT(read("klingon", latin), Refused("there is no encoding"));
 }
 
 TEST(UploadTest, PassesOverYelpsOtherRecordsAndFiles) {
@@ -119,9 +165,17 @@ TEST(UploadTest, ZstdThatIsCutOrDamagedAnywhereIsNeverMisread) {
 TEST(UploadTest, ZstdHasLimitsOnWindowAndNesting) {
   EXPECT_EQ(Ok(ReadText(Compress(kBusiness, 27))).businesses.size(), 1);
   EXPECT_THAT(ReadText(Compress(kBusiness, 28)), Refused("window is over 128 MB"));
-  const std::string thrice = Compress(Compress(Compress(kBusiness)));
-  EXPECT_EQ(Ok(ReadText(thrice)).businesses.size(), 1);
-  EXPECT_THAT(ReadText(Compress(thrice)), Refused("compressed more than 3 times"));
+  std::string packed = kBusiness;
+  for (int i = 0; i < kMaxContainerDepth; ++i) packed = Compress(packed);
+  EXPECT_EQ(Ok(ReadText(packed)).businesses.size(), 1);
+  EXPECT_THAT(ReadText(Compress(packed)), Refused("packed more than 6 times"));
+}
+
+TEST(UploadTest, AFileMayExpandOnlySoFar) {
+  const std::string frame = Compress("%PDF-" + std::string(8 << 20, ' '));
+  std::string frames;
+  for (int i = 0; i < 40; ++i) frames += frame;
+  EXPECT_THAT(ReadText(frames), Refused("expands to more than the limit of 200 times"));
 }
 
 TEST(UploadTest, NeedsAFinishThatMatchesWhatArrived) {

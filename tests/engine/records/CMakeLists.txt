@@ -1,1 +1,1 @@
-maitre_test(records_test SOURCES records_test.cc DEPS maitre_records)
+maitre_test(records_test SOURCES osm_hours_test.cc records_test.cc DEPS maitre_records)

@@ -1,7 +1,8 @@
-#include "engine/ingest/json_lines.h"
+#include "engine/ingest/json_parser.h"
 
 #include <simdjson.h>
 
+#include <bitset>
 #include <charconv>
 #include <cmath>
 #include <optional>
@@ -12,8 +13,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
 #include "engine/ingest/bad_input.h"
+#include "engine/ingest/decoded_text.h"
 #include "engine/ingest/import_limits.h"
-#include "engine/ingest/line_reader.h"
 
 namespace maitre {
 namespace {
@@ -95,50 +96,59 @@ absl::Status AddList(dom::element value, std::vector<std::string>& items) {
   return absl::OkStatus();
 }
 
+// The text under the first of these keys that an object has.
+std::optional<absl::string_view> TextAt(dom::object object,
+                                        std::initializer_list<std::string_view> keys) {
+  for (const std::string_view key : keys) {
+    if (std::string_view text; !object.at_key_case_insensitive(key).get(text)) return View(text);
+  }
+  return std::nullopt;
+}
+
 // Adds "Monday 11:00-22:00" for "11:00-22:00", {"open": "11:00", "close": "22:00"} or a list of
-// either.
+// either. With no `day`, the value names its own.
 absl::Status AddShifts(absl::string_view day, dom::element value, std::vector<std::string>& items) {
   if (dom::array shifts; !value.get(shifts)) {
     for (const dom::element shift : shifts) RETURN_IF_ERROR(AddShifts(day, shift, items));
     return absl::OkStatus();
   }
-  std::string& entry = items.emplace_back(absl::StrCat(day, " "));
-  dom::object times;
-  if (value.get(times)) return AppendScalar(value, entry);
-  if (times.size() == 0) return absl::OkStatus();
-
-  std::string_view opens;
-  std::string_view closes;
-  if (times.at_key_case_insensitive("open").get(opens) ||
-      times.at_key_case_insensitive("close").get(closes)) {
-    return BadInput(Quoted(day), " needs \"open\" and \"close\" times, such as \"11:00\"");
+  std::string times;
+  if (dom::object shift; value.get(shift)) {
+    RETURN_IF_ERROR(AppendScalar(value, times));
+  } else if (shift.size() > 0) {
+    const std::optional<absl::string_view> opens = TextAt(shift, {"open", "opens"});
+    const std::optional<absl::string_view> closes = TextAt(shift, {"close", "closes"});
+    day = TextAt(shift, {"day"}).value_or(day);
+    if (!opens || !closes) {
+      return BadInput(Quoted(day), " needs \"open\" and \"close\" times, such as \"11:00\"");
+    }
+    times = absl::StrCat(*opens, "-", *closes);
   }
-  absl::StrAppend(&entry, View(opens), "-", View(closes));
+  constexpr size_t kLongestDay = 16;  // Keeps a long key from being copied for each shift.
+  if (!times.empty()) items.push_back(absl::StrCat(day.substr(0, kLongestDay), " ", times));
   return absl::OkStatus();
 }
 
 absl::Status FillCell(Field field, dom::element value, Cell& cell) {
   if (!value.is_array() && !value.is_object()) return AppendScalar(value, cell.text);
   std::vector<std::string>& items = cell.items.emplace();
-  if (dom::object days; field == Field::kHours && !value.get(days)) {
-    for (const auto [day, shifts] : days) RETURN_IF_ERROR(AddShifts(View(day), shifts, items));
-  } else if (field == Field::kHours || field == Field::kCategories) {
-    return AddList(value, items);
-  }
+  if (field == Field::kCategories || field == Field::kUnknownDays) return AddList(value, items);
+  if (field != Field::kHours) return absl::OkStatus();
+  dom::object days;
+  if (value.get(days)) return AddShifts("", value, items);
+  for (const auto [day, shifts] : days) RETURN_IF_ERROR(AddShifts(View(day), shifts, items));
   return absl::OkStatus();
 }
 
 absl::Status ParseError(simdjson::error_code error, absl::string_view json) {
-  if (error == simdjson::UTF8_ERROR) {
-    return BadInput("the text is not UTF-8; save the file as UTF-8, or convert it with iconv");
-  }
+  if (error == simdjson::UTF8_ERROR) return NotUtf8();
   if (error == simdjson::NUMBER_ERROR) {
     return BadInput("a number is malformed or too large; write long ids in quotes");
   }
   if (error == simdjson::DEPTH_ERROR) {
     return BadInput("the JSON is nested deeper than the limit of ", kMaxJsonDepth, " levels");
   }
-  if (!absl::EndsWith(absl::StripSuffix(json, ","), "}")) {
+  if (!absl::EndsWith(absl::StripSuffix(absl::StripTrailingAsciiWhitespace(json), ","), "}")) {
     return BadInput("the record is cut off, or runs over several lines; ",
                     "each line must hold one whole JSON object, as `jq -c .` writes them");
   }
@@ -147,53 +157,56 @@ absl::Status ParseError(simdjson::error_code error, absl::string_view json) {
       "NaN or Infinity in place of null, or records with no line feed between them");
 }
 
-// `json` must be followed by SIMDJSON_PADDING readable bytes.
-absl::Status ParseRow(dom::parser& parser, absl::string_view json, Row& row) {
-  dom::element record;
-  const simdjson::error_code error =
-      parser.parse(json.data(), json.size(), /*realloc_if_needed=*/false).get(record);
-  if (error != simdjson::UTF8_ERROR && json.front() != '{') {
-    return BadInput(json.front() == '['
-                        ? "JSON arrays are not read; convert to JSON Lines with `jq -c '.[]'`"
-                        : "not a JSON object; only JSON Lines is read, so convert CSV or other "
-                          "formats to one JSON object on each line");
+}  // namespace
+
+struct JsonParser::State {
+  // Valid until the next call.
+  simdjson::simdjson_result<dom::element> Parse(std::string& json) {
+    ReplaceUnstorableEscapes(json);
+    const size_t size = json.size();
+    json.append(simdjson::SIMDJSON_PADDING, ' ');
+    return parser.parse(json.data(), size, /*realloc_if_needed=*/false);
   }
-  if (error) return ParseError(error, json);
+
+  dom::parser parser;
+};
+
+JsonParser::JsonParser() : state_(std::make_unique<State>()) {
+  if (state_->parser.allocate(dom::MINIMAL_DOCUMENT_CAPACITY, kMaxJsonDepth)) {
+    throw std::bad_alloc();
+  }
+}
+
+JsonParser::~JsonParser() = default;
+
+absl::Status JsonParser::ParseRow(std::string& json, FieldNames& names, Row& row) {
+  dom::element record;
+  if (const simdjson::error_code error = state_->Parse(json).get(record)) {
+    return ParseError(error, json);
+  }
+  dom::object fields;
+  if (record.get(fields)) return BadInput("the record is not a JSON object");
 
   row.Clear();
-  const dom::object fields = record.get_object().value_unsafe();
+  std::bitset<kFieldCount> chosen;
   for (const auto [key, value] : fields) {
-    const Field field = FieldNamed(View(key));
-    Cell& cell = row.Add(field);
-    if (field != Field::kOther) RETURN_IF_ERROR(At(View(key), FillCell(field, value, cell)));
+    const FieldNames::Match match = names.Find(View(key));
+    if (chosen[static_cast<size_t>(match.field)]) continue;
+    chosen[static_cast<size_t>(match.field)] = match.chosen;
+    Cell& cell = row.Add(match.field);
+    if (!IsRead(match.field)) continue;
+    RETURN_IF_ERROR(At(NameOf(match.field), FillCell(match.field, value, cell)));
   }
   return absl::OkStatus();
 }
 
-}  // namespace
-
-absl::Status ReadJsonLines(ByteSource& source, RowReader& rows) {
-  dom::parser parser;
-  if (parser.allocate(dom::MINIMAL_DOCUMENT_CAPACITY, kMaxJsonDepth)) {
-    return absl::ResourceExhaustedError("the server is out of memory");
-  }
-  LineReader lines(source);
-  std::string line;
-  Row row;
-  while (true) {
-    ASSIGN_OR_RETURN(const bool more, lines.Next(line));
-    if (!more) return absl::OkStatus();
-    ReplaceUnstorableEscapes(line);
-    line.append(simdjson::SIMDJSON_PADDING, ' ');
-    const absl::string_view padded = absl::StripPrefix(line, "\uFEFF");
-    const absl::string_view json =
-        absl::StripAsciiWhitespace(padded.substr(0, padded.size() - simdjson::SIMDJSON_PADDING));
-    if (json.empty()) continue;
-    if (const absl::Status status = ParseRow(parser, json, row); !status.ok()) {
-      return At(absl::StrCat("line ", lines.line_number()), status);
-    }
-    RETURN_IF_ERROR(rows.Add(row, lines.line_number()));
-  }
+absl::StatusOr<bool> JsonParser::ParseCell(std::string json, Field field, Cell& cell) {
+  dom::element value;
+  if (state_->Parse(json).get(value)) return false;
+  RETURN_IF_ERROR(At(NameOf(field), FillCell(field, value, cell)));
+  return true;
 }
+
+bool IsUtf8(absl::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
 
 }  // namespace maitre

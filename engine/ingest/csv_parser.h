@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+
+struct csv_parser;
+
+namespace maitre {
+
+// Splits one record at a time into cells. Spaces are kept. A quote within a cell that does not
+// begin with one is text, as in `a 12" pizza`.
+class CsvParser {
+ public:
+  explicit CsvParser(char delimiter);
+  CsvParser(const CsvParser&) = delete;
+  CsvParser& operator=(const CsvParser&) = delete;
+  ~CsvParser();
+
+  // Takes one line, and gives whether it ends the record, which it does unless a quote is open.
+  // Bad quoting or too many cells are INVALID_ARGUMENT.
+  absl::StatusOr<bool> Take(absl::string_view line);
+
+  // The record's cells so far.
+  absl::Span<std::string> cells() { return {cells_.data(), count_}; }
+
+  // Begins the next record.
+  void Reset();
+
+ private:
+  size_t Parse(absl::string_view bytes, unsigned char options);
+
+  std::unique_ptr<csv_parser> parser_;
+  std::vector<std::string> cells_;  // Longer than `count_`, to keep their memory.
+  size_t count_ = 0;
+};
+
+}  // namespace maitre

@@ -1,0 +1,66 @@
+#include "engine/ingest/gathered_businesses.h"
+
+#include <utility>
+
+#include "engine/ingest/bad_input.h"
+#include "engine/ingest/import_limits.h"
+
+namespace maitre {
+namespace {
+
+void Clear(FieldSet fields, v1::Business& business) {
+  const google::protobuf::Descriptor& type = *v1::Business::descriptor();
+  for (int i = 0; i < type.field_count(); ++i) {
+    if (fields[type.field(i)->number()]) {
+      v1::Business::GetReflection()->ClearField(&business, type.field(i));
+    }
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<bool> GatheredBusinesses::Add(const BusinessPart& part) {
+  const std::string& id = part.business.business_id();
+  const auto found = by_id_.find(id);
+  Packed* packed = found == by_id_.end() ? nullptr : found->second;
+
+  v1::Business whole;
+  FieldSet replaced;
+  if (packed != nullptr) {
+    whole.ParseFromString(packed->business);
+    if (!part.by_shift || !packed->by_shift) replaced = packed->given & part.given;
+    replaced.reset(v1::Business::kBusinessIdFieldNumber);
+    Clear(replaced, whole);
+  }
+  whole.MergeFrom(part.business);
+  std::string bytes = whole.SerializeAsString();
+  if (bytes.size() > kMaxBusinessBytes) {
+    return BadInput("the business is larger than the limit of ", kMaxBusinessBytes >> 10, " KB");
+  }
+
+  if (packed == nullptr) {
+    packed = by_id_[id] = &businesses_.emplace_back();
+    bytes_ += sizeof(Packed) + sizeof(decltype(by_id_)::value_type) + id.size();
+  }
+  bytes_ = bytes_ + bytes.size() - packed->business.size();
+  if (bytes_ > kMaxGatheredBytes) {
+    return absl::OutOfRangeError(absl::StrCat("an import takes at most ", kMaxGatheredBytes >> 30,
+                                              " GB of businesses; split it into several"));
+  }
+  packed->business.swap(bytes);
+  packed->given |= part.given;
+  if (part.given[v1::Business::kHoursFieldNumber]) packed->by_shift = part.by_shift;
+  return replaced.any();
+}
+
+absl::Status GatheredBusinesses::ForEach(
+    absl::FunctionRef<absl::Status(BusinessPart whole)> take) const {
+  for (const Packed& packed : businesses_) {
+    BusinessPart whole{.given = packed.given, .by_shift = packed.by_shift};
+    whole.business.ParseFromString(packed.business);
+    RETURN_IF_ERROR(take(std::move(whole)));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace maitre

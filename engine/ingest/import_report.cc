@@ -1,0 +1,42 @@
+#include "engine/ingest/import_report.h"
+
+#include <string>
+
+#include "engine/ingest/bad_input.h"
+
+namespace maitre {
+namespace {
+
+constexpr int kMostPassedOver = 100;
+constexpr int kMostExamples = 20;
+
+}  // namespace
+
+void ImportReport::PassOver(absl::string_view file, absl::string_view kind, int64_t record_count) {
+  if (summary_.passed_over_size() == kMostPassedOver) {
+    return summary_.set_more_passed_over(summary_.more_passed_over() + 1);
+  }
+  v1::ImportSummary::PassedOver& entry = *summary_.add_passed_over();
+  entry.set_file(std::string(file));
+  entry.set_kind(std::string(kind));
+  entry.set_record_count(record_count);
+}
+
+absl::Status ImportReport::Judge(absl::string_view file, absl::string_view place,
+                                 const absl::Status& outcome) {
+  if (!skip_bad_rows_ || !absl::IsInvalidArgument(outcome)) return FoundAt(place, outcome);
+  summary_.set_bad_row_count(summary_.bad_row_count() + 1);
+  if (summary_.bad_rows_size() < kMostExamples) {
+    summary_.add_bad_rows(absl::StrCat(file, ": ", place, ": ", outcome.message()));
+  }
+  return absl::OkStatus();
+}
+
+void ImportReport::SuspectHours(absl::string_view business_id) {
+  summary_.set_businesses_with_suspicious_hours(summary_.businesses_with_suspicious_hours() + 1);
+  if (summary_.suspicious_business_ids_size() < kMostExamples) {
+    summary_.add_suspicious_business_ids(std::string(business_id));
+  }
+}
+
+}  // namespace maitre

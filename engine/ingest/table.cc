@@ -1,0 +1,220 @@
+#include "engine/ingest/table.h"
+
+#include <algorithm>
+#include <deque>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "engine/ingest/bad_input.h"
+#include "engine/ingest/csv_parser.h"
+#include "engine/ingest/decoded_text.h"
+#include "engine/ingest/import_limits.h"
+#include "engine/ingest/line_reader.h"
+
+namespace maitre {
+namespace {
+
+using enum Field;
+
+bool IsBlank(absl::string_view cell) { return absl::StripAsciiWhitespace(cell).empty(); }
+
+// How many cells there are up to the last that is not blank.
+size_t Width(absl::Span<const std::string> cells) {
+  return cells.rend() - std::find_if_not(cells.rbegin(), cells.rend(), IsBlank);
+}
+
+// How many fields a line names, or 0 unless an id is among them.
+int CountFields(absl::string_view line, CsvParser& parser, FieldNames& names) {
+  parser.Reset();
+  if (line.empty() || !parser.Take(line).ok()) return 0;
+  int count = 0;
+  bool has_id = false;
+  for (const std::string& cell : parser.cells()) {
+    const Field field = names.Find(cell).field;
+    count += field != kOther;
+    has_id |= field == kBusinessId || field == kUserId;
+  }
+  return has_id ? count : 0;
+}
+
+// The field of each column.
+absl::StatusOr<std::vector<Field>> ReadHeader(absl::Span<const std::string> cells,
+                                              FieldNames& names) {
+  std::vector<Field> fields;
+  Row named;
+  for (const std::string& cell : cells) {
+    if (const FieldNames::Match match = names.Find(cell); match.chosen) named.Add(match.field);
+  }
+  const Row chosen = std::exchange(named, Row());
+  for (const std::string& cell : cells) {
+    const FieldNames::Match match = names.Find(cell);
+    const Field field = chosen.Has(match.field) && !match.chosen ? kOther : match.field;
+    if (IsRead(field) && named.Has(field)) {
+      return BadInput("two columns give ", NameOf(field), "; rename or remove one");
+    }
+    named.Add(fields.emplace_back(field));
+  }
+  if (named.Has(kVerdict) && !named.HasAny({kReviewId, kUserId, kStars})) {
+    return BadInput("this is the sheet of an audit, as it has a verdict column; record its ",
+                    "verdicts with `maitre audit import`");
+  }
+  return fields;
+}
+
+// Whether a spreadsheet would run this text as a formula, or rewrite it as a number or a date.
+bool NeedsGuard(absl::string_view text) {
+  text = absl::StripLeadingAsciiWhitespace(text);
+  return text.find_first_of("=+-@'") == 0 ||
+         (text.find_first_of("0123456789") == 0 &&
+          text.find_first_not_of("0123456789eE+-/:.") == absl::string_view::npos);
+}
+
+// Undoes what a table does to a value other than a review's text: a word for null, and the
+// apostrophe that keeps "-x" or "007" as text.
+void Unguard(std::string& text) {
+  if (MeansNothing(absl::StripAsciiWhitespace(text))) text.clear();
+  if (text.starts_with('\'') && NeedsGuard(absl::string_view(text).substr(1))) text.erase(0, 1);
+}
+
+class TableReader {
+ public:
+  TableReader(ByteSource& source, char delimiter, RowReader& rows)
+      : lines_(source), parser_(delimiter), rows_(rows) {}
+
+  absl::Status Read(int64_t header_line, FieldNames& names) {
+    for (std::string title; lines_.line_number() + 1 < header_line;) {
+      RETURN_IF_ERROR(lines_.Next(title).status());
+    }
+    RETURN_IF_ERROR(NextRecord().status());
+    const std::string place = absl::StrCat("line ", header_line);
+    RETURN_IF_ERROR(At(place, flaw_));
+    header_.assign(parser_.cells().begin(), parser_.cells().begin() + Width(parser_.cells()));
+    header_size_ = parser_.cells().size();
+    absl::StatusOr<std::vector<Field>> fields = ReadHeader(header_, names);
+    RETURN_IF_ERROR(At(place, fields.status()));
+    fields_ = *std::move(fields);
+
+    while (true) {
+      ASSIGN_OR_RETURN(const bool more, NextRecord());
+      if (!more) return absl::OkStatus();
+      const int64_t line = record_.front().number;
+      RETURN_IF_ERROR(flaw_.ok() ? AddRow(parser_.cells(), line) : rows_.Judge(flaw_, line));
+      if (!flaw_.ok()) ReadLaterLinesAgain();
+    }
+  }
+
+ private:
+  struct Line {
+    std::string text;
+    int64_t number = 0;
+  };
+
+  absl::StatusOr<bool> NextLine(Line& line) {
+    if (!again_.empty()) {
+      line = std::move(again_.front());
+      again_.pop_front();
+      return true;
+    }
+    line.number = lines_.line_number() + 1;
+    return lines_.Next(line.text);
+  }
+
+  // Reads a record's lines into `record_`, and its cells into the parser, or else sets `flaw_`.
+  absl::StatusOr<bool> NextRecord() {
+    parser_.Reset();
+    record_.clear();
+    for (size_t bytes = 0; bytes <= kMaxRecordBytes;) {
+      Line line;
+      ASSIGN_OR_RETURN(const bool more, NextLine(line));
+      if (!more) {
+        flaw_ = BadInput("the record is cut off, or a quote in it is never closed");
+        return !record_.empty();
+      }
+      absl::string_view text = record_.emplace_back(std::move(line)).text;
+      bytes += sizeof(Line) + text.size();
+      if (record_.size() == 1 && text != kByteOrderMark) absl::ConsumePrefix(&text, kByteOrderMark);
+      const absl::StatusOr<bool> ended = parser_.Take(text);
+      flaw_ = ended.status();
+      if (ended.value_or(true)) return true;
+    }
+    flaw_ = BadInput("the record is longer than the limit of ", kMaxRecordBytes >> 20,
+                     " MB; look for a quote that is never closed");
+    return true;
+  }
+
+  // A quote that is never closed swallows the good rows after it. No line is read a third time.
+  void ReadLaterLinesAgain() {
+    if (record_.front().number <= read_again_until_) return;
+    read_again_until_ = record_.back().number;
+    again_.assign(record_.begin() + 1, record_.end());
+  }
+
+  absl::Status AddRow(absl::Span<std::string> cells, int64_t line) {
+    const size_t width = Width(cells);
+    if (width == 0 || std::ranges::equal(cells.first(width), header_)) return absl::OkStatus();
+    const absl::Status filled = Fill(cells, width);
+    return filled.ok() ? rows_.Add(row_, line) : rows_.Judge(filled, line);
+  }
+
+  absl::Status Fill(absl::Span<std::string> cells, size_t width) {
+    if (cells.size() < header_.size() || width > header_size_) {
+      return BadInput("the row has ", cells.size(), " cells, and the header ", header_.size(),
+                      "; it is cut off, or a cell with a delimiter or line break lacks quotes");
+    }
+    row_.Clear();
+    for (size_t column = 0; column < fields_.size(); ++column) {
+      std::string& text = row_.Add(fields_[column]).text;
+      if (!IsRead(fields_[column])) continue;
+      text.swap(cells[column]);
+      if (!IsUtf8(text)) return NotUtf8();
+      ReplaceNuls(text);
+      if (fields_[column] != kText) Unguard(text);
+    }
+    return absl::OkStatus();
+  }
+
+  LineReader lines_;
+  CsvParser parser_;
+  RowReader& rows_;
+  std::vector<std::string> header_;
+  size_t header_size_ = 0;  // With any unnamed columns at its end.
+  std::vector<Field> fields_;
+  std::vector<Line> record_;
+  absl::Status flaw_;
+  std::deque<Line> again_;
+  int64_t read_again_until_ = 0;
+  Row row_;
+};
+
+}  // namespace
+
+std::optional<TableLayout> FindTable(absl::string_view head, FieldNames& names) {
+  constexpr char kDelimiters[] = {',', ';', '\t'};
+  CsvParser parsers[] = {CsvParser(kDelimiters[0]), CsvParser(kDelimiters[1]),
+                         CsvParser(kDelimiters[2])};
+  const std::string text = absl::StrReplaceAll(head, {{"\r\n", "\n"}, {"\r", "\n"}});
+  TableLayout layout;
+  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
+    ++layout.header_line;
+    int most = 0;
+    for (size_t i = 0; i < std::size(kDelimiters); ++i) {
+      if (const int count = CountFields(line, parsers[i], names); count > most) {
+        most = count;
+        layout.delimiter = kDelimiters[i];
+      }
+    }
+    if (most > 0) return layout;
+  }
+  return std::nullopt;
+}
+
+absl::Status ReadTable(ByteSource& source, TableLayout layout, FieldNames& names, RowReader& rows) {
+  return TableReader(source, layout.delimiter, rows).Read(layout.header_line, names);
+}
+
+}  // namespace maitre
