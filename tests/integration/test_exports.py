@@ -112,12 +112,10 @@ def test_schema_org_has_equal_times_only_for_closed_days(trained, sample):
 
 def test_inferred_hours_cannot_be_imported_as_listed_ones(trained, sample):
     [before] = trained.json("import", "exports", sample)
-    exports = [
-        trained.run("hours", "--missing", *form).stdout
-        for form in (["--format=osm"], ["--format=csv"], ["--format=schema.org"], ["--json"])
-    ]
-    for text in exports:
+    for form in ("--format=osm", "--format=csv", "--format=schema.org", "--json"):
+        text = trained.run("hours", "--missing", form).stdout
         assert "inferred" in text
-        trained.run("import", "exports", "-", input=text)
+        result = trained.run("import", "exports", "-", input=text)
+        assert "inferred hours" in result.stdout or form == "--format=schema.org"
         assert trained.json("datasets", "show", "exports")[0]["revision"] == before["revision"]
     trained.json("datasets", "delete", "exports")

@@ -5,7 +5,7 @@ import io
 import json
 
 import pytest
-from harness import first_review
+from harness import QUICK, first_review
 
 BAD_INPUT = 2
 NEVER_SEEN = dict.fromkeys(["Monday", "Tuesday", "Wednesday", "Thursday", "Friday"], "01:07-06:07")
@@ -121,13 +121,13 @@ def test_the_audit_puts_a_wrong_listing_first(trained, sample):
 
 def test_verdicts_leave_the_queue_outlast_a_stale_export_and_are_learned(server, sample):
     def train():
-        server.json("train", "hours", "--dataset", "d")
+        server.json("train", "hours", "--dataset", "d", "--pipeline", QUICK, "--set", "folds=2")
 
     server.json("import", "d", sample)
     train()
     before = queue(server, "d")
     sheet = server.run("audit", "--csv", "--limit", 10_000).stdout
-    assert server.run("import", "d", "-", input=sheet).returncode == BAD_INPUT
+    assert "maitre audit import" in server.run("import", "d", "-", input=sheet).stderr
 
     rows = sheet_rows(sheet)
     for row in rows:
@@ -146,6 +146,8 @@ def test_verdicts_leave_the_queue_outlast_a_stale_export_and_are_learned(server,
     assert server.json("import", "d", sample)[0]["revision"] == 2
     assert queue(server, "d") == [before[3]]
 
+    renamed = {"business_id": before[-1], "name": "Renamed"}
+    server.json("import", "d", "-", input=json.dumps(renamed))
     train()
     assert server.json("hours", before[-1])[0]["openingHours"] == "Mo-Sa 03:00-05:00"
 
