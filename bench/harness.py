@@ -1,0 +1,71 @@
+"""A scratch server, and the data folders that benchmarks read."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Record = dict[str, Any]
+
+BIN = Path(os.environ.get("MAITRE_BUILD_DIR", Path(__file__).parents[1] / "build")) / "bin"
+
+
+@dataclass
+class Server:
+    address: str
+    pid: int
+    scratch: Path
+
+    def run(self, *arguments: object, check: bool = True) -> list[Record]:
+        """The messages that a `maitre` command prints."""
+        command = [str(BIN / "maitre"), "--server", self.address, "--json", *map(str, arguments)]
+        output = subprocess.run(command, stdout=subprocess.PIPE, check=check).stdout
+        return [json.loads(line) for line in output.splitlines()]
+
+    def timed(self, *arguments: object, check: bool = True) -> tuple[list[Record], float]:
+        """The same, with the seconds that it took."""
+        start = time.perf_counter()
+        return self.run(*arguments, check=check), time.perf_counter() - start
+
+    def take_peak_megabytes(self) -> float:
+        """The server's most resident memory since the last call, without PostgreSQL and workers."""
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        Path(f"/proc/{self.pid}/clear_refs").write_text("5")
+        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+    def load(self, dataset: str, records: Iterable[Record]) -> None:
+        """Imports records in Yelp's form."""
+        file = self.scratch / "records.json"
+        with file.open("w") as lines:
+            lines.writelines(json.dumps(record) + "\n" for record in records)
+        self.run("import", dataset, file)
+
+
+@contextmanager
+def scratch_server() -> Iterator[Server]:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [str(BIN / "maitre-server"), "--data-dir", f"{folder}/data"]
+        with subprocess.Popen(
+            [*command, "--listen", "127.0.0.1:0"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        ) as process:
+            try:
+                assert process.stdout is not None
+                yield Server(process.stdout.readline().split()[-1], process.pid, Path(folder))
+            finally:
+                process.terminate()
+
+
+def read_records(folder: Path, kind: str) -> Iterator[Record]:
+    """The records of a folder's "business" or "review" files: JSON Lines, plain or zstd."""
+    for file in sorted(folder.glob(f"{kind}*.json*")):
+        with subprocess.Popen(["zstd", "-dcf", "--", file], stdout=subprocess.PIPE) as zstd:
+            yield from map(json.loads, zstd.stdout or ())
