@@ -41,19 +41,24 @@ v1::Recipe StackedHours(bool with_metadata) {
   const std::string time =
       "time_pairs(count=reviews) > tfidf(tf=sqrt, idf=sqrt, burst=0.3, length=0.77, slack=0.7) + "
       "time_rules > tfidf(tf=sqrt, length=0.5, slack=1)";
+  const std::string text = words + " + occasions > whiten(strength=0.25, length=0.8) + " + time;
   const std::string metadata =
-      "metadata(name=0, place=0) > tfidf(length=0.5) + metadata(categories=0, place=0) > "
-      "tfidf(length=0.45) + "
+      "metadata(name=0, place=0) > tfidf(length=0.5) + "
+      "metadata(categories=0, place=0) > tfidf(length=0.45) + "
       "metadata(categories=0, name=0) > tfidf(length=0.22)";
-  std::vector<std::string> views = {
-      absl::StrCat(words, " + occasions > whiten(strength=0.25, length=0.8) + ", time,
-                   with_metadata ? " + " + metadata : "", " | kernel_ridge(lambda=0.08, rank=32)"),
-      time + " | ridge(lambda=0.5, rank=32)", words + " | ridge(lambda=0.8, rank=32)"};
-  if (with_metadata)
-    views.insert(views.end(), {metadata + " | ridge(lambda=0.5, rank=32)", "chain | group_mean"});
-  return MakeRecipe("stacked", {{"views", views},
-                                {"clues", {"time_rules > by_hour"}},
-                                {"combiner", {"network(epochs=2, rate=0.005, decay=0.3)"}}});
+  const std::string kernel = " | kernel_ridge(lambda=0.08, rank=32)";
+  const std::vector<std::string> text_views = {text + kernel,
+                                               time + " | ridge(lambda=0.5, rank=32)",
+                                               words + " | ridge(lambda=0.8, rank=32)"};
+  std::vector<Filled> slots = {{"views", text_views},
+                               {"clues", {"time_rules > by_hour"}},
+                               {"combiner", {"network(epochs=2, rate=0.005, decay=0.3)"}}};
+  if (with_metadata) {
+    slots.front().pipelines = {text + " + " + metadata + kernel, text_views[1], text_views[2],
+                               metadata + " | ridge(lambda=0.5, rank=32)", "chain | group_mean"};
+    slots.push_back({"text_views", text_views});
+  }
+  return MakeRecipe("stacked", slots);
 }
 
 v1::Recipe StackedTaste() {

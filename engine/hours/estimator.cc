@@ -34,6 +34,7 @@ absl::Span<const RecipeForm> HoursRecipes() {
        {Folds("1"), kMinReviews, kRestaurants, kDecision}},
       {"stacked",
        {{"views", SlotForm::kFeaturesAndClassifier, 1, SlotForm::kMany},
+        {"text_views", SlotForm::kFeaturesAndClassifier, 0, SlotForm::kMany},
         {"clues", SlotForm::kFeatures, 0, SlotForm::kMany},
         {"combiner", SlotForm::kClassifier, 1, 1}},
        {Folds("4"), kMinReviews, kRestaurants}},

@@ -97,10 +97,10 @@ absl::StatusOr<Block> HourTable(const FirstStage& stage, absl::Span<const uint32
   ParallelFor(chosen.size(), [&](size_t i) {
     const size_t row = chosen[i];
     Columns columns(table.Row(i * Week::kHours).data(), table.columns);
-    for (const Block& view : stage.views) columns.AddView(view.Row(row));
+    for (const Block* view : stage.views) columns.AddView(view->Row(row));
     for (const int shift : kNeighbours) {
       columns.Add([&](int, int, int at) {
-        return stage.views.front().Row(row)[(at + shift + Week::kHours) % Week::kHours];
+        return stage.views.front()->Row(row)[(at + shift + Week::kHours) % Week::kHours];
       });
     }
     const float reviews = std::log1p(stage.restaurants[row].review_count);

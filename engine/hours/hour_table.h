@@ -13,7 +13,7 @@ namespace maitre {
 // for each restaurant.
 struct FirstStage {
   absl::Span<const MaitreRow> restaurants;
-  std::vector<Block> views;
+  std::vector<const Block*> views;
   std::vector<MaitreBlock> clues;
 };
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <string>
 #include <vector>
 
 #include "engine/hours/estimator.h"
@@ -20,16 +21,21 @@ constexpr size_t kMostToCombine = 10000;
 // Restaurants whose hour table is made at once when predicting: about 3 MB.
 constexpr size_t kBatch = 64;
 
+// Whether nothing but its reviews says what kind of place a restaurant is.
+bool IsBare(const MaitreRestaurant& restaurant) {
+  return restaurant.name.size == 0 && restaurant.category_count == 0;
+}
+
 class Stacked : public Estimator {
  public:
   explicit Stacked(const Recipe& recipe) {
-    for (const Pipeline& view : recipe.slot("views"))
-      views_.push_back({features_.Add(view), Classifier(*view.learner)});
+    const Step& combiner = *recipe.slot("combiner").front().learner;
+    main_ = AddStack(recipe.slot("views"), combiner, recipe.setting("folds").number);
     for (const Pipeline& clue : recipe.slot("clues")) {
       for (const size_t node : features_.Add(clue).nodes) clues_.nodes.push_back(node);
     }
-    for (int i = 0; i < recipe.setting("folds").number; ++i)
-      combiners_.emplace_back(*recipe.slot("combiner").front().learner);
+    const std::vector<Pipeline>& text_views = recipe.slot("text_views");
+    text_ = AddStack(text_views, combiner, text_views.empty() ? 0 : 1);
   }
 
   absl::Status Fit(const Examples& examples, const Job& job) override {
@@ -42,17 +48,20 @@ class Stacked : public Estimator {
 
   absl::StatusOr<Block> Probabilities(const MaitreCorpus& corpus, absl::Span<const MaitreRow> rows,
                                       const Job& job) const override {
-    ASSIGN_OR_RETURN(const std::vector<Block> blocks,
-                     features_.Apply({.corpus = &corpus, .rows = rows}, job));
-    FirstStage stage = {rows, std::vector<Block>(views_.size()), clues_.From(blocks)};
-    for (size_t i = 0; i < views_.size(); ++i) {
-      ASSIGN_OR_RETURN(stage.views[i],
-                       views_[i].classifier.Scores(views_[i].inputs.From(blocks), job));
-    }
-    std::vector<uint32_t> all(rows.size());
-    std::iota(all.begin(), all.end(), 0);
     Block probabilities = Block::Dense(rows.size(), Week::kHours);
-    RETURN_IF_ERROR(Combine(stage, all, combiners_, probabilities));
+    for (const Stack* stack : {&main_, &text_}) {
+      std::vector<uint32_t> chosen;
+      std::vector<MaitreRow> its_rows;
+      for (uint32_t i = 0; i < rows.size(); ++i) {
+        const bool by_text = !text_.views.empty() && IsBare(corpus.restaurants[rows[i].restaurant]);
+        if (by_text != (stack == &text_)) continue;
+        chosen.push_back(i);
+        its_rows.push_back(rows[i]);
+      }
+      if (chosen.empty()) continue;
+      ASSIGN_OR_RETURN(const Block part, Run(*stack, corpus, its_rows, job));
+      probabilities.Scatter(part, chosen);
+    }
     return probabilities;
   }
 
@@ -75,49 +84,100 @@ class Stacked : public Estimator {
   void Transfer(sdk::State& state) override {
     state(features_);
     for (View& view : views_) state(view.classifier);
-    for (Classifier& combiner : combiners_) state(combiner);
+    for (Stack* stack : {&main_, &text_}) {
+      for (Classifier& combiner : stack->combiners) state(combiner);
+    }
   }
 
  private:
   struct View {
+    std::string spelling;
     Features::Selection inputs;
     Classifier classifier;
   };
 
+  // Some of the views, and the combiners that read them.
+  struct Stack {
+    std::vector<size_t> views;
+    std::vector<Classifier> combiners;
+  };
+
+  // A view that two stacks have is fitted once.
+  Stack AddStack(const std::vector<Pipeline>& pipelines, const Step& combiner, int combiners) {
+    Stack stack;
+    for (const Pipeline& view : pipelines) {
+      stack.views.push_back(std::ranges::find(views_, view.Spelling(), &View::spelling) -
+                            views_.begin());
+      if (stack.views.back() == views_.size())
+        views_.push_back({view.Spelling(), features_.Add(view), Classifier(*view.learner)});
+    }
+    for (int i = 0; i < combiners; ++i) stack.combiners.emplace_back(combiner);
+    return stack;
+  }
+
+  FirstStage StageOf(const Stack& stack, absl::Span<const MaitreRow> rows,
+                     const std::vector<Block>& blocks, const std::vector<Block>& scores) const {
+    FirstStage stage = {rows, {}, clues_.From(blocks)};
+    for (const size_t view : stack.views) stage.views.push_back(&scores[view]);
+    return stage;
+  }
+
+  absl::StatusOr<Block> Run(const Stack& stack, const MaitreCorpus& corpus,
+                            absl::Span<const MaitreRow> rows, const Job& job) const {
+    ASSIGN_OR_RETURN(const std::vector<Block> blocks,
+                     features_.Apply({.corpus = &corpus, .rows = rows}, job));
+    std::vector<Block> scores(views_.size());
+    for (const size_t i : stack.views) {
+      ASSIGN_OR_RETURN(scores[i], views_[i].classifier.Scores(views_[i].inputs.From(blocks), job));
+    }
+    std::vector<uint32_t> all(rows.size());
+    std::iota(all.begin(), all.end(), 0);
+    Block probabilities = Block::Dense(rows.size(), Week::kHours);
+    RETURN_IF_ERROR(
+        Combine(StageOf(stack, rows, blocks, scores), all, stack.combiners, probabilities));
+    return probabilities;
+  }
+
   // The views score each training restaurant without its hours. With several folds, each combiner
   // learns without one fold, and gives that fold's result here; new restaurants get their mean.
   absl::StatusOr<Block> FitStages(const Examples& examples, const Job& job) {
-    if (examples.size() < combiners_.size())
+    if (examples.size() < main_.combiners.size())
       return absl::FailedPreconditionError("there are more folds than restaurants with hours");
     ASSIGN_OR_RETURN(
         const std::vector<Block> blocks,
         features_.Fit({.corpus = examples.corpus, .rows = examples.rows, .labels = &examples.weeks},
                       job.Begin("extracting features", 0, 0.1)));
     const Job fitting = job.Begin("fitting the views", 0.1, 0.55);
-    FirstStage stage = {examples.rows, std::vector<Block>(views_.size()), clues_.From(blocks)};
+    std::vector<Block> scores(views_.size());
     RETURN_IF_ERROR(TryParallelFor(views_.size(), [&](size_t i) -> absl::Status {
       View& view = views_[i];
-      ASSIGN_OR_RETURN(stage.views[i],
+      ASSIGN_OR_RETURN(scores[i],
                        view.classifier.FitOutOfFold(view.inputs.From(blocks), examples.weeks,
                                                     fitting.Item(i, views_.size())));
       return absl::OkStatus();
     }));
-    RETURN_IF_ERROR(
-        FitCombiners(stage, examples.weeks.values, job.Begin("fitting the combiner", 0.55, 1)));
+    const FirstStage stage = StageOf(main_, examples.rows, blocks, scores);
+    RETURN_IF_ERROR(FitCombiners(main_, stage, examples.weeks.values,
+                                 job.Begin("fitting the combiner", 0.55, 0.85)));
+    RETURN_IF_ERROR(FitCombiners(text_, StageOf(text_, examples.rows, blocks, scores),
+                                 examples.weeks.values,
+                                 job.Begin("fitting the combiner", 0.85, 1)));
 
     Block held_out = Block::Dense(examples.size(), Week::kHours);
-    const std::vector<Fold> folds = DealFolds(examples.size(), combiners_.size());
+    const std::vector<Fold> folds = DealFolds(examples.size(), main_.combiners.size());
     for (size_t i = 0; i < folds.size() && folds.size() > 1; ++i) {
-      RETURN_IF_ERROR(Combine(stage, folds[i].held, {&combiners_[i], 1}, held_out));
+      RETURN_IF_ERROR(Combine(stage, folds[i].held, {&main_.combiners[i], 1}, held_out));
     }
     return held_out;
   }
 
-  absl::Status FitCombiners(const FirstStage& stage, const Block& weeks, const Job& job) {
+  static absl::Status FitCombiners(Stack& stack, const FirstStage& stage, const Block& weeks,
+                                   const Job& job) {
+    if (stack.combiners.empty()) return absl::OkStatus();
     std::vector<uint32_t> chosen(std::min<size_t>(weeks.rows, kMostToCombine));
     for (size_t i = 0; i < chosen.size(); ++i) chosen[i] = i * weeks.rows / chosen.size();
     ASSIGN_OR_RETURN(const Block table, HourTable(stage, chosen));
-    const size_t folds = combiners_.size();
+    const size_t folds = stack.combiners.size();
     return TryParallelFor(folds, [&](size_t fold) {
       std::vector<uint32_t> rows;
       Labels labels = {.values = {.columns = 1}};
@@ -129,8 +189,8 @@ class Stacked : public Estimator {
         labels.values.values.push_back(label);
       }
       labels.values.rows = rows.size();
-      return combiners_[fold].Fit(SelectRows({table.View()}, rows), labels, job.Item(fold, folds),
-                                  Week::kHours);
+      return stack.combiners[fold].Fit(SelectRows({table.View()}, rows), labels,
+                                       job.Item(fold, folds), Week::kHours);
     });
   }
 
@@ -154,7 +214,8 @@ class Stacked : public Estimator {
   Features features_;
   std::vector<View> views_;
   Features::Selection clues_;
-  std::vector<Classifier> combiners_;
+  Stack main_;
+  Stack text_;  // For bare restaurants, on which views that learned to lean on metadata do badly.
 };
 
 }  // namespace

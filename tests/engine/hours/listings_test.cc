@@ -5,6 +5,7 @@
 #include "engine/evaluation/metrics.h"
 #include "engine/hours/hours_model.h"
 #include "engine/presets.h"
+#include "engine/records/business.h"
 #include "engine/sample/sample.h"
 #include "tests/engine/fixtures.h"
 #include "tests/status_matchers.h"
@@ -80,6 +81,20 @@ TEST(Listings, ExpectedErrorIsHonestOnTrainingRestaurantsAndOnNewOnes) {
     const auto [error, false_open, expected] = Rates(*snapshot, {});
     EXPECT_NEAR(expected, error, 0.2 * error);
   }
+}
+
+TEST(Listings, ReviewsAloneGetAModelThatNeverLeanedOnMetadata) {
+  Snapshot::Builder builder;
+  for (const v1::Business& business : Strangers().businesses()) {
+    v1::Business bare;
+    bare.set_business_id(business.business_id());
+    if (IsRestaurant(business)) *bare.mutable_hours() = business.hours();
+    builder.Add(bare);
+  }
+  for (const Review& review : Strangers().reviews()) builder.Add(review);
+  const auto [error, false_open, expected] = Rates(std::move(builder).Build(), {});
+  EXPECT_NEAR(expected, error, 0.2 * error);
+  EXPECT_LT(error, 1.15 * Rates(Strangers(), {})[0]);
 }
 
 TEST(Listings, ABudgetHoldsOnNewRestaurants) {

@@ -93,7 +93,8 @@ TEST(Presets, AdditionsMustFitTheirSlot) {
   };
   EXPECT_THAT(Ok(add("views", "area | ridge")).DebugString(),
               ::testing::HasSubstr("area | ridge("));
-  EXPECT_THAT(add("veiws", "area | ridge"), Fails(kInvalidArgument, "views, clues, combiner"));
+  EXPECT_THAT(add("veiws", "area | ridge"),
+              Fails(kInvalidArgument, "views, text_views, clues, combiner"));
   EXPECT_THAT(add("views", "bias"), Fails(kInvalidArgument, "features and a classifier"));
   EXPECT_THAT(add("combiner", "ridge"), Fails(kInvalidArgument, "at most 1"));
 }
