@@ -16,7 +16,7 @@ for option in "$@"; do
   case $option in
     --tests) packages+=(libgmock-dev libgtest-dev make python3-pytest) ;;
     --fuzz) packages+=(clang libclang-rt-dev) ;;
-    --lint) packages+=(clang-format clang-tidy git shellcheck) ;;
+    --lint) packages+=(clang-format clang-tidy-16 git shellcheck) ;;
     *) echo "Usage: $0 [--tests] [--lint] [--fuzz]" >&2 && exit 2 ;;
   esac
 done

@@ -21,9 +21,10 @@ check() {
   "$@" "${files[@]}" || failed+=("$*")
 }
 
+# Debian 12's default, version 14, cannot parse the standard library's ranges.
 tidy() {
   printf '%s\0' "$@" |
-    xargs -0 -n 1 -P "$(job_count)" clang-tidy -p "$MAITRE_BUILD_DIR" --quiet 2>&1 |
+    xargs -0 -n 1 -P "$(job_count)" clang-tidy-16 -p "$MAITRE_BUILD_DIR" --quiet 2>&1 |
     sed -E '/^[0-9]+ warnings? generated/d'
 }
 
