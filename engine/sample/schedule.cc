@@ -48,6 +48,10 @@ Schedule DrawSchedule(const Kind& kind, Random& random) {
       day = {{day[0].opens, 14 * kHour + 30}, {17 * kHour, day[0].closes}};
     }
   }
+  // Drift can leave no time before a break, or after it.
+  for (std::vector<Shift>& day : schedule) {
+    std::erase_if(day, [](const Shift& shift) { return shift.closes <= shift.opens; });
+  }
   if (random.Chance(kind.day_off)) TakeDaysOff(schedule, random);
   return schedule;
 }

@@ -27,6 +27,17 @@ TEST(Sample, SizesThatAreLeftOutKeepTheirProportion) {
   EXPECT_EQ(SampleSnapshot({.reviews = 1}).businesses().size(), 1);
 }
 
+TEST(Sample, NoShiftIsEmptyEvenAmongManyRestaurants) {
+  int empty = 0;
+  const auto count = [&](const v1::Business& business) {
+    for (const v1::Interval& shift : business.hours()) {
+      empty += shift.opens() == shift.closes() && shift.opens() != "00:00";
+    }
+  };
+  GenerateSample({.restaurants = 20'000, .users = 1, .reviews = 1}, count, [](const Review&) {});
+  EXPECT_EQ(empty, 0);
+}
+
 TEST(Sample, HasTheAwkwardCasesOfRealListings) {
   const auto some = [](auto test) { return std::ranges::any_of(Usual().businesses(), test); };
   EXPECT_TRUE(some([](const auto& business) { return business.hours().empty(); }));
