@@ -7,12 +7,15 @@
 
 namespace maitre {
 
-CsvParser::CsvParser(char delimiter) : parser_(std::make_unique<csv_parser>()) {
+CsvParser::CsvParser(char delimiter, bool padded) : parser_(std::make_unique<csv_parser>()) {
   constexpr size_t kGrowthBytes = 64 << 10;
   csv_init(parser_.get(), 0);
   csv_set_delim(parser_.get(), delimiter);
   csv_set_blk_size(parser_.get(), kGrowthBytes);
-  csv_set_space_func(parser_.get(), [](unsigned char) { return 0; });
+  csv_set_space_func(
+      parser_.get(),
+      padded ? +[](unsigned char byte) -> int { return byte == ' '; }
+             : +[](unsigned char) { return 0; });
 }
 
 CsvParser::~CsvParser() { csv_free(parser_.get()); }

@@ -12,11 +12,12 @@ struct csv_parser;
 
 namespace maitre {
 
-// Splits one record at a time into cells. Spaces are kept. A quote within a cell that does not
+// Splits one record at a time into cells. A quote within a cell that does not
 // begin with one is text, as in `a 12" pizza`.
 class CsvParser {
  public:
-  explicit CsvParser(char delimiter);
+  // If `padded`, spaces around a cell, outside any quotes, are dropped.
+  CsvParser(char delimiter, bool padded);
   CsvParser(const CsvParser&) = delete;
   CsvParser& operator=(const CsvParser&) = delete;
   ~CsvParser();

@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/time/civil_time.h"
+#include "absl/time/time.h"
 #include "engine/ingest/bad_input.h"
 
 namespace maitre {
@@ -92,6 +93,14 @@ std::optional<int64_t> ParseEpoch(absl::string_view text) {
   return static_cast<int64_t>(count < kFewestMilliseconds ? count : count / 1000);
 }
 
+std::optional<int64_t> ParseWithMonthName(absl::string_view text) {
+  for (const char* format : {"%d %b %Y", "%d-%b-%Y", "%b %d, %Y"}) {
+    absl::Time time;
+    if (absl::ParseTime(format, text, &time, nullptr)) return absl::ToUnixSeconds(time);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 absl::StatusOr<std::optional<int64_t>> DateParser::Parse(absl::string_view text) {
@@ -124,6 +133,7 @@ absl::StatusOr<std::optional<int64_t>> DateParser::Parse(absl::string_view text)
   if (day_first) std::swap(month, day);
   const absl::CivilDay date(year, month, day);
   if (!scanner.succeeded() || date.month() != month || date.day() != day) {
+    if (const std::optional<int64_t> seconds = ParseWithMonthName(text)) return seconds;
     return BadInput("the date ", Quoted(text),
                     " cannot be read; write it as 2016-03-09 or 2016-03-09 14:02:11");
   }

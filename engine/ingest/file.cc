@@ -57,7 +57,8 @@ constexpr Signature kNotes{"notes", 0, "", kPassOver};
 constexpr Signature kAppleDouble{"macOS metadata", 0, "", kPassOver};
 
 const Signature* FindSignature(absl::string_view path, absl::string_view head) {
-  const std::string name = absl::AsciiStrToLower(path.substr(path.find_last_of("/ ") + 1));
+  const std::string name = absl::AsciiStrToLower(
+      absl::StripLeadingAsciiWhitespace(path.substr(path.find_last_of("/:") + 1)));
   if (name.starts_with("._")) return &kAppleDouble;
   for (const Signature& signature : kSignatures) {
     if (absl::StartsWith(absl::ClippedSubstr(head, signature.offset),

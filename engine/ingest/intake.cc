@@ -5,6 +5,7 @@
 #include <cstring>
 #include <optional>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
@@ -99,6 +100,7 @@ absl::Status Intake::Add(BusinessPart part) {
        {business.mutable_business_id(), business.mutable_name(), business.mutable_address(),
         business.mutable_city(), business.mutable_state(), business.mutable_postal_code(),
         business.mutable_phone(), business.mutable_time_zone()}) {
+    absl::StripAsciiWhitespace(text);
     ReplaceNuls(*text);
   }
   for (std::string& category : *business.mutable_categories()) ReplaceNuls(category);
@@ -117,10 +119,12 @@ absl::Status Intake::Add(BusinessPart part) {
 }
 
 absl::Status Intake::Add(v1::Review review, StandInKeys& keys) {
-  for (std::string* text : {review.mutable_review_id(), review.mutable_business_id(),
-                            review.mutable_user_id(), review.mutable_text()}) {
+  for (std::string* text :
+       {review.mutable_review_id(), review.mutable_business_id(), review.mutable_user_id()}) {
+    absl::StripAsciiWhitespace(text);
     ReplaceNuls(*text);
   }
+  ReplaceNuls(*review.mutable_text());
   Review view{.key = review.review_id(),
               .business_id = review.business_id(),
               .user_id = review.user_id(),

@@ -50,6 +50,20 @@ void ReplaceUnstorableEscapes(std::string& json) {
   }
 }
 
+// Python writes a missing number as NaN, which is not JSON. Gives whether there was any.
+bool ReplaceNans(std::string& json) {
+  bool replaced = false;
+  bool in_string = false;
+  for (size_t at = 0; at < json.size(); at += json[at] == '\\' ? 2 : 1) {
+    if (json[at] == '"') in_string = !in_string;
+    if (!in_string && json.compare(at, 3, "NaN") == 0) {
+      json.replace(at, 3, " \"\"");
+      replaced = true;
+    }
+  }
+  return replaced;
+}
+
 // Appends the text of a value that is not a list or object. 7.0 gives "7", as the id 7 does.
 absl::Status AppendScalar(dom::element value, std::string& text) {
   switch (value.type()) {
@@ -140,8 +154,11 @@ absl::Status FillCell(Field field, dom::element value, Cell& cell) {
   return absl::OkStatus();
 }
 
+absl::Status NotAnObject() { return BadInput("the line is not a JSON object"); }
+
 absl::Status ParseError(simdjson::error_code error, absl::string_view json) {
   if (error == simdjson::UTF8_ERROR) return NotUtf8();
+  if (!absl::StartsWith(absl::StripLeadingAsciiWhitespace(json), "{")) return NotAnObject();
   if (error == simdjson::NUMBER_ERROR) {
     return BadInput("a number is malformed or too large; write long ids in quotes");
   }
@@ -154,7 +171,7 @@ absl::Status ParseError(simdjson::error_code error, absl::string_view json) {
   }
   return BadInput(
       "the line is not one valid JSON object; look for a stray comma, quote or control character, "
-      "NaN or Infinity in place of null, or records with no line feed between them");
+      "Infinity in place of null, or records with no line feed between them");
 }
 
 }  // namespace
@@ -165,7 +182,9 @@ struct JsonParser::State {
     ReplaceUnstorableEscapes(json);
     const size_t size = json.size();
     json.append(simdjson::SIMDJSON_PADDING, ' ');
-    return parser.parse(json.data(), size, /*realloc_if_needed=*/false);
+    const auto parse = [&] { return parser.parse(json.data(), size, /*realloc_if_needed=*/false); };
+    const simdjson::simdjson_result<dom::element> result = parse();
+    return result.error() && ReplaceNans(json) ? parse() : result;
   }
 
   dom::parser parser;
@@ -185,7 +204,7 @@ absl::Status JsonParser::ParseRow(std::string& json, FieldNames& names, Row& row
     return ParseError(error, json);
   }
   dom::object fields;
-  if (record.get(fields)) return BadInput("the record is not a JSON object");
+  if (record.get(fields)) return NotAnObject();
 
   row.Clear();
   std::bitset<kFieldCount> chosen;

@@ -10,8 +10,9 @@
 namespace maitre {
 
 bool MeansNothing(absl::string_view text) {
-  return text.empty() || absl::EqualsIgnoreCase(text, "none") ||
-         absl::EqualsIgnoreCase(text, "null") || text == "\\N";
+  constexpr absl::string_view kMarks[] = {"", "\\N", "NA", "N/A", "n/a", "#N/A", "NaN"};
+  return absl::EqualsIgnoreCase(text, "none") || absl::EqualsIgnoreCase(text, "null") ||
+         std::ranges::count(kMarks, text) > 0;
 }
 
 Cell& Row::Add(Field field) {

@@ -15,8 +15,8 @@
 
 namespace maitre {
 
-// Whether text is one of the ways in which exports spell a missing value: "", "None", "null" or
-// PostgreSQL's "\N".
+// Whether text is one of the ways in which exports spell a missing value, such as "", "None",
+// "null", R's "NA" or PostgreSQL's "\N".
 bool MeansNothing(absl::string_view text);
 
 // The value of one field. Numbers and flags are text too, and a null is empty.

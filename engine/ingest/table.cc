@@ -42,6 +42,15 @@ int CountFields(absl::string_view line, CsvParser& parser, FieldNames& names) {
   return has_id ? count : 0;
 }
 
+// Whether a space follows each delimiter, and precedes none.
+bool IsPadded(absl::string_view header, char delimiter) {
+  for (size_t at = 0; at < header.size(); ++at) {
+    if (header[at] != delimiter) continue;
+    if (header.substr(at + 1, 1) != " " || (at > 0 && header[at - 1] == ' ')) return false;
+  }
+  return true;
+}
+
 // The field of each column.
 absl::StatusOr<std::vector<Field>> ReadHeader(absl::Span<const std::string> cells,
                                               FieldNames& names) {
@@ -83,8 +92,8 @@ void Unguard(std::string& text) {
 
 class TableReader {
  public:
-  TableReader(ByteSource& source, char delimiter, RowReader& rows)
-      : lines_(source), parser_(delimiter), rows_(rows) {}
+  TableReader(ByteSource& source, TableLayout layout, RowReader& rows)
+      : lines_(source), parser_(layout.delimiter, layout.padded), rows_(rows) {}
 
   absl::Status Read(int64_t header_line, FieldNames& names) {
     for (std::string title; lines_.line_number() + 1 < header_line;) {
@@ -163,7 +172,7 @@ class TableReader {
 
   absl::Status Fill(absl::Span<std::string> cells, size_t width) {
     if (cells.size() < header_.size() || width > header_size_) {
-      return BadInput("the row has ", cells.size(), " cells, and the header ", header_.size(),
+      return BadInput("the header has ", header_.size(), " cells, and this row ", cells.size(),
                       "; it is cut off, or a cell with a delimiter or line break lacks quotes");
     }
     row_.Clear();
@@ -195,8 +204,7 @@ class TableReader {
 
 std::optional<TableLayout> FindTable(absl::string_view head, FieldNames& names) {
   constexpr char kDelimiters[] = {',', ';', '\t'};
-  CsvParser parsers[] = {CsvParser(kDelimiters[0]), CsvParser(kDelimiters[1]),
-                         CsvParser(kDelimiters[2])};
+  CsvParser parsers[] = {{kDelimiters[0], true}, {kDelimiters[1], true}, {kDelimiters[2], true}};
   const std::string text = absl::StrReplaceAll(head, {{"\r\n", "\n"}, {"\r", "\n"}});
   TableLayout layout;
   for (const absl::string_view line : absl::StrSplit(text, '\n')) {
@@ -208,13 +216,16 @@ std::optional<TableLayout> FindTable(absl::string_view head, FieldNames& names) 
         layout.delimiter = kDelimiters[i];
       }
     }
-    if (most > 0) return layout;
+    if (most > 0) {
+      layout.padded = IsPadded(line, layout.delimiter);
+      return layout;
+    }
   }
   return std::nullopt;
 }
 
 absl::Status ReadTable(ByteSource& source, TableLayout layout, FieldNames& names, RowReader& rows) {
-  return TableReader(source, layout.delimiter, rows).Read(layout.header_line, names);
+  return TableReader(source, layout, rows).Read(layout.header_line, names);
 }
 
 }  // namespace maitre

@@ -13,6 +13,7 @@ namespace maitre {
 struct TableLayout {
   int64_t header_line = 0;  // From 1. Titles and empty rows may stand above it.
   char delimiter = ',';
+  bool padded = false;  // Whether it is typed as "a, b, c", so that those spaces are no text.
 };
 
 // Finds the header in the start of a text: the first line with a cell that names an id.

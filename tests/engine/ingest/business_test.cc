@@ -31,7 +31,7 @@ std::string Hours(const std::string& json) { return Spell(BusinessWith(R"("hours
 
 TEST(BusinessTest, KeepsItsFieldsAndIgnoresOthers) {
   EXPECT_EQ(
-      BusinessWith(R"("name": "Nook", "address": "1 Elm St", "city": "Aurora", "state": "CO",)"
+      BusinessWith(R"("name": "Nook", "address": "1 Elm St", "city": " Aurora ", "state": "CO",)"
                    R"("postal_code": 80010, "phone": null, "latitude": 39.5, "longitude": "-104",)"
                    R"("time_zone": "America/Denver", "stars": 0, "attributes": {"a": [1]})")
           .ShortDebugString(),

@@ -51,6 +51,9 @@ TEST(ReviewTest, ReadsEachFormOfRating) {
   EXPECT_EQ(ReviewWith(R"("liked": 0)").stars(), 1);
   EXPECT_EQ(ReviewWith(R"(" Stars": 2.5, "liked": true)").stars(), 2.5);
   EXPECT_FALSE(ReviewWith(R"("stars": null, "text": "x")").has_stars());
+  const v1::Review unrated = ReviewWith(R"("text": "\" NaN", "stars": NaN)");
+  EXPECT_FALSE(unrated.has_stars());
+  EXPECT_EQ(unrated.text(), "\" NaN");
 }
 
 TEST(ReviewTest, ADeclaredScaleMapsOntoStars) {
@@ -118,6 +121,8 @@ TEST(DateTest, ReadsEachForm) {
            {"2016-03-09", kMarch9},
            {"2016/3/9", kMarch9},
            {"20160309", kMarch9},
+           {"9 Mar 2016", kMarch9},
+           {"March 9, 2016", kMarch9},
            {"2016-03-09 14:02:11", kAfternoon},
            {"2016-03-09T14:02:11.250Z", kAfternoon},
            {"2016-03-09 14:02:11+00", kAfternoon},

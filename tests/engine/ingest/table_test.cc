@@ -20,6 +20,7 @@ TEST(TableTest, EachLayoutGivesTheSameRecord) {
            "business_id\tstars\ttext\r-b\t4.0\t A 12\" pie ",
            "\uFEFF Business ID ,\"STARS\",Text\n'-b, 4 , A 12\" pie \n",
            "[Reviews], \"March\n\n,,\nbusiness_id,stars,text\n,,\n\n-b,4, A 12\" pie \n",
+           "stars, \"business_id\", user_id, text\n4, \"-b\", NA, \" A 12\"\" pie \"\n",
            "sep=;\nuseful;text;stars;business_id;\n7; A 12\" pie ;4;-b\n",
            "business_id,user_id,date,review_id,stars,text\n-b,None,null,\\N,4, A 12\" pie ,\n",
            "business_id,stars,text\n\uFEFFbusiness_id,stars,text\n-b,4, A 12\" pie \n",
@@ -48,8 +49,9 @@ TEST(TableTest, ADamagedRowIsNamedByItsLine) {
   const auto read = [](const std::string& row) {
     return ReadText("business_id,stars,text\r\nb,4,\"Two\r\nlines\"\r\n" + row);
   };
-  EXPECT_THAT(read("b,4"), Refused("line 4: the row has 2 cells, and the header 3"));
-  EXPECT_THAT(read("b,4,Good, really\n"), Refused("line 4: the row has 4 cells"));
+  EXPECT_THAT(read("b,4"), Refused("line 4: the header has 3 cells, and this row 2"));
+  EXPECT_THAT(read("b,4,Good, really\n"),
+              Refused("line 4: the header has 3 cells, and this row 4"));
   EXPECT_THAT(read("b,4,\"Good\nand"), Refused("line 4: the record is cut off"));
   EXPECT_THAT(read("b,4,\"Good\" pie\n"), Refused("line 4: text follows the quote"));
   EXPECT_THAT(read("#NAME?,4,Good\n"), Refused("line 4: business_id is #NAME?"));

@@ -59,7 +59,7 @@ TEST(UploadTest, ABadLineIsNamedWithItsFileAndCause) {
   const auto read = [](const std::string& line) { return ReadText(kBusiness + "\n\n" + line); };
   EXPECT_THAT(read(kReview.substr(0, 33)), Refused("f.json: line 3: the record is cut off"));
   EXPECT_THAT(read(R"({"business_id": b})"), Refused("line 3: the line is not one valid JSON"));
-  EXPECT_THAT(read(R"({"stars": NaN})"), Refused("NaN or Infinity in place of null"));
+  EXPECT_THAT(read(R"({"stars": Infinity})"), Refused("Infinity in place of null"));
   EXPECT_THAT(read(R"({"user_id": 123456789012345678901})"), Refused("long ids in quotes"));
   EXPECT_THAT(read(kReview + kReview), Refused("line 3: the line is not one valid JSON"));
   EXPECT_THAT(read("{\"text\": \"caf\xE9\"}"), Refused("line 3: the text is not UTF-8"));
