@@ -1,0 +1,123 @@
+"""Imports generated reviews at the size of Yelp's whole dataset, then trains both tasks on them.
+
+Usage: python3 bench/large_import.py [--share 0.05] [--no-training]
+
+The import runs at a quarter of the size too, to show how its time grows. At full size the scratch
+folder (see TMPDIR) needs 25 GB. Exits with 1 if a target is missed.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+BIN = Path(os.environ.get("MAITRE_BUILD_DIR", Path(__file__).parents[1] / "build")) / "bin"
+
+# Yelp's release of 2022, with every business counted as a restaurant.
+FULL_SIZE = {"reviews": 7_000_000, "restaurants": 150_000, "users": 2_000_000}
+# A generated text is a quarter as long as a real one, so each takes in earlier ones of its place.
+TEXTS_PER_REVIEW = 4
+
+MOST_SERVER_BYTES = 500e6
+MOST_TRAINING_BYTES = 12e9
+# Of the time for each review, from a quarter of the size. Indexes grow a little faster than rows.
+MOST_SLOWDOWN = 1.5
+
+
+class Server:
+    def __init__(self, pid: int, address: str) -> None:
+        self.pid = pid
+        self.address = address
+
+    def call(self, *arguments: object) -> tuple[dict[str, Any], float]:
+        """Runs a command, and gives its last message and the seconds that it took."""
+        command = [BIN / "maitre", "--server", self.address, "--json", *arguments]
+        start = time.monotonic()
+        lines = subprocess.check_output([str(word) for word in command]).splitlines()
+        return json.loads(lines[-1]), time.monotonic() - start
+
+    def peak_bytes(self) -> int:
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return 1024 * int(status.partition("VmHWM:")[2].split()[0])
+
+
+@contextmanager
+def serve(folder: Path) -> Iterator[Server]:
+    command = [str(BIN / "maitre-server"), "--data-dir", str(folder), "--listen", "127.0.0.1:0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout
+            yield Server(process.pid, process.stdout.readline().split()[-1])
+        finally:
+            process.terminate()
+
+
+def generate(folder: Path, share: float) -> None:
+    sizes = [f"--{name}={round(share * count)}" for name, count in FULL_SIZE.items()]
+    subprocess.run([BIN / "maitre-sample", folder, *sizes], check=True, stdout=subprocess.DEVNULL)
+    short = (folder / "review.json").rename(folder / "short.json")
+    recent: dict[str, deque[str]] = defaultdict(lambda: deque(maxlen=TEXTS_PER_REVIEW))
+    with short.open() as lines, (folder / "review.json").open("w") as lengthened:
+        for review in map(json.loads, lines):
+            texts = recent[review["business_id"]]
+            texts.appendleft(review["text"])
+            print(json.dumps(review | {"text": " ".join(texts)}), file=lengthened)
+    short.unlink()
+
+
+def time_import(server: Server, dataset: str, folder: Path, label: str) -> float:
+    """Prints an import's figures, and gives its seconds for each review."""
+    summary, seconds = server.call("import", dataset, folder)
+    reviews: int = summary["reviewCount"]
+    size = sum(int(file["sizeBytes"]) for file in summary["files"])
+    print(
+        f"{label}: {reviews:,} reviews, {size / 1e6:,.0f} MB, {seconds:.1f} s, "
+        f"{reviews / seconds:,.0f} reviews/s, server's peak {server.peak_bytes() / 1e6:,.0f} MB"
+    )
+    return seconds / reviews
+
+
+def train(server: Server, task: str) -> int:
+    """Prints a training's figures, and gives its peak memory."""
+    operation, _ = server.call("train", task, "--dataset", "whole", "--no-wait")
+    _, seconds = server.call("operations", "watch", operation["id"])
+    peak = int(server.call("operations", "show", operation["id"])[0]["peakMemoryBytes"])
+    print(f"Training {task}: {seconds:.0f} s, peak {peak / 1e6:,.0f} MB")
+    return peak
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Import and train at the size of Yelp's dataset.")
+    parser.add_argument("--share", type=float, default=1, help="of the full size")
+    parser.add_argument("--no-training", action="store_true")
+    options = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as scratch, serve(Path(scratch, "data")) as server:
+        files = Path(scratch, "files")
+        generate(files, options.share / 4)
+        quarter = time_import(server, "quarter", files, "A quarter")
+        generate(files, options.share)
+        whole = time_import(server, "whole", files, "The whole")
+        time_import(server, "whole", files, "The whole again")
+        met = {
+            "time in proportion": whole <= MOST_SLOWDOWN * quarter,
+            "server's memory": server.peak_bytes() <= MOST_SERVER_BYTES,
+        }
+        for task in () if options.no_training else ("hours", "taste"):
+            met[f"memory to train {task}"] = train(server, task) <= MOST_TRAINING_BYTES
+
+    for target, held in met.items():
+        print(f"{'Met' if held else 'MISSED'}: {target}")
+    return 0 if all(met.values()) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

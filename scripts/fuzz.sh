@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Runs each fuzzer in tests/fuzz under ASan and UBSan. Run scripts/build.sh first: only the parsers
+# are compiled again, and all else comes from that build. A failing input is left in build/fuzz.
+# Usage: scripts/fuzz.sh [LIBFUZZER_OPTION...]    By default, a short run with a fixed seed.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+"$root/scripts/install-deps.sh" --fuzz
+(($# > 0)) || set -- -seed=1 -runs=50000
+
+parsers=(
+  engine/ingest/{dates,listed_hours}.cc engine/records/{osm_hours,week}.cc
+  engine/pipeline/{artifact,spelling}.cc engine/text/{clock_words,tokeniser}.cc
+)
+sanitize=("-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all)
+read -ra libraries < <(pkg-config --libs absl_{flat_hash_map,statusor,str_format,time} libcrypto \
+  libutf8proc protobuf simdjson tbb)
+
+mkdir -p "$MAITRE_BUILD_DIR/fuzz"
+cd "$MAITRE_BUILD_DIR/fuzz"
+printf '%s\0' "${parsers[@]/#/$root/}" "$root"/tests/fuzz/*.cc |
+  xargs -0 -n 1 -P "$(job_count)" ccache clang++ -std=c++20 -DNDEBUG -gline-tables-only \
+    "${sanitize[@]}" -I"$root" -I"$root/plugins/sdk/include" -isystem ../protos/generated -c
+objects=("${parsers[@]##*/}")
+
+for seeds in "$root"/tests/fuzz/seeds/*.txt; do
+  name=$(basename "$seeds" .txt)
+  clang++ "${sanitize[@]}" -fuse-ld=mold -o "$name" "${name}_fuzzer.o" "${objects[@]/%.cc/.o}" \
+    ../engine/{libmaitre_engine.a,ingest/libmaitre_ingest.a,records/libmaitre_records.a} \
+    ../protos/libmaitre_messages.a "${libraries[@]}" -lstemmer
+  rm -rf "$name.corpus" && mkdir "$name.corpus"
+  mapfile -t lines <"$seeds"
+  for i in "${!lines[@]}"; do printf %s "${lines[i]}" >"$name.corpus/$i"; done
+  echo "== $name"
+  "./$name" -timeout=10 -artifact_prefix="$name-" "$@" "$name.corpus" 2>"$name.log" ||
+    { tail -n 60 "$name.log" >&2 && exit 1; }
+  grep DONE "$name.log"
+done
