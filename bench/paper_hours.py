@@ -1,4 +1,5 @@
 #!/usr/bin/env python3
+# mypy: disable-error-code="import-not-found, import-untyped"
 """Compares each method of `--study paper` with scikit-learn's, on the same features and split.
 
     maitre --json evaluate hours --dataset D --study paper > paper.json
@@ -17,7 +18,7 @@ import tempfile
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,8 +34,8 @@ ALLOWED_EXCESS = 0.005
 HOURS = 168
 WORKING_DAYS = np.roll(np.arange(HOURS), -5).reshape(7, 24)  # Each runs from 05:00.
 
-Weeks = NDArray[np.bool_]
-Rows = csr_matrix | NDArray[np.float64]
+Weeks: TypeAlias = NDArray[np.bool_]
+Rows: TypeAlias = csr_matrix | NDArray[np.float64]
 
 
 @dataclass

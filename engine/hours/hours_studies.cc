@@ -71,11 +71,11 @@ v1::Study Paper() {
     }
   }
   AddSweep(study, v1::Sweep::BISECTION, "chi2.k",
-           {"25", "50", "100", "200", "400", "800", "1600", "3200"});
-  AddSweep(study, v1::Sweep::GRID, "naive_bayes.alpha", {"0.01", "0.1", "1", "10"});
-  AddSweep(study, v1::Sweep::GRID, "knn.k", {"5", "15", "50", "240"});
+           {"25", "50", "100", "200", "400", "800", "1600", "3200", "6400", "12800"});
+  AddSweep(study, v1::Sweep::GRID, "naive_bayes.alpha", {"0.01", "0.1", "1", "10", "100"});
+  AddSweep(study, v1::Sweep::GRID, "knn.k", {"1", "5", "15", "50", "240"});
   AddSweep(study, v1::Sweep::GRID, "svm.c", {"1", "3", "10"});
-  AddSweep(study, v1::Sweep::GRID, "logistic.lambda", {"0.003", "0.03", "0.3"});
+  AddSweep(study, v1::Sweep::GRID, "logistic.lambda", {"0.0003", "0.003", "0.03", "0.3"});
   return study;
 }
 

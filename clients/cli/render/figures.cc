@@ -1,6 +1,7 @@
 #include "clients/cli/render/figures.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "absl/algorithm/container.h"
@@ -8,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
+#include "absl/types/span.h"
 #include "clients/cli/render/measurements.h"
 #include "clients/cli/render/table.h"
 #include "clients/cli/render/text.h"
@@ -17,8 +19,8 @@ namespace {
 
 constexpr absl::string_view kTuning = "tuning ";
 
-// A long pipeline would leave no room for figures.
-constexpr int kNameWidth = 28;
+// With more candidates, the errors on slices would bury the summary.
+constexpr size_t kMostColumns = 8;
 
 void Note(std::vector<std::string>& names, const std::string& name) {
   if (!absl::c_linear_search(names, name)) names.push_back(name);
@@ -33,13 +35,14 @@ class Summary {
       if (row.metric() == "error") with_error_.insert(row.slice());
     }
     for (const v1::Measurement& row : evaluation.measurements()) Sort(row);
+    if (candidates_.size() > kMostColumns) unshown_.push_back("slices such as " + slices_.front());
   }
 
   std::string Render(int id, int width) const {
     std::string text = RenderMeasurements(main_, width) + Errors(width) + Choices();
     if (unshown_.empty()) return text;
-    return absl::StrCat(text, "\nFor every figure, or for ", absl::StrJoin(unshown_, ", "),
-                        ":\n  maitre evaluations show ", id, " --details | --show WORD\n");
+    return absl::StrCat(text, "\nAlso measured: ", absl::StrJoin(unshown_, ", "),
+                        ".\nSee one with: maitre evaluations show ", id, " --show WORD\n");
   }
 
  private:
@@ -57,36 +60,39 @@ class Summary {
     } else if (!with_error_.contains(slice)) {
       *main_.add_measurements() = row;
     } else if (row.metric() == "error") {
-      errors_.push_back(&row);
+      errors_[{slice, row.candidate()}] = &row;
+      Note(slices_, slice);
+      Note(candidates_, row.candidate());
     }
   }
 
-  // Slices by candidates, if the candidates fit side by side.
+  // Slices by candidates, in as many tables as the width takes.
   std::string Errors(int width) const {
-    std::vector<std::string> slices;
-    std::vector<std::string> candidates;
-    for (const v1::Measurement* row : errors_) {
-      Note(slices, row->slice());
-      Note(candidates, row->candidate());
+    if (candidates_.size() > kMostColumns) return "";
+    std::string text;
+    for (absl::Span<const std::string> rest = candidates_; !rest.empty();) {
+      size_t count = rest.size();
+      while (count > 1 && ErrorTable(rest.first(count)).width() > width) --count;
+      absl::StrAppend(&text, "\n", ErrorTable(rest.first(count)).Render());
+      rest.remove_prefix(count);
     }
-    if (slices.empty()) return "";
+    return text;
+  }
+
+  Table ErrorTable(absl::Span<const std::string> candidates) const {
     std::vector<Table::Column> columns = {{"ERROR ON"}, {"N", Table::kRight}};
-    for (const std::string& name : candidates)
-      columns.push_back({Truncate(name, kNameWidth), Table::kRight});
-    Table table(columns);
-    for (const std::string& slice : slices) {
-      std::vector<std::string> cells(columns.size());
-      cells[0] = slice;
-      for (const v1::Measurement* row : errors_) {
-        if (row->slice() != slice) continue;
-        cells[1] = Count(row->n());
-        cells[2 + absl::c_find(candidates, row->candidate()) - candidates.begin()] =
-            Percent(row->value(), 1);
+    for (const std::string& name : candidates) columns.push_back({name, Table::kRight});
+    Table table(std::move(columns));
+    for (const std::string& slice : slices_) {
+      std::vector<std::string> cells = {slice, ""};
+      for (const std::string& name : candidates) {
+        const auto found = errors_.find({slice, name});
+        cells.push_back(found == errors_.end() ? "" : Percent(found->second->value(), 1));
+        if (found != errors_.end()) cells[1] = Count(found->second->n());
       }
       table.Add(std::move(cells));
     }
-    if (table.width() <= width) return "\n" + table.Render();
-    return absl::StrCat("\nToo wide to show here: ", absl::StrJoin(slices, "; "), ".\n");
+    return table;
   }
 
   std::string Choices() const {
@@ -111,7 +117,9 @@ class Summary {
   std::set<std::string> swept_;
   std::set<std::string> with_error_;
   v1::Evaluation main_;
-  std::vector<const v1::Measurement*> errors_;
+  std::vector<std::string> slices_;
+  std::vector<std::string> candidates_;
+  std::map<std::pair<std::string, std::string>, const v1::Measurement*> errors_;
   std::vector<const v1::Measurement*> choices_;
   std::vector<std::string> unshown_;
 };
