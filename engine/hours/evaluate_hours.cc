@@ -151,7 +151,9 @@ class Contest {
     } else {
       Measure(forecasts, report);
     }
-    report.Add("training_error", training_error.Result());
+    // Folds share most of their training restaurants, so the pooled ones give no honest interval.
+    if (const std::optional<Estimate> seen = training_error.Result())
+      report.Add("training_error", Estimate{seen->value, {}, seen->n / split_.folds.size()});
     return absl::OkStatus();
   }
 

@@ -7,7 +7,6 @@
 namespace maitre {
 namespace {
 
-constexpr int kPaperFolds = 10;
 constexpr char kPaperRestaurants[] = "1000";
 constexpr char kPaperTfidf[] = " > tfidf(idf=plain)";
 constexpr char kBernoulli[] = "naive_bayes(model=bernoulli)";
@@ -81,10 +80,11 @@ v1::Study Paper() {
 
 v1::Study LearningCurve() {
   v1::Study study = NewStudy("learning_curve", "Training and test error by training set size.");
-  AddCandidate(study, "bernoulli", absl::StrCat("words > chi2(k=200) | ", kBernoulli));
+  AddCandidate(study, "bernoulli", absl::StrCat("words | ", kBernoulli));
+  study.add_candidates()->set_preset("logistic");
   AddSweep(study, v1::Sweep::CURVE, "restaurants", {"100", "250", "500", "1000", "2000", "4000"})
       .set_one_standard_error(true);
-  study.mutable_protocol()->mutable_hours()->set_folds(kPaperFolds);
+  study.mutable_protocol()->mutable_hours()->set_folds(5);
   study.mutable_protocol()->mutable_hours()->set_training_error(true);
   return study;
 }
