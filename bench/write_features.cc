@@ -13,9 +13,10 @@
 
 #include "engine/hours/division.h"
 #include "engine/hours/training_choice.h"
-#include "engine/ingest/file.h"
+#include "engine/ingest/upload.h"
 #include "engine/pipeline/features.h"
 #include "engine/presets.h"
+#include "engine/records/sha256.h"
 #include "engine/records/status.h"
 
 namespace maitre {
@@ -23,24 +24,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class WholeFile : public ByteSource {
- public:
-  explicit WholeFile(const fs::path& path)
-      : bytes_((std::ostringstream() << std::ifstream(path).rdbuf()).str()) {}
-
-  absl::StatusOr<absl::string_view> Read() override { return std::exchange(unread_, {}); }
-
- private:
-  std::string bytes_;
-  absl::string_view unread_ = bytes_;
-};
-
 struct Collector : RecordSink {
-  absl::Status Add(const v1::Business& business) override {
+  absl::Status AddBusiness(const v1::Business& business, FieldSet) override {
     builder.Add(business);
     return absl::OkStatus();
   }
-  absl::Status Add(const Review& review) override {
+  absl::Status AddReview(const Review& review, FieldSet) override {
     builder.Add(review);
     return absl::OkStatus();
   }
@@ -49,12 +38,26 @@ struct Collector : RecordSink {
 };
 
 absl::StatusOr<Snapshot> ReadFolder(const fs::path& folder) {
-  Collector collector;
-  v1::ImportSummary summary;
+  std::vector<v1::ImportDatasetRequest> messages;
+  v1::ImportDatasetRequest last;
   for (const fs::path& path : fs::directory_iterator(folder)) {
-    WholeFile file(path);
-    RETURN_IF_ERROR(ReadFile(path, file, {}, collector, summary));
+    const std::string bytes = (std::ostringstream() << std::ifstream(path).rdbuf()).str();
+    messages.emplace_back().set_file(path);
+    messages.emplace_back().set_chunk(bytes);
+    v1::FileDigest& digest = *last.mutable_finish()->add_files();
+    digest.set_name(path);
+    digest.set_size_bytes(bytes.size());
+    digest.set_sha256(Sha256::Hex(Sha256::Of(bytes)));
   }
+  messages.push_back(last);
+  auto unsent = messages.begin();
+  const auto next = [&](v1::ImportDatasetRequest& message) {
+    if (unsent == messages.end()) return false;
+    message = std::move(*unsent++);
+    return true;
+  };
+  Collector collector;
+  RETURN_IF_ERROR(ReadUpload({}, next, collector).status());
   return std::move(collector.builder).Build();
 }
 
