@@ -16,19 +16,18 @@ from harness import Server, read_records, scratch_server
 REPEATS = 30
 
 
-def report(work: str, seconds: float, megabytes: float, process: str) -> None:
-    print(f"  {work:34} {seconds:9.3f} s {megabytes:7.0f} MB in the {process}", flush=True)
+def report(work: str, seconds: float, peak_bytes: int, process: str) -> None:
+    print(f"  {work:34} {seconds:9.3f} s {peak_bytes / 1e6:7.0f} MB in the {process}", flush=True)
 
 
 def measure_task(server: Server, task: str, command: str, ids: list[str]) -> None:
     models, seconds = server.timed("train", task, "--dataset", "data", check=False)
     if not models:
         return
-    worker_bytes = int(server.run("operations")[0]["peakMemoryBytes"])
-    report(f"train {task}", seconds, worker_bytes / 2**20, "worker")
-    server.take_peak_megabytes()
+    report(f"train {task}", seconds, server.last_worker_bytes(), "worker")
+    server.forget_peak()
     first, *later = (server.timed(command, each)[1] for each in ids)
-    peak = server.take_peak_megabytes()
+    peak = server.peak_bytes()
     report(f"{command}, first (loads the model)", first, peak, "server")
     report(f"{command}, median of the next", statistics.median(later), peak, "server")
 
@@ -41,7 +40,7 @@ def main() -> None:
         with scratch_server() as server:
             (summary,), seconds = server.timed("import", "data", folder)
             print(f"{folder}: {len(businesses)} businesses, {summary['reviewCount']} reviews")
-            report("import", seconds, server.take_peak_megabytes(), "server")
+            report("import", seconds, server.peak_bytes(), "server")
             measure_task(server, "hours", "hours", businesses[:REPEATS])
             measure_task(server, "taste", "recommend", users)
 

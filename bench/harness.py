@@ -33,11 +33,17 @@ class Server:
         start = time.perf_counter()
         return self.run(*arguments, check=check), time.perf_counter() - start
 
-    def take_peak_megabytes(self) -> float:
-        """The server's most resident memory since the last call, without PostgreSQL and workers."""
+    def peak_bytes(self) -> int:
+        """The most resident memory that the server has held, without PostgreSQL and workers."""
         status = Path(f"/proc/{self.pid}/status").read_text()
+        return 1024 * int(status.partition("VmHWM:")[2].split()[0])
+
+    def forget_peak(self) -> None:
         Path(f"/proc/{self.pid}/clear_refs").write_text("5")
-        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+    def last_worker_bytes(self) -> int:
+        """The peak memory of the newest operation."""
+        return int(self.run("operations")[0]["peakMemoryBytes"])
 
     def load(self, dataset: str, records: Iterable[Record]) -> None:
         """Imports records in Yelp's form."""

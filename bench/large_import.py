@@ -8,18 +8,12 @@ folder (see TMPDIR) needs 25 GB. Exits with 1 if a target is missed.
 
 import argparse
 import json
-import os
 import subprocess
 import sys
-import tempfile
-import time
 from collections import defaultdict, deque
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-BIN = Path(os.environ.get("MAITRE_BUILD_DIR", Path(__file__).parents[1] / "build")) / "bin"
+from harness import BIN, Server, scratch_server
 
 # Yelp's release of 2022, with every business counted as a restaurant.
 FULL_SIZE = {"reviews": 7_000_000, "restaurants": 150_000, "users": 2_000_000}
@@ -30,34 +24,6 @@ MOST_SERVER_BYTES = 500e6
 MOST_TRAINING_BYTES = 12e9
 # Of the time for each review, from a quarter of the size. Indexes grow a little faster than rows.
 MOST_SLOWDOWN = 1.5
-
-
-class Server:
-    def __init__(self, pid: int, address: str) -> None:
-        self.pid = pid
-        self.address = address
-
-    def call(self, *arguments: object) -> tuple[dict[str, Any], float]:
-        """Runs a command, and gives its last message and the seconds that it took."""
-        command = [BIN / "maitre", "--server", self.address, "--json", *arguments]
-        start = time.monotonic()
-        lines = subprocess.check_output([str(word) for word in command]).splitlines()
-        return json.loads(lines[-1]), time.monotonic() - start
-
-    def peak_bytes(self) -> int:
-        status = Path(f"/proc/{self.pid}/status").read_text()
-        return 1024 * int(status.partition("VmHWM:")[2].split()[0])
-
-
-@contextmanager
-def serve(folder: Path) -> Iterator[Server]:
-    command = [str(BIN / "maitre-server"), "--data-dir", str(folder), "--listen", "127.0.0.1:0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stdout
-            yield Server(process.pid, process.stdout.readline().split()[-1])
-        finally:
-            process.terminate()
 
 
 def generate(folder: Path, share: float) -> None:
@@ -75,7 +41,7 @@ def generate(folder: Path, share: float) -> None:
 
 def time_import(server: Server, dataset: str, folder: Path, label: str) -> float:
     """Prints an import's figures, and gives its seconds for each review."""
-    summary, seconds = server.call("import", dataset, folder)
+    (summary,), seconds = server.timed("import", dataset, folder)
     reviews: int = summary["reviewCount"]
     size = sum(int(file["sizeBytes"]) for file in summary["files"])
     print(
@@ -87,9 +53,8 @@ def time_import(server: Server, dataset: str, folder: Path, label: str) -> float
 
 def train(server: Server, task: str) -> int:
     """Prints a training's figures, and gives its peak memory."""
-    operation, _ = server.call("train", task, "--dataset", "whole", "--no-wait")
-    _, seconds = server.call("operations", "watch", operation["id"])
-    peak = int(server.call("operations", "show", operation["id"])[0]["peakMemoryBytes"])
+    seconds = server.timed("train", task, "--dataset", "whole")[1]
+    peak = server.last_worker_bytes()
     print(f"Training {task}: {seconds:.0f} s, peak {peak / 1e6:,.0f} MB")
     return peak
 
@@ -100,8 +65,8 @@ def main() -> int:
     parser.add_argument("--no-training", action="store_true")
     options = parser.parse_args()
 
-    with tempfile.TemporaryDirectory() as scratch, serve(Path(scratch, "data")) as server:
-        files = Path(scratch, "files")
+    with scratch_server() as server:
+        files = server.scratch / "files"
         generate(files, options.share / 4)
         quarter = time_import(server, "quarter", files, "A quarter")
         generate(files, options.share)
