@@ -2,7 +2,7 @@
 
 Usage: python3 bench/large_import.py [--share 0.05] [--no-training]
 
-The import runs at a quarter of the size too, to show how its time grows. At full size the scratch
+Everything runs at a quarter of the size too, to show how its cost grows. At full size the scratch
 folder (see TMPDIR) needs 25 GB. Exits with 1 if a target is missed.
 """
 
@@ -51,11 +51,11 @@ def time_import(server: Server, dataset: str, folder: Path, label: str) -> float
     return seconds / reviews
 
 
-def train(server: Server, task: str) -> int:
+def train(server: Server, task: str, dataset: str) -> int:
     """Prints a training's figures, and gives its peak memory."""
-    seconds = server.timed("train", task, "--dataset", "whole")[1]
+    seconds = server.timed("train", task, "--dataset", dataset)[1]
     peak = server.last_worker_bytes()
-    print(f"Training {task}: {seconds:.0f} s, peak {peak / 1e6:,.0f} MB")
+    print(f"Training {task} on the {dataset}: {seconds:.0f} s, peak {peak / 1e6:,.0f} MB")
     return peak
 
 
@@ -66,10 +66,10 @@ def main() -> int:
     options = parser.parse_args()
 
     with scratch_server() as server:
-        files = server.scratch / "files"
-        generate(files, options.share / 4)
-        quarter = time_import(server, "quarter", files, "A quarter")
+        few, files = server.scratch / "few", server.scratch / "files"
+        generate(few, options.share / 4)
         generate(files, options.share)
+        quarter = time_import(server, "quarter", few, "A quarter")
         whole = time_import(server, "whole", files, "The whole")
         time_import(server, "whole", files, "The whole again")
         met = {
@@ -77,10 +77,11 @@ def main() -> int:
             "server's memory": server.peak_bytes() <= MOST_SERVER_BYTES,
         }
         for task in () if options.no_training else ("hours", "taste"):
-            met[f"memory to train {task}"] = train(server, task) <= MOST_TRAINING_BYTES
+            train(server, task, "quarter")
+            met[f"memory to train {task}"] = train(server, task, "whole") <= MOST_TRAINING_BYTES
 
     for target, held in met.items():
-        print(f"{'Met' if held else 'MISSED'}: {target}")
+        print(f"{'Met' if held else 'MISSED'} at {options.share:.0%} of the full size: {target}")
     return 0 if all(met.values()) else 1
 
 

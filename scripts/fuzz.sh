@@ -19,13 +19,13 @@ read -ra libraries < <(pkg-config --libs absl_{flat_hash_map,statusor,str_format
 mkdir -p "$MAITRE_BUILD_DIR/fuzz"
 cd "$MAITRE_BUILD_DIR/fuzz"
 printf '%s\0' "${parsers[@]/#/$root/}" "$root"/tests/fuzz/*.cc |
-  xargs -0 -n 1 -P "$(job_count)" ccache clang++ -std=c++20 -DNDEBUG -gline-tables-only \
+  xargs -0 -n 1 -P "$(job_count)" ccache clang++-16 -std=c++20 -DNDEBUG -gline-tables-only \
     "${sanitize[@]}" -I"$root" -I"$root/plugins/sdk/include" -isystem ../protos/generated -c
 objects=("${parsers[@]##*/}")
 
 for seeds in "$root"/tests/fuzz/seeds/*.txt; do
   name=$(basename "$seeds" .txt)
-  clang++ "${sanitize[@]}" -fuse-ld=mold -o "$name" "${name}_fuzzer.o" "${objects[@]/%.cc/.o}" \
+  clang++-16 "${sanitize[@]}" -fuse-ld=mold -o "$name" "${name}_fuzzer.o" "${objects[@]/%.cc/.o}" \
     ../engine/{libmaitre_engine.a,ingest/libmaitre_ingest.a,records/libmaitre_records.a} \
     ../protos/libmaitre_messages.a "${libraries[@]}" -lstemmer
   rm -rf "$name.corpus" && mkdir "$name.corpus"

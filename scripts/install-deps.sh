@@ -15,7 +15,7 @@ packages=(
 for option in "$@"; do
   case $option in
     --tests) packages+=(libgmock-dev libgtest-dev make python3-pytest) ;;
-    --fuzz) packages+=(clang libclang-rt-dev) ;;
+    --fuzz) packages+=(clang-16 libclang-rt-16-dev) ;;
     --lint) packages+=(clang-format clang-tidy-16 git shellcheck) ;;
     *) echo "Usage: $0 [--tests] [--lint] [--fuzz]" >&2 && exit 2 ;;
   esac
