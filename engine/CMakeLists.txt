@@ -17,8 +17,9 @@ maitre_library(maitre_engine
     pipeline/artifact.cc pipeline/block.cc pipeline/calibration.cc pipeline/classifier.cc
     pipeline/features.cc pipeline/instance.cc pipeline/parameter.cc pipeline/pipeline.cc
     pipeline/recipe.cc pipeline/registry.cc pipeline/spelling.cc
-    taste/evaluate_taste.cc taste/histories.cc taste/recommender.cc taste/rehearsal.cc
-    taste/scorers.cc taste/taste_model.cc
+    taste/directory.cc taste/evaluate_taste.cc taste/filter.cc taste/histories.cc taste/listing.cc
+    taste/reasons.cc taste/recommender.cc taste/rehearsal.cc
+    taste/scorers.cc taste/shortlist.cc taste/star_reader.cc taste/taste_model.cc
     text/clock_words.cc text/corpus.cc text/stemmer.cc text/tokeniser.cc
   DEPS maitre_records Maitre::sdk
   PRIVATE_DEPS TBB::tbb PkgConfig::utf8proc ${STEMMER_LIBRARY} ${CMAKE_DL_LIBS})

@@ -62,15 +62,19 @@ v1::Recipe StackedHours(bool with_metadata) {
 }
 
 v1::Recipe StackedTaste() {
-  const std::string profile =
-      "words(stem=none, count=reviews, min_rows=10) > tfidf(tf=log) > lsi(topics=128, "
-      "iterations=4) > unit";
-  const std::string blend = "logistic(lambda=0.01, tolerance=1e-5)";
-  return MakeRecipe("stacked",
-                    {{"like_signals", {"bias", "neighbours", profile + " | profile_ridge"}},
-                     {"like", {blend}},
-                     {"rank_signals", {"covisits", "area | nearby", profile + " | similar"}},
-                     {"rank", {blend}}});
+  const std::string words = "words(stem=none, count=reviews, min_rows=10)";
+  const std::string profile = words + " > tfidf(tf=log) > lsi(topics=128, iterations=4) > unit";
+  const std::string facts = " + metadata(categories=0.3, name=0.2, place=0.15) + chain";
+  return MakeRecipe(
+      "stacked",
+      {{"like_signals",
+        {"bias", profile + facts + " | standing", "neighbours", profile + " | profile_ridge",
+         "chain | same_group", "companions(by=stars)"}},
+       {"like", {"logistic(lambda=0.1, tolerance=1e-4)"}},
+       {"rank_signals", {"covisits", "area | nearby", profile + " | similar", "era", "companions"}},
+       {"rank", {"choice"}},
+       {"stars", {"words(stop=none, count=once) > tfidf | logistic(lambda=0.3, tolerance=0.02)"}},
+       {"keywords", {words + " > tfidf(tf=log) > strongest(k=50)"}}});
 }
 
 absl::StatusOr<v1::Recipe> PresetRecipe(v1::Task task, const std::string& name) {
@@ -115,7 +119,7 @@ std::vector<v1::Preset> Presets() {
   add(v1::HOURS, "patterns", "Tf-idf of stems, and a choice among the days seen in training.",
       MakeRecipe("patterns", {{"pipeline", {"words > tfidf | logistic(lambda=0.03)"}}}));
   add(v1::TASTE, "default",
-      "Biases, neighbours and text profiles for liking; co-visits and areas for ranking.",
+      "Biases, neighbours and text profiles for liking; co-visits, areas and dates for ranking.",
       StackedTaste());
   add(v1::TASTE, "bias", "A baseline: the user's generosity and the restaurant's standing.",
       Alone(v1::TASTE, "bias"));

@@ -35,12 +35,13 @@ endfunction()
 maitre_built_in_plugin(features
   SOURCES chi2.cc gibbs.cc lda.cc lsi.cc metadata.cc plugin.cc sentiment.cc stop_words.cc
           term_counter.cc term_extractor.cc time_features.cc time_language.cc weighting.cc
-          occasions.cc whiten.cc words.cc
+          occasions.cc strongest.cc whiten.cc words.cc
   DEPS absl::flat_hash_map absl::flat_hash_set absl::strings)
 maitre_built_in_plugin(classifiers
-  SOURCES descent.cc forest.cc group_mean.cc knn.cc linear_model.cc linear_svm.cc logistic.cc
-          naive_bayes.cc perceptron.cc plugin.cc ridge.cc
+  SOURCES choice.cc descent.cc forest.cc group_mean.cc knn.cc linear_model.cc linear_svm.cc
+          logistic.cc naive_bayes.cc perceptron.cc plugin.cc ridge.cc
           kernel_ridge.cc least_squares.cc network.cc svm.cc tree.cc xgboost.cc
   DEPS absl::flat_hash_map absl::str_format absl::strings ${SVM_LIBRARY} ${XGBOOST_LIBRARY})
 maitre_built_in_plugin(scorers
-  SOURCES bias.cc biases.cc links.cc neighbours.cc plugin.cc profiles.cc visits.cc)
+  SOURCES bias.cc biases.cc dates.cc links.cc neighbours.cc plugin.cc profiles.cc standing.cc
+          visits.cc)

@@ -7,7 +7,7 @@ maitre_program(maitre-server
     operations/materials.cc
     operations/progress_writer.cc operations/runner.cc operations/submit.cc operations/worker.cc
     rpc/dataset_service.cc rpc/endpoint.cc rpc/learning_service.cc rpc/prediction_service.cc
-    rpc/result_service.cc
+    rpc/result_service.cc rpc/small_writes.cc
     serving/audit.cc serving/hours_answers.cc
     serving/loaded_models.cc serving/pin.cc serving/predictor.cc serving/thread_pool.cc
   DEPS maitre_engine maitre_ingest maitre_storage CLI11::CLI11 gRPC::grpc++_reflection

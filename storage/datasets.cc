@@ -1,6 +1,7 @@
 #include "storage/datasets.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "absl/strings/str_join.h"
@@ -114,12 +115,46 @@ absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at) {
 absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at,
                                       absl::Span<const std::string> business_ids) {
   ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
+  return LoadSnapshot(transaction, at, business_ids);
+}
+
+absl::StatusOr<Snapshot> LoadSnapshot(Transaction& transaction, DatasetRevision at,
+                                      absl::Span<const std::string> business_ids) {
   // COPY takes no parameters, so the ids travel in a setting that lasts for the transaction.
   RETURN_IF_ERROR(transaction.Run("SELECT 1 FROM set_config('maitre.business_ids', $1, true)",
                                   std::vector(business_ids.begin(), business_ids.end())));
   return LoadWhere(
       transaction, at,
       "business_id IN (SELECT unnest(current_setting('maitre.business_ids')::text[]))");
+}
+
+absl::StatusOr<std::optional<std::vector<std::string>>> ChangedBusinesses(Database& database,
+                                                                          int32_t since,
+                                                                          DatasetRevision at) {
+  ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
+  // Statistics would have the planner expect each batch to be as large as the first.
+  RETURN_IF_ERROR(transaction.Run("SET LOCAL enable_seqscan = off; SET LOCAL jit = off"));
+  // A review that replaces another may have moved from another business.
+  ASSIGN_OR_RETURN(const Rows rows,
+                   transaction.Query(absl::Substitute(R"(
+      SELECT revision, business_id FROM revisions, LATERAL (
+        SELECT business_id FROM $0 WHERE batch = revisions.batch
+        UNION
+        SELECT unnest(ARRAY[business_id, (
+          SELECT business_id FROM $1 WHERE key = newer.key AND batch = newer.replaces)])
+        FROM $1 AS newer WHERE batch = revisions.batch) AS written
+      WHERE dataset_id = $2 AND revision > $3 AND revision <= $4 AND business_id IS NOT NULL)",
+                                                      kBusinessTable.NameIn(at.dataset_id),
+                                                      kReviewTable.NameIn(at.dataset_id),
+                                                      at.dataset_id, since, at.revision)));
+  std::set<int32_t> revisions;
+  std::set<std::string> ids;
+  for (const Row& row : rows) {
+    revisions.insert(row.Int32(0));
+    ids.emplace(row.Text(1));
+  }
+  if (std::ssize(revisions) != at.revision - since) return std::nullopt;
+  return std::vector(ids.begin(), ids.end());
 }
 
 absl::StatusOr<std::vector<ListedBusiness>> LoadBusinesses(Database& database, DatasetRevision at) {

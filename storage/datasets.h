@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -52,6 +53,14 @@ absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at);
 // Only the businesses with these ids, found by index. Unknown ids are left out.
 absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at,
                                       absl::Span<const std::string> business_ids);
+absl::StatusOr<Snapshot> LoadSnapshot(Transaction& transaction, DatasetRevision at,
+                                      absl::Span<const std::string> business_ids);
+
+// The ids of the businesses whose record or reviews differ between an earlier revision and `at`.
+// None if some revision in between wrote no rows, so that they do not tell what changed.
+absl::StatusOr<std::optional<std::vector<std::string>>> ChangedBusinesses(Database& database,
+                                                                          int32_t since,
+                                                                          DatasetRevision at);
 
 struct ListedBusiness {
   v1::Business business;

@@ -85,6 +85,7 @@ absl::StatusOr<IncomingTable::Outcome> IncomingTable::Index(Transaction& transac
 
   RETURN_IF_ERROR(transaction.Run(absl::Substitute(
       "RELEASE unindexed; CREATE INDEX ON $0 ($1) WHERE replaces IS NOT NULL", name_, table_.key)));
+  RETURN_IF_ERROR(transaction.Run(absl::Substitute("CREATE INDEX ON $0 (batch)", name_)));
   if (table_.key != "business_id") {
     RETURN_IF_ERROR(transaction.Run(absl::Substitute("CREATE INDEX ON $0 (business_id)", name_)));
   }

@@ -10,7 +10,7 @@ maitre_library(maitre_cli
   PRIVATE_DEPS PkgConfig::utf8proc ${CSV_LIBRARY})
 
 maitre_program(maitre
-  SOURCES arguments.cc client.cc console.cc import.cc input.cc learn.cc main.cc predict.cc
+  SOURCES arguments.cc client.cc console.cc import.cc input.cc learn.cc main.cc recommend.cc
           audit.cc export.cc hours.cc study.cc
   DEPS maitre_cli maitre_services OpenSSL::Crypto)
 set_source_files_properties(arguments.cc PROPERTIES

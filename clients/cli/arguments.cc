@@ -37,6 +37,7 @@ class Grammar {
     AddHours();
     AddAudit();
     AddRecommend();
+    AddSmallWrites();
     AddDatasets();
     AddModels();
     AddEvaluations();
@@ -321,8 +322,11 @@ class Grammar {
   void AddRecommend() {
     const auto run = [](const Client& client, const Console& console,
                         const RecommendOptions& options) {
-      if (options.user_id.empty() != options.requests_file.has_value()) {
-        throw Failure(ExitCode::kBadInput, "recommend takes one of: USER_ID or --requests FILE");
+      const bool person = !options.user_id.empty() || !options.ratings.empty();
+      if (person == options.requests_file.has_value()) {
+        throw Failure(ExitCode::kBadInput,
+                      "recommend takes one of: USER_ID or --requests FILE; a newcomer can give "
+                      "--rated instead");
       }
       Recommend(client, console, options);
     };
@@ -347,6 +351,66 @@ class Grammar {
         .add_option_function<Ids>("--candidates", add_candidates, "Several, by spaces or commas")
         ->type_name("ID")
         ->delimiter(',');
+    AddRepeated(command, "--rated", recommend_.ratings, "ID=STARS",
+                "A rating to go by, not stored: 1 to 5, up or down");
+    command.add_flag("--reasons", recommend_.reasons, "Say why each restaurant suits");
+    AddFilters(command);
+  }
+
+  static void AddRepeated(CLI::App& command, const char* name, std::vector<std::string>& values,
+                          const char* type, const char* help) {
+    command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+  }
+
+  void AddFilters(CLI::App& command) {
+    command
+        .add_option("--min-chance", recommend_.min_chance,
+                    "The least chance of liking, from 0 to 1")
+        ->type_name("P");
+    command.add_option("--city", recommend_.city, "Only in this city")->type_name("NAME");
+    AddRepeated(command, "--category", recommend_.categories, "NAME",
+                "Only with one of these categories");
+    command.add_option("--near", recommend_.near, "Only within this circle")
+        ->type_name("LAT,LON,KM")
+        ->delimiter(',')
+        ->expected(3)
+        ->allow_extra_args(false);
+    AddRepeated(command, "--exclude", recommend_.excluded_ids, "ID", "A restaurant to leave out");
+    command.add_flag("--one-per-chain", recommend_.one_per_chain, "Only the best of each name");
+    command.add_option("--open", recommend_.open, "Only open then: \"Fri 19:30\", now or RFC 3339")
+        ->type_name("TIME");
+    command
+        .add_option("--hours-model", recommend_.hours_model,
+                    "Infers unlisted hours; by default hours")
+        ->type_name("M");
+    command.add_flag("--listed-hours", recommend_.listed_hours, "Infer no hours");
+  }
+
+  void AddSmallWrites() {
+    const auto require = [](CLI::App& command, const char* name, std::string& value,
+                            const char* help) {
+      command.add_option(name, value, help)->required()->type_name("");
+    };
+    CLI::App& review =
+        Add(root_, "review", "Add one review or thumb to a dataset", review_, AddReview);
+    require(review, "DATASET", review_.dataset, "It must exist");
+    require(review, "USER_ID", review_.user_id, "Whose review it is");
+    require(review, "BUSINESS_ID", review_.business_id, "What it is of");
+    review.add_option("STARS", review_.stars, "1 to 5, up or down")->type_name("");
+    review.add_option("--text", review_.text, "What they wrote")->type_name("TEXT");
+    review.add_option("--id", review_.review_id, "Replaces the review with this id")
+        ->type_name("ID");
+
+    CLI::App& update =
+        Add(root_, "update", "Change a business's hours, or close it", update_, UpdateBusiness);
+    require(update, "DATASET", update_.dataset, "Where it is stored");
+    require(update, "BUSINESS_ID", update_.business_id, "The business to change");
+    CLI::Option* closed = update.add_flag("--closed", update_.closed, "It has shut down");
+    update.add_flag("--reopened", update_.reopened, "It has not")->excludes(closed);
+    AddRepeated(update, "--hours", update_.hours, "HOURS",
+                "Such as \"Fri 17:30-02:00\"; together they replace its week");
+    update.add_option("--time-zone", update_.time_zone, "Such as America/Phoenix")
+        ->type_name("ZONE");
   }
 
   void AddDatasets() {
@@ -455,6 +519,8 @@ class Grammar {
   AuditOptions audit_;
   VerdictOptions verdicts_;
   RecommendOptions recommend_;
+  ReviewOptions review_;
+  UpdateOptions update_;
   Target target_;
 };
 

@@ -139,6 +139,14 @@ v1::RecordVerdictsResponse Client::RecordVerdicts(const v1::RecordVerdictsReques
   return connection_->Call(&Datasets::RecordVerdicts, request);
 }
 
+v1::ImportSummary Client::AddReviews(const v1::AddReviewsRequest& request) const {
+  return connection_->Call(&Datasets::AddReviews, request);
+}
+
+v1::ImportSummary Client::UpdateBusiness(const v1::UpdateBusinessRequest& request) const {
+  return connection_->Call(&Datasets::UpdateBusiness, request);
+}
+
 v1::Dataset Client::GetDataset(const std::string& name) const {
   return connection_->Call(&Datasets::GetDataset, Named<v1::GetDatasetRequest>(name));
 }

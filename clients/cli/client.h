@@ -7,8 +7,10 @@
 #include "absl/functional/function_ref.h"
 #include "maitre/v1/audit.pb.h"
 #include "maitre/v1/dataset.pb.h"
+#include "maitre/v1/dataset_service.pb.h"
 #include "maitre/v1/operation.pb.h"
 #include "maitre/v1/prediction.pb.h"
+#include "maitre/v1/recommendation.pb.h"
 
 namespace maitre::cli {
 
@@ -37,6 +39,8 @@ class Client {
   void ExportDataset(const v1::ExportDatasetRequest& request,
                      Receive<v1::ExportDatasetResponse> receive) const;
   v1::EraseUserResponse EraseUser(const v1::EraseUserRequest& request) const;
+  v1::ImportSummary AddReviews(const v1::AddReviewsRequest& request) const;
+  v1::ImportSummary UpdateBusiness(const v1::UpdateBusinessRequest& request) const;
   v1::Dataset GetDataset(const std::string& name) const;
   std::vector<v1::Dataset> ListDatasets() const;
   void DeleteDataset(const std::string& name, bool force) const;

@@ -104,9 +104,42 @@ struct RecommendOptions {
   std::string user_id;
   std::vector<std::string> candidate_ids;
   int limit = 0;
+  std::vector<std::string> ratings;  // "ID=STARS", "ID=up" or "ID=down".
+  float min_chance = 0;
+  bool reasons = false;
+  std::string city;
+  std::vector<std::string> categories;
+  std::vector<double> near;  // Empty, or latitude, longitude and kilometres.
+  std::vector<std::string> excluded_ids;
+  bool one_per_chain = false;
+  std::optional<std::string> open;  // "DAY HH:MM", "now" or an RFC 3339 instant.
+  std::string hours_model;
+  bool listed_hours = false;
   std::optional<std::string> requests_file;
 };
 
 void Recommend(const Client& client, const Console& console, const RecommendOptions& options);
+
+struct ReviewOptions {
+  std::string dataset;
+  std::string user_id;
+  std::string business_id;
+  std::optional<std::string> stars;  // A number, "up" or "down".
+  std::string text;
+  std::string review_id;
+};
+
+void AddReview(const Client& client, const Console& console, const ReviewOptions& options);
+
+struct UpdateOptions {
+  std::string dataset;
+  std::string business_id;
+  bool closed = false;
+  bool reopened = false;
+  std::vector<std::string> hours;  // "DAY HH:MM-HH:MM".
+  std::optional<std::string> time_zone;
+};
+
+void UpdateBusiness(const Client& client, const Console& console, const UpdateOptions& options);
 
 }  // namespace maitre::cli

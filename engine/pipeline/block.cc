@@ -43,7 +43,8 @@ MaitreLabels Labels::View() const {
           .outputs = values.columns,
           .values = values.values.data(),
           .classes = classes.empty() ? nullptr : classes.data(),
-          .weights = weights.empty() ? nullptr : weights.data()};
+          .weights = weights.empty() ? nullptr : weights.data(),
+          .groups = groups.empty() ? nullptr : groups.data()};
 }
 
 Labels Labels::Select(absl::Span<const uint32_t> chosen) const {
@@ -57,6 +58,7 @@ Labels Labels::Select(absl::Span<const uint32_t> chosen) const {
     copy_row(values.values, row, part.values.values);
     copy_row(weights, row, part.weights);
     if (!classes.empty()) part.classes.push_back(classes[row]);
+    if (!groups.empty()) part.groups.push_back(groups[row]);
   }
   return part;
 }

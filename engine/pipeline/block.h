@@ -47,6 +47,7 @@ struct Labels {
   Block values;
   std::vector<uint32_t> classes;  // Or empty.
   std::vector<float> weights;     // Or empty.
+  std::vector<uint32_t> groups;   // Or empty.
 
   size_t rows() const { return values.rows; }
   size_t outputs() const { return values.columns; }

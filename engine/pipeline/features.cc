@@ -70,6 +70,13 @@ absl::Status Features::RunBelow(std::optional<size_t> parent, const Input& input
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::string> Features::ColumnName(size_t node, uint32_t column) const {
+  ASSIGN_OR_RETURN(const Instance::Column described, nodes_[node].instance.Describe(column));
+  const std::optional<size_t> parent = nodes_[node].parent;
+  if (described.source && parent) return ColumnName(*parent, *described.source);
+  return described.name;
+}
+
 void Features::Transfer(sdk::State& state) {
   for (Node& node : nodes_) state(node.instance);
 }

@@ -30,6 +30,9 @@ class Features {
   absl::StatusOr<std::vector<Block>> Fit(const Input& input, const Job& job);
   absl::StatusOr<std::vector<Block>> Apply(const Input& input, const Job& job) const;
 
+  // The name of a column of a selected block, which may be empty.
+  absl::StatusOr<std::string> ColumnName(size_t node, uint32_t column) const;
+
   void Transfer(sdk::State& state);
 
  private:

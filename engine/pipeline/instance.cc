@@ -65,7 +65,8 @@ class Instance::Call {
              .restaurant_count = given.restaurant_count,
              .candidates = given.candidates ? given.candidates->data() : nullptr,
              .candidate_count = given.candidates ? given.candidates->size() : 0,
-             .focus = given.focus.data()};
+             .focus = given.focus.data(),
+             .receptions = given.receptions.empty() ? nullptr : given.receptions.data()};
   }
 
   Call(const Call&) = delete;

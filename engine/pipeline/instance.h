@@ -25,6 +25,7 @@ struct Input {
   uint32_t restaurant_count = 0;
   std::optional<absl::Span<const uint32_t>> candidates;
   absl::Span<const float> focus;
+  absl::Span<const MaitreReception> receptions;
 };
 
 // A step and its state: the one place that calls into a plugin's components. It is fitted or loaded

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 
+#include "absl/container/flat_hash_map.h"
 #include "engine/evaluation/split.h"
 #include "engine/parallel.h"
 #include "engine/records/status.h"
@@ -15,8 +16,10 @@ namespace {
 constexpr uint32_t kHoldOutOneIn = 4;
 constexpr uint32_t kFewestReviews = 20;
 constexpr size_t kListLength = 20;
+constexpr size_t kNewcomerRatings = 3;
 
 struct TestUser {
+  absl::string_view id;
   std::vector<MaitreRating> history;
   std::vector<MaitreRating> held;
 };
@@ -35,11 +38,11 @@ Split HoldOut(const Snapshot& snapshot, absl::Span<const uint32_t> restaurants,
                  .popularity = std::vector<float>(restaurants.size())};
   Ratio likes;
   for (uint32_t user = 0; user < all.users.size(); ++user) {
-    TestUser test;
+    TestUser test = {.id = all.users[user].id};
     for (const MaitreRating& rating : all.RatingsOf(user)) {
       const uint32_t review = all.reviews[&rating - all.ratings.data()];
       Part part = Part::kTraining;
-      if (all.users[user].review_count >= kFewestReviews && review != Histories::kSeveral) {
+      if (all.users[user].review_count >= kFewestReviews && review != Histories::kNoSingleReview) {
         part = PartOf(absl::StrCat(all.users[user].id, "|", snapshot.reviews()[review].business_id),
                       kHoldOutOneIn);
       }
@@ -79,16 +82,19 @@ struct Answer {
 
 void MeasureChances(absl::Span<const Answer> answers, uint64_t seed, const Report& report) {
   std::vector<Outcome> all;
-  Ratio user_auc, loss, accuracy, precision;
+  Ratio user_auc, loss, accuracy, precision, gap;
   for (const Answer& answer : answers) {
     if (answer.outcomes.empty()) return;
     double lost = 0;
     double right = 0;
+    double excess = 0;
     for (const Outcome& outcome : answer.outcomes) {
       all.push_back(outcome);
       lost += LogLoss(outcome.score, outcome.happened);
       right += (outcome.score >= 0.5) == outcome.happened;
+      excess += outcome.score - outcome.happened;
     }
+    gap.Add(excess, answer.outcomes.size());
     loss.Add(lost, answer.outcomes.size());
     accuracy.Add(right, answer.outcomes.size());
     precision.Add(TopQuarterPrecision(answer.outcomes));
@@ -97,6 +103,7 @@ void MeasureChances(absl::Span<const Answer> answers, uint64_t seed, const Repor
   report.Add("auc", AucWithInterval(std::move(all), seed));
   report.Add("user_auc", user_auc.Result());
   report.Add("log_loss", loss.Result());
+  report.Add("calibration_gap", gap.Result());
   report.Add("accuracy", accuracy.Result());
   report.Add("top_quarter_precision", precision.Result());
 }
@@ -125,13 +132,27 @@ void MeasureLists(absl::Span<const TestUser> users, absl::Span<const Answer> ans
   report.Add("ndcg_at_20", ndcg.Result());
 }
 
-// `score` gives either or both parts of Scores, for the whole catalogue.
-absl::Status Measure(const Split& split, uint64_t seed, const Report& report,
-                     absl::FunctionRef<absl::StatusOr<Scores>(const TestUser&)> score) {
-  std::vector<Answer> answers(split.users.size());
+// Gives either or both parts of Scores, for the whole catalogue.
+using ScoreHistory = absl::FunctionRef<absl::StatusOr<Scores>(absl::Span<const MaitreRating>)>;
+
+// The few ratings that a user would have come with as a newcomer, chosen by a hash.
+std::vector<MaitreRating> FirstFew(const TestUser& user) {
+  std::vector<MaitreRating> few = user.history;
+  std::ranges::sort(
+      few, {}, [seed = sdk::Hash({user.id.data(), user.id.size()})](const MaitreRating& rating) {
+        return sdk::Combine(seed, rating.restaurant);
+      });
+  few.resize(std::min(few.size(), kNewcomerRatings));
+  std::ranges::sort(few, {}, &MaitreRating::restaurant);
+  return few;
+}
+
+absl::Status MeasureSlice(absl::Span<const TestUser> users, bool newcomers, uint64_t seed,
+                          const Report& report, ScoreHistory score) {
+  std::vector<Answer> answers(users.size());
   RETURN_IF_ERROR(TryParallelFor(answers.size(), [&](size_t i) -> absl::Status {
-    const TestUser& user = split.users[i];
-    ASSIGN_OR_RETURN(Scores scores, score(user));
+    const TestUser& user = users[i];
+    ASSIGN_OR_RETURN(Scores scores, score(newcomers ? FirstFew(user) : user.history));
     if (!scores.like.empty()) {
       for (const MaitreRating& rating : user.held) {
         answers[i].outcomes.push_back(
@@ -145,8 +166,26 @@ absl::Status Measure(const Split& split, uint64_t seed, const Report& report,
     return absl::OkStatus();
   }));
   MeasureChances(answers, seed, report);
-  MeasureLists(split.users, answers, report);
+  MeasureLists(users, answers, report);
   return absl::OkStatus();
+}
+
+absl::Status Measure(absl::Span<const TestUser> users, uint64_t seed, const Report& report,
+                     ScoreHistory score) {
+  RETURN_IF_ERROR(MeasureSlice(users, /*newcomers=*/false, seed, report, score));
+  return MeasureSlice(users, /*newcomers=*/true, seed, report.Slice("three reviews"), score);
+}
+
+// The test users with their histories as a model reads them, which may add guessed stars.
+std::vector<TestUser> WithHistories(std::vector<TestUser> users, const Histories& read) {
+  absl::flat_hash_map<absl::string_view, TestUser*> by_id;
+  for (TestUser& user : users) by_id[user.id] = &user;
+  for (uint32_t user = 0; user < read.users.size(); ++user) {
+    const auto found = by_id.find(read.users[user].id);
+    if (found != by_id.end())
+      found->second->history.assign(read.RatingsOf(user).begin(), read.RatingsOf(user).end());
+  }
+  return users;
 }
 
 }  // namespace
@@ -174,14 +213,16 @@ absl::Status EvaluateTaste(const Experiment& experiment, const Snapshot& snapsho
     RETURN_IF_ERROR(model.Fit(
         snapshot, split.hidden,
         job.Begin("training", 1.0 * i / contenders.size(), (i + 1.0) / contenders.size())));
-    RETURN_IF_ERROR(Measure(split, job.seed, contenders[i].ReportTo(evaluation),
-                            [&](const TestUser& user) { return model.Score(user.history); }));
+    ASSIGN_OR_RETURN(const Histories read, model.Read(snapshot, restaurants, split.hidden, job));
+    RETURN_IF_ERROR(Measure(WithHistories(split.users, read), job.seed,
+                            contenders[i].ReportTo(evaluation),
+                            [&](auto history) { return model.Score(history, model.catalogue()); }));
   }
-  RETURN_IF_ERROR(Measure(split, job.seed, {evaluation, "always like"}, [&](const TestUser&) {
+  RETURN_IF_ERROR(Measure(split.users, job.seed, {evaluation, "always like"}, [&](auto) {
     return Scores{.like = std::vector<float>(restaurants.size(), split.like_rate)};
   }));
-  return Measure(split, job.seed, {evaluation, "popularity"},
-                 [&](const TestUser&) { return Scores{.order = split.popularity}; });
+  return Measure(split.users, job.seed, {evaluation, "popularity"},
+                 [&](auto) { return Scores{.order = split.popularity}; });
 }
 
 }  // namespace maitre

@@ -7,6 +7,14 @@
 #include "engine/records/business.h"
 
 namespace maitre {
+namespace {
+
+uint32_t DayOf(const Review& review) {
+  constexpr int64_t kSecondsPerDay = 86400;
+  return std::clamp<int64_t>(review.unix_seconds.value_or(0) / kSecondsPerDay, 0, INT32_MAX);
+}
+
+}  // namespace
 
 std::vector<uint32_t> RestaurantsIn(const Snapshot& snapshot) {
   std::vector<uint32_t> restaurants;
@@ -17,7 +25,7 @@ std::vector<uint32_t> RestaurantsIn(const Snapshot& snapshot) {
 }
 
 Histories Histories::Of(const Snapshot& snapshot, absl::Span<const uint32_t> catalogue,
-                        const std::vector<bool>& hidden) {
+                        const std::vector<bool>& hidden, absl::Span<const float> guesses) {
   struct Visit {
     uint32_t user;
     uint32_t restaurant;
@@ -27,7 +35,6 @@ Histories Histories::Of(const Snapshot& snapshot, absl::Span<const uint32_t> cat
   std::vector<Visit> visits;
   absl::flat_hash_map<absl::string_view, uint32_t> numbers;
   for (uint32_t restaurant = 0; restaurant < catalogue.size(); ++restaurant) {
-    if (catalogue[restaurant] == kGone) continue;
     for (const Review& review : snapshot.ReviewsOf(catalogue[restaurant])) {
       if (!hidden.empty() && hidden[&review - snapshot.reviews().data()]) continue;
       uint32_t user = histories.users.size();
@@ -47,14 +54,16 @@ Histories Histories::Of(const Snapshot& snapshot, absl::Span<const uint32_t> cat
                               return std::tuple(visit.review->stars.has_value(),
                                                 visit.review->unix_seconds, visit.review);
                             })->review;
-    if (!latest.stars) {
+    const uint32_t position = &latest - snapshot.reviews().data();
+    const float stars = latest.stars.value_or(guesses.empty() ? 0 : guesses[position]);
+    if (stars == 0) {
       histories.unrated.push_back({first->user, first->restaurant, 0});
       continue;
     }
     User& user = histories.users[first->user];
     if (user.rating_count++ == 0) user.first = histories.ratings.size();
-    histories.ratings.push_back({first->user, first->restaurant, *latest.stars});
-    histories.reviews.push_back(last - first == 1 ? &latest - snapshot.reviews().data() : kSeveral);
+    histories.ratings.push_back({first->user, first->restaurant, stars, DayOf(latest)});
+    histories.reviews.push_back(last - first == 1 && latest.stars ? position : kNoSingleReview);
   }
   return histories;
 }

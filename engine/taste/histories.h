@@ -16,14 +16,13 @@ std::vector<uint32_t> RestaurantsIn(const Snapshot& snapshot);
 // Who rated what. Someone who rated a restaurant twice counts with their latest stars, and a
 // rating with no user id counts as that of a user with no other.
 struct Histories {
-  static constexpr uint32_t kGone = UINT32_MAX;
-  static constexpr uint32_t kSeveral = UINT32_MAX;
+  static constexpr uint32_t kNoSingleReview = UINT32_MAX;
 
-  // Restaurant r is snapshot.businesses()[catalogue[r]], or kGone. Reviews marked in `hidden`,
-  // which is empty or runs along snapshot.reviews(), are left out. User ids point into the
-  // snapshot.
+  // Restaurant r is snapshot.businesses()[catalogue[r]]. Reviews marked in `hidden` are left out,
+  // and `guesses` stand in where a user gave a restaurant no stars; each is empty or runs along
+  // snapshot.reviews(). User ids point into the snapshot.
   static Histories Of(const Snapshot& snapshot, absl::Span<const uint32_t> catalogue,
-                      const std::vector<bool>& hidden = {});
+                      const std::vector<bool>& hidden = {}, absl::Span<const float> guesses = {});
 
   struct User {
     absl::string_view id;
@@ -34,10 +33,10 @@ struct Histories {
 
   std::vector<User> users;
   std::vector<MaitreRating> ratings;  // By user, then restaurant.
-  // For each rating, its position in snapshot.reviews(), or kSeveral if the user has more than one
-  // review of that restaurant.
+  // For each rating, its position in snapshot.reviews(), or kNoSingleReview if its stars are a
+  // guess or the user has more than one review of that restaurant. Only the others can be held out.
   std::vector<uint32_t> reviews;
-  // Restaurants that a user reviewed but gave no stars, in the same order.
+  // Restaurants that a user reviewed with no stars, given or guessed, in the same order.
   std::vector<MaitreRating> unrated;
 
   absl::Span<const MaitreRating> RatingsOf(uint32_t user) const {

@@ -4,18 +4,37 @@
 #include <cmath>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_format.h"
 #include "engine/pipeline/artifact.h"
+#include "engine/records/request_review.h"
 #include "engine/records/status.h"
+#include "engine/taste/reasons.h"
 
 namespace maitre {
 namespace {
 
 constexpr int kDefaultLimit = 10;
 constexpr int kMaxLimit = 10000;  // Keeps an answer under gRPC's 4 MB.
+constexpr int kMaxLimitWithReasons = 100;
+constexpr int kMaxReviews = 1000;
+// Guessing the stars of this much text takes about a millisecond.
+constexpr size_t kMostQuickText = 64 << 10;
 
-absl::Span<const MaitreRating> OfUser(const std::vector<MaitreRating>& ratings, uint32_t user) {
-  const auto found = std::ranges::equal_range(ratings, user, {}, &MaitreRating::user);
-  return {found.data(), found.size()};
+absl::Status CheckLimits(const v1::RecommendRequest& request, int limit) {
+  const int most = request.reasons() ? kMaxLimitWithReasons : kMaxLimit;
+  if (limit < 0 || limit > most) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("an answer ", request.reasons() ? "with reasons " : "", "holds 1 to ", most,
+                     " restaurants; set a limit in that range"));
+  }
+  if (!(request.min_like_probability() >= 0 && request.min_like_probability() <= 1))
+    return absl::InvalidArgumentError("min_like_probability runs from 0 to 1");
+  if (request.reviews_size() > kMaxReviews) {
+    return absl::InvalidArgumentError(absl::StrCat("a request holds at most ", kMaxReviews,
+                                                   " reviews; add more to the dataset instead"));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -23,98 +42,143 @@ absl::Span<const MaitreRating> OfUser(const std::vector<MaitreRating>& ratings, 
 absl::StatusOr<std::unique_ptr<const Recommender>> Recommender::Load(const Registry& registry,
                                                                      absl::string_view artifact,
                                                                      const Snapshot& snapshot) {
-  std::optional<TasteModel> model;
-  RETURN_IF_ERROR(
-      ReadArtifact(artifact, v1::TASTE, registry, TasteRecipes(),
-                   [&](const Recipe& recipe, sdk::State& state) { state(model.emplace(recipe)); }));
-  ASSIGN_OR_RETURN(const std::vector<uint32_t> positions, model->Extend(snapshot));
-  return std::unique_ptr<const Recommender>(
-      new Recommender(*std::move(model), snapshot, positions));
+  std::shared_ptr<TasteModel> model;
+  RETURN_IF_ERROR(ReadArtifact(artifact, v1::TASTE, registry, TasteRecipes(),
+                               [&](const Recipe& recipe, sdk::State& state) {
+                                 model = std::make_shared<TasteModel>(recipe);
+                                 state(*model);
+                               }));
+  return Recommender(model, Directory(*model)).Updated(snapshot);
 }
 
-Recommender::Recommender(TasteModel model, const Snapshot& snapshot,
-                         absl::Span<const uint32_t> positions)
-    : model_(std::move(model)), restaurants_(positions.size()) {
-  for (uint32_t number = 0; number < positions.size(); ++number) {
-    const bool gone = positions[number] == Histories::kGone;
-    if (gone || snapshot.businesses()[positions[number]].closed_for_good())
-      never_offered_.push_back(number);
-    if (gone) continue;
-    const v1::Business& business = snapshot.businesses()[positions[number]];
-    v1::Recommendation& listing = restaurants_[number].listing;
-    listing.set_business_id(business.business_id());
-    listing.set_name(business.name());
-    listing.set_city(business.city());
-    *listing.mutable_categories() = business.categories();
-    numbers_[business.business_id()] = number;
-  }
-
-  Histories histories = Histories::Of(snapshot, positions);
-  ratings_ = std::move(histories.ratings);
-  unrated_ = std::move(histories.unrated);
-  for (const MaitreRating& rating : ratings_) ++restaurants_[rating.restaurant].rating_count;
-  users_.reserve(histories.users.size());
-  for (uint32_t user = 0; user < histories.users.size(); ++user) {
-    const absl::string_view id = histories.users[user].id;
-    if (!id.empty()) users_[id] = {OfUser(ratings_, user), OfUser(unrated_, user)};
-  }
+absl::StatusOr<std::unique_ptr<const Recommender>> Recommender::Updated(
+    const Snapshot& changes) const {
+  ASSIGN_OR_RETURN(Directory directory, directory_.Updated(*model_, changes));
+  return std::unique_ptr<const Recommender>(new Recommender(model_, std::move(directory)));
 }
 
-absl::StatusOr<std::vector<uint32_t>> Recommender::Find(const v1::RecommendRequest& request) const {
-  std::vector<uint32_t> candidates;
-  absl::flat_hash_set<uint32_t> seen;
-  for (const std::string& id : request.candidate_ids()) {
-    const auto found = numbers_.find(id);
-    if (found == numbers_.end()) {
-      return absl::NotFoundError(
-          absl::StrCat("the candidate \"", id, "\" is not a restaurant in the model's dataset"));
-    }
-    if (seen.insert(found->second).second) candidates.push_back(found->second);
-  }
-  return candidates;
+bool Recommender::IsQuick(const v1::RecommendRequest& request) const {
+  const v1::RestaurantFilter& filter = request.filter();
+  const bool may_infer = filter.open_case() != v1::RestaurantFilter::OPEN_NOT_SET &&
+                         !filter.listed_hours_only() && directory_.lacks_some_hours();
+  size_t text = 0;
+  for (const v1::Review& review : request.reviews())
+    text += review.has_stars() ? 0 : review.text().size();
+  return !request.reasons() && !may_infer && text <= kMostQuickText;
 }
 
-absl::StatusOr<v1::RecommendResponse> Recommender::Recommend(
-    const v1::RecommendRequest& request) const {
-  ASSIGN_OR_RETURN(const std::vector<uint32_t> candidates, Find(request));
-  const bool given = !candidates.empty();
+absl::StatusOr<v1::RecommendResponse> Recommender::Recommend(const v1::RecommendRequest& request,
+                                                             const Lookups& lookups) const {
+  ASSIGN_OR_RETURN(const std::vector<uint32_t> given, CandidatesOf(request));
+  const Candidates candidates = given.empty() ? std::nullopt : Candidates(given);
   const int limit = request.limit() != 0 ? request.limit()
-                    : given              ? candidates.size()
+                    : candidates         ? given.size()
                                          : kDefaultLimit;
-  if (limit < 0 || limit > kMaxLimit) {
-    return absl::InvalidArgumentError(absl::StrCat("an answer holds 1 to ", kMaxLimit,
-                                                   " restaurants; set a limit in that range"));
-  }
-  const auto found = users_.find(request.user_id());
-  const User user = found != users_.end() ? found->second : User();
-  const auto restaurant_at = [&](size_t i) -> const Restaurant& {
-    return restaurants_[given ? candidates[i] : i];
-  };
+  RETURN_IF_ERROR(CheckLimits(request, limit));
+  ASSIGN_OR_RETURN(const Filter filter, Filter::Check(request.filter()));
+  ASSIGN_OR_RETURN(const std::vector<MaitreRating> visits, VisitsOf(request));
+  std::vector<MaitreRating> history = visits;
+  std::erase_if(history, [](const MaitreRating& visit) { return visit.stars == 0; });
 
-  ASSIGN_OR_RETURN(Scores scores,
-                   model_.Score(user.ratings, given ? Candidates(candidates) : std::nullopt));
-  if (user.ratings.empty()) {
+  const Catalogue& catalogue = directory_.catalogue();
+  ASSIGN_OR_RETURN(Scores scores, model_->Score(history, catalogue, candidates));
+  if (history.empty()) {
     for (size_t i = 0; i < scores.order.size(); ++i)
-      scores.order[i] = scores.like[i] * (1 + restaurant_at(i).rating_count);
+      scores.order[i] =
+          scores.like[i] * (1 + catalogue.receptions[candidates ? given[i] : i].count);
   }
-  if (!given) {
-    for (const uint32_t number : never_offered_) scores.order[number] = -INFINITY;
-    for (const auto reviewed : {user.ratings, user.unrated}) {
-      for (const MaitreRating& rating : reviewed) scores.order[rating.restaurant] = -INFINITY;
-    }
+  if (!candidates) {
+    for (const uint32_t number : directory_.never_offered()) scores.order[number] = -INFINITY;
+    for (const MaitreRating& visit : visits) scores.order[visit.restaurant] = -INFINITY;
   }
 
   v1::RecommendResponse response;
   response.set_user_id(request.user_id());
-  response.set_rating_count(user.ratings.size());
-  response.set_basis(user.ratings.empty() ? v1::RecommendResponse::POPULARITY
-                                          : v1::RecommendResponse::PERSONAL);
-  for (const uint32_t i : Best(scores.order, limit)) {
-    v1::Recommendation& recommendation = *response.add_recommendations() = restaurant_at(i).listing;
-    recommendation.set_like_probability(scores.like[i]);
-    recommendation.set_score(scores.order[i]);
-  }
+  response.set_rating_count(history.size());
+  response.set_basis(history.empty() ? v1::RecommendResponse::POPULARITY
+                                     : v1::RecommendResponse::PERSONAL);
+  const InferHours none;
+  const Shortlist shortlist(directory_, request, filter, candidates,
+                            request.filter().listed_hours_only() ? none : lookups.infer_hours);
+  RETURN_IF_ERROR(shortlist.Fill(std::move(scores), limit, response));
+  if (request.reasons()) RETURN_IF_ERROR(AddReasons(history, lookups, response));
   return response;
+}
+
+absl::StatusOr<uint32_t> Recommender::Find(absl::string_view role,
+                                           const std::string& business_id) const {
+  if (const std::optional<uint32_t> number = directory_.Find(business_id)) return *number;
+  return absl::NotFoundError(absl::StrCat(role, " \"",
+                                          absl::Utf8SafeCHexEscape(business_id.substr(0, 100)),
+                                          "\" is not a restaurant in the model's dataset"));
+}
+
+absl::StatusOr<std::vector<uint32_t>> Recommender::CandidatesOf(
+    const v1::RecommendRequest& request) const {
+  std::vector<uint32_t> candidates;
+  absl::flat_hash_set<uint32_t> seen;
+  for (const std::string& id : request.candidate_ids()) {
+    ASSIGN_OR_RETURN(const uint32_t number, Find("the candidate", id));
+    if (seen.insert(number).second) candidates.push_back(number);
+  }
+  return candidates;
+}
+
+absl::StatusOr<std::vector<MaitreRating>> Recommender::VisitsOf(
+    const v1::RecommendRequest& request) const {
+  std::vector<MaitreRating> stored = directory_.VisitsOf(request.user_id());
+  if (request.reviews().empty()) return stored;
+
+  // The request's reviews are read as a dataset of one user.
+  Snapshot::Builder builder;
+  absl::flat_hash_set<uint32_t> reviewed;
+  for (int i = 0; i < request.reviews_size(); ++i) {
+    const v1::Review& given = request.reviews(i);
+    ASSIGN_OR_RETURN(const uint32_t number, Find("the reviewed business", given.business_id()));
+    if (reviewed.insert(number).second) builder.Add(directory_.listing(number)->business);
+    const std::string key = absl::StrFormat("%04d", i);
+    absl::StatusOr<Review> review = ReviewInRequest(given);
+    if (review.ok() && !review->stars && review->text.empty())
+      review = absl::InvalidArgumentError("a review needs text, stars or both");
+    RETURN_IF_ERROR(At(absl::StrCat("reviews[", i, "]"), review.status()));
+    review->key = key;
+    review->user_id = "the person asking";
+    builder.Add(*review);
+  }
+  const Snapshot snapshot = std::move(builder).Build();
+  ASSIGN_OR_RETURN(const Histories read, model_->Read(snapshot, RestaurantsIn(snapshot), {}, {}));
+
+  std::erase_if(stored,
+                [&](const MaitreRating& visit) { return reviewed.contains(visit.restaurant); });
+  for (const auto* ratings : {&read.ratings, &read.unrated}) {
+    for (MaitreRating rating : *ratings) {
+      ASSIGN_OR_RETURN(rating.restaurant,
+                       Find("", snapshot.businesses()[rating.restaurant].business_id()));
+      stored.push_back(rating);
+    }
+  }
+  std::ranges::sort(stored, {}, &MaitreRating::restaurant);
+  return stored;
+}
+
+absl::Status Recommender::AddReasons(absl::Span<const MaitreRating> history, const Lookups& lookups,
+                                     v1::RecommendResponse& response) const {
+  std::vector<std::string> ids;
+  for (const v1::Recommendation& each : response.recommendations())
+    ids.push_back(each.business_id());
+  Snapshot reviews = Snapshot::Builder().Build();
+  if (lookups.load_reviews) {
+    ASSIGN_OR_RETURN(reviews, lookups.load_reviews(ids));
+  }
+  const Explainer explainer(*model_, directory_, response.user_id(), history);
+  for (v1::Recommendation& each : *response.mutable_recommendations()) {
+    ASSIGN_OR_RETURN(const uint32_t number, Find("", each.business_id()));
+    const std::optional<size_t> position = reviews.Find(each.business_id());
+    ASSIGN_OR_RETURN(*each.mutable_reasons(),
+                     explainer.Explain(number, position ? reviews.ReviewsOf(*position)
+                                                        : absl::Span<const Review>()));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace maitre

@@ -1,16 +1,17 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "engine/pipeline/registry.h"
 #include "engine/records/snapshot.h"
-#include "engine/taste/taste_model.h"
-#include "maitre/v1/prediction.pb.h"
+#include "engine/taste/directory.h"
+#include "engine/taste/shortlist.h"
+#include "maitre/v1/recommendation.pb.h"
 
 namespace maitre {
 
@@ -18,37 +19,45 @@ namespace maitre {
 // newer than the model's. Immutable, and safe to call from many threads.
 class Recommender {
  public:
+  // What some requests need from the same revision, and a recommender does not hold.
+  struct Lookups {
+    // These businesses with their reviews. Without it, reasons have no quotes.
+    std::function<absl::StatusOr<Snapshot>(absl::Span<const std::string> ids)> load_reviews;
+    // Without it, a time can be judged only by listed hours.
+    InferHours infer_hours;
+  };
+
   // Fails as HoursModel::Load does. Neither the artifact nor the snapshot is needed afterwards.
   static absl::StatusOr<std::unique_ptr<const Recommender>> Load(const Registry& registry,
                                                                  absl::string_view artifact,
                                                                  const Snapshot& snapshot);
 
-  // Checks the request and answers it, complete but for its provenance. Runs on the calling thread
-  // and never blocks.
-  absl::StatusOr<v1::RecommendResponse> Recommend(const v1::RecommendRequest& request) const;
+  // The same model at a later revision. `changes` holds each business whose record or reviews have
+  // changed since, with all of its reviews.
+  absl::StatusOr<std::unique_ptr<const Recommender>> Updated(const Snapshot& changes) const;
+
+  // Whether a request takes no lookup and little time, so that it can be answered on any thread.
+  bool IsQuick(const v1::RecommendRequest& request) const;
+
+  // Checks the request and answers it, complete but for its provenance.
+  absl::StatusOr<v1::RecommendResponse> Recommend(const v1::RecommendRequest& request,
+                                                  const Lookups& lookups = {}) const;
 
  private:
-  struct Restaurant {
-    v1::Recommendation listing;  // All but the scores.
-    float rating_count = 0;
-  };
-  struct User {
-    absl::Span<const MaitreRating> ratings;
-    absl::Span<const MaitreRating> unrated;
-  };
+  Recommender(std::shared_ptr<const TasteModel> model, Directory directory)
+      : model_(std::move(model)), directory_(std::move(directory)) {}
 
-  Recommender(TasteModel model, const Snapshot& snapshot, absl::Span<const uint32_t> positions);
-
+  // NOT_FOUND says what the id was given as.
+  absl::StatusOr<uint32_t> Find(absl::string_view role, const std::string& business_id) const;
   // Each once, in the order asked.
-  absl::StatusOr<std::vector<uint32_t>> Find(const v1::RecommendRequest& request) const;
+  absl::StatusOr<std::vector<uint32_t>> CandidatesOf(const v1::RecommendRequest& request) const;
+  // As Directory::VisitsOf, with the request's own reviews.
+  absl::StatusOr<std::vector<MaitreRating>> VisitsOf(const v1::RecommendRequest& request) const;
+  absl::Status AddReasons(absl::Span<const MaitreRating> history, const Lookups& lookups,
+                          v1::RecommendResponse& response) const;
 
-  TasteModel model_;
-  std::vector<Restaurant> restaurants_;
-  std::vector<uint32_t> never_offered_;
-  absl::flat_hash_map<std::string, uint32_t> numbers_;
-  std::vector<MaitreRating> ratings_;
-  std::vector<MaitreRating> unrated_;
-  absl::flat_hash_map<std::string, User> users_;
+  std::shared_ptr<const TasteModel> model_;
+  Directory directory_;
 };
 
 }  // namespace maitre

@@ -10,8 +10,12 @@ namespace maitre {
 namespace {
 
 constexpr size_t kFolds = 5;
-// The classifiers have about ten weights each, and gain nothing from more targets than this.
-constexpr size_t kMaxTargets = 20000;
+// The classifiers have about a dozen weights each, and gain nothing from more targets than this.
+constexpr std::array<size_t, kTierStarts.size()> kMostTargets = {4000, 5000, 20000};
+// The text of a target is lost to the features, so a tier takes at most one rating in this many.
+constexpr std::array<size_t, kTierStarts.size()> kTargetOneIn = {16, 16, 4};
+// With fewer, a tier's own weights are noisier than those of all tiers are wrong.
+constexpr size_t kFewestTargets = 1000;
 // Keeps a few very heavy users from being all of the targets.
 constexpr size_t kMaxTargetsPerUser = 50;
 constexpr size_t kDrawsPerLike = 24;
@@ -58,27 +62,24 @@ class Fold {
   absl::Status AddUser(uint32_t user, uint64_t seed) {
     const absl::Span<const MaitreRating> all = histories_.RatingsOf(user);
     std::vector<MaitreRating> history;
+    std::vector<MaitreRating> targets;
+    for (const MaitreRating& rating : all)
+      (held_[&rating - histories_.ratings.data()] ? targets : history).push_back(rating);
     std::vector<uint32_t> candidates;
-    const auto add = [&](uint32_t restaurant, bool liked, float weight) {
-      candidates.push_back(restaurant);
-      rows_.liked.values.values.push_back(liked);
-      rows_.liked.weights.push_back(weight);
-    };
-    size_t likes = 0;
-    for (const MaitreRating& rating : all) {
-      if (!held_[&rating - histories_.ratings.data()]) {
-        history.push_back(rating);
-        continue;
+    for (const MaitreRating& target : targets) {
+      const uint32_t group = rows_.tiers.size();
+      const auto add = [&](uint32_t restaurant, bool liked) {
+        candidates.push_back(restaurant);
+        rows_.liked.values.values.push_back(liked);
+        rows_.liked.groups.push_back(group);
+        rows_.tiers.push_back(TierOf(history.size()));
+      };
+      add(target.restaurant, Likes(target));
+      for (size_t i = 0; draw_ && Likes(target) && i < kDrawsPerLike; ++i) {
+        const uint32_t drawn = sdk::Combine(sdk::Combine(seed, group), i) % catalogue_.size;
+        if (!std::ranges::binary_search(all, drawn, {}, &MaitreRating::restaurant))
+          add(drawn, false);
       }
-      rows_.target_rows.push_back(rows_.liked.weights.size());
-      add(rating.restaurant, Likes(rating), 1);
-      likes += Likes(rating);
-    }
-    // Draws go by the number of likes, so that each like is set against one whole catalogue.
-    for (size_t i = 0; draw_ && i < likes * kDrawsPerLike; ++i) {
-      const uint32_t drawn = sdk::Combine(seed, i) % catalogue_.size;
-      if (std::ranges::binary_search(all, drawn, {}, &MaitreRating::restaurant)) continue;
-      add(drawn, false, static_cast<float>(catalogue_.size) / kDrawsPerLike);
     }
     ASSIGN_OR_RETURN(const Signals like, like_.Score(history, catalogue_, candidates));
     ASSIGN_OR_RETURN(const Signals rank, rank_.Score(history, catalogue_, candidates));
@@ -98,21 +99,34 @@ class Fold {
 
 }  // namespace
 
+size_t TierOf(size_t rating_count) {
+  return std::ranges::upper_bound(kTierStarts, rating_count) - kTierStarts.begin() - 1;
+}
+
 std::vector<uint32_t> ChooseTargets(const Histories& histories) {
+  // In the top tier the heaviest users come first. In the others the order is by chance.
   std::vector<uint32_t> users(histories.users.size());
   std::iota(users.begin(), users.end(), 0);
-  std::ranges::stable_sort(users, std::greater(),
-                           [&](uint32_t user) { return histories.users[user].rating_count; });
+  std::ranges::sort(users, std::greater(), [&](uint32_t user) {
+    const size_t count = histories.users[user].rating_count;
+    return std::pair(count > kTierStarts.back() ? count : 0, sdk::Combine(0, user));
+  });
 
-  const size_t wanted = std::min(kMaxTargets, histories.ratings.size() / 3);
+  std::array<size_t, kTierStarts.size()> taken = {};
   std::vector<uint32_t> targets;
-  for (size_t i = 0; i < users.size() && targets.size() < wanted; ++i) {
-    const Histories::User& user = histories.users[users[i]];
-    const size_t count = std::min<size_t>(user.rating_count, kMaxTargetsPerUser);
-    for (size_t pick = 0; pick < count; ++pick) {
-      const uint32_t rating = user.first + pick * user.rating_count / count;
-      if (histories.reviews[rating] != Histories::kSeveral) targets.push_back(rating);
+  for (const uint32_t number : users) {
+    const Histories::User& user = histories.users[number];
+    if (user.rating_count == 0) continue;
+    const size_t tier = TierOf(user.rating_count - 1);
+    if (taken[tier] >= std::min(kMostTargets[tier], histories.ratings.size() / kTargetOneIn[tier]))
+      continue;
+    std::vector<uint32_t> own;
+    for (uint32_t i = user.first; i < user.first + user.rating_count; ++i) {
+      if (histories.reviews[i] != Histories::kNoSingleReview) own.push_back(i);
     }
+    const size_t count = std::min(own.size(), kMaxTargetsPerUser);
+    for (size_t pick = 0; pick < count; ++pick) targets.push_back(own[pick * own.size() / count]);
+    taken[tier] += count;
   }
   std::ranges::sort(targets);
   return targets;
@@ -134,20 +148,40 @@ absl::StatusOr<Rehearsal> Rehearsal::Run(const Histories& histories,
 
   Rehearsal all;
   for (const Rehearsal& fold : folds) {
-    if (fold.target_rows.empty()) continue;
-    for (const uint32_t row : fold.target_rows)
-      all.target_rows.push_back(all.like_signals.rows + row);
+    if (fold.tiers.empty()) continue;
+    for (const uint32_t group : fold.liked.groups)
+      all.liked.groups.push_back(all.tiers.size() + group);
+    all.tiers.insert(all.tiers.end(), fold.tiers.begin(), fold.tiers.end());
     for (const auto table : {&Rehearsal::like_signals, &Rehearsal::rank_signals}) {
       (all.*table).columns = (fold.*table).columns;
       (all.*table).Append(fold.*table);
     }
     all.liked.values.Append(fold.liked.values);
-    all.liked.weights.insert(all.liked.weights.end(), fold.liked.weights.begin(),
-                             fold.liked.weights.end());
   }
   all.liked.values.rows = all.like_signals.rows;
   all.liked.values.columns = 1;
   return all;
+}
+
+std::vector<uint32_t> Rehearsal::TargetRows(size_t tier) const {
+  std::vector<uint32_t> all;
+  std::vector<uint32_t> own;
+  for (uint32_t row = 0; row < tiers.size(); ++row) {
+    if (liked.groups[row] != row) continue;
+    all.push_back(row);
+    if (tiers[row] == tier) own.push_back(row);
+  }
+  return own.size() >= kFewestTargets ? own : all;
+}
+
+std::vector<uint32_t> Rehearsal::ChoiceRows(size_t tier) const {
+  std::vector<uint32_t> rows;
+  for (const uint32_t target : TargetRows(tier)) {
+    if (liked.values.values[target] == 0) continue;
+    for (uint32_t row = target; row < tiers.size() && liked.groups[row] == target; ++row)
+      rows.push_back(row);
+  }
+  return rows;
 }
 
 }  // namespace maitre

@@ -45,7 +45,8 @@ absl::StatusOr<Signals> Scorers::Score(absl::Span<const MaitreRating> history,
     const Input input = {.blocks = blocks,
                          .ratings = history,
                          .restaurant_count = catalogue.size,
-                         .candidates = candidates};
+                         .candidates = candidates,
+                         .receptions = catalogue.receptions};
     ASSIGN_OR_RETURN(Block block, scorer.instance.Apply(input, {}));
     signals.blocks.push_back(std::move(block));
   }

@@ -13,6 +13,7 @@ namespace maitre {
 struct Catalogue {
   uint32_t size = 0;
   std::vector<Block> blocks;  // From the model's Features, with a row for each restaurant.
+  std::vector<MaitreReception> receptions;  // Empty but in serving.
 
   void Transfer(sdk::State& state) { state(size, blocks); }
 };

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/records/business.h"
+#include "engine/parallel.h"
 #include "engine/records/status.h"
-#include "engine/taste/rehearsal.h"
 #include "engine/text/corpus.h"
 
 namespace maitre {
@@ -21,7 +20,9 @@ absl::Span<const RecipeForm> TasteRecipes() {
        {{"like_signals", SlotForm::kScorer, 1, SlotForm::kMany},
         {"like", SlotForm::kClassifier, 1, 1},
         {"rank_signals", SlotForm::kScorer, 0, SlotForm::kMany},
-        {"rank", SlotForm::kClassifier, 0, 1}}},
+        {"rank", SlotForm::kClassifier, 0, 1},
+        {"stars", SlotForm::kFeaturesAndClassifier, 0, 1},
+        {"keywords", SlotForm::kFeatures, 0, 1}}},
   };
   return forms;
 }
@@ -45,20 +46,27 @@ absl::Status CheckLearnable(const Histories& histories) {
 
 TasteModel::TasteModel(const Recipe& recipe)
     : like_signals_(recipe.slot("like_signals"), features_),
-      rank_signals_(recipe.slot("rank_signals"), features_),
-      like_(*recipe.slot("like").front().learner) {
-  for (const Pipeline& rank : recipe.slot("rank")) rank_.emplace(*rank.learner);
+      rank_signals_(recipe.slot("rank_signals"), features_) {
+  for (size_t i = 0; i < kTierStarts.size(); ++i) {
+    Tier& tier = tiers_.emplace_back(Tier{Classifier(*recipe.slot("like").front().learner)});
+    for (const Pipeline& rank : recipe.slot("rank")) tier.rank.emplace(*rank.learner);
+  }
+  for (const Pipeline& stars : recipe.slot("stars")) reader_.emplace(stars);
+  for (const Pipeline& keywords : recipe.slot("keywords")) keywords_ = features_.Add(keywords);
 }
 
 absl::Status TasteModel::Fit(const Snapshot& snapshot, const std::vector<bool>& hidden,
                              const Job& job) {
   const std::vector<uint32_t> restaurants = RestaurantsIn(snapshot);
-  const Histories histories = Histories::Of(snapshot, restaurants, hidden);
+  if (reader_)
+    RETURN_IF_ERROR(
+        reader_->Fit(snapshot, restaurants, hidden, job.Begin("reading stars", 0, 0.1)));
+  ASSIGN_OR_RETURN(const Histories histories, Read(snapshot, restaurants, hidden, job));
   RETURN_IF_ERROR(CheckLearnable(histories));
   const std::vector<uint32_t> targets = ChooseTargets(histories);
   if (targets.empty())
     return absl::FailedPreconditionError(
-        "learning tastes takes some restaurants that a user reviewed just once");
+        "learning tastes takes some restaurants that a user reviewed just once, with \"stars\"");
   catalogue_.size = restaurants.size();
   for (const uint32_t position : restaurants)
     business_ids_.push_back(snapshot.businesses()[position].business_id());
@@ -68,73 +76,91 @@ absl::Status TasteModel::Fit(const Snapshot& snapshot, const std::vector<bool>& 
     std::vector<bool> unread = hidden;
     unread.resize(snapshot.reviews().size());
     for (const uint32_t target : targets) unread[histories.reviews[target]] = true;
-    job.Begin("tokenising", 0, 0.2);
+    job.Begin("tokenising", 0.1, 0.25);
     const Corpus corpus(snapshot, restaurants, unread);
     ASSIGN_OR_RETURN(catalogue_.blocks,
                      features_.Fit({.corpus = &corpus.view(), .rows = corpus.rows()},
-                                   job.Begin("profiling restaurants", 0.2, 0.5)));
+                                   job.Begin("profiling restaurants", 0.25, 0.5)));
   }
 
+  const bool ranks = tiers_.front().rank.has_value();
   ASSIGN_OR_RETURN(const Rehearsal rows,
                    Rehearsal::Run(histories, targets, catalogue_, like_signals_, rank_signals_,
-                                  rank_.has_value(), job.Begin("fitting the scorers", 0.5, 0.8)));
+                                  ranks, job.Begin("fitting the scorers", 0.5, 0.8)));
   const Job last = job.Begin("blending their signals", 0.8, 1);
-  const MaitreBlock like_signals = rows.like_signals.View();
-  RETURN_IF_ERROR(like_.Fit(SelectRows({like_signals}, rows.target_rows),
-                            rows.liked.Select(rows.target_rows), last.Item(0, 4)));
-  if (rank_) {
-    ASSIGN_OR_RETURN(const Block chances, like_.Probabilities({like_signals}, last));
-    RETURN_IF_ERROR(
-        rank_->Fit({rows.rank_signals.View(), chances.View()}, rows.liked, last.Item(1, 4)));
-  }
-  RETURN_IF_ERROR(like_signals_.Fit(histories.ratings, catalogue_, last.Item(2, 4)));
-  return rank_signals_.Fit(histories.ratings, catalogue_, last.Item(3, 4));
+  const size_t parts = tiers_.size() + 2;
+  return TryParallelFor(parts, [&](size_t i) {
+    if (i >= 2) return tiers_[i - 2].Fit(rows, i - 2, last.Item(i, parts));
+    return (i == 0 ? like_signals_ : rank_signals_)
+        .Fit(histories.ratings, catalogue_, last.Item(i, parts));
+  });
 }
 
-absl::StatusOr<std::vector<uint32_t>> TasteModel::Extend(const Snapshot& snapshot) {
-  std::vector<uint32_t> positions;
-  std::vector<bool> known(snapshot.businesses().size());
-  for (const std::string& id : business_ids_) {
-    const std::optional<size_t> found = snapshot.Find(id);
-    if (found) known[*found] = true;
-    positions.push_back(found && IsRestaurant(snapshot.businesses()[*found]) ? *found
-                                                                             : Histories::kGone);
-  }
-  std::vector<uint32_t> added = RestaurantsIn(snapshot);
-  std::erase_if(added, [&](uint32_t position) { return known[position]; });
-  if (added.empty()) return positions;
+absl::Status TasteModel::Tier::Fit(const Rehearsal& rows, size_t tier, const Job& job) {
+  const MaitreBlock like_signals = rows.like_signals.View();
+  const std::vector<uint32_t> targets = rows.TargetRows(tier);
+  RETURN_IF_ERROR(like.Fit(SelectRows({like_signals}, targets), rows.liked.Select(targets), job));
+  if (!rank) return absl::OkStatus();
 
-  const Corpus corpus(snapshot, added);
-  ASSIGN_OR_RETURN(
-      const std::vector<Block> blocks,
-      features_.Apply({.corpus = &corpus.view(), .rows = corpus.rows()}, {.parallel = true}));
-  for (size_t i = 0; i < blocks.size(); ++i) catalogue_.blocks[i].Append(blocks[i]);
-  catalogue_.size += added.size();
-  for (const uint32_t position : added) {
-    positions.push_back(position);
-    business_ids_.push_back(snapshot.businesses()[position].business_id());
+  const std::vector<uint32_t> choices = rows.ChoiceRows(tier);
+  if (choices.empty()) {
+    return absl::FailedPreconditionError(absl::StrCat("learning to rank takes some reviews with ",
+                                                      kLikeStars, " or more \"stars\""));
   }
-  return positions;
+  ASSIGN_OR_RETURN(const Block chances,
+                   like.Probabilities(SelectRows({like_signals}, choices), job));
+  std::vector<MaitreBlock> blocks = SelectRows({rows.rank_signals.View()}, choices);
+  blocks.push_back(chances.View());
+  const Labels labels = rows.liked.Select(choices);
+  return rank->Fit({.blocks = blocks, .labels = &labels}, job);
+}
+
+absl::StatusOr<Histories> TasteModel::Read(const Snapshot& snapshot,
+                                           absl::Span<const uint32_t> restaurants,
+                                           const std::vector<bool>& hidden, const Job& job) const {
+  std::vector<float> guesses;
+  if (reader_) {
+    ASSIGN_OR_RETURN(guesses, reader_->Guess(snapshot, restaurants, hidden, job));
+  }
+  return Histories::Of(snapshot, restaurants, hidden, guesses);
+}
+
+absl::StatusOr<std::vector<Block>> TasteModel::Profile(const Snapshot& snapshot,
+                                                       uint32_t position) const {
+  const Corpus corpus(snapshot, {position});
+  return features_.Apply({.corpus = &corpus.view(), .rows = corpus.rows()}, {});
 }
 
 absl::StatusOr<Scores> TasteModel::Score(absl::Span<const MaitreRating> history,
-                                         Candidates candidates) const {
-  ASSIGN_OR_RETURN(const Signals like_signals,
-                   like_signals_.Score(history, catalogue_, candidates));
-  ASSIGN_OR_RETURN(Block like, like_.Probabilities(like_signals.Columns(), {}));
-  if (!rank_) return Scores{like.values, like.values};
+                                         const Catalogue& catalogue, Candidates candidates) const {
+  const Tier& tier = tiers_[TierOf(history.size())];
+  ASSIGN_OR_RETURN(const Signals like_signals, like_signals_.Score(history, catalogue, candidates));
+  ASSIGN_OR_RETURN(Block like, tier.like.Probabilities(like_signals.Columns(), {}));
+  if (!tier.rank) return Scores{like.values, like.values};
 
-  ASSIGN_OR_RETURN(const Signals rank_signals,
-                   rank_signals_.Score(history, catalogue_, candidates));
+  ASSIGN_OR_RETURN(const Signals rank_signals, rank_signals_.Score(history, catalogue, candidates));
   std::vector<MaitreBlock> columns = rank_signals.Columns();
   columns.push_back(like.View());
-  ASSIGN_OR_RETURN(Block order, rank_->Scores(columns, {}));
+  ASSIGN_OR_RETURN(Block order, tier.rank->Apply({.blocks = columns}, {}));
   return Scores{std::move(like.values), std::move(order.values)};
 }
 
+sdk::BlockRow TasteModel::KeywordsOf(const Catalogue& catalogue, uint32_t restaurant) const {
+  if (keywords_.nodes.empty()) return {};
+  return sdk::RowOf(catalogue.blocks[keywords_.nodes.front()].View(), restaurant);
+}
+
+absl::StatusOr<std::string> TasteModel::Keyword(uint32_t column) const {
+  return features_.ColumnName(keywords_.nodes.front(), column);
+}
+
 void TasteModel::Transfer(sdk::State& state) {
-  state(features_, like_signals_, rank_signals_, like_, catalogue_, business_ids_);
-  if (rank_) state(*rank_);
+  state(features_, like_signals_, rank_signals_, catalogue_, business_ids_);
+  for (Tier& tier : tiers_) {
+    state(tier.like);
+    if (tier.rank) state(*tier.rank);
+  }
+  if (reader_) state(*reader_);
 }
 
 std::vector<uint32_t> Best(absl::Span<const float> values, size_t count) {

@@ -9,7 +9,10 @@
 #include "engine/pipeline/recipe.h"
 #include "engine/records/snapshot.h"
 #include "engine/taste/histories.h"
+#include "engine/taste/rehearsal.h"
 #include "engine/taste/scorers.h"
+#include "engine/taste/star_reader.h"
+#include "maitre/views.h"
 
 namespace maitre {
 
@@ -27,8 +30,9 @@ struct Scores {
 // The recipe "stacked" for taste. Scorers turn a person's ratings into signals about restaurants.
 // One classifier makes the chance of a like from the "like_signals". A second, if there is one,
 // orders the catalogue by that chance and the "rank_signals", which say where the person would go.
+// Each tier of users, from newcomers to regulars, has its own two classifiers.
 //
-// It holds nothing about any one user. Once fitted or loaded, its const methods are thread-safe.
+// It holds no user's id or text. Once fitted or loaded, its const methods are thread-safe.
 class TasteModel {
  public:
   explicit TasteModel(const Recipe& recipe);
@@ -36,23 +40,41 @@ class TasteModel {
   // Its catalogue becomes RestaurantsIn(snapshot). Reviews marked in `hidden` reach no part of it.
   absl::Status Fit(const Snapshot& snapshot, const std::vector<bool>& hidden, const Job& job);
 
-  // Adds a snapshot's new restaurants to the end of the catalogue, with features from their
-  // reviews. Gives the position in the snapshot of each restaurant in the catalogue, or
-  // Histories::kGone.
-  absl::StatusOr<std::vector<uint32_t>> Extend(const Snapshot& snapshot);
+  const Catalogue& catalogue() const { return catalogue_; }
+  const std::vector<std::string>& business_ids() const { return business_ids_; }
 
-  // Runs on the calling thread. The history is in the order of its restaurants.
-  absl::StatusOr<Scores> Score(absl::Span<const MaitreRating> history,
+  // Histories::Of, with stars guessed from the text of reviews that have none.
+  absl::StatusOr<Histories> Read(const Snapshot& snapshot, absl::Span<const uint32_t> restaurants,
+                                 const std::vector<bool>& hidden, const Job& job) const;
+
+  // The row to append to each of the catalogue's blocks, for snapshot.businesses()[position].
+  absl::StatusOr<std::vector<Block>> Profile(const Snapshot& snapshot, uint32_t position) const;
+
+  // Runs on the calling thread. The history is in the order of its restaurants, and the catalogue
+  // is the model's own or one that extends it.
+  absl::StatusOr<Scores> Score(absl::Span<const MaitreRating> history, const Catalogue& catalogue,
                                Candidates candidates = {}) const;
+
+  // What sets a restaurant's reviews apart, by the first branch of the slot "keywords", if any.
+  sdk::BlockRow KeywordsOf(const Catalogue& catalogue, uint32_t restaurant) const;
+  absl::StatusOr<std::string> Keyword(uint32_t column) const;
 
   void Transfer(sdk::State& state);
 
  private:
+  struct Tier {
+    absl::Status Fit(const Rehearsal& rows, size_t tier, const Job& job);
+
+    Classifier like;
+    std::optional<Instance> rank;
+  };
+
   Features features_;
   Scorers like_signals_;
   Scorers rank_signals_;
-  Classifier like_;
-  std::optional<Classifier> rank_;
+  Features::Selection keywords_;
+  std::vector<Tier> tiers_;
+  std::optional<StarReader> reader_;
   Catalogue catalogue_;
   std::vector<std::string> business_ids_;
 };

@@ -5,6 +5,7 @@
 
 namespace maitre::plugins {
 
+const MaitreComponent* ChoiceComponent();
 const MaitreComponent* ForestComponent();
 const MaitreComponent* GroupMeanComponent();
 const MaitreComponent* KernelRidgeComponent();

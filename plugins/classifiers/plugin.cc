@@ -4,9 +4,9 @@
 
 namespace maitre::plugins {
 
-MAITRE_PLUGIN("classifiers", MAITRE_VERSION, ForestComponent(), GroupMeanComponent(),
-              KernelRidgeComponent(), KnnComponent(), LinearSvmComponent(), LogisticComponent(),
-              NaiveBayesComponent(), NetworkComponent(), PerceptronComponent(), RidgeComponent(),
-              SvmComponent(), XgboostComponent())
+MAITRE_PLUGIN("classifiers", MAITRE_VERSION, ChoiceComponent(), ForestComponent(),
+              GroupMeanComponent(), KernelRidgeComponent(), KnnComponent(), LinearSvmComponent(),
+              LogisticComponent(), NaiveBayesComponent(), NetworkComponent(), PerceptronComponent(),
+              RidgeComponent(), SvmComponent(), XgboostComponent())
 
 }  // namespace maitre::plugins

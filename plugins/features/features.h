@@ -14,6 +14,7 @@ const MaitreComponent* LsiComponent();
 const MaitreComponent* MetadataComponent();
 const MaitreComponent* OccasionsComponent();
 const MaitreComponent* SentimentComponent();
+const MaitreComponent* StrongestComponent();
 const MaitreComponent* TfidfComponent();
 const MaitreComponent* TimePairsComponent();
 const MaitreComponent* TimeRulesComponent();

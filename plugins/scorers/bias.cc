@@ -39,7 +39,7 @@ class Bias : public sdk::Component {
     const float extra_likes = Likes(history) - like_rate_ * history.size();
     std::fill_n(out, count, biases_.User(history));
     std::fill_n(out + count, count, extra_likes / (history.size() + biases_.user_shrink()));
-    WriteSignal(call, biases_.restaurants(), out + 2 * count);
+    biases_.WriteRestaurants(call, out + 2 * count);
   }
 
   void Transfer(sdk::State& state) override { state(biases_, like_rate_); }

@@ -14,9 +14,18 @@ class Biases {
   // A scorer's own parameters, followed by those of the biases.
   static std::vector<MaitreParameter> Parameters(std::vector<MaitreParameter> own = {});
 
-  explicit Biases(const sdk::Settings& settings);
+  enum class Scale {
+    kStars,
+    kLiking,  // Stretched between three stars and four, and squeezed at both ends.
+  };
 
-  void Fit(Ratings ratings, uint32_t restaurant_count);
+  explicit Biases(const sdk::Settings& settings, Scale scale = Scale::kStars);
+
+  // `trust` is empty, or holds what each rating weighs in its restaurant's bias.
+  void Fit(Ratings ratings, uint32_t restaurant_count, std::span<const float> trust = {});
+
+  // Writes one signal: each candidate's bias. A new restaurant's comes from its reception.
+  void WriteRestaurants(const sdk::Call& call, float* out) const;
 
   const std::vector<float>& restaurants() const { return restaurants_; }
   float user_shrink() const { return user_shrink_; }
@@ -27,16 +36,19 @@ class Biases {
   // For each rating of any number of users, its stars less what the biases predict.
   std::vector<float> Residuals(Ratings ratings) const;
 
-  void Transfer(sdk::State& state) { state(mean_, restaurants_); }
+  void Transfer(sdk::State& state) { state(mean_, mean_stars_, restaurants_); }
 
  private:
+  float OnScale(float stars) const;
   float Surplus(const MaitreRating& rating) const {
-    return rating.stars - mean_ - ValueOf(restaurants_, rating.restaurant);
+    return OnScale(rating.stars) - mean_ - ValueOf(restaurants_, rating.restaurant);
   }
 
+  Scale scale_;
   float user_shrink_;
   float restaurant_shrink_;
-  float mean_ = 0;
+  float mean_ = 0;  // On the scale.
+  float mean_stars_ = 0;
   std::vector<float> restaurants_;
 };
 

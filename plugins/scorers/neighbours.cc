@@ -53,8 +53,54 @@ class Neighbours : public sdk::Component {
   SparseMatrix covariance_;
 };
 
+class SameGroup : public sdk::Component {
+ public:
+  static sdk::Description Describe() {
+    return {
+        .name = "same_group",
+        .kind = MAITRE_SCORER,
+        .help = "After chain or area: how the user rated the other restaurants of the same one.",
+        .parameters = Biases::Parameters({sdk::Number(
+            "group_shrink", "2", 0, 1e6, "Count this many average ratings into each group's.")}),
+        .abilities = MAITRE_NEEDS_FEATURES,
+    };
+  }
+
+  explicit SameGroup(const sdk::Settings& settings)
+      : biases_(settings), group_shrink_(settings.Number("group_shrink")) {}
+
+  void Fit(const sdk::Call& call) override { biases_.Fit(call.ratings(), call.restaurant_count()); }
+
+  void Apply(const sdk::Call& call) const override {
+    struct Total {
+      float residual = 0;
+      float count = 0;
+    };
+    std::vector<Total> totals(call.blocks().front().columns + 1);
+    const std::vector<float> residuals = biases_.Residuals(call.ratings());
+    for (size_t i = 0; i < residuals.size(); ++i) {
+      Total& total = totals[GroupOf(call, call.ratings()[i].restaurant)];
+      total.residual += residuals[i];
+      total.count += 1;
+    }
+    totals.back() = {};  // Restaurants with no group have nothing in common.
+    const std::span<float> out = call.WriteDense(1, call.candidate_count());
+    for (size_t i = 0; i < out.size(); ++i) {
+      const Total& total = totals[GroupOf(call, call.candidate(i))];
+      if (total.count > 0) out[i] = total.residual / (total.count + group_shrink_);
+    }
+  }
+
+  void Transfer(sdk::State& state) override { state(biases_); }
+
+ private:
+  Biases biases_;
+  float group_shrink_;
+};
+
 }  // namespace
 
 const MaitreComponent* NeighboursComponent() { return sdk::Export<Neighbours>(); }
+const MaitreComponent* SameGroupComponent() { return sdk::Export<SameGroup>(); }
 
 }  // namespace maitre::plugins

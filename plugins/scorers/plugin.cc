@@ -4,8 +4,9 @@
 
 namespace maitre::plugins {
 
-MAITRE_PLUGIN("scorers", MAITRE_VERSION, BiasComponent(), CovisitsComponent(), NearbyComponent(),
-              NeighboursComponent(), ProfileRidgeComponent(), RestaurantMeanComponent(),
-              SimilarComponent())
+MAITRE_PLUGIN("scorers", MAITRE_VERSION, BiasComponent(), CompanionsComponent(),
+              CovisitsComponent(), EraComponent(), NearbyComponent(), NeighboursComponent(),
+              ProfileRidgeComponent(), RestaurantMeanComponent(), SameGroupComponent(),
+              SimilarComponent(), StandingComponent())
 
 }  // namespace maitre::plugins

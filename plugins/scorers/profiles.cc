@@ -103,12 +103,9 @@ class ProfileRidge : public sdk::Component {
     const Profiles profiles(call);
     const size_t count = call.candidate_count();
     float* out = call.WriteDense(2, count).data();
-    for (size_t i = 0; i < count; ++i) {
-      const uint32_t restaurant = call.candidate(i);
-      out[i] = restaurant < regulars_scores_.size()
-                   ? regulars_scores_[restaurant]
-                   : profiles.Along(regulars_taste_.data(), restaurant);
-    }
+    WriteSignal(call, regulars_scores_, out, [&](uint32_t restaurant) {
+      return profiles.Along(regulars_taste_.data(), restaurant);
+    });
     const Ratings history = call.ratings();
     if (history.empty()) return;
     Matrix rows(history.size(), profiles.width());

@@ -1,6 +1,7 @@
 // Walking a scorer's ratings and candidates.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -24,9 +25,29 @@ inline float ValueOf(std::span<const float> values, uint32_t restaurant) {
   return restaurant < values.size() ? values[restaurant] : 0;
 }
 
-// Writes one signal: the value of each candidate.
+// Writes one signal: the value of each candidate, or of_new(restaurant) for one that was added
+// after training.
+template <typename OfNew>
+void WriteSignal(const sdk::Call& call, std::span<const float> values, float* out, OfNew&& of_new) {
+  const size_t count = call.candidate_count();
+  const size_t copied = call.whole_catalogue() ? std::min(count, values.size()) : 0;
+  std::copy_n(values.begin(), copied, out);
+  for (size_t i = copied; i < count; ++i) {
+    const uint32_t restaurant = call.candidate(i);
+    out[i] = restaurant < values.size() ? values[restaurant] : of_new(restaurant);
+  }
+}
+
 inline void WriteSignal(const sdk::Call& call, std::span<const float> values, float* out) {
-  for (size_t i = 0; i < call.candidate_count(); ++i) out[i] = ValueOf(values, call.candidate(i));
+  WriteSignal(call, values, out, [](uint32_t) { return 0.0F; });
+}
+
+// The first column that a restaurant has in the first block, such as its area or its chain. Those
+// with none share one more group.
+inline uint32_t GroupOf(const sdk::Call& call, uint32_t restaurant) {
+  const MaitreBlock& groups = call.blocks().front();
+  const sdk::BlockRow row = sdk::RowOf(groups, restaurant);
+  return row.size > 0 ? row.column(0) : groups.columns;
 }
 
 }  // namespace maitre::plugins

@@ -6,11 +6,15 @@
 namespace maitre::plugins {
 
 const MaitreComponent* BiasComponent();
+const MaitreComponent* CompanionsComponent();
 const MaitreComponent* CovisitsComponent();
+const MaitreComponent* EraComponent();
 const MaitreComponent* NearbyComponent();
 const MaitreComponent* NeighboursComponent();
 const MaitreComponent* ProfileRidgeComponent();
 const MaitreComponent* RestaurantMeanComponent();
+const MaitreComponent* SameGroupComponent();
 const MaitreComponent* SimilarComponent();
+const MaitreComponent* StandingComponent();
 
 }  // namespace maitre::plugins

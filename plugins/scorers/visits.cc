@@ -12,14 +12,15 @@
 namespace maitre::plugins {
 namespace {
 
-// Links of the same kind as a cosine, between the columns of a matrix of ones.
+// Links of the same kind as a cosine, between the columns of a matrix.
 SparseMatrix LinkVisits(const sdk::Call& call, const SparseMatrix& visits, size_t most,
                         float shrink, bool keep_own) {
-  std::vector<float> users(visits.columns);
-  for (const uint32_t column : visits.indices) users[column] += 1;
+  std::vector<float> squares(visits.columns);
+  for (size_t i = 0; i < visits.values.size(); ++i)
+    squares[visits.indices[i]] += visits.values[i] * visits.values[i];
   return Link(call, visits, most, [&](const Overlap& pair) {
     if (pair.from == pair.to && !keep_own) return 0.0F;
-    return pair.users / (std::sqrt(users[pair.from] * users[pair.to]) + shrink);
+    return pair.product / (std::sqrt(squares[pair.from] * squares[pair.to]) + shrink);
   });
 }
 
@@ -40,7 +41,7 @@ class Covisits : public sdk::Component {
         .help =
             "How often people who review the user's restaurants review this one; and its "
             "popularity.",
-        .parameters = {sdk::Number("pair_shrink", "20", 0, 1e6,
+        .parameters = {sdk::Number("pair_shrink", "5", 0, 1e6,
                                    "Shrinks the links of little-reviewed restaurants."),
                        sdk::Integer("links", "300", 1, 1e6,
                                     "The most links to keep for a restaurant."),
@@ -55,9 +56,20 @@ class Covisits : public sdk::Component {
         floor_(settings.Number("floor")) {}
 
   void Fit(const sdk::Call& call) override {
-    const std::vector<float> ones(call.ratings().size(), 1);
-    const SparseMatrix visits = ByUser(call.ratings(), ones, call.restaurant_count());
+    // Two visits say less of each other when the person goes everywhere.
+    std::vector<float> weights;
+    ForUsers(call.ratings(), [&](Ratings history) {
+      weights.insert(weights.end(), history.size(),
+                     1 / std::sqrt(std::sqrt(history.size() + 3.0F)));
+    });
+    const SparseMatrix visits = ByUser(call.ratings(), weights, call.restaurant_count());
     links_ = LinkVisits(call, visits, most_, pair_shrink_, /*keep_own=*/false);
+    // Each of a user's restaurants has one vote to share out, however well linked it is.
+    for (uint32_t from = 0; from < links_.rows(); ++from) {
+      Eigen::Map<Eigen::ArrayXf> row(links_.values.data() + links_.starts[from],
+                                     links_.Row(from).size);
+      if (const float total = row.sum(); total > 0) row /= total;
+    }
     popularity_.resize(call.restaurant_count());
     for (const MaitreRating& rating : call.ratings()) popularity_[rating.restaurant] += 1;
     for (float& count : popularity_) count = std::log1p(count);
@@ -69,7 +81,8 @@ class Covisits : public sdk::Component {
     TakeLogRatios(scores, floor_);
     float* out = call.WriteDense(2, call.candidate_count()).data();
     WriteSignal(call, scores, out);
-    WriteSignal(call, popularity_, out + call.candidate_count());
+    WriteSignal(call, popularity_, out + call.candidate_count(),
+                [&](uint32_t restaurant) { return std::log1p(call.reception(restaurant).count); });
   }
 
   void Transfer(sdk::State& state) override { state(links_, popularity_); }
@@ -106,13 +119,13 @@ class Nearby : public sdk::Component {
   void Fit(const sdk::Call& call) override {
     const uint32_t nowhere = call.blocks().front().columns;
     sizes_.resize(nowhere + 1);
-    for (uint32_t i = 0; i < call.restaurant_count(); ++i) sizes_[AreaOf(call, i)] += 1;
+    for (uint32_t i = 0; i < call.restaurant_count(); ++i) sizes_[GroupOf(call, i)] += 1;
     for (float& size : sizes_) size = std::log(std::max(size, 1.0F));
 
     SparseMatrix visits = {.columns = nowhere + 1};
     ForUsers(call.ratings(), [&](Ratings history) {
       for (const MaitreRating& rating : history)
-        visits.indices.push_back(AreaOf(call, rating.restaurant));
+        visits.indices.push_back(GroupOf(call, rating.restaurant));
       const auto first = visits.indices.begin() + visits.starts.back();
       std::sort(first, visits.indices.end());
       visits.indices.erase(std::unique(first, visits.indices.end()), visits.indices.end());
@@ -125,12 +138,12 @@ class Nearby : public sdk::Component {
   void Apply(const sdk::Call& call) const override {
     std::vector<float> scores(sizes_.size());
     for (const MaitreRating& rating : call.ratings())
-      Spread(links_, AreaOf(call, rating.restaurant), 1, scores);
+      Spread(links_, GroupOf(call, rating.restaurant), 1, scores);
     TakeLogRatios(scores, floor_);
     const size_t count = call.candidate_count();
     const std::span<float> out = call.WriteDense(2, count);
     for (size_t i = 0; i < count; ++i) {
-      const uint32_t area = AreaOf(call, call.candidate(i));
+      const uint32_t area = GroupOf(call, call.candidate(i));
       out[i] = scores[area];
       out[count + i] = sizes_[area];
     }
@@ -142,13 +155,6 @@ class Nearby : public sdk::Component {
   }
 
  private:
-  // A restaurant's first column. Those with none share one more area.
-  static uint32_t AreaOf(const sdk::Call& call, uint32_t restaurant) {
-    const MaitreBlock& areas = call.blocks().front();
-    const sdk::BlockRow row = sdk::RowOf(areas, restaurant);
-    return row.size > 0 ? row.column(0) : areas.columns;
-  }
-
   size_t most_;
   float floor_;
   SparseMatrix links_;

@@ -5,6 +5,7 @@
 #include "engine/ingest/upload.h"
 #include "maitre/v1/dataset_service.grpc.pb.h"
 #include "server/rpc/paging.h"
+#include "server/rpc/small_writes.h"
 #include "server/rpc/status.h"
 #include "storage/datasets.h"
 #include "storage/erasure.h"
@@ -30,13 +31,27 @@ class DatasetService final : public v1::DatasetService::Service {
     if (!next(first) || !first.has_start()) {
       return {grpc::INVALID_ARGUMENT, "an import must begin with `start`, which names the dataset"};
     }
-    const auto read = [&](RecordSink& sink) { return ReadUpload(first.start(), next, sink); };
-    const auto cancelled = [&] {
-      return context->IsCancelled() || backend_.stopping.stop_requested();
+    const auto read = [&](auto&, auto, RecordSink& sink) {
+      return ReadUpload(first.start(), next, sink);
     };
-    auto summary = storage::Import(backend_.database, first.start().dataset(), read, cancelled);
-    backend_.models.CatchUp();
-    return Reply(std::move(summary), response);
+    return Write(*context, first.start().dataset(), read, response);
+  }
+
+  grpc::Status AddReviews(ServerContext* context, const v1::AddReviewsRequest* request,
+                          v1::ImportSummary* response) override {
+    const auto read = [&](auto&, storage::DatasetRevision before, RecordSink& sink) {
+      return ReadAdded(before, *request, sink);
+    };
+    return Write(*context, request->dataset(), read, response);
+  }
+
+  grpc::Status UpdateBusiness(ServerContext* context, const v1::UpdateBusinessRequest* request,
+                              v1::ImportSummary* response) override {
+    const auto read = [&](storage::Transaction& transaction, storage::DatasetRevision before,
+                          RecordSink& sink) {
+      return ReadUpdated(transaction, before, *request, sink);
+    };
+    return Write(*context, request->dataset(), read, response);
   }
 
   grpc::Status RecordVerdicts(ServerContext* context, const v1::RecordVerdictsRequest* request,
@@ -86,6 +101,16 @@ class DatasetService final : public v1::DatasetService::Service {
   }
 
  private:
+  grpc::Status Write(const ServerContext& context, const std::string& dataset,
+                     storage::ReviseRecords read, v1::ImportSummary* response) const {
+    const auto cancelled = [&] {
+      return context.IsCancelled() || backend_.stopping.stop_requested();
+    };
+    auto summary = storage::Revise(backend_.database, dataset, read, cancelled);
+    backend_.models.CatchUp();
+    return Reply(std::move(summary), response);
+  }
+
   const Backend backend_;
 };
 

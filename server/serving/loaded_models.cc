@@ -82,8 +82,24 @@ void LoadedModels::LoadSuccessors(const Inventory& before, const Inventory& afte
     const absl::StatusOr<Pin> successor = Pin::Choose(after, newest);
     if (!old.ok() || !successor.ok()) continue;
     if (hours_models_.Find(old->model_id)) LoadHoursModel(*successor).IgnoreError();
-    if (recommenders_.Find(old->key())) LoadRecommender(*successor).IgnoreError();
+    const std::shared_ptr<const Recommender> in_use = recommenders_.Find(old->key());
+    if (in_use && !UpdateRecommender(*in_use, *old, *successor).ok())
+      LoadRecommender(*successor).IgnoreError();
   }
+}
+
+absl::Status LoadedModels::UpdateRecommender(const Recommender& recommender, const Pin& old,
+                                             const Pin& successor) {
+  const auto update = [&]() -> absl::StatusOr<std::unique_ptr<const Recommender>> {
+    if (old.model_id != successor.model_id) return absl::FailedPreconditionError("a new model");
+    ASSIGN_OR_RETURN(const std::optional<std::vector<std::string>> ids,
+                     storage::ChangedBusinesses(database_, old.data.revision, successor.data));
+    if (!ids) return absl::FailedPreconditionError("the changes are unknown");
+    ASSIGN_OR_RETURN(const Snapshot changes,
+                     storage::LoadSnapshot(database_, successor.data, *ids));
+    return recommender.Updated(changes);
+  };
+  return recommenders_.FindOrLoad(successor.key(), update).status();
 }
 
 // Keeps an older version only if it was older before too, and so was asked for by its number.

@@ -47,6 +47,9 @@ class LoadedModels {
  private:
   std::shared_ptr<const storage::Inventory> inventory() const;
   void LoadSuccessors(const storage::Inventory& before, const storage::Inventory& after);
+  // Loads the successor by reading only the businesses that changed, if its model is the same.
+  absl::Status UpdateRecommender(const Recommender& recommender, const Pin& old,
+                                 const Pin& successor);
   void DropReplaced(const storage::Inventory& before, const storage::Inventory& after);
 
   storage::Database& database_;

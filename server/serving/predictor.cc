@@ -5,6 +5,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "engine/records/business.h"
+#include "engine/records/request_review.h"
 #include "engine/records/status.h"
 #include "server/serving/hours_answers.h"
 #include "storage/datasets.h"
@@ -22,8 +23,9 @@ Wanted WantedBy(const auto& hours_request) {
 }
 
 absl::StatusOr<v1::RecommendResponse> Answer(const Recommender& recommender, const Pin& pin,
-                                             const v1::RecommendRequest& request) {
-  absl::StatusOr<v1::RecommendResponse> response = recommender.Recommend(request);
+                                             const v1::RecommendRequest& request,
+                                             const Recommender::Lookups& lookups = {}) {
+  absl::StatusOr<v1::RecommendResponse> response = recommender.Recommend(request, lookups);
   if (response.ok()) *response->mutable_provenance() = pin.provenance;
   return response;
 }
@@ -56,17 +58,12 @@ absl::StatusOr<Snapshot> Described(const v1::PredictHoursRequest& request) {
   business.clear_unknown_days();
   builder.Add(std::move(business));
   for (int i = 0; i < request.reviews_size(); ++i) {
-    const v1::Review& given = request.reviews(i);
+    absl::StatusOr<Review> review = ReviewInRequest(request.reviews(i));
+    RETURN_IF_ERROR(At(absl::StrCat("reviews[", i, "]"), review.status()));
     const std::string key = absl::StrFormat("%010d", i);
-    Review review = {key, request.business().business_id(), given.user_id(), given.text()};
-    if (given.has_stars()) {
-      if (!(given.stars() >= 1 && given.stars() <= 5)) {
-        return absl::InvalidArgumentError(absl::StrCat("reviews[", i, "]: stars run from 1 to 5"));
-      }
-      review.stars = given.stars();
-    }
-    if (given.has_date()) review.unix_seconds = given.date().seconds();
-    builder.Add(review);
+    review->key = key;
+    review->business_id = request.business().business_id();
+    builder.Add(*review);
   }
   return std::move(builder).Build();
 }
@@ -112,14 +109,72 @@ std::optional<absl::StatusOr<v1::RecommendResponse>> Predictor::TryRecommend(
   const std::optional<Pin> pin = models_.TryChoose(WantedBy(request));
   const std::shared_ptr<const Recommender> recommender =
       pin ? models_.TryRecommender(*pin) : nullptr;
-  if (!recommender) return std::nullopt;
+  if (!recommender || !recommender->IsQuick(request)) return std::nullopt;
+  const std::string& named = request.filter().hours_model();
+  if (!named.empty() && !models_.TryChoose({v1::HOURS, named})) return std::nullopt;
   return Answer(*recommender, *pin, request);
 }
 
 absl::StatusOr<v1::RecommendResponse> Predictor::Recommend(const v1::RecommendRequest& request) {
   ASSIGN_OR_RETURN(const Pin pin, models_.Choose(WantedBy(request)));
   ASSIGN_OR_RETURN(const auto recommender, models_.LoadRecommender(pin));
-  return Answer(*recommender, pin, request);
+  Recommender::Lookups lookups = {.load_reviews = [&](absl::Span<const std::string> ids) {
+    return storage::LoadSnapshot(database_, pin.data, ids);
+  }};
+  std::optional<Pin> hours;
+  if (!recommender->IsQuick(request) || !request.filter().hours_model().empty()) {
+    ASSIGN_OR_RETURN(hours, ChooseHours(request.filter(), pin));
+  }
+  bool inferred = false;
+  if (hours) {
+    lookups.infer_hours = [&](absl::Span<const std::string> ids) {
+      inferred = true;
+      return InferHours(*hours, ids);
+    };
+  }
+  absl::StatusOr<v1::RecommendResponse> response = Answer(*recommender, pin, request, lookups);
+  if (response.ok() && inferred) *response->mutable_hours_provenance() = hours->provenance;
+  return response;
+}
+
+absl::StatusOr<std::optional<Pin>> Predictor::ChooseHours(const v1::RestaurantFilter& filter,
+                                                          const Pin& taste) {
+  const bool named = !filter.hours_model().empty();
+  if (!named && filter.open_case() == v1::RestaurantFilter::OPEN_NOT_SET) return std::nullopt;
+  absl::StatusOr<Pin> pin =
+      models_.Choose({v1::HOURS, filter.hours_model(), taste.provenance.dataset()});
+  if (!named && absl::IsNotFound(pin.status())) return std::nullopt;
+  RETURN_IF_ERROR(pin.status());
+  pin->data = taste.data;
+  pin->provenance.set_revision(taste.data.revision);
+  return *std::move(pin);
+}
+
+absl::StatusOr<std::vector<Intervals>> Predictor::InferHours(const Pin& pin,
+                                                             absl::Span<const std::string> ids) {
+  // That of a PredictHours request with no options.
+  const auto key_of = [&](const std::string& id) { return WeekKey(pin.key(), id, ""); };
+  std::vector<Intervals> hours(ids.size());
+  std::vector<std::string> unasked;
+  std::vector<Intervals*> places;
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (const auto week = weeks_.Find(key_of(ids[i]))) {
+      hours[i] = week->intervals();
+    } else {
+      unasked.push_back(ids[i]);
+      places.push_back(&hours[i]);
+    }
+  }
+  ASSIGN_OR_RETURN(const auto model, models_.LoadHoursModel(pin));
+  for (size_t first = 0; first < unasked.size(); first += kRestaurantsPerChunk) {
+    const auto chunk = absl::MakeConstSpan(unasked).subspan(first, kRestaurantsPerChunk);
+    ASSIGN_OR_RETURN(auto weeks, PredictStored(*model, pin, chunk, {}, {}));
+    for (size_t i = 0; i < weeks.size(); ++i) {
+      *places[first + i] = weeks[i].intervals();
+      weeks_.Add(key_of(chunk[i]), std::move(weeks[i]));
+    }
+  }
+  return hours;
 }
 
 std::optional<v1::PredictHoursResponse> Predictor::TryPredictHours(

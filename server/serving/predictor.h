@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "maitre/v1/prediction.pb.h"
+#include "maitre/v1/recommendation.pb.h"
 #include "server/serving/loaded_models.h"
 #include "server/serving/recent_cache.h"
 #include "storage/database.h"
@@ -38,6 +39,13 @@ class Predictor {
                                  const std::function<bool(const v1::PredictHoursResponse&)>& send);
 
  private:
+  // The model that infers hours for a filter, at the revision of `taste`. None if the filter needs
+  // none, or names none and there is no default.
+  absl::StatusOr<std::optional<Pin>> ChooseHours(const v1::RestaurantFilter& filter,
+                                                 const Pin& taste);
+  absl::StatusOr<std::vector<Intervals>> InferHours(const Pin& pin,
+                                                    absl::Span<const std::string> ids);
+
   // One answer for each id, in their order.
   absl::StatusOr<std::vector<v1::PredictHoursResponse>> PredictStored(
       const HoursModel& model, const Pin& pin, absl::Span<const std::string> business_ids,

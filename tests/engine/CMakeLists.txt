@@ -16,7 +16,8 @@ maitre_test(engine_test
   SOURCES conformance/conformance_test.cc evaluation/metrics_test.cc hours/hours_test.cc
           hours/listings_test.cc
           evaluation/tuning_test.cc hours/study_test.cc
-          pipeline/pipeline_test.cc taste/taste_test.cc text/tokeniser_test.cc
+          pipeline/pipeline_test.cc taste/filter_test.cc taste/recommender_test.cc
+          taste/taste_test.cc text/tokeniser_test.cc
   DEPS engine_fixtures maitre_conformance TBB::tbb)
 target_compile_definitions(engine_test PRIVATE FAULTY_PLUGINS="${faulty_dir}")
 add_dependencies(engine_test careless from_the_future)

@@ -21,11 +21,11 @@ std::vector<MaitreRating> TwoCamps() {
 // One signal, for someone who loved restaurant 0.
 std::vector<float> Signal(const std::string& step, size_t signal,
                           const std::vector<MaitreRating>& ratings,
-                          std::vector<MaitreBlock> blocks = {}) {
+                          std::vector<MaitreBlock> blocks = {}, uint32_t day = 0) {
   Instance scorer = Make(step);
   Ok(scorer.Fit({.blocks = blocks, .ratings = ratings, .restaurant_count = 5}, {}));
   const Block scores =
-      Ok(scorer.Apply({.blocks = blocks, .ratings = {{0, 0, 5}}, .restaurant_count = 5}, {}));
+      Ok(scorer.Apply({.blocks = blocks, .ratings = {{0, 0, 5, day}}, .restaurant_count = 5}, {}));
   return {scores.Row(signal).begin(), scores.Row(signal).end()};
 }
 
@@ -68,6 +68,51 @@ TEST(Visits, FollowSharedReviewersAndAreas) {
   const std::vector<float> near = Signal("nearby", 0, ratings, {areas.View()});
   EXPECT_GT(near[4], 0);
   EXPECT_EQ(near[3], 0);
+}
+
+TEST(SameGroup, CarriesARatingToTheOtherBranches) {
+  const Block chains = {5, 2, {0, 1, 2, 2, 2, 3}, {0, 1, 0}, {1, 1, 1}};
+  EXPECT_THAT(Signal("same_group(group_shrink=2)", 0, TwoCamps(), {chains.View()}),
+              ::testing::Pointwise(::testing::FloatNear(1e-5), {0.5F, 0.0F, 0.0F, 0.0F, 0.5F}));
+}
+
+TEST(Standing, TrustsAPractisedReviewerAndCarriesOverByFeatures) {
+  // Restaurants 0 and 1 each have a five and a one. The five of 0 is a regular's, as is the one
+  // of 1.
+  const std::vector<MaitreRating> ratings = {{0, 0, 5}, {0, 1, 1}, {0, 2, 3},
+                                             {0, 3, 4}, {1, 0, 1}, {2, 1, 5}};
+  const Block kinds = {.rows = 5, .columns = 2, .values = {1, 0, 0, 1, 0, 0, 0, 0, 1, 0}};
+  const std::vector<float> standing = Signal("standing", 0, ratings, {kinds.View()});
+  EXPECT_GT(standing[0], standing[1]);
+  const std::vector<float> expected = Signal("standing", 1, ratings, {kinds.View()});
+  EXPECT_GT(expected[4], expected[1]);
+}
+
+TEST(Dates, FavourThoseWhoWereThereAtTheTime) {
+  const std::vector<MaitreRating> ratings = {{0, 0, 3, 100}, {0, 1, 5, 90},  {0, 2, 1, 110},
+                                             {1, 0, 3, 900}, {1, 3, 5, 910}, {1, 4, 3, 920}};
+  const std::vector<float> went = Signal("companions", 0, ratings, {}, 104);
+  EXPECT_NEAR(went[1], std::log1p(std::exp(-2.0F)), 1e-6);
+  EXPECT_EQ(went[3], 0);
+  const std::vector<float> liked = Signal("companions(by=stars)", 0, ratings, {}, 100);
+  EXPECT_GT(liked[1], 0);
+  EXPECT_LT(liked[2], 0);
+  const std::vector<float> era = Signal("era(periods=2)", 0, ratings, {}, 100);
+  EXPECT_GT(era[1], era[3]);
+  for (const char* step : {"era", "companions"})
+    EXPECT_EQ(Signal(step, 0, ratings), std::vector<float>(5)) << "with no date";
+}
+
+TEST(Choice, ComparesRowsOnlyWithinTheirGroups) {
+  // The row with 1 more is picked three times in four. Groups differ by far more than that.
+  const Block features = {.rows = 8, .columns = 1, .values = {1, 0, 51, 50, -9, -10, 80, 81}};
+  const Labels picked = {.values = {.rows = 8, .columns = 1, .values = {1, 0, 1, 0, 1, 0, 1, 0}},
+                         .groups = {0, 0, 1, 1, 2, 2, 3, 3}};
+  Instance choice = Make("choice(lambda=1e-6)");
+  const MaitreBlock view = features.View();
+  Ok(choice.Fit({.blocks = {&view, 1}, .labels = &picked}, {}));
+  const Block scores = Ok(choice.Apply({.blocks = {&view, 1}}, {}));
+  EXPECT_NEAR(scores.values[0] - scores.values[1], std::log(3), 0.01);
 }
 
 }  // namespace

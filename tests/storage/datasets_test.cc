@@ -66,6 +66,19 @@ class DatasetsTest : public DatabaseTest {
   }
 };
 
+TEST_F(DatasetsTest, TellsWhichBusinessesChanged) {
+  Ok(ImportInto("d", kOneOfEach));
+  Ok(ImportInto("d", Records{{NewBusiness("c")}, {}}));
+  Ok(ImportInto("d", Records{{}, {{.key = "r", .business_id = "moved", .text = "Good."}}}));
+  const DatasetRevision at = Newest("d");
+  const auto changed = [&](int since, int until) {
+    return Ok(ChangedBusinesses(database_, since, {at.dataset_id, until})).value();
+  };
+  EXPECT_THAT(changed(1, 2), ElementsAre("c"));
+  EXPECT_THAT(changed(2, 3), ElementsAre("b", "moved"));
+  EXPECT_THAT(changed(1, 3), ElementsAre("b", "c", "moved"));
+}
+
 TEST_F(DatasetsTest, EveryFieldComesBack) {
   v1::Business full;
   ASSERT_TRUE(google::protobuf::TextFormat::ParseFromString(R"(

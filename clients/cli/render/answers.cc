@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "clients/cli/render/table.h"
 #include "clients/cli/render/text.h"
 
@@ -31,6 +32,55 @@ std::string Categories(const v1::Recommendation& restaurant) {
   return absl::StrJoin(telling, ", ");
 }
 
+// The filter's findings and the reasons, a line for each.
+std::vector<std::string> Details(const v1::Recommendation& restaurant) {
+  std::vector<std::string> lines;
+  if (restaurant.has_distance_km())
+    lines.push_back(absl::StrFormat("%.1f km away.", restaurant.distance_km()));
+  if (restaurant.hours() == v1::Recommendation::INFERRED)
+    lines.emplace_back("Probably open then: its hours are inferred from reviews.");
+  const v1::Reasons& reasons = restaurant.reasons();
+  std::vector<std::string> names;
+  for (const v1::Reasons::Similar& similar : reasons.similar())
+    names.push_back(similar.name().empty() ? similar.business_id() : similar.name());
+  if (!names.empty()) lines.push_back("Like these favourites: " + absl::StrJoin(names, "; "));
+  std::vector<std::string> shared(reasons.shared_categories().begin(),
+                                  reasons.shared_categories().end());
+  shared.insert(shared.end(), reasons.shared_words().begin(), reasons.shared_words().end());
+  if (!shared.empty()) lines.push_back("In common: " + absl::StrJoin(shared, ", "));
+  if (!reasons.quote().empty()) lines.push_back("\"" + reasons.quote() + "\"");
+  return lines;
+}
+
+// A rendered table of the list, with each restaurant's details under its row.
+std::string WithDetails(const std::string& table, const v1::RecommendResponse& list) {
+  std::string text;
+  int row = -1;  // The heading.
+  for (const absl::string_view line : absl::StrSplit(table, '\n', absl::SkipEmpty())) {
+    absl::StrAppend(&text, line, "\n");
+    if (row >= 0 && row < list.recommendations_size()) {
+      for (const std::string& detail : Details(list.recommendations(row)))
+        absl::StrAppend(&text, "      ", Printable(detail), "\n");
+    }
+    ++row;
+  }
+  return text;
+}
+
+std::string Caveats(const v1::RecommendResponse& list) {
+  std::string lines;
+  const auto add = [&](int count, absl::string_view lack) {
+    if (count > 0)
+      absl::StrAppend(&lines, "Left out ", Count(count, "restaurant"), " with no ", lack, ".\n");
+  };
+  add(list.unjudged().no_coordinates(), "coordinates");
+  add(list.unjudged().no_time_zone(), "time zone; a weekday and clock need none");
+  add(list.unjudged().no_hours(), "listed hours for then; a model of hours can infer them");
+  if (list.has_hours_provenance())
+    absl::StrAppend(&lines, "Hours were inferred by ", Describe(list.hours_provenance()), ".\n");
+  return lines;
+}
+
 }  // namespace
 
 std::string Render(const v1::RecommendResponse& list) {
@@ -48,10 +98,11 @@ std::string Render(const v1::RecommendResponse& list) {
   }
   const std::string body =
       rank == 0 ? "No restaurant is left to recommend.\n"
-                : table.Render() +
+                : WithDetails(table.Render(), list) +
                       "\nLIKE is the chance of four or five stars. The order also weighs the "
                       "chance of going.\n";
-  return absl::StrCat(Heading(list), "\n\n", body, "From ", Describe(list.provenance()), ".\n");
+  return absl::StrCat(Heading(list), "\n\n", body, Caveats(list), "From ",
+                      Describe(list.provenance()), ".\n");
 }
 
 std::string Describe(const v1::Provenance& provenance) {

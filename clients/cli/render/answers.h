@@ -4,6 +4,7 @@
 #include <string>
 
 #include "maitre/v1/prediction.pb.h"
+#include "maitre/v1/recommendation.pb.h"
 
 namespace maitre::cli {
 

@@ -113,8 +113,12 @@ std::string Render(const v1::ImportSummary& summary) {
       summary.dry_run()
           ? absl::StrCat("Dry run: nothing was stored. Dataset ", summary.dataset(), " would have ")
           : absl::StrCat("Dataset ", DataOf(summary.dataset(), summary.revision()), " has ");
-  return absl::StrCat("Read ", Count(summary.files_size(), "file"), " (", Bytes(bytes),
-                      "): ", change, ".\n", Remarks(summary), outcome, Contents(summary), ".\n");
+  const std::string source =
+      summary.files().empty()
+          ? "Done"
+          : absl::StrCat("Read ", Count(summary.files_size(), "file"), " (", Bytes(bytes), ")");
+  return absl::StrCat(source, ": ", change, ".\n", Remarks(summary), outcome, Contents(summary),
+                      ".\n");
 }
 
 std::string Render(const v1::EraseUserResponse& erasure) {

@@ -1,12 +1,13 @@
 #include <tbb/task_arena.h>
 
+#include <map>
 #include <numeric>
 #include <random>
-#include <set>
 
 #include "engine/learning.h"
 #include "engine/presets.h"
-#include "engine/taste/recommender.h"
+#include "engine/records/sha256.h"
+#include "engine/taste/taste_model.h"
 #include "tests/engine/fixtures.h"
 #include "tests/status_matchers.h"
 
@@ -21,28 +22,50 @@ absl::StatusOr<TrainedModel> TrainTaste(const Snapshot& snapshot) {
   return Train(Plugins(), request, snapshot);
 }
 
-const std::string& Artifact() {
-  static const std::string artifact = Ok(TrainTaste(Sample())).artifact;
-  return artifact;
-}
-
-absl::StatusOr<v1::RecommendResponse> Ask(absl::string_view user, int limit,
-                                          std::vector<std::string> candidates = {},
-                                          const Snapshot& snapshot = Sample()) {
-  v1::RecommendRequest request;
-  request.set_user_id(std::string(user));
-  request.set_limit(limit);
-  for (const std::string& id : candidates) request.add_candidate_ids(id);
-  return Ok(Recommender::Load(Plugins(), Artifact(), snapshot))->Recommend(request);
-}
-
-// A review of a restaurant.
-const Review& SomeReview() { return Sample().ReviewsOf(RestaurantsIn(Sample())[3])[0]; }
-
-TEST(Taste, LearnsThePlantedTastes) {
+v1::Evaluation Evaluated(const Snapshot& snapshot) {
   v1::EvaluateRequest request;
   request.set_task(v1::TASTE);
-  const v1::Evaluation result = Ok(Evaluate(Plugins(), request, Sample()));
+  return Ok(Evaluate(Plugins(), request, snapshot));
+}
+
+const v1::Evaluation& OnTheSample() {
+  static const v1::Evaluation evaluation = Evaluated(Sample());
+  return evaluation;
+}
+
+// The documented split, worked out apart from the engine's.
+bool IsTestReview(const Review& review) {
+  static const auto counts = [] {
+    std::map<std::string, int> found;
+    for (const uint32_t restaurant : RestaurantsIn(Sample())) {
+      for (const Review& each : Sample().ReviewsOf(restaurant)) {
+        ++found[std::string(each.user_id)];
+        ++found[absl::StrCat(each.user_id, "|", each.business_id)];
+      }
+    }
+    return found;
+  }();
+  const std::string pair = absl::StrCat(review.user_id, "|", review.business_id);
+  return counts.contains(pair) && counts.at(pair) == 1 &&
+         counts.at(std::string(review.user_id)) >= 20 && Sha256::Of(pair)[3] % 4 == 0;
+}
+
+// Changes all that a review says, but for whether it is a like.
+void Garble(Review& review) {
+  review.text = "Sushi, tacos and a terrible, wonderful waiter.";
+  review.unix_seconds = 1'000'000'000;
+  if (review.stars) review.stars = *review.stars >= kLikeStars ? 4.5F : 1.5F;
+}
+
+std::vector<std::string> Figures(const v1::Evaluation& evaluation) {
+  std::vector<std::string> figures;
+  for (const v1::Measurement& row : evaluation.measurements())
+    figures.push_back(row.ShortDebugString());
+  return figures;
+}
+
+TEST(Taste, LearnsThePlantedTastes) {
+  const v1::Evaluation& result = OnTheSample();
   EXPECT_GT(Figure(result, "default", "user_auc"),
             Figure(result, "user and restaurant bias", "user_auc") + 0.02);
   EXPECT_GT(Figure(result, "user and restaurant bias", "auc"),
@@ -50,6 +73,80 @@ TEST(Taste, LearnsThePlantedTastes) {
   EXPECT_LT(Figure(result, "default", "log_loss"), Figure(result, "always like", "log_loss"));
   EXPECT_GT(Figure(result, "default", "recall_at_20"),
             1.5 * Figure(result, "popularity", "recall_at_20"));
+  const double newcomer = Figure(result, "default", "recall_at_20", "three reviews");
+  EXPECT_GT(newcomer, Figure(result, "popularity", "recall_at_20", "three reviews"));
+  EXPECT_LT(newcomer, Figure(result, "default", "recall_at_20"));
+}
+
+TEST(Taste, NoTestReviewReachesAnyCandidateOrBaseline) {
+  const auto garbled = [](bool test_part) {
+    return Figures(Evaluated(Edited(Sample(), [&, count = 0](Review& review) mutable {
+      if (IsTestReview(review) == test_part && (test_part || ++count % 100 == 0)) Garble(review);
+      return true;
+    })));
+  };
+  EXPECT_EQ(garbled(true), Figures(OnTheSample()));
+  EXPECT_NE(garbled(false), Figures(OnTheSample()));
+
+  // With every test label turned over and no prediction moved, each AUC is mirrored.
+  const v1::Evaluation mirrored = Evaluated(Edited(Sample(), [](Review& review) {
+    if (IsTestReview(review)) review.stars = review.stars >= kLikeStars ? 1 : 5;
+    return true;
+  }));
+  for (const char* candidate : {"default", "user and restaurant bias", "restaurant's mean"}) {
+    EXPECT_NEAR(Figure(mirrored, candidate, "auc"), 1 - Figure(OnTheSample(), candidate, "auc"),
+                1e-9);
+  }
+}
+
+TEST(Taste, LearnsFromThumbsWithNoTextOrDates) {
+  const v1::Evaluation result = Evaluated(Edited(Sample(), [](Review& review) {
+    review = {review.key, review.business_id, review.user_id, "",
+              review.stars >= kLikeStars ? 5 : 1};
+    return true;
+  }));
+  EXPECT_GT(Figure(result, "default", "auc"), Figure(result, "restaurant's mean", "auc"));
+  EXPECT_GT(Figure(result, "default", "recall_at_20"),
+            1.5 * Figure(result, "popularity", "recall_at_20"));
+}
+
+TEST(Taste, LearnsFromTextWithFewStars) {
+  const v1::Evaluation result = Evaluated(Edited(Sample(), [count = 0](Review& review) mutable {
+    if (!IsTestReview(review) && ++count % 20 != 0) review.stars = {};
+    return true;
+  }));
+  // The baseline reads no text.
+  EXPECT_GT(Figure(result, "default", "auc"),
+            Figure(result, "user and restaurant bias", "auc") + 0.05);
+}
+
+TEST(Taste, ChancesFitPeopleWithFewRatings) {
+  // People with one or two reviews are made far easier to please than the rest.
+  std::map<absl::string_view, int> written;
+  for (const Review& review : Sample().reviews()) ++written[review.user_id];
+  const Snapshot data = Edited(Sample(), [&, count = 0](Review& review) mutable {
+    if (written[review.user_id] <= 2 && ++count % 2 == 0) review.stars = 5;
+    return true;
+  });
+  const Histories all = Histories::Of(data, RestaurantsIn(data));
+  std::vector<bool> hidden(data.reviews().size());
+  std::vector<uint32_t> users;
+  for (uint32_t user = 0; user < all.users.size(); user += 4) {
+    const uint32_t review = all.reviews[all.users[user].first];
+    if (written[all.users[user].id] > 2 || review == Histories::kNoSingleReview) continue;
+    hidden[review] = true;
+    users.push_back(user);
+  }
+  TasteModel model(Ok(RecipeOf(Plugins(), v1::TASTE, {})));
+  Ok(model.Fit(data, hidden, {.parallel = true}));
+  double gap = 0;
+  for (const uint32_t user : users) {
+    const MaitreRating& held = all.RatingsOf(user).front();
+    const Scores scores = Ok(model.Score(all.RatingsOf(user).subspan(1), model.catalogue()));
+    gap += (scores.like[held.restaurant] - Likes(held)) / users.size();
+  }
+  ASSERT_GT(users.size(), 500);
+  EXPECT_NEAR(gap, 0, 0.04);
 }
 
 TEST(Taste, AHiddenReviewReachesNoPartOfAModel) {
@@ -69,7 +166,7 @@ TEST(Taste, AHiddenReviewReachesNoPartOfAModel) {
 
 TEST(Taste, OneThreadTrainsTheSameModel) {
   EXPECT_TRUE(tbb::task_arena(1).execute([] { return Ok(TrainTaste(Sample())).artifact; }) ==
-              Artifact());
+              Ok(TrainTaste(Sample())).artifact);
 }
 
 TEST(Taste, TrainingNamesTheMissingField) {
@@ -78,66 +175,6 @@ TEST(Taste, TrainingNamesTheMissingField) {
       Fails(kFailedPrecondition, "\"user_id\""));
   EXPECT_THAT(TrainTaste(Edited(Sample(), [](Review& review) { return review.stars = {}, true; })),
               Fails(kFailedPrecondition, "\"stars\""));
-}
-
-TEST(Taste, LearnsFromRatingsWithNoText) {
-  const Snapshot bare = Edited(Sample(), [](Review& review) { return review.text = {}, true; });
-  v1::EvaluateRequest request;
-  request.set_task(v1::TASTE);
-  EXPECT_GT(Figure(Ok(Evaluate(Plugins(), request, bare)), "default", "auc"), 0.6);
-}
-
-TEST(Recommender, ListsEveryOpenRestaurantThatTheUserHasNotReviewed) {
-  std::set<std::string> wanted;
-  for (const uint32_t i : RestaurantsIn(Sample())) {
-    const bool reviewed =
-        std::ranges::count(Sample().ReviewsOf(i), SomeReview().user_id, &Review::user_id) > 0;
-    if (!reviewed && !Sample().businesses()[i].closed_for_good())
-      wanted.insert(Sample().businesses()[i].business_id());
-  }
-  const v1::RecommendResponse answer = Ok(Ask(SomeReview().user_id, 10000));
-  std::set<std::string> listed;
-  for (const v1::Recommendation& each : answer.recommendations()) listed.insert(each.business_id());
-  EXPECT_EQ(listed, wanted);
-  EXPECT_EQ(answer.basis(), v1::RecommendResponse::PERSONAL);
-  EXPECT_TRUE(
-      std::ranges::is_sorted(answer.recommendations(), std::greater(), &v1::Recommendation::score));
-}
-
-TEST(Recommender, ScoresGivenCandidatesAsInTheCatalogue) {
-  const v1::Recommendation top = Ok(Ask(SomeReview().user_id, 1)).recommendations(0);
-  const std::string reviewed(SomeReview().business_id);
-  const v1::RecommendResponse answer =
-      Ok(Ask(SomeReview().user_id, 0, {reviewed, top.business_id(), reviewed}));
-  ASSERT_EQ(answer.recommendations_size(), 2);
-  const auto found = std::ranges::find(answer.recommendations(), top.business_id(),
-                                       &v1::Recommendation::business_id);
-  EXPECT_EQ(found->DebugString(), top.DebugString());
-  EXPECT_THAT(Ask("", 0, {"nowhere"}), Fails(kNotFound, "nowhere"));
-  EXPECT_THAT(Ask("", -1), Fails(kInvalidArgument, "limit"));
-}
-
-TEST(Recommender, SaysWhenItFallsBackToPopularity) {
-  const v1::RecommendResponse answer = Ok(Ask("a stranger", 0));
-  EXPECT_EQ(answer.basis(), v1::RecommendResponse::POPULARITY);
-  EXPECT_EQ(answer.recommendations_size(), 10);
-}
-
-TEST(Recommender, KnowsRestaurantsAndUsersNewerThanTheModel) {
-  Snapshot::Builder builder;
-  v1::Business opened;
-  opened.set_business_id("just opened");
-  builder.Add(opened);
-  builder.Add(Review{.key = "new",
-                     .business_id = "just opened",
-                     .user_id = "newcomer",
-                     .text = "Fine tacos.",
-                     .stars = 5});
-  for (const v1::Business& business : Sample().businesses()) builder.Add(business);
-  const v1::RecommendResponse answer =
-      Ok(Ask("newcomer", 0, {"just opened"}, std::move(builder).Build()));
-  EXPECT_EQ(answer.rating_count(), 1);
-  EXPECT_EQ(answer.recommendations(0).business_id(), "just opened");
 }
 
 TEST(Histories, TheLatestStarsCount) {
@@ -154,7 +191,7 @@ TEST(Histories, TheLatestStarsCount) {
   const Histories histories = Histories::Of(snapshot, {0});
   ASSERT_EQ(histories.ratings.size(), 1);
   EXPECT_EQ(histories.ratings[0].stars, 2);
-  EXPECT_EQ(histories.reviews[0], Histories::kSeveral);
+  EXPECT_EQ(histories.reviews[0], Histories::kNoSingleReview);
 }
 
 TEST(Best, AgreesWithAStableSort) {

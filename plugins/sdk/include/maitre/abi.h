@@ -118,13 +118,23 @@ typedef struct MaitreLabels {
   const uint32_t* classes;
   /* rows x outputs, or NULL for equal weights. Given only with MAITRE_TAKES_WEIGHTS. */
   const float* weights;
+  /* NULL unless runs of rows compete, as the restaurants that one person chose among do. Then it
+   * holds a number for each row, which is equal along a run. A classifier may ignore it. */
+  const uint32_t* groups;
 } MaitreLabels;
 
 typedef struct MaitreRating {
   uint32_t user;
   uint32_t restaurant; /* A position in the catalogue. */
   float stars;
+  uint32_t day; /* Since 1970, or 0 if unknown. */
 } MaitreRating;
+
+/* A restaurant's ratings as they stand now. */
+typedef struct MaitreReception {
+  float count;
+  float mean_stars;
+} MaitreReception;
 
 /* ---- One call ---- */
 
@@ -156,6 +166,8 @@ typedef struct MaitreInput {
   const uint32_t* candidates; /* NULL for the whole catalogue, in order. */
   size_t candidate_count;
   const float* focus; /* For explain: rows x outputs. */
+  /* For a scorer's apply: NULL, or one for each restaurant, by which to judge the new ones. */
+  const MaitreReception* receptions;
 } MaitreInput;
 
 /* Zeroed memory for an output block, laid out as in MaitreBlock. */

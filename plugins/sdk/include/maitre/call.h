@@ -41,6 +41,10 @@ class Call {
   uint32_t candidate(size_t i) const {
     return input_.candidates != nullptr ? input_.candidates[i] : i;
   }
+  bool whole_catalogue() const { return input_.candidates == nullptr; }
+  MaitreReception reception(uint32_t restaurant) const {
+    return input_.receptions != nullptr ? input_.receptions[restaurant] : MaitreReception{};
+  }
 
   uint64_t seed() const { return context_.seed; }
   uint32_t threads() const { return context_.threads; }

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+#include "engine/records/snapshot.h"
+#include "engine/taste/listing.h"
+#include "engine/taste/taste_model.h"
+
+namespace maitre {
+
+// One dataset revision as a taste model serves it: the restaurants by the model's numbers, with
+// newer ones after them, and everybody's ratings. It holds no review text, and is immutable.
+class Directory {
+ public:
+  // With none of the model's restaurants listed yet.
+  explicit Directory(const TasteModel& model);
+
+  // The same, but with each business in `changes`, and all its reviews, as they are there. Takes
+  // one pass over the ratings, and reads only the text of new restaurants and of unrated reviews.
+  absl::StatusOr<Directory> Updated(const TasteModel& model, const Snapshot& changes) const;
+
+  const Catalogue& catalogue() const { return catalogue_; }
+
+  // Null for a number that is no longer a restaurant in the dataset.
+  const Listing* listing(uint32_t restaurant) const { return listings_[restaurant].get(); }
+  // Of a listed restaurant.
+  std::optional<uint32_t> Find(absl::string_view business_id) const;
+
+  // Those that are not listed, or are closed for good.
+  absl::Span<const uint32_t> never_offered() const { return never_offered_; }
+  bool lacks_some_hours() const { return lacks_some_hours_; }
+
+  // In the order of the restaurants, with 0 stars where there are none, given or guessed.
+  std::vector<MaitreRating> VisitsOf(absl::string_view user_id) const;
+
+ private:
+  struct Visit {
+    uint64_t user;  // A hash of the id; 0 if there is none.
+    MaitreRating rating;
+  };
+
+  Directory() = default;
+
+  // Gives each business its number, if it has or needs one, and its listing.
+  std::vector<std::optional<uint32_t>> List(const Snapshot& changes);
+  absl::Status AddProfiles(const TasteModel& model, const Snapshot& changes,
+                           absl::Span<const std::optional<uint32_t>> numbers);
+  void Summarise();
+
+  absl::flat_hash_map<std::string, uint32_t> numbers_;
+  std::vector<std::shared_ptr<const Listing>> listings_;
+  // The row of each of the catalogue's blocks, for each restaurant that is newer than the model.
+  std::vector<std::shared_ptr<const std::vector<Block>>> profiles_;
+  std::vector<Visit> visits_;  // By user, then restaurant.
+  Catalogue catalogue_;
+  std::vector<uint32_t> never_offered_;
+  bool lacks_some_hours_ = false;
+};
+
+}  // namespace maitre

@@ -1,0 +1,80 @@
+#include "engine/taste/listing.h"
+
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
+
+namespace maitre {
+namespace {
+
+constexpr int kMinutesPerWeek = Week::kDays * OpeningHours::kMinutesPerDay;
+// The hours of an unknown day may run this far into the next.
+constexpr int kLatestClosing = 6 * 60;
+
+// The library would also take the path of any file, or the server's own zone.
+std::optional<absl::TimeZone> ZoneNamed(const std::string& name) {
+  const bool plain = std::ranges::all_of(name, [](char each) {
+    return absl::ascii_isalnum(each) || absl::string_view("/_+-").find(each) != std::string::npos;
+  });
+  absl::TimeZone zone;
+  if (!plain || !absl::ascii_isupper(name[0]) || !absl::LoadTimeZone(name, &zone))
+    return std::nullopt;
+  return zone;
+}
+
+}  // namespace
+
+std::string Folded(absl::string_view name) {
+  name = absl::StripAsciiWhitespace(name);
+  utf8proc_uint8_t* bytes = nullptr;
+  const utf8proc_ssize_t size =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(name.data()), name.size(), &bytes,
+                   static_cast<utf8proc_option_t>(UTF8PROC_CASEFOLD | UTF8PROC_COMPOSE));
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
+  return size < 0 ? std::string(name) : std::string(bytes, bytes + size);
+}
+
+OpeningHours::OpeningHours(const Intervals& intervals) {
+  for (const v1::Interval& interval : intervals) {
+    const int opens = ParseClock(interval.opens()).value_or(0);
+    const int closes = ParseClock(interval.closes()).value_or(0);
+    stretches_.push_back({(interval.day() - v1::MONDAY) * kMinutesPerDay + opens,
+                          closes - opens + (closes <= opens ? kMinutesPerDay : 0)});
+  }
+}
+
+OpeningHours::OpeningHours(const v1::Business& business) : OpeningHours(business.hours()) {
+  if (business.hours().empty()) unknown_days_.set();
+  for (const int day : business.unknown_days()) unknown_days_.set(day - v1::MONDAY);
+}
+
+std::optional<bool> OpeningHours::OpenAt(int minute) const {
+  const auto before = [&](int minutes) {
+    return (minute - minutes + kMinutesPerWeek) % kMinutesPerWeek;
+  };
+  for (const Stretch& stretch : stretches_) {
+    if (before(stretch.opens) < stretch.minutes) return true;
+  }
+  if (unknown_days_[minute / kMinutesPerDay] ||
+      unknown_days_[before(kLatestClosing) / kMinutesPerDay])
+    return std::nullopt;
+  return false;
+}
+
+Listing::Listing(const v1::Business& record)
+    : business(record),
+      city(Folded(record.city())),
+      chain(absl::StrReplaceAll(Folded(record.name()), {{"’", ""}})),
+      zone(ZoneNamed(record.time_zone())),
+      hours(record) {
+  for (const std::string& category : record.categories()) categories.push_back(Folded(category));
+  std::erase_if(chain,
+                [](char each) { return absl::ascii_ispunct(each) || absl::ascii_isspace(each); });
+}
+
+}  // namespace maitre

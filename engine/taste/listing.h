@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "absl/time/time.h"
+#include "engine/records/week.h"
+#include "maitre/v1/records.pb.h"
+
+namespace maitre {
+
+// The form in which cities and categories are compared: in any script, with no regard to case.
+std::string Folded(absl::string_view name);
+
+// Opening hours to the minute. Minutes count from Monday 00:00.
+class OpeningHours {
+ public:
+  static constexpr int kMinutesPerDay = 24 * 60;
+
+  // Every interval must have a day and valid clock times.
+  explicit OpeningHours(const Intervals& intervals);
+  explicit OpeningHours(const v1::Business& business);
+
+  // None if the hours do not say.
+  std::optional<bool> OpenAt(int minute) const;
+  bool complete() const { return unknown_days_.none(); }
+
+ private:
+  struct Stretch {
+    int opens;
+    int minutes;
+  };
+
+  std::vector<Stretch> stretches_;
+  std::bitset<Week::kDays> unknown_days_;
+};
+
+// A restaurant's record, with what filters read of it made ready.
+struct Listing {
+  explicit Listing(const v1::Business& record);
+
+  v1::Business business;
+  std::string city;                     // Folded.
+  std::vector<std::string> categories;  // Folded.
+  std::string chain;                    // Its folded name, less spaces and punctuation.
+  std::optional<absl::TimeZone> zone;
+  OpeningHours hours;
+};
+
+}  // namespace maitre

@@ -1,0 +1,162 @@
+#include "engine/taste/reasons.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <string>
+
+#include "absl/strings/ascii.h"
+#include "engine/records/status.h"
+#include "engine/text/tokeniser.h"
+
+namespace maitre {
+namespace {
+
+constexpr size_t kMostSimilar = 3;
+constexpr size_t kMostWords = 5;
+// Likeness is the cosine of two restaurants' keywords, plus this times the share of one's
+// categories that the other has. Below the least, they share a stray word or two.
+constexpr float kCategoryWeight = 0.15;
+constexpr float kLeastLikeness = 0.05;
+// A quote has to stand by itself, and fit on a line or two.
+constexpr size_t kShortestQuote = 30;
+constexpr size_t kLongestQuote = 200;
+constexpr size_t kMostReviewsRead = 200;
+
+// Every restaurant may have the category "Restaurants".
+bool Shares(const Listing& other, const std::string& category) {
+  return category != "restaurants" && std::ranges::count(other.categories, category) > 0;
+}
+
+// Takes the sentence that has the most of `words`, of which the earlier count for more, from a
+// review that is not the user's and not a poor one.
+void Quote(absl::Span<const Review> reviews, absl::string_view user_id,
+           absl::Span<const std::string> words, v1::Reasons& reasons) {
+  Tokeniser tokeniser(kMostReviewsRead * kLongestQuote);
+  const Tokens& read = tokeniser.result();
+  std::vector<uint32_t> bits;  // For each word read, the bit of its place in `words`, or none.
+  float best = 0;
+  size_t reviews_read = 0;
+  for (const Review& review : reviews) {
+    const bool own = !user_id.empty() && review.user_id == user_id;
+    if (own || review.text.empty() || review.stars.value_or(kLikeStars) < kLikeStars) continue;
+    if (++reviews_read > kMostReviewsRead) break;
+    const size_t first_token = read.tokens.size();
+    const size_t first_sentence = read.sentences.size();
+    tokeniser.Add(review.text);
+    while (bits.size() < read.words.size()) {
+      const auto found = std::ranges::find(words, read.words[bits.size()]);
+      bits.push_back(found == words.end() ? 0 : 1U << (found - words.begin()));
+    }
+    const auto tokens = absl::MakeSpan(read.tokens).subspan(first_token);
+    for (size_t i = first_sentence; i < read.sentences.size(); ++i) {
+      const MaitreSentence start = read.sentences[i];
+      const MaitreSentence end = i + 1 < read.sentences.size()
+                                     ? read.sentences[i + 1]
+                                     : MaitreSentence{static_cast<uint32_t>(tokens.size()),
+                                                      static_cast<uint32_t>(review.text.size())};
+      const absl::string_view sentence = absl::StripAsciiWhitespace(
+          review.text.substr(start.first_byte, end.first_byte - start.first_byte));
+      if (sentence.size() < kShortestQuote || sentence.size() > kLongestQuote) continue;
+      uint32_t found = 0;
+      for (uint32_t token = start.first_token; token < end.first_token; ++token)
+        found |= bits[tokens[token]];
+      float score = 0;
+      for (; found != 0; found &= found - 1) score += 1.0F / (3 + std::countr_zero(found));
+      score *= review.stars.value_or(kLikeStars);
+      if (score <= best) continue;
+      best = score;
+      reasons.set_quote(std::string(sentence));
+      reasons.set_quote_review_id(std::string(review.key));
+    }
+  }
+}
+
+float SquaredLength(const sdk::BlockRow& row) {
+  float sum = 0;
+  for (size_t i = 0; i < row.size; ++i) sum += row.values[i] * row.values[i];
+  return sum;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Reasons> Explainer::Explain(uint32_t restaurant,
+                                               absl::Span<const Review> reviews) const {
+  Weights keywords;
+  const sdk::BlockRow row = model_.KeywordsOf(directory_.catalogue(), restaurant);
+  const float length = std::sqrt(SquaredLength(row));
+  for (size_t i = 0; i < row.size; ++i) {
+    if (row.values[i] > 0) keywords[row.column(i)] = row.values[i] / length;
+  }
+
+  v1::Reasons reasons;
+  Weights shared;
+  const std::vector<uint32_t> alike = MostAlike(restaurant, keywords);
+  for (const uint32_t other : alike) {
+    v1::Reasons::Similar& similar = *reasons.add_similar();
+    similar.set_business_id(directory_.listing(other)->business.business_id());
+    similar.set_name(directory_.listing(other)->business.name());
+    for (const auto& [column, weight] : Shared(keywords, other)) shared[column] += weight;
+  }
+  const Listing& listing = *directory_.listing(restaurant);
+  for (size_t i = 0; i < listing.categories.size(); ++i) {
+    const auto has_it = [&](uint32_t other) {
+      return Shares(*directory_.listing(other), listing.categories[i]);
+    };
+    if (std::ranges::any_of(alike, has_it))
+      reasons.add_shared_categories(listing.business.categories(i));
+  }
+
+  ASSIGN_OR_RETURN(std::vector<std::string> words, Spell(shared, kMostWords));
+  reasons.mutable_shared_words()->Assign(words.begin(), words.end());
+  ASSIGN_OR_RETURN(const std::vector<std::string> own, Spell(keywords, kMostWords));
+  words.insert(words.end(), own.begin(), own.end());
+  Quote(reviews, user_id_, words, reasons);
+  return reasons;
+}
+
+std::vector<uint32_t> Explainer::MostAlike(uint32_t restaurant, const Weights& keywords) const {
+  const std::vector<std::string>& categories = directory_.listing(restaurant)->categories;
+  std::vector<float> likeness(history_.size(), -INFINITY);
+  for (size_t i = 0; i < history_.size(); ++i) {
+    const uint32_t other = history_[i].restaurant;
+    if (other == restaurant || !Likes(history_[i])) continue;
+    double sum = 0;
+    for (const auto& [column, weight] : Shared(keywords, other)) sum += weight;
+    for (const std::string& category : categories) {
+      if (Shares(*directory_.listing(other), category)) sum += kCategoryWeight / categories.size();
+    }
+    if (sum >= kLeastLikeness) likeness[i] = sum;
+  }
+  std::vector<uint32_t> alike = Best(likeness, kMostSimilar);
+  for (uint32_t& each : alike) each = history_[each].restaurant;
+  return alike;
+}
+
+Explainer::Weights Explainer::Shared(const Weights& keywords, uint32_t other) const {
+  const sdk::BlockRow row = model_.KeywordsOf(directory_.catalogue(), other);
+  const float length = std::sqrt(SquaredLength(row));
+  Weights shared;
+  for (size_t i = 0; i < row.size; ++i) {
+    const auto found = keywords.find(row.column(i));
+    if (found != keywords.end() && row.values[i] > 0)
+      shared[found->first] = found->second * row.values[i] / length;
+  }
+  return shared;
+}
+
+absl::StatusOr<std::vector<std::string>> Explainer::Spell(const Weights& keywords,
+                                                          size_t most) const {
+  std::vector<std::pair<float, uint32_t>> heaviest;
+  for (const auto& [column, weight] : keywords) heaviest.emplace_back(-weight, column);
+  std::ranges::sort(heaviest);
+  heaviest.resize(std::min(heaviest.size(), most));
+  std::vector<std::string> words;
+  for (const auto& [weight, column] : heaviest) {
+    ASSIGN_OR_RETURN(std::string word, model_.Keyword(column));
+    if (!word.empty()) words.push_back(std::move(word));
+  }
+  return words;
+}
+
+}  // namespace maitre

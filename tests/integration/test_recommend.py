@@ -1,0 +1,100 @@
+"""Recommendations as an app uses them: filters, reasons, newcomers and changes."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+from harness import QUICK, Json, Server
+
+
+def regular(sample: Path) -> str:
+    with (sample / "review.json").open() as reviews:
+        return Counter(json.loads(line)["user_id"] for line in reviews).most_common(1)[0][0]
+
+
+def businesses(sample: Path) -> dict[str, Json]:
+    with (sample / "business.json").open() as lines:
+        return {each["business_id"]: each for each in map(json.loads, lines)}
+
+
+def ids(answer: Json) -> list[str]:
+    return [each["businessId"] for each in answer["recommendations"]]
+
+
+def test_filters_and_reasons(trained: Server, sample: Path):
+    user, known = regular(sample), businesses(sample)
+    top = known[ids(trained.json("recommend", user)[0])[0]]
+    circle = f"{top['latitude']},{top['longitude']},3"
+    [near] = trained.json("recommend", "--near", circle, "--city", top["city"], "--reasons", user)
+    assert ids(near)[0] == top["business_id"]
+    assert all(each["distanceKm"] <= 3 for each in near["recommendations"])
+    quote = near["recommendations"][0]["reasons"]["quote"]
+    assert quote
+    assert quote in trained.run("recommend", user, "--reasons").stdout
+
+    [far] = trained.json("recommend", user, "--near", "-33.9,151.2,5")
+    assert ids(far) == []
+    for wrong in (["--open", "teatime"], ["--min-chance", "2"], ["--hours-model", "none"]):
+        assert trained.run("recommend", user, *wrong).returncode == 2
+
+
+def test_open_by_listed_or_inferred_hours(trained: Server, sample: Path):
+    ask = ("recommend", regular(sample), "--limit", "1000", "--open", "Fri 19:30")
+    [listed], [both] = trained.json(*ask, "--listed-hours"), trained.json(*ask)
+    assert listed["unjudged"]["noHours"] > 0
+    assert "unjudged" not in both
+    assert both["hoursProvenance"]["model"] == "hours"
+    inferred = [each["businessId"] for each in both["recommendations"] if each["hours"] != "LISTED"]
+    assert set(ids(both)) - set(ids(listed)) == set(inferred) != set()
+    assert "inferred from reviews" in trained.run(*ask).stdout
+
+
+def test_a_newcomer_gives_ratings_in_the_request(trained: Server):
+    [popular] = trained.json("recommend", "a stranger")
+    [personal] = trained.json("recommend", f"--rated={ids(popular)[0]}=up")
+    assert (popular["basis"], personal["basis"]) == ("POPULARITY", "PERSONAL")
+    assert ids(popular)[0] not in ids(personal)
+
+
+def test_changes_show_in_the_next_answer(server: Server, sample: Path):
+    server.json("import", "live", sample)
+    server.json("train", "taste", "--dataset", "live")
+    user = regular(sample)
+    [before] = server.json("recommend", user)
+    reviewed, closing, early = ids(before)[:3]
+
+    server.json("review", "live", user, reviewed, "down")
+    server.json("update", "live", closing, "--closed")
+    server.json("update", "live", early, "--hours", "Tue 04:10-04:20", "--time-zone", "Asia/Tokyo")
+    [after] = server.json("recommend", user, "--limit", "1000")
+    assert after["ratingCount"] == before["ratingCount"] + 1
+    assert after["provenance"] == {**before["provenance"], "revision": 4}
+    assert not {reviewed, closing} & set(ids(after))
+    assert early in ids(server.json("recommend", user, "--open", "2030-01-07T19:15:00Z")[0])
+    assert early not in ids(server.json("recommend", user, "--open", "2030-01-07T19:20:00Z")[0])
+
+    # A model of hours that is trained later is found, and a restart reads the same from scratch.
+    assert server.json("recommend", user, "--open", "Fri 19:30")[0]["unjudged"]["noHours"] > 0
+    server.json("train", "hours", "--dataset", "live", "--pipeline", QUICK)
+    assert "unjudged" not in server.json("recommend", user, "--open", "Fri 19:30")[0]
+    server.stop()
+    server.start()
+    assert server.json("recommend", user, "--limit", "1000") == [after]
+
+    for wrong in (
+        ("review", "typo", user, early, "5"),
+        ("review", "live", user, early, "6"),
+        ("update", "live", "nowhere", "--closed"),
+        ("update", "live", early, "--hours", "Tue 25:00-26:00"),
+    ):
+        assert server.run(*wrong).returncode == 2
+    assert [each["revision"] for each in server.json("datasets")] == [4]
+
+
+def test_an_erased_user_is_a_stranger(server: Server, sample: Path):
+    server.json("import", "live", sample)
+    server.json("train", "taste", "--dataset", "live", "--preset", "bias")
+    user = regular(sample)
+    assert server.json("recommend", user)[0]["basis"] == "PERSONAL"
+    server.json("erase", "live", user)
+    assert server.json("recommend", user)[0]["basis"] == "POPULARITY"
