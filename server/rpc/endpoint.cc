@@ -22,6 +22,10 @@ namespace {
 // RESOURCE_EXHAUSTED.
 constexpr int kMostBlockingCalls = 256;
 
+// How far a client may send ahead of the reader. Left to itself, gRPC widens this as an import
+// runs, and buffers all of it.
+constexpr int kWindowBytes = 8 << 20;
+
 constexpr std::chrono::seconds kGrace(3);
 
 }  // namespace
@@ -44,6 +48,8 @@ absl::StatusOr<std::unique_ptr<Endpoint>> Endpoint::Listen(const std::string& ad
   builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &endpoint->port_);
   // Otherwise a second server on the same port would start, and take half the calls.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kWindowBytes);
   builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMostBlockingCalls));
   for (const auto& service : endpoint->services_) builder.RegisterService(service.get());
   endpoint->server_ = builder.BuildAndStart();
