@@ -24,6 +24,8 @@ maitre_library(maitre_engine
   DEPS maitre_records Maitre::sdk
   PRIVATE_DEPS TBB::tbb PkgConfig::utf8proc ${STEMMER_LIBRARY} ${CMAKE_DL_LIBS})
 target_compile_definitions(maitre_engine PRIVATE MAITRE_PLUGIN_DIR="${MAITRE_PLUGIN_DIR}")
+# Checking each output for infinities is a tenth of a request, until -O3 makes it vector code.
+set_source_files_properties(pipeline/instance.cc PROPERTIES COMPILE_OPTIONS -O3)
 add_dependencies(maitre_engine maitre_plugins)
 
 add_subdirectory(conformance)

@@ -120,8 +120,9 @@ std::optional<uint32_t> Directory::Find(absl::string_view business_id) const {
 std::vector<MaitreRating> Directory::VisitsOf(absl::string_view user_id) const {
   std::vector<MaitreRating> ratings;
   if (user_id.empty()) return ratings;
-  for (const Visit& visit : std::ranges::equal_range(visits_, HashOf(user_id), {}, &Visit::user))
-    ratings.push_back(visit.rating);
+  const uint64_t user = HashOf(user_id);
+  auto visit = std::ranges::lower_bound(visits_, user, {}, &Visit::user);
+  for (; visit != visits_.end() && visit->user == user; ++visit) ratings.push_back(visit->rating);
   return ratings;
 }
 
