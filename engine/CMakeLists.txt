@@ -14,6 +14,7 @@ maitre_library(maitre_engine
     hours/hour_table.cc hours/hours_model.cc hours/hours_studies.cc hours/stacked.cc
     hours/division.cc hours/patterns.cc hours/scorecard.cc hours/training_choice.cc
     hours/suspicion.cc
+    hours/usual_minutes.cc
     pipeline/artifact.cc pipeline/block.cc pipeline/calibration.cc pipeline/classifier.cc
     pipeline/features.cc pipeline/instance.cc pipeline/parameter.cc pipeline/pipeline.cc
     pipeline/recipe.cc pipeline/registry.cc pipeline/spelling.cc

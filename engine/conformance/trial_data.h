@@ -28,7 +28,7 @@ struct TrialData {
   std::vector<uint32_t> businesses;
   std::vector<bool> hidden;  // The reviews of the last row.
   std::unique_ptr<Corpus> corpus;
-  std::vector<Features> features;  // Sparse and dense, wide and narrow.
+  std::vector<Features> features;  // Sparse and dense, wide, narrow and with no columns.
   Labels labels;                   // Open at breakfast, at lunch and late at night.
   Histories histories;
 };

@@ -55,7 +55,14 @@ std::optional<Estimate> Ratio::Result() const {
   double squares = 0;
   for (const auto& [part, whole] : units_) squares += std::pow(part - estimate.value * whole, 2);
   const double margin = kNormal95 * std::sqrt(squares * estimate.n / (estimate.n - 1)) / wholes;
-  estimate.interval = {estimate.value - margin, estimate.value + margin};
+  auto& [low, high] = estimate.interval.emplace(estimate.value - margin, estimate.value + margin);
+  const auto is_share = [](const auto& unit) {
+    return 0 <= unit.first && unit.first <= unit.second;
+  };
+  if (std::ranges::all_of(units_, is_share)) {
+    low = std::max(low, 0.0);
+    high = std::min(high, 1.0);
+  }
   return estimate;
 }
 

@@ -73,6 +73,9 @@ absl::StatusOr<Division> Division::By(const v1::HoursProtocol& protocol, bool va
     return Divide(usable, [&](const v1::Business& each) { return DefaultPart(each) == held; });
   }
   Division split = Divide(usable, [&](const auto& each) { return IsIn(each, protocol.city()); });
+  if (split.pool.size() == 0)
+    return absl::FailedPreconditionError(
+        "every restaurant that lists hours is in that city, so none is left to learn from");
   if (split.test.size() > 0) return split;
   return absl::InvalidArgumentError(
       absl::StrCat("no restaurant in \"", protocol.city(),

@@ -46,6 +46,16 @@ absl::StatusOr<std::vector<uint32_t>> ListedRestaurants(const Snapshot& snapshot
         absl::StrCat("learning hours takes at least ", kFewestRestaurants,
                      " restaurants with the field \"hours\", and the dataset has ", listed.size()));
   }
+  for (int day = v1::MONDAY; day <= v1::SUNDAY; ++day) {
+    const auto lacks_day = [&](uint32_t i) {
+      return std::ranges::count(snapshot.businesses()[i].unknown_days(), day) > 0;
+    };
+    if (std::ranges::all_of(listed, lacks_day)) {
+      return absl::FailedPreconditionError(absl::StrCat(
+          "no restaurant's hours are known on ", v1::Day_Name(static_cast<v1::Day>(day)),
+          ", so that day cannot be learned; import some"));
+    }
+  }
   if (!any_text) {
     return absl::FailedPreconditionError(
         "learning hours takes reviews with the field \"text\", and the restaurants that list hours "

@@ -1,6 +1,7 @@
 #include "engine/hours/held_out.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "engine/records/week.h"
 #include "maitre/hash.h"
@@ -9,19 +10,16 @@
 namespace maitre {
 namespace {
 
-// Takes each review's length and opening, which is enough to tell that one was added or edited.
-uint64_t Fingerprint(const MaitreCorpus& corpus, const MaitreRow& row) {
-  const MaitreRestaurant& restaurant = corpus.restaurants[row.restaurant];
-  uint64_t hash = 0;
-  const auto add = [&](MaitreText text) {
-    hash = sdk::Combine(hash + text.size, sdk::Hash(sdk::TextOf(text).substr(0, 32)));
-  };
-  for (const MaitreText text :
-       {restaurant.name, restaurant.city, restaurant.state, restaurant.postal_code})
-    add(text);
-  std::for_each_n(restaurant.categories, restaurant.category_count, add);
-  for (const uint32_t review : sdk::ReviewsOf(row)) add(corpus.reviews[review].text);
-  return hash;
+// A text's length and opening are enough to tell it from another.
+uint64_t Mark(MaitreText text) {
+  return sdk::Combine(text.size, sdk::Hash(sdk::TextOf(text).substr(0, 64)));
+}
+
+std::vector<uint64_t> ReviewMarks(const MaitreCorpus& corpus, const MaitreRow& row) {
+  std::vector<uint64_t> marks;
+  for (const uint32_t review : sdk::ReviewsOf(row))
+    marks.push_back(Mark(corpus.reviews[review].text));
+  return marks;
 }
 
 }  // namespace
@@ -31,27 +29,41 @@ void HeldOut::Fit(const Examples& examples, const Block& probabilities) {
   for (size_t i = 0; i < examples.size(); ++i)
     order.emplace_back(sdk::Hash(examples.businesses[i]->business_id()), i);
   std::ranges::sort(order);
-  for (const auto& [id_hash, i] : order) {
-    entries_.push_back({id_hash, Fingerprint(*examples.corpus, examples.rows[i])});
+  for (const auto& [id, i] : order) {
+    const MaitreRow& row = examples.rows[i];
+    std::vector<uint64_t> marks = ReviewMarks(*examples.corpus, row);
+    const uint64_t all_reviews = std::reduce(marks.begin(), marks.end());
+    if (marks.empty()) marks.push_back(Mark(examples.corpus->restaurants[row.restaurant].name));
+    entries_.push_back({id,
+                        {marks.front(), marks[marks.size() / 2], marks.back()},
+                        all_reviews,
+                        row.review_count});
     if (probabilities.rows == 0) continue;
     probabilities_.insert(probabilities_.end(), probabilities.Row(i).begin(),
                           probabilities.Row(i).end());
   }
 }
 
-std::optional<size_t> HeldOut::Find(absl::string_view business_id) const {
-  const uint64_t id_hash = sdk::Hash({business_id.data(), business_id.size()});
-  const auto found = std::ranges::lower_bound(entries_, id_hash, {}, &Entry::id_hash);
-  if (found == entries_.end() || found->id_hash != id_hash) return std::nullopt;
-  return found - entries_.begin();
+const HeldOut::Entry* HeldOut::Find(absl::string_view business_id) const {
+  const uint64_t id = sdk::Hash({business_id.data(), business_id.size()});
+  const auto found = std::ranges::lower_bound(entries_, id, {}, &Entry::id);
+  return found != entries_.end() && found->id == id ? &*found : nullptr;
 }
 
-bool HeldOut::Unchanged(size_t position, const MaitreCorpus& corpus, const MaitreRow& row) const {
-  return entries_[position].fingerprint == Fingerprint(corpus, row);
-}
-
-void HeldOut::Read(size_t position, absl::Span<float> probabilities) const {
-  std::copy_n(&probabilities_[position * Week::kHours], Week::kHours, probabilities.begin());
+std::optional<HeldOut::Memory> HeldOut::Recall(absl::string_view business_id,
+                                               const MaitreCorpus& corpus,
+                                               const MaitreRow& row) const {
+  const Entry* entry = Find(business_id);
+  if (entry == nullptr) return std::nullopt;
+  std::vector<uint64_t> marks = ReviewMarks(corpus, row);
+  Memory memory = {.review_count = static_cast<uint32_t>(entry->review_count),
+                   .changed = std::reduce(marks.begin(), marks.end()) != entry->all_reviews};
+  marks.push_back(Mark(corpus.restaurants[row.restaurant].name));
+  if (std::ranges::find_first_of(marks, entry->witnesses) == marks.end()) return std::nullopt;
+  if (has_probabilities())
+    memory.probabilities = {&probabilities_[(entry - entries_.data()) * Week::kHours],
+                            Week::kHours};
+  return memory;
 }
 
 }  // namespace maitre

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 #include "engine/hours/examples.h"
 #include "maitre/state.h"
 
@@ -14,28 +16,38 @@ namespace maitre {
 // that never saw its hours. The whole model would only recite their listings, wrong ones included.
 class HeldOut {
  public:
-  // `probabilities` has a row for each example, or none if the model was not cross-fitted.
+  struct Memory {
+    absl::Span<const float> probabilities;  // Empty if the model was not cross-fitted.
+    uint32_t review_count;                  // Then.
+    bool changed;                           // Whether its reviews differ now.
+  };
+
+  // `probabilities` has a row for each example, or none.
   void Fit(const Examples& examples, const Block& probabilities);
 
   bool has_probabilities() const { return !probabilities_.empty(); }
 
-  // The position of a training restaurant.
-  std::optional<size_t> Find(absl::string_view business_id) const;
+  bool HasId(absl::string_view business_id) const { return Find(business_id) != nullptr; }
 
-  // Whether a row has just the reviews and record that the restaurant had in training.
-  bool Unchanged(size_t position, const MaitreCorpus& corpus, const MaitreRow& row) const;
-
-  void Read(size_t position, absl::Span<float> probabilities) const;
+  // None unless this is a training restaurant. Two sources may use the same ids, so it must also
+  // still have some of the reviews that it had then, or the same name if it had none.
+  std::optional<Memory> Recall(absl::string_view business_id, const MaitreCorpus& corpus,
+                               const MaitreRow& row) const;
 
   void Transfer(sdk::State& state) { state(entries_, probabilities_); }
 
  private:
+  // All but the count are hashes.
   struct Entry {
-    uint64_t id_hash;
-    uint64_t fingerprint;
+    uint64_t id;
+    std::array<uint64_t, 3> witnesses;
+    uint64_t all_reviews;
+    uint64_t review_count;
   };
 
-  std::vector<Entry> entries_;  // By id_hash.
+  const Entry* Find(absl::string_view business_id) const;
+
+  std::vector<Entry> entries_;  // By id.
   std::vector<float> probabilities_;
 };
 

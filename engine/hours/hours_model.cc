@@ -12,7 +12,8 @@
 namespace maitre {
 namespace {
 
-using Answers = std::vector<v1::PredictHoursResponse>;
+using Response = v1::PredictHoursResponse;
+using Answers = std::vector<Response>;
 
 absl::Status NeedsFolds(const char* what) {
   return absl::FailedPreconditionError(
@@ -41,6 +42,7 @@ absl::StatusOr<std::unique_ptr<const HoursModel>> HoursModel::Load(const Registr
 
 absl::Status HoursModel::Fit(const Examples& examples, const Job& job) {
   decoder_.Fit(examples.weeks.values);
+  minutes_.Fit(examples.businesses);
   base_rates_ = examples.BaseRates();
   familiarity_.Fit(examples);
   if (recipe_.setting("folds").number == 1) {
@@ -77,7 +79,7 @@ absl::StatusOr<Answers> HoursModel::Predict(const Snapshot& snapshot,
                                             const KnownDays& known) const {
   std::vector<uint32_t> all(snapshot.businesses().size());
   std::iota(all.begin(), all.end(), 0);
-  return Answer(snapshot, all, Recall::kIfUnchanged, options, known);
+  return Answer(snapshot, all, options, known);
 }
 
 absl::StatusOr<std::vector<v1::AuditFinding>> HoursModel::Audit(
@@ -86,13 +88,13 @@ absl::StatusOr<std::vector<v1::AuditFinding>> HoursModel::Audit(
   for (uint32_t i = 0; i < snapshot.businesses().size(); ++i) {
     const v1::Business& business = snapshot.businesses()[i];
     if (!ListsHours(business) || business.closed_for_good()) continue;
-    if (!cross_fitted() && TrainedOn(business.business_id()))
-      return NeedsFolds("an audit of the restaurants that it was trained on");
     listed.push_back(i);
   }
-  ASSIGN_OR_RETURN(Answers answers, Answer(snapshot, listed, Recall::kAlways, options, {}));
+  ASSIGN_OR_RETURN(Answers answers, Answer(snapshot, listed, options, {}));
   std::vector<v1::AuditFinding> findings(listed.size());
   for (size_t i = 0; i < listed.size(); ++i) {
+    if (answers[i].basis() == Response::OWN_LISTING)
+      return NeedsFolds("an audit of the restaurants that it was trained on");
     const v1::Business& business = *findings[i].mutable_business() =
         snapshot.businesses()[listed[i]];
     findings[i].set_suspicion(suspicion_.Of(ListedLabels(business), answers[i].open_probability()));
@@ -114,39 +116,43 @@ absl::Status HoursModel::Check(const v1::HoursOptions& options) const {
 }
 
 absl::StatusOr<Answers> HoursModel::Answer(const Snapshot& snapshot,
-                                           absl::Span<const uint32_t> businesses, Recall recall,
+                                           absl::Span<const uint32_t> businesses,
                                            const v1::HoursOptions& options,
                                            const KnownDays& known) const {
   RETURN_IF_ERROR(Check(options));
   const Corpus corpus(snapshot, businesses);
-  Block probabilities = Block::Dense(businesses.size(), Week::kHours);
-  std::vector<uint32_t> fresh;
-  std::vector<MaitreRow> fresh_rows;
+  Answers answers(businesses.size());
+  std::vector<MaitreRow> fresh;
   for (const MaitreRow& row : corpus.rows()) {
-    const std::optional<size_t> trained =
-        held_out_.Find(snapshot.businesses()[businesses[row.restaurant]].business_id());
-    if (trained && cross_fitted() &&
-        (recall == Recall::kAlways || held_out_.Unchanged(*trained, corpus.view(), row))) {
-      held_out_.Read(*trained, probabilities.Row(row.restaurant));
+    const v1::Business& business = snapshot.businesses()[businesses[row.restaurant]];
+    const std::optional<HeldOut::Memory> memory =
+        held_out_.Recall(business.business_id(), corpus.view(), row);
+    const bool recalled = memory && cross_fitted();
+    Response& answer = answers[row.restaurant];
+    answer.set_business_id(business.business_id());
+    answer.set_name(business.name());
+    answer.set_inferred(true);
+    answer.set_review_count(recalled ? memory->review_count : row.review_count);
+    answer.set_basis(answer.review_count() > 0 ? Response::REVIEWS : Response::SIMILAR_RESTAURANTS);
+    if (recalled) {
+      answer.mutable_open_probability()->Add(memory->probabilities.begin(),
+                                             memory->probabilities.end());
+      if (memory->changed) answer.set_basis(Response::EARLIER_REVIEWS);
     } else {
-      fresh.push_back(row.restaurant);
-      fresh_rows.push_back(row);
+      fresh.push_back(row);
+      if (memory) answer.set_basis(Response::OWN_LISTING);
     }
   }
   if (!fresh.empty()) {
     ASSIGN_OR_RETURN(
         const Block computed,
-        estimator_->Probabilities(corpus.view(), fresh_rows, {.parallel = fresh.size() > 1}));
-    probabilities.Scatter(computed, fresh);
+        estimator_->Probabilities(corpus.view(), fresh, {.parallel = fresh.size() > 1}));
+    for (size_t i = 0; i < fresh.size(); ++i) {
+      answers[fresh[i].restaurant].mutable_open_probability()->Add(computed.Row(i).begin(),
+                                                                   computed.Row(i).end());
+    }
   }
-
-  Answers answers(businesses.size());
   RETURN_IF_ERROR(TryParallelFor(answers.size(), [&](size_t i) {
-    const v1::Business& business = snapshot.businesses()[businesses[i]];
-    answers[i].set_business_id(business.business_id());
-    answers[i].set_name(business.name());
-    answers[i].mutable_open_probability()->Add(probabilities.Row(i).begin(),
-                                               probabilities.Row(i).end());
     return Complete(corpus.view(), corpus.rows()[i], snapshot.ReviewsOf(businesses[i]), options,
                     known, answers[i]);
   }));
@@ -156,10 +162,6 @@ absl::StatusOr<Answers> HoursModel::Answer(const Snapshot& snapshot,
 absl::Status HoursModel::Complete(const MaitreCorpus& corpus, const MaitreRow& row,
                                   absl::Span<const Review> reviews, const v1::HoursOptions& options,
                                   const KnownDays& known, v1::PredictHoursResponse& answer) const {
-  using Response = v1::PredictHoursResponse;
-  answer.set_inferred(true);
-  answer.set_review_count(row.review_count);
-  answer.set_basis(row.review_count > 0 ? Response::REVIEWS : Response::SIMILAR_RESTAURANTS);
   if (!familiarity_.KnowsRegion(corpus.restaurants[row.restaurant]))
     answer.add_unfamiliar(Response::REGION);
   if (!familiarity_.KnowsLanguage(corpus, row)) answer.add_unfamiliar(Response::LANGUAGE);
@@ -169,12 +171,17 @@ absl::Status HoursModel::Complete(const MaitreCorpus& corpus, const MaitreRow& r
   Week week = Decode(
       probabilities, row,
       options.has_false_open_budget() ? std::optional(options.false_open_budget()) : std::nullopt);
+  // A week with no open hour would be read as closed for good, which reviews cannot show.
+  const bool sure_of_nothing = week == Week() && !known.any();
   Intervals intervals = known.Impose(week, probabilities);
-  if (answer.unfamiliar().empty()) {
+  for (v1::Interval& interval : intervals) {
+    if (!known.has(interval.day())) minutes_.Refine(interval);
+  }
+  if (answer.unfamiliar().empty() && answer.basis() != Response::OWN_LISTING) {
     answer.set_expected_error(ExpectedError(week, probabilities));
     answer.set_confidence(1 - answer.expected_error());
   }
-  answer.set_abstained(answer.confidence() < options.min_confidence());
+  answer.set_abstained(sure_of_nothing || answer.confidence() < options.min_confidence());
   if (answer.abstained()) return absl::OkStatus();
 
   *answer.mutable_intervals() = std::move(intervals);

@@ -13,6 +13,7 @@
 #include "engine/hours/held_out.h"
 #include "engine/hours/known_days.h"
 #include "engine/hours/suspicion.h"
+#include "engine/hours/usual_minutes.h"
 #include "engine/pipeline/registry.h"
 #include "engine/records/snapshot.h"
 #include "maitre/v1/audit.pb.h"
@@ -41,9 +42,7 @@ class HoursModel {
 
   absl::Status Fit(const Examples& examples, const Job& job);
 
-  bool TrainedOn(absl::string_view business_id) const {
-    return held_out_.Find(business_id).has_value();
-  }
+  bool TrainedOn(absl::string_view business_id) const { return held_out_.HasId(business_id); }
 
   // Whether the recipe had several folds, as budgets and audits need.
   bool cross_fitted() const { return held_out_.has_probabilities(); }
@@ -57,8 +56,8 @@ class HoursModel {
               std::optional<float> false_open_budget) const;
 
   // One answer for each of snapshot.businesses(), complete but for its provenance. An answer does
-  // not depend on which other businesses are asked about with it. A training restaurant whose
-  // reviews have not changed gets its held-out probabilities, if there are any.
+  // not depend on which other businesses are asked about with it. A training restaurant gets
+  // its held-out probabilities, if there are any.
   absl::StatusOr<std::vector<v1::PredictHoursResponse>> Predict(
       const Snapshot& snapshot, const v1::HoursOptions& options = {},
       const KnownDays& known = {}) const;
@@ -70,20 +69,19 @@ class HoursModel {
                                                       const v1::HoursOptions& options = {}) const;
 
   void Transfer(sdk::State& state) {
-    state(*estimator_, decoder_, base_rates_, held_out_, thresholds_, familiarity_, suspicion_);
+    state(*estimator_, decoder_, minutes_, base_rates_, held_out_, thresholds_, familiarity_,
+          suspicion_);
   }
 
  private:
-  enum class Recall { kIfUnchanged, kAlways };
-
   absl::Status Check(const v1::HoursOptions& options) const;
 
   // Answers for these positions in snapshot.businesses().
   absl::StatusOr<std::vector<v1::PredictHoursResponse>> Answer(
-      const Snapshot& snapshot, absl::Span<const uint32_t> businesses, Recall recall,
+      const Snapshot& snapshot, absl::Span<const uint32_t> businesses,
       const v1::HoursOptions& options, const KnownDays& known) const;
 
-  // Fills in all that follows from one restaurant's probabilities.
+  // Fills in all that follows from an answer's probabilities and basis.
   absl::Status Complete(const MaitreCorpus& corpus, const MaitreRow& row,
                         absl::Span<const Review> reviews, const v1::HoursOptions& options,
                         const KnownDays& known, v1::PredictHoursResponse& answer) const;
@@ -91,6 +89,7 @@ class HoursModel {
   Recipe recipe_;
   std::unique_ptr<Estimator> estimator_;
   Decoder decoder_;
+  UsualMinutes minutes_;
   std::vector<float> base_rates_;  // How often each hour is open in training.
   HeldOut held_out_;
   FalseOpenThresholds thresholds_;

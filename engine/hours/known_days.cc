@@ -42,7 +42,7 @@ absl::StatusOr<KnownDays> KnownDays::Of(const v1::PredictHoursRequest& request) 
 }
 
 Intervals KnownDays::Impose(Week& week, absl::Span<float> probabilities) const {
-  if (days_.none()) return week.ToIntervals();
+  if (!any()) return week.ToIntervals();
   const Week given = Week::FromIntervals(intervals_);
   std::bitset<Week::kHours> settled;
   for (int day = 0; day < Week::kDays; ++day) {
@@ -62,7 +62,7 @@ Intervals KnownDays::Impose(Week& week, absl::Span<float> probabilities) const {
 
   Intervals intervals = intervals_;
   for (const v1::Interval& inferred : week.ToIntervals()) {
-    if (!days_[inferred.day() - v1::MONDAY]) *intervals.Add() = inferred;
+    if (!has(inferred.day())) *intervals.Add() = inferred;
   }
   std::sort(intervals.pointer_begin(), intervals.pointer_end(),
             [](const v1::Interval* a, const v1::Interval* b) {

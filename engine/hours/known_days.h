@@ -15,6 +15,9 @@ class KnownDays {
   // INVALID_ARGUMENT for a bad day or time, or a day that is given as both open and closed.
   static absl::StatusOr<KnownDays> Of(const v1::PredictHoursRequest& request);
 
+  bool any() const { return days_.any(); }
+  bool has(v1::Day day) const { return days_[day - v1::MONDAY]; }
+
   // Gives the intervals of an inferred week with the known days in place of its own, to the minute.
   // Sets the week to match, and makes certain the probabilities that the known days settle.
   Intervals Impose(Week& week, absl::Span<float> probabilities) const;

@@ -21,6 +21,11 @@ constexpr double kTiny = 1e-30;
 // which is about what the strongest direction of tf-idf holds.
 constexpr double kInterceptShare = 0.05;
 
+double InterceptScale(Blocks blocks) {
+  const double spread = SpreadOf(blocks);
+  return spread > kTiny ? kInterceptShare * spread : 1;
+}
+
 // The dot product of each column with its counterpart, summed in double between short stretches.
 PerOutput ColumnDots(const Eigen::Ref<const Matrix>& left, const Eigen::Ref<const Matrix>& right) {
   constexpr Eigen::Index kStretch = 256;
@@ -84,7 +89,7 @@ class Descent {
         kernel_(call, blocks, kTypicalIterations * problem.targets.cols()),
         ones_(Matrix::Ones(problem.targets.rows(), problem.targets.cols())),
         intercept_lambda_(problem.penalise_intercepts ? problem.lambda : 0),
-        intercept_scale_(std::max(kInterceptShare * SpreadOf(blocks), 1e-9)) {}
+        intercept_scale_(InterceptScale(blocks)) {}
 
   Solution Run() {
     const Matrix zeros = Matrix::Zero(ones_.rows(), ones_.cols());
@@ -94,7 +99,9 @@ class Descent {
     Vector direction = downhill;
     PerOutput size = Inner(downhill, downhill);
     const double first_size = size.maxCoeff();
-    const double goal = first_size * problem_.tolerance * problem_.tolerance;
+    // Where features say nothing, the first gradient is only rounding error, and cannot shrink.
+    const double noise = intercept_scale_ * ColumnDots(residuals_, residuals_).maxCoeff() * 1e-10;
+    const double goal = std::max(noise, first_size * problem_.tolerance * problem_.tolerance);
     for (int i = 0; i < problem_.max_iterations && size.maxCoeff() > goal; ++i) {
       model_.Set(model_, direction, SearchLine(direction));
       const Vector previous = std::move(downhill);

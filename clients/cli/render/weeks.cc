@@ -81,9 +81,23 @@ std::string Title(const v1::PredictHoursResponse& week) {
   return Printable(absl::StrCat(week.name(), " (", week.business_id(), ")"));
 }
 
+std::string Doubt(const v1::PredictHoursResponse& week) {
+  switch (week.basis()) {
+    case v1::PredictHoursResponse::SIMILAR_RESTAURANTS:
+      return "no review text: hours of similar restaurants";
+    case v1::PredictHoursResponse::EARLIER_REVIEWS:
+      return "by its reviews at training: train again to count changes";
+    case v1::PredictHoursResponse::OWN_LISTING:
+      return "the model saw its listing: train with --set folds=4";
+    default:
+      return "";
+  }
+}
+
 std::string Basis(const v1::PredictHoursResponse& week) {
   if (FellBack(week)) return "Inferred from similar restaurants, as there is no review text.\n";
-  return absl::StrCat("Inferred from ", Count(week.review_count(), "review"), ".\n");
+  return absl::StrCat("Inferred from ", Count(week.review_count(), "review"),
+                      Doubt(week).empty() ? "" : " (" + Doubt(week) + ")", ".\n");
 }
 
 std::string Trust(const v1::PredictHoursResponse& week) {
@@ -91,10 +105,14 @@ std::string Trust(const v1::PredictHoursResponse& week) {
       week.has_expected_error()
           ? absl::StrCat("Confidence ", Percent(week.confidence()), ": expect about ",
                          Percent(week.expected_error()), " of the week's hours to be wrong.\n")
+      : week.unfamiliar().empty()
+          ? "The model claims no confidence.\n"
           : absl::StrCat("The model is unfamiliar with this ", Unfamiliar(week),
                          ", so it claims no confidence.\n");
   if (week.abstained()) {
-    lines += "That falls short of --min-confidence, so the hours are withheld.\n";
+    lines +=
+        "That falls short of --min-confidence, or no hour is sure enough to call open, so the "
+        "hours are withheld.\n";
   }
   return lines;
 }
@@ -146,10 +164,10 @@ std::string Render(const v1::AuditFinding& finding, int rank) {
 }
 
 std::string Caveats(const v1::PredictHoursResponse& week) {
-  return JoinPresent({week.abstained() ? "too little confidence" : "",
-                      week.unfamiliar().empty() ? "" : "unfamiliar " + Unfamiliar(week),
-                      FellBack(week) ? "no review text: hours of similar restaurants" : ""},
-                     "; ");
+  return JoinPresent(
+      {week.abstained() ? "too little confidence" : "",
+       week.unfamiliar().empty() ? "" : "unfamiliar " + Unfamiliar(week), Doubt(week)},
+      "; ");
 }
 
 std::vector<std::string> Quotes(const v1::PredictHoursResponse& week) {

@@ -44,6 +44,13 @@ TEST(Ratio, IntervalsCoverTheTruthNineteenTimesInTwenty) {
   EXPECT_NEAR(covered, 950, 25);
 }
 
+TEST(Ratio, AShareStaysBetweenNoneAndAll) {
+  Ratio share;
+  share.Add(0);
+  share.Add(1);
+  EXPECT_EQ(share.Result()->interval, std::pair(0.0, 1.0));
+}
+
 TEST(Split, FollowsTheDigitsOfTheHash) {
   // SHA-256 of "abc" starts ba7816bf 8f01cfea: 3128432319 and 2399260650.
   EXPECT_EQ(PartOf("abc", 3), Part::kTest);

@@ -114,8 +114,56 @@ TEST(Listings, BudgetsAndAuditsNeedFolds) {
   const auto plain = Fit(Sample(), candidate);
   EXPECT_THAT(plain->Predict(Strangers(), options), Fails(kFailedPrecondition, "folds=4"));
   EXPECT_THAT(plain->Audit(Sample()), Fails(kFailedPrecondition, "folds=4"));
+  const Response recited = Ok(plain->Predict(Sample()))[Ok(ListedRestaurants(Sample()))[0]];
+  EXPECT_EQ(recited.basis(), Response::OWN_LISTING);
+  EXPECT_FALSE(recited.has_confidence());
   (*candidate.mutable_settings())["folds"] = "2";
   EXPECT_THAT(Ok(Fit(Sample(), candidate)->Audit(Sample(), options)), ::testing::Not(IsEmpty()));
+}
+
+TEST(Listings, ANewReviewDoesNotTurnAnAnswerIntoTheListing) {
+  const uint32_t i = Ok(ListedRestaurants(Sample()))[5];
+  const v1::Business& business = Sample().businesses()[i];
+  const auto ask = [&](absl::Span<const Review> reviews) {
+    Snapshot::Builder builder;
+    builder.Add(business);
+    for (const Review& review : reviews) builder.Add(review);
+    builder.Add(Review{.key = "new", .business_id = business.business_id(), .text = "Nice."});
+    return Ok(Model().Predict(std::move(builder).Build()))[0];
+  };
+  const Response later = ask(Sample().ReviewsOf(i));
+  EXPECT_EQ(later.basis(), Response::EARLIER_REVIEWS);
+  EXPECT_EQ(later.confidence(), Ok(Model().Predict(Sample()))[i].confidence());
+  // With none of its reviews, it is some other restaurant that has the same id.
+  EXPECT_EQ(ask({}).basis(), Response::REVIEWS);
+}
+
+TEST(Listings, NeverCallsARestaurantClosedAllWeek) {
+  v1::HoursOptions options;
+  options.set_false_open_budget(1e-6);
+  int withheld = 0;
+  for (const Response& answer : Ok(Model().Predict(Strangers(), options))) {
+    EXPECT_EQ(answer.abstained(), answer.intervals().empty());
+    withheld += answer.abstained();
+  }
+  EXPECT_GT(withheld, 0);
+}
+
+TEST(Listings, LearnsFromAFewBareRestaurantsWithTheSameHalfHours) {
+  v1::PredictHoursRequest listing;
+  Know(listing, v1::FRIDAY, "11:30", "14:30");
+  Snapshot::Builder builder;
+  for (int i = 0; i < 12; ++i) {
+    v1::Business business;
+    business.set_business_id(std::to_string(i));
+    *business.mutable_hours() = listing.known_hours();
+    if (i == 0) business.mutable_hours(0)->set_closes("15:30");
+    builder.Add(business);
+    builder.Add(Review{
+        .key = business.business_id(), .business_id = business.business_id(), .text = "🌮"});
+  }
+  const Snapshot few = std::move(builder).Build();
+  EXPECT_EQ(Spell(Ok(Fit(few)->Predict(few))[1].intervals()), "FR 11:30-14:30");
 }
 
 TEST(Listings, AbstainsBelowTheLeastConfidence) {
