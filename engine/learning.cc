@@ -12,6 +12,8 @@
 #include "engine/records/status.h"
 #include "engine/taste/evaluate_taste.h"
 #include "engine/taste/taste_model.h"
+#include "engine/taste/vote_table.h"
+#include "engine/taste/voting.h"
 
 namespace maitre {
 namespace {
@@ -52,15 +54,19 @@ absl::StatusOr<TrainedModel> TrainTaste(const Recipe& recipe, const Snapshot& sn
                                         const Job& job) {
   TrainedModel trained;
   TasteModel model(recipe);
-  RETURN_IF_ERROR(model.Fit(snapshot, {}, job));
+  const double share = IsPerUser(recipe) ? 0.05 : 1;
+  RETURN_IF_ERROR(model.Fit(snapshot, {}, job.Begin("training", 0, share)));
+  ASSIGN_OR_RETURN(VoteTable votes,
+                   VoteTable::Fit(recipe, snapshot, job.Begin("training", share, 1)));
   v1::Model& description = trained.description;
   for (const uint32_t restaurant : RestaurantsIn(snapshot)) {
     description.set_restaurant_count(description.restaurant_count() + 1);
     description.set_review_count(description.review_count() +
                                  snapshot.ReviewsOf(restaurant).size());
   }
-  ASSIGN_OR_RETURN(trained.artifact,
-                   WriteArtifact(v1::TASTE, recipe, [&](sdk::State& state) { state(model); }));
+  ASSIGN_OR_RETURN(trained.artifact, WriteArtifact(v1::TASTE, recipe, [&](sdk::State& state) {
+                     state(model, votes);
+                   }));
   return trained;
 }
 
@@ -87,11 +93,14 @@ absl::StatusOr<TrainedModel> Train(const Registry& registry, const v1::TrainRequ
 absl::StatusOr<v1::Evaluation> Evaluate(const Registry& registry,
                                         const v1::EvaluateRequest& request,
                                         const Snapshot& snapshot, const Progress& progress,
-                                        const Materials& materials) {
+                                        const Materials& materials,
+                                        std::vector<v1::HeldOutReview>* kept) {
   ASSIGN_OR_RETURN(Experiment experiment, Experiment::Plan(registry, request, materials));
   v1::Evaluation evaluation = std::move(experiment.description);
-  const auto evaluate = request.task() == v1::HOURS ? EvaluateHours : EvaluateTaste;
-  RETURN_IF_ERROR(evaluate(experiment, snapshot, JobFor(request.seed(), progress), evaluation));
+  const Job job = JobFor(request.seed(), progress);
+  RETURN_IF_ERROR(request.task() == v1::HOURS
+                      ? EvaluateHours(experiment, snapshot, job, evaluation)
+                      : EvaluateTaste(experiment, snapshot, job, evaluation, kept));
   return evaluation;
 }
 

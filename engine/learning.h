@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "engine/evaluation/experiment.h"
@@ -23,10 +24,12 @@ struct TrainedModel {
 absl::StatusOr<TrainedModel> Train(const Registry& registry, const v1::TrainRequest& request,
                                    const Snapshot& snapshot, const Progress& progress = {});
 
-// Fills in all but the id, revision and creation time.
+// Fills in all but the id, revision and creation time. If the protocol keeps predictions, they go
+// to `kept`.
 absl::StatusOr<v1::Evaluation> Evaluate(const Registry& registry,
                                         const v1::EvaluateRequest& request,
                                         const Snapshot& snapshot, const Progress& progress = {},
-                                        const Materials& materials = {});
+                                        const Materials& materials = {},
+                                        std::vector<v1::HeldOutReview>* kept = nullptr);
 
 }  // namespace maitre

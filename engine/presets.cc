@@ -5,8 +5,10 @@
 
 #include "absl/strings/str_join.h"
 #include "engine/hours/estimator.h"
+#include "engine/pipeline/word_lists.h"
 #include "engine/records/status.h"
 #include "engine/taste/taste_model.h"
+#include "engine/taste/taste_studies.h"
 
 namespace maitre {
 namespace {
@@ -87,6 +89,20 @@ absl::StatusOr<v1::Recipe> PresetRecipe(v1::Task task, const std::string& name) 
       absl::StrCat("this task has no preset \"", name, "\"; it has ", absl::StrJoin(known, ", ")));
 }
 
+bool EndsInClassifier(const Registry& registry, const std::string& spelling) {
+  v1::Pipeline asked;
+  asked.set_spelling(spelling);
+  const absl::StatusOr<Pipeline> pipeline = Pipeline::Check(registry, asked);
+  return pipeline.ok() && pipeline->learner &&
+         pipeline->learner->component->kind == MAITRE_CLASSIFIER;
+}
+
+std::string TakeSetting(v1::Recipe& recipe, const char* name) {
+  std::string value = std::move((*recipe.mutable_settings())[name]);
+  recipe.mutable_settings()->erase(name);
+  return value;
+}
+
 std::string PresetName(const v1::Candidate& candidate) {
   return candidate.has_preset() ? candidate.preset() : "default";
 }
@@ -100,6 +116,12 @@ std::string NameOf(const v1::Candidate& candidate) {
 }
 
 }  // namespace
+
+v1::Recipe PerUserRecipe(const std::vector<std::string>& pipelines) {
+  v1::Recipe recipe = MakeRecipe("per_user", {{"pipelines", pipelines}});
+  recipe.mutable_slots()->MergeFrom(Alone(v1::TASTE, "bias").slots());
+  return recipe;
+}
 
 std::vector<v1::Preset> Presets() {
   std::vector<v1::Preset> presets;
@@ -121,6 +143,8 @@ std::vector<v1::Preset> Presets() {
   add(v1::TASTE, "default",
       "Biases, neighbours and text profiles for liking; co-visits, areas and dates for ranking.",
       StackedTaste());
+  add(v1::TASTE, "paper", "The write-up: the best of twelve classifiers for each heavy reviewer.",
+      PerUserRecipe(PaperGrid()));
   add(v1::TASTE, "bias", "A baseline: the user's generosity and the restaurant's standing.",
       Alone(v1::TASTE, "bias"));
   add(v1::TASTE, "restaurant_mean", "A baseline: the restaurant's mean stars.",
@@ -135,13 +159,20 @@ absl::StatusOr<Recipe> RecipeOf(const Registry& registry, v1::Task task,
   if (candidate.has_model()) return absl::InternalError("a model was not replaced by its recipe");
   v1::Recipe recipe = candidate.recipe();
   if (candidate.has_pipeline()) {
-    recipe = Alone(task, candidate.pipeline());
+    const bool per_user = task == v1::TASTE && EndsInClassifier(registry, candidate.pipeline());
+    recipe = per_user ? PerUserRecipe({candidate.pipeline()}) : Alone(task, candidate.pipeline());
   } else if (!candidate.has_recipe()) {
     ASSIGN_OR_RETURN(recipe, PresetRecipe(task, PresetName(candidate)));
   }
   recipe.mutable_slots()->MergeFrom(candidate.additions());
   for (const auto& [name, value] : candidate.settings()) (*recipe.mutable_settings())[name] = value;
-  return Recipe::Check(registry, task == v1::HOURS ? HoursRecipes() : TasteRecipes(), recipe);
+  const auto forms = task == v1::HOURS ? HoursRecipes() : TasteRecipes();
+  // This recipe keeps one copy of the word lists for its many pipelines.
+  if (recipe.name() == "per_user") return Recipe::Check(registry, forms, recipe);
+  const std::string positive = TakeSetting(recipe, kPositiveWords);
+  const std::string negative = TakeSetting(recipe, kNegativeWords);
+  ASSIGN_OR_RETURN(Recipe checked, Recipe::Check(registry, forms, recipe));
+  return WithWordLists(std::move(checked), positive, negative);
 }
 
 absl::StatusOr<v1::Candidate> Resolve(const Registry& registry, v1::Task task,

@@ -1,6 +1,7 @@
 // From what a request asks for to the recipe that will run.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -12,6 +13,9 @@ namespace maitre {
 
 // The presets of both tasks. Each task has one named "default".
 std::vector<v1::Preset> Presets();
+
+// The taste recipe "per_user" of these pipelines, with biases as its fallback.
+v1::Recipe PerUserRecipe(const std::vector<std::string>& pipelines);
 
 // The candidate's recipe, with its additions in place. The caller first replaces a `model` source
 // by that model's recipe. INVALID_ARGUMENT lists what would have been valid.

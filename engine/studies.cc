@@ -4,6 +4,7 @@
 #include "absl/strings/str_join.h"
 #include "engine/hours/hours_studies.h"
 #include "engine/records/status.h"
+#include "engine/taste/taste_studies.h"
 
 namespace maitre {
 namespace {
@@ -19,7 +20,11 @@ absl::StatusOr<v1::Study> StudyNamed(v1::Task task, const std::string& name) {
 
 }  // namespace
 
-std::vector<v1::Study> Studies() { return HoursStudies(); }
+std::vector<v1::Study> Studies() {
+  std::vector<v1::Study> studies = HoursStudies();
+  for (v1::Study& study : TasteStudies()) studies.push_back(std::move(study));
+  return studies;
+}
 
 absl::Status ExpandStudy(v1::EvaluateRequest& request) {
   if (!request.study().empty()) {

@@ -53,6 +53,16 @@ CREATE TABLE measurements (
   PRIMARY KEY (evaluation_id, ordinal)
 );
 
+-- The split and the predictions of an evaluation that was asked to keep them.
+CREATE TABLE held_out_reviews (
+  evaluation_id integer NOT NULL REFERENCES evaluations ON DELETE CASCADE,
+  ordinal integer NOT NULL,
+  dataset_id bigint NOT NULL REFERENCES datasets ON DELETE CASCADE,
+  user_id text COLLATE "C" NOT NULL,
+  review jsonb NOT NULL,
+  PRIMARY KEY (evaluation_id, ordinal)
+);
+
 CREATE TABLE operations (
   id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   request_id text UNIQUE,

@@ -22,6 +22,7 @@ maitre_library(maitre_storage
     erasure.cc
     evaluations.cc
     export.cc
+    held_out_reviews.cc
     import.cc
     incoming_table.cc
     inventory.cc

@@ -49,6 +49,9 @@ absl::StatusOr<v1::EraseUserResponse> EraseUser(Database& database,
   const int64_t id = dataset.Int64(0);
   RETURN_IF_ERROR(transaction.Run("INSERT INTO erased_users VALUES ($1, $2) ON CONFLICT DO NOTHING",
                                   id, DigestOf(request.user_id())));
+  RETURN_IF_ERROR(
+      transaction.Run("DELETE FROM held_out_reviews WHERE dataset_id = $1 AND user_id = $2", id,
+                      request.user_id()));
   ASSIGN_OR_RETURN(const Rows deleted, DeleteReviews(transaction, id, request.user_id()));
 
   v1::EraseUserResponse response;

@@ -4,6 +4,7 @@
 
 #include "engine/records/status.h"
 #include "storage/evaluations.h"
+#include "storage/held_out_reviews.h"
 #include "storage/models.h"
 
 namespace maitre::storage {
@@ -134,11 +135,14 @@ absl::Status PublishModel(Database& database, Attempt attempt, const v1::Model& 
   return fenced.transaction.Commit();
 }
 
-absl::Status PublishEvaluation(Database& database, Attempt attempt, v1::Evaluation evaluation) {
+absl::Status PublishEvaluation(Database& database, Attempt attempt, v1::Evaluation evaluation,
+                               absl::Span<const v1::HeldOutReview> held_out) {
   ASSIGN_OR_RETURN(Fenced fenced, Fence(database, attempt));
   evaluation.set_revision(fenced.data.revision);
   v1::Operation result;
   ASSIGN_OR_RETURN(*result.mutable_evaluation(), AddEvaluation(fenced.transaction, evaluation));
+  RETURN_IF_ERROR(AddHeldOutReviews(fenced.transaction, result.evaluation().id(),
+                                    fenced.data.dataset_id, held_out));
   RETURN_IF_ERROR(End(fenced.transaction, attempt.operation_id, result));
   return fenced.transaction.Commit();
 }

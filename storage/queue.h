@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
+#include "absl/types/span.h"
 #include "maitre/v1/operation.pb.h"
 #include "storage/database.h"
 #include "storage/datasets.h"
@@ -58,7 +59,8 @@ absl::Status Report(Database& database, Attempt attempt, const ProgressReport& r
 // Each of these ends the operation.
 absl::Status PublishModel(Database& database, Attempt attempt, const v1::Model& description,
                           absl::string_view artifact);
-absl::Status PublishEvaluation(Database& database, Attempt attempt, v1::Evaluation evaluation);
+absl::Status PublishEvaluation(Database& database, Attempt attempt, v1::Evaluation evaluation,
+                               absl::Span<const v1::HeldOutReview> held_out = {});
 absl::Status Fail(Database& database, Attempt attempt, const absl::Status& error);
 
 }  // namespace maitre::storage

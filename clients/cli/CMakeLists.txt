@@ -12,10 +12,11 @@ maitre_library(maitre_cli
 maitre_program(maitre
   SOURCES arguments.cc client.cc console.cc import.cc input.cc learn.cc main.cc recommend.cc
           audit.cc export.cc hours.cc study.cc
+          predictions.cc taste_options.cc word_list.cc
   DEPS maitre_cli maitre_services OpenSSL::Crypto)
 set_source_files_properties(arguments.cc PROPERTIES
   COMPILE_DEFINITIONS MAITRE_VERSION="${PROJECT_VERSION}")
 # CLI11 and gRPC's stubs are slow to optimise, and no faster for it.
-set_source_files_properties(arguments.cc client.cc PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(arguments.cc client.cc taste_options.cc PROPERTIES COMPILE_OPTIONS -O0)
 # Each shared library that is not loaded shortens the start.
 target_link_options(maitre PRIVATE LINKER:--as-needed)

@@ -13,6 +13,7 @@
 #include "clients/cli/dashed_ids.h"
 #include "clients/cli/failure.h"
 #include "clients/cli/render/text.h"
+#include "clients/cli/taste_options.h"
 
 namespace maitre::cli {
 namespace {
@@ -162,6 +163,7 @@ class Grammar {
         ->type_name("SLOT=PIPELINE");
     command.add_option("--set", learn_.settings, "Change a setting of the recipe")
         ->type_name("NAME=VALUE");
+    AddWordLists(command, learn_);
     command.add_option("--seed", learn_.seed, "The same seed gives the same result")
         ->type_name("N");
     command.add_option("--request-id", learn_.request_id, "Makes it safe to repeat the command")
@@ -186,6 +188,7 @@ class Grammar {
     command.add_option("--study", learn_.study, "From `maitre studies`, or a file of JSON")
         ->type_name("NAME|FILE");
     AddHoursProtocol(command);
+    AddTasteProtocol(command, learn_.protocol);
     AddSweeps(command);
     AddDetails(command, learn_.shown);
   }
@@ -438,13 +441,16 @@ class Grammar {
   }
 
   void AddEvaluations() {
-    CLI::App& list =
-        AddList("evaluations", "List, show or delete evaluations", &Client::ListEvaluations);
+    CLI::App& list = AddList("evaluations", "List, show, export or delete evaluations",
+                             &Client::ListEvaluations);
     CLI::App& show = AddNumbered(
         list, "show", "Print an evaluation's figures", [](auto& client, auto& console, auto& it) {
           console.Show(client.GetEvaluation(it.id), OutputWidth(), it.shown);
         });
     AddDetails(show, target_.shown);
+    AddNumbered(
+        list, "export", "Print its split and predictions as CSV",
+        [](auto& client, auto& console, auto& it) { ExportEvaluation(client, console, it.id); });
     AddNumbered(list, "delete", "Delete an evaluation", [](auto& client, auto& console, auto& it) {
       client.DeleteEvaluation(it.id);
       console.Say(absl::StrCat("Deleted evaluation ", it.id, "."));

@@ -29,6 +29,8 @@ std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
   // Despite its name, this is how long gRPC waits for a host that does not answer.
   arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, kConnectTimeoutMs);
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  // A page of recipes with word lists can pass the usual 4 MB.
+  arguments.SetMaxReceiveMessageSize(-1);
   for (const absl::string_view loopback : {"127.", "localhost:", "[::1]:"}) {
     if (absl::StartsWith(address, loopback)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   }
@@ -212,6 +214,11 @@ void Client::DeleteModel(const std::string& name) const {
 
 v1::Evaluation Client::GetEvaluation(int id) const {
   return connection_->Call(&Results::GetEvaluation, Numbered<v1::GetEvaluationRequest>(id));
+}
+
+void Client::ExportEvaluation(int id, Receive<v1::ExportEvaluationResponse> receive) const {
+  connection_->Stream(&Results::ExportEvaluation, Numbered<v1::ExportEvaluationRequest>(id),
+                      receive);
 }
 
 std::vector<v1::Evaluation> Client::ListEvaluations() const {

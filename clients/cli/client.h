@@ -11,6 +11,7 @@
 #include "maitre/v1/operation.pb.h"
 #include "maitre/v1/prediction.pb.h"
 #include "maitre/v1/recommendation.pb.h"
+#include "maitre/v1/result_service.pb.h"
 
 namespace maitre::cli {
 
@@ -57,6 +58,7 @@ class Client {
   std::vector<v1::Model> ListModels() const;
   void DeleteModel(const std::string& name) const;
   v1::Evaluation GetEvaluation(int id) const;
+  void ExportEvaluation(int id, Receive<v1::ExportEvaluationResponse> receive) const;
   std::vector<v1::Evaluation> ListEvaluations() const;
   void DeleteEvaluation(int id) const;
   std::vector<v1::Component> ListPlugins() const;

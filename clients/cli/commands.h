@@ -35,9 +35,11 @@ struct LearnOptions {
   std::vector<std::string> recipe_files;
   std::vector<std::string> additions;  // "SLOT=PIPELINE", for every candidate.
   std::vector<std::string> settings;   // "NAME=VALUE", for every candidate.
-  std::string study;                   // A built-in one, or a file if it has "." or "/".
-  v1::Protocol protocol;               // Overrides the study's.
-  std::vector<std::string> curves;     // "PARAMETER=VALUE,VALUE...", as are the next two.
+  std::string positive_words_file;
+  std::string negative_words_file;
+  std::string study;                // A built-in one, or a file if it has "." or "/".
+  v1::Protocol protocol;            // Overrides the study's.
+  std::vector<std::string> curves;  // "PARAMETER=VALUE,VALUE...", as are the next two.
   std::vector<std::string> grids;
   std::vector<std::string> bisections;
   std::string selection;           // "forward", "backward" or empty.
@@ -54,6 +56,9 @@ void Evaluate(const Client& client, const Console& console, const LearnOptions& 
 // Waits for an operation and prints its model or evaluation, or fails as it did.
 void Watch(const Client& client, const Console& console, int operation_id,
            const std::vector<std::string>& shown = {});
+
+// Prints the held-out reviews and predictions that an evaluation kept, as CSV or JSON.
+void ExportEvaluation(const Client& client, const Console& console, int id);
 
 // Prints a built-in study in the form that LearnOptions::study takes as a file.
 void ShowStudy(const Client& client, const Console& console, v1::Task task,

@@ -6,6 +6,7 @@
 #include "clients/cli/commands.h"
 #include "clients/cli/failure.h"
 #include "clients/cli/input.h"
+#include "clients/cli/word_list.h"
 
 namespace maitre::cli {
 namespace {
@@ -44,6 +45,12 @@ std::vector<v1::Candidate> Candidates(const LearnOptions& options, const v1::Stu
       const auto [name, value] = SplitAssignment(setting, "--set takes NAME=VALUE");
       (*candidate.mutable_settings())[name] = value;
     }
+  }
+  for (const auto& [name, path] : {std::pair{"positive_words", options.positive_words_file},
+                                   {"negative_words", options.negative_words_file}}) {
+    if (path.empty()) continue;
+    const std::string words = ReadWordList(path);
+    for (v1::Candidate& candidate : candidates) (*candidate.mutable_settings())[name] = words;
   }
   return candidates;
 }

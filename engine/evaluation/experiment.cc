@@ -9,6 +9,7 @@
 #include "engine/presets.h"
 #include "engine/records/status.h"
 #include "engine/studies.h"
+#include "engine/taste/test_split.h"
 
 namespace maitre {
 namespace {
@@ -31,7 +32,7 @@ absl::Status CheckProtocol(v1::Task task, const v1::Protocol& protocol) {
     return absl::InvalidArgumentError(
         absl::StrCat("cross-validation takes from 2 to ", kMostFolds, " folds"));
   }
-  return absl::OkStatus();
+  return CheckTasteProtocol(protocol.taste());
 }
 
 // The baselines that are recipes.
@@ -79,8 +80,8 @@ class Roster {
   const Registry& registry_;
   const Materials& materials_;
   v1::Evaluation& description_;
-  std::set<std::string> names_ = {"majority week", "always open", "always closed", "always like",
-                                  "popularity"};
+  std::set<std::string> names_ = {"majority week", "always open", "always closed",
+                                  "always like",   "popularity",  "item neighbours"};
 };
 
 bool SelectsBlocks(const v1::Sweep& sweep) {

@@ -32,6 +32,28 @@ std::optional<double> SortedAuc(const std::vector<Outcome>& outcomes, const Weig
   return wins / (hits * misses);
 }
 
+// Of figure(weight_of), with an interval from resampling the units of the outcomes.
+template <typename Figure>
+std::optional<Estimate> Bootstrap(const std::vector<Outcome>& outcomes, uint64_t seed,
+                                  const Figure& figure) {
+  const std::optional<double> whole = figure([](uint32_t) { return 1; });
+  if (!whole) return std::nullopt;
+  const size_t units = std::ranges::max(outcomes, {}, &Outcome::unit).unit + 1;
+  std::vector<double> resampled;
+  for (size_t round = 0; round < kResamples && units > 1; ++round) {
+    std::vector<uint32_t> drawn(units);
+    for (size_t i = 0; i < units; ++i) ++drawn[sdk::Combine(seed, round * units + i) % units];
+    if (const auto each = figure([&](uint32_t unit) { return drawn[unit]; }))
+      resampled.push_back(*each);
+  }
+  Estimate estimate = {*whole, std::nullopt, outcomes.size()};
+  if (resampled.empty()) return estimate;
+  std::ranges::sort(resampled);
+  const size_t tail = resampled.size() / 40;
+  estimate.interval = {resampled[tail], resampled[resampled.size() - 1 - tail]};
+  return estimate;
+}
+
 }  // namespace
 
 double Estimate::StandardError() const {
@@ -73,22 +95,19 @@ std::optional<double> Auc(std::vector<Outcome> outcomes) {
 
 std::optional<Estimate> AucWithInterval(std::vector<Outcome> outcomes, uint64_t seed) {
   std::ranges::sort(outcomes, {}, &Outcome::score);
-  const std::optional<double> auc = SortedAuc(outcomes, [](uint32_t) { return 1; });
-  if (!auc) return std::nullopt;
-  const size_t units = std::ranges::max(outcomes, {}, &Outcome::unit).unit + 1;
-  std::vector<double> resampled;
-  for (size_t round = 0; round < kResamples && units > 1; ++round) {
-    std::vector<uint32_t> drawn(units);
-    for (size_t i = 0; i < units; ++i) ++drawn[sdk::Combine(seed, round * units + i) % units];
-    if (const auto each = SortedAuc(outcomes, [&](uint32_t unit) { return drawn[unit]; }))
-      resampled.push_back(*each);
-  }
-  Estimate estimate = {*auc, std::nullopt, outcomes.size()};
-  if (resampled.empty()) return estimate;
-  std::ranges::sort(resampled);
-  const size_t tail = resampled.size() / 40;
-  estimate.interval = {resampled[tail], resampled[resampled.size() - 1 - tail]};
-  return estimate;
+  return Bootstrap(outcomes, seed,
+                   [&](const auto& weight_of) { return SortedAuc(outcomes, weight_of); });
+}
+
+std::optional<Estimate> AucDifference(std::vector<Outcome> outcomes, std::vector<Outcome> others,
+                                      uint64_t seed) {
+  std::ranges::sort(outcomes, {}, &Outcome::score);
+  std::ranges::sort(others, {}, &Outcome::score);
+  return Bootstrap(outcomes, seed, [&](const auto& weight_of) {
+    const std::optional<double> one = SortedAuc(outcomes, weight_of);
+    const std::optional<double> other = SortedAuc(others, weight_of);
+    return one && other ? std::optional(*one - *other) : std::nullopt;
+  });
 }
 
 double CalibrationError(absl::Span<const Outcome> outcomes) {

@@ -48,6 +48,10 @@ std::optional<double> Auc(std::vector<Outcome> outcomes);
 // The same, with an interval from resampling the units, which are numbered from 0.
 std::optional<Estimate> AucWithInterval(std::vector<Outcome> outcomes, uint64_t seed);
 
+// The first AUC less the second. Both are of the same units, and are resampled together.
+std::optional<Estimate> AucDifference(std::vector<Outcome> outcomes, std::vector<Outcome> others,
+                                      uint64_t seed);
+
 // How far chances are from the rates at which things happen, on average over ten equal bands of
 // chance, each weighted by its outcomes.
 double CalibrationError(absl::Span<const Outcome> outcomes);

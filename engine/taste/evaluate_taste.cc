@@ -5,132 +5,19 @@
 #include <functional>
 
 #include "absl/container/flat_hash_map.h"
-#include "engine/evaluation/split.h"
+#include "engine/evaluation/tuning.h"
 #include "engine/parallel.h"
 #include "engine/records/status.h"
+#include "engine/taste/grid.h"
 #include "engine/taste/taste_model.h"
+#include "maitre/hash.h"
 
 namespace maitre {
 namespace {
 
-constexpr uint32_t kHoldOutOneIn = 4;
-constexpr uint32_t kFewestReviews = 20;
-constexpr size_t kListLength = 20;
 constexpr size_t kNewcomerRatings = 3;
-
-struct TestUser {
-  absl::string_view id;
-  std::vector<MaitreRating> history;
-  std::vector<MaitreRating> held;
-};
-
-struct Split {
-  std::vector<TestUser> users;
-  std::vector<bool> hidden;  // Along snapshot.reviews().
-  size_t held_count = 0;
-  std::vector<float> popularity;  // Training ratings of each restaurant.
-  float like_rate = 0;            // In the test users' histories.
-};
-
-Split HoldOut(const Snapshot& snapshot, absl::Span<const uint32_t> restaurants,
-              const Histories& all, bool validation) {
-  Split split = {.hidden = std::vector<bool>(snapshot.reviews().size()),
-                 .popularity = std::vector<float>(restaurants.size())};
-  Ratio likes;
-  for (uint32_t user = 0; user < all.users.size(); ++user) {
-    TestUser test = {.id = all.users[user].id};
-    for (const MaitreRating& rating : all.RatingsOf(user)) {
-      const uint32_t review = all.reviews[&rating - all.ratings.data()];
-      Part part = Part::kTraining;
-      if (all.users[user].review_count >= kFewestReviews && review != Histories::kNoSingleReview) {
-        part = PartOf(absl::StrCat(all.users[user].id, "|", snapshot.reviews()[review].business_id),
-                      kHoldOutOneIn);
-      }
-      if (part == Part::kTraining || (part == Part::kValidation && !validation)) {
-        test.history.push_back(rating);
-        ++split.popularity[rating.restaurant];
-        continue;
-      }
-      split.hidden[review] = true;
-      if (validation == (part == Part::kValidation)) test.held.push_back(rating);
-    }
-    if (test.held.empty()) continue;
-    likes.Add(std::ranges::count_if(test.history, Likes), test.history.size());
-    split.held_count += test.held.size();
-    split.users.push_back(std::move(test));
-  }
-  split.like_rate = likes.Result().value_or(Estimate{0.5}).value;
-  return split;
-}
-
-// The like rate of the best quarter, with a tie at the cut counting at its expected value.
-double TopQuarterPrecision(std::vector<Outcome> outcomes) {
-  std::ranges::sort(outcomes, std::greater(), &Outcome::score);
-  const size_t picks = (outcomes.size() + 3) / 4;
-  const auto tied = std::ranges::equal_range(outcomes, outcomes[picks - 1].score, std::greater(),
-                                             &Outcome::score);
-  const double tied_rate = 1.0 * std::ranges::count_if(tied, &Outcome::happened) / tied.size();
-  const double above = std::ranges::count_if(outcomes.begin(), tied.begin(), &Outcome::happened);
-  return (above + tied_rate * (picks - (tied.begin() - outcomes.begin()))) / picks;
-}
-
-// What one candidate said of one test user.
-struct Answer {
-  std::vector<Outcome> outcomes;  // Empty if it gives no chances.
-  std::vector<uint32_t> list;     // Empty if it gives no order.
-};
-
-void MeasureChances(absl::Span<const Answer> answers, uint64_t seed, const Report& report) {
-  std::vector<Outcome> all;
-  Ratio user_auc, loss, accuracy, precision, gap;
-  for (const Answer& answer : answers) {
-    if (answer.outcomes.empty()) return;
-    double lost = 0;
-    double right = 0;
-    double excess = 0;
-    for (const Outcome& outcome : answer.outcomes) {
-      all.push_back(outcome);
-      lost += LogLoss(outcome.score, outcome.happened);
-      right += (outcome.score >= 0.5) == outcome.happened;
-      excess += outcome.score - outcome.happened;
-    }
-    gap.Add(excess, answer.outcomes.size());
-    loss.Add(lost, answer.outcomes.size());
-    accuracy.Add(right, answer.outcomes.size());
-    precision.Add(TopQuarterPrecision(answer.outcomes));
-    if (const std::optional<double> auc = Auc(answer.outcomes)) user_auc.Add(*auc);
-  }
-  report.Add("auc", AucWithInterval(std::move(all), seed));
-  report.Add("user_auc", user_auc.Result());
-  report.Add("log_loss", loss.Result());
-  report.Add("calibration_gap", gap.Result());
-  report.Add("accuracy", accuracy.Result());
-  report.Add("top_quarter_precision", precision.Result());
-}
-
-void MeasureLists(absl::Span<const TestUser> users, absl::Span<const Answer> answers,
-                  const Report& report) {
-  Ratio recall, ndcg;
-  for (size_t i = 0; i < users.size(); ++i) {
-    const size_t liked = std::ranges::count_if(users[i].held, Likes);
-    if (liked == 0 || answers[i].list.empty()) continue;
-    double hits = 0;
-    double gain = 0;
-    double ideal = 0;
-    for (size_t place = 0; place < answers[i].list.size(); ++place) {
-      const auto found =
-          std::ranges::find(users[i].held, answers[i].list[place], &MaitreRating::restaurant);
-      const bool hit = found != users[i].held.end() && Likes(*found);
-      hits += hit;
-      gain += hit / std::log2(place + 2);
-      ideal += (place < liked) / std::log2(place + 2);
-    }
-    recall.Add(hits / liked);
-    ndcg.Add(gain / ideal);
-  }
-  report.Add("recall_at_20", recall.Result());
-  report.Add("ndcg_at_20", ndcg.Result());
-}
+// A model with no threshold of its own recommends from this chance, as the write-up would.
+constexpr float kRecommendedChance = 0.7;
 
 // Gives either or both parts of Scores, for the whole catalogue.
 using ScoreHistory = absl::FunctionRef<absl::StatusOr<Scores>(absl::Span<const MaitreRating>)>;
@@ -147,34 +34,39 @@ std::vector<MaitreRating> FirstFew(const TestUser& user) {
   return few;
 }
 
-absl::Status MeasureSlice(absl::Span<const TestUser> users, bool newcomers, uint64_t seed,
-                          const Report& report, ScoreHistory score) {
-  std::vector<Answer> answers(users.size());
-  RETURN_IF_ERROR(TryParallelFor(answers.size(), [&](size_t i) -> absl::Status {
-    const TestUser& user = users[i];
-    ASSIGN_OR_RETURN(Scores scores, score(newcomers ? FirstFew(user) : user.history));
-    if (!scores.like.empty()) {
-      for (const MaitreRating& rating : user.held) {
-        answers[i].outcomes.push_back(
-            {static_cast<uint32_t>(i), scores.like[rating.restaurant], Likes(rating)});
-      }
+Answer AnswerFrom(Scores scores, const TestUser& user, float least_chance) {
+  Answer answer;
+  if (!scores.like.empty()) {
+    for (const MaitreRating& rating : user.held) {
+      answer.chances.push_back(scores.like[rating.restaurant]);
+      answer.recommended.push_back(answer.chances.back() >= least_chance);
     }
-    if (!scores.order.empty()) {
-      for (const MaitreRating& rating : user.history) scores.order[rating.restaurant] = -INFINITY;
-      answers[i].list = Best(scores.order, kListLength);
-    }
-    return absl::OkStatus();
-  }));
-  MeasureChances(answers, seed, report);
-  MeasureLists(users, answers, report);
-  return absl::OkStatus();
+  }
+  if (!scores.order.empty()) {
+    for (const MaitreRating& rating : user.history) scores.order[rating.restaurant] = -INFINITY;
+    answer.list = Best(scores.order, kListLength);
+  }
+  return answer;
 }
 
-absl::Status Measure(absl::Span<const TestUser> users, uint64_t seed, const Report& report,
-                     ScoreHistory score) {
-  RETURN_IF_ERROR(MeasureSlice(users, /*newcomers=*/false, seed, report, score));
-  return MeasureSlice(users, /*newcomers=*/true, seed, report.Slice("three reviews"), score);
-}
+// What a candidate said of the test users, as they are and as newcomers.
+struct Trial {
+  static absl::StatusOr<Trial> Of(absl::Span<const TestUser> users, ScoreHistory score,
+                                  float least_chance) {
+    Trial trial = {Answers(users.size()), Answers(users.size())};
+    RETURN_IF_ERROR(TryParallelFor(users.size(), [&](size_t i) -> absl::Status {
+      ASSIGN_OR_RETURN(Scores known, score(users[i].history));
+      trial.answers[i] = AnswerFrom(std::move(known), users[i], least_chance);
+      ASSIGN_OR_RETURN(Scores newcomer, score(FirstFew(users[i])));
+      trial.newcomers[i] = AnswerFrom(std::move(newcomer), users[i], least_chance);
+      return absl::OkStatus();
+    }));
+    return trial;
+  }
+
+  Answers answers;
+  Answers newcomers;
+};
 
 // The test users with their histories as a model reads them, which may add guessed stars.
 std::vector<TestUser> WithHistories(std::vector<TestUser> users, const Histories& read) {
@@ -188,41 +80,186 @@ std::vector<TestUser> WithHistories(std::vector<TestUser> users, const Histories
   return users;
 }
 
+float ThresholdOf(const Recipe& recipe) { return recipe.setting("threshold").number; }
+
+// Trains recipes on one split. A recipe that differs from the last in its threshold alone takes no
+// more training.
+class Examiner {
+ public:
+  Examiner(const Snapshot& snapshot, TestSplit split)
+      : snapshot_(snapshot), split_(std::move(split)) {}
+
+  const TestSplit& split() const { return split_; }
+  // Of the last recipe, if that was "per_user".
+  const std::optional<Grid>& grid() const { return grid_; }
+
+  absl::StatusOr<Trial> Try(const Recipe& recipe, const Job& job) {
+    if (!IsPerUser(recipe)) {
+      grid_.reset();
+      return TryStacked(recipe, job);
+    }
+    ASSIGN_OR_RETURN(const Recipe essence, recipe.With("threshold", "0"));
+    // The text form lists a map's entries in order, as the binary form need not.
+    if (std::string text = essence.ToProto().DebugString(); !grid_ || text != last_essence_) {
+      ASSIGN_OR_RETURN(fallback_, TryStacked(recipe, job.Begin("training", 0, 0.1)));
+      ASSIGN_OR_RETURN(VotingRules rules, VotingRules::Of(recipe));
+      ASSIGN_OR_RETURN(grid_, Grid::Run(std::move(rules), snapshot_, split_,
+                                        job.Begin("fitting each user's classifiers", 0.1, 1)));
+      last_essence_ = std::move(text);
+    }
+    Trial trial = fallback_;
+    grid_->Overrule(ThresholdOf(recipe), trial.answers);
+    return trial;
+  }
+
+ private:
+  absl::StatusOr<Trial> TryStacked(const Recipe& recipe, const Job& job) const {
+    TasteModel model(recipe);
+    RETURN_IF_ERROR(model.Fit(snapshot_, split_.hidden, job));
+    ASSIGN_OR_RETURN(const Histories read,
+                     model.Read(snapshot_, RestaurantsIn(snapshot_), split_.hidden, job));
+    return Trial::Of(
+        WithHistories(split_.users, read),
+        [&](auto history) { return model.Score(history, model.catalogue()); }, kRecommendedChance);
+  }
+
+  const Snapshot& snapshot_;
+  TestSplit split_;
+  std::string last_essence_;
+  Trial fallback_;
+  std::optional<Grid> grid_;
+};
+
+// Named answers, the first candidate's first.
+using Entries = std::vector<std::pair<std::string, Answers>>;
+
+std::vector<v1::HeldOutReview> HeldOutReviews(const Snapshot& snapshot, const TestSplit& split,
+                                              const Entries& entries) {
+  std::vector<v1::HeldOutReview> rows;
+  std::vector<bool> unlisted = split.hidden;
+  const auto add = [&](size_t position) -> v1::HeldOutReview& {
+    unlisted[position] = false;
+    const Review& review = snapshot.reviews()[position];
+    v1::HeldOutReview& row = rows.emplace_back();
+    row.set_review_id(std::string(review.key));
+    row.set_user_id(std::string(review.user_id));
+    row.set_business_id(std::string(review.business_id));
+    if (review.stars) row.set_stars(*review.stars);
+    return row;
+  };
+  for (size_t user = 0; user < split.users.size(); ++user) {
+    for (size_t i = 0; i < split.users[user].held.size(); ++i) {
+      v1::HeldOutReview& row = add(split.users[user].held_reviews[i]);
+      for (const auto& [name, answers] : entries) {
+        const Answer& answer = answers[user];
+        if (answer.chances.empty()) continue;
+        v1::HeldOutReview::Prediction& prediction = *row.add_predictions();
+        prediction.set_candidate(name);
+        prediction.set_like_probability(answer.chances[i]);
+        prediction.set_recommended(answer.recommended[i]);
+        prediction.set_pipeline(answer.pipeline);
+        if (!answer.shares.empty() && answer.shares[i] != kNoVotes)
+          prediction.set_vote_share(answer.shares[i]);
+      }
+    }
+  }
+  for (size_t position = 0; position < unlisted.size(); ++position) {
+    if (unlisted[position]) add(position);
+  }
+  return rows;
+}
+
+using Enter = absl::FunctionRef<void(const std::string& name, Trial)>;
+
+// The baselines that are no recipes.
+absl::Status TryBaselines(const Registry& registry, const Snapshot& snapshot,
+                          const TestSplit& split, const Job& job, Enter enter) {
+  const std::vector<uint32_t> restaurants = RestaurantsIn(snapshot);
+  const auto add = [&](const char* name, ScoreHistory score) -> absl::Status {
+    ASSIGN_OR_RETURN(Trial trial, Trial::Of(split.users, score, /*least_chance=*/0));
+    enter(name, std::move(trial));
+    return absl::OkStatus();
+  };
+  Ratio likes;
+  for (const TestUser& user : split.users)
+    likes.Add(std::ranges::count_if(user.history, Likes), user.history.size());
+  const std::vector<float> rates(restaurants.size(), likes.Result().value_or(Estimate{0.5}).value);
+  RETURN_IF_ERROR(add("always like", [&](auto) { return Scores{.like = rates}; }));
+
+  const Histories training = Histories::Of(snapshot, restaurants, split.hidden);
+  std::vector<float> popularity(restaurants.size());
+  for (const MaitreRating& rating : training.ratings) ++popularity[rating.restaurant];
+  RETURN_IF_ERROR(add("popularity", [&](auto) { return Scores{.order = popularity}; }));
+
+  ASSIGN_OR_RETURN(Step covisits, Step::Parse(registry, "covisits"));
+  Features none;
+  Scorers neighbours({Pipeline{.learner = std::move(covisits)}}, none);
+  const Catalogue catalogue = {.size = static_cast<uint32_t>(restaurants.size())};
+  RETURN_IF_ERROR(neighbours.Fit(training.ratings, catalogue, job));
+  return add("item neighbours", [&](auto history) -> absl::StatusOr<Scores> {
+    ASSIGN_OR_RETURN(const Signals signals, neighbours.Score(history, catalogue, {}));
+    const absl::Span<const float> links = signals.blocks.front().Row(0);
+    return Scores{.order = {links.begin(), links.end()}};
+  });
+}
+
+// The contender's recipe, with its tuning done on a split of the training part.
+absl::StatusOr<Recipe> Tuned(const Contender& contender, const Experiment& experiment,
+                             const Snapshot& snapshot, const Job& job, v1::Evaluation& evaluation) {
+  if (contender.tuning.empty()) return contender.recipe;
+  ASSIGN_OR_RETURN(TestSplit split, TestSplit::Of(snapshot, experiment.protocol.taste(),
+                                                  experiment.validation ? 2 : 1));
+  Examiner examiner(snapshot, std::move(split));
+  const auto loss_of = [&](const Recipe& recipe) -> absl::StatusOr<Estimate> {
+    ASSIGN_OR_RETURN(const Trial trial, examiner.Try(recipe, job));
+    return LogLossOf(examiner.split().users, trial.answers);
+  };
+  v1::Evaluation unreported;
+  return Tune(contender, loss_of, "log_loss",
+              contender.ReportTo(contender.on_curve() ? unreported : evaluation));
+}
+
 }  // namespace
 
 absl::Status EvaluateTaste(const Experiment& experiment, const Snapshot& snapshot, const Job& job,
-                           v1::Evaluation& evaluation) {
-  const std::vector<Contender>& contenders = experiment.contenders;
-  const bool validation = experiment.validation;
-  const std::vector<uint32_t> restaurants = RestaurantsIn(snapshot);
-  const Histories all = Histories::Of(snapshot, restaurants);
-  RETURN_IF_ERROR(CheckLearnable(all));
-  const Split split = HoldOut(snapshot, restaurants, all, validation);
-  if (split.users.empty()) {
-    return absl::FailedPreconditionError(
-        absl::StrCat("evaluating tastes takes users with ", kFewestReviews,
-                     " or more restaurant reviews, and the dataset has none"));
-  }
-  evaluation.set_protocol(
-      absl::StrCat(validation ? "Validated" : "Tested", " on ", split.held_count, " ratings by ",
-                   split.users.size(), " users with ", kFewestReviews,
-                   " or more reviews, chosen by a hash of their ids and hidden from training."));
+                           v1::Evaluation& evaluation, std::vector<v1::HeldOutReview>* kept) {
+  const v1::TasteProtocol& protocol = experiment.protocol.taste();
+  ASSIGN_OR_RETURN(const std::optional<Snapshot> selected, SelectReviews(snapshot, protocol));
+  const Snapshot& data = selected ? *selected : snapshot;
+  RETURN_IF_ERROR(CheckLearnable(Histories::Of(data, RestaurantsIn(data))));
+  ASSIGN_OR_RETURN(TestSplit cut, TestSplit::Of(data, protocol, experiment.validation ? 1 : 0));
+  Examiner examiner(data, std::move(cut));
+  const TestSplit& split = examiner.split();
+  evaluation.set_protocol(absl::StrCat(experiment.validation ? "Validated" : "Tested", " on ",
+                                       split.description, " and hidden from training."));
 
-  for (size_t i = 0; i < contenders.size(); ++i) {
-    TasteModel model(contenders[i].recipe);
-    RETURN_IF_ERROR(model.Fit(
-        snapshot, split.hidden,
-        job.Begin("training", 1.0 * i / contenders.size(), (i + 1.0) / contenders.size())));
-    ASSIGN_OR_RETURN(const Histories read, model.Read(snapshot, restaurants, split.hidden, job));
-    RETURN_IF_ERROR(Measure(WithHistories(split.users, read), job.seed,
-                            contenders[i].ReportTo(evaluation),
-                            [&](auto history) { return model.Score(history, model.catalogue()); }));
+  Entries entries;
+  const auto enter = [&](const std::string& name, Trial trial) {
+    const Report report = {evaluation, name};
+    const Answers& answers = entries.emplace_back(name, std::move(trial.answers)).second;
+    Measure(split.users, answers, job.seed, report);
+    Compare(split.users, answers, entries.front().second, job.seed, report);
+    MeasureBriefly(split.users, trial.newcomers, job.seed, report.Slice("three reviews"));
+  };
+  const double share = 1.0 / (experiment.contenders.size() + 1);
+  for (size_t i = 0; i < experiment.contenders.size(); ++i) {
+    const Contender& contender = experiment.contenders[i];
+    const Job part = job.Begin("training", i * share, (i + 1) * share);
+    ASSIGN_OR_RETURN(const Recipe recipe, Tuned(contender, experiment, data, part, evaluation));
+    ASSIGN_OR_RETURN(Trial trial, examiner.Try(recipe, part));
+    if (contender.on_curve()) {
+      MeasureBriefly(split.users, trial.answers, job.seed, contender.ReportTo(evaluation));
+      continue;
+    }
+    enter(contender.name, std::move(trial));
+    if (const std::optional<Grid>& grid = examiner.grid())
+      grid->Tabulate(ThresholdOf(recipe), job.seed, contender.ReportTo(evaluation));
   }
-  RETURN_IF_ERROR(Measure(split.users, job.seed, {evaluation, "always like"}, [&](auto) {
-    return Scores{.like = std::vector<float>(restaurants.size(), split.like_rate)};
-  }));
-  return Measure(split.users, job.seed, {evaluation, "popularity"},
-                 [&](auto) { return Scores{.order = split.popularity}; });
+  RETURN_IF_ERROR(TryBaselines(*experiment.registry, data, split,
+                               job.Begin("measuring the baselines", 1 - share, 1), enter));
+  MarkChoicesOnCurves("log_loss", evaluation);
+  if (kept != nullptr && protocol.keep_predictions()) *kept = HeldOutReviews(data, split, entries);
+  return absl::OkStatus();
 }
 
 }  // namespace maitre

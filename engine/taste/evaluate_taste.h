@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "absl/status/status.h"
 #include "engine/evaluation/experiment.h"
 #include "engine/pipeline/job.h"
@@ -7,10 +9,10 @@
 
 namespace maitre {
 
-// Holds out a quarter of the ratings of users with 20 or more reviews, and adds the protocol and
-// the measurements of each contender and of the baselines that need no training. With `validation`,
-// the held-out part comes from the other three quarters.
+// Holds out the ratings that the protocol says, and adds its sentence and the measurements of each
+// contender and of the baselines that are no recipes. With `validation`, the held-out part comes
+// from the training part. If the protocol keeps predictions they go to `kept`, unless that is null.
 absl::Status EvaluateTaste(const Experiment& experiment, const Snapshot& snapshot, const Job& job,
-                           v1::Evaluation& evaluation);
+                           v1::Evaluation& evaluation, std::vector<v1::HeldOutReview>* kept);
 
 }  // namespace maitre

@@ -24,6 +24,13 @@ std::vector<uint32_t> RestaurantsIn(const Snapshot& snapshot) {
   return restaurants;
 }
 
+void KeepHeaviest(std::vector<Histories::User>& users, size_t most) {
+  std::ranges::sort(users, [](const Histories::User& a, const Histories::User& b) {
+    return std::tie(b.review_count, a.id) < std::tie(a.review_count, b.id);
+  });
+  users.resize(std::min(users.size(), most));
+}
+
 Histories Histories::Of(const Snapshot& snapshot, absl::Span<const uint32_t> catalogue,
                         const std::vector<bool>& hidden, absl::Span<const float> guesses) {
   struct Visit {

@@ -44,6 +44,9 @@ struct Histories {
   }
 };
 
+// Keeps the `most` users with the most reviews, in that order and then by id.
+void KeepHeaviest(std::vector<Histories::User>& users, size_t most);
+
 inline bool Likes(const MaitreRating& rating) { return rating.stars >= kLikeStars; }
 
 }  // namespace maitre

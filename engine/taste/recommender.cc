@@ -43,18 +43,19 @@ absl::StatusOr<std::unique_ptr<const Recommender>> Recommender::Load(const Regis
                                                                      absl::string_view artifact,
                                                                      const Snapshot& snapshot) {
   std::shared_ptr<TasteModel> model;
+  const auto votes = std::make_shared<VoteTable>();
   RETURN_IF_ERROR(ReadArtifact(artifact, v1::TASTE, registry, TasteRecipes(),
                                [&](const Recipe& recipe, sdk::State& state) {
                                  model = std::make_shared<TasteModel>(recipe);
-                                 state(*model);
+                                 state(*model, *votes);
                                }));
-  return Recommender(model, Directory(*model)).Updated(snapshot);
+  return Recommender(model, votes, Directory(*model)).Updated(snapshot);
 }
 
 absl::StatusOr<std::unique_ptr<const Recommender>> Recommender::Updated(
     const Snapshot& changes) const {
   ASSIGN_OR_RETURN(Directory directory, directory_.Updated(*model_, changes));
-  return std::unique_ptr<const Recommender>(new Recommender(model_, std::move(directory)));
+  return std::unique_ptr<const Recommender>(new Recommender(model_, votes_, std::move(directory)));
 }
 
 bool Recommender::IsQuick(const v1::RecommendRequest& request) const {
@@ -82,7 +83,14 @@ absl::StatusOr<v1::RecommendResponse> Recommender::Recommend(const v1::Recommend
 
   const Catalogue& catalogue = directory_.catalogue();
   ASSIGN_OR_RETURN(Scores scores, model_->Score(history, catalogue, candidates));
-  if (history.empty()) {
+  auto basis = v1::RecommendResponse::PERSONAL;
+  if (!history.empty() && !votes_->empty()) {
+    // Votes are not used once a person's reviews have been erased from the dataset.
+    const bool own = !directory_.VisitsOf(request.user_id()).empty() &&
+                     votes_->Rescore(request.user_id(), candidates, scores);
+    basis = own ? v1::RecommendResponse::OWN_CLASSIFIER : v1::RecommendResponse::NO_OWN_CLASSIFIER;
+  } else if (history.empty()) {
+    basis = v1::RecommendResponse::POPULARITY;
     for (size_t i = 0; i < scores.order.size(); ++i)
       scores.order[i] =
           scores.like[i] * (1 + catalogue.receptions[candidates ? given[i] : i].count);
@@ -95,8 +103,7 @@ absl::StatusOr<v1::RecommendResponse> Recommender::Recommend(const v1::Recommend
   v1::RecommendResponse response;
   response.set_user_id(request.user_id());
   response.set_rating_count(history.size());
-  response.set_basis(history.empty() ? v1::RecommendResponse::POPULARITY
-                                     : v1::RecommendResponse::PERSONAL);
+  response.set_basis(basis);
   const InferHours none;
   const Shortlist shortlist(directory_, request, filter, candidates,
                             request.filter().listed_hours_only() ? none : lookups.infer_hours);

@@ -11,6 +11,7 @@
 #include "engine/records/snapshot.h"
 #include "engine/taste/directory.h"
 #include "engine/taste/shortlist.h"
+#include "engine/taste/vote_table.h"
 #include "maitre/v1/recommendation.pb.h"
 
 namespace maitre {
@@ -44,8 +45,9 @@ class Recommender {
                                                   const Lookups& lookups = {}) const;
 
  private:
-  Recommender(std::shared_ptr<const TasteModel> model, Directory directory)
-      : model_(std::move(model)), directory_(std::move(directory)) {}
+  Recommender(std::shared_ptr<const TasteModel> model, std::shared_ptr<const VoteTable> votes,
+              Directory directory)
+      : model_(std::move(model)), votes_(std::move(votes)), directory_(std::move(directory)) {}
 
   // NOT_FOUND says what the id was given as.
   absl::StatusOr<uint32_t> Find(absl::string_view role, const std::string& business_id) const;
@@ -57,6 +59,7 @@ class Recommender {
                           v1::RecommendResponse& response) const;
 
   std::shared_ptr<const TasteModel> model_;
+  std::shared_ptr<const VoteTable> votes_;
   Directory directory_;
 };
 

@@ -5,6 +5,7 @@
 
 #include "engine/parallel.h"
 #include "engine/records/status.h"
+#include "engine/taste/voting.h"
 #include "engine/text/corpus.h"
 
 namespace maitre {
@@ -15,15 +16,14 @@ constexpr size_t kFewestRatings = 30;
 }  // namespace
 
 absl::Span<const RecipeForm> TasteRecipes() {
-  static const std::vector<RecipeForm> forms = {
-      {"stacked",
-       {{"like_signals", SlotForm::kScorer, 1, SlotForm::kMany},
-        {"like", SlotForm::kClassifier, 1, 1},
-        {"rank_signals", SlotForm::kScorer, 0, SlotForm::kMany},
-        {"rank", SlotForm::kClassifier, 0, 1},
-        {"stars", SlotForm::kFeaturesAndClassifier, 0, 1},
-        {"keywords", SlotForm::kFeatures, 0, 1}}},
-  };
+  static const RecipeForm stacked = {"stacked",
+                                     {{"like_signals", SlotForm::kScorer, 1, SlotForm::kMany},
+                                      {"like", SlotForm::kClassifier, 1, 1},
+                                      {"rank_signals", SlotForm::kScorer, 0, SlotForm::kMany},
+                                      {"rank", SlotForm::kClassifier, 0, 1},
+                                      {"stars", SlotForm::kFeaturesAndClassifier, 0, 1},
+                                      {"keywords", SlotForm::kFeatures, 0, 1}}};
+  static const std::vector<RecipeForm> forms = {stacked, PerUserForm(stacked)};
   return forms;
 }
 

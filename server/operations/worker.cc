@@ -65,10 +65,11 @@ absl::Status Work(storage::Database& database, absl::Span<const std::filesystem:
     return storage::PublishModel(database, attempt, model.description, model.artifact);
   }
   ASSIGN_OR_RETURN(const Materials materials, LoadMaterials(database, request.evaluate()));
+  std::vector<v1::HeldOutReview> kept;
   ASSIGN_OR_RETURN(v1::Evaluation evaluation,
-                   Evaluate(registry, request.evaluate(), snapshot, learning, materials));
+                   Evaluate(registry, request.evaluate(), snapshot, learning, materials, &kept));
   announce_storing();
-  return storage::PublishEvaluation(database, attempt, std::move(evaluation));
+  return storage::PublishEvaluation(database, attempt, std::move(evaluation), kept);
 } catch (const std::bad_alloc&) {
   return absl::ResourceExhaustedError(
       "the operation ran out of memory; use a smaller recipe or dataset, or a larger machine");

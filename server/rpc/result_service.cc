@@ -5,6 +5,7 @@
 #include "server/rpc/services.h"
 #include "server/rpc/status.h"
 #include "storage/evaluations.h"
+#include "storage/held_out_reviews.h"
 #include "storage/models.h"
 
 namespace maitre {
@@ -42,6 +43,12 @@ class ResultService final : public v1::ResultService::Service {
   grpc::Status GetEvaluation(ServerContext*, const v1::GetEvaluationRequest* request,
                              v1::Evaluation* response) override {
     return Reply(storage::GetEvaluation(backend_.database, request->id()), response);
+  }
+
+  grpc::Status ExportEvaluation(ServerContext*, const v1::ExportEvaluationRequest* request,
+                                grpc::ServerWriter<v1::ExportEvaluationResponse>* writer) override {
+    return ToGrpc(storage::ExportHeldOutReviews(
+        backend_.database, request->id(), [&](const auto& batch) { return writer->Write(batch); }));
   }
 
   grpc::Status ListEvaluations(ServerContext*, const v1::ListEvaluationsRequest* request,

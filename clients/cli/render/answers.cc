@@ -23,7 +23,20 @@ std::string Heading(const v1::RecommendResponse& list) {
     return absl::StrCat("No ratings by ", user,
                         " are known, so this list is what is popular and well liked.");
   }
+  if (list.basis() == v1::RecommendResponse::OWN_CLASSIFIER)
+    return absl::StrCat("For ", user, ", by a classifier of their own reviews:");
+  if (list.basis() == v1::RecommendResponse::NO_OWN_CLASSIFIER) {
+    return absl::StrCat("The model has no classifier for ", user, ", so it falls back on their ",
+                        Count(list.rating_count(), "rating"), ":");
+  }
   return absl::StrCat("For ", user, ", from ", Count(list.rating_count(), "rating"), ":");
+}
+
+std::string OrderNote(const v1::RecommendResponse& list) {
+  if (list.basis() == v1::RecommendResponse::NO_OWN_CLASSIFIER) return "";
+  return list.basis() == v1::RecommendResponse::OWN_CLASSIFIER
+             ? " The order is by the share of reviews classed as good."
+             : " The order also weighs the chance of going.";
 }
 
 std::string Categories(const v1::Recommendation& restaurant) {
@@ -96,11 +109,10 @@ std::string Render(const v1::RecommendResponse& list) {
                Percent(restaurant.like_probability()), Truncate(restaurant.city(), kCityWidth),
                Truncate(Categories(restaurant), kCategoriesWidth), restaurant.business_id()});
   }
-  const std::string body =
-      rank == 0 ? "No restaurant is left to recommend.\n"
-                : WithDetails(table.Render(), list) +
-                      "\nLIKE is the chance of four or five stars. The order also weighs the "
-                      "chance of going.\n";
+  const std::string body = rank == 0 ? "No restaurant is left to recommend.\n"
+                                     : WithDetails(table.Render(), list) +
+                                           "\nLIKE is the chance of four or five stars." +
+                                           OrderNote(list) + "\n";
   return absl::StrCat(Heading(list), "\n\n", body, Caveats(list), "From ",
                       Describe(list.provenance()), ".\n");
 }

@@ -22,10 +22,12 @@ constexpr absl::string_view kShareWords[] = {"accuracy", "coverage",  "error", "
                                              "false_",   "precision", "true_"};
 
 std::string Figure(const v1::Measurement& measurement) {
-  if (measurement.metric() == "chosen") return measurement.value() == 1 ? "yes" : "";
-  const bool share = std::ranges::any_of(kShareWords, [&](absl::string_view word) {
-    return absl::StrContains(measurement.metric(), word);
-  });
+  const std::string& metric = measurement.metric();
+  if (metric == "chosen" || metric == "shortlisted" || metric == "never_wins")
+    return measurement.value() == 1 ? "yes" : "";
+  if (absl::StartsWith(metric, "wins")) return absl::StrFormat("%4.0f", measurement.value());
+  const bool share = std::ranges::any_of(
+      kShareWords, [&](absl::string_view word) { return absl::StrContains(metric, word); });
   const auto number = [&](double value) {
     return share ? absl::StrFormat("%.1f", 100 * value) : absl::StrFormat("%.3f", value);
   };
@@ -118,11 +120,13 @@ class Pivot {
 std::string RenderMeasurements(const v1::Evaluation& evaluation, int width) {
   Pivot whole;
   Pivot parts;
+  Pivot grids;
   for (const v1::Measurement& measurement : evaluation.measurements()) {
-    (Part(measurement).empty() ? whole : parts).Add(measurement);
+    Pivot& sliced = absl::StartsWith(measurement.slice(), "grid of ") ? grids : parts;
+    (Part(measurement).empty() ? whole : sliced).Add(measurement);
   }
   const bool intervals = std::ranges::any_of(evaluation.measurements(), &v1::Measurement::has_low);
-  return absl::StrCat(whole.Render(width), parts.Render(width),
+  return absl::StrCat(whole.Render(width), parts.Render(width), grids.Render(width),
                       intervals ? "\nBrackets hold 95% confidence intervals.\n" : "");
 }
 

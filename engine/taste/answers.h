@@ -1,0 +1,48 @@
+// What candidates say of the test users, and the figures that follow from it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "engine/evaluation/report.h"
+#include "engine/taste/test_split.h"
+
+namespace maitre {
+
+inline constexpr size_t kListLength = 20;
+
+// What one candidate said of one test user. The first three run along the user's held-out ratings.
+struct Answer {
+  std::vector<float> chances;  // Empty if it gives none.
+  std::vector<bool> recommended;
+  std::vector<float> shares;   // Empty unless the user has their own classifier.
+  std::string pipeline;        // The name of that classifier.
+  std::vector<uint32_t> list;  // The best of the catalogue. Empty if it gives no order.
+};
+
+// Runs along the test users.
+using Answers = std::vector<Answer>;
+
+// Log loss over all the ratings, which tuning goes by. The answers must have chances.
+Estimate LogLossOf(absl::Span<const TestUser> users, const Answers& answers);
+
+// Adds the figures of the chances, of what was recommended, and of the lists.
+void Measure(absl::Span<const TestUser> users, const Answers& answers, uint64_t seed,
+             const Report& report);
+
+// The main ones of those, for a slice or a point on a curve.
+void MeasureBriefly(absl::Span<const TestUser> users, const Answers& answers, uint64_t seed,
+                    const Report& report);
+
+// Adds the precision when each user is recommended as many restaurants as in `first`. If the
+// answers are not those of `first`, also adds their differences from it, paired by user.
+void Compare(absl::Span<const TestUser> users, const Answers& answers, const Answers& first,
+             uint64_t seed, const Report& report);
+
+// Adds the figures of the write-up on per-user models, which takes a share for a chance.
+void MeasureVotes(absl::Span<const TestUser> users, const Answers& answers, uint64_t seed,
+                  const Report& report);
+
+}  // namespace maitre
