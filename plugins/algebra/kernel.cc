@@ -67,7 +67,10 @@ Matrix Kernel::Form() const {
     const Eigen::Index height = std::min(kTile, rows - top);
     const Eigen::Index width = std::min(kTile, rows - left);
     auto lower = kernel.block(top, left, height, width);
-    lower.noalias() += common.middleRows(top, height) * common.middleRows(left, width).transpose();
+    if (common_count > 0) {
+      lower.noalias() +=
+          common.middleRows(top, height) * common.middleRows(left, width).transpose();
+    }
     if (left == top) {
       lower = Matrix(lower.selfadjointView<Eigen::Lower>());
     } else {

@@ -114,7 +114,8 @@ class Descent {
     }
     Solution solution = {kernel_.Weights(Centred(model_.coefficients)),
                          model_.intercepts.cast<float>().matrix()};
-    if (!problem_.penalise_intercepts) solution.intercepts -= kernel_.Means() * solution.weights;
+    if (!problem_.penalise_intercepts)
+      solution.intercepts -= kernel_.Means().lazyProduct(solution.weights);
     return solution;
   }
 

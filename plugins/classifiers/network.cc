@@ -81,8 +81,8 @@ class Network : public sdk::Component {
   void Fit(const sdk::Call& call) override {
     const MaitreLabels& labels = call.labels();
     const size_t columns = sdk::ColumnsOf(call.blocks());
-    if (columns > kMaxFeatures)
-      throw std::invalid_argument("it takes at most 4,096 features; reduce them with lsi or chi2");
+    if (columns == 0 || columns > kMaxFeatures)
+      throw std::invalid_argument("it takes 1 to 4,096 features; reduce them with lsi or chi2");
     loss_ = labels.classes != nullptr ? Loss::kSoftmax : Loss::kLogistic;
     const Problem problem = Problem::Of(labels, loss_, 0, 0, 0);
     const auto [means, scales] = Standardise(call.blocks());

@@ -61,8 +61,9 @@ std::string Spell(const Intervals& intervals) {
 }
 
 // The error, the false-open rate and the mean expected error on the restaurants that list hours.
-std::array<double, 3> Rates(const Snapshot& snapshot, const v1::HoursOptions& options) {
-  const std::vector<Response> answers = Ok(Model().Predict(snapshot, options));
+std::array<double, 3> Rates(const Snapshot& snapshot, const v1::HoursOptions& options,
+                            const HoursModel& model = Model()) {
+  const std::vector<Response> answers = Ok(model.Predict(snapshot, options));
   Ratio error, false_open, expected;
   for (const uint32_t i : Ok(ListedRestaurants(snapshot))) {
     const Week listed = Week::FromIntervals(snapshot.businesses()[i].hours());
@@ -94,7 +95,9 @@ TEST(Listings, ReviewsAloneGetAModelThatNeverLeanedOnMetadata) {
   for (const Review& review : Strangers().reviews()) builder.Add(review);
   const auto [error, false_open, expected] = Rates(std::move(builder).Build(), {});
   EXPECT_NEAR(expected, error, 0.2 * error);
-  EXPECT_LT(error, 1.15 * Rates(Strangers(), {})[0]);
+  v1::Candidate text;
+  text.set_preset("text");
+  EXPECT_NEAR(error, Rates(Strangers(), {}, *Fit(Sample(), text))[0], 0.03 * error);
 }
 
 TEST(Listings, ABudgetHoldsOnNewRestaurants) {
