@@ -18,6 +18,8 @@ namespace {
 
 // A combiner has few weights, and gains nothing from the hours of more restaurants than this.
 constexpr size_t kMostToCombine = 10000;
+// With more restaurants than this, views take turns, so that their memory does not add up.
+constexpr size_t kMostSideBySide = 10000;
 // Restaurants whose hour table is made at once when predicting: about 3 MB.
 constexpr size_t kBatch = 64;
 
@@ -149,11 +151,14 @@ class Stacked : public Estimator {
                       job.Begin("extracting features", 0, 0.1)));
     const Job fitting = job.Begin("fitting the views", 0.1, 0.55);
     std::vector<Block> scores(views_.size());
-    RETURN_IF_ERROR(TryParallelFor(views_.size(), [&](size_t i) -> absl::Status {
-      View& view = views_[i];
-      ASSIGN_OR_RETURN(scores[i],
-                       view.classifier.FitOutOfFold(view.inputs.From(blocks), examples.weeks,
-                                                    fitting.Item(i, views_.size())));
+    const size_t lanes = examples.size() > kMostSideBySide ? 1 : views_.size();
+    RETURN_IF_ERROR(TryParallelFor(lanes, [&](size_t lane) -> absl::Status {
+      for (size_t i = lane; i < views_.size(); i += lanes) {
+        View& view = views_[i];
+        ASSIGN_OR_RETURN(scores[i],
+                         view.classifier.FitOutOfFold(view.inputs.From(blocks), examples.weeks,
+                                                      fitting.Item(i, views_.size())));
+      }
       return absl::OkStatus();
     }));
     const FirstStage stage = StageOf(main_, examples.rows, blocks, scores);

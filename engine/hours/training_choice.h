@@ -1,6 +1,10 @@
 // Which restaurants a recipe learns from.
 #pragma once
 
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "absl/status/statusor.h"
 #include "engine/hours/examples.h"
 #include "engine/pipeline/recipe.h"
@@ -11,11 +15,16 @@ namespace maitre {
 // Settings of every recipe for hours.
 inline constexpr MaitreParameter kMinReviews = sdk::Integer(
     "min_reviews", "0", 0, 1e9, "Learn only from restaurants with at least this many reviews.");
+// The default is above the size of Yelp's public data, and keeps training within about 10 GB.
 inline constexpr MaitreParameter kRestaurants = sdk::Integer(
-    "restaurants", "0", 0, 1e9, "Learn from at most this many restaurants; 0 for all.");
+    "restaurants", "60000", 0, 1e9, "Learn from at most this many restaurants; 0 for all.");
 
 // Those that the two settings allow. A smaller sample is part of a larger one, and choosing again
 // changes nothing. FAILED_PRECONDITION if fewer than two are left.
 absl::StatusOr<Examples> ChooseTraining(const Recipe& recipe, const Examples& examples);
+
+// The ids that ChooseTraining would keep, if they are a sample that can be drawn with no reviews.
+std::optional<std::vector<std::string>> TrainingSample(
+    const Recipe& recipe, absl::Span<const v1::Business* const> businesses);
 
 }  // namespace maitre

@@ -13,6 +13,23 @@ namespace {
 
 constexpr size_t kFewestRatings = 30;
 
+// The text that all profiles together may read. It bounds memory, and leaves each restaurant in
+// Yelp's public data about fifty reviews.
+constexpr size_t kProfileBytes = 1500'000'000;
+
+// Marks as unread what a restaurant has beyond an equal share of kProfileBytes.
+void KeepToBudget(const Snapshot& snapshot, absl::Span<const uint32_t> restaurants,
+                  std::vector<bool>& unread) {
+  for (const uint32_t restaurant : restaurants) {
+    size_t bytes = 0;
+    for (const Review& review : snapshot.ReviewsOf(restaurant)) {
+      const size_t position = &review - snapshot.reviews().data();
+      if (bytes > kProfileBytes / restaurants.size()) unread[position] = true;
+      if (!unread[position]) bytes += review.text.size();
+    }
+  }
+}
+
 }  // namespace
 
 absl::Span<const RecipeForm> TasteRecipes() {
@@ -76,6 +93,7 @@ absl::Status TasteModel::Fit(const Snapshot& snapshot, const std::vector<bool>& 
     std::vector<bool> unread = hidden;
     unread.resize(snapshot.reviews().size());
     for (const uint32_t target : targets) unread[histories.reviews[target]] = true;
+    KeepToBudget(snapshot, restaurants, unread);
     job.Begin("tokenising", 0.1, 0.25);
     const Corpus corpus(snapshot, restaurants, unread);
     ASSIGN_OR_RETURN(catalogue_.blocks,

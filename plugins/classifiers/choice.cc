@@ -127,8 +127,8 @@ class Choice : public sdk::Component {
 
   void Fit(const sdk::Call& call) override {
     const size_t features = sdk::ColumnsOf(call.blocks());
-    if (features > kMostFeatures) {
-      throw std::invalid_argument("it takes at most " + std::to_string(kMostFeatures) +
+    if (features == 0 || features > kMostFeatures) {
+      throw std::invalid_argument("it takes 1 to " + std::to_string(kMostFeatures) +
                                   " features; reduce them first, or use logistic");
     }
     Matrix weights(features, call.labels().outputs);

@@ -11,7 +11,9 @@
 #include <new>
 
 #include "absl/strings/numbers.h"
+#include "engine/hours/training_choice.h"
 #include "engine/learning.h"
+#include "engine/presets.h"
 #include "engine/records/status.h"
 #include "server/log.h"
 #include "server/operations/materials.h"
@@ -43,6 +45,19 @@ void GiveWay() {
   setrlimit(RLIMIT_DATA, &data);
 }
 
+// Where hours are learned from a sample of the restaurants, the others' reviews stay on disk.
+absl::StatusOr<Snapshot> LoadNeeded(storage::Database& database, const Registry& registry,
+                                    const v1::Operation& request, storage::DatasetRevision data) {
+  if (request.train().task() != v1::HOURS) return storage::LoadSnapshot(database, data);
+  ASSIGN_OR_RETURN(const Recipe recipe, RecipeOf(registry, v1::HOURS, request.train().candidate()));
+  ASSIGN_OR_RETURN(const auto stored, storage::LoadBusinesses(database, data));
+  std::vector<const v1::Business*> businesses;
+  for (const storage::ListedBusiness& each : stored) businesses.push_back(&each.business);
+  const std::optional<std::vector<std::string>> sample = TrainingSample(recipe, businesses);
+  return sample ? storage::LoadSnapshot(database, data, *sample)
+                : storage::LoadSnapshot(database, data);
+}
+
 absl::Status Work(storage::Database& database, absl::Span<const std::filesystem::path> plugins,
                   storage::Attempt attempt) try {
   ProgressWriter writer(database, attempt);
@@ -50,7 +65,8 @@ absl::Status Work(storage::Database& database, absl::Span<const std::filesystem:
   progress.Report("loading reviews", 0);
   ASSIGN_OR_RETURN(const Registry registry, Registry::Load(plugins));
   ASSIGN_OR_RETURN(const auto assignment, storage::ReadAssignment(database, attempt));
-  ASSIGN_OR_RETURN(const Snapshot snapshot, storage::LoadSnapshot(database, assignment.data));
+  ASSIGN_OR_RETURN(const Snapshot snapshot,
+                   LoadNeeded(database, registry, assignment.request, assignment.data));
 
   const v1::Operation& request = assignment.request;
   const Progress learning = progress.Part(kLoaded, kLearned);

@@ -4,7 +4,9 @@
 
 #include "engine/evaluation/split.h"
 #include "engine/hours/hours_model.h"
+#include "engine/hours/training_choice.h"
 #include "engine/learning.h"
+#include "engine/presets.h"
 #include "tests/engine/fixtures.h"
 #include "tests/status_matchers.h"
 
@@ -51,6 +53,22 @@ TEST(Hours, ValidationNeverReadsTheTestPart) {
   });
   EXPECT_TRUE(EvaluateOn(without, {}, true).DebugString() ==
               EvaluateOn(Sample(), {}, true).DebugString());
+}
+
+TEST(Hours, ASampleLoadedAloneTrainsTheSameModel) {
+  v1::TrainRequest request;
+  request.set_task(v1::HOURS);
+  request.mutable_candidate()->set_preset("logistic");
+  (*request.mutable_candidate()->mutable_settings())["restaurants"] = "120";
+  std::vector<const v1::Business*> all;
+  for (const v1::Business& business : Sample().businesses()) all.push_back(&business);
+  const auto ids = TrainingSample(Ok(RecipeOf(Plugins(), v1::HOURS, request.candidate())), all);
+  Snapshot::Builder part;
+  for (const std::string& id : ids.value())
+    part.Add(Sample().businesses()[Sample().Find(id).value()]);
+  for (const Review& review : Sample().reviews()) part.Add(review);
+  EXPECT_TRUE(Ok(Train(Plugins(), request, std::move(part).Build())).artifact ==
+              Ok(Train(Plugins(), request, Sample())).artifact);
 }
 
 TEST(Hours, OneThreadTrainsTheSameModel) {
