@@ -21,9 +21,6 @@ namespace {
 using enum Field;
 using v1::Business;
 
-constexpr std::initializer_list<Field> kDayColumns = {kMonday, kTuesday,  kWednesday, kThursday,
-                                                      kFriday, kSaturday, kSunday};
-
 // The words with digits that end a town's line ("Urbana, IL 61801", "Laval, QC H7T 1C8") or begin
 // it ("76133 Karlsruhe").
 std::string PostalCodeIn(absl::string_view town_line) {
@@ -139,15 +136,9 @@ absl::Status ReadWeek(const Row& row, JsonParser& json, Business& business) {
   return absl::OkStatus();
 }
 
-bool HasHours(const Row& row) { return row.Has(kHours) || row.HasAny(kDayColumns) || IsShift(row); }
-
 }  // namespace
 
-bool DescribesBusiness(const Row& row) {
-  return HasHours(row) || row.HasAny({kName, kAddress, kFullAddress, kCity, kState, kPostalCode,
-                                      kPhone, kLatitude, kLongitude, kTimeZone, kCategories,
-                                      kIsOpen, kClosedForGood, kIsRestaurant, kReviewCount});
-}
+bool HasHours(const Row& row) { return row.Has(kHours) || row.HasAny(kDayColumns) || IsShift(row); }
 
 bool HasInferredHours(const Row& row) {
   const auto says_so = [&](Field field) {

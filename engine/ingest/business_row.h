@@ -8,8 +8,12 @@
 
 namespace maitre {
 
-// Whether a row has any field that only a business has.
-bool DescribesBusiness(const Row& row);
+inline constexpr std::initializer_list<Field> kDayColumns = {
+    Field::kMonday, Field::kTuesday,  Field::kWednesday, Field::kThursday,
+    Field::kFriday, Field::kSaturday, Field::kSunday};
+
+// Whether a row has fields for hours, in any form.
+bool HasHours(const Row& row);
 
 // Whether a row says that its hours are a model's. Such hours never become listed ones, or the
 // next model would learn from the last one's guesses.

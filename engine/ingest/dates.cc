@@ -94,7 +94,7 @@ std::optional<int64_t> ParseEpoch(absl::string_view text) {
 }
 
 std::optional<int64_t> ParseWithMonthName(absl::string_view text) {
-  for (const char* format : {"%d %b %Y", "%d-%b-%Y", "%b %d, %Y"}) {
+  for (const char* format : {"%d-%b-%y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y"}) {
     absl::Time time;
     if (absl::ParseTime(format, text, &time, nullptr)) return absl::ToUnixSeconds(time);
   }
@@ -109,6 +109,7 @@ absl::StatusOr<std::optional<int64_t>> DateParser::Parse(absl::string_view text)
   int year = 0;
   int month = 0;
   int day = 0;
+  bool short_year = false;
   if (digits > 8) {
     if (const std::optional<int64_t> seconds = ParseEpoch(text)) return seconds;
   } else if (digits >= 4) {
@@ -124,7 +125,9 @@ absl::StatusOr<std::optional<int64_t>> DateParser::Parse(absl::string_view text)
     scanner.Require(absl::StrContains("-/.", separator) && scanner.Take(separator));
     day = scanner.Number(1, 2);
     scanner.Require(scanner.Take(separator));
-    year = scanner.Number(4, 4);
+    short_year = scanner.DigitsAhead() == 2;
+    year = short_year ? scanner.Number(2, 2) : scanner.Number(4, 4);
+    if (short_year) year += year < 69 ? 2000 : 1900;  // As POSIX has it.
   }
   const int time = ScanTime(scanner);
 
@@ -139,6 +142,8 @@ absl::StatusOr<std::optional<int64_t>> DateParser::Parse(absl::string_view text)
   }
 
   if (either_way && month != day && !settled()) return std::nullopt;
+  // "16/03/09" may also have its year first, so it settles nothing.
+  if (short_year && day_first && !settled()) return std::nullopt;
   if (digits < 4 && !either_way) {
     const v1::DateOrder shown = day_first ? v1::DAY_FIRST : v1::MONTH_FIRST;
     if (settled() && order_ != shown) {

@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 
 namespace maitre {
 
@@ -55,15 +56,25 @@ enum class Field {
   kReviewCount,
   kUserMark,
   kTipMark,
+  kLikesMark,
   kCheckInMark,
   kPhotoMark,
   kAttributesMark,
+  // Other sources' names for a field. The cell of one holds that name, for an error to quote.
+  kTextLookalike,
+  kStarsLookalike,
+  kBusinessIdLookalike,
+  kBookkeeping,  // Says nothing of a record, as a column of row numbers does.
   kOther,
 };
 
 inline constexpr size_t kFieldCount = static_cast<size_t>(Field::kOther) + 1;
 
 inline bool IsRead(Field field) { return field < Field::kReviewCount; }
+
+inline bool IsLookalike(Field field) {
+  return field >= Field::kTextLookalike && field <= Field::kBusinessIdLookalike;
+}
 
 // The usual name of any field but kOther.
 absl::string_view NameOf(Field field);
@@ -72,26 +83,27 @@ absl::string_view NameOf(Field field);
 // not count, so "Business ID" and "businessId" are both business_id.
 class FieldNames {
  public:
-  struct Match {
-    Field field = Field::kOther;
-    // Whether the user chose this name. It then wins over the field's usual one.
-    bool chosen = false;
-  };
-
   FieldNames();
 
   // Makes `name` stand for the field whose usual name is `field`.
   absl::Status Choose(absl::string_view field, absl::string_view name);
 
-  Match Find(absl::string_view name);
+  // The field that a name stands for on its own.
+  Field Find(absl::string_view name);
 
-  // INVALID_ARGUMENT if a chosen name has never been found, as it is then probably mistyped.
-  absl::Status CheckAllFound() const;
+  // Puts in `fields` the field of each of one record's names. A chosen name gives way where the
+  // record has the field under a usual name, as one choice serves all the files of an import.
+  absl::Status Resolve(absl::Span<const absl::string_view> names, std::vector<Field>& fields);
+
+  // INVALID_ARGUMENT if a chosen name has never given its field.
+  absl::Status CheckAllUsed() const;
 
  private:
   struct Entry {
-    Match match;
+    Field usual = Field::kOther;
+    Field chosen = Field::kOther;
     bool found = false;
+    bool used = false;
   };
 
   // Valid until the next call.
@@ -99,6 +111,7 @@ class FieldNames {
 
   absl::flat_hash_map<std::string, Entry> entries_;
   std::vector<std::pair<std::string, std::string>> chosen_;  // Folded, and as given.
+  std::vector<std::pair<size_t, Entry*>> choices_;           // Within the record being resolved.
   std::string folded_;
 };
 

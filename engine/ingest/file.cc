@@ -55,11 +55,13 @@ constexpr Signature kSignatures[] = {
 // Known by their names, as they may hold anything.
 constexpr Signature kNotes{"notes", 0, "", kPassOver};
 constexpr Signature kAppleDouble{"macOS metadata", 0, "", kPassOver};
+constexpr Signature kWindowsMetadata{"Windows metadata", 0, "", kPassOver};
 
 const Signature* FindSignature(absl::string_view path, absl::string_view head) {
   const std::string name = absl::AsciiStrToLower(
-      absl::StripLeadingAsciiWhitespace(path.substr(path.find_last_of("/:") + 1)));
+      absl::StripLeadingAsciiWhitespace(path.substr(path.find_last_of("/\\:") + 1)));
   if (name.starts_with("._")) return &kAppleDouble;
+  if (name == "desktop.ini" || name == "thumbs.db") return &kWindowsMetadata;
   for (const Signature& signature : kSignatures) {
     if (absl::StartsWith(absl::ClippedSubstr(head, signature.offset),
                          {signature.bytes.data(), signature.bytes.size()})) {

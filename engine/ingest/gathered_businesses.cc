@@ -1,6 +1,7 @@
 #include "engine/ingest/gathered_businesses.h"
 
 #include <utility>
+#include <vector>
 
 #include "engine/ingest/bad_input.h"
 #include "engine/ingest/import_limits.h"
@@ -17,6 +18,21 @@ void Clear(FieldSet fields, v1::Business& business) {
   }
 }
 
+// Those of the given fields that are not empty. Hours and their unknown days count as one.
+FieldSet Filled(const v1::Business& business, FieldSet given) {
+  using v1::Business;
+  std::vector<const google::protobuf::FieldDescriptor*> fields;
+  Business::GetReflection()->ListFields(business, &fields);
+  FieldSet filled;
+  for (const auto* field : fields) filled.set(field->number());
+  if (!business.hours().empty() || !business.unknown_days().empty()) {
+    filled.set(Business::kHoursFieldNumber)
+        .set(Business::kUnknownDaysFieldNumber)
+        .set(Business::kVerdictFieldNumber);
+  }
+  return filled.set(Business::kClosedForGoodFieldNumber) & given;
+}
+
 }  // namespace
 
 absl::StatusOr<bool> GatheredBusinesses::Add(const BusinessPart& part) {
@@ -26,9 +42,10 @@ absl::StatusOr<bool> GatheredBusinesses::Add(const BusinessPart& part) {
 
   v1::Business whole;
   FieldSet replaced;
+  const FieldSet stated = part.given == kAllFields ? kAllFields : Filled(part.business, part.given);
   if (packed != nullptr) {
     whole.ParseFromString(packed->business);
-    if (!part.by_shift || !packed->by_shift) replaced = packed->given & part.given;
+    if (!part.by_shift || !packed->by_shift) replaced = Filled(whole, packed->given) & stated;
     replaced.reset(v1::Business::kBusinessIdFieldNumber);
     Clear(replaced, whole);
   }
@@ -49,7 +66,7 @@ absl::StatusOr<bool> GatheredBusinesses::Add(const BusinessPart& part) {
   }
   packed->business.swap(bytes);
   packed->given |= part.given;
-  if (part.given[v1::Business::kHoursFieldNumber]) packed->by_shift = part.by_shift;
+  if (stated[v1::Business::kHoursFieldNumber]) packed->by_shift = part.by_shift;
   return replaced.any();
 }
 

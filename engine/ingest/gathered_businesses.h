@@ -22,8 +22,9 @@ struct BusinessPart {
 // all are held until the end, at about 400 bytes each.
 class GatheredBusinesses {
  public:
-  // A part's fields replace those that came before, except that shifts add to shifts. Gives whether
-  // any was replaced. Past kMaxGatheredBytes it is OUT_OF_RANGE.
+  // A part's fields replace those that came before, except that shifts add to shifts, and that an
+  // empty field replaces nothing unless the part gives all fields. Gives whether any was replaced.
+  // Past kMaxGatheredBytes it is OUT_OF_RANGE.
   absl::StatusOr<bool> Add(const BusinessPart& part);
 
   // Gives each business whole, in the order of their first parts.

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "engine/ingest/bad_input.h"
+#include "engine/ingest/json_parser.h"
 
 namespace maitre {
 namespace {
@@ -20,6 +21,19 @@ void ImportReport::PassOver(absl::string_view file, absl::string_view kind, int6
   entry.set_file(std::string(file));
   entry.set_kind(std::string(kind));
   entry.set_record_count(record_count);
+}
+
+void ImportReport::LeaveUnread(absl::string_view file,
+                               absl::Span<const absl::string_view> columns) {
+  constexpr size_t kMostNameBytes = 64;
+  if (columns.empty() || summary_.unread_columns_size() == kMostPassedOver) return;
+  v1::ImportSummary::UnreadColumns& entry = *summary_.add_unread_columns();
+  entry.set_file(std::string(file));
+  entry.set_count(static_cast<int32_t>(columns.size()));
+  for (absl::string_view name : columns.subspan(0, kMostExamples)) {
+    name = name.substr(0, kMostNameBytes);
+    entry.add_names(IsUtf8(name) ? std::string(name) : absl::CHexEscape(name));
+  }
 }
 
 absl::Status ImportReport::Judge(absl::string_view file, absl::string_view place,

@@ -4,6 +4,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 #include "maitre/v1/dataset.pb.h"
 
 namespace maitre {
@@ -18,6 +19,8 @@ class ImportReport {
 
   // A `record_count` of zero stands for the whole file.
   void PassOver(absl::string_view file, absl::string_view kind, int64_t record_count = 0);
+
+  void LeaveUnread(absl::string_view file, absl::Span<const absl::string_view> columns);
 
   // Takes the outcome of one record. Bad input is noted if bad rows are to be skipped, and is
   // otherwise returned with its place in the file. Other errors are always returned.

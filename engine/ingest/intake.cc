@@ -109,10 +109,6 @@ absl::Status Intake::Add(BusinessPart part) {
   RETURN_IF_ERROR(CheckDegrees("latitude", business.latitude(), 90));
   RETURN_IF_ERROR(CheckDegrees("longitude", business.longitude(), 180));
   if (!part.by_shift) RETURN_IF_ERROR(NormalizeHours(business));
-  if (!options_.categories().empty() && part.given[v1::Business::kCategoriesFieldNumber]) {
-    business.set_is_restaurant(HasAnyCategory(business, options_.categories()));
-    part.given.set(v1::Business::kIsRestaurantFieldNumber);
-  }
   ASSIGN_OR_RETURN(const bool replaced, businesses_.Add(part));
   if (replaced) report_.CountDuplicate();
   return absl::OkStatus();
@@ -149,6 +145,10 @@ absl::Status Intake::Finish() {
     if (whole.by_shift) {
       MarkMondayArtefact(whole.business);
       RETURN_IF_ERROR(NormalizeHours(whole.business));
+    }
+    if (!options_.categories().empty() && whole.given[v1::Business::kCategoriesFieldNumber]) {
+      whole.business.set_is_restaurant(HasAnyCategory(whole.business, options_.categories()));
+      whole.given.set(v1::Business::kIsRestaurantFieldNumber);
     }
     if (HasSuspiciousHours(whole.business)) report_.SuspectHours(whole.business.business_id());
     return sink_.Add(whole.business, whole.given.reset(v1::Business::kVerdictFieldNumber));

@@ -2,7 +2,6 @@
 
 #include <simdjson.h>
 
-#include <bitset>
 #include <charconv>
 #include <cmath>
 #include <optional>
@@ -188,6 +187,8 @@ struct JsonParser::State {
   }
 
   dom::parser parser;
+  std::vector<absl::string_view> keys;  // Of the current record.
+  std::vector<Field> fields;
 };
 
 JsonParser::JsonParser() : state_(std::make_unique<State>()) {
@@ -206,15 +207,17 @@ absl::Status JsonParser::ParseRow(std::string& json, FieldNames& names, Row& row
   dom::object fields;
   if (record.get(fields)) return NotAnObject();
 
+  state_->keys.clear();
+  for (const auto [key, value] : fields) state_->keys.push_back(View(key));
+  RETURN_IF_ERROR(names.Resolve(state_->keys, state_->fields));
+
   row.Clear();
-  std::bitset<kFieldCount> chosen;
+  auto next = state_->fields.begin();
   for (const auto [key, value] : fields) {
-    const FieldNames::Match match = names.Find(View(key));
-    if (chosen[static_cast<size_t>(match.field)]) continue;
-    chosen[static_cast<size_t>(match.field)] = match.chosen;
-    Cell& cell = row.Add(match.field);
-    if (!IsRead(match.field)) continue;
-    RETURN_IF_ERROR(At(NameOf(match.field), FillCell(match.field, value, cell)));
+    const Field field = *next++;
+    Cell& cell = row.Add(field);
+    if (IsLookalike(field)) cell.text = key;
+    if (IsRead(field)) RETURN_IF_ERROR(At(NameOf(field), FillCell(field, value, cell)));
   }
   return absl::OkStatus();
 }

@@ -33,13 +33,19 @@ struct Clock {
     twelve_hour = afternoon || absl::ConsumeSuffix(&rest, "am");
     rest = absl::StripTrailingAsciiWhitespace(rest);
     const auto colons = std::ranges::count(rest, ':');
-    if (colons == 2) absl::ConsumeSuffix(&rest, ":00");
+    if (colons == 2) rest = rest.substr(0, rest.find('.'));
+    // "23:59:59" is how a database says "until midnight".
+    const bool last_second = colons == 2 && absl::ConsumeSuffix(&rest, ":59");
+    if (colons == 2 && !last_second) absl::ConsumeSuffix(&rest, ":00");
     text = absl::StrCat(rest, twelve_hour && colons == 0 ? ":00" : "");
 
     constexpr int kNoon = 12 * 60;
     const std::optional<int> minutes = ParseClock(text);
     valid = minutes && (!twelve_hour || (*minutes >= 60 && *minutes < kNoon + 60));
     if (minutes && twelve_hour) text = FormatClock(*minutes % kNoon + (afternoon ? kNoon : 0));
+    if (minutes && last_second) {
+      text = text == "23:59" ? "24:00" : FormatClock(ParseClock(text).value() + 1);
+    }
   }
 
   std::string text;
@@ -89,21 +95,33 @@ std::optional<v1::Day> ParseDay(absl::string_view name) {
 
 absl::Status AddListedHours(absl::Span<const std::string> entries, v1::Business& business) {
   for (const std::string& entry : entries) {
-    RETURN_IF_ERROR(AddEntry(entry, *business.mutable_hours()));
+    Intervals hours;
+    if (const absl::Status added = AddEntry(entry, hours); !added.ok()) {
+      // It may be about several days, as "Mon-Fri 09:00-17:00" is.
+      absl::StatusOr<OsmHours> rule = ParseOsmHours(entry);
+      const bool names_days =
+          ParseDay(absl::StripLeadingAsciiWhitespace(entry).substr(0, 2)).has_value();
+      if (!names_days || !rule.ok() || !rule->unknown_days.empty()) return added;
+      hours = std::move(rule->intervals);
+    }
+    business.mutable_hours()->MergeFrom(hours);
   }
   return absl::OkStatus();
 }
 
 absl::Status SetWrittenWeek(absl::string_view text, v1::Business& business) {
-  // OpenStreetMap's days have two letters.
+  absl::StatusOr<OsmHours> rules = ParseOsmHours(text);
+  // OpenStreetMap's own days have two letters. Longer ones are rules only if they are not entries.
   if (text.size() > 2 && ParseDay(text.substr(0, 3))) {
-    const std::vector<std::string> entries =
-        absl::StrSplit(text, absl::ByAnyChar(";\n"), absl::SkipWhitespace());
-    RETURN_IF_ERROR(AddListedHours(entries, business));
-    MarkMondayArtefact(business);
-    return absl::OkStatus();
+    absl::Status listed;
+    for (const absl::string_view entry :
+         absl::StrSplit(text, absl::ByAnyChar(";\n"), absl::SkipWhitespace())) {
+      if (listed.ok()) listed = AddEntry(entry, *business.mutable_hours());
+    }
+    if (listed.ok()) MarkMondayArtefact(business);
+    if (listed.ok() || !rules.ok()) return listed;
   }
-  ASSIGN_OR_RETURN(OsmHours week, ParseOsmHours(text));
+  ASSIGN_OR_RETURN(OsmHours week, std::move(rules));
   *business.mutable_hours() = std::move(week.intervals);
   business.mutable_unknown_days()->Assign(week.unknown_days.begin(), week.unknown_days.end());
   return absl::OkStatus();

@@ -1,7 +1,10 @@
 #include "engine/ingest/row_reader.h"
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
+#include "absl/hash/hash.h"
 #include "engine/ingest/bad_input.h"
 #include "engine/ingest/business_row.h"
 #include "engine/ingest/import_limits.h"
@@ -10,21 +13,6 @@ namespace maitre {
 namespace {
 
 using enum Field;
-
-// Which of Yelp's other records a row is, if any.
-std::optional<absl::string_view> OtherKind(const Row& row) {
-  if (row.HasAny({kReviewId, kStars, kLiked})) return std::nullopt;
-  if (row.Has(kText)) {
-    if (row.Has(kTipMark) && row.Has(kUserId) && row.Has(kDate)) return "tip";
-  } else if (!row.Has(kBusinessId)) {
-    if (row.Has(kUserId) && row.HasAny({kUserMark, kReviewCount})) return "user";
-  } else if (!row.Has(kUserId) && !DescribesBusiness(row)) {
-    if (row.Has(kPhotoMark)) return "photo";
-    if (row.Has(kAttributesMark)) return "attribute";
-    if (row.Has(kCheckInMark) || (row.Has(kDate) && row.field_count() == 2)) return "check-in";
-  }
-  return std::nullopt;
-}
 
 FieldSet ReviewFieldsIn(const Row& row) {
   return FieldSet(kAllFields)
@@ -48,7 +36,9 @@ absl::StatusOr<std::optional<float>> StarsIn(const Row& row, const Intake& intak
 }  // namespace
 
 absl::Status RowReader::Add(const Row& row, int64_t line) {
-  RETURN_IF_ERROR(Judge(AddRecord(row, line), line));
+  const absl::StatusOr<RecordKind> kind = KindOf(row);
+  if (!kind.ok()) return At(absl::StrCat("line ", line), kind.status());
+  RETURN_IF_ERROR(Judge(AddRecord(row, *kind, line), line));
   for (; dates_.settled() && !waiting_.empty(); waiting_.pop_front()) {
     RETURN_IF_ERROR(Judge(Release(waiting_.front()), waiting_.front().line));
   }
@@ -67,21 +57,42 @@ absl::Status RowReader::Judge(const absl::Status& outcome, int64_t line) {
   return outcome.ok() ? outcome : report_.Judge(file_, absl::StrCat("line ", line), outcome);
 }
 
-absl::Status RowReader::AddRecord(const Row& row, int64_t line) {
-  if (const std::optional<absl::string_view> kind = OtherKind(row)) {
-    ++passed_over_[*kind];
+absl::Status RowReader::AddRecord(const Row& row, RecordKind kind, int64_t line) {
+  if (!kind.other.empty()) {
+    ++passed_over_[kind.other];
     return absl::OkStatus();
   }
-  if (row.HasAny({kReviewId, kUserId, kText})) return AddReview(row, line);
-  if (DescribesBusiness(row) || (row.Has(kBusinessId) && row.field_count() == 1)) {
-    ASSIGN_OR_RETURN(BusinessPart part, ReadBusinessRow(row, json_));
-    if (HasInferredHours(row)) ++passed_over_["inferred hours"];
-    return intake_.Add(std::move(part));
+  if (kind.business) {
+    RETURN_IF_ERROR(AddBusiness(row, kind.review));
+    // A join leaves the review's cells empty for a business that has none.
+    const auto is_empty = [&](Field field) { return row.Word(field).value_or("?").empty(); };
+    if (!kind.review ||
+        std::ranges::all_of(std::array{kReviewId, kText, kStars, kLiked}, is_empty)) {
+      return absl::OkStatus();
+    }
   }
-  if (row.HasAny({kStars, kLiked})) return AddReview(row, line);
+  if (kind.review) return AddReview(row, line);
   return BadInput(
       "the record is neither a business (business_id, with name, categories or hours) nor a review "
       "(business_id, with text or stars); map its fields to these, as in --column stars=rating");
+}
+
+absl::Status RowReader::AddBusiness(const Row& row, bool joined) {
+  ASSIGN_OR_RETURN(BusinessPart part, ReadBusinessRow(row, json_));
+  if (HasInferredHours(row)) ++passed_over_["inferred hours"];
+  if (!joined) return intake_.Add(std::move(part));
+
+  const std::string id = part.business.business_id();
+  const size_t hash = absl::Hash<std::string>()(part.business.SerializeAsString());
+  if (const auto earlier = joined_.find(id); earlier != joined_.end()) {
+    if (earlier->second == hash) return absl::OkStatus();
+    return BadInput("the business ", Quoted(id),
+                    " differs from what an earlier review says of it; ",
+                    "if a column such as name or city is the reviewer's, rename that column");
+  }
+  RETURN_IF_ERROR(intake_.Add(std::move(part)));
+  joined_.emplace(id, hash);
+  return absl::OkStatus();
 }
 
 absl::Status RowReader::AddReview(const Row& row, int64_t line) {
@@ -116,8 +127,8 @@ absl::Status RowReader::Release(const Waiting& waiting) {
 
 absl::Status RowReader::Unsettled() const {
   return BadInput("line ", waiting_.front().line, ": the date ", Quoted(waiting_.front().date),
-                  " can be read with the month or the day first, and no date near it settles ",
-                  "which; give --date-order month-first or --date-order day-first");
+                  " can be read with its parts in more than one order, and no date near it ",
+                  "settles which; give --date-order month-first or --date-order day-first");
 }
 
 }  // namespace maitre

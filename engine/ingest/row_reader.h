@@ -6,11 +6,13 @@
 #include <optional>
 #include <string>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "engine/ingest/dates.h"
 #include "engine/ingest/import_report.h"
 #include "engine/ingest/intake.h"
 #include "engine/ingest/json_parser.h"
+#include "engine/ingest/record_kind.h"
 #include "engine/ingest/row.h"
 
 namespace maitre {
@@ -26,6 +28,9 @@ class RowReader {
   absl::Status Add(const Row& row, int64_t line);
   // Takes the outcome of a line, such as why it gave no row. See ImportReport::Judge.
   absl::Status Judge(const absl::Status& outcome, int64_t line);
+  void LeaveUnread(absl::Span<const absl::string_view> columns) {
+    report_.LeaveUnread(file_, columns);
+  }
   // Call after the last row.
   absl::Status Finish();
 
@@ -38,7 +43,8 @@ class RowReader {
     int64_t line;
   };
 
-  absl::Status AddRecord(const Row& row, int64_t line);
+  absl::Status AddRecord(const Row& row, RecordKind kind, int64_t line);
+  absl::Status AddBusiness(const Row& row, bool joined);
   absl::Status AddReview(const Row& row, int64_t line);
   absl::Status Release(const Waiting& waiting);
   absl::Status Unsettled() const;
@@ -49,6 +55,8 @@ class RowReader {
   DateParser dates_;
   JsonParser json_;
   StandInKeys keys_;
+  // Hashes of the businesses that stand beside reviews, by id, as each is repeated many times.
+  absl::flat_hash_map<std::string, size_t> joined_;
   std::deque<Waiting> waiting_;
   size_t waiting_bytes_ = 0;
   bool empty_ = true;

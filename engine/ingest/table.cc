@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
@@ -35,8 +36,8 @@ int CountFields(absl::string_view line, CsvParser& parser, FieldNames& names) {
   int count = 0;
   bool has_id = false;
   for (const std::string& cell : parser.cells()) {
-    const Field field = names.Find(cell).field;
-    count += field != kOther;
+    const Field field = names.Find(cell);
+    count += field < kBookkeeping;
     has_id |= field == kBusinessId || field == kUserId;
   }
   return has_id ? count : 0;
@@ -51,27 +52,39 @@ bool IsPadded(absl::string_view header, char delimiter) {
   return true;
 }
 
-// The field of each column.
+// Yelp's tips have the columns that reviews with likes have, but the text before the business.
+bool MayBeReviewsWithLikes(absl::Span<const Field> fields, const Row& named) {
+  return !named.HasAny({kTipMark, kBookkeeping}) &&
+         std::ranges::find(fields, kBusinessId) < std::ranges::find(fields, kText);
+}
+
+// The field of each column. Tells `rows` of the columns that will not be read.
 absl::StatusOr<std::vector<Field>> ReadHeader(absl::Span<const std::string> cells,
-                                              FieldNames& names) {
+                                              FieldNames& names, RowReader& rows) {
+  const std::vector<absl::string_view> columns(cells.begin(), cells.end());
   std::vector<Field> fields;
+  RETURN_IF_ERROR(names.Resolve(columns, fields));
   Row named;
-  for (const std::string& cell : cells) {
-    if (const FieldNames::Match match = names.Find(cell); match.chosen) named.Add(match.field);
-  }
-  const Row chosen = std::exchange(named, Row());
-  for (const std::string& cell : cells) {
-    const FieldNames::Match match = names.Find(cell);
-    const Field field = chosen.Has(match.field) && !match.chosen ? kOther : match.field;
-    if (IsRead(field) && named.Has(field)) {
-      return BadInput("two columns give ", NameOf(field), "; rename or remove one");
+  for (size_t i = 0; i < fields.size(); ++i) {
+    if (IsRead(fields[i]) && named.Has(fields[i])) {
+      return BadInput("two columns give ", NameOf(fields[i]), "; rename or remove one");
     }
-    named.Add(fields.emplace_back(field));
+    named.Add(fields[i]).text = cells[i];
   }
   if (named.Has(kVerdict) && !named.HasAny({kReviewId, kUserId, kStars})) {
     return BadInput("this is the sheet of an audit, as it has a verdict column; record its ",
                     "verdicts with `maitre audit import`");
   }
+  ASSIGN_OR_RETURN(const RecordKind kind, KindOf(named));
+  if (kind.other == "tip" && MayBeReviewsWithLikes(fields, named)) {
+    return BadInput("these may be reviews or Yelp's tips, which have the same columns; for ",
+                    "reviews rename the likes column, and for tips leave the file out");
+  }
+  std::vector<absl::string_view> unread;
+  for (size_t i = 0; i < fields.size() && kind.other.empty(); ++i) {
+    if (!kind.Reads(fields[i]) && !IsBlank(columns[i])) unread.push_back(columns[i]);
+  }
+  rows.LeaveUnread(unread);
   return fields;
 }
 
@@ -93,7 +106,10 @@ void Unguard(std::string& text) {
 class TableReader {
  public:
   TableReader(ByteSource& source, TableLayout layout, RowReader& rows)
-      : lines_(source), parser_(layout.delimiter, layout.padded), rows_(rows) {}
+      : lines_(source),
+        parser_(layout.delimiter, layout.padded),
+        rows_(rows),
+        may_be_unquoted_(layout.delimiter == '\t') {}
 
   absl::Status Read(int64_t header_line, FieldNames& names) {
     for (std::string title; lines_.line_number() + 1 < header_line;) {
@@ -104,13 +120,14 @@ class TableReader {
     RETURN_IF_ERROR(At(place, flaw_));
     header_.assign(parser_.cells().begin(), parser_.cells().begin() + Width(parser_.cells()));
     header_size_ = parser_.cells().size();
-    absl::StatusOr<std::vector<Field>> fields = ReadHeader(header_, names);
+    absl::StatusOr<std::vector<Field>> fields = ReadHeader(header_, names, rows_);
     RETURN_IF_ERROR(At(place, fields.status()));
     fields_ = *std::move(fields);
 
     while (true) {
       ASSIGN_OR_RETURN(const bool more, NextRecord());
       if (!more) return absl::OkStatus();
+      if (may_be_unquoted_ && ShowsQuotesAreText()) return ReadUnquoted();
       const int64_t line = record_.front().number;
       RETURN_IF_ERROR(flaw_.ok() ? AddRow(parser_.cells(), line) : rows_.Judge(flaw_, line));
       if (!flaw_.ok()) ReadLaterLinesAgain();
@@ -156,6 +173,36 @@ class TableReader {
     return true;
   }
 
+  // Many programs write tabs between cells and never quote. That shows when a line is a whole row
+  // as it stands, and reading its quotes fails or swallows other whole rows. A record that needed
+  // its quotes shows the opposite.
+  bool ShowsQuotesAreText() {
+    const auto is_row = [&](const Line& line) {
+      return std::ranges::count(line.text, '\t') + 1 == std::ssize(header_);
+    };
+    const Line& first = record_.front();
+    if (!flaw_.ok()) {
+      // A last line with an open quote and no ending has been cut off.
+      return is_row(first) && (first.text.ends_with('\n') || first.text.ends_with('\r') ||
+                               std::ranges::count(first.text, '"') % 2 == 0);
+    }
+    if (record_.size() > 1 && std::ranges::all_of(record_, is_row)) return true;
+    may_be_unquoted_ = record_.size() == 1 && !absl::StrContains(first.text, "\"\"");
+    return false;
+  }
+
+  // Reads from the current record to the end, with a row for each line.
+  absl::Status ReadUnquoted() {
+    again_.insert(again_.begin(), record_.begin(), record_.end());
+    for (Line line;;) {
+      ASSIGN_OR_RETURN(const bool more, NextLine(line));
+      if (!more) return absl::OkStatus();
+      const absl::string_view text = absl::StripSuffix(absl::StripSuffix(line.text, "\n"), "\r");
+      std::vector<std::string> cells = absl::StrSplit(text, absl::MaxSplits('\t', kMaxColumns));
+      RETURN_IF_ERROR(AddRow(absl::MakeSpan(cells), line.number));
+    }
+  }
+
   // A quote that is never closed swallows the good rows after it. No line is read a third time.
   void ReadLaterLinesAgain() {
     if (record_.front().number <= read_again_until_) return;
@@ -178,6 +225,7 @@ class TableReader {
     row_.Clear();
     for (size_t column = 0; column < fields_.size(); ++column) {
       std::string& text = row_.Add(fields_[column]).text;
+      if (IsLookalike(fields_[column])) text = header_[column];
       if (!IsRead(fields_[column])) continue;
       text.swap(cells[column]);
       if (!IsUtf8(text)) return NotUtf8();
@@ -190,6 +238,7 @@ class TableReader {
   LineReader lines_;
   CsvParser parser_;
   RowReader& rows_;
+  bool may_be_unquoted_;
   std::vector<std::string> header_;
   size_t header_size_ = 0;  // With any unnamed columns at its end.
   std::vector<Field> fields_;

@@ -169,7 +169,7 @@ absl::StatusOr<v1::ImportSummary> ReadUpload(const Request::Start& start,
   }
   RETURN_IF_ERROR(CheckDigests(cursor.request().finish(), summary));
   if (cursor.Advance().ok()) return BadInput("`finish` must be the last message of an import");
-  RETURN_IF_ERROR(names.CheckAllFound());
+  RETURN_IF_ERROR(names.CheckAllUsed());
   RETURN_IF_ERROR(intake.Finish());
   return summary;
 }

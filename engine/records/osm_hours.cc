@@ -51,6 +51,7 @@ class Parser {
   bool Rule(bool adds) {
     const std::optional<Days> days = DayList();
     if (!days) return false;
+    Take(":");
     const bool unknown = Take("unknown");
     Shifts shifts;
     if (Take("24/7")) {
@@ -82,8 +83,11 @@ class Parser {
   }
 
   std::optional<int> Day() {
-    for (int day = 0; day < kDays; ++day) {
-      if (Take(kDayNames[day])) return day;
+    const absl::string_view word =
+        rest_.substr(0, std::ranges::find_if_not(rest_, absl::ascii_isalpha) - rest_.begin());
+    for (int day = 0; day < kDays && word.size() >= 2; ++day) {
+      if (absl::StartsWithIgnoreCase(v1::Day_Name(v1::MONDAY + day), word) && Take(word))
+        return day;
     }
     return std::nullopt;
   }

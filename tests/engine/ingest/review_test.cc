@@ -76,7 +76,7 @@ TEST(ReviewTest, RefusesBadValues) {
     EXPECT_THAT(ReadText(Line(R"("stars": )" + stars)), Refused("must be from 1 to 5"));
   }
   EXPECT_THAT(ReadText(Line(R"("stars": "good")")), Refused("stars must be a number"));
-  EXPECT_THAT(ReadText(Line(R"("user_id": "u", "rating": 4)")), Refused("needs text, stars"));
+  EXPECT_THAT(ReadText(Line(R"("user_id": "u", "mark": 4)")), Refused("needs text, stars"));
   EXPECT_THAT(ReadText(R"({"place_id": "b", "text": "x"})"), Refused("business_id is missing"));
   EXPECT_THAT(ReadText(Line(R"("user_id": "#NAME?", "stars": 4)")), Refused("spreadsheet"));
   EXPECT_THAT(ReadText(Line(R"("stars": 4, "review_id": ")" + std::string(257, 'x') + "\"")),
@@ -132,6 +132,8 @@ TEST(DateTest, ReadsEachForm) {
            {"1457532131250", kAfternoon},
            {"3/19/2016 2:02:11 PM", kAfternoon + 10 * kDay},
            {"19.03.2016 12:00 am", kMarch9 + 10 * kDay},
+           {"3/25/16", kMarch9 + 16 * kDay},
+           {"9-Mar-16", kMarch9},
            {"3/3/2016", kMarch9 - 6 * kDay},
        }) {
     EXPECT_EQ(Ok(ReadText(Dated(text))).reviews.at(0).date().seconds(), seconds) << text;
@@ -142,10 +144,11 @@ TEST(DateTest, ReadsEachForm) {
 
 TEST(DateTest, RefusesWhatIsNoDate) {
   for (const char* text :
-       {"2015-02-29", "2016-13-01", "2016-03-09 24:00", "2016", "42438", "3/9/16", "13/13/2016",
+       {"2015-02-29", "2016-13-01", "2016-03-09 24:00", "2016", "42438", "3/9/016", "13/13/2016",
         "yesterday", "Z", "2016-03-09x", "1457532131250000"}) {
     EXPECT_THAT(ReadText(Dated(text)), Refused("cannot be read")) << text;
   }
+  EXPECT_THAT(ReadText(Dated("16/03/09")), Refused("--date-order"));
   EXPECT_THAT(ReadText(Dated("0001-01-01")), Refused("1900 to 2199"));
 }
 

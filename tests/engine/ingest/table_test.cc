@@ -79,12 +79,13 @@ TEST(TableTest, OtherPeoplesNamesCanBeMapped) {
     (*upload.start.mutable_columns())[field] = name;
     return upload.File("f", text).FinishAndRead();
   };
-  const std::string table = "Place ID,rating,stars\nb,4,1\n";
-  for (const std::string& text : {table, std::string(R"({"place_id":"b","rating":4,"stars":1})")}) {
+  const std::string table = "Place ID,rating\nb,4\n";
+  for (const std::string& text : {table, std::string(R"({"place_id":"b","rating":4})")}) {
     EXPECT_EQ(Ok(read("stars", "rating", text)).Records(), RecordsOf("business_id,stars\nb,4"));
   }
   EXPECT_THAT(ReadText(table), Refused("--column business_id=NAME"));
-  EXPECT_THAT(read("stars", "ratign", table), Refused("no file has the column \"ratign\""));
+  EXPECT_THAT(read("stars", "ratign", "place_id,text\nb,x\n"),
+              Refused("has the column \"ratign\""));
   EXPECT_THAT(read("rating", "stars", table), Refused("not one of the fields: business_id, "));
 }
 

@@ -63,8 +63,7 @@ TEST(UploadTest, ABadLineIsNamedWithItsFileAndCause) {
   EXPECT_THAT(read(R"({"user_id": 123456789012345678901})"), Refused("long ids in quotes"));
   EXPECT_THAT(read(kReview + kReview), Refused("line 3: the line is not one valid JSON"));
   EXPECT_THAT(read("{\"text\": \"caf\xE9\"}"), Refused("line 3: the text is not UTF-8"));
-  EXPECT_THAT(read(R"({"business_id": "b", "rating": 4})"),
-              Refused("line 3: the record is neither"));
+  EXPECT_THAT(read(R"({"business_id": "b", "mark": 4})"), Refused("line 3: the record is neither"));
   EXPECT_THAT(read("{\"a\": " + std::string(200, '[') + std::string(200, ']') + "}"),
               Refused("line 3: the JSON is nested deeper"));
   EXPECT_THAT(read(std::string(kMaxRecordBytes + 1, ' ')),
