@@ -30,6 +30,19 @@ absl::StatusOr<Rows> DeleteReviews(Transaction& transaction, int64_t dataset_id,
                            user_id);
 }
 
+// The models of any revision since the first that held a review which DeleteReviews would take.
+absl::StatusOr<Rows> ModelsTrainedOn(Transaction& transaction, int64_t dataset_id,
+                                     const std::string& user_id) {
+  return transaction.Query(absl::Substitute(R"(
+      SELECT name || '@' || version FROM models
+      WHERE dataset_id = $$1 AND revision >= (
+        SELECT min(revision) FROM revisions JOIN $0 USING (batch)
+        WHERE key IN (SELECT key FROM $0 WHERE user_id = $$2))
+      ORDER BY name, version)",
+                                            kReviewTable.NameIn(dataset_id)),
+                           dataset_id, user_id);
+}
+
 }  // namespace
 
 absl::StatusOr<v1::EraseUserResponse> EraseUser(Database& database,
@@ -52,12 +65,14 @@ absl::StatusOr<v1::EraseUserResponse> EraseUser(Database& database,
   RETURN_IF_ERROR(
       transaction.Run("DELETE FROM held_out_reviews WHERE dataset_id = $1 AND user_id = $2", id,
                       request.user_id()));
+  ASSIGN_OR_RETURN(const Rows models, ModelsTrainedOn(transaction, id, request.user_id()));
   ASSIGN_OR_RETURN(const Rows deleted, DeleteReviews(transaction, id, request.user_id()));
 
   v1::EraseUserResponse response;
   response.set_dataset(request.dataset());
   response.set_revision(dataset.Int32(1));
   response.set_reviews_erased(deleted[0].Int32(0));
+  for (const Row& model : models) response.add_models_to_retrain(std::string(model.Text(0)));
   if (response.reviews_erased() == 0) {
     RETURN_IF_ERROR(transaction.Commit());
     return response;

@@ -1,5 +1,6 @@
 #include "storage/import.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -42,7 +43,9 @@ class Batch : public RecordSink {
     RETURN_IF_ERROR(Send(reviews_));
     RETURN_IF_ERROR(Send(businesses_));
     RETURN_IF_ERROR(EndCopy());
-    RETURN_IF_ERROR(KeepVerdicts(transaction_, businesses_.incoming.name(), before_));
+    ASSIGN_OR_RETURN(const int32_t overridden,
+                     KeepVerdicts(transaction_, businesses_.incoming.name(), before_));
+    summary.set_verdicts_overridden(overridden);
     ASSIGN_OR_RETURN(const IncomingTable::Outcome businesses,
                      businesses_.incoming.Merge(transaction_, businesses_.row_count));
     ASSIGN_OR_RETURN(const IncomingTable::Outcome reviews,
@@ -138,6 +141,20 @@ absl::StatusOr<Rows> FindOrCreate(Transaction& transaction, const std::string& d
       "INSERT INTO datasets (name) VALUES ($1) RETURNING id, revision, review_count", dataset);
 }
 
+absl::Status NothingToStore(const v1::ImportSummary& summary) {
+  constexpr int kMostShown = 5;
+  std::string message = "the import holds no businesses and no reviews, so no dataset was made";
+  for (int i = 0; i < std::min(kMostShown, summary.passed_over_size()); ++i) {
+    const v1::ImportSummary::PassedOver& part = summary.passed_over(i);
+    absl::StrAppend(&message, "; passed over ", part.file(), ": ", part.kind(),
+                    part.record_count() > 0 ? " records" : "");
+    if (part.kind() == "tip") message += " (if they are reviews, rename likes or compliment_count)";
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat(message, "; ",
+                   summary.bad_rows().empty() ? "check the files" : "see " + summary.bad_rows(0)));
+}
+
 }  // namespace
 
 absl::StatusOr<v1::ImportSummary> Import(Database& database, const std::string& dataset,
@@ -163,11 +180,7 @@ absl::StatusOr<v1::ImportSummary> Revise(Database& database, const std::string& 
   RETURN_IF_ERROR(batch.Close(summary));
 
   const bool changed = summary.businesses_written() + summary.reviews_written() > 0;
-  if (!changed && before.revision == 0) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "the import holds no businesses and no reviews, so no dataset was made; ",
-        summary.bad_rows().empty() ? "check the files" : "see " + summary.bad_rows(0)));
-  }
+  if (!changed && before.revision == 0) return NothingToStore(summary);
   if (changed && !summary.dry_run()) {
     ASSIGN_OR_RETURN(const int32_t revision,
                      Publish(transaction, before.dataset_id, batch_id, summary));

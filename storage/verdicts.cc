@@ -80,14 +80,15 @@ absl::StatusOr<v1::RecordVerdictsResponse> RecordVerdicts(Database& database,
   return response;
 }
 
-absl::Status KeepVerdicts(Transaction& transaction, absl::string_view incoming,
-                          DatasetRevision before) {
-  if (before.revision == 0) return absl::OkStatus();
+absl::StatusOr<int32_t> KeepVerdicts(Transaction& transaction, absl::string_view incoming,
+                                     DatasetRevision before) {
+  if (before.revision == 0) return 0;
   // Subqueries look each row up by index. A join could take quadratic time, because the planner's
   // statistics may date from before the verdicts.
   const std::string known = absl::StrCat(kBusinessTable.RowsAt(before),
                                          " AS known WHERE business_id = incoming.business_id");
-  return transaction.Run(absl::Substitute(R"(
+  RETURN_IF_ERROR(
+      transaction.Run(absl::Substitute(R"(
       SET LOCAL jit = off;
       UPDATE $0 AS incoming
       SET (hours, unknown_days, verdict, closed_for_good) = (
@@ -95,9 +96,15 @@ absl::Status KeepVerdicts(Transaction& transaction, absl::string_view incoming,
         FROM $1)
       WHERE verdict = '' AND (SELECT verdict FROM $1) <> ''
         AND (hours = '{}' OR hours IN (
-          SELECT hours FROM $2 WHERE business_id = incoming.business_id)))",
-                                          incoming, known,
-                                          kBusinessTable.NameIn(before.dataset_id)));
+          SELECT hours FROM $2 WHERE business_id = incoming.business_id));
+      UPDATE $0 AS incoming SET verdict = 'CLOSED_FOR_GOOD', closed_for_good = true
+      WHERE verdict = '' AND (SELECT verdict FROM $1) = 'CLOSED_FOR_GOOD')",
+                                       incoming, known, kBusinessTable.NameIn(before.dataset_id))));
+  ASSIGN_OR_RETURN(const Rows ended, transaction.Query(absl::Substitute(
+                                         "SELECT count(*) FROM $0 AS incoming WHERE verdict = '' "
+                                         "AND (SELECT verdict FROM $1) <> ''",
+                                         incoming, known)));
+  return ended[0].Int32(0);
 }
 
 }  // namespace maitre::storage

@@ -16,8 +16,9 @@ absl::StatusOr<v1::RecordVerdictsResponse> RecordVerdicts(Database& database,
 
 // Gives stale rows in the table `incoming` the hours and verdict that their business has at
 // `before`. A row is stale if its business has a verdict, and the row has no hours or hours that
-// the business had in any revision. Other hours are news, and end the verdict.
-absl::Status KeepVerdicts(Transaction& transaction, absl::string_view incoming,
-                          DatasetRevision before);
+// the business had in any revision. Other hours are news, and end any verdict but
+// "closed for good". Gives how many verdicts end.
+absl::StatusOr<int32_t> KeepVerdicts(Transaction& transaction, absl::string_view incoming,
+                                     DatasetRevision before);
 
 }  // namespace maitre::storage

@@ -32,7 +32,7 @@ class KeepingVerdict : public RecordSink {
         !std::ranges::equal(business.hours(), stored_.hours(), MessageDifferencer::Equals);
     if (changed && stored_.verdict() != v1::VERDICT_UNSPECIFIED)
       business.set_verdict(business.closed_for_good() ? v1::CLOSED_FOR_GOOD : v1::CORRECTED);
-    return sink_.Add(business, given);
+    return sink_.Add(business, given.set(v1::Business::kVerdictFieldNumber));
   }
   absl::Status AddReview(const Review& review, FieldSet given) override {
     return sink_.Add(review, given);

@@ -129,3 +129,10 @@ def test_a_full_disk_changes_nothing(small_disk: Path, tmp_path: Path, dataset: 
         assert run("mount", "-o", "remount,size=600m", small_disk).returncode == 0
         [summary] = server.json("import", dataset, path)
         assert summary["reviewCount"] == 15_000
+
+
+def test_what_was_not_read_is_named(server):
+    tips = "text,date,likes,business_id,user_id\nGo,2016-03-09,0,b,u\n"
+    assert "standard input: tip records" in server.run("import", "d", "-", input=tips).stderr
+    summary = server.run("import", "d", "-", input="business_id,text,mood\nb,Good,glad\n").stdout
+    assert "Columns not read in standard input: mood." in summary

@@ -36,7 +36,7 @@ def test_an_answer_is_never_one_kept_for_other_options(trained, sample):
         ("--false-open", "0.1%"),
         ("--min-confidence", "1"),
         ("--evidence",),
-        ("--known", "Mo 11:15-22:00; Su off"),
+        ("--known", "Mon 11:15-22:00; Su off"),
     ]
     answers = [trained.json("hours", business, *each)[0] for each in variants]
     for each, answer in zip(variants, answers, strict=True):
@@ -154,3 +154,29 @@ def test_verdicts_leave_the_queue_outlast_a_stale_export_and_are_learned(server,
     news = {"business_id": before[0], "name": "News", "hours": NEVER_SEEN}
     server.json("import", "d", "-", input=json.dumps(news))
     assert sorted(queue(server, "d")) == sorted([before[0], before[3]])
+
+
+def test_an_update_takes_a_verdicts_place_and_an_import_counts_those_it_ends(server):
+    def bring(hours):
+        listing = f"business_id,name,is_open,hours\nb,Nook,1,{hours}\n"
+        return server.json("import", "d", "-", input=listing)[0]["verdictsOverridden"]
+
+    def stored():
+        business = json.loads(server.run("export", "d").stdout)
+        opens = business["hours"][0]["opens"]
+        return opens, business.get("verdict"), business.get("closed_for_good", False)
+
+    bring("Mo 09:00-17:00")
+    sheet = "business_id,verdict,corrected_hours\nb,corrected,Mo 10:00-17:00\n"
+    server.json("audit", "import", "d", "-", input=sheet)
+    server.json("update", "d", "b", "--time-zone", "Asia/Tokyo")
+    assert stored() == ("10:00", "CORRECTED", False)
+    # From an import, these hours would be stale.
+    server.json("update", "d", "b", "--hours", "Mon 09:00-17:00")
+    assert (bring("Mo 10:00-17:00"), stored()) == (0, ("09:00", "CORRECTED", False))
+
+    server.json("update", "d", "b", "--closed")
+    assert (bring("Mo 11:00-17:00"), stored()) == (0, ("11:00", "CLOSED_FOR_GOOD", True))
+    server.json("update", "d", "b", "--reopened")
+    assert stored() == ("11:00", "CORRECTED", False)
+    assert (bring("Mo 12:00-17:00"), stored()) == (1, ("12:00", None, False))

@@ -98,3 +98,31 @@ def test_an_erased_user_is_a_stranger(server: Server, sample: Path):
     assert server.json("recommend", user)[0]["basis"] == "PERSONAL"
     server.json("erase", "live", user)
     assert server.json("recommend", user)[0]["basis"] == "POPULARITY"
+
+
+def test_an_erased_user_is_not_quoted_and_their_models_are_named(server: Server, sample: Path):
+    def quotes() -> list[str]:
+        [answer] = server.json("recommend", user, "--reasons")
+        return [each["reasons"].get("quote", "") for each in answer["recommendations"]]
+
+    server.json("import", "live", sample)
+    server.json("train", "hours", "--dataset", "live", "--pipeline", QUICK)
+    user = regular(sample)
+    server.json("train", "taste", "--dataset", "live")
+    # One author takes over every review of the best restaurants, so any quote of them is theirs.
+    best = ids(server.json("recommend", user)[0])
+    with (sample / "review.json").open() as lines:
+        theirs = [
+            each | {"user_id": "author", "text": each["text"].replace(" ", " zq ")}
+            for each in map(json.loads, lines)
+            if each["business_id"] in best
+        ]
+    server.json("import", "live", "-", input="\n".join(map(json.dumps, theirs)))
+    assert any(" zq " in quote for quote in quotes())
+
+    erased = server.run("erase", "live", "author").stdout
+    assert "Trained on those reviews: hours@1, taste@1." in erased
+    assert not any(" zq " in quote for quote in quotes())
+
+    server.json("review", "live", "latecomer", best[0], "5")
+    assert server.json("erase", "live", "latecomer")[0]["modelsToRetrain"] == []

@@ -83,7 +83,12 @@ TEST_F(VerdictsTest, AClosedBusinessStaysClosedUntilAnotherVerdict) {
   Ok(Record({Check(v1::CLOSED_FOR_GOOD)}));
   ImportHours(kListed);
   EXPECT_TRUE(Stored().closed_for_good());
-  Ok(Record({Check(v1::CONFIRMED, "mo 9:00-17:00")}));
+  ImportHours(kNews);
+  EXPECT_TRUE(Stored().closed_for_good());
+  EXPECT_EQ(Hours(), kNews);
+  ImportHours(kListed);
+  EXPECT_EQ(Stored().verdict(), v1::CLOSED_FOR_GOOD);
+  Ok(Record({Check(v1::CONFIRMED, "tue 10:00-20:00")}));
   EXPECT_FALSE(Stored().closed_for_good());
   EXPECT_EQ(Stored().name(), "Bistro");
 }

@@ -54,6 +54,12 @@ std::string Remarks(const v1::ImportSummary& summary) {
         part.record_count() > 0 ? Count(part.record_count(), part.kind() + " record") : part.kind();
     absl::StrAppend(&lines, "Passed over ", Printable(part.file()), ": ", what, ".\n");
   }
+  for (const v1::ImportSummary::UnreadColumns& table : summary.unread_columns()) {
+    const int more = table.count() - table.names_size();
+    absl::StrAppend(&lines, "Columns not read in ", Printable(table.file()), ": ",
+                    Printable(absl::StrJoin(table.names(), ", ")),
+                    more > 0 ? absl::StrCat(" and ", Count(more), " more") : "", ".\n");
+  }
   const auto remark = [&](int64_t count, absl::string_view noun, absl::string_view fact,
                           const google::protobuf::RepeatedPtrField<std::string>& examples = {}) {
     if (count == 0) return;
@@ -66,6 +72,7 @@ std::string Remarks(const v1::ImportSummary& summary) {
   remark(summary.more_passed_over(), "more file", "passed over");
   remark(summary.bad_row_count(), "bad row", "skipped", summary.bad_rows());
   remark(summary.reviews_of_erased_users(), "review", "by erased users left out");
+  remark(summary.verdicts_overridden(), "verdict", "gave way to new hours");
   remark(summary.duplicate_count(), "record", "gave way to a later one with the same id");
   remark(summary.reviews_of_unknown_businesses(), "review",
          "will not be learned from until the business is imported too");
@@ -122,12 +129,17 @@ std::string Render(const v1::ImportSummary& summary) {
 }
 
 std::string Render(const v1::EraseUserResponse& erasure) {
+  const std::string models = erasure.models_to_retrain().empty()
+                                 ? ""
+                                 : absl::StrCat("Trained on those reviews: ",
+                                                absl::StrJoin(erasure.models_to_retrain(), ", "),
+                                                ". Train again, and delete these versions.\n");
   return absl::StrCat(erasure.reviews_erased() == 0
                           ? "No review has this user_id; ids are case-sensitive"
                           : absl::StrCat("Erased ", Count(erasure.reviews_erased(), "review"),
                                          " from every revision"),
                       ". Later imports into ", erasure.dataset(),
-                      " will leave out this user's reviews.\n");
+                      " will leave out this user's reviews.\n", models);
 }
 
 std::string Render(const v1::Dataset& dataset) {
