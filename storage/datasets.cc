@@ -138,11 +138,11 @@ absl::StatusOr<std::optional<std::vector<std::string>>> ChangedBusinesses(Databa
   ASSIGN_OR_RETURN(const Rows rows,
                    transaction.Query(absl::Substitute(R"(
       SELECT revision, business_id FROM revisions, LATERAL (
-        SELECT business_id FROM $0 WHERE batch = revisions.batch
+        SELECT business_id FROM $0 WHERE batch = revisions.batch AND ordinal > 0
         UNION
         SELECT unnest(ARRAY[business_id, (
           SELECT business_id FROM $1 WHERE key = newer.key AND batch = newer.replaces)])
-        FROM $1 AS newer WHERE batch = revisions.batch) AS written
+        FROM $1 AS newer WHERE batch = revisions.batch AND ordinal > 0) AS written
       WHERE dataset_id = $2 AND revision > $3 AND revision <= $4 AND business_id IS NOT NULL)",
                                                       kBusinessTable.NameIn(at.dataset_id),
                                                       kReviewTable.NameIn(at.dataset_id),

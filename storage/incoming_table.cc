@@ -85,7 +85,10 @@ absl::StatusOr<IncomingTable::Outcome> IncomingTable::Index(Transaction& transac
 
   RETURN_IF_ERROR(transaction.Run(absl::Substitute(
       "RELEASE unindexed; CREATE INDEX ON $0 ($1) WHERE replaces IS NOT NULL", name_, table_.key)));
-  RETURN_IF_ERROR(transaction.Run(absl::Substitute("CREATE INDEX ON $0 (batch)", name_)));
+  // Every row meets the condition, so it only keeps this index from queries that do not ask for it.
+  // On a small table the planner would otherwise scan all of it to look up each key.
+  RETURN_IF_ERROR(
+      transaction.Run(absl::Substitute("CREATE INDEX ON $0 (batch) WHERE ordinal > 0", name_)));
   if (table_.key != "business_id") {
     RETURN_IF_ERROR(transaction.Run(absl::Substitute("CREATE INDEX ON $0 (business_id)", name_)));
   }
