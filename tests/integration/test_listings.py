@@ -164,7 +164,7 @@ def test_an_update_takes_a_verdicts_place_and_an_import_counts_those_it_ends(ser
     def stored():
         business = json.loads(server.run("export", "d").stdout)
         opens = business["hours"][0]["opens"]
-        return opens, business.get("verdict"), business.get("closed_for_good", False)
+        return opens, business["verdict"], business["closedForGood"]
 
     bring("Mo 09:00-17:00")
     sheet = "business_id,verdict,corrected_hours\nb,corrected,Mo 10:00-17:00\n"
@@ -179,4 +179,4 @@ def test_an_update_takes_a_verdicts_place_and_an_import_counts_those_it_ends(ser
     assert (bring("Mo 11:00-17:00"), stored()) == (0, ("11:00", "CLOSED_FOR_GOOD", True))
     server.json("update", "d", "b", "--reopened")
     assert stored() == ("11:00", "CORRECTED", False)
-    assert (bring("Mo 12:00-17:00"), stored()) == (1, ("12:00", None, False))
+    assert (bring("Mo 12:00-17:00"), stored()) == (1, ("12:00", "VERDICT_UNSPECIFIED", False))
