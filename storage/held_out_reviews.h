@@ -7,7 +7,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/types/span.h"
-#include "maitre/v1/result_service.pb.h"
+#include "maitre/v1/results.pb.h"
 #include "storage/database.h"
 
 namespace maitre::storage {
