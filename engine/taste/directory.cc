@@ -17,7 +17,9 @@ uint64_t HashOf(absl::string_view user_id) { return user_id.empty() ? 0 : absl::
 }  // namespace
 
 Directory::Directory(const TasteModel& model) : listings_(model.business_ids().size()) {
-  for (uint32_t i = 0; i < listings_.size(); ++i) numbers_[model.business_ids()[i]] = i;
+  for (uint32_t i = 0; i < listings_.size(); ++i) {
+    if (!model.business_ids()[i].empty()) numbers_[model.business_ids()[i]] = i;
+  }
 }
 
 absl::StatusOr<Directory> Directory::Updated(const TasteModel& model,
@@ -67,7 +69,7 @@ std::vector<std::optional<uint32_t>> Directory::List(const Snapshot& changes) {
     }
     const uint32_t number =
         numbers_.try_emplace(business.business_id(), listings_.size()).first->second;
-    listings_.resize(numbers_.size());
+    if (number == listings_.size()) listings_.emplace_back();
     listings_[number] = restaurant ? std::make_shared<const Listing>(business) : nullptr;
     numbers.emplace_back(number);
   }
@@ -93,14 +95,21 @@ absl::Status Directory::AddProfiles(const TasteModel& model, const Snapshot& cha
 }
 
 void Directory::Summarise() {
-  std::vector<std::pair<double, double>> totals(listings_.size());
+  struct Total {
+    double count = 0;
+    double stars = 0;
+    double likes = 0;
+  };
+  std::vector<Total> totals(listings_.size());
   for (const Visit& visit : visits_) {
-    auto& [count, stars] = totals[visit.rating.restaurant];
+    auto& [count, stars, likes] = totals[visit.rating.restaurant];
     count += visit.rating.stars > 0;
     stars += visit.rating.stars;
+    likes += Likes(visit.rating);
   }
   for (uint32_t i = 0; i < listings_.size(); ++i) {
-    const auto [count, stars] = totals[i];
+    const auto [count, stars, likes] = totals[i];
+    popularity_.push_back(likes * likes / std::max(count, 1.0));
     catalogue_.receptions.push_back(
         {static_cast<float>(count), static_cast<float>(stars / std::max(count, 1.0))});
     if (!listings_[i] || listings_[i]->business.closed_for_good()) {

@@ -15,7 +15,8 @@
 namespace maitre {
 
 // One dataset revision as a taste model serves it: the restaurants by the model's numbers, with
-// newer ones after them, and everybody's ratings. It holds no review text, and is immutable.
+// newer ones after them, and everybody's ratings. One that nobody had rated at training counts as
+// newer, and its first number stays unlisted. It holds no review text, and is immutable.
 class Directory {
  public:
   // With none of the model's restaurants listed yet.
@@ -31,6 +32,9 @@ class Directory {
   const Listing* listing(uint32_t restaurant) const { return listings_[restaurant].get(); }
   // Of a listed restaurant.
   std::optional<uint32_t> Find(absl::string_view business_id) const;
+
+  // Its likes, times the share of its ratings that are likes.
+  float popularity(uint32_t restaurant) const { return popularity_[restaurant]; }
 
   // Those that are not listed, or are closed for good.
   absl::Span<const uint32_t> never_offered() const { return never_offered_; }
@@ -59,6 +63,7 @@ class Directory {
   std::vector<std::shared_ptr<const std::vector<Block>>> profiles_;
   std::vector<Visit> visits_;  // By user, then restaurant.
   Catalogue catalogue_;
+  std::vector<float> popularity_;
   std::vector<uint32_t> never_offered_;
   bool lacks_some_hours_ = false;
 };

@@ -16,6 +16,8 @@ constexpr int kMinutesPerWeek = Week::kDays * OpeningHours::kMinutesPerDay;
 // The hours of an unknown day may run this far into the next.
 constexpr int kLatestClosing = 6 * 60;
 
+}  // namespace
+
 // The library would also take the path of any file, or the server's own zone.
 std::optional<absl::TimeZone> ZoneNamed(const std::string& name) {
   const bool plain = std::ranges::all_of(name, [](char each) {
@@ -26,8 +28,6 @@ std::optional<absl::TimeZone> ZoneNamed(const std::string& name) {
     return std::nullopt;
   return zone;
 }
-
-}  // namespace
 
 std::string Folded(absl::string_view name) {
   name = absl::StripAsciiWhitespace(name);

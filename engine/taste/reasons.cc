@@ -107,9 +107,9 @@ absl::StatusOr<v1::Reasons> Explainer::Explain(uint32_t restaurant,
       reasons.add_shared_categories(listing.business.categories(i));
   }
 
-  ASSIGN_OR_RETURN(std::vector<std::string> words, Spell(shared, kMostWords));
+  ASSIGN_OR_RETURN(std::vector<std::string> words, Spell(shared, listing));
   reasons.mutable_shared_words()->Assign(words.begin(), words.end());
-  ASSIGN_OR_RETURN(const std::vector<std::string> own, Spell(keywords, kMostWords));
+  ASSIGN_OR_RETURN(const std::vector<std::string> own, Spell(keywords, listing));
   words.insert(words.end(), own.begin(), own.end());
   Quote(reviews, user_id_, words, reasons);
   return reasons;
@@ -146,15 +146,21 @@ Explainer::Weights Explainer::Shared(const Weights& keywords, uint32_t other) co
 }
 
 absl::StatusOr<std::vector<std::string>> Explainer::Spell(const Weights& keywords,
-                                                          size_t most) const {
+                                                          const Listing& listing) const {
   std::vector<std::pair<float, uint32_t>> heaviest;
   for (const auto& [column, weight] : keywords) heaviest.emplace_back(-weight, column);
   std::ranges::sort(heaviest);
-  heaviest.resize(std::min(heaviest.size(), most));
+  const std::string label = absl::StrCat(listing.business.name(), " ", listing.business.city());
+  Tokeniser tokeniser(label.size());
+  tokeniser.Add(label);
+  const Tokens& own = tokeniser.result();
   std::vector<std::string> words;
   for (const auto& [weight, column] : heaviest) {
     ASSIGN_OR_RETURN(std::string word, model_.Keyword(column));
-    if (!word.empty()) words.push_back(std::move(word));
+    bool telling = !word.empty();
+    for (size_t i = 0; i < own.words.size(); ++i) telling = telling && own.words[i] != word;
+    if (telling) words.push_back(std::move(word));
+    if (words.size() == kMostWords) break;
   }
   return words;
 }

@@ -28,8 +28,9 @@ class Explainer {
   std::vector<uint32_t> MostAlike(uint32_t restaurant, const Weights& keywords) const;
   // The keywords of `other` that are among these, each weighing the product of its two weights.
   Weights Shared(const Weights& keywords, uint32_t other) const;
-  // The heaviest few, in order.
-  absl::StatusOr<std::vector<std::string>> Spell(const Weights& keywords, size_t most) const;
+  // The heaviest few, in order, less the words of the restaurant's own name and city.
+  absl::StatusOr<std::vector<std::string>> Spell(const Weights& keywords,
+                                                 const Listing& listing) const;
 
   const TasteModel& model_;
   const Directory& directory_;

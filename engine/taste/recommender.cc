@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "engine/pipeline/artifact.h"
@@ -92,8 +93,7 @@ absl::StatusOr<v1::RecommendResponse> Recommender::Recommend(const v1::Recommend
   } else if (history.empty()) {
     basis = v1::RecommendResponse::POPULARITY;
     for (size_t i = 0; i < scores.order.size(); ++i)
-      scores.order[i] =
-          scores.like[i] * (1 + catalogue.receptions[candidates ? given[i] : i].count);
+      scores.order[i] = directory_.popularity(candidates ? given[i] : i);
   }
   if (!candidates) {
     for (const uint32_t number : directory_.never_offered()) scores.order[number] = -INFINITY;
@@ -145,7 +145,7 @@ absl::StatusOr<std::vector<MaitreRating>> Recommender::VisitsOf(
     if (reviewed.insert(number).second) builder.Add(directory_.listing(number)->business);
     const std::string key = absl::StrFormat("%04d", i);
     absl::StatusOr<Review> review = ReviewInRequest(given);
-    if (review.ok() && !review->stars && review->text.empty())
+    if (review.ok() && !review->stars && absl::StripAsciiWhitespace(review->text).empty())
       review = absl::InvalidArgumentError("a review needs text, stars or both");
     RETURN_IF_ERROR(At(absl::StrCat("reviews[", i, "]"), review.status()));
     review->key = key;

@@ -14,6 +14,8 @@ constexpr size_t kFolds = 5;
 constexpr std::array<size_t, kTierStarts.size()> kMostTargets = {4000, 5000, 20000};
 // The text of a target is lost to the features, so a tier takes at most one rating in this many.
 constexpr std::array<size_t, kTierStarts.size()> kTargetOneIn = {16, 16, 4};
+// But in a small dataset it may take this many, as the classifiers need them more.
+constexpr size_t kAlwaysAllowed = 100;
 // With fewer, a tier's own weights are noisier than those of all tiers are wrong.
 constexpr size_t kFewestTargets = 1000;
 // Keeps a few very heavy users from being all of the targets.
@@ -118,7 +120,8 @@ std::vector<uint32_t> ChooseTargets(const Histories& histories) {
     const Histories::User& user = histories.users[number];
     if (user.rating_count == 0) continue;
     const size_t tier = TierOf(user.rating_count - 1);
-    if (taken[tier] >= std::min(kMostTargets[tier], histories.ratings.size() / kTargetOneIn[tier]))
+    if (taken[tier] >= std::clamp(histories.ratings.size() / kTargetOneIn[tier], kAlwaysAllowed,
+                                  kMostTargets[tier]))
       continue;
     std::vector<uint32_t> own;
     for (uint32_t i = user.first; i < user.first + user.rating_count; ++i) {

@@ -92,6 +92,7 @@ void Shortlist::Describe(const Listing& listing, v1::Recommendation& recommendat
   recommendation.set_business_id(listing.business.business_id());
   recommendation.set_name(listing.business.name());
   recommendation.set_city(listing.business.city());
+  recommendation.set_closed_for_good(listing.business.closed_for_good());
   *recommendation.mutable_categories() = listing.business.categories();
   if (const std::optional<double> distance = filter_.DistanceKm(listing))
     recommendation.set_distance_km(*distance);

@@ -12,6 +12,12 @@ namespace maitre {
 namespace {
 
 constexpr size_t kFewestRatings = 30;
+// A classifier with this many examples is trusted as much as the share of them that were liked.
+constexpr float kExamplesForHalfTrust = 30;
+// In the order, a chance below this costs so many times the log of its ratio to it. The ranker
+// learns where people go, and they also go to places that they will dislike.
+constexpr float kLowChance = 0.4;
+constexpr float kLowChanceCost = 4;
 
 // The text that all profiles together may read. It bounds memory, and leaves each restaurant in
 // Yelp's public data about fifty reviews.
@@ -45,6 +51,11 @@ absl::Span<const RecipeForm> TasteRecipes() {
 }
 
 absl::Status CheckLearnable(const Histories& histories) {
+  if (histories.users.empty()) {
+    return absl::FailedPreconditionError(
+        "learning tastes takes reviews of restaurants, and the dataset has none; import both the "
+        "businesses and their reviews");
+  }
   const bool any_user = std::ranges::any_of(
       histories.users, [](const Histories::User& user) { return !user.id.empty(); });
   if (!any_user) {
@@ -85,8 +96,11 @@ absl::Status TasteModel::Fit(const Snapshot& snapshot, const std::vector<bool>& 
     return absl::FailedPreconditionError(
         "learning tastes takes some restaurants that a user reviewed just once, with \"stars\"");
   catalogue_.size = restaurants.size();
-  for (const uint32_t position : restaurants)
-    business_ids_.push_back(snapshot.businesses()[position].business_id());
+  business_ids_.resize(restaurants.size());
+  for (const MaitreRating& rating : histories.ratings) {
+    std::string& id = business_ids_[rating.restaurant];
+    if (id.empty()) id = snapshot.businesses()[restaurants[rating.restaurant]].business_id();
+  }
 
   if (!features_.empty()) {
     // A review's own words must not be in the features that predict its stars.
@@ -117,20 +131,29 @@ absl::Status TasteModel::Fit(const Snapshot& snapshot, const std::vector<bool>& 
 absl::Status TasteModel::Tier::Fit(const Rehearsal& rows, size_t tier, const Job& job) {
   const MaitreBlock like_signals = rows.like_signals.View();
   const std::vector<uint32_t> targets = rows.TargetRows(tier);
-  RETURN_IF_ERROR(like.Fit(SelectRows({like_signals}, targets), rows.liked.Select(targets), job));
+  const Labels liked = rows.liked.Select(targets);
+  RETURN_IF_ERROR(like.Fit(SelectRows({like_signals}, targets), liked, job));
+  usual_chance = (std::ranges::count(liked.values.values, 1.0F) + 1.0F) / (targets.size() + 2);
+  doubt = kExamplesForHalfTrust / (targets.size() + kExamplesForHalfTrust);
   if (!rank) return absl::OkStatus();
 
   const std::vector<uint32_t> choices = rows.ChoiceRows(tier);
   if (choices.empty()) {
-    return absl::FailedPreconditionError(absl::StrCat("learning to rank takes some reviews with ",
+    return absl::FailedPreconditionError(absl::StrCat("learning to rank takes more reviews with ",
                                                       kLikeStars, " or more \"stars\""));
   }
-  ASSIGN_OR_RETURN(const Block chances,
-                   like.Probabilities(SelectRows({like_signals}, choices), job));
+  ASSIGN_OR_RETURN(const Block chances, Chances(SelectRows({like_signals}, choices), job));
   std::vector<MaitreBlock> blocks = SelectRows({rows.rank_signals.View()}, choices);
   blocks.push_back(chances.View());
   const Labels labels = rows.liked.Select(choices);
   return rank->Fit({.blocks = blocks, .labels = &labels}, job);
+}
+
+absl::StatusOr<Block> TasteModel::Tier::Chances(absl::Span<const MaitreBlock> signals,
+                                                const Job& job) const {
+  ASSIGN_OR_RETURN(Block chances, like.Probabilities(signals, job));
+  for (float& chance : chances.values) chance += doubt * (usual_chance - chance);
+  return chances;
 }
 
 absl::StatusOr<Histories> TasteModel::Read(const Snapshot& snapshot,
@@ -153,13 +176,17 @@ absl::StatusOr<Scores> TasteModel::Score(absl::Span<const MaitreRating> history,
                                          const Catalogue& catalogue, Candidates candidates) const {
   const Tier& tier = tiers_[TierOf(history.size())];
   ASSIGN_OR_RETURN(const Signals like_signals, like_signals_.Score(history, catalogue, candidates));
-  ASSIGN_OR_RETURN(Block like, tier.like.Probabilities(like_signals.Columns(), {}));
+  ASSIGN_OR_RETURN(Block like, tier.Chances(like_signals.Columns(), {}));
   if (!tier.rank) return Scores{like.values, like.values};
 
   ASSIGN_OR_RETURN(const Signals rank_signals, rank_signals_.Score(history, catalogue, candidates));
   std::vector<MaitreBlock> columns = rank_signals.Columns();
   columns.push_back(like.View());
   ASSIGN_OR_RETURN(Block order, tier.rank->Apply({.blocks = columns}, {}));
+  for (size_t i = 0; i < like.values.size(); ++i) {
+    if (like.values[i] < kLowChance)
+      order.values[i] += kLowChanceCost * std::log(like.values[i] / kLowChance);
+  }
   return Scores{std::move(like.values), std::move(order.values)};
 }
 
@@ -175,7 +202,7 @@ absl::StatusOr<std::string> TasteModel::Keyword(uint32_t column) const {
 void TasteModel::Transfer(sdk::State& state) {
   state(features_, like_signals_, rank_signals_, catalogue_, business_ids_);
   for (Tier& tier : tiers_) {
-    state(tier.like);
+    state(tier.like, tier.usual_chance, tier.doubt);
     if (tier.rank) state(*tier.rank);
   }
   if (reader_) state(*reader_);

@@ -41,6 +41,7 @@ class TasteModel {
   absl::Status Fit(const Snapshot& snapshot, const std::vector<bool>& hidden, const Job& job);
 
   const Catalogue& catalogue() const { return catalogue_; }
+  // By number. The id is empty for a restaurant that nobody had rated.
   const std::vector<std::string>& business_ids() const { return business_ids_; }
 
   // Histories::Of, with stars guessed from the text of reviews that have none.
@@ -64,9 +65,13 @@ class TasteModel {
  private:
   struct Tier {
     absl::Status Fit(const Rehearsal& rows, size_t tier, const Job& job);
+    // The classifier's, drawn toward the usual chance by as much as its examples were few.
+    absl::StatusOr<Block> Chances(absl::Span<const MaitreBlock> signals, const Job& job) const;
 
     Classifier like;
     std::optional<Instance> rank;
+    float usual_chance = 0;
+    float doubt = 0;
   };
 
   Features features_;

@@ -1,5 +1,6 @@
 // Scorers that read each restaurant's profile: a short dense row, such as its LSI coordinates.
 #include <Eigen/Cholesky>
+#include <algorithm>
 #include <cmath>
 #include <stdexcept>
 #include <vector>
@@ -130,13 +131,16 @@ class ProfileRidge : public sdk::Component {
   std::vector<float> regulars_scores_;  // Of the restaurants known in training.
 };
 
+// How far a rating draws a person toward restaurants like the one rated. One star pushes away.
+float Pull(float stars) { return std::min(1.0F, (stars - 2) / 2); }
+
 class Similar : public sdk::Component {
  public:
   static sdk::Description Describe() {
     return {
         .name = "similar",
         .kind = MAITRE_SCORER,
-        .help = "How like the user's restaurants this one is, by their profiles.",
+        .help = "How like the user's better-rated restaurants this one is, by their profiles.",
         .abilities = MAITRE_NEEDS_FEATURES,
     };
   }
@@ -144,7 +148,8 @@ class Similar : public sdk::Component {
   void Apply(const sdk::Call& call) const override {
     const Profiles profiles(call);
     Vector centre = Vector::Zero(profiles.width());
-    for (const MaitreRating& rating : call.ratings()) centre += profiles.Of(rating.restaurant);
+    for (const MaitreRating& rating : call.ratings())
+      centre += Pull(rating.stars) * profiles.Of(rating.restaurant);
     profiles.Project(centre.normalized(), call.WriteDense(1, call.candidate_count()).data());
   }
 };

@@ -39,8 +39,9 @@ class DatasetService final : public v1::DatasetService::Service {
 
   grpc::Status AddReviews(ServerContext* context, const v1::AddReviewsRequest* request,
                           v1::ImportSummary* response) override {
-    const auto read = [&](auto&, storage::DatasetRevision before, RecordSink& sink) {
-      return ReadAdded(before, *request, sink);
+    const auto read = [&](storage::Transaction& transaction, storage::DatasetRevision before,
+                          RecordSink& sink) {
+      return ReadAdded(transaction, before, *request, sink);
     };
     return Write(*context, request->dataset(), read, response);
   }

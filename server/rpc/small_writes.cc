@@ -3,10 +3,15 @@
 #include <algorithm>
 #include <array>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/time/clock.h"
 #include "engine/ingest/upload.h"
 #include "engine/records/status.h"
+#include "engine/taste/listing.h"
 #include "google/protobuf/util/field_mask_util.h"
 #include "google/protobuf/util/message_differencer.h"
 #include "storage/datasets.h"
@@ -57,18 +62,52 @@ absl::StatusOr<v1::ImportSummary> ReadRecords(v1::ImportDatasetRequest::Records 
   return ReadUpload({}, next, sink);
 }
 
+// Dates each undated review now or, if that is no later, a second after its author's last review of
+// the same business. So the later of two writes wins, however close they are.
+absl::Status DateAsLatest(storage::Transaction& transaction, storage::DatasetRevision before,
+                          v1::ImportDatasetRequest::Records& records) {
+  using Visit = std::pair<std::string, std::string>;  // A business and a user.
+  const auto visit_of = [](const v1::Review& review) {
+    return Visit(absl::StripAsciiWhitespace(review.business_id()),
+                 absl::StripAsciiWhitespace(review.user_id()));
+  };
+  const int64_t now = absl::ToUnixSeconds(absl::Now());
+  absl::flat_hash_map<Visit, int64_t> next;
+  absl::flat_hash_set<absl::string_view> replaced;
+  std::vector<std::string> ids;
+  for (const v1::Review& review : records.reviews()) {
+    replaced.insert(review.review_id());
+    const Visit visit = visit_of(review);
+    if (review.has_date() || visit.second.empty() || absl::StrContains(visit.first, '\0')) continue;
+    if (next.emplace(visit, now).second) ids.push_back(visit.first);
+  }
+  if (!ids.empty()) {
+    ASSIGN_OR_RETURN(const Snapshot stored, storage::LoadSnapshot(transaction, before, ids));
+    for (const Review& review : stored.reviews()) {
+      if (review.unix_seconds < now || replaced.contains(review.key)) continue;
+      const auto found = next.find(Visit(review.business_id, review.user_id));
+      if (found != next.end())
+        found->second = std::max(found->second, review.unix_seconds.value_or(0) + 1);
+    }
+  }
+  for (v1::Review& review : *records.mutable_reviews()) {
+    if (review.has_date()) continue;
+    const auto found = next.find(visit_of(review));
+    review.mutable_date()->set_seconds(found == next.end() ? now : found->second++);
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
-absl::StatusOr<v1::ImportSummary> ReadAdded(storage::DatasetRevision before,
+absl::StatusOr<v1::ImportSummary> ReadAdded(storage::Transaction& transaction,
+                                            storage::DatasetRevision before,
                                             const v1::AddReviewsRequest& request,
                                             RecordSink& sink) {
   if (before.revision == 0) return storage::NoSuchDataset(request.dataset());
   v1::ImportDatasetRequest::Records records;
   *records.mutable_reviews() = request.reviews();
-  const int64_t now = absl::ToUnixSeconds(absl::Now());
-  for (v1::Review& review : *records.mutable_reviews()) {
-    if (!review.has_date()) review.mutable_date()->set_seconds(now);
-  }
+  RETURN_IF_ERROR(DateAsLatest(transaction, before, records));
   return ReadRecords(std::move(records), sink);
 }
 
@@ -82,6 +121,12 @@ absl::StatusOr<v1::ImportSummary> ReadUpdated(storage::Transaction& transaction,
         "update_mask must name fields of a Business, such as hours or closed_for_good");
   }
   if (std::ranges::count(mask.paths(), "hours") > 0) mask.add_paths("unknown_days");
+  const std::string& zone = request.business().time_zone();
+  if (std::ranges::count(mask.paths(), "time_zone") > 0 && !zone.empty() && !ZoneNamed(zone)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("there is no time zone \"", absl::Utf8SafeCHexEscape(zone.substr(0, 100)),
+                     "\"; give an IANA name, such as America/Phoenix"));
+  }
 
   const std::string& id = request.business().business_id();
   if (before.revision == 0) return storage::NoSuchDataset(request.dataset());

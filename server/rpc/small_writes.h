@@ -9,7 +9,8 @@
 
 namespace maitre {
 
-absl::StatusOr<v1::ImportSummary> ReadAdded(storage::DatasetRevision before,
+absl::StatusOr<v1::ImportSummary> ReadAdded(storage::Transaction& transaction,
+                                            storage::DatasetRevision before,
                                             const v1::AddReviewsRequest& request, RecordSink& sink);
 
 absl::StatusOr<v1::ImportSummary> ReadUpdated(storage::Transaction& transaction,

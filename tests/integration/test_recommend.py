@@ -70,6 +70,7 @@ def test_changes_show_in_the_next_answer(server: Server, sample: Path):
     assert after["ratingCount"] == before["ratingCount"] + 1
     assert after["provenance"] == {**before["provenance"], "revision": 4}
     assert not {reviewed, closing} & set(ids(after))
+    assert "Closed for good" in server.run("recommend", user, f"--candidates={closing}").stdout
     assert early in ids(server.json("recommend", user, "--open", "2030-01-07T19:15:00Z")[0])
     assert early not in ids(server.json("recommend", user, "--open", "2030-01-07T19:20:00Z")[0])
 
@@ -85,10 +86,24 @@ def test_changes_show_in_the_next_answer(server: Server, sample: Path):
         ("review", "typo", user, early, "5"),
         ("review", "live", user, early, "6"),
         ("update", "live", "nowhere", "--closed"),
+        ("update", "live", early, "--time-zone", "Mars/Foo"),
         ("update", "live", early, "--hours", "Tue 25:00-26:00"),
     ):
         assert server.run(*wrong).returncode == 2
     assert [each["revision"] for each in server.json("datasets")] == [4]
+
+
+def test_the_last_thumb_counts(server: Server, sample: Path):
+    server.json("import", "live", sample)
+    server.json("train", "taste", "--dataset", "live", "--preset", "bias")
+    rated, other = ids(server.json("recommend", "fickle")[0])[:2]
+    chances = []
+    for thumb in ("up", "down") * 4:
+        server.json("review", "live", "fickle", rated, thumb)
+        [answer] = server.json("recommend", "fickle", f"--candidates={other}")
+        chances.append(answer["recommendations"][0]["likeProbability"])
+    assert chances == chances[:2] * 4
+    assert chances[0] > chances[1]
 
 
 def test_an_erased_user_is_a_stranger(server: Server, sample: Path):

@@ -48,6 +48,7 @@ std::string Categories(const v1::Recommendation& restaurant) {
 // The filter's findings and the reasons, a line for each.
 std::vector<std::string> Details(const v1::Recommendation& restaurant) {
   std::vector<std::string> lines;
+  if (restaurant.closed_for_good()) lines.emplace_back("Closed for good.");
   if (restaurant.has_distance_km())
     lines.push_back(absl::StrFormat("%.1f km away.", restaurant.distance_km()));
   if (restaurant.hours() == v1::Recommendation::INFERRED)

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "absl/strings/str_split.h"
 #include "engine/learning.h"
 #include "google/protobuf/text_format.h"
 #include "tests/engine/fixtures.h"
@@ -14,12 +15,14 @@ namespace {
 using enum absl::StatusCode;
 using Ids = std::vector<std::string>;
 
+std::string TrainedOn(const Snapshot& snapshot) {
+  v1::TrainRequest request;
+  request.set_task(v1::TASTE);
+  return Ok(Train(Plugins(), request, snapshot)).artifact;
+}
+
 std::unique_ptr<const Recommender> Load(const Snapshot& snapshot) {
-  static const std::string artifact = [] {
-    v1::TrainRequest request;
-    request.set_task(v1::TASTE);
-    return Ok(Train(Plugins(), request, Sample())).artifact;
-  }();
+  static const std::string artifact = TrainedOn(Sample());
   return Ok(Recommender::Load(Plugins(), artifact, snapshot));
 }
 
@@ -106,6 +109,7 @@ TEST(Recommender, RefusesBadRequests) {
   EXPECT_THAT(Ask("reviews { business_id: 'nowhere' stars: 5 }"), Fails(kNotFound, "nowhere"));
   EXPECT_THAT(Ask(review + "stars: 0 }"), Fails(kInvalidArgument, "reviews[0]: stars"));
   EXPECT_THAT(Ask(review + "}"), Fails(kInvalidArgument, "text, stars or both"));
+  EXPECT_THAT(Ask(review + "text: '  ' }"), Fails(kInvalidArgument, "text, stars or both"));
   EXPECT_THAT(Ask("limit: -1"), Fails(kInvalidArgument, "limit"));
   EXPECT_THAT(Ask("limit: 101 reasons: true"), Fails(kInvalidArgument, "with reasons"));
   EXPECT_THAT(Ask("min_like_probability: 70"), Fails(kInvalidArgument, "from 0 to 1"));
@@ -202,6 +206,8 @@ TEST(Recommender, ReasonsAreTrue) {
                  reasons.quote().empty());
     for (const v1::Reasons::Similar& similar : reasons.similar())
       EXPECT_TRUE(Reviewed(similar.business_id(), kLikeStars));
+    const Ids label = absl::StrSplit(Folded(each.name() + " " + each.city()), ' ');
+    EXPECT_THAT(reasons.shared_words(), testing::Each(testing::Not(testing::AnyOfArray(label))));
     const auto reviews = Sample().ReviewsOf(Sample().Find(each.business_id()).value());
     const auto quoted = std::ranges::find(reviews, reasons.quote_review_id(), &Review::key);
     ASSERT_NE(quoted, reviews.end());
@@ -255,6 +261,76 @@ TEST(Recommender, AnUpdateEqualsAFreshLoad) {
   EXPECT_LT(place("loved"), ids.size() / 5);
   EXPECT_GT(after.recommendations(place("loved")).like_probability(),
             after.recommendations(place("loathed")).like_probability() + 0.1);
+}
+
+// A restaurant with the record of `like`, and nothing but 300 ratings of these stars.
+Snapshot Rated(const std::string& id, const std::string& like, float stars) {
+  Snapshot::Builder builder;
+  v1::Business business = Stored(like);
+  business.set_business_id(id);
+  builder.Add(business);
+  for (int i = 0; i < 300; ++i) builder.Add(Review{absl::StrCat(id, i), id, "", "", stars});
+  return std::move(builder).Build();
+}
+
+TEST(Recommender, PopularityGoesByTheNewestLikes) {
+  const Ids before = IdsIn(Ok(Ask("", "a stranger")));
+  const auto after = [&](float stars) {
+    return IdsIn(Ok(Ok(Served().Updated(Rated(before[5], before[5], stars)))
+                        ->Recommend(Request("", "a stranger"))));
+  };
+  EXPECT_THAT(after(1), testing::Not(testing::Contains(before[5])));
+  EXPECT_EQ(after(5)[0], before[5]);
+}
+
+TEST(Recommender, ARestaurantWithNoRatingsAtTrainingLearnsLikeANewOne) {
+  const std::string id = IdsIn(Ok(Ask("")))[0];
+  const Snapshot without =
+      Edited(Sample(), [&](Review& review) { return review.business_id != id; });
+  auto served = Ok(Recommender::Load(Plugins(), TrainedOn(without), without));
+  for (const std::string& each : {id, std::string("twin")})
+    served = Ok(served->Updated(Rated(each, id, 1)));
+  const v1::RecommendResponse both =
+      Ok(served->Recommend(Request("candidate_ids: ['twin', '" + id + "']")));
+  EXPECT_NEAR(both.recommendations(0).like_probability(),
+              both.recommendations(1).like_probability(), 1e-5);
+  EXPECT_NEAR(both.recommendations(0).score(), both.recommendations(1).score(), 1e-4);
+  EXPECT_EQ(std::ranges::count(IdsIn(Ok(served->Recommend(Request("limit: 10000")))), id), 1);
+}
+
+TEST(Recommender, ATinyDatasetGivesModestChances) {
+  for (size_t start = 0; start < 5; ++start) {
+    size_t position = 0;
+    const size_t step = Sample().reviews().size() / 40;
+    const Snapshot tiny = Edited(Sample(), [&](Review&) { return position++ % step == start; });
+    const auto served = Ok(Recommender::Load(Plugins(), TrainedOn(tiny), tiny));
+    const v1::RecommendResponse all =
+        Ok(served->Recommend(Request("limit: 10000", std::string(tiny.reviews()[0].user_id))));
+    ASSERT_FALSE(all.recommendations().empty());
+    for (const v1::Recommendation& each : all.recommendations())
+      ASSERT_NEAR(each.like_probability(), 0.5, 0.45);
+  }
+}
+
+TEST(Recommender, HoldsBackWhatAPersonWouldDislike) {
+  const std::string id = IdsIn(Ok(Ask("")))[0];
+  const auto served = Ok(Served().Updated(Rated("loathed", id, 1)));
+  const Ids ids = IdsIn(Ok(served->Recommend(Request("limit: 100"))));
+  EXPECT_THAT(ids, testing::Not(testing::Contains("loathed")));
+}
+
+TEST(Recommender, PoorRatingsLeadAwayFromACuisine) {
+  const v1::RecommendResponse all = Ok(Ask("limit: 10000", "a stranger"));
+  const auto same_cuisine = [&](const v1::Recommendation& each) {
+    return std::ranges::equal(each.categories(), all.recommendations(0).categories());
+  };
+  const auto offered = [&](int stars) {
+    std::string text = "limit: 20";
+    for (const std::string& id : IdsIn(all, 3, same_cuisine))
+      absl::StrAppend(&text, " reviews { business_id: '", id, "' stars: ", stars, " }");
+    return IdsIn(Ok(Ask(text, "")), SIZE_MAX, same_cuisine).size();
+  };
+  EXPECT_LT(2 * offered(1), offered(5));
 }
 
 }  // namespace

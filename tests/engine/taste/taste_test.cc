@@ -170,6 +170,10 @@ TEST(Taste, OneThreadTrainsTheSameModel) {
 }
 
 TEST(Taste, TrainingNamesTheMissingField) {
+  Snapshot::Builder no_businesses;
+  for (const Review& review : Sample().reviews()) no_businesses.Add(review);
+  EXPECT_THAT(TrainTaste(std::move(no_businesses).Build()),
+              Fails(kFailedPrecondition, "import both the businesses"));
   EXPECT_THAT(
       TrainTaste(Edited(Sample(), [](Review& review) { return review.user_id = {}, true; })),
       Fails(kFailedPrecondition, "\"user_id\""));
