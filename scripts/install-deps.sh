@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the Debian packages that are missing. Needs root or sudo only if some are.
-# Usage: scripts/install-deps.sh [--tests] [--lint] [--fuzz]
+# Usage: scripts/install-deps.sh [--tests] [--lint] [--fuzz] [--npm]
 set -euo pipefail
 
 packages=(
@@ -16,8 +16,9 @@ for option in "$@"; do
   case $option in
     --tests) packages+=(libgmock-dev libgtest-dev make python3-pytest) ;;
     --fuzz) packages+=(clang-16 libclang-rt-16-dev) ;;
+    --npm) packages+=(npm) ;;
     --lint) packages+=(clang-format clang-tidy-16 git shellcheck) ;;
-    *) echo "Usage: $0 [--tests] [--lint] [--fuzz]" >&2 && exit 2 ;;
+    *) echo "Usage: $0 [--tests] [--lint] [--fuzz] [--npm]" >&2 && exit 2 ;;
   esac
 done
 
