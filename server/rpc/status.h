@@ -25,8 +25,9 @@ inline grpc::Status ToGrpc(const absl::Status& status) {
 // Answers a call with a result: `return Reply(FindModel(...), response);`
 template <typename Response>
 grpc::Status Reply(absl::StatusOr<Response> result, Response* response) {
-  if (result.ok()) *response = *std::move(result);
-  return ToGrpc(result.status());
+  if (!result.ok()) return ToGrpc(result.status());
+  *response = *std::move(result);
+  return grpc::Status::OK;
 }
 
 }  // namespace maitre
