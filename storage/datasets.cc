@@ -47,14 +47,17 @@ absl::Status CheckUnused(Transaction& transaction, int64_t id, absl::string_view
 absl::StatusOr<Snapshot> LoadWhere(Transaction& transaction, DatasetRevision at,
                                    absl::string_view condition) {
   const auto select = [&](const RecordTable& table) {
-    return absl::Substitute("SELECT $0 FROM $1 AS live WHERE $2",
+    return absl::Substitute("SELECT $0, batch FROM $1 AS live WHERE $2",
                             absl::StrJoin(table.columns, ", "), table.RowsAt(at), condition);
   };
   Snapshot::Builder builder;
   RETURN_IF_ERROR(CopyOut(transaction, select(kBusinessTable),
                           [&](CopyReader& row) { builder.Add(ReadBusiness(row)); }));
-  RETURN_IF_ERROR(CopyOut(transaction, select(kReviewTable),
-                          [&](CopyReader& row) { builder.Add(ReadReview(row)); }));
+  RETURN_IF_ERROR(CopyOut(transaction, select(kReviewTable), [&](CopyReader& row) {
+    Review review = ReadReview(row);
+    review.arrival = row.Int64();
+    builder.Add(review);
+  }));
   return std::move(builder).Build();
 }
 

@@ -57,10 +57,11 @@ Histories Histories::Of(const Snapshot& snapshot, absl::Span<const uint32_t> cat
     last = std::find_if(first, visits.end(), [&](const Visit& visit) {
       return visit.user != first->user || visit.restaurant != first->restaurant;
     });
-    const Review& latest = *std::ranges::max_element(first, last, {}, [](const Visit& visit) {
-                              return std::tuple(visit.review->stars.has_value(),
-                                                visit.review->unix_seconds, visit.review);
-                            })->review;
+    const Review& latest =
+        *std::ranges::max_element(first, last, {}, [](const Visit& visit) {
+           return std::tuple(visit.review->stars.has_value(), visit.review->unix_seconds,
+                             visit.review->arrival, visit.review);
+         })->review;
     const uint32_t position = &latest - snapshot.reviews().data();
     const float stars = latest.stars.value_or(guesses.empty() ? 0 : guesses[position]);
     if (stars == 0) {

@@ -66,6 +66,13 @@ class DatasetsTest : public DatabaseTest {
   }
 };
 
+TEST_F(DatasetsTest, AReviewFromALaterImportArrivesLater) {
+  Ok(ImportInto("d", kOneOfEach));
+  Ok(ImportInto("d", Records{{}, {{.key = "a", .business_id = "b", .text = "Bad."}}}));
+  const Snapshot snapshot = Ok(LoadSnapshot(database_, Newest("d")));
+  EXPECT_GT(snapshot.reviews().at(0).arrival, snapshot.reviews().at(1).arrival);
+}
+
 TEST_F(DatasetsTest, TellsWhichBusinessesChanged) {
   Ok(ImportInto("d", kOneOfEach));
   Ok(ImportInto("d", Records{{NewBusiness("c")}, {}}));

@@ -190,6 +190,12 @@ TEST(Histories, TheLatestStarsCount) {
       Review{.key = "1", .business_id = "b", .user_id = "u", .stars = 2, .unix_seconds = 20});
   builder.Add(
       Review{.key = "2", .business_id = "b", .user_id = "u", .stars = 5, .unix_seconds = 10});
+  builder.Add(Review{.key = "4",
+                     .business_id = "b",
+                     .user_id = "u",
+                     .stars = 3,
+                     .unix_seconds = 20,
+                     .arrival = -1});
   builder.Add(Review{.key = "3", .business_id = "b", .user_id = "u", .unix_seconds = 30});
   const Snapshot snapshot = std::move(builder).Build();
   const Histories histories = Histories::Of(snapshot, {0});
