@@ -94,9 +94,15 @@ std::optional<int64_t> ParseEpoch(absl::string_view text) {
 }
 
 std::optional<int64_t> ParseWithMonthName(absl::string_view text) {
+  const size_t colon = text.find(':');
+  const absl::string_view date =
+      text.substr(0, colon == absl::string_view::npos ? colon : text.rfind(' ', colon));
+  Scanner rest(text.substr(date.size()));
+  const int seconds = ScanTime(rest);
+  if (!rest.succeeded()) return std::nullopt;
   for (const char* format : {"%d-%b-%y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y"}) {
     absl::Time time;
-    if (absl::ParseTime(format, text, &time, nullptr)) return absl::ToUnixSeconds(time);
+    if (absl::ParseTime(format, date, &time, nullptr)) return absl::ToUnixSeconds(time) + seconds;
   }
   return std::nullopt;
 }

@@ -123,6 +123,8 @@ TEST(DateTest, ReadsEachForm) {
            {"20160309", kMarch9},
            {"9 Mar 2016", kMarch9},
            {"March 9, 2016", kMarch9},
+           {"9 Mar 2016 14:02:11", kAfternoon},
+           {"Mar 9, 2016 2:02:11 PM", kAfternoon},
            {"2016-03-09 14:02:11", kAfternoon},
            {"2016-03-09T14:02:11.250Z", kAfternoon},
            {"2016-03-09 14:02:11+00", kAfternoon},
