@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "engine/records/status.h"
 #include "engine/text/corpus.h"
+#include "engine/text/sentences.h"
 
 namespace maitre {
 namespace {
@@ -32,20 +32,9 @@ std::vector<Sentence> SentencesOf(absl::Span<const Review> reviews) {
   std::vector<Sentence> sentences;
   Tokeniser tokeniser(kMostSentences * 64);
   for (const Review* review : newest) {
-    const Tokens& read = tokeniser.result();
-    const size_t first = read.sentences.size();
-    const size_t tokens_before = read.tokens.size();
-    tokeniser.Add(review->text);
-    const MaitreSentence end = {static_cast<uint32_t>(read.tokens.size() - tokens_before),
-                                static_cast<uint32_t>(review->text.size())};
-    for (size_t i = first; i < read.sentences.size(); ++i) {
-      const MaitreSentence start = read.sentences[i];
-      const MaitreSentence next = i + 1 < read.sentences.size() ? read.sentences[i + 1] : end;
-      const uint32_t words = next.first_token - start.first_token;
-      if (words < kFewestWords || words > kMostWords) continue;
-      sentences.push_back({absl::StripAsciiWhitespace(review->text.substr(
-                               start.first_byte, next.first_byte - start.first_byte)),
-                           review});
+    for (const auto& [text, tokens] : AddSentences(tokeniser, review->text)) {
+      if (tokens.size() < kFewestWords || tokens.size() > kMostWords) continue;
+      sentences.push_back({text, review});
       if (sentences.size() == kMostSentences) return sentences;
     }
   }

@@ -7,7 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "engine/records/status.h"
-#include "engine/text/tokeniser.h"
+#include "engine/text/sentences.h"
 
 namespace maitre {
 namespace {
@@ -41,26 +41,15 @@ void Quote(absl::Span<const Review> reviews, absl::string_view user_id,
     const bool own = !user_id.empty() && review.user_id == user_id;
     if (own || review.text.empty() || review.stars.value_or(kLikeStars) < kLikeStars) continue;
     if (++reviews_read > kMostReviewsRead) break;
-    const size_t first_token = read.tokens.size();
-    const size_t first_sentence = read.sentences.size();
-    tokeniser.Add(review.text);
+    const std::vector<TokenisedSentence> sentences = AddSentences(tokeniser, review.text);
     while (bits.size() < read.words.size()) {
       const auto found = std::ranges::find(words, read.words[bits.size()]);
       bits.push_back(found == words.end() ? 0 : 1U << (found - words.begin()));
     }
-    const auto tokens = absl::MakeSpan(read.tokens).subspan(first_token);
-    for (size_t i = first_sentence; i < read.sentences.size(); ++i) {
-      const MaitreSentence start = read.sentences[i];
-      const MaitreSentence end = i + 1 < read.sentences.size()
-                                     ? read.sentences[i + 1]
-                                     : MaitreSentence{static_cast<uint32_t>(tokens.size()),
-                                                      static_cast<uint32_t>(review.text.size())};
-      const absl::string_view sentence = absl::StripAsciiWhitespace(
-          review.text.substr(start.first_byte, end.first_byte - start.first_byte));
+    for (const auto& [sentence, tokens] : sentences) {
       if (sentence.size() < kShortestQuote || sentence.size() > kLongestQuote) continue;
       uint32_t found = 0;
-      for (uint32_t token = start.first_token; token < end.first_token; ++token)
-        found |= bits[tokens[token]];
+      for (const uint32_t token : tokens) found |= bits[token];
       float score = 0;
       for (; found != 0; found &= found - 1) score += 1.0F / (3 + std::countr_zero(found));
       score *= review.stars.value_or(kLikeStars);
