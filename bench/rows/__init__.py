@@ -1,0 +1,1 @@
+"""The groups of rows in the speed table."""
