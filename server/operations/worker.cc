@@ -37,7 +37,7 @@ void GiveWay() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   prctl(PR_SET_NAME, "maitre-worker");
   // Linux keeps a priority for each thread, and libraries have started some already.
-  setpriority(PRIO_PGRP, 0, kNiceness);
+  setpriority(PRIO_PGRP, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);
   std::ofstream("/proc/self/oom_score_adj") << 1000;
   rlimit data{};
   getrlimit(RLIMIT_DATA, &data);

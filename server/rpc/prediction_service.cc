@@ -19,9 +19,10 @@ constexpr unsigned kFewestThreads = 8;
 constexpr size_t kMostWaitingCalls = 1024;
 
 // The unary calls use gRPC's callback API, which saves a change of thread but must never block.
+using Generated = v1::PredictionService;
 class PredictionService final
-    : public v1::PredictionService::WithCallbackMethod_Recommend<
-          v1::PredictionService::WithCallbackMethod_PredictHours<v1::PredictionService::Service>> {
+    : public Generated::WithCallbackMethod_Recommend<Generated::WithCallbackMethod_PredictHours<
+          Generated::WithCallbackMethod_Ping<Generated::Service>>> {
  public:
   explicit PredictionService(const Backend& backend)
       : backend_(backend),
@@ -44,6 +45,11 @@ class PredictionService final
       return Finish(context, grpc::Status::OK);
     }
     return Defer(context, [=, this] { return Reply(predictor_.PredictHours(*request), response); });
+  }
+
+  ServerUnaryReactor* Ping(CallbackServerContext* context, const v1::PingRequest*,
+                           v1::PingResponse*) override {
+    return Finish(context, grpc::Status::OK);
   }
 
   grpc::Status BatchRecommend(
