@@ -9,14 +9,15 @@ maitre_library(maitre_cli
   DEPS maitre_messages absl::status absl::str_format absl::strings absl::time
   PRIVATE_DEPS PkgConfig::utf8proc ${CSV_LIBRARY})
 
+file(GLOB grammar CONFIGURE_DEPENDS grammar/*.cc)
 maitre_program(maitre
   SOURCES arguments.cc client.cc console.cc import.cc input.cc learn.cc main.cc recommend.cc
           audit.cc export.cc hours.cc study.cc
-          predictions.cc taste_options.cc word_list.cc
+          predictions.cc word_list.cc ${grammar}
   DEPS maitre_cli maitre_services OpenSSL::Crypto)
 set_source_files_properties(arguments.cc PROPERTIES
   COMPILE_DEFINITIONS MAITRE_VERSION="${PROJECT_VERSION}")
 # CLI11 and gRPC's stubs are slow to optimise, and no faster for it.
-set_source_files_properties(arguments.cc client.cc taste_options.cc PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(arguments.cc client.cc ${grammar} PROPERTIES COMPILE_OPTIONS -O0)
 # Each shared library that is not loaded shortens the start.
 target_link_options(maitre PRIVATE LINKER:--as-needed)
