@@ -11,10 +11,14 @@ packages=(
   libarchive-dev libcsv-dev liblzma-dev libsimdjson-dev libzstd-dev zlib1g-dev zstd
   libstemmer-dev libutf8proc-dev
   libpq-dev libpqxx-dev postgresql
+  python3-grpcio python3-protobuf
 )
 for option in "$@"; do
   case $option in
-    --tests) packages+=(libgmock-dev libgtest-dev make python3-pytest) ;;
+    --tests)
+      packages+=(libgmock-dev libgtest-dev make python3-pytest)
+      packages+=(git python3-pip python3-setuptools python3-wheel)
+      ;;
     --fuzz) packages+=(clang-16 libclang-rt-16-dev) ;;
     --npm) packages+=(npm) ;;
     --lint) packages+=(clang-format clang-tidy-16 git shellcheck) ;;

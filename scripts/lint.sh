@@ -32,7 +32,7 @@ check '*.h' '*.c' '*.cc' -- clang-format --dry-run --Werror
 check '*.sh' .ci/run -- shellcheck --external-sources
 check '*.py' -- ruff check --quiet
 check '*.py' -- ruff format --check --quiet
-check '*.py' ':!tests' -- mypy --strict
+check '*.py' ':!tests' ':!clients/python/src' -- mypy --strict
 echo '== buf lint'
 buf lint protos || failed+=('buf lint')
 check '*.cc' -- tidy

@@ -6,6 +6,7 @@ import os
 import select
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -15,6 +16,10 @@ from typing import Any, TypeVar
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("MAITRE_BUILD_DIR", ROOT / "build")).resolve()
 BIN = BUILD / "bin"
+
+# Lets tests import the Python package, which the target maitre_python builds.
+PYTHON_PATH = str(BUILD / "lib/python3/dist-packages")
+sys.path.insert(0, PYTHON_PATH)
 
 # Far more than any step needs, so that only a hang reaches it.
 PATIENCE_SECONDS = 180

@@ -1,0 +1,11 @@
+"""A client for Maitre.
+
+with maitre.connect() as client:
+    week = client.predict_hours(business_id="...")
+"""
+
+from maitre import v1
+from maitre._calls import Error
+from maitre._client import Client, connect
+
+__all__ = ["Client", "Error", "connect", "v1"]
