@@ -70,6 +70,8 @@ CREATE TABLE operations (
   -- No foreign key: an operation whose dataset is deleted fails, and stays on record.
   dataset_id bigint NOT NULL,
   revision integer NOT NULL,
+  -- The names of the plugins that its worker must have.
+  plugins text[] NOT NULL,
   state text NOT NULL DEFAULT 'QUEUED'
     CHECK (state IN ('QUEUED', 'RUNNING', 'SUCCEEDED', 'FAILED', 'CANCELLED')),
   stage text NOT NULL DEFAULT '',
@@ -78,6 +80,7 @@ CREATE TABLE operations (
   result jsonb,
   -- Only the newest attempt may write to the row.
   attempt integer NOT NULL DEFAULT 0,
+  worker text NOT NULL DEFAULT '',
   lapsed_attempts integer NOT NULL DEFAULT 0,
   lease_end timestamptz,
   progress_time timestamptz,

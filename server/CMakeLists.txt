@@ -4,19 +4,21 @@ find_package(spdlog CONFIG REQUIRED)
 maitre_program(maitre-server
   SOURCES
     log.cc main.cc options.cc
-    operations/materials.cc
+    operations/capacity.cc operations/materials.cc operations/own_memory.cc
     operations/progress_writer.cc operations/runner.cc operations/submit.cc operations/worker.cc
+    operations/worker_options.cc
     rpc/dataset_service.cc rpc/endpoint.cc rpc/learning_service.cc rpc/prediction_service.cc
     rpc/result_service.cc rpc/small_writes.cc
     serving/audit.cc serving/hours_answers.cc
     serving/loaded_models.cc serving/pin.cc serving/predictor.cc serving/thread_pool.cc
   DEPS maitre_engine maitre_ingest maitre_storage CLI11::CLI11 gRPC::grpc++_reflection
-       spdlog::spdlog)
+       spdlog::spdlog TBB::tbb)
 
 # Reflection finds descriptors by name, so the linker must keep those that no code refers to.
 target_link_libraries(maitre-server PRIVATE
   -Wl,--whole-archive maitre_health_messages maitre_services -Wl,--no-whole-archive)
 
+set_source_files_properties(operations/worker_options.cc PROPERTIES COMPILE_OPTIONS -O0)
 # It runs once, and CLI11 is slow to optimise.
 set_source_files_properties(options.cc PROPERTIES
   COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS MAITRE_VERSION="${PROJECT_VERSION}")

@@ -82,7 +82,7 @@ absl::Status Serve(const Options& options) {
   LoadedModels models(database, registry);
   const std::string address = absl::StrCat(options.host, ":", options.port);
   ASSIGN_OR_RETURN(const auto endpoint, Endpoint::Listen(address, database, registry, models));
-  Runner runner(database, options.plugin_folders);
+  Runner runner(database.url(), registry, options.plugin_folders, options.workers);
   std::cout << "listening on " << options.host << ":" << endpoint->port() << std::endl;
 
   FollowDatabase(database.url(), postgres.get(), runner, models);

@@ -76,6 +76,7 @@ std::variant<Options, int> ParseOptions(int argc, const char* const* argv) {
   app.add_option("--http", "The server speaks only gRPC")->check(CLI::IsMember({"off"}));
   app.add_option("--plugins", plugins, "Load this folder's plugins too; may be repeated")
       ->check(CLI::ExistingDirectory);
+  AddWorkerFlags(app, options.workers);
 
   try {
     app.parse(argc, argv);

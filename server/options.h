@@ -6,6 +6,8 @@
 #include <variant>
 #include <vector>
 
+#include "server/operations/worker_options.h"
+
 namespace maitre {
 
 // The server's command line, checked and with its defaults filled in.
@@ -17,6 +19,7 @@ struct Options {
   int port = 0;
   // The built-in folder, then the user's.
   std::vector<std::filesystem::path> plugin_folders;
+  WorkerOptions workers;
 };
 
 // The options, or else the exit code, once help or an error has been printed.

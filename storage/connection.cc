@@ -9,6 +9,7 @@
 
 #include "absl/memory/memory.h"
 #include "absl/strings/match.h"
+#include "engine/records/status.h"
 
 // Each version deprecates calls that the other needs.
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -72,15 +73,34 @@ Rows Copy(const pqxx::result& result) {
   return rows;
 }
 
-// libpq's own complaint would quote the string, password and all.
-bool IsConnectionString(const std::string& url) {
-  PQconninfoOption* options = PQconninfoParse(url.c_str(), nullptr);
-  const bool valid = options != nullptr;
-  PQconninfoFree(options);
-  return valid;
+// Of a URL whose password has a bare @ or /, libpq takes the rest for a host or a port.
+bool HoldsPartOfPassword(const ConnectionSettings& settings) {
+  const auto host = settings.find("host");
+  const auto port = settings.find("port");
+  const auto name = settings.find("dbname");
+  return (host != settings.end() && !host->second.starts_with('/') &&
+          host->second.find('@', 1) != std::string::npos) ||
+         (port != settings.end() &&
+          (port->second.find_first_not_of("0123456789,") != std::string::npos ||
+           (name != settings.end() && !settings.contains("user") &&
+            absl::StrContains(name->second, '@'))));
 }
 
 }  // namespace
+
+// libpq's own complaints would quote the string, password and all.
+absl::StatusOr<ConnectionSettings> ParseConnectionString(const std::string& url) {
+  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(
+      PQconninfoParse(url.c_str(), nullptr), PQconninfoFree);
+  ConnectionSettings settings;
+  for (const PQconninfoOption* option = options.get(); option && option->keyword; ++option) {
+    if (option->val != nullptr) settings[option->keyword] = option->val;
+  }
+  if (options && !HoldsPartOfPassword(settings)) return settings;
+  return absl::InvalidArgumentError(
+      "the database URL is malformed; write it as postgresql://USER:PASSWORD@HOST/DATABASE, with "
+      "%40 for an @ in the password and %2F for a /");
+}
 
 class Connection::Session {
  public:
@@ -97,14 +117,13 @@ class Connection::Session {
 };
 
 absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const std::string& url) {
-  if (!IsConnectionString(url)) {
-    return absl::InvalidArgumentError(
-        "the database URL is malformed; write it as postgresql://USER:PASSWORD@HOST/DATABASE");
-  }
-  // The URL, passed as "dbname", overrides what stands before it.
-  const char* const keys[] = {"connect_timeout", "application_name", "dbname", "client_encoding",
-                              nullptr};
-  const char* const values[] = {"10", "maitre", url.c_str(), "UTF8", nullptr};
+  RETURN_IF_ERROR(ParseConnectionString(url).status());
+  // The URL, passed as "dbname", overrides what stands before it. A host that vanishes is given up
+  // after a minute, where TCP by itself would wait from a quarter of an hour to two.
+  const char* const keys[] = {
+      "connect_timeout",  "keepalives_idle", "keepalives_interval", "tcp_user_timeout",
+      "application_name", "dbname",          "client_encoding",     nullptr};
+  const char* const values[] = {"10", "20", "10", "60000", "maitre", url.c_str(), "UTF8", nullptr};
   PGconn* raw = PQconnectdbParams(keys, values, /*expand_dbname=*/1);
   if (PQstatus(raw) != CONNECTION_OK) {
     const absl::Status error = RawStatus(raw, nullptr);

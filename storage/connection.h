@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 
@@ -11,6 +12,12 @@ struct pg_conn;
 struct pg_result;
 
 namespace maitre::storage {
+
+// The values that a libpq connection string gives, by keyword.
+using ConnectionSettings = std::map<std::string, std::string>;
+
+// Takes either form of the string. No error repeats any of it.
+absl::StatusOr<ConnectionSettings> ParseConnectionString(const std::string& url);
 
 // One session with PostgreSQL, for one thread at a time. Once lost it stays lost: reconnecting
 // would silently drop its transaction and its locks. Most code wants a Transaction instead.

@@ -12,14 +12,25 @@ namespace {
 
 constexpr std::chrono::seconds kLongestWaitForConnection(30);
 
+const char* LimitsOf(Access access) {
+  switch (access) {
+    case Access::kWrite:
+      return "SET LOCAL idle_in_transaction_session_timeout = '30s'";
+    case Access::kBriefWrite:
+      return "SET LOCAL idle_in_transaction_session_timeout = '1s';"
+             "SET LOCAL synchronous_commit = off";
+    default:
+      return "SET LOCAL idle_in_transaction_session_timeout = 0";
+  }
+}
+
 // The settings are local to the transaction, so they hold behind a pooler too.
 std::string BeginScript(Access access) {
   return absl::StrCat(access == Access::kRead ? "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
                                               : "BEGIN ISOLATION LEVEL READ COMMITTED;",
                       "SET LOCAL search_path = maitre; SET LOCAL DateStyle = ISO;"
-                      "SET LOCAL TimeZone = UTC; SET LOCAL bytea_output = hex;"
-                      "SET LOCAL idle_in_transaction_session_timeout = ",
-                      access == Access::kWrite ? "'30s'" : "0");
+                      "SET LOCAL TimeZone = UTC; SET LOCAL bytea_output = hex;",
+                      LimitsOf(access));
 }
 
 }  // namespace

@@ -23,9 +23,10 @@ namespace maitre::storage {
 class Database;
 
 enum class Access {
-  kRead,       // Sees the database as it was at its first query.
-  kWrite,      // Ended by PostgreSQL if it idles, so a paused process cannot keep its locks.
-  kLongWrite,  // May wait for a client between statements.
+  kRead,        // Sees the database as it was at its first query.
+  kWrite,       // Ended by PostgreSQL if it idles, so a paused process cannot keep its locks.
+  kBriefWrite,  // Ended if it idles for a second, and lost if PostgreSQL crashes just after it.
+  kLongWrite,   // May wait for a client between statements.
 };
 
 // One transaction in Maitre's schema, rolled back unless committed. For one thread at a time.

@@ -45,7 +45,7 @@ absl::Status CheckUnused(Transaction& transaction, int64_t id, absl::string_view
 }
 
 absl::StatusOr<Snapshot> LoadWhere(Transaction& transaction, DatasetRevision at,
-                                   absl::string_view condition) {
+                                   absl::string_view condition, bool with_reviews = true) {
   const auto select = [&](const RecordTable& table) {
     return absl::Substitute("SELECT $0, batch FROM $1 AS live WHERE $2",
                             absl::StrJoin(table.columns, ", "), table.RowsAt(at), condition);
@@ -53,6 +53,7 @@ absl::StatusOr<Snapshot> LoadWhere(Transaction& transaction, DatasetRevision at,
   Snapshot::Builder builder;
   RETURN_IF_ERROR(CopyOut(transaction, select(kBusinessTable),
                           [&](CopyReader& row) { builder.Add(ReadBusiness(row)); }));
+  if (!with_reviews) return std::move(builder).Build();
   RETURN_IF_ERROR(CopyOut(transaction, select(kReviewTable), [&](CopyReader& row) {
     Review review = ReadReview(row);
     review.arrival = row.Int64();
@@ -113,6 +114,11 @@ absl::Status DeleteDataset(Database& database, const std::string& name, bool for
 absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at) {
   ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
   return LoadWhere(transaction, at, "true");
+}
+
+absl::StatusOr<Snapshot> LoadListings(Database& database, DatasetRevision at) {
+  ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
+  return LoadWhere(transaction, at, "true", /*with_reviews=*/false);
 }
 
 absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at,

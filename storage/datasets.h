@@ -50,6 +50,9 @@ absl::Status DeleteDataset(Database& database, const std::string& name, bool for
 // Every business, restaurant or not, with its reviews.
 absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at);
 
+// Every business, with none of its reviews.
+absl::StatusOr<Snapshot> LoadListings(Database& database, DatasetRevision at);
+
 // Only the businesses with these ids, found by index. Unknown ids are left out.
 absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at,
                                       absl::Span<const std::string> business_ids);

@@ -8,7 +8,7 @@ namespace {
 
 constexpr char kSelect[] = R"(
     SELECT id, request, result, state, stage, progress, revision, attempt, peak_memory_bytes,
-           create_time, start_time, end_time
+           create_time, start_time, end_time, worker
     FROM operations )";
 
 absl::StatusOr<v1::Operation> ToOperation(const Row& row) {
@@ -27,6 +27,7 @@ absl::StatusOr<v1::Operation> ToOperation(const Row& row) {
   *operation.mutable_create_time() = row.Time(9);
   if (!row.IsNull(10)) *operation.mutable_start_time() = row.Time(10);
   if (!row.IsNull(11)) *operation.mutable_end_time() = row.Time(11);
+  operation.set_worker(row.Text(12));
   operation.set_done(operation.has_end_time());
   return operation;
 }
@@ -55,16 +56,25 @@ absl::StatusOr<v1::Operation> CommitChange(Transaction& transaction, int32_t id)
 }  // namespace
 
 absl::StatusOr<v1::Operation> AddOperation(Database& database, const v1::Operation& request,
-                                           const std::string& request_id, DatasetRevision data) {
+                                           const std::string& request_id, DatasetRevision data,
+                                           const std::set<std::string>& plugins) {
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kWrite));
+  RETURN_IF_ERROR(transaction.Run("SELECT pg_advisory_xact_lock(hashtext('maitre queue'))"));
   // The update changes nothing, but makes RETURNING give the row that was there.
   ASSIGN_OR_RETURN(const Rows added,
                    transaction.Query(R"(
-      INSERT INTO operations (request_id, request, dataset_id, revision)
-      VALUES (nullif($1, ''), $2, $3, $4)
+      INSERT INTO operations (request_id, request, dataset_id, revision, plugins)
+      VALUES (nullif($1, ''), $2, $3, $4, $5)
       ON CONFLICT (request_id) DO UPDATE SET request_id = excluded.request_id
       RETURNING id)",
-                                     request_id, request, data.dataset_id, data.revision));
+                                     request_id, request, data.dataset_id, data.revision,
+                                     std::vector(plugins.begin(), plugins.end())));
+  ASSIGN_OR_RETURN(const Rows unfinished,
+                   transaction.Query("SELECT count(*) FROM operations WHERE end_time IS NULL"));
+  if (unfinished[0].Int32(0) > kMostUnfinished) {
+    return absl::ResourceExhaustedError(absl::StrCat(
+        kMostUnfinished, " operations are unfinished; wait for some, or cancel them, then retry"));
+  }
   return CommitChange(transaction, added[0].Int32(0));
 }
 

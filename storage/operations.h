@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -14,10 +15,15 @@
 
 namespace maitre::storage {
 
-// Queues `request`, an Operation with nothing but its request set, to run on `data`. If an
-// operation has this `request_id` already, gives that one instead. An empty id matches none.
+// How many operations may be queued or running at once.
+inline constexpr int kMostUnfinished = 100;
+
+// Queues `request`, an Operation with nothing but its request set, to run on `data` where these
+// plugins are. If an operation has this `request_id` already, gives that one instead. An empty id
+// matches none. RESOURCE_EXHAUSTED if the queue is full.
 absl::StatusOr<v1::Operation> AddOperation(Database& database, const v1::Operation& request,
-                                           const std::string& request_id, DatasetRevision data);
+                                           const std::string& request_id, DatasetRevision data,
+                                           const std::set<std::string>& plugins = {});
 
 // The operation that was added with this id, if any.
 absl::StatusOr<std::optional<v1::Operation>> FindOperation(Database& database,

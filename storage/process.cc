@@ -69,7 +69,9 @@ absl::StatusOr<Process> Process::Spawn(Command command) {
   for (const auto& [here, there] : command.descriptors) {
     posix_spawn_file_actions_adddup2(&actions, here, there);
   }
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  if (std::ranges::count(command.descriptors, STDIN_FILENO, &std::pair<int, int>::second) == 0) {
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  }
   if (!command.folder.empty()) {
     posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
   }
@@ -98,12 +100,19 @@ absl::StatusOr<Process> Process::Spawn(Command command) {
 }
 
 Process::~Process() {
-  Signal(SIGKILL);
+  if (id_ != 0) kill(-id_, SIGKILL);
+  Signal(SIGKILL);  // It may have left its group.
   Wait(absl::InfiniteDuration());
 }
 
 void Process::Signal(int signal) {
   if (id_ != 0) kill(id_, signal);
+}
+
+bool Process::paused() const {
+  siginfo_t info{};
+  return id_ != 0 && waitid(P_PID, id_, &info, WSTOPPED | WNOHANG | WNOWAIT) == 0 &&
+         info.si_pid != 0;
 }
 
 std::optional<Process::Exit> Process::Wait(absl::Duration patience) {

@@ -42,12 +42,13 @@ struct Command {
   std::vector<std::string> environment;
   // The child's working folder, if not this process's.
   std::filesystem::path folder;
-  // Pairs of a descriptor here and the number that it has in the child, applied in order.
+  // Pairs of a descriptor here and the number that it has in the child, applied in order. Its
+  // standard input is empty unless one is given.
   std::vector<std::pair<int, int>> descriptors;
 };
 
 // A spawned program, in its own process group so that a terminal's Ctrl-C reaches only its parent.
-// Destroying it kills it.
+// Destroying it kills the group.
 class Process {
  public:
   struct Exit {
@@ -66,6 +67,9 @@ class Process {
 
   // Does nothing once the process has ended.
   void Signal(int signal);
+
+  // Whether a signal such as SIGSTOP holds it.
+  bool paused() const;
 
   // How it ended, or nothing if it is still running after `patience`.
   std::optional<Exit> Wait(absl::Duration patience);

@@ -16,17 +16,36 @@ struct Fenced {
   DatasetRevision data;
 };
 
+absl::Status Superseded(Attempt attempt) {
+  return absl::AbortedError(absl::StrCat("operation ", attempt.operation_id,
+                                         " has ended, or has passed to another attempt"));
+}
+
 absl::StatusOr<Fenced> Fence(Database& database, Attempt attempt) {
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kWrite));
   ASSIGN_OR_RETURN(const Rows rows, transaction.Query(R"(
       SELECT dataset_id, revision FROM operations
       WHERE id = $1 AND attempt = $2 AND state = 'RUNNING' FOR UPDATE)",
                                                       attempt.operation_id, attempt.number));
-  if (rows.empty()) {
-    return absl::AbortedError(absl::StrCat("operation ", attempt.operation_id,
-                                           " has ended, or has passed to another attempt"));
-  }
+  if (rows.empty()) return Superseded(attempt);
   return Fenced{std::move(transaction), {rows[0].Int64(0), rows[0].Int32(1)}};
+}
+
+// Makes `assignments`, whose values start at $3, to the row of a current attempt. Gives the time
+// since its last progress. This runs several times a second, so a process may well be paused in the
+// middle: it then loses the row's lock after a second, and holds up no cancellation or new attempt.
+template <typename... Values>
+absl::StatusOr<absl::Duration> Touch(Database& database, Attempt attempt,
+                                     absl::string_view assignments, const Values&... values) {
+  ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kBriefWrite));
+  ASSIGN_OR_RETURN(const Rows rows,
+                   transaction.Query(absl::StrCat("UPDATE operations SET ", assignments, R"(
+      WHERE id = $1 AND attempt = $2 AND state = 'RUNNING'
+      RETURNING extract(epoch FROM clock_timestamp() - progress_time))"),
+                                     attempt.operation_id, attempt.number, values...));
+  if (rows.empty()) return Superseded(attempt);
+  RETURN_IF_ERROR(transaction.Commit());
+  return absl::Seconds(rows[0].Double(0));
 }
 
 // Records a result, which is an Operation with nothing else set.
@@ -46,36 +65,66 @@ v1::Operation ErrorResult(const absl::Status& error) {
   return result;
 }
 
+// Puts an operation back in the queue, or fails it if this was its last lapse.
+absl::Status Requeue(Transaction& transaction, int32_t operation_id, bool lapsed) {
+  ASSIGN_OR_RETURN(const Rows lapses, transaction.Query(R"(
+      UPDATE operations
+      SET state = 'QUEUED', stage = '', progress = 0, lapsed_attempts = lapsed_attempts + $2
+      WHERE id = $1 RETURNING lapsed_attempts)",
+                                                        operation_id, lapsed ? 1 : 0));
+  if (lapses[0].Int32(0) < kMostLapses) return transaction.Announce();
+  return End(transaction, operation_id,
+             ErrorResult(absl::AbortedError(absl::StrCat(
+                 "the operation was cut off ", kMostLapses,
+                 " times: its process was killed, perhaps for want of memory, or lost the "
+                 "database. See the server's log, then ask again"))));
+}
+
+absl::Status GiveUp(Database& database, Attempt attempt, bool lapsed) {
+  ASSIGN_OR_RETURN(Fenced fenced, Fence(database, attempt));
+  RETURN_IF_ERROR(Requeue(fenced.transaction, attempt.operation_id, lapsed));
+  return fenced.transaction.Commit();
+}
+
+absl::Status RequeueLapsed(Transaction& transaction) {
+  ASSIGN_OR_RETURN(const Rows lapsed, transaction.Query(R"(
+      SELECT id FROM operations WHERE end_time IS NULL AND state = 'RUNNING' AND lease_end < now()
+      FOR UPDATE SKIP LOCKED)"));
+  for (const Row& row : lapsed) RETURN_IF_ERROR(Requeue(transaction, row.Int32(0), true));
+  return absl::OkStatus();
+}
+
+absl::Status NoteMissingPlugins(Transaction& transaction, const std::vector<std::string>& plugins) {
+  return transaction.Run(R"(
+      UPDATE operations SET stage = 'waiting for a worker that has the plugin ' || (
+        SELECT string_agg(name, ', ') FROM unnest(plugins) AS name WHERE name <> ALL ($1))
+      WHERE id IN (
+        SELECT id FROM operations
+        WHERE end_time IS NULL AND state = 'QUEUED' AND stage = '' AND NOT plugins <@ $1
+        FOR UPDATE SKIP LOCKED))",
+                         plugins);
+}
+
 }  // namespace
 
-absl::StatusOr<std::optional<Attempt>> Claim(Database& database) {
+absl::StatusOr<std::optional<Attempt>> Claim(Database& database, const Claimant& claimant) {
+  const std::vector plugins(claimant.plugins.begin(), claimant.plugins.end());
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kWrite));
-  std::optional<Attempt> attempt;
-  while (!attempt) {
-    ASSIGN_OR_RETURN(const Rows next, transaction.Query(R"(
-        SELECT id, attempt + 1, lapsed_attempts + (state = 'RUNNING')::integer FROM operations
-        WHERE end_time IS NULL AND (state = 'QUEUED' OR lease_end < now())
-        ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED)"));
-    if (next.empty()) break;
-    const int32_t id = next[0].Int32(0);
-    const int32_t lapses = next[0].Int32(2);
-    if (lapses >= kMostLapses) {
-      RETURN_IF_ERROR(End(transaction, id,
-                          ErrorResult(absl::AbortedError(
-                              absl::StrCat("the operation was cut off ", lapses,
-                                           " times; see the server's log, then ask again")))));
-      continue;
-    }
-    attempt = Attempt{id, next[0].Int32(1)};
-    RETURN_IF_ERROR(transaction.Run(R"(
-        UPDATE operations
-        SET state = 'RUNNING', attempt = $2, lapsed_attempts = $3, stage = '', progress = 0,
-            start_time = now(), progress_time = now(), lease_end = now() + $4 * interval '1s'
-        WHERE id = $1)",
-                                    id, attempt->number, lapses, absl::ToDoubleSeconds(kLease)));
-  }
+  RETURN_IF_ERROR(RequeueLapsed(transaction));
+  ASSIGN_OR_RETURN(const Rows started,
+                   transaction.Query(R"(
+      UPDATE operations
+      SET state = 'RUNNING', attempt = attempt + 1, worker = $2, stage = '', start_time = now(),
+          progress_time = now(), lease_end = now() + $3 * interval '1s'
+      WHERE id = (
+        SELECT id FROM operations WHERE end_time IS NULL AND state = 'QUEUED' AND plugins <@ $1
+        ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED)
+      RETURNING id, attempt)",
+                                     plugins, claimant.name, absl::ToDoubleSeconds(kLease)));
+  RETURN_IF_ERROR(NoteMissingPlugins(transaction, plugins));
   RETURN_IF_ERROR(transaction.Commit());
-  return attempt;
+  if (started.empty()) return std::nullopt;
+  return Attempt{started[0].Int32(0), started[0].Int32(1)};
 }
 
 absl::Status ExpireLeases(Database& database) {
@@ -86,23 +135,16 @@ absl::Status ExpireLeases(Database& database) {
 }
 
 absl::StatusOr<absl::Duration> Renew(Database& database, Attempt attempt) {
-  ASSIGN_OR_RETURN(Fenced fenced, Fence(database, attempt));
-  ASSIGN_OR_RETURN(const Rows rows,
-                   fenced.transaction.Query(R"(
-      UPDATE operations SET lease_end = clock_timestamp() + $2 * interval '1s' WHERE id = $1
-      RETURNING extract(epoch FROM clock_timestamp() - progress_time))",
-                                            attempt.operation_id, absl::ToDoubleSeconds(kLease)));
-  RETURN_IF_ERROR(fenced.transaction.Commit());
-  return absl::Seconds(rows[0].Double(0));
+  return Touch(database, attempt, "lease_end = clock_timestamp() + $3 * interval '1s'",
+               absl::ToDoubleSeconds(kLease));
 }
 
 absl::Status Release(Database& database, Attempt attempt) {
-  ASSIGN_OR_RETURN(Fenced fenced, Fence(database, attempt));
-  RETURN_IF_ERROR(fenced.transaction.Run(
-      "UPDATE operations SET state = 'QUEUED', stage = '', progress = 0 WHERE id = $1",
-      attempt.operation_id));
-  RETURN_IF_ERROR(fenced.transaction.Announce());
-  return fenced.transaction.Commit();
+  return GiveUp(database, attempt, /*lapsed=*/false);
+}
+
+absl::Status Abandon(Database& database, Attempt attempt) {
+  return GiveUp(database, attempt, /*lapsed=*/true);
 }
 
 absl::StatusOr<Assignment> ReadAssignment(Database& database, Attempt attempt) {
@@ -116,13 +158,10 @@ absl::StatusOr<Assignment> ReadAssignment(Database& database, Attempt attempt) {
 }
 
 absl::Status Report(Database& database, Attempt attempt, const ProgressReport& report) {
-  ASSIGN_OR_RETURN(Fenced fenced, Fence(database, attempt));
-  RETURN_IF_ERROR(fenced.transaction.Run(R"(
-      UPDATE operations SET stage = $2, progress = $3, peak_memory_bytes = $4, progress_time = now()
-      WHERE id = $1)",
-                                         attempt.operation_id, report.stage, report.fraction,
-                                         report.peak_memory_bytes));
-  return fenced.transaction.Commit();
+  return Touch(database, attempt,
+               "stage = $3, progress = $4, peak_memory_bytes = $5, progress_time = now()",
+               report.stage, report.fraction, report.peak_memory_bytes)
+      .status();
 }
 
 absl::Status PublishModel(Database& database, Attempt attempt, const v1::Model& description,

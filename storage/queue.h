@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -29,8 +30,15 @@ inline constexpr absl::Duration kLease = absl::Seconds(10);
 // An operation fails once this many of its attempts have let their leases lapse.
 inline constexpr int kMostLapses = 3;
 
-// Starts an attempt at the oldest operation that is queued or whose lease has lapsed, if any.
-absl::StatusOr<std::optional<Attempt>> Claim(Database& database);
+// A process that runs operations.
+struct Claimant {
+  std::string name;
+  std::set<std::string> plugins;
+};
+
+// Starts an attempt at the oldest operation that is queued or whose lease has lapsed, if any. It
+// passes over those that need a plugin that the claimant lacks, and notes that as their stage.
+absl::StatusOr<std::optional<Attempt>> Claim(Database& database, const Claimant& claimant);
 
 // Ends every lease now. For a caller who knows that no attempt is running.
 absl::Status ExpireLeases(Database& database);
@@ -40,6 +48,9 @@ absl::StatusOr<absl::Duration> Renew(Database& database, Attempt attempt);
 
 // Puts the operation back in the queue. This does not count as a lapse.
 absl::Status Release(Database& database, Attempt attempt);
+
+// The same, counting as a lapse.
+absl::Status Abandon(Database& database, Attempt attempt);
 
 struct Assignment {
   v1::Operation request;  // With only its request set.

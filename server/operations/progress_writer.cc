@@ -2,24 +2,15 @@
 
 #include <algorithm>
 #include <chrono>
-#include <fstream>
 #include <string>
 #include <utility>
+
+#include "server/operations/own_memory.h"
 
 namespace maitre {
 namespace {
 
 constexpr std::chrono::milliseconds kPeriod(100);
-
-// Not from getrusage, which would count the server's memory from before the exec.
-int64_t PeakMemoryBytes() {
-  std::ifstream status("/proc/self/status");
-  int64_t kilobytes = 0;
-  for (std::string word; status >> word;) {
-    if (word == "VmHWM:") status >> kilobytes;
-  }
-  return kilobytes * 1024;
-}
 
 }  // namespace
 
@@ -47,8 +38,9 @@ void ProgressWriter::Flush() {
   storage::ProgressReport report = newest_;
   lock.unlock();
   report.peak_memory_bytes = PeakMemoryBytes();
-  // A lost report does no harm, and the next one replaces it.
-  storage::Report(database_, attempt_, report).IgnoreError();
+  if (!absl::IsUnavailable(storage::Report(database_, attempt_, report))) return;
+  lock.lock();
+  unwritten_ = true;
 }
 
 }  // namespace maitre

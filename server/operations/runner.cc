@@ -1,11 +1,18 @@
 #include "server/operations/runner.h"
 
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
 #include <csignal>
 #include <optional>
 #include <utility>
 
+#include "absl/time/clock.h"
 #include "engine/records/status.h"
 #include "server/log.h"
+#include "server/operations/capacity.h"
 #include "server/operations/worker.h"
 #include "storage/process.h"
 
@@ -17,70 +24,132 @@ using storage::Process;
 // Also the longest that a cancelled operation runs on.
 constexpr absl::Duration kRenewalPeriod = absl::Milliseconds(500);
 
-// A worker that reports nothing for this long is taken to hang.
-constexpr absl::Duration kLongestSilence = absl::Minutes(60);
+// The rest of the memory is left to serving and to PostgreSQL.
+constexpr double kWorkersShare = 0.75;
 
-absl::Status CrashError(const Process::Exit& exit) {
-  return absl::InternalError(absl::StrCat(
-      "the operation's process ended with ", exit.ToString(), "; ",
-      exit.signal == SIGKILL ? "the machine may have run out of memory"
-                             : "a plugin in the recipe may be at fault, so see the server's log"));
+WorkerOptions WithDefaults(WorkerOptions options) {
+  const Capacity capacity = Capacity::OfMachine().WithinControlGroups();
+  if (options.threads == 0) options.threads = capacity.cores;
+  if (options.memory_bytes == 0) {
+    options.memory_bytes = kWorkersShare * capacity.memory_bytes / std::max(options.count, 1);
+  }
+  return options;
+}
+
+storage::Claimant ThisProcess(const Registry& registry) {
+  std::array<char, HOST_NAME_MAX + 1> host{};
+  gethostname(host.data(), HOST_NAME_MAX);
+  storage::Claimant claimant = {absl::StrCat(host.data(), ":", getpid()), {}};
+  for (const v1::Component& each : registry.Describe()) claimant.plugins.insert(each.plugin());
+  return claimant;
+}
+
+std::string NameOf(storage::Attempt attempt) {
+  return absl::StrCat("operation ", attempt.operation_id, ", attempt ", attempt.number);
+}
+
+// Where one of these writes fails, the lease lapses and the operation is tried again all the same.
+
+absl::Status HandBack(storage::Database& database, storage::Attempt attempt) {
+  storage::Release(database, attempt).IgnoreError();
+  return absl::OkStatus();
+}
+
+absl::Status Retry(storage::Database& database, storage::Attempt attempt, absl::string_view why) {
+  LogWarning(absl::StrCat(NameOf(attempt), ": its process ", why));
+  storage::Abandon(database, attempt).IgnoreError();
+  return absl::OkStatus();
+}
+
+absl::Status Conclude(storage::Database& database, storage::Attempt attempt, Process::Exit exit,
+                      const WorkerOptions& options) {
+  // A service manager sends SIGTERM to the worker as well when it stops the server.
+  if (exit.signal == SIGTERM) return HandBack(database, attempt);
+  if (exit.signal == SIGKILL) return Retry(database, attempt, "was killed");
+  switch (exit.code) {
+    case kWorkerRecorded:
+      return absl::OkStatus();
+    case kWorkerLostDatabase:
+      return Retry(database, attempt, "lost the database");
+    case kWorkerOutOfMemory:
+      return absl::ResourceExhaustedError(
+          absl::StrCat("the operation needs more than its ", options.memory_bytes >> 20,
+                       " MB of memory; use a smaller recipe or dataset, or start maitre-server "
+                       "with a larger --worker-memory or fewer --worker-threads"));
+    default:
+      return absl::InternalError(
+          absl::StrCat("the operation's process ended with ", exit.ToString(),
+                       "; a plugin in the recipe may be at fault, so see the server's log"));
+  }
 }
 
 }  // namespace
 
-Runner::Runner(storage::Database& database, std::vector<std::filesystem::path> plugin_folders)
-    : database_(database),
+Runner::Runner(const std::string& database_url, const Registry& registry,
+               std::vector<std::filesystem::path> plugin_folders, WorkerOptions options)
+    : database_(database_url, options.count),
+      registry_(registry),
       plugin_folders_(std::move(plugin_folders)),
-      thread_([this](const std::stop_token& stop) { Run(stop); }) {}
+      options_(WithDefaults(options)) {
+  if (options_.count == 0) return;
+  LogInfo(absl::StrCat("running operations ", options_.count, " at a time, each with ",
+                       options_.threads, " threads and ", options_.memory_bytes >> 20, " MB"));
+  for (int i = 0; i < options_.count; ++i) {
+    threads_.emplace_back([this](const std::stop_token& stop) { Run(stop); });
+  }
+}
+
+// All stop before any is joined, or one would take up what another has just handed back.
+Runner::~Runner() {
+  for (std::jthread& thread : threads_) thread.request_stop();
+}
 
 void Runner::Wake() {
   const std::lock_guard lock(mutex_);
-  awake_ = true;
-  woken_.notify_one();
+  ++wakings_;
+  woken_.notify_all();
 }
 
 void Runner::Run(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
-    const absl::StatusOr<std::optional<storage::Attempt>> claimed = storage::Claim(database_);
+    const uint64_t wakings = wakings_;
+    const auto claimed = storage::Claim(database_, ThisProcess(registry_));
     if (!claimed.ok() || !*claimed) {
       std::unique_lock lock(mutex_);
-      woken_.wait(lock, stop, [this] { return std::exchange(awake_, false); });
+      woken_.wait(lock, stop, [&] { return wakings_ != wakings; });
       continue;
     }
     const storage::Attempt attempt = **claimed;
-    const std::string name = absl::StrCat("operation ", attempt.operation_id);
-    LogInfo(absl::StrCat(name, ": starting attempt ", attempt.number));
-    const absl::Status status = Supervise(attempt, stop);
-    if (!status.ok()) {
-      LogWarning(At(name, status).message());
-      // If this fails too, the lease lapses and the operation is tried again.
+    LogInfo(absl::StrCat(NameOf(attempt), ": started"));
+    if (const absl::Status status = Supervise(attempt, stop); !status.ok()) {
+      LogWarning(At(NameOf(attempt), status).message());
       storage::Fail(database_, attempt, status).IgnoreError();
     }
-    LogInfo(absl::StrCat(name, ": attempt ", attempt.number, " is over"));
+    LogInfo(absl::StrCat(NameOf(attempt), ": over"));
   }
 }
 
 absl::Status Runner::Supervise(storage::Attempt attempt, const std::stop_token& stop) {
-  ASSIGN_OR_RETURN(Process worker,
-                   Process::Spawn(WorkerCommand(database_.url(), plugin_folders_, attempt)));
+  ASSIGN_OR_RETURN(Process worker, Process::Spawn(WorkerCommand(database_.url(), plugin_folders_,
+                                                                options_, attempt)));
+  absl::Time last_seen_running = absl::Now();
   while (true) {
     const std::optional<Process::Exit> exit = worker.Wait(kRenewalPeriod);
-    // A service manager sends SIGTERM to the worker as well when it stops the server.
-    if (stop.stop_requested() || (exit && exit->signal == SIGTERM)) {
-      storage::Release(database_, attempt).IgnoreError();
-      return absl::OkStatus();
-    }
-    if (exit) {
-      const bool orderly = exit->code == kWorkerRecorded || exit->code == kWorkerLostDatabase;
-      return orderly ? absl::OkStatus() : CrashError(*exit);
+    if (exit) return Conclude(database_, attempt, *exit, options_);
+    if (stop.stop_requested()) return HandBack(database_, attempt);
+
+    if (!worker.paused()) last_seen_running = absl::Now();
+    if (absl::Now() - last_seen_running > storage::kLease) {
+      return Retry(database_, attempt, "was paused for longer than its lease");
     }
     const absl::StatusOr<absl::Duration> silence = storage::Renew(database_, attempt);
-    if (absl::IsAborted(silence.status())) return absl::OkStatus();  // Done, or cancelled.
-    if (silence.ok() && *silence > kLongestSilence) {
-      return absl::DeadlineExceededError(absl::StrCat("the operation made no progress for ",
-                                                      absl::FormatDuration(kLongestSilence),
-                                                      "; a plugin in the recipe may hang"));
+    // It is done, cancelled, or another's.
+    if (absl::IsAborted(silence.status())) return absl::OkStatus();
+    if (silence.ok() && *silence > options_.longest_silence) {
+      return absl::DeadlineExceededError(absl::StrCat(
+          "the operation made no progress for ", absl::FormatDuration(options_.longest_silence),
+          "; a plugin in the recipe may hang. If it is only slow, start maitre-server with a "
+          "longer --worker-timeout"));
     }
   }
 }

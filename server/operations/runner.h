@@ -1,37 +1,48 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
+#include <cstdint>
 #include <filesystem>
 #include <mutex>
+#include <string>
 #include <thread>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "engine/pipeline/registry.h"
+#include "server/operations/worker_options.h"
 #include "storage/database.h"
 #include "storage/queue.h"
 
 namespace maitre {
 
-// Takes operations from the queue and runs each in a worker process, one at a time because each
-// uses every core. Destroying it kills the worker and puts its operation back in the queue.
+// Takes from the queue the operations that `registry` has the plugins for, and runs each in a
+// worker process. It holds their leases at the server's own priority and on connections of its own,
+// so neither a busy machine nor busy clients make one lapse. Destroying it kills the workers and
+// puts their operations back in the queue.
 class Runner {
  public:
-  Runner(storage::Database& database, std::vector<std::filesystem::path> plugin_folders);
+  Runner(const std::string& database_url, const Registry& registry,
+         std::vector<std::filesystem::path> plugin_folders, WorkerOptions options);
+  ~Runner();
 
   // Has it look at the queue, which it otherwise does only when it finishes an operation.
   void Wake();
 
  private:
   void Run(const std::stop_token& stop);
-  // Returns once the attempt's worker is gone.
+  // Returns once the attempt's worker is gone, with the error to record if there is one.
   absl::Status Supervise(storage::Attempt attempt, const std::stop_token& stop);
 
-  storage::Database& database_;
+  storage::Database database_;
+  const Registry& registry_;
   const std::vector<std::filesystem::path> plugin_folders_;
+  const WorkerOptions options_;
   std::mutex mutex_;
   std::condition_variable_any woken_;
-  bool awake_ = false;
-  std::jthread thread_;
+  std::atomic<uint64_t> wakings_ = 0;
+  std::vector<std::jthread> threads_;
 };
 
 }  // namespace maitre

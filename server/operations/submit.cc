@@ -19,6 +19,16 @@ namespace {
 
 constexpr size_t kLongestRequestId = 128;
 
+// A request as it will run.
+struct Completed {
+  void Needs(const Recipe& recipe) {
+    for (const auto& [name, version] : recipe.Plugins()) plugins.insert(name);
+  }
+
+  v1::Operation operation;
+  std::set<std::string> plugins;
+};
+
 absl::Status ResolveInPlace(storage::Database& database, const Registry& registry, v1::Task task,
                             v1::Candidate& candidate) {
   if (candidate.has_model()) {
@@ -54,10 +64,8 @@ absl::StatusOr<bool> PinAsItIs(storage::Database& database, const v1::EvaluateRe
   return true;
 }
 
-// Each Complete gives an Operation that holds the request as it will run.
-
-absl::StatusOr<v1::Operation> Complete(storage::Database& database, const Registry& registry,
-                                       v1::TrainRequest request) {
+absl::StatusOr<Completed> Complete(storage::Database& database, const Registry& registry,
+                                   v1::TrainRequest request) {
   if (request.name().empty()) request.set_name(std::string(DefaultModelName(request.task())));
   RETURN_IF_ERROR(storage::CheckName("model", request.name()));
   // A version for the other task would break everyone who uses the name.
@@ -67,13 +75,15 @@ absl::StatusOr<v1::Operation> Complete(storage::Database& database, const Regist
     RETURN_IF_ERROR(CheckTask(request.name(), newest->task(), request.task()));
   }
   RETURN_IF_ERROR(ResolveInPlace(database, registry, request.task(), *request.mutable_candidate()));
-  v1::Operation operation;
-  *operation.mutable_train() = std::move(request);
-  return operation;
+  ASSIGN_OR_RETURN(const Recipe recipe, RecipeOf(registry, request.task(), request.candidate()));
+  Completed completed;
+  completed.Needs(recipe);
+  *completed.operation.mutable_train() = std::move(request);
+  return completed;
 }
 
-absl::StatusOr<v1::Operation> Complete(storage::Database& database, const Registry& registry,
-                                       v1::EvaluateRequest request) {
+absl::StatusOr<Completed> Complete(storage::Database& database, const Registry& registry,
+                                   v1::EvaluateRequest request) {
   RETURN_IF_ERROR(ExpandStudy(request));
   if (const v1::HoursProtocol& protocol = request.protocol().hours(); protocol.has_test_dataset()) {
     RETURN_IF_ERROR(storage::CheckName("dataset", protocol.test_dataset()));
@@ -89,10 +99,11 @@ absl::StatusOr<v1::Operation> Complete(storage::Database& database, const Regist
           absl::StrCat("two candidates are named \"", candidate.name(), "\"; rename or drop one"));
     }
   }
-  RETURN_IF_ERROR(Experiment::Plan(registry, request, materials).status());
-  v1::Operation operation;
-  *operation.mutable_evaluate() = std::move(request);
-  return operation;
+  ASSIGN_OR_RETURN(const Experiment experiment, Experiment::Plan(registry, request, materials));
+  Completed completed;
+  for (const Contender& contender : experiment.contenders) completed.Needs(contender.recipe);
+  *completed.operation.mutable_evaluate() = std::move(request);
+  return completed;
 }
 
 absl::StatusOr<v1::Operation> Queue(storage::Database& database, const Registry& registry,
@@ -110,8 +121,9 @@ absl::StatusOr<v1::Operation> Queue(storage::Database& database, const Registry&
   }
   RETURN_IF_ERROR(storage::CheckName("dataset", request.dataset()));
   ASSIGN_OR_RETURN(const auto dataset, storage::GetDataset(database, request.dataset()));
-  ASSIGN_OR_RETURN(const v1::Operation operation, Complete(database, registry, request));
-  return storage::AddOperation(database, operation, request.request_id(), dataset.newest());
+  ASSIGN_OR_RETURN(const Completed completed, Complete(database, registry, request));
+  return storage::AddOperation(database, completed.operation, request.request_id(),
+                               dataset.newest(), completed.plugins);
 }
 
 }  // namespace

@@ -1,22 +1,25 @@
 #include "server/operations/worker.h"
 
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <unistd.h>
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
 
-#include <algorithm>
 #include <csignal>
 #include <cstdlib>
-#include <fstream>
 #include <new>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/time/clock.h"
 #include "engine/hours/training_choice.h"
 #include "engine/learning.h"
 #include "engine/presets.h"
 #include "engine/records/status.h"
 #include "server/log.h"
 #include "server/operations/materials.h"
+#include "server/operations/own_memory.h"
 #include "server/operations/progress_writer.h"
 #include "storage/datasets.h"
 
@@ -28,21 +31,45 @@ constexpr char kDatabaseVariable[] = "MAITRE_WORKER_DATABASE";
 
 constexpr int kNiceness = 10;
 
+// How the plugin SDK reports a refused allocation.
+constexpr char kOutOfMemory[] = "out of memory";
+
+// Long enough for PostgreSQL to restart, or for a standby to take over.
+constexpr absl::Duration kLongestOutage = absl::Minutes(2);
+constexpr absl::Duration kReconnectPeriod = absl::Milliseconds(250);
+
 // The shares of an operation's progress before and after the engine's part.
 constexpr double kLoaded = 0.05;
 constexpr double kLearned = 0.98;
 
-// Makes this process give way to the server: for time, and when memory runs out.
+// Makes this process give way to the server. SCHED_BATCH keeps its threads from cutting in when
+// they wake. SCHED_IDLE would leave them 0.3% of a core that something else wants, where this
+// leaves 10%.
 void GiveWay() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   prctl(PR_SET_NAME, "maitre-worker");
   // Linux keeps a priority for each thread, and libraries have started some already.
   setpriority(PRIO_PGRP, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);
-  std::ofstream("/proc/self/oom_score_adj") << 1000;
-  rlimit data{};
-  getrlimit(RLIMIT_DATA, &data);
-  data.rlim_cur = std::min<rlim_t>(data.rlim_cur, sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  setrlimit(RLIMIT_DATA, &data);
+  const sched_param none{};
+  if (sched_getscheduler(0) == SCHED_OTHER) sched_setscheduler(0, SCHED_BATCH, &none);
+}
+
+// Repeats a step while the database is away, so that a restart does not cost the work so far. The
+// fence makes that safe for a write whose commit went through unheard.
+template <typename Step>
+auto OutlastOutage(const Step& step) {
+  const absl::Time deadline = absl::Now() + kLongestOutage;
+  while (true) {
+    auto result = step();
+    absl::Status status;
+    if constexpr (std::is_same_v<decltype(result), absl::Status>) {
+      status = result;
+    } else {
+      status = result.status();
+    }
+    if (!absl::IsUnavailable(status) || absl::Now() > deadline) return result;
+    absl::SleepFor(kReconnectPeriod);
+  }
 }
 
 // Where hours are learned from a sample of the restaurants, the others' reviews stay on disk.
@@ -50,9 +77,9 @@ absl::StatusOr<Snapshot> LoadNeeded(storage::Database& database, const Registry&
                                     const v1::Operation& request, storage::DatasetRevision data) {
   if (request.train().task() != v1::HOURS) return storage::LoadSnapshot(database, data);
   ASSIGN_OR_RETURN(const Recipe recipe, RecipeOf(registry, v1::HOURS, request.train().candidate()));
-  ASSIGN_OR_RETURN(const auto stored, storage::LoadBusinesses(database, data));
+  ASSIGN_OR_RETURN(const Snapshot listings, storage::LoadListings(database, data));
   std::vector<const v1::Business*> businesses;
-  for (const storage::ListedBusiness& each : stored) businesses.push_back(&each.business);
+  for (const v1::Business& each : listings.businesses()) businesses.push_back(&each);
   const std::optional<std::vector<std::string>> sample = TrainingSample(recipe, businesses);
   return sample ? storage::LoadSnapshot(database, data, *sample)
                 : storage::LoadSnapshot(database, data);
@@ -64,11 +91,13 @@ absl::Status Work(storage::Database& database, absl::Span<const std::filesystem:
   const Progress progress = writer.progress();
   progress.Report("loading reviews", 0);
   ASSIGN_OR_RETURN(const Registry registry, Registry::Load(plugins));
-  ASSIGN_OR_RETURN(const auto assignment, storage::ReadAssignment(database, attempt));
-  ASSIGN_OR_RETURN(const Snapshot snapshot,
-                   LoadNeeded(database, registry, assignment.request, assignment.data));
-
+  ASSIGN_OR_RETURN(const auto assignment,
+                   OutlastOutage([&] { return storage::ReadAssignment(database, attempt); }));
   const v1::Operation& request = assignment.request;
+  ASSIGN_OR_RETURN(const Snapshot snapshot, OutlastOutage([&] {
+                     return LoadNeeded(database, registry, request, assignment.data);
+                   }));
+
   const Progress learning = progress.Part(kLoaded, kLearned);
   const auto announce_storing = [&] {
     progress.Report("storing the result", kLearned);
@@ -78,28 +107,32 @@ absl::Status Work(storage::Database& database, absl::Span<const std::filesystem:
     ASSIGN_OR_RETURN(const TrainedModel model,
                      Train(registry, request.train(), snapshot, learning));
     announce_storing();
-    return storage::PublishModel(database, attempt, model.description, model.artifact);
+    return OutlastOutage([&] {
+      return storage::PublishModel(database, attempt, model.description, model.artifact);
+    });
   }
-  ASSIGN_OR_RETURN(const Materials materials, LoadMaterials(database, request.evaluate()));
+  ASSIGN_OR_RETURN(const Materials materials,
+                   OutlastOutage([&] { return LoadMaterials(database, request.evaluate()); }));
   std::vector<v1::HeldOutReview> kept;
-  ASSIGN_OR_RETURN(v1::Evaluation evaluation,
+  ASSIGN_OR_RETURN(const v1::Evaluation evaluation,
                    Evaluate(registry, request.evaluate(), snapshot, learning, materials, &kept));
   announce_storing();
-  return storage::PublishEvaluation(database, attempt, std::move(evaluation), kept);
+  return OutlastOutage(
+      [&] { return storage::PublishEvaluation(database, attempt, evaluation, kept); });
 } catch (const std::bad_alloc&) {
-  return absl::ResourceExhaustedError(
-      "the operation ran out of memory; use a smaller recipe or dataset, or a larger machine");
+  return absl::ResourceExhaustedError(kOutOfMemory);
 }
 
 }  // namespace
 
 storage::Command WorkerCommand(const std::string& database_url,
                                absl::Span<const std::filesystem::path> plugin_folders,
-                               storage::Attempt attempt) {
+                               const WorkerOptions& options, storage::Attempt attempt) {
   // This path names the running build even after an upgrade has replaced the file.
   storage::Command command = {
       .arguments = {"/proc/self/exe", kWorkerFlag, absl::StrCat(attempt.operation_id),
-                    absl::StrCat(attempt.number)},
+                    absl::StrCat(attempt.number), absl::StrCat(options.threads),
+                    absl::StrCat(options.memory_bytes)},
       .environment = {absl::StrCat(kDatabaseVariable, "=", database_url)},
       .descriptors = {{STDERR_FILENO, STDOUT_FILENO}}};
   command.arguments.insert(command.arguments.end(), plugin_folders.begin(), plugin_folders.end());
@@ -109,18 +142,25 @@ storage::Command WorkerCommand(const std::string& database_url,
 int RunWorker(const std::vector<std::string>& arguments) {
   const char* url = std::getenv(kDatabaseVariable);
   storage::Attempt attempt;
-  if (url == nullptr || arguments.size() < 2 ||
+  WorkerOptions options;
+  if (url == nullptr || arguments.size() < 4 ||
       !absl::SimpleAtoi(arguments[0], &attempt.operation_id) ||
-      !absl::SimpleAtoi(arguments[1], &attempt.number)) {
+      !absl::SimpleAtoi(arguments[1], &attempt.number) ||
+      !absl::SimpleAtoi(arguments[2], &options.threads) ||
+      !absl::SimpleAtoi(arguments[3], &options.memory_bytes)) {
     LogWarning(absl::StrCat(kWorkerFlag, " is only for the server's own use; leave it out"));
     return EXIT_FAILURE;
   }
   GiveWay();
+  LimitMemory(options.memory_bytes, kWorkerOutOfMemory);
   storage::Database database(url);
-  const std::vector<std::filesystem::path> plugins(arguments.begin() + 2, arguments.end());
-  absl::Status status = Work(database, plugins, attempt);
+  const std::vector<std::filesystem::path> plugins(arguments.begin() + 4, arguments.end());
+  const tbb::global_control most(tbb::global_control::max_allowed_parallelism, options.threads);
+  absl::Status status =
+      tbb::task_arena(options.threads).execute([&] { return Work(database, plugins, attempt); });
+  if (absl::EndsWith(status.message(), kOutOfMemory)) return kWorkerOutOfMemory;
   if (!status.ok() && !absl::IsUnavailable(status)) {
-    status = storage::Fail(database, attempt, status);
+    status = OutlastOutage([&] { return storage::Fail(database, attempt, status); });
   }
   if (status.ok() || absl::IsAborted(status)) return kWorkerRecorded;
   LogWarning(At(absl::StrCat("operation ", attempt.operation_id), status).message());

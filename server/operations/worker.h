@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/types/span.h"
+#include "server/operations/worker_options.h"
 #include "storage/process.h"
 #include "storage/queue.h"
 
@@ -14,14 +15,15 @@ namespace maitre {
 
 inline constexpr char kWorkerFlag[] = "--worker";
 
-// A worker's exit codes. Neither is 0 or 1, which a plugin that calls exit() would give.
+// A worker's exit codes. None is 0 or 1, which a plugin that calls exit() would give.
 inline constexpr int kWorkerRecorded = 80;      // The operation needs no more from this attempt.
-inline constexpr int kWorkerLostDatabase = 81;  // It runs again once its lease lapses.
+inline constexpr int kWorkerLostDatabase = 81;  // It should run again.
+inline constexpr int kWorkerOutOfMemory = 82;
 
-// The worker dies with the thread that spawns it.
+// The worker dies with the thread that spawns it. `options` has its defaults filled in.
 storage::Command WorkerCommand(const std::string& database_url,
                                absl::Span<const std::filesystem::path> plugin_folders,
-                               storage::Attempt attempt);
+                               const WorkerOptions& options, storage::Attempt attempt);
 
 // The worker's main function, given the arguments after kWorkerFlag.
 int RunWorker(const std::vector<std::string>& arguments);

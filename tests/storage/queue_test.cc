@@ -40,9 +40,12 @@ class QueueTest : public DatabaseTest {
     request.mutable_train()->set_dataset("city");
     return Ok(AddOperation(database_, request, request_id, data_)).id();
   }
+  std::optional<Attempt> TryClaim(std::set<std::string> plugins = {}) {
+    return Ok(Claim(database_, {"host:1", std::move(plugins)}));
+  }
   Attempt Start() {
     Add();
-    return Ok(Claim(database_)).value();
+    return TryClaim().value();
   }
   v1::Model Publish(absl::string_view artifact = "weights") {
     const Attempt attempt = Start();
@@ -63,19 +66,19 @@ TEST_F(QueueTest, ARepeatedRequestIdGivesTheFirstOperation) {
 }
 
 TEST_F(QueueTest, ConcurrentClaimsTakeDifferentOperations) {
-  std::vector<std::future<absl::StatusOr<std::optional<Attempt>>>> claims(6);
+  std::vector<std::future<std::optional<Attempt>>> claims(6);
   for (size_t i = 0; i < claims.size(); ++i) Add();
-  for (auto& claim : claims) claim = std::async(std::launch::async, Claim, std::ref(database_));
+  for (auto& claim : claims) claim = std::async(std::launch::async, [&] { return TryClaim(); });
   std::set<int32_t> taken;
-  for (auto& claim : claims) taken.insert(Ok(claim.get()).value().operation_id);
+  for (auto& claim : claims) taken.insert(claim.get().value().operation_id);
   EXPECT_EQ(taken.size(), claims.size());
-  EXPECT_FALSE(Ok(Claim(database_)));
+  EXPECT_FALSE(TryClaim());
 }
 
 TEST_F(QueueTest, OnlyTheNewestAttemptPublishesAndOnlyOnce) {
   const Attempt paused = Start();
   Ok(ExpireLeases(database_));
-  const Attempt newest = Ok(Claim(database_)).value();
+  const Attempt newest = TryClaim().value();
   EXPECT_THAT(Renew(database_, paused), Fails(kAborted, "another attempt"));
   EXPECT_THAT(PublishModel(database_, paused, description_, "a"), Fails(kAborted, "attempt"));
   Ok(PublishModel(database_, newest, description_, "b"));
@@ -87,13 +90,50 @@ TEST_F(QueueTest, LapsesAreBoundedButReleasesAreNot) {
   Attempt attempt = Start();
   for (int i = 0; i < 2 * kMostLapses; ++i) {
     Ok(Release(database_, attempt));
-    attempt = Ok(Claim(database_)).value();
+    attempt = TryClaim().value();
   }
   for (int lapses = 1; lapses <= kMostLapses; ++lapses) {
     Ok(ExpireLeases(database_));
-    EXPECT_EQ(Ok(Claim(database_)).has_value(), lapses < kMostLapses);
+    EXPECT_EQ(TryClaim().has_value(), lapses < kMostLapses);
   }
   EXPECT_EQ(Ok(GetOperation(database_, attempt.operation_id)).state(), v1::Operation::FAILED);
+}
+
+TEST_F(QueueTest, AnAbandonedAttemptIsALapseThatNeedsNoWait) {
+  const int32_t id = Add();
+  for (int i = 0; i < kMostLapses; ++i) Ok(Abandon(database_, TryClaim().value()));
+  EXPECT_FALSE(TryClaim());
+  EXPECT_THAT(Ok(GetOperation(database_, id)).error().message(), testing::HasSubstr("3 times"));
+}
+
+TEST_F(QueueTest, AnOperationWaitsForAClaimantWithItsPlugins) {
+  const int32_t special = Ok(AddOperation(database_, {}, "", data_, {"common", "rare"})).id();
+  const int32_t plain = Add();
+  EXPECT_EQ(TryClaim({"common"}).value().operation_id, plain);
+  EXPECT_FALSE(TryClaim({"common"}));
+  EXPECT_EQ(Ok(GetOperation(database_, special)).stage(),
+            "waiting for a worker that has the plugin rare");
+  EXPECT_EQ(TryClaim({"common", "other", "rare"}).value().operation_id, special);
+  const v1::Operation running = Ok(GetOperation(database_, special));
+  EXPECT_EQ(running.stage(), "");
+  EXPECT_EQ(running.worker(), "host:1");
+}
+
+TEST_F(QueueTest, AFullQueueRefusesAllButARetry) {
+  const int32_t first = Add("first");
+  for (int i = 1; i < kMostUnfinished; ++i) Add();
+  EXPECT_THAT(AddOperation(database_, {}, "", data_), Fails(kResourceExhausted, "cancel"));
+  EXPECT_EQ(Add("first"), first);
+  Ok(CancelOperation(database_, first));
+  Ok(AddOperation(database_, {}, "", data_));
+}
+
+TEST_F(QueueTest, AProcessPausedInAReportHoldsUpNoCancellation) {
+  const Attempt attempt = Start();
+  Transaction paused = Ok(database_.Begin(Access::kBriefWrite));
+  Ok(paused.Run("UPDATE operations SET stage = 'paused'"));
+  EXPECT_EQ(Ok(CancelOperation(database_, attempt.operation_id)).stage(), "");
+  EXPECT_FALSE(paused.Commit().ok());
 }
 
 TEST_F(QueueTest, ACancelledOperationPublishesNothingAndCanBeDeleted) {
