@@ -2,26 +2,38 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory_resource>
 #include <numeric>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
 
 namespace maitre {
+namespace {
+
+absl::string_view Keep(absl::string_view bytes, std::pmr::memory_resource& arena) {
+  if (bytes.empty()) return {};
+  void* copy = std::memcpy(arena.allocate(bytes.size(), 1), bytes.data(), bytes.size());
+  return {static_cast<const char*>(copy), bytes.size()};
+}
+
+}  // namespace
+
+// Ids lie apart from texts, so that sorting by them stays in the cache.
+struct Snapshot::Bytes {
+  std::pmr::monotonic_buffer_resource ids;
+  std::pmr::monotonic_buffer_resource texts;
+};
+
+Snapshot::Builder::Builder() : bytes_(std::make_shared<Bytes>()) {}
 
 void Snapshot::Builder::Add(v1::Business business) { businesses_.push_back(std::move(business)); }
 
 void Snapshot::Builder::Add(const Review& review) {
   Review& kept = reviews_.emplace_back(review);
-  for (absl::string_view* field : {&kept.key, &kept.business_id, &kept.user_id, &kept.text}) {
-    *field = Keep(*field);
-  }
-}
-
-absl::string_view Snapshot::Builder::Keep(absl::string_view bytes) {
-  if (bytes.empty()) return {};
-  void* copy = std::memcpy(bytes_->allocate(bytes.size(), 1), bytes.data(), bytes.size());
-  return {static_cast<const char*>(copy), bytes.size()};
+  for (absl::string_view* id : {&kept.key, &kept.business_id, &kept.user_id})
+    *id = Keep(*id, bytes_->ids);
+  kept.text = Keep(kept.text, bytes_->texts);
 }
 
 Snapshot Snapshot::Builder::Build() && {
@@ -55,6 +67,12 @@ Snapshot Snapshot::Builder::Build() && {
     std::ranges::sort(sorted.data() + starts[i], sorted.data() + starts[i + 1], {}, &Review::key);
   }
   return snapshot;
+}
+
+void Snapshot::DropReviews() {
+  bytes_.reset();
+  reviews_ = std::vector<Review>();
+  std::ranges::fill(starts_, 0);
 }
 
 std::optional<size_t> Snapshot::Find(absl::string_view business_id) const {

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <memory_resource>
 #include <optional>
 #include <vector>
 
@@ -15,12 +14,17 @@ namespace maitre {
 
 // Businesses and their reviews, in memory and immutable: one revision of a dataset, or a part of
 // one. Businesses are in the order of their ids and reviews in the order of business and key, so
-// nothing computed from a snapshot depends on the order in which its rows arrived.
+// nothing computed from a snapshot depends on the order in which its rows arrived. Copies
+// share the bytes that reviews point to.
 class Snapshot {
+  struct Bytes;
+
  public:
   // Collects records in any order. Ids and keys must not repeat.
   class Builder {
    public:
+    Builder();
+
     void Add(v1::Business business);
     // Copies the bytes that the review points to.
     void Add(const Review& review);
@@ -28,10 +32,7 @@ class Snapshot {
     Snapshot Build() &&;
 
    private:
-    absl::string_view Keep(absl::string_view bytes);
-
-    std::unique_ptr<std::pmr::monotonic_buffer_resource> bytes_ =
-        std::make_unique<std::pmr::monotonic_buffer_resource>();
+    std::shared_ptr<Bytes> bytes_;
     std::vector<v1::Business> businesses_;
     std::vector<Review> reviews_;
   };
@@ -47,10 +48,13 @@ class Snapshot {
   // The position of a business in businesses().
   std::optional<size_t> Find(absl::string_view business_id) const;
 
+  // Frees the reviews, which are nearly all of its memory. The businesses stay where they are.
+  void DropReviews();
+
  private:
   Snapshot() = default;
 
-  std::unique_ptr<std::pmr::monotonic_buffer_resource> bytes_;
+  std::shared_ptr<const Bytes> bytes_;
   std::vector<v1::Business> businesses_;
   std::vector<Review> reviews_;
   std::vector<size_t> starts_;  // Of each business's reviews, then their end.

@@ -223,6 +223,9 @@ enum {
   MAITRE_TAKES_WEIGHTS = 2,
   MAITRE_NEEDS_FEATURES = 4, /* For a scorer: it is refused in a pipeline with no features. */
   MAITRE_GIVES_MARGINS = 8,  /* Its own decision is yes where a score is above 0. */
+  /* For an extractor: it never reads MaitreReview.text. Where all of a recipe's say so, the host
+   * frees the text before it trains, and leaves that field empty. */
+  MAITRE_IGNORES_RAW_TEXT = 16,
 };
 
 typedef struct MaitreParameter {

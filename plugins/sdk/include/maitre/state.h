@@ -33,6 +33,13 @@ class State {
     (Move(fields), ...);
   }
 
+  // Bytes with no size before them, and no copy: Put saves them, and Take points into those loaded.
+  void Put(std::string_view bytes) { writer_(bytes); }
+  std::string_view Take(uint64_t size) {
+    Require(size, 1);
+    return std::exchange(unread_, unread_.substr(size)).substr(0, size);
+  }
+
  private:
   template <typename T>
   static constexpr bool kHasTransfer = requires(T& field, State& state) {
@@ -65,9 +72,8 @@ class State {
   }
 
   void MoveBytes(void* data, size_t size) {
-    if (!loading()) return writer_({static_cast<const char*>(data), size});
-    Require(size, 1);
-    unread_.remove_prefix(unread_.copy(static_cast<char*>(data), size));
+    if (!loading()) return Put({static_cast<const char*>(data), size});
+    Take(size).copy(static_cast<char*>(data), size);
   }
 
   void Require(uint64_t count, size_t item_size) const {
