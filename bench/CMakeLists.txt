@@ -1,9 +1,15 @@
-add_executable(write-features write_features.cc)
-target_link_libraries(write-features PRIVATE maitre_engine maitre_ingest)
-target_compile_definitions(write-features PRIVATE
+maitre_library(maitre_driver SOURCES driver.cc DEPS maitre_engine PRIVATE_DEPS maitre_ingest)
+target_compile_definitions(maitre_driver PRIVATE
                            BUILT_IN_PLUGINS="${PROJECT_BINARY_DIR}/${MAITRE_PLUGIN_DIR}")
-set_target_properties(write-features PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
-maitre_warnings(write-features)
+
+foreach(source time_taste write_features)
+  string(REPLACE _ - program ${source})
+  add_executable(${program} ${source}.cc)
+  target_link_libraries(${program} PRIVATE maitre_driver)
+  add_dependencies(${program} maitre_plugins)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+  maitre_warnings(${program})
+endforeach()
 
 add_executable(load load.cc)
 target_link_libraries(load PRIVATE maitre_services)

@@ -1,0 +1,113 @@
+// Times the per-user models and the topic models on data that is in memory, as their peers are.
+//
+//   time-taste grid DATA_FOLDER POSITIVE_WORDS NEGATIVE_WORDS USERS [CLASSIFIER_TO_LEAVE_OUT]
+//     Validates and tests the write-up's grid for the heaviest users. Prints the seconds, the
+//     number of users, and each pipeline's AUC.
+//   time-taste vote DATA_FOLDER POSITIVE_WORDS NEGATIVE_WORDS USER_ID BUSINESS_ID...
+//     Goes from text to shares of these restaurants, with each of the grid's four linear SVMs by
+//     itself. Prints a line for each: the seconds, then the shares.
+//   time-taste fit MATRIX COLUMNS STEP OUT_FILE
+//     Fits a transform to the compressed rows MATRIX.starts, MATRIX.indices and MATRIX.values, and
+//     transforms them. Prints the seconds, and writes the state that the component saves.
+#include <fstream>
+#include <iostream>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_join.h"
+#include "bench/driver.h"
+#include "engine/pipeline/instance.h"
+#include "engine/pipeline/word_lists.h"
+#include "engine/presets.h"
+#include "engine/records/status.h"
+#include "engine/taste/grid.h"
+
+namespace maitre {
+namespace {
+
+using Words = absl::Span<const std::string>;
+
+absl::StatusOr<VotingRules> PaperRules(const Registry& registry, const std::string& positive,
+                                       const std::string& negative) {
+  v1::Candidate candidate;
+  candidate.set_preset("paper");
+  (*candidate.mutable_settings())[kPositiveWords] = positive;
+  (*candidate.mutable_settings())[kNegativeWords] = negative;
+  ASSIGN_OR_RETURN(const Recipe recipe, RecipeOf(registry, v1::TASTE, candidate));
+  return VotingRules::Of(recipe);
+}
+
+absl::Status TimeGrid(const Snapshot& snapshot, VotingRules rules, Words words) {
+  v1::TasteProtocol protocol;
+  protocol.set_heaviest_users(std::stoi(words[0]));
+  ASSIGN_OR_RETURN(const TestSplit split, TestSplit::Of(snapshot, protocol, 0));
+  rules.users = snapshot.reviews().size();
+  for (size_t i = rules.pipelines.size(); i-- > 0;) {
+    if (words.back() != rules.pipelines[i].learner->component->name) continue;
+    rules.pipelines.erase(rules.pipelines.begin() + i);
+    rules.names.erase(rules.names.begin() + i);
+  }
+
+  const Stopwatch stopwatch;
+  ASSIGN_OR_RETURN(const Grid grid, Grid::Run(rules, snapshot, split, {.parallel = true}));
+  std::cout << stopwatch.Seconds() << " " << split.users.size();
+  v1::Evaluation evaluation;
+  grid.Tabulate(rules.threshold, 0, {evaluation});
+  for (const v1::Measurement& each : evaluation.measurements()) {
+    if (each.metric() == "auc" && std::ranges::count(rules.names, each.candidate()) > 0)
+      std::cout << " " << each.value();
+  }
+  std::cout << "\n";
+  return absl::OkStatus();
+}
+
+absl::Status TimeVotes(const Snapshot& snapshot, const VotingRules& rules, Words words) {
+  const std::string& user = words.front();
+  const absl::flat_hash_set<absl::string_view> asked(words.begin() + 1, words.end());
+  std::vector<bool> unread;
+  for (const Review& review : snapshot.reviews())
+    unread.push_back(review.user_id != user && !asked.contains(review.business_id));
+  const std::vector<uint32_t> restaurants = RestaurantsIn(snapshot);
+  std::vector<uint32_t> candidates;
+  for (const std::string& id : words.subspan(1)) {
+    const auto found = std::ranges::find(restaurants, snapshot.Find(id));
+    if (found == restaurants.end()) return absl::NotFoundError(id + " is no restaurant");
+    candidates.push_back(found - restaurants.begin());
+  }
+
+  for (const Pipeline& pipeline : rules.pipelines) {
+    if (pipeline.learner->component->name != absl::string_view("linear_svm")) continue;
+    const Stopwatch stopwatch;
+    const ReviewPool pool(snapshot, unread);
+    ASSIGN_OR_RETURN(const auto shares, pool.Shares(user, {&pipeline, 1}, candidates, 0));
+    std::cout << stopwatch.Seconds() << " " << absl::StrJoin(shares.front(), " ") << "\n";
+  }
+  return absl::OkStatus();
+}
+
+absl::Status TimeFit(const Registry& registry, Words words) {
+  const Block block = ReadBlock(words[0], std::stoi(words[1]));
+  ASSIGN_OR_RETURN(Step step, Step::Parse(registry, words[2]));
+  Instance transform(std::move(step));
+  Block transformed;
+  const Stopwatch stopwatch;
+  RETURN_IF_ERROR(transform.Fit({.blocks = {block.View()}}, {.parallel = true}, &transformed));
+  std::cout << stopwatch.Seconds() << "\n";
+  std::ofstream file(words[3], std::ios::binary);
+  sdk::State state([&](std::string_view bytes) { file << bytes; });
+  state(transform);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status RunDriver(const Registry& registry, Words words) {
+  if (words.size() == 5 && words[0] == "fit") return TimeFit(registry, words.subspan(1));
+  if (words.size() < 5 || (words[0] != "grid" && words[0] != "vote"))
+    return absl::InvalidArgumentError("see bench/time_taste.cc for the arguments");
+  ASSIGN_OR_RETURN(const Snapshot snapshot, ReadFolder(words[1]));
+  ASSIGN_OR_RETURN(const VotingRules rules, PaperRules(registry, words[2], words[3]));
+  return words[0] == "grid" ? TimeGrid(snapshot, rules, words.subspan(4))
+                            : TimeVotes(snapshot, rules, words.subspan(4));
+}
+
+}  // namespace maitre
