@@ -34,6 +34,8 @@ set(messages audit dataset operation prediction recipe recommendation records re
 list(TRANSFORM messages PREPEND maitre/v1/)
 maitre_proto_library(maitre_messages ROOT ${CMAKE_CURRENT_SOURCE_DIR} NAMES ${messages})
 
+maitre_library(maitre_json SOURCES json.cc DEPS absl::statusor absl::strings protobuf::libprotobuf)
+
 set(services dataset_service learning_service prediction_service result_service)
 list(TRANSFORM services PREPEND maitre/v1/)
 maitre_proto_library(maitre_services GRPC ROOT ${CMAKE_CURRENT_SOURCE_DIR} NAMES ${services})

@@ -1,9 +1,13 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 maitre_program(maitre-server
   SOURCES
-    log.cc main.cc options.cc
+    address.cc json_string.cc log.cc main.cc options.cc
+    http/connection.cc http/exchange.cc http/gateway.cc http/listener.cc http/origin.cc
+    http/relayed_call.cc http/session.cc http/site.cc
     operations/capacity.cc operations/materials.cc operations/own_memory.cc
     operations/progress_writer.cc operations/runner.cc operations/submit.cc operations/worker.cc
     operations/worker_options.cc
@@ -12,7 +16,7 @@ maitre_program(maitre-server
     serving/audit.cc serving/hours_answers.cc
     serving/loaded_models.cc serving/pin.cc serving/predictor.cc serving/thread_pool.cc
   DEPS maitre_engine maitre_ingest maitre_storage CLI11::CLI11 gRPC::grpc++_reflection
-       spdlog::spdlog TBB::tbb)
+       spdlog::spdlog maitre_json OpenSSL::SSL PkgConfig::httplib PkgConfig::utf8proc TBB::tbb)
 
 # Reflection finds descriptors by name, so the linker must keep those that no code refers to.
 target_link_libraries(maitre-server PRIVATE

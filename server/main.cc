@@ -80,10 +80,9 @@ absl::Status Serve(const Options& options) {
   if (postgres) RETURN_IF_ERROR(storage::ExpireLeases(database));
 
   LoadedModels models(database, registry);
-  const std::string address = absl::StrCat(options.host, ":", options.port);
-  ASSIGN_OR_RETURN(const auto endpoint, Endpoint::Listen(address, database, registry, models));
+  ASSIGN_OR_RETURN(const auto endpoint, Endpoint::Listen(options, database, registry, models));
   Runner runner(database.url(), registry, options.plugin_folders, options.workers);
-  std::cout << "listening on " << options.host << ":" << endpoint->port() << std::endl;
+  std::cout << endpoint->Announcement() << std::flush;
 
   FollowDatabase(database.url(), postgres.get(), runner, models);
   LogInfo("stopping");

@@ -1,11 +1,9 @@
 #include "server/options.h"
 
-#include <arpa/inet.h>
-
 #include <CLI/CLI.hpp>
 #include <cstdlib>
 
-#include "absl/strings/numbers.h"
+#include "absl/strings/ascii.h"
 #include "engine/pipeline/registry.h"
 
 namespace maitre {
@@ -15,26 +13,18 @@ namespace fs = std::filesystem;
 
 constexpr int kUsageError = 2;
 
-bool IsLoopback(const std::string& host) {
-  if (in_addr v4{}; inet_pton(AF_INET, host.c_str(), &v4) == 1) {
-    return ntohl(v4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-  }
-  return host == "localhost" || host == "[::1]";
-}
+constexpr char kDefaultListen[] = "127.0.0.1:7470";
+constexpr char kDefaultHttp[] = "127.0.0.1:7471";
 
-void SetAddress(const std::string& address, bool allow_remote, Options& options) {
-  const size_t colon = address.rfind(':');
-  if (colon == std::string::npos || colon == 0 ||
-      !absl::SimpleAtoi(address.substr(colon + 1), &options.port) || options.port < 0 ||
-      options.port > UINT16_MAX) {
-    throw CLI::ValidationError("--listen", "write it as HOST:PORT, such as 127.0.0.1:7470");
-  }
-  options.host = address.substr(0, colon);
-  if (!allow_remote && !IsLoopback(options.host)) {
+Address ParseAddress(const std::string& flag, const std::string& text, bool allow_remote) {
+  const std::optional<Address> address = Address::Parse(text);
+  if (!address) throw CLI::ValidationError(flag, "write it as HOST:PORT, such as 127.0.0.1:7470");
+  if (!allow_remote && !IsLoopback(address->host)) {
     throw CLI::ValidationError(
-        "--listen", "there is no authentication, so anyone who can reach " + options.host +
-                        " could read and delete everything; pass --allow-remote to accept that");
+        flag, "there is no authentication, so anyone who can reach " + address->host +
+                  " could read and delete everything; pass --allow-remote to accept that");
   }
+  return *address;
 }
 
 fs::path DefaultDataDir() {
@@ -52,7 +42,8 @@ std::string RefuseEmpty(const std::string& value) { return value.empty() ? "it i
 std::variant<Options, int> ParseOptions(int argc, const char* const* argv) {
   Options options;
   std::string data_dir;
-  std::string listen = "127.0.0.1:7470";
+  std::string listen = kDefaultListen;
+  std::string http;
   std::vector<std::string> plugins;
   bool allow_remote = false;
 
@@ -73,14 +64,28 @@ std::variant<Options, int> ParseOptions(int argc, const char* const* argv) {
       ->capture_default_str();
   app.add_flag("--allow-remote", allow_remote,
                "Let --listen be other than loopback, with no authentication or encryption");
-  app.add_option("--http", "The server speaks only gRPC")->check(CLI::IsMember({"off"}));
+  app.add_option("--http", http,
+                 "Address for the dashboard, JSON, metrics and health (default: 127.0.0.1:7471, or "
+                 "a free loopback port if --listen is changed)")
+      ->type_name("HOST:PORT|off")
+      ->check(RefuseEmpty);
+  app.add_option("--http-name", options.http_names,
+                 "A host name that browsers or a proxy reach --http by; may be repeated")
+      ->type_name("NAME");
   app.add_option("--plugins", plugins, "Load this folder's plugins too; may be repeated")
       ->check(CLI::ExistingDirectory);
   AddWorkerFlags(app, options.workers);
 
   try {
     app.parse(argc, argv);
-    SetAddress(listen, allow_remote, options);
+    options.grpc = ParseAddress("--listen", listen, allow_remote);
+    // A second server on this machine needs its own --listen, and then no other flag.
+    if (http.empty()) http = listen == kDefaultListen ? kDefaultHttp : "127.0.0.1:0";
+    if (http != "off") {
+      options.http = ParseAddress("--http", http, allow_remote);
+      options.http_names.push_back(options.http->host);
+      for (std::string& name : options.http_names) absl::AsciiStrToLower(&name);
+    }
     if (!options.database_url) {
       options.data_dir = fs::absolute(data_dir.empty() ? DefaultDataDir() : fs::path(data_dir));
     }

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "server/address.h"
 #include "server/operations/worker_options.h"
 
 namespace maitre {
@@ -15,8 +16,10 @@ struct Options {
   // A libpq connection string. Without one, a private PostgreSQL runs in `data_dir`.
   std::optional<std::string> database_url;
   std::filesystem::path data_dir;
-  std::string host;
-  int port = 0;
+  Address grpc;
+  std::optional<Address> http;
+  // The host names that HTTP clients may address the server by, in lower case.
+  std::vector<std::string> http_names;
   // The built-in folder, then the user's.
   std::vector<std::filesystem::path> plugin_folders;
   WorkerOptions workers;

@@ -7,7 +7,7 @@ maitre_library(maitre_cli
           render/table.cc render/text.cc render/figures.cc
           audit_sheet.cc exports.cc render/weeks.cc spreadsheet.cc
   DEPS maitre_messages absl::status absl::str_format absl::strings absl::time
-  PRIVATE_DEPS PkgConfig::utf8proc ${CSV_LIBRARY})
+  PRIVATE_DEPS maitre_json PkgConfig::utf8proc ${CSV_LIBRARY})
 
 file(GLOB grammar CONFIGURE_DEPENDS grammar/*.cc)
 maitre_program(maitre

@@ -12,6 +12,7 @@
 
 #include "absl/memory/memory.h"
 #include "absl/strings/str_cat.h"
+#include "engine/records/status.h"
 #include "server/rpc/dataset_service.h"
 #include "server/rpc/services.h"
 
@@ -30,7 +31,7 @@ constexpr std::chrono::seconds kGrace(3);
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Endpoint>> Endpoint::Listen(const std::string& address,
+absl::StatusOr<std::unique_ptr<Endpoint>> Endpoint::Listen(const Options& options,
                                                            storage::Database& database,
                                                            const Registry& registry,
                                                            LoadedModels& models) {
@@ -45,7 +46,9 @@ absl::StatusOr<std::unique_ptr<Endpoint>> Endpoint::Listen(const std::string& ad
   grpc::EnableDefaultHealthCheckService(true);
 
   grpc::ServerBuilder builder;
-  builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &endpoint->port_);
+  const std::string address = options.grpc.ToString();
+  int port = 0;
+  builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &port);
   // Otherwise a second server on the same port would start, and take half the calls.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
@@ -57,6 +60,19 @@ absl::StatusOr<std::unique_ptr<Endpoint>> Endpoint::Listen(const std::string& ad
     return absl::UnavailableError(absl::StrCat(
         "cannot listen on ", address, "; stop what is using it, or pass another --listen"));
   }
+  endpoint->announcement_ = absl::StrCat("listening on ", options.grpc.host, ":", port, "\n");
+  if (!options.http) return endpoint;
+
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(-1);
+  endpoint->site_ = std::make_unique<http::Site>(endpoint->server_->InProcessChannel(arguments),
+                                                 options.http_names);
+  ASSIGN_OR_RETURN(
+      endpoint->listener_,
+      http::Listener::Open(*options.http, nullptr,
+                           std::bind_front(&http::Site::Answer, endpoint->site_.get())));
+  absl::StrAppend(&endpoint->announcement_, "dashboard at http://", options.http->host, ":",
+                  endpoint->listener_->port(), "/\n");
   return endpoint;
 }
 
@@ -65,6 +81,7 @@ Endpoint::Endpoint() = default;
 Endpoint::~Endpoint() {
   if (!server_) return;
   stopping_.request_stop();
+  if (listener_) listener_->Retire();
   server_->GetHealthCheckService()->Shutdown();
   server_->Shutdown(std::chrono::system_clock::now() + kGrace);
 }

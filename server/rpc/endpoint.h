@@ -7,6 +7,9 @@
 
 #include "absl/status/statusor.h"
 #include "engine/pipeline/registry.h"
+#include "server/http/listener.h"
+#include "server/http/site.h"
+#include "server/options.h"
 #include "server/serving/loaded_models.h"
 #include "storage/database.h"
 
@@ -21,15 +24,15 @@ namespace maitre {
 // progress a few seconds, and then cancels them.
 class Endpoint {
  public:
-  // `address` is HOST:PORT, where port 0 picks a free one.
-  static absl::StatusOr<std::unique_ptr<Endpoint>> Listen(const std::string& address,
+  static absl::StatusOr<std::unique_ptr<Endpoint>> Listen(const Options& options,
                                                           storage::Database& database,
                                                           const Registry& registry,
                                                           LoadedModels& models);
 
   ~Endpoint();
 
-  int port() const { return port_; }
+  // The lines that tell where it listens.
+  const std::string& Announcement() const { return announcement_; }
 
  private:
   Endpoint();
@@ -37,7 +40,9 @@ class Endpoint {
   std::stop_source stopping_;
   std::vector<std::unique_ptr<grpc::Service>> services_;
   std::unique_ptr<grpc::Server> server_;
-  int port_ = 0;
+  std::unique_ptr<http::Site> site_;
+  std::unique_ptr<http::Listener> listener_;
+  std::string announcement_;
 };
 
 }  // namespace maitre

@@ -78,10 +78,12 @@ class Server:
         with self.process.stdout as output:
             ready = select.select([output], [], [], PATIENCE_SECONDS)[0]
             line = output.readline() if ready else ""
+            second = output.readline() if line and "off" not in self._command else ""
         if not line.startswith("listening on "):
             self.stop(signal.SIGKILL)
             raise AssertionError(f"the server did not start:\n{self.log()}")
         self.address = line.split()[-1]
+        self.url = second.removeprefix("dashboard at ").strip().rstrip("/")
 
     def stop(self, how: signal.Signals = signal.SIGTERM) -> int:
         """Signals it, waits for it to end, and gives its exit code."""

@@ -81,7 +81,7 @@ def test_a_cluster_of_a_missing_version_gets_the_upgrade_steps(tmp_path: Path) -
     [
         (("--listen", "0.0.0.0:0"), "--allow-remote"),
         (("--listen", "7470"), "HOST:PORT"),
-        (("--http", "127.0.0.1:0"), "off"),
+        (("--http", "0.0.0.0:0"), "--allow-remote"),
         (("--database", "dbname=other"), "excludes"),
     ],
 )

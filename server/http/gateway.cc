@@ -1,0 +1,133 @@
+#include "server/http/gateway.h"
+
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "absl/time/clock.h"
+#include "engine/records/status.h"
+#include "google/protobuf/descriptor.h"
+#include "protos/json.h"
+#include "server/http/listener.h"
+#include "server/http/relayed_call.h"
+
+namespace maitre::http {
+namespace {
+
+using google::protobuf::Descriptor;
+using google::protobuf::Message;
+using google::protobuf::MethodDescriptor;
+
+// The other connections stay free for health checks and pages.
+constexpr size_t kMostCalls = Listener::kMostConnections / 2;
+constexpr absl::Duration kUnaryTimeout = absl::Minutes(1);
+
+std::unique_ptr<Message> NewMessage(const Descriptor* type) {
+  return std::unique_ptr<Message>(
+      google::protobuf::MessageFactory::generated_factory()->GetPrototype(type)->New());
+}
+
+// A browser sends this type to another origin only with leave, which it never gets.
+bool IsJson(absl::string_view content_type) {
+  const absl::string_view type = content_type.substr(0, content_type.find(';'));
+  return absl::EqualsIgnoreCase(absl::StripAsciiWhitespace(type), kJsonType);
+}
+
+absl::StatusOr<absl::Duration> Timeout(const MethodDescriptor& method, const Request& request) {
+  const std::string text = request.header("X-Timeout");
+  if (text.empty()) return method.server_streaming() ? absl::InfiniteDuration() : kUnaryTimeout;
+  absl::Duration timeout;
+  if (absl::ParseDuration(text, &timeout) && timeout > absl::ZeroDuration()) {
+    return timeout > absl::Hours(24) ? absl::InfiniteDuration() : timeout;
+  }
+  return absl::InvalidArgumentError("write X-Timeout as a duration, such as 250ms or 5s");
+}
+
+}  // namespace
+
+// The responses of one call, as JSON. While it lives it counts among the gateway's calls.
+class Gateway::Answers {
+ public:
+  Answers(Gateway& gateway, const MethodDescriptor& method, RelayedCall::Terms terms,
+          const Message& request)
+      : calls_(gateway.calls_),
+        call_(gateway.channel_, std::move(terms), request),
+        response_(NewMessage(method.output_type())) {}
+  ~Answers() { --calls_; }
+
+  // The next response as a line, or nothing after the last.
+  absl::StatusOr<std::optional<std::string>> Next() {
+    if (call_.Read(*response_)) return ToJsonLine(*response_);
+    RETURN_IF_ERROR(call_.status());
+    return std::nullopt;
+  }
+
+  // The same once the HTTP status has been sent, when a failure can only be the last line.
+  std::optional<std::string> NextOrError() {
+    if (failed_) return std::nullopt;
+    absl::StatusOr<std::optional<std::string>> line = Next();
+    failed_ = !line.ok();
+    if (failed_) return absl::StrCat(R"({"error":)", ErrorJson(line.status()), "}\n");
+    return *std::move(line);
+  }
+
+ private:
+  std::atomic<size_t>& calls_;
+  RelayedCall call_;
+  const std::unique_ptr<Message> response_;
+  bool failed_ = false;
+};
+
+const MethodDescriptor* FindMethod(absl::string_view path) {
+  if (!absl::StartsWith(path, "/maitre.")) return nullptr;
+  const std::pair<std::string, std::string> names =
+      absl::StrSplit(path.substr(1), absl::MaxSplits('/', 1));
+  const auto* service =
+      google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(names.first);
+  return service ? service->FindMethodByName(names.second) : nullptr;
+}
+
+Response Gateway::Call(const MethodDescriptor& method, const Request& request) {
+  if (method.client_streaming()) {
+    return Response::Error(absl::UnimplementedError(
+        absl::StrCat(method.name(), " takes a stream of requests, so call it by gRPC")));
+  }
+  if (!IsJson(request.header("Content-Type"))) {
+    return Response::Error(415, absl::InvalidArgumentError("send Content-Type: application/json"));
+  }
+  const absl::StatusOr<absl::Duration> timeout = Timeout(method, request);
+  if (!timeout.ok()) return Response::Error(timeout.status());
+  const absl::StatusOr<std::string> body = request.read_body();
+  if (absl::IsResourceExhausted(body.status())) return Response::Error(413, body.status());
+  if (!body.ok()) return Response::Error(body.status());
+  const std::unique_ptr<Message> message = NewMessage(method.input_type());
+  if (const absl::Status parsed = FromJson(body->empty() ? "{}" : *body, *message); !parsed.ok()) {
+    return Response::Error(parsed);
+  }
+
+  if (++calls_ > kMostCalls) {
+    --calls_;
+    return Response::Error(absl::ResourceExhaustedError("the server is busy; retry later"));
+  }
+  RelayedCall::Terms terms = {.path = request.path,
+                              .metadata = {{"authorization", request.header("Authorization")}},
+                              .deadline = absl::Now() + *timeout,
+                              .abandoned = request.abandoned};
+  const auto answers = std::make_shared<Answers>(*this, method, std::move(terms), *message);
+  absl::StatusOr<std::optional<std::string>> first = answers->Next();
+  if (!first.ok()) return Response::Error(first.status());
+  if (method.server_streaming()) {
+    return {.content_type = "application/x-ndjson",
+            .body = first->value_or(""),
+            .headers = {{"X-Accel-Buffering", "no"}},  // Or nginx would hold lines back.
+            .more = [answers] { return answers->NextOrError(); }};
+  }
+  if (const auto end = answers->Next(); !end.ok()) return Response::Error(end.status());
+  return {.content_type = kJsonType, .body = std::move(*first).value_or("")};
+}
+
+}  // namespace maitre::http

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "server/http/exchange.h"
+
+namespace google::protobuf {
+class MethodDescriptor;
+}
+namespace grpc {
+class Channel;
+}
+
+namespace maitre::http {
+
+// The RPC at "/maitre.v1.SERVICE/METHOD", or null.
+const google::protobuf::MethodDescriptor* FindMethod(absl::string_view path);
+
+// Answers RPCs as JSON. It knows them only by their descriptors, and relays each to the gRPC
+// server, so that both protocols pass the same gate. Safe to call from many threads.
+class Gateway {
+ public:
+  explicit Gateway(std::shared_ptr<grpc::Channel> channel) : channel_(std::move(channel)) {}
+
+  Response Call(const google::protobuf::MethodDescriptor& method, const Request& request);
+
+ private:
+  class Answers;
+
+  const std::shared_ptr<grpc::Channel> channel_;
+  std::atomic<size_t> calls_ = 0;
+};
+
+}  // namespace maitre::http
