@@ -30,7 +30,7 @@ function(maitre_proto_library target)
   endif()
 endfunction()
 
-set(messages audit dataset operation prediction recipe recommendation records results study)
+set(messages audit browse dataset operation prediction recipe recommendation records results study)
 list(TRANSFORM messages PREPEND maitre/v1/)
 maitre_proto_library(maitre_messages ROOT ${CMAKE_CURRENT_SOURCE_DIR} NAMES ${messages})
 

@@ -12,6 +12,7 @@ packages=(
   libarchive-dev libcsv-dev liblzma-dev libsimdjson-dev libzstd-dev zlib1g-dev zstd
   libstemmer-dev libutf8proc-dev
   libpq-dev libpqxx-dev postgresql
+  esbuild libjs-chart.js
   python3-grpcio python3-protobuf
 )
 for option in "$@"; do

@@ -7,7 +7,7 @@ maitre_program(maitre-server
   SOURCES
     address.cc json_string.cc log.cc main.cc options.cc
     http/connection.cc http/exchange.cc http/gateway.cc http/listener.cc http/origin.cc
-    http/relayed_call.cc http/session.cc http/site.cc
+    http/relayed_call.cc http/session.cc http/site.cc http/evaluation_page.cc
     operations/capacity.cc operations/materials.cc operations/own_memory.cc
     operations/progress_writer.cc operations/runner.cc operations/submit.cc operations/worker.cc
     operations/worker_options.cc
@@ -15,7 +15,8 @@ maitre_program(maitre-server
     rpc/result_service.cc rpc/small_writes.cc
     serving/audit.cc serving/hours_answers.cc
     serving/loaded_models.cc serving/pin.cc serving/predictor.cc serving/thread_pool.cc
-  DEPS maitre_engine maitre_ingest maitre_storage CLI11::CLI11 gRPC::grpc++_reflection
+  DEPS maitre_assets
+       maitre_engine maitre_ingest maitre_storage CLI11::CLI11 gRPC::grpc++_reflection
        spdlog::spdlog maitre_json OpenSSL::SSL PkgConfig::httplib PkgConfig::utf8proc TBB::tbb)
 
 # Reflection finds descriptors by name, so the linker must keep those that no code refers to.

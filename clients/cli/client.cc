@@ -166,6 +166,14 @@ std::vector<v1::Dataset> Client::ListDatasets() const {
   return connection_->List(&Datasets::ListDatasets, &v1::ListDatasetsResponse::datasets);
 }
 
+v1::ListBusinessesResponse Client::ListBusinesses(const v1::ListBusinessesRequest& request) const {
+  return connection_->Call(&Datasets::ListBusinesses, request);
+}
+
+v1::ListUsersResponse Client::ListUsers(const v1::ListUsersRequest& request) const {
+  return connection_->Call(&Datasets::ListUsers, request);
+}
+
 void Client::DeleteDataset(const std::string& name, bool force) const {
   auto request = Named<v1::DeleteDatasetRequest>(name);
   request.set_force(force);
@@ -218,6 +226,11 @@ v1::Evaluation Client::GetEvaluation(int id) const {
 
 void Client::ExportEvaluation(int id, Receive<v1::ExportEvaluationResponse> receive) const {
   connection_->Stream(&Results::ExportEvaluation, Numbered<v1::ExportEvaluationRequest>(id),
+                      receive);
+}
+
+void Client::RenderEvaluation(int id, Receive<v1::RenderEvaluationResponse> receive) const {
+  connection_->Stream(&Results::RenderEvaluation, Numbered<v1::RenderEvaluationRequest>(id),
                       receive);
 }
 

@@ -44,6 +44,8 @@ class Client {
   v1::ImportSummary UpdateBusiness(const v1::UpdateBusinessRequest& request) const;
   v1::Dataset GetDataset(const std::string& name) const;
   std::vector<v1::Dataset> ListDatasets() const;
+  v1::ListBusinessesResponse ListBusinesses(const v1::ListBusinessesRequest& request) const;
+  v1::ListUsersResponse ListUsers(const v1::ListUsersRequest& request) const;
   void DeleteDataset(const std::string& name, bool force) const;
 
   v1::Operation Train(const v1::TrainRequest& request) const;
@@ -59,6 +61,7 @@ class Client {
   void DeleteModel(const std::string& name) const;
   v1::Evaluation GetEvaluation(int id) const;
   void ExportEvaluation(int id, Receive<v1::ExportEvaluationResponse> receive) const;
+  void RenderEvaluation(int id, Receive<v1::RenderEvaluationResponse> receive) const;
   std::vector<v1::Evaluation> ListEvaluations() const;
   void DeleteEvaluation(int id) const;
   std::vector<v1::Component> ListPlugins() const;

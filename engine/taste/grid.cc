@@ -100,6 +100,10 @@ void Grid::Tabulate(float threshold, uint64_t seed, const Report& report) const 
     add_row("best on validation", Votes(fair, threshold));
     add_row("best of the shortlist", Votes(Choose(validation_, threshold, shortlist), threshold));
     add_row("best on test (not a fair test)", Votes(hindsight, threshold));
+    MeasureWinners(fair, threshold, seed,
+                   report.Slice("winners on validation in " + report.candidate));
+    MeasureWinners(hindsight, threshold, seed,
+                   report.Slice("winners on test in " + report.candidate));
   }
   Answers everything;
   for (const TestUser& user : users_) {
@@ -107,6 +111,22 @@ void Grid::Tabulate(float threshold, uint64_t seed, const Report& report) const 
                           .recommended = std::vector<bool>(user.held.size(), true)});
   }
   add_row("recommend everything", everything);
+}
+
+void Grid::MeasureWinners(absl::Span<const size_t> choices, float threshold, uint64_t seed,
+                          const Report& report) const {
+  const Answers votes = Votes(choices, threshold);
+  for (size_t pipeline = 0; pipeline < rules_.pipelines.size(); ++pipeline) {
+    std::vector<TestUser> users;
+    Answers theirs;
+    for (size_t user = 0; user < users_.size(); ++user) {
+      if (choices[user] != pipeline) continue;
+      users.push_back(users_[user]);
+      theirs.push_back(votes[user]);
+    }
+    if (users.empty()) continue;
+    MeasureVotes(users, theirs, seed, {report.evaluation, rules_.names[pipeline], report.slice});
+  }
 }
 
 std::vector<size_t> Grid::Choose(absl::Span<const Poll> polls, float threshold,

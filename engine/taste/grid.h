@@ -24,10 +24,13 @@ class Grid {
   void Overrule(float threshold, Answers& answers) const;
 
   // Adds a row for each pipeline, and for each way to choose among them, in the slice "grid of
-  // CANDIDATE".
+  // CANDIDATE". The slices "winners on ..." measure each pipeline on the users that it is best for.
   void Tabulate(float threshold, uint64_t seed, const Report& report) const;
 
  private:
+  // Adds a row for each pipeline that was chosen, of the users that it was chosen for.
+  void MeasureWinners(absl::Span<const size_t> choices, float threshold, uint64_t seed,
+                      const Report& report) const;
   // For each user, the most precise pipeline in their poll.
   static std::vector<size_t> Choose(absl::Span<const Poll> polls, float threshold,
                                     absl::Span<const size_t> among = {});

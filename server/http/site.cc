@@ -1,6 +1,7 @@
 #include "server/http/site.h"
 
 #include "absl/strings/str_cat.h"
+#include "server/http/assets.h"
 #include "server/http/origin.h"
 
 namespace maitre::http {
@@ -14,7 +15,11 @@ Response WrongMethod(const char* allowed) {
 }
 
 // A file of the dashboard. These hold no data, so they need no token.
-Response Page(const Request&) {
+Response Page(const Request& request) {
+  if (const std::optional<Asset> asset = FindAsset(request.path)) {
+    if (request.method != "GET") return WrongMethod("GET");
+    return {.content_type = std::string(asset->content_type), .body = std::string(asset->bytes)};
+  }
   return Response::Error(absl::NotFoundError(
       "there is nothing at this path; an RPC is POST /maitre.v1.SERVICE/METHOD"));
 }

@@ -7,6 +7,7 @@
 #include "server/rpc/paging.h"
 #include "server/rpc/small_writes.h"
 #include "server/rpc/status.h"
+#include "storage/browse.h"
 #include "storage/datasets.h"
 #include "storage/erasure.h"
 #include "storage/export.h"
@@ -91,6 +92,18 @@ class DatasetService final : public v1::DatasetService::Service {
     return ReplyWithPage(
         storage::ListDatasets(backend_.database, request->page_size(), request->page_token()),
         response, response->mutable_datasets());
+  }
+
+  grpc::Status ListBusinesses(ServerContext*, const v1::ListBusinessesRequest* request,
+                              v1::ListBusinessesResponse* response) override {
+    return ReplyWithPage(storage::ListBusinesses(backend_.database, *request), response,
+                         response->mutable_businesses());
+  }
+
+  grpc::Status ListUsers(ServerContext*, const v1::ListUsersRequest* request,
+                         v1::ListUsersResponse* response) override {
+    return ReplyWithPage(storage::ListUsers(backend_.database, *request), response,
+                         response->mutable_users());
   }
 
   grpc::Status DeleteDataset(ServerContext*, const v1::DeleteDatasetRequest* request,

@@ -1,6 +1,7 @@
 #include "engine/presets.h"
 #include "engine/studies.h"
 #include "maitre/v1/result_service.grpc.pb.h"
+#include "server/http/evaluation_page.h"
 #include "server/rpc/paging.h"
 #include "server/rpc/services.h"
 #include "server/rpc/status.h"
@@ -49,6 +50,21 @@ class ResultService final : public v1::ResultService::Service {
                                 grpc::ServerWriter<v1::ExportEvaluationResponse>* writer) override {
     return ToGrpc(storage::ExportHeldOutReviews(
         backend_.database, request->id(), [&](const auto& batch) { return writer->Write(batch); }));
+  }
+
+  grpc::Status RenderEvaluation(ServerContext*, const v1::RenderEvaluationRequest* request,
+                                grpc::ServerWriter<v1::RenderEvaluationResponse>* writer) override {
+    constexpr size_t kPartBytes = 1 << 20;
+    const auto evaluation = storage::GetEvaluation(backend_.database, request->id());
+    if (!evaluation.ok()) return ToGrpc(evaluation.status());
+    const absl::StatusOr<std::string> page = EvaluationPage(*evaluation);
+    if (!page.ok()) return ToGrpc(page.status());
+    v1::RenderEvaluationResponse part;
+    for (size_t start = 0; start < page->size(); start += kPartBytes) {
+      part.set_html(page->substr(start, kPartBytes));
+      if (!writer->Write(part)) return grpc::Status::CANCELLED;
+    }
+    return grpc::Status::OK;
   }
 
   grpc::Status ListEvaluations(ServerContext*, const v1::ListEvaluationsRequest* request,

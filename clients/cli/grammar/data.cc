@@ -1,5 +1,6 @@
 // The commands that read and write datasets.
 #include "absl/strings/str_cat.h"
+#include "clients/cli/browse.h"
 #include "clients/cli/commands.h"
 #include "clients/cli/grammar/command.h"
 
@@ -99,6 +100,20 @@ void AddDatasets(const Command& root) {
   remove.Flag("--force", target.force, "Also delete the models trained on it");
 }
 
+void AddBrowsing(const Command& root) {
+  auto& options = root.Keep<BrowseOptions>();
+  const Command businesses =
+      root.Add("businesses", "Find a dataset's businesses by name", options, ListBusinesses);
+  const Command users =
+      root.Add("users", "List a dataset's most active reviewers", options, ListUsers);
+  for (const Command& command : {businesses, users}) {
+    command.Require("DATASET", options.dataset, "Its name");
+    command.Value("--limit", "N", options.limit, "By default 20").Positive();
+  }
+  businesses.Value("WORD", "", options.words, "Each must be in the name, address or city");
+  businesses.Flag("--missing", options.missing, "Only those that list no hours");
+}
+
 }  // namespace
 
 void AddImportCommands(const Command& root) {
@@ -111,6 +126,7 @@ void AddDatasetCommands(const Command& root) {
   AddReviewCommand(root);
   AddUpdate(root);
   AddDatasets(root);
+  AddBrowsing(root);
 }
 
 }  // namespace maitre::cli

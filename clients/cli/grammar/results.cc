@@ -1,5 +1,6 @@
 // The commands about evaluations and operations, and about what a recipe can be made of.
 #include "absl/strings/str_cat.h"
+#include "clients/cli/browse.h"
 #include "clients/cli/commands.h"
 #include "clients/cli/grammar/command.h"
 
@@ -34,6 +35,8 @@ void AddEvaluations(const Command& root, Target& target) {
   AddNumbered(
       list, "export", "Print its split and predictions as CSV", target,
       [](auto& client, auto& console, auto& it) { ExportEvaluation(client, console, it.id); });
+  AddNumbered(list, "html", "Print it as one HTML file, with charts", target,
+              [](auto& client, auto&, auto& it) { RenderEvaluation(client, it.id); });
   AddNumbered(list, "delete", "Delete an evaluation", target,
               [](auto& client, auto& console, auto& it) {
                 client.DeleteEvaluation(it.id);

@@ -51,6 +51,8 @@ class Summary {
     if (absl::StartsWith(slice, kTuning)) {
       if (row.metric() == "chosen" && row.value() == 1) choices_.push_back(&row);
       Note(unshown_, "tuning");
+    } else if (absl::StartsWith(slice, "winners ")) {
+      Note(unshown_, "winners");
     } else if (row.fold() > 0) {
       Note(unshown_, "folds");
     } else if (slice == "all" || swept_.contains(slice.substr(0, slice.find('=')))) {

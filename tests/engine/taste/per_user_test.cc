@@ -160,7 +160,10 @@ TEST(PerUser, ThePapersStudyTabulatesItsGrid) {
   for (const v1::Measurement& row : result.measurements()) {
     if (row.slice() == "by threshold" && row.metric() == "coverage")
       coverage.push_back(row.value());
-    if (row.metric() == "user_precision") summed_precision[row.candidate()] = row.value() * row.n();
+    if (row.metric() == "user_precision") {
+      summed_precision[row.slice() == "grid of paper" ? row.candidate() : row.slice()] +=
+          row.value() * row.n();
+    }
     if (row.metric() != "wins") continue;
     for (const char* metric : {"wins", "wins_on_test", "shortlisted"})
       columns[metric].push_back(grid(row.candidate(), metric));
@@ -173,6 +176,12 @@ TEST(PerUser, ThePapersStudyTabulatesItsGrid) {
   EXPECT_EQ(total("wins"), kUsers);
   EXPECT_EQ(total("wins_on_test"), kUsers);
   EXPECT_EQ(total("shortlisted"), 3);
+  for (const auto& [winners, row] :
+       {std::pair{"winners on validation in paper", "best on validation"},
+        {"winners on test in paper", "best on test (not a fair test)"}}) {
+    EXPECT_NEAR(summed_precision.at(winners), summed_precision.at(row), 1e-9);
+    summed_precision.erase(winners);
+  }
   EXPECT_EQ(std::ranges::max(summed_precision | std::views::values),
             summed_precision.at("best on test (not a fair test)"));
   EXPECT_LT(summed_precision.at("best on validation"),

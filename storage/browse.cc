@@ -1,0 +1,123 @@
+#include "storage/browse.h"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/substitute.h"
+#include "engine/records/status.h"
+#include "storage/binary_copy.h"
+#include "storage/datasets.h"
+#include "storage/record_tables.h"
+#include "storage/revisions.h"
+
+namespace maitre::storage {
+namespace {
+
+constexpr size_t kLongestQuery = 200;
+constexpr int kMostIds = 1000;
+
+// Reviews have no index by user, so users are counted by a scan, which this bounds.
+constexpr int kMostCountedReviews = 500'000;
+
+absl::Status Check(const v1::ListBusinessesRequest& request) {
+  if (request.query().size() > kLongestQuery || request.business_ids_size() > kMostIds) {
+    return absl::InvalidArgumentError(absl::StrCat("a search takes a query of at most ",
+                                                   kLongestQuery, " bytes, and at most ", kMostIds,
+                                                   " ids"));
+  }
+  const auto has_nul = [](const std::string& text) { return absl::StrContains(text, '\0'); };
+  if (has_nul(request.query()) || std::ranges::any_of(request.business_ids(), has_nul))
+    return absl::InvalidArgumentError("a query or an id cannot hold the character NUL");
+  return absl::OkStatus();
+}
+
+// Rows of an id and a key to page by. The database's own locale knows the case of ASCII alone.
+absl::StatusOr<Rows> Match(Transaction& transaction, DatasetRevision at,
+                           const v1::ListBusinessesRequest& request, const Page& page) {
+  const std::vector<std::string> words = absl::StrSplit(request.query(), ' ', absl::SkipEmpty());
+  const std::string sql = absl::Substitute(
+      R"(
+      SELECT business_id, place FROM $0 AS live,
+        LATERAL (SELECT left(name, 200) || chr(1) || business_id AS place) AS sorted
+      WHERE ($$1::text IS NULL OR place > $$1) AND $1 AND $2
+        AND (cardinality($$2::text[]) = 0 OR business_id = ANY($$2))
+        AND (business_id = $$3 OR NOT EXISTS (
+          SELECT FROM unnest($$4::text[]) AS word
+          WHERE strpos(lower(concat_ws(' ', name, address, city) COLLATE "und-x-icu"),
+                       lower(word COLLATE "und-x-icu")) = 0))
+      ORDER BY place LIMIT $$5)",
+      kBusinessTable.RowsAt(at),
+      request.restaurants_only() ? "coalesce(is_restaurant, restaurant_by_categories)" : "true",
+      request.without_hours() ? "cardinality(hours) = 0" : "true");
+  return transaction.Query(
+      sql, page.after(), std::vector(request.business_ids().begin(), request.business_ids().end()),
+      request.query(), words, page.limit());
+}
+
+}  // namespace
+
+absl::StatusOr<Listed<v1::FoundBusiness>> ListBusinesses(Database& database,
+                                                         const v1::ListBusinessesRequest& request) {
+  RETURN_IF_ERROR(Check(request));
+  ASSIGN_OR_RETURN(const Page page,
+                   Page::Parse("businesses", request.page_size(), request.page_token()));
+  ASSIGN_OR_RETURN(const StoredDataset dataset, GetDataset(database, request.dataset()));
+  const DatasetRevision at = dataset.newest();
+  ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
+  RETURN_IF_ERROR(transaction.Run("SET LOCAL jit = off"));
+  ASSIGN_OR_RETURN(Rows rows, Match(transaction, at, request, page));
+  Listed<v1::FoundBusiness> listed{.next_page_token = page.Trim(rows, 1)};
+
+  std::vector<std::string> ids;
+  for (const Row& row : rows) ids.push_back(row.Text(0));
+  // COPY takes no parameters.
+  RETURN_IF_ERROR(transaction.Run("SELECT 1 FROM set_config('maitre.found', $1, true)", ids));
+  const std::string found = absl::Substitute(R"(
+      SELECT $0, (SELECT count(*) FROM $2 AS reviews WHERE reviews.business_id = found.business_id)
+      FROM unnest(current_setting('maitre.found')::text[]) WITH ORDINALITY AS found (business_id, n)
+      JOIN $1 AS businesses USING (business_id) ORDER BY n)",
+                                             absl::StrJoin(kBusinessTable.columns, ", "),
+                                             kBusinessTable.RowsAt(at), kReviewTable.RowsAt(at));
+  RETURN_IF_ERROR(CopyOut(transaction, found, [&](CopyReader& row) {
+    v1::FoundBusiness& each = listed.items.emplace_back();
+    *each.mutable_business() = ReadBusiness(row);
+    each.set_review_count(static_cast<int32_t>(row.Int64()));
+  }));
+  return listed;
+}
+
+absl::StatusOr<Listed<v1::User>> ListUsers(Database& database,
+                                           const v1::ListUsersRequest& request) {
+  ASSIGN_OR_RETURN(const Page page,
+                   Page::Parse("users", request.page_size(), request.page_token()));
+  ASSIGN_OR_RETURN(const StoredDataset dataset, GetDataset(database, request.dataset()));
+  ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, dataset.newest()));
+  // Every page must count the same reviews, so the scan runs alone and from the table's start.
+  RETURN_IF_ERROR(transaction.Run(R"(
+      SET LOCAL jit = off; SET LOCAL synchronize_seqscans = off; SET LOCAL work_mem = '64MB';
+      SET LOCAL max_parallel_workers_per_gather = 0)"));
+  const std::string sql =
+      absl::Substitute(R"(
+      SELECT user_id, count(*), lpad(($1 - count(*))::text, 9, '0') || user_id AS place
+      FROM (SELECT user_id FROM $0 AS live LIMIT $1) AS counted
+      WHERE user_id <> '' GROUP BY user_id)",
+                       kReviewTable.RowsAt(dataset.newest()), kMostCountedReviews);
+  ASSIGN_OR_RETURN(
+      Rows rows,
+      transaction.Query(absl::StrCat("SELECT * FROM (", sql,
+                                     ") AS users WHERE place > $1 ORDER BY place LIMIT $2"),
+                        page.after().value_or(""), page.limit()));
+  Listed<v1::User> listed{.next_page_token = page.Trim(rows, 2)};
+  for (const Row& row : rows) {
+    v1::User& user = listed.items.emplace_back();
+    user.set_user_id(row.Text(0));
+    user.set_review_count(row.Int32(1));
+  }
+  return listed;
+}
+
+}  // namespace maitre::storage
