@@ -3,6 +3,8 @@ add_subdirectory(sdk)
 find_package(Eigen3 CONFIG REQUIRED)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
 find_library(SVM_LIBRARY svm REQUIRED)
+find_path(SVM_INCLUDE_DIR svm.h PATH_SUFFIXES libsvm REQUIRED)
+set_source_files_properties(classifiers/svm.cc PROPERTIES INCLUDE_DIRECTORIES ${SVM_INCLUDE_DIR})
 find_library(XGBOOST_LIBRARY xgboost REQUIRED) # Debian's own CMake package fails to load.
 
 maitre_library(maitre_algebra

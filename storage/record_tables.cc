@@ -43,8 +43,7 @@ int ReviewFieldNumber(absl::string_view column) {
 
 v1::Day DayNamed(const std::string& name) {
   v1::Day day = v1::DAY_UNSPECIFIED;
-  v1::Day_Parse(name, &day);
-  return day;
+  return v1::Day_Parse(name, &day) ? day : v1::DAY_UNSPECIFIED;
 }
 
 }  // namespace

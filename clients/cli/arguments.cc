@@ -1,9 +1,7 @@
 // The one file that uses CLI11: it parses the words, and implements grammar/command.h.
 #include "clients/cli/arguments.h"
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdlib>
 #include <limits>

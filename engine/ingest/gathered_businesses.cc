@@ -1,5 +1,6 @@
 #include "engine/ingest/gathered_businesses.h"
 
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -33,6 +34,13 @@ FieldSet Filled(const v1::Business& business, FieldSet given) {
   return filled.set(Business::kClosedForGoodFieldNumber) & given;
 }
 
+// The bytes are this file's own, so they parse.
+v1::Business Unpack(const std::string& bytes) {
+  v1::Business business;
+  std::ignore = business.ParseFromString(bytes);
+  return business;
+}
+
 }  // namespace
 
 absl::StatusOr<bool> GatheredBusinesses::Add(const BusinessPart& part) {
@@ -44,7 +52,7 @@ absl::StatusOr<bool> GatheredBusinesses::Add(const BusinessPart& part) {
   FieldSet replaced;
   const FieldSet stated = part.given == kAllFields ? kAllFields : Filled(part.business, part.given);
   if (packed != nullptr) {
-    whole.ParseFromString(packed->business);
+    whole = Unpack(packed->business);
     if (!part.by_shift || !packed->by_shift) replaced = Filled(whole, packed->given) & stated;
     replaced.reset(v1::Business::kBusinessIdFieldNumber);
     Clear(replaced, whole);
@@ -73,8 +81,8 @@ absl::StatusOr<bool> GatheredBusinesses::Add(const BusinessPart& part) {
 absl::Status GatheredBusinesses::ForEach(
     absl::FunctionRef<absl::Status(BusinessPart whole)> take) const {
   for (const Packed& packed : businesses_) {
-    BusinessPart whole{.given = packed.given, .by_shift = packed.by_shift};
-    whole.business.ParseFromString(packed.business);
+    BusinessPart whole{
+        .business = Unpack(packed.business), .given = packed.given, .by_shift = packed.by_shift};
     RETURN_IF_ERROR(take(std::move(whole)));
   }
   return absl::OkStatus();

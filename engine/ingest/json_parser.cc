@@ -91,8 +91,7 @@ absl::Status AppendScalar(dom::element value, std::string& text) {
       break;
     case dom::element_type::NULL_VALUE:
       break;
-    case dom::element_type::ARRAY:
-    case dom::element_type::OBJECT:
+    default:
       return BadInput("expected text, not ", Quoted(simdjson::minify(value)));
   }
   return absl::OkStatus();

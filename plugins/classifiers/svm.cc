@@ -1,4 +1,4 @@
-#include <libsvm/svm.h>
+#include <svm.h>
 
 #include <algorithm>
 #include <array>
