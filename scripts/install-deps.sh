@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the Debian packages that are missing. Needs root or sudo only if some are.
-# Usage: scripts/install-deps.sh [--tests] [--lint] [--fuzz] [--npm]
+# Usage: scripts/install-deps.sh [--tests] [--lint] [--fuzz] [--npm] [--go] [--package]
 set -euo pipefail
 
 packages=(
@@ -23,8 +23,13 @@ for option in "$@"; do
       ;;
     --fuzz) packages+=(clang-16 libclang-rt-16-dev) ;;
     --npm) packages+=(npm) ;;
+    --go)
+      packages+=(golang-go golang-google-grpc-dev protoc-gen-go protoc-gen-go-grpc)
+      packages+=(golang-github-golang-protobuf-1-5-dev) # With the default, 1.3, the stubs panic.
+      ;;
+    --package) packages+=(dpkg-dev file) ;;
     --lint) packages+=(clang-format clang-tidy-16 git shellcheck) ;;
-    *) echo "Usage: $0 [--tests] [--lint] [--fuzz] [--npm]" >&2 && exit 2 ;;
+    *) echo "Usage: $0 [--tests] [--lint] [--fuzz] [--npm] [--go] [--package]" >&2 && exit 2 ;;
   esac
 done
 

@@ -29,7 +29,7 @@ def failure(call, *arguments, **fields):
 def test_the_example_does_the_whole_job(server, sample):
     user = first_review(sample)["user_id"]
     environment = {**os.environ, "MAITRE_SERVER": server.address, "PYTHONPATH": PYTHON_PATH}
-    script = ROOT / "clients/examples/main_job.py"
+    script = ROOT / "clients/examples/python/main_job.py"
     result = run(sys.executable, script, sample, user, env=environment)
     assert result.returncode == 0, result.stderr
     weeks = server.json("hours", "--missing")
