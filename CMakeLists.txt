@@ -9,8 +9,8 @@ include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
 
 find_package(PkgConfig REQUIRED)
+find_package(gRPC CONFIG REQUIRED) # First, since it may bring a Protobuf package of its own.
 find_package(Protobuf REQUIRED)
-find_package(gRPC CONFIG REQUIRED)
 find_package(absl CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(TBB CONFIG REQUIRED)
@@ -21,6 +21,7 @@ add_subdirectory(engine)
 add_subdirectory(clients)
 add_subdirectory(storage)
 add_subdirectory(server)
+add_subdirectory(packaging)
 
 if(MAITRE_TESTS)
   enable_testing()

@@ -12,4 +12,14 @@ set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/Maitre)
 install(DIRECTORY include/maitre TYPE INCLUDE COMPONENT sdk)
 install(TARGETS maitre_sdk EXPORT MaitreTargets COMPONENT sdk)
 install(EXPORT MaitreTargets NAMESPACE Maitre:: DESTINATION ${package_dir} COMPONENT sdk)
-install(FILES MaitreConfig.cmake MaitrePlugin.cmake DESTINATION ${package_dir} COMPONENT sdk)
+
+# The build tree holds the package too, so find_package finds it beside any maitre on PATH.
+set(built ${PROJECT_BINARY_DIR}/${package_dir})
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(${built}/MaitreConfigVersion.cmake COMPATIBILITY SameMinorVersion
+                                 ARCH_INDEPENDENT)
+export(EXPORT MaitreTargets NAMESPACE Maitre:: FILE ${built}/MaitreTargets.cmake)
+configure_file(MaitreConfig.cmake ${built} COPYONLY)
+configure_file(MaitrePlugin.cmake ${built} COPYONLY)
+install(FILES MaitreConfig.cmake MaitrePlugin.cmake ${built}/MaitreConfigVersion.cmake
+        DESTINATION ${package_dir} COMPONENT sdk)
