@@ -19,7 +19,7 @@ maitre_library(maitre_engine
     pipeline/features.cc pipeline/instance.cc pipeline/parameter.cc pipeline/pipeline.cc
     pipeline/recipe.cc pipeline/registry.cc pipeline/spelling.cc
     taste/directory.cc taste/evaluate_taste.cc taste/filter.cc taste/histories.cc taste/listing.cc
-    taste/reasons.cc taste/recommender.cc taste/rehearsal.cc
+    taste/ranking.cc taste/reasons.cc taste/recommender.cc taste/rehearsal.cc
     taste/scorers.cc taste/shortlist.cc taste/star_reader.cc taste/taste_model.cc
     taste/answers.cc taste/grid.cc taste/taste_studies.cc taste/test_split.cc taste/vote_table.cc
     taste/voting.cc
@@ -29,6 +29,7 @@ maitre_library(maitre_engine
 target_compile_definitions(maitre_engine PRIVATE MAITRE_PLUGIN_DIR="${MAITRE_PLUGIN_DIR}")
 # Checking each output for infinities is a tenth of a request, until -O3 makes it vector code.
 set_source_files_properties(pipeline/instance.cc PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(taste/ranking.cc PROPERTIES COMPILE_OPTIONS -O3)
 add_dependencies(maitre_engine maitre_plugins)
 
 add_subdirectory(conformance)

@@ -45,5 +45,6 @@ maitre_built_in_plugin(classifiers
           kernel_ridge.cc least_squares.cc network.cc svm.cc tree.cc xgboost.cc
   DEPS absl::flat_hash_map absl::str_format absl::strings ${SVM_LIBRARY} ${XGBOOST_LIBRARY})
 maitre_built_in_plugin(scorers
-  SOURCES bias.cc biases.cc dates.cc links.cc neighbours.cc plugin.cc profiles.cc standing.cc
-          visits.cc)
+  SOURCES bias.cc biases.cc dates.cc kernels.cc links.cc neighbours.cc plugin.cc profiles.cc
+          standing.cc visits.cc)
+set_source_files_properties(scorers/kernels.cc PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")

@@ -27,6 +27,7 @@ absl::StatusOr<Directory> Directory::Updated(const TasteModel& model,
   Directory next;
   next.numbers_ = numbers_;
   next.listings_ = listings_;
+  next.sketches_ = sketches_;
   next.profiles_ = profiles_;
   const std::vector<std::optional<uint32_t>> numbers = next.List(changes);
   RETURN_IF_ERROR(next.AddProfiles(model, changes, numbers));
@@ -71,6 +72,8 @@ std::vector<std::optional<uint32_t>> Directory::List(const Snapshot& changes) {
         numbers_.try_emplace(business.business_id(), listings_.size()).first->second;
     if (number == listings_.size()) listings_.emplace_back();
     listings_[number] = restaurant ? std::make_shared<const Listing>(business) : nullptr;
+    sketches_.resize(listings_.size());
+    if (restaurant) sketches_[number] = Sketch::Of(*listings_[number]);
     numbers.emplace_back(number);
   }
   return numbers;

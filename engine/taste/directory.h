@@ -30,11 +30,12 @@ class Directory {
 
   // Null for a number that is no longer a restaurant in the dataset.
   const Listing* listing(uint32_t restaurant) const { return listings_[restaurant].get(); }
+  const Sketch& sketch(uint32_t restaurant) const { return sketches_[restaurant]; }
   // Of a listed restaurant.
   std::optional<uint32_t> Find(absl::string_view business_id) const;
 
-  // Its likes, times the share of its ratings that are likes.
-  float popularity(uint32_t restaurant) const { return popularity_[restaurant]; }
+  // Each one's likes, times the share of its ratings that are likes.
+  const std::vector<float>& popularity() const { return popularity_; }
 
   // Those that are not listed, or are closed for good.
   absl::Span<const uint32_t> never_offered() const { return never_offered_; }
@@ -59,6 +60,7 @@ class Directory {
 
   absl::flat_hash_map<std::string, uint32_t> numbers_;
   std::vector<std::shared_ptr<const Listing>> listings_;
+  std::vector<Sketch> sketches_;
   // The row of each of the catalogue's blocks, for each restaurant that is newer than the model.
   std::vector<std::shared_ptr<const std::vector<Block>>> profiles_;
   std::vector<Visit> visits_;  // By user, then restaurant.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -12,11 +11,11 @@ namespace {
 
 constexpr int kMaxCategories = 100;
 constexpr double kEarthRadiusKm = 6371.0088;
+// About 6 m, which is far more than the rounding of a sketch's point.
+constexpr double kPointSlack = 1e-6;
 // The range of a google.protobuf.Timestamp: the years 1 to 9999.
 constexpr int64_t kFirstSecond = -62'135'596'800;
 constexpr int64_t kLastSecond = 253'402'300'799;
-
-double Radians(double degrees) { return degrees * std::numbers::pi / 180; }
 
 double Haversine(double degrees) {
   const double half = std::sin(Radians(degrees) / 2);
@@ -57,6 +56,16 @@ absl::StatusOr<Filter> Filter::Check(const v1::RestaurantFilter& asked) {
     }
     filter.local_minute_ = (time.day() - v1::MONDAY) * OpeningHours::kMinutesPerDay + *clock;
   }
+  filter.wanted_ = {.city = Sketch::HashOf(filter.city_),
+                    .point = Sketch::PointAt(circle.latitude(), circle.longitude()),
+                    .has_point = asked.has_near(),
+                    .has_zone = asked.has_open_at_instant(),
+                    .has_all_hours = filter.asks_open()};
+  for (const std::string& category : filter.categories_)
+    filter.wanted_.categories |= Sketch::BitOf(category);
+  // A straight line is never longer than the arc.
+  if (asked.has_near())
+    filter.squared_reach_ = std::pow(circle.radius_km() / kEarthRadiusKm + kPointSlack, 2);
   return filter;
 }
 

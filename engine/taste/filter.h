@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,6 +27,21 @@ class Filter {
   // A restaurant that fails any part fails, whatever else is unknown of it.
   Verdict Judge(const Listing& listing) const;
 
+  // True only for a restaurant that fails, and for most that fail by city, category or distance.
+  bool RulesOut(const Sketch& sketch) const {
+    float square = 0;
+    for (size_t i = 0; i < sketch.point.size(); ++i)
+      square += (sketch.point[i] - wanted_.point[i]) * (sketch.point[i] - wanted_.point[i]);
+    return (!city_.empty() && sketch.city != wanted_.city) ||
+           (wanted_.categories != 0 && (sketch.categories & wanted_.categories) == 0) ||
+           (square > squared_reach_ && sketch.has_point);
+  }
+  // False only if the verdict is that it passes or fails, or kNoHours where those can be inferred.
+  bool MayNotTell(const Sketch& sketch, bool infers_hours) const {
+    return (wanted_.has_point && !sketch.has_point) || (wanted_.has_zone && !sketch.has_zone) ||
+           (wanted_.has_all_hours && !sketch.has_all_hours && !infers_hours);
+  }
+
   // The minute of the restaurant's own week that is asked about. None if its zone is unknown.
   std::optional<int> MinuteAt(const Listing& listing) const;
 
@@ -39,6 +55,8 @@ class Filter {
   std::string city_;
   std::vector<std::string> categories_;
   std::optional<int> local_minute_;
+  Sketch wanted_;                   // What is asked for, and what a listing needs to be judged.
+  float squared_reach_ = INFINITY;  // From its point.
 };
 
 }  // namespace maitre

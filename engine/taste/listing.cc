@@ -3,9 +3,11 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <memory>
 
+#include "absl/hash/hash.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 
@@ -75,6 +77,30 @@ Listing::Listing(const v1::Business& record)
   for (const std::string& category : record.categories()) categories.push_back(Folded(category));
   std::erase_if(chain,
                 [](char each) { return absl::ascii_ispunct(each) || absl::ascii_isspace(each); });
+}
+
+uint32_t Sketch::HashOf(absl::string_view city) { return absl::HashOf(city); }
+
+uint64_t Sketch::BitOf(absl::string_view category) {
+  return uint64_t{1} << absl::HashOf(category) % 64;
+}
+
+std::array<float, 3> Sketch::PointAt(double latitude, double longitude) {
+  const double ring = std::cos(Radians(latitude));
+  return {static_cast<float>(ring * std::cos(Radians(longitude))),
+          static_cast<float>(ring * std::sin(Radians(longitude))),
+          static_cast<float>(std::sin(Radians(latitude)))};
+}
+
+Sketch Sketch::Of(const Listing& listing) {
+  const v1::Business& place = listing.business;
+  Sketch sketch = {.city = HashOf(listing.city),
+                   .point = PointAt(place.latitude(), place.longitude()),
+                   .has_point = place.has_latitude() && place.has_longitude(),
+                   .has_zone = listing.zone.has_value(),
+                   .has_all_hours = listing.hours.complete()};
+  for (const std::string& category : listing.categories) sketch.categories |= BitOf(category);
+  return sketch;
 }
 
 }  // namespace maitre

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
+#include <numbers>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +13,8 @@
 #include "maitre/v1/records.pb.h"
 
 namespace maitre {
+
+inline double Radians(double degrees) { return degrees * std::numbers::pi / 180; }
 
 // The form in which cities and categories are compared: in any script, with no regard to case.
 std::string Folded(absl::string_view name);
@@ -50,6 +55,24 @@ struct Listing {
   std::string chain;                    // Its folded name, less spaces and punctuation.
   std::optional<absl::TimeZone> zone;
   OpeningHours hours;
+};
+
+// Enough of a listing for a filter to rule most restaurants out without reading theirs.
+struct Sketch {
+  // Of a folded name.
+  static uint32_t HashOf(absl::string_view city);
+  static uint64_t BitOf(absl::string_view category);
+  // On a globe of radius 1.
+  static std::array<float, 3> PointAt(double latitude, double longitude);
+
+  static Sketch Of(const Listing& listing);
+
+  uint64_t categories = 0;
+  uint32_t city = 0;
+  std::array<float, 3> point = {};
+  bool has_point = false;
+  bool has_zone = false;
+  bool has_all_hours = false;
 };
 
 }  // namespace maitre

@@ -82,22 +82,26 @@ absl::StatusOr<v1::RecommendResponse> Recommender::Recommend(const v1::Recommend
   std::vector<MaitreRating> history = visits;
   std::erase_if(history, [](const MaitreRating& visit) { return visit.stars == 0; });
 
-  const Catalogue& catalogue = directory_.catalogue();
-  ASSIGN_OR_RETURN(Scores scores, model_->Score(history, catalogue, candidates));
+  Ranking ranking(*model_, history, directory_.catalogue(), candidates);
   auto basis = v1::RecommendResponse::PERSONAL;
   if (!history.empty() && !votes_->empty()) {
+    ASSIGN_OR_RETURN(Scores scores, model_->Score(history, directory_.catalogue(), candidates));
     // Votes are not used once a person's reviews have been erased from the dataset.
     const bool own = !directory_.VisitsOf(request.user_id()).empty() &&
                      votes_->Rescore(request.user_id(), candidates, scores);
     basis = own ? v1::RecommendResponse::OWN_CLASSIFIER : v1::RecommendResponse::NO_OWN_CLASSIFIER;
+    ranking.Adopt(std::move(scores));
   } else if (history.empty()) {
     basis = v1::RecommendResponse::POPULARITY;
-    for (size_t i = 0; i < scores.order.size(); ++i)
-      scores.order[i] = directory_.popularity(candidates ? given[i] : i);
+    std::vector<float> order = candidates ? std::vector<float>() : directory_.popularity();
+    for (const uint32_t number : given) order.push_back(directory_.popularity()[number]);
+    ranking.Adopt({.order = std::move(order)});
+  } else {
+    RETURN_IF_ERROR(ranking.Survey());
   }
   if (!candidates) {
-    for (const uint32_t number : directory_.never_offered()) scores.order[number] = -INFINITY;
-    for (const MaitreRating& visit : visits) scores.order[visit.restaurant] = -INFINITY;
+    for (const uint32_t number : directory_.never_offered()) ranking.Drop(number);
+    for (const MaitreRating& visit : visits) ranking.Drop(visit.restaurant);
   }
 
   v1::RecommendResponse response;
@@ -107,7 +111,7 @@ absl::StatusOr<v1::RecommendResponse> Recommender::Recommend(const v1::Recommend
   const InferHours none;
   const Shortlist shortlist(directory_, request, filter, candidates,
                             request.filter().listed_hours_only() ? none : lookups.infer_hours);
-  RETURN_IF_ERROR(shortlist.Fill(std::move(scores), limit, response));
+  RETURN_IF_ERROR(shortlist.Fill(ranking, limit, response));
   if (request.reasons()) RETURN_IF_ERROR(AddReasons(history, lookups, response));
   return response;
 }

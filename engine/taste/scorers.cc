@@ -6,12 +6,26 @@ namespace maitre {
 
 std::vector<MaitreBlock> Signals::Columns() const {
   std::vector<MaitreBlock> columns;
+  columns.reserve(4 * blocks.size());
   for (const Block& block : blocks) {
     for (size_t signal = 0; signal < block.rows; ++signal) {
       columns.push_back({.rows = block.columns, .columns = 1, .values = block.Row(signal).data()});
     }
   }
   return columns;
+}
+
+Signals Signals::Select(absl::Span<const uint32_t> positions) const {
+  size_t count = 0;
+  for (const Block& block : blocks) count += block.rows;
+  Signals chosen;
+  float* out = chosen.blocks.emplace_back(Block::Dense(count, positions.size())).values.data();
+  for (const Block& block : blocks) {
+    for (size_t signal = 0; signal < block.rows; ++signal) {
+      for (const uint32_t position : positions) *out++ = block.Row(signal)[position];
+    }
+  }
+  return chosen;
 }
 
 Scorers::Scorers(absl::Span<const Pipeline> pipelines, Features& features) {
@@ -40,6 +54,7 @@ absl::Status Scorers::Fit(absl::Span<const MaitreRating> ratings, const Catalogu
 absl::StatusOr<Signals> Scorers::Score(absl::Span<const MaitreRating> history,
                                        const Catalogue& catalogue, Candidates candidates) const {
   Signals signals;
+  signals.blocks.reserve(scorers_.size());
   for (const Scorer& scorer : scorers_) {
     const std::vector<MaitreBlock> blocks = scorer.inputs.From(catalogue.blocks);
     const Input input = {.blocks = blocks,

@@ -27,6 +27,8 @@ struct Signals {
 
   // Each signal as a block of one column, which is how a classifier reads them with no copy.
   std::vector<MaitreBlock> Columns() const;
+  // Those of the candidates at these positions.
+  Signals Select(absl::Span<const uint32_t> positions) const;
 };
 
 // The scorers of one slot.
@@ -34,6 +36,8 @@ class Scorers {
  public:
   // Adds their branches to `features`.
   Scorers(absl::Span<const Pipeline> pipelines, Features& features);
+
+  bool empty() const { return scorers_.empty(); }
 
   // The same scorers, not yet fitted.
   Scorers Unfitted() const;

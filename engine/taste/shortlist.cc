@@ -1,7 +1,6 @@
 #include "engine/taste/shortlist.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "absl/container/flat_hash_set.h"
 #include "engine/records/status.h"
@@ -10,79 +9,99 @@ namespace maitre {
 
 using enum Filter::Verdict;
 
-absl::Status Shortlist::Fill(Scores scores, size_t limit, v1::RecommendResponse& response) const {
-  Exclude(scores);
-  if (!filter_.passes_all()) Judge(scores, response);
+absl::Status Shortlist::Fill(Ranking& ranking, size_t limit,
+                             v1::RecommendResponse& response) const {
+  Exclude(ranking);
+  if (!filter_.passes_all()) RETURN_IF_ERROR(Sift(ranking, response));
+  const auto may_pass = [&](uint32_t i) {
+    return filter_.passes_all() || filter_.Judge(ListingAt(i)) != kFails;
+  };
 
   // Inferred hours and chains thin out a run of the best, so the runs double until the list is
   // full.
   absl::flat_hash_set<absl::string_view> chains;
   for (size_t length = limit;; length *= 2) {
-    std::vector<uint32_t> run = Best(scores.order, length);
-    const std::vector<uint32_t> taken = run;
+    ASSIGN_OR_RETURN(std::vector<Ranked> run,
+                     ranking.Take(length, request_.min_like_probability(), may_pass));
+    const bool last = run.size() < length;
     if (filter_.asks_open()) RETURN_IF_ERROR(DropInferredClosed(run));
-    for (const uint32_t i : run) {
-      const Listing& listing = ListingAt(i);
+    for (const Ranked& each : run) {
+      const Listing& listing = ListingAt(each.position);
       const bool by_chain = request_.filter().one_per_chain() && !listing.chain.empty();
       if (by_chain && !chains.insert(listing.chain).second) continue;
       v1::Recommendation& recommendation = *response.add_recommendations();
       Describe(listing, recommendation);
-      recommendation.set_like_probability(scores.like[i]);
-      recommendation.set_score(scores.order[i]);
+      recommendation.set_like_probability(each.like);
+      recommendation.set_score(each.order);
       if (std::cmp_equal(response.recommendations_size(), limit)) return absl::OkStatus();
     }
-    if (taken.size() < length) return absl::OkStatus();
-    for (const uint32_t i : taken) scores.order[i] = -INFINITY;
+    if (last) return absl::OkStatus();
   }
 }
 
-void Shortlist::Exclude(Scores& scores) const {
-  if (const float least = request_.min_like_probability(); least > 0) {
-    for (size_t i = 0; i < scores.like.size(); ++i) {
-      if (scores.like[i] < least) scores.order[i] = -INFINITY;
-    }
-  }
+void Shortlist::Exclude(Ranking& ranking) const {
   absl::flat_hash_set<uint32_t> excluded;
   for (const std::string& id : request_.filter().excluded_ids()) {
     if (const std::optional<uint32_t> number = directory_.Find(id)) excluded.insert(*number);
   }
   if (!candidates_) {
-    for (const uint32_t number : excluded) scores.order[number] = -INFINITY;
+    for (const uint32_t number : excluded) ranking.Drop(number);
     return;
   }
   for (size_t i = 0; i < candidates_->size(); ++i) {
-    if (excluded.contains((*candidates_)[i])) scores.order[i] = -INFINITY;
+    if (excluded.contains((*candidates_)[i])) ranking.Drop(i);
   }
 }
 
-void Shortlist::Judge(Scores& scores, v1::RecommendResponse& response) const {
+absl::Status Shortlist::Sift(Ranking& ranking, v1::RecommendResponse& response) const {
+  const bool infers = infer_hours_ != nullptr;
+  std::vector<uint32_t> doubtful;
+  std::vector<Filter::Verdict> verdicts;
+  for (uint32_t i = 0; i < ranking.size(); ++i) {
+    if (!ranking.holds(i)) continue;
+    const Sketch& sketch = directory_.sketch(NumberAt(i));
+    if (filter_.RulesOut(sketch)) {
+      ranking.Drop(i);
+    } else if (filter_.MayNotTell(sketch, infers)) {
+      const Filter::Verdict verdict = filter_.Judge(ListingAt(i));
+      if (verdict == kPasses || (verdict == kNoHours && infers)) continue;
+      ranking.Drop(i);
+      if (verdict == kFails) continue;
+      doubtful.push_back(i);
+      verdicts.push_back(verdict);
+    }
+  }
+  // One that falls short of the least chance is not left out by the filter alone.
+  if (const float least = request_.min_like_probability(); least > 0 && !doubtful.empty()) {
+    ASSIGN_OR_RETURN(const Scores scores, ranking.At(doubtful));
+    for (size_t i = 0; i < verdicts.size(); ++i) {
+      if (scores.like[i] < least) verdicts[i] = kFails;
+    }
+  }
   v1::RecommendResponse::Unjudged unjudged;
-  for (size_t i = 0; i < scores.order.size(); ++i) {
-    if (scores.order[i] == -INFINITY) continue;
-    const Filter::Verdict verdict = filter_.Judge(ListingAt(i));
-    if (verdict == kPasses || (verdict == kNoHours && infer_hours_)) continue;
-    scores.order[i] = -INFINITY;
-    if (verdict == kNoCoordinates) unjudged.set_no_coordinates(unjudged.no_coordinates() + 1);
-    if (verdict == kNoTimeZone) unjudged.set_no_time_zone(unjudged.no_time_zone() + 1);
-    if (verdict == kNoHours) unjudged.set_no_hours(unjudged.no_hours() + 1);
-  }
+  unjudged.set_no_coordinates(std::ranges::count(verdicts, kNoCoordinates));
+  unjudged.set_no_time_zone(std::ranges::count(verdicts, kNoTimeZone));
+  unjudged.set_no_hours(std::ranges::count(verdicts, kNoHours));
   if (unjudged.ByteSizeLong() > 0) *response.mutable_unjudged() = std::move(unjudged);
+  return absl::OkStatus();
 }
 
-absl::Status Shortlist::DropInferredClosed(std::vector<uint32_t>& run) const {
-  const auto unlisted = [&](uint32_t i) { return filter_.Judge(ListingAt(i)) == kNoHours; };
+absl::Status Shortlist::DropInferredClosed(std::vector<Ranked>& run) const {
+  const auto unlisted = [&](const Listing& listing) { return filter_.Judge(listing) == kNoHours; };
   std::vector<std::string> ids;
-  for (const uint32_t i : run) {
-    if (unlisted(i)) ids.push_back(ListingAt(i).business.business_id());
+  for (const Ranked& each : run) {
+    const Listing& listing = ListingAt(each.position);
+    if (unlisted(listing)) ids.push_back(listing.business.business_id());
   }
   if (ids.empty()) return absl::OkStatus();
   ASSIGN_OR_RETURN(const std::vector<Intervals> inferred, infer_hours_(ids));
-  std::vector<uint32_t> open;
+  std::vector<Ranked> open;
   auto hours = inferred.begin();
-  for (const uint32_t i : run) {
-    if (!unlisted(i) ||
-        OpeningHours(*hours++).OpenAt(filter_.MinuteAt(ListingAt(i)).value_or(0)) == true)
-      open.push_back(i);
+  for (const Ranked& each : run) {
+    const Listing& listing = ListingAt(each.position);
+    if (!unlisted(listing) ||
+        OpeningHours(*hours++).OpenAt(filter_.MinuteAt(listing).value_or(0)) == true)
+      open.push_back(each);
   }
   run = std::move(open);
   return absl::OkStatus();

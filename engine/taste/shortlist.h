@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "engine/taste/directory.h"
 #include "engine/taste/filter.h"
+#include "engine/taste/ranking.h"
 #include "maitre/v1/recommendation.pb.h"
 
 namespace maitre {
@@ -17,7 +18,7 @@ namespace maitre {
 using InferHours =
     std::function<absl::StatusOr<std::vector<Intervals>>(absl::Span<const std::string> ids)>;
 
-// Picks the best of some scored candidates that pass a request's filters. It borrows its arguments.
+// Picks the best of some candidates that pass a request's filters. It borrows its arguments.
 class Shortlist {
  public:
   // `infer_hours` may be empty. It is asked only about restaurants near the top of the list.
@@ -29,19 +30,19 @@ class Shortlist {
         candidates_(candidates),
         infer_hours_(infer_hours) {}
 
-  // Adds up to `limit` recommendations to the response, and what could not be judged. A candidate
-  // whose order is minus infinity is out already.
-  absl::Status Fill(Scores scores, size_t limit, v1::RecommendResponse& response) const;
+  // Adds up to `limit` recommendations to the response, and what could not be judged.
+  absl::Status Fill(Ranking& ranking, size_t limit, v1::RecommendResponse& response) const;
 
  private:
-  // Candidates go by their position in the scores.
-  const Listing& ListingAt(size_t i) const {
-    return *directory_.listing(candidates_ ? (*candidates_)[i] : i);
-  }
-  void Exclude(Scores& scores) const;
-  void Judge(Scores& scores, v1::RecommendResponse& response) const;
+  // Candidates go by their position.
+  uint32_t NumberAt(size_t i) const { return candidates_ ? (*candidates_)[i] : i; }
+  const Listing& ListingAt(size_t i) const { return *directory_.listing(NumberAt(i)); }
+
+  void Exclude(Ranking& ranking) const;
+  // Drops what the sketches rule out, and drops and counts what the filter cannot judge.
+  absl::Status Sift(Ranking& ranking, v1::RecommendResponse& response) const;
   // Drops those whose listing does not say when they are open, and that are inferred to be closed.
-  absl::Status DropInferredClosed(std::vector<uint32_t>& run) const;
+  absl::Status DropInferredClosed(std::vector<Ranked>& run) const;
   void Describe(const Listing& listing, v1::Recommendation& recommendation) const;
 
   const Directory& directory_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "engine/parallel.h"
 #include "engine/records/status.h"
@@ -146,7 +147,25 @@ absl::Status TasteModel::Tier::Fit(const Rehearsal& rows, size_t tier, const Job
   std::vector<MaitreBlock> blocks = SelectRows({rows.rank_signals.View()}, choices);
   blocks.push_back(chances.View());
   const Labels labels = rows.liked.Select(choices);
-  return rank->Fit({.blocks = blocks, .labels = &labels}, job);
+  RETURN_IF_ERROR(rank->Fit({.blocks = blocks, .labels = &labels}, job));
+
+  blocks.pop_back();
+  ASSIGN_OR_RETURN(const std::vector<float> orders, Orders(blocks, chances.values));
+  for (const float end : {1.0F, 0.0F}) {
+    ASSIGN_OR_RETURN(const auto ceilings, Orders(blocks, std::vector(choices.size(), end)));
+    if (!std::ranges::equal(orders, ceilings, std::less_equal())) continue;
+    best_chance = end;
+    break;
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<float>> TasteModel::Tier::Orders(std::vector<MaitreBlock> signals,
+                                                            absl::Span<const float> chances) const {
+  signals.push_back(
+      {.rows = static_cast<uint32_t>(chances.size()), .columns = 1, .values = chances.data()});
+  ASSIGN_OR_RETURN(Block orders, rank->Apply({.blocks = signals}, {}));
+  return std::move(orders.values);
 }
 
 absl::StatusOr<Block> TasteModel::Tier::Chances(absl::Span<const MaitreBlock> signals,
@@ -174,20 +193,45 @@ absl::StatusOr<std::vector<Block>> TasteModel::Profile(const Snapshot& snapshot,
 
 absl::StatusOr<Scores> TasteModel::Score(absl::Span<const MaitreRating> history,
                                          const Catalogue& catalogue, Candidates candidates) const {
-  const Tier& tier = tiers_[TierOf(history.size())];
-  ASSIGN_OR_RETURN(const Signals like_signals, like_signals_.Score(history, catalogue, candidates));
-  ASSIGN_OR_RETURN(Block like, tier.Chances(like_signals.Columns(), {}));
-  if (!tier.rank) return Scores{like.values, like.values};
+  ASSIGN_OR_RETURN(std::vector<float> like, Chances(history, catalogue, candidates));
+  if (!tiers_.front().rank) return Scores{like, like};
+  ASSIGN_OR_RETURN(const Signals signals, RankSignals(history, catalogue, candidates));
+  return Rank(history.size(), signals, std::move(like));
+}
 
-  ASSIGN_OR_RETURN(const Signals rank_signals, rank_signals_.Score(history, catalogue, candidates));
-  std::vector<MaitreBlock> columns = rank_signals.Columns();
-  columns.push_back(like.View());
-  ASSIGN_OR_RETURN(Block order, tier.rank->Apply({.blocks = columns}, {}));
-  for (size_t i = 0; i < like.values.size(); ++i) {
-    if (like.values[i] < kLowChance)
-      order.values[i] += kLowChanceCost * std::log(like.values[i] / kLowChance);
+absl::StatusOr<Signals> TasteModel::RankSignals(absl::Span<const MaitreRating> history,
+                                                const Catalogue& catalogue,
+                                                Candidates candidates) const {
+  return rank_signals_.Score(history, catalogue, candidates);
+}
+
+absl::StatusOr<std::vector<float>> TasteModel::Chances(absl::Span<const MaitreRating> history,
+                                                       const Catalogue& catalogue,
+                                                       Candidates candidates) const {
+  ASSIGN_OR_RETURN(const Signals signals, like_signals_.Score(history, catalogue, candidates));
+  ASSIGN_OR_RETURN(Block like, tiers_[TierOf(history.size())].Chances(signals.Columns(), {}));
+  return std::move(like.values);
+}
+
+absl::StatusOr<Scores> TasteModel::Rank(size_t rating_count, const Signals& rank_signals,
+                                        std::vector<float> like) const {
+  ASSIGN_OR_RETURN(std::vector<float> order,
+                   tiers_[TierOf(rating_count)].Orders(rank_signals.Columns(), like));
+  for (size_t i = 0; i < like.size(); ++i) {
+    if (like[i] < kLowChance) order[i] += kLowChanceCost * std::log(like[i] / kLowChance);
   }
-  return Scores{std::move(like.values), std::move(order.values)};
+  return Scores{std::move(like), std::move(order)};
+}
+
+bool TasteModel::HasCeilings(size_t rating_count) const {
+  return !std::isnan(tiers_[TierOf(rating_count)].best_chance) && !rank_signals_.empty();
+}
+
+absl::StatusOr<std::vector<float>> TasteModel::Ceilings(size_t rating_count,
+                                                        const Signals& rank_signals) const {
+  const Tier& tier = tiers_[TierOf(rating_count)];
+  const std::vector<float> chances(rank_signals.blocks.front().columns, tier.best_chance);
+  return tier.Orders(rank_signals.Columns(), chances);
 }
 
 sdk::BlockRow TasteModel::KeywordsOf(const Catalogue& catalogue, uint32_t restaurant) const {
@@ -202,7 +246,7 @@ absl::StatusOr<std::string> TasteModel::Keyword(uint32_t column) const {
 void TasteModel::Transfer(sdk::State& state) {
   state(features_, like_signals_, rank_signals_, catalogue_, business_ids_);
   for (Tier& tier : tiers_) {
-    state(tier.like, tier.usual_chance, tier.doubt);
+    state(tier.like, tier.usual_chance, tier.doubt, tier.best_chance);
     if (tier.rank) state(*tier.rank);
   }
   if (reader_) state(*reader_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -56,6 +57,20 @@ class TasteModel {
   absl::StatusOr<Scores> Score(absl::Span<const MaitreRating> history, const Catalogue& catalogue,
                                Candidates candidates = {}) const;
 
+  // The steps of Score, for a caller that takes the later ones for fewer candidates.
+  absl::StatusOr<Signals> RankSignals(absl::Span<const MaitreRating> history,
+                                      const Catalogue& catalogue, Candidates candidates) const;
+  absl::StatusOr<std::vector<float>> Chances(absl::Span<const MaitreRating> history,
+                                             const Catalogue& catalogue,
+                                             Candidates candidates) const;
+  absl::StatusOr<Scores> Rank(size_t rating_count, const Signals& rank_signals,
+                              std::vector<float> like) const;
+  // The highest order that any chance could give each candidate. That is known only if the ranker
+  // is at its highest at one end of the chances, as a linear one is.
+  bool HasCeilings(size_t rating_count) const;
+  absl::StatusOr<std::vector<float>> Ceilings(size_t rating_count,
+                                              const Signals& rank_signals) const;
+
   // What sets a restaurant's reviews apart, by the first branch of the slot "keywords", if any.
   sdk::BlockRow KeywordsOf(const Catalogue& catalogue, uint32_t restaurant) const;
   absl::StatusOr<std::string> Keyword(uint32_t column) const;
@@ -67,11 +82,14 @@ class TasteModel {
     absl::Status Fit(const Rehearsal& rows, size_t tier, const Job& job);
     // The classifier's, drawn toward the usual chance by as much as its examples were few.
     absl::StatusOr<Block> Chances(absl::Span<const MaitreBlock> signals, const Job& job) const;
+    absl::StatusOr<std::vector<float>> Orders(std::vector<MaitreBlock> signals,
+                                              absl::Span<const float> chances) const;
 
     Classifier like;
     std::optional<Instance> rank;
     float usual_chance = 0;
     float doubt = 0;
+    float best_chance = NAN;  // 1 or 0, if no example's own chance gave it a higher order.
   };
 
   Features features_;

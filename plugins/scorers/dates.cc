@@ -8,6 +8,7 @@
 #include "maitre/plugin.h"
 #include "plugins/algebra/products.h"
 #include "plugins/scorers/biases.h"
+#include "plugins/scorers/kernels.h"
 #include "plugins/scorers/scorers.h"
 
 namespace maitre::plugins {
@@ -26,6 +27,7 @@ class Era : public sdk::Component {
                                    "The periods over which a rating's weight falls by e."),
                        sdk::Number("shrink", "3", 1e-3, 1e6,
                                    "Spread this many ratings evenly over a restaurant's periods.")},
+        .state_version = 2,
     };
   }
 
@@ -51,31 +53,37 @@ class Era : public sdk::Component {
     for (int period = 1; period < periods_; ++period)
       ends_.push_back(days[days.size() * period / periods_]);
 
-    Eigen::MatrixXf counts = Eigen::MatrixXf::Zero(periods_, call.restaurant_count());
+    Eigen::MatrixXf sharp = Eigen::MatrixXf::Zero(periods_, call.restaurant_count());
     for (const MaitreRating& rating : call.ratings()) {
-      if (rating.day != 0) counts.col(rating.restaurant) += blur_.col(PeriodOf(rating));
+      if (rating.day != 0) sharp(PeriodOf(rating), rating.restaurant) += 1;
     }
+    Eigen::MatrixXf counts = blur_ * sharp;
     const Eigen::ArrayXf usual = (counts.rowwise().sum().array() + 1) / (days.size() + periods_);
+    for (auto own : counts.colwise())
+      own = (own.array() / usual + shrink_) / (own.sum() + shrink_) - 1;
     lifts_.resize(counts.size());
-    Eigen::Map<Eigen::MatrixXf> lifts(lifts_.data(), counts.cols(), periods_);
-    for (Eigen::Index i = 0; i < counts.cols(); ++i)
-      lifts.row(i) = (counts.col(i).array() / usual + shrink_) / (counts.col(i).sum() + shrink_);
+    Eigen::Map<Eigen::MatrixXf>(lifts_.data(), counts.cols(), periods_).noalias() =
+        counts.transpose() * blur_;
   }
 
   void Apply(const sdk::Call& call) const override {
-    float* out = call.WriteDense(1, call.candidate_count()).data();
-    Eigen::VectorXf active = Eigen::VectorXf::Zero(periods_);
-    for (const MaitreRating& rating : call.ratings()) {
-      if (rating.day != 0) active += blur_.col(PeriodOf(rating));
+    const std::span<float> out = call.WriteDense(1, call.candidate_count());
+    std::vector<float> active(periods_);
+    for (const MaitreRating& rating : call.ratings()) active[PeriodOf(rating)] += rating.day != 0;
+    const float dated = Sum(active);
+    if (dated == 0) return;
+    const size_t known = lifts_.size() / periods_;
+    std::vector<float> chosen(call.whole_catalogue() ? 0 : out.size());
+    for (int period = 0; period < periods_; ++period) {
+      if (active[period] == 0) continue;
+      std::span<const float> lifts = std::span(lifts_).subspan(period * known, known);
+      if (!call.whole_catalogue()) {
+        WriteSignal(call, lifts, chosen.data());
+        lifts = chosen;
+      }
+      AddMultiple(active[period], lifts.data(), out.first(std::min(out.size(), lifts.size())));
     }
-    if (active.sum() == 0) return;
-    active /= active.sum();
-    Eigen::ArrayXf scores = Eigen::ArrayXf::Zero(lifts_.size() / periods_);
-    const MaitreBlock row = {
-        1, static_cast<uint32_t>(periods_), nullptr, nullptr, nullptr, active.data()};
-    AddProduct(call, {&row, 1}, lifts_.data(), scores.size(), scores.data());
-    scores = scores.log();
-    WriteSignal(call, {scores.data(), static_cast<size_t>(scores.size())}, out);
+    TakeLogs(out, 1 / dated);
   }
 
   void Transfer(sdk::State& state) override { state(ends_, lifts_); }
@@ -90,7 +98,8 @@ class Era : public sdk::Component {
   float shrink_;
   Eigen::MatrixXf blur_;
   std::vector<uint32_t> ends_;
-  // periods x restaurants: a restaurant's share of a period's ratings, over its share of all.
+  // periods x restaurants: a restaurant's share of a period's ratings, over its share of all,
+  // less 1. It is blurred as a user's ratings would be, so a request reads only their own periods.
   std::vector<float> lifts_;
 };
 
@@ -108,14 +117,18 @@ class Companions : public sdk::Component {
                          "The gap over which a coincidence's weight falls by e."),
              sdk::Number("crowd", "2", 1e-3, 1e6,
                          "By stars: the weight of an average rating beside theirs.")}),
+        .state_version = 2,
     };
   }
 
   explicit Companions(const sdk::Settings& settings)
       : biases_(settings, Biases::Scale::kLiking),
         by_stars_(settings.Text("by") == "stars"),
-        days_(settings.Number("days")),
-        crowd_(settings.Number("crowd")) {}
+        crowd_(settings.Number("crowd")) {
+    const float days = settings.Number("days");
+    for (int gap = 0; gap <= static_cast<int>(3 * days); ++gap)
+      closeness_.push_back(std::exp(-gap / days));
+  }
 
   void Fit(const sdk::Call& call) override {
     if (by_stars_) biases_.Fit(call.ratings(), call.restaurant_count());
@@ -131,38 +144,31 @@ class Companions : public sdk::Component {
         std::ranges::copy(biases_.Residuals(history), std::back_inserter(places_.values));
       places_.starts.push_back(places_.indices.size());
     });
-    places_.values.resize(places_.indices.size());
     for (std::vector<Visit>& visits : visitors_) std::ranges::stable_sort(visits, {}, &Visit::day);
   }
 
   void Apply(const sdk::Call& call) const override {
-    std::vector<sdk::Entry> met = Coincidences(call.ratings());
-    std::ranges::stable_sort(met, {}, &sdk::Entry::column);
-    Eigen::ArrayXf weights = Eigen::ArrayXf::Zero(places_.columns);
-    Eigen::ArrayXf scores = weights;
-    for (size_t i = 0; i < met.size();) {
-      const uint32_t person = met[i].column;
-      float closeness = 0;
-      for (; i < met.size() && met[i].column == person; ++i) closeness += met[i].value;
-      // Squared, as one coincidence is chance and several are company.
-      const float weight = closeness * closeness;
-      const sdk::BlockRow theirs = places_.Row(person);
-      for (size_t j = 0; j < theirs.size; ++j) {
-        weights[theirs.indices[j]] += weight;
-        scores[theirs.indices[j]] += weight * theirs.values[j];
-      }
-    }
-    if (by_stars_) {
-      scores /= weights + crowd_;
-    } else {
-      scores = (weights + 1).log();
-    }
-    // The user may be one of the people, and is no evidence for their own restaurants.
-    for (const MaitreRating& rating : call.ratings()) {
-      if (rating.restaurant < places_.columns) scores[rating.restaurant] = 0;
-    }
-    WriteSignal(call, {scores.data(), places_.columns},
-                call.WriteDense(1, call.candidate_count()).data());
+    const std::vector<sdk::Entry> company = CompanyOf(call.ratings());
+    // Writes, for each candidate, the sum of of_visit(weight, place) over the company's visits.
+    const auto write = [&](float* out, const auto& of_visit) {
+      WriteSums(call, places_.columns, out, [&](std::span<float> sums) {
+        for (const auto [person, weight] : company) {
+          for (size_t at = places_.starts[person]; at < places_.starts[person + 1]; ++at)
+            sums[places_.indices[at]] += of_visit(weight, at);
+        }
+        // The user may be one of the people, and is no evidence for their own restaurants.
+        for (const MaitreRating& rating : call.ratings()) {
+          if (rating.restaurant < sums.size()) sums[rating.restaurant] = 0;
+        }
+      });
+    };
+    const std::span<float> out = call.WriteDense(1, call.candidate_count());
+    if (company.empty()) return;
+    write(out.data(), [](float weight, size_t) { return weight; });
+    if (!by_stars_) return TakeLogs(out);
+    std::vector<float> totals(out.size());
+    write(totals.data(), [&](float weight, size_t at) { return weight * places_.values[at]; });
+    for (size_t i = 0; i < out.size(); ++i) out[i] = totals[i] / (out[i] + crowd_);
   }
 
   void Transfer(sdk::State& state) override { state(visitors_, places_); }
@@ -176,31 +182,51 @@ class Companions : public sdk::Component {
   // Bounds the time to serve where a restaurant has crowds of reviews a day, which say little.
   static constexpr ptrdiff_t kLargestCrowd = 50;
 
-  // A person and a weight, for each visit near one of the user's.
-  std::vector<sdk::Entry> Coincidences(Ratings history) const {
-    const uint32_t reach = 3 * days_;
-    std::vector<sdk::Entry> met;
+  // The people with a visit near one of the user's, each with a weight.
+  std::vector<sdk::Entry> CompanyOf(Ratings history) const {
+    const std::vector<uint64_t> met = Coincidences(history);
+    std::vector<sdk::Entry> company;
+    for (size_t i = 0; i < met.size();) {
+      const uint32_t person = met[i] >> 32;
+      float closeness = 0;
+      for (; i < met.size() && met[i] >> 32 == person; ++i)
+        closeness += closeness_[static_cast<uint32_t>(met[i])];
+      // Squared, as one coincidence is chance and several are company.
+      company.push_back({person, closeness * closeness});
+    }
+    return company;
+  }
+
+  // For each visit near one of the user's, in order: the person in the high half, and the days
+  // between the two in the low.
+  std::vector<uint64_t> Coincidences(Ratings history) const {
+    const uint32_t reach = closeness_.size() - 1;
+    std::vector<uint64_t> met;
     for (const MaitreRating& rating : history) {
       if (rating.day == 0 || rating.restaurant >= visitors_.size()) continue;
       const std::vector<Visit>& visits = visitors_[rating.restaurant];
       const auto first = std::ranges::lower_bound(visits, rating.day - std::min(reach, rating.day),
                                                   {}, &Visit::day);
-      const auto last = std::ranges::upper_bound(visits, rating.day + reach, {}, &Visit::day);
+      auto last = first;
+      while (last != visits.end() && last->day <= rating.day + reach &&
+             last - first <= kLargestCrowd)
+        ++last;
       if (last - first > kLargestCrowd) continue;
       for (const Visit& visit : std::span(first, last)) {
-        const float gap = std::max(visit.day, rating.day) - std::min(visit.day, rating.day);
-        met.push_back({visit.person, std::exp(-gap / days_)});
+        const uint32_t gap = std::max(visit.day, rating.day) - std::min(visit.day, rating.day);
+        met.push_back(uint64_t{visit.person} << 32 | gap);
       }
     }
+    std::ranges::sort(met);
     return met;
   }
 
   Biases biases_;  // Only for fitting.
   bool by_stars_;
-  float days_;
   float crowd_;
+  std::vector<float> closeness_;              // Of two visits, by the days between them.
   std::vector<std::vector<Visit>> visitors_;  // Of each restaurant, by day.
-  SparseMatrix places_;                       // people x restaurants; by stars, of residuals.
+  SparseMatrix places_;                       // people x restaurants, with residuals only by stars.
 };
 
 }  // namespace

@@ -37,11 +37,11 @@ class Neighbours : public sdk::Component {
 
   void Apply(const sdk::Call& call) const override {
     const std::vector<float> residuals = biases_.Residuals(call.ratings());
-    std::vector<float> scores(covariance_.columns);
-    for (size_t i = 0; i < residuals.size(); ++i) {
-      Spread(covariance_, call.ratings()[i].restaurant, residuals[i], scores);
-    }
-    WriteSignal(call, scores, call.WriteDense(1, call.candidate_count()).data());
+    float* out = call.WriteDense(1, call.candidate_count()).data();
+    WriteSums(call, covariance_.columns, out, [&](std::span<float> sums) {
+      for (size_t i = 0; i < residuals.size(); ++i)
+        Spread(covariance_, call.ratings()[i].restaurant, residuals[i], sums);
+    });
   }
 
   void Transfer(sdk::State& state) override { state(biases_, covariance_); }

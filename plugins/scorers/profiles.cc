@@ -8,6 +8,7 @@
 #include "maitre/plugin.h"
 #include "plugins/algebra/kernel.h"
 #include "plugins/scorers/biases.h"
+#include "plugins/scorers/kernels.h"
 #include "plugins/scorers/scorers.h"
 
 namespace maitre::plugins {
@@ -23,6 +24,7 @@ class Profiles {
     }
   }
 
+  const MaitreBlock& block() const { return block_; }
   Eigen::Index width() const { return block_.columns; }
 
   Eigen::Map<const Vector> Of(uint32_t restaurant) const {
@@ -44,13 +46,25 @@ class Profiles {
   const MaitreBlock& block_;
 };
 
+// Below this many rows, a call to BLAS costs more than their dot products.
+constexpr Eigen::Index kFewRows = 16;
+
 // Ridge regression through the origin, solved on the smaller side of `rows`.
 Vector Regress(const Matrix& rows, const Vector& targets, float lambda) {
   const bool wide = rows.rows() < rows.cols();
-  Eigen::MatrixXf system =
-      wide ? Eigen::MatrixXf(rows * rows.transpose()) : Eigen::MatrixXf(rows.transpose() * rows);
-  system.diagonal().array() += lambda;
-  const Eigen::LLT<Eigen::Ref<Eigen::MatrixXf>> factor(system);
+  const Eigen::Index size = std::min(rows.rows(), rows.cols());
+  Eigen::MatrixXf system = lambda * Eigen::MatrixXf::Identity(size, size);
+  if (!wide) {
+    system.noalias() += rows.transpose() * rows;
+  } else if (size >= kFewRows) {
+    system.noalias() += rows * rows.transpose();
+  } else {
+    for (Eigen::Index i = 0; i < size; ++i) {
+      for (Eigen::Index j = 0; j <= i; ++j)
+        system(i, j) += Dot(rows.row(i).data(), rows.row(j).data(), rows.cols());
+    }
+  }
+  const Eigen::LLT<Eigen::Ref<Eigen::MatrixXf>> factor(system);  // Reads the lower half.
   if (wide) return rows.transpose() * Vector(factor.solve(targets));
   return factor.solve(Vector(rows.transpose() * targets));
 }
@@ -142,16 +156,26 @@ class Similar : public sdk::Component {
         .kind = MAITRE_SCORER,
         .help = "How like the user's better-rated restaurants this one is, by their profiles.",
         .abilities = MAITRE_NEEDS_FEATURES,
+        .state_version = 2,
     };
   }
+
+  void Fit(const sdk::Call& call) override { coarse_ = CoarseRows(Profiles(call).block()); }
 
   void Apply(const sdk::Call& call) const override {
     const Profiles profiles(call);
     Vector centre = Vector::Zero(profiles.width());
     for (const MaitreRating& rating : call.ratings())
       centre += Pull(rating.stars) * profiles.Of(rating.restaurant);
-    profiles.Project(centre.normalized(), call.WriteDense(1, call.candidate_count()).data());
+    centre.normalize();
+    coarse_.Project(call, profiles.block(), centre.data(),
+                    call.WriteDense(1, call.candidate_count()).data());
   }
+
+  void Transfer(sdk::State& state) override { state(coarse_); }
+
+ private:
+  CoarseRows coarse_;
 };
 
 }  // namespace

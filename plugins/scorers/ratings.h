@@ -42,6 +42,16 @@ inline void WriteSignal(const sdk::Call& call, std::span<const float> values, fl
   WriteSignal(call, values, out, [](uint32_t) { return 0.0F; });
 }
 
+// Writes one signal of sums, which add(span) makes from zeros, one for each of the first `size`
+// restaurants. `out` starts as zeros.
+template <typename Add>
+void WriteSums(const sdk::Call& call, size_t size, float* out, Add&& add) {
+  if (call.whole_catalogue() && call.candidate_count() >= size) return add(std::span(out, size));
+  std::vector<float> sums(size);
+  add(std::span(sums));
+  WriteSignal(call, sums, out);
+}
+
 // The first column that a restaurant has in the first block, such as its area or its chain. Those
 // with none share one more group.
 inline uint32_t GroupOf(const sdk::Call& call, uint32_t restaurant) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "maitre/plugin.h"
+#include "plugins/scorers/kernels.h"
 #include "plugins/scorers/links.h"
 #include "plugins/scorers/scorers.h"
 
@@ -24,12 +25,12 @@ SparseMatrix LinkVisits(const sdk::Call& call, const SparseMatrix& visits, size_
   });
 }
 
-// Turns scores into the log of their ratio to their mean, so that they compare between a user with
-// three reviews and one with three hundred. `floor` is the ratio that a zero stands for.
-void TakeLogRatios(std::vector<float>& scores, float floor) {
-  Eigen::Map<Eigen::ArrayXf> values(scores.data(), scores.size());
-  const float total = values.sum();
-  if (total > 0) values = (values * (values.size() / (total * floor)) + 1).log();
+// Scores are given as the log of their ratio to their mean, so that they compare between a user
+// with three reviews and one with three hundred. This is the scale for that log. `floor` is the
+// ratio that a zero stands for.
+float ScaleOf(std::span<const float> scores, float floor) {
+  const float total = Sum(scores);
+  return total > 0 ? scores.size() / (total * floor) : 0;
 }
 
 class Covisits : public sdk::Component {
@@ -76,12 +77,15 @@ class Covisits : public sdk::Component {
   }
 
   void Apply(const sdk::Call& call) const override {
-    std::vector<float> scores(links_.columns);
-    for (const MaitreRating& rating : call.ratings()) Spread(links_, rating.restaurant, 1, scores);
-    TakeLogRatios(scores, floor_);
-    float* out = call.WriteDense(2, call.candidate_count()).data();
-    WriteSignal(call, scores, out);
-    WriteSignal(call, popularity_, out + call.candidate_count(),
+    const size_t count = call.candidate_count();
+    float* out = call.WriteDense(2, count).data();
+    float scale = 0;
+    WriteSums(call, links_.columns, out, [&](std::span<float> sums) {
+      for (const MaitreRating& rating : call.ratings()) Spread(links_, rating.restaurant, 1, sums);
+      scale = ScaleOf(sums, floor_);
+    });
+    TakeLogs({out, count}, scale);
+    WriteSignal(call, popularity_, out + count,
                 [&](uint32_t restaurant) { return std::log1p(call.reception(restaurant).count); });
   }
 
@@ -110,6 +114,7 @@ class Nearby : public sdk::Component {
                        sdk::Number("floor", "0.3", 1e-6, 1e6,
                                    "The score of no link, against the mean score.")},
         .abilities = MAITRE_NEEDS_FEATURES,
+        .state_version = 2,
     };
   }
 
@@ -119,13 +124,14 @@ class Nearby : public sdk::Component {
   void Fit(const sdk::Call& call) override {
     const uint32_t nowhere = call.blocks().front().columns;
     sizes_.resize(nowhere + 1);
-    for (uint32_t i = 0; i < call.restaurant_count(); ++i) sizes_[GroupOf(call, i)] += 1;
+    for (uint32_t i = 0; i < call.restaurant_count(); ++i)
+      sizes_[areas_.emplace_back(GroupOf(call, i))] += 1;
     for (float& size : sizes_) size = std::log(std::max(size, 1.0F));
 
     SparseMatrix visits = {.columns = nowhere + 1};
     ForUsers(call.ratings(), [&](Ratings history) {
       for (const MaitreRating& rating : history)
-        visits.indices.push_back(GroupOf(call, rating.restaurant));
+        visits.indices.push_back(areas_[rating.restaurant]);
       const auto first = visits.indices.begin() + visits.starts.back();
       std::sort(first, visits.indices.end());
       visits.indices.erase(std::unique(first, visits.indices.end()), visits.indices.end());
@@ -139,17 +145,19 @@ class Nearby : public sdk::Component {
     std::vector<float> scores(sizes_.size());
     for (const MaitreRating& rating : call.ratings())
       Spread(links_, GroupOf(call, rating.restaurant), 1, scores);
-    TakeLogRatios(scores, floor_);
+    TakeLogs(scores, ScaleOf(scores, floor_));
     const size_t count = call.candidate_count();
-    const std::span<float> out = call.WriteDense(2, count);
-    for (size_t i = 0; i < count; ++i) {
-      const uint32_t area = GroupOf(call, call.candidate(i));
+    float* out = call.WriteDense(2, count).data();
+    const auto write = [&](size_t i, uint32_t area) {
       out[i] = scores[area];
       out[count + i] = sizes_[area];
-    }
+    };
+    const size_t known = call.whole_catalogue() ? std::min(count, areas_.size()) : 0;
+    for (size_t i = 0; i < known; ++i) write(i, areas_[i]);
+    for (size_t i = known; i < count; ++i) write(i, GroupOf(call, call.candidate(i)));
   }
 
-  void Transfer(sdk::State& state) override { state(links_, sizes_); }
+  void Transfer(sdk::State& state) override { state(links_, sizes_, areas_); }
   std::string ColumnName(uint32_t signal) const override {
     return signal == 0 ? "nearness" : "area size";
   }
@@ -158,7 +166,8 @@ class Nearby : public sdk::Component {
   size_t most_;
   float floor_;
   SparseMatrix links_;
-  std::vector<float> sizes_;  // The log of each area's number of restaurants.
+  std::vector<float> sizes_;     // The log of each area's number of restaurants.
+  std::vector<uint32_t> areas_;  // Of the restaurants known in training.
 };
 
 }  // namespace

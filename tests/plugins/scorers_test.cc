@@ -1,5 +1,8 @@
 #include <cmath>
+#include <numeric>
+#include <random>
 
+#include "absl/strings/str_cat.h"
 #include "tests/engine/fixtures.h"
 #include "tests/status_matchers.h"
 
@@ -55,8 +58,50 @@ TEST(Profiles, CarryATasteToARestaurantWithNoRatings) {
   const Block profiles = {.rows = 5, .columns = 2, .values = {1, 0, 1, 0, 0, 1, 0, 1, 1, 0}};
   EXPECT_THAT(Signal("profile_ridge(lambda=2)", 1, TwoCamps(), {profiles.View()}),
               ::testing::Pointwise(::testing::FloatNear(1e-5), {0.5F, 0.5F, 0.0F, 0.0F, 0.5F}));
-  EXPECT_EQ(Signal("similar", 0, TwoCamps(), {profiles.View()}),
-            (std::vector<float>{1, 1, 0, 0, 1}));
+  EXPECT_THAT(Signal("similar", 0, TwoCamps(), {profiles.View()}),
+              ::testing::Pointwise(::testing::FloatNear(1e-5), {1, 1, 0, 0, 1}));
+}
+
+TEST(Similar, IsWithinAHundredthOfTheExactProduct) {
+  std::mt19937 random(1);
+  std::normal_distribution<float> normal;
+  for (const uint32_t width : {1, 7, 128, 700}) {
+    Block profiles = Block::Dense(300, width);
+    for (size_t i = width; i < profiles.values.size(); ++i)
+      profiles.values[i] = normal(random) * (1 + i / width % 5);
+    const auto dot = [&](size_t a, size_t b) {
+      const auto row = profiles.Row(a);
+      return std::inner_product(row.begin(), row.end(), profiles.Row(b).begin(), 0.0);
+    };
+    // The last hundred are added after training.
+    MaitreBlock view = profiles.View();
+    view.rows = 200;
+    Instance similar = Make("similar");
+    Ok(similar.Fit({.blocks = {&view, 1}, .restaurant_count = 200}, {}));
+    const Block scores = Ok(similar.Apply(
+        {.blocks = {profiles.View()}, .ratings = {{0, 9, 5}}, .restaurant_count = 300}, {}));
+    for (size_t i = 0; i < 300; ++i)
+      ASSERT_NEAR(scores.values[i], dot(9, i) / std::sqrt(dot(9, 9)), 0.01 * std::sqrt(dot(i, i)));
+  }
+}
+
+TEST(Covisits, IsTheLogOfTheRatioToTheMean) {
+  // Restaurant 0 has one link, so its score is five times the mean.
+  for (const double floor : {1e-6, 0.003, 0.7, 1.0, 12.0, 13.0, 1e6}) {
+    const std::vector<float> scores =
+        Signal(absl::StrCat("covisits(floor=", floor, ")"), 0, {{0, 0, 1}, {0, 1, 1}});
+    EXPECT_NEAR(scores[1], std::log1p(5 / floor), 2e-6);
+  }
+}
+
+TEST(Era, IsTheLogOfTheShrunkLift) {
+  // Restaurant 1 has two of the three early ratings, and none of the three late ones.
+  const std::vector<MaitreRating> ratings = {{0, 0, 3, 10}, {0, 1, 3, 11}, {1, 1, 3, 12},
+                                             {2, 2, 3, 90}, {2, 3, 3, 91}, {3, 3, 3, 92}};
+  const double near = 1 / (1 + std::exp(-1));
+  const auto lift = [](double count) { return (count / 0.5 + 3) / (2 + 3); };
+  EXPECT_NEAR(Signal("era(periods=2)", 0, ratings, {}, 11)[1],
+              std::log(near * lift(2 * near) + (1 - near) * lift(2 * (1 - near))), 1e-6);
 }
 
 TEST(Visits, FollowSharedReviewersAndAreas) {

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "absl/strings/str_cat.h"
 #include "google/protobuf/text_format.h"
 #include "tests/status_matchers.h"
 
@@ -40,6 +41,40 @@ TEST(Filter, MeasuresAcrossTheDateLine) {
   EXPECT_EQ(Judge("near { longitude: 179.5 radius_km: 111.1 }", place), kFails);
   EXPECT_EQ(Judge("near { radius_km: 1 }", ""), kNoCoordinates);
   EXPECT_EQ(Judge("near { radius_km: 1 } city: 'Elsewhere'", ""), kFails);
+}
+
+TEST(Filter, ASketchRulesOutOnlyWhatFails) {
+  std::mt19937 random(1);
+  std::uniform_real_distribution<double> spread(-1, 1);
+  int ruled_out = 0;
+  for (int trial = 0; trial < 5000; ++trial) {
+    v1::Business place;
+    place.set_city(random() % 4 == 0 ? "Here" : "THERE");
+    place.add_categories(absl::StrCat("Kind ", random() % 3));
+    v1::RestaurantFilter asked;
+    if (random() % 2 == 0) asked.set_city("there");
+    if (random() % 2 == 0) asked.add_categories("kind 1");
+    v1::RestaurantFilter::Circle& circle = *asked.mutable_near();
+    circle.set_latitude(89 * spread(random));
+    circle.set_longitude(179 * spread(random));
+    circle.set_radius_km(1);
+    if (trial % 10 != 0) {
+      const double degrees = std::pow(10, -3 + 3 * spread(random));
+      place.set_latitude(circle.latitude() + degrees * spread(random));
+      place.set_longitude(circle.longitude() + degrees * spread(random));
+      // Right on the edge, or well short of it.
+      const double distance = Ok(Filter::Check(asked)).DistanceKm(Listing(place)).value();
+      circle.set_radius_km(trial % 2 == 0 ? distance : distance / 2);
+    }
+    const Listing listing(place);
+    const Filter filter = Ok(Filter::Check(asked));
+    const Filter::Verdict verdict = filter.Judge(listing);
+    const bool out = filter.RulesOut(Sketch::Of(listing));
+    ASSERT_TRUE(!out || verdict == kFails) << asked.DebugString() << place.DebugString();
+    ASSERT_TRUE(verdict != kNoCoordinates || filter.MayNotTell(Sketch::Of(listing), false));
+    ruled_out += out;
+  }
+  EXPECT_GT(ruled_out, 1500);
 }
 
 TEST(Filter, GoesByListedHoursToTheMinute) {

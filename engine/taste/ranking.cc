@@ -1,0 +1,101 @@
+#include "engine/taste/ranking.h"
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <utility>
+
+#include "engine/records/status.h"
+
+namespace maitre {
+namespace {
+
+// How many to score for each that is wanted, at first and then again each time that is too few.
+// On Yelp's reviews the first round fills a list of ten for most people.
+constexpr size_t kGrowth = 3;
+
+}  // namespace
+
+absl::Status Ranking::Survey() {
+  if (!model_.HasCeilings(history_.size())) {
+    ASSIGN_OR_RETURN(Scores all, model_.Score(history_, catalogue_, candidates_));
+    Adopt(std::move(all));
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(rank_signals_, model_.RankSignals(history_, catalogue_, candidates_));
+  ASSIGN_OR_RETURN(ceilings_, model_.Ceilings(history_.size(), rank_signals_));
+  return absl::OkStatus();
+}
+
+void Ranking::Adopt(Scores scores) {
+  known_ = std::move(scores);
+  ceilings_ = known_.order;
+}
+
+absl::StatusOr<Scores> Ranking::At(absl::Span<const uint32_t> positions) const {
+  const auto pick = [&](const auto& all) {
+    std::vector<std::decay_t<decltype(all[0])>> some(positions.size());
+    std::ranges::transform(positions, some.begin(), [&](uint32_t i) { return all[i]; });
+    return some;
+  };
+  if (!known_.like.empty()) return Scores{pick(known_.like), pick(known_.order)};
+  const std::vector<uint32_t> numbers = candidates_ ? pick(*candidates_) : std::vector<uint32_t>();
+  ASSIGN_OR_RETURN(std::vector<float> like,
+                   model_.Chances(history_, catalogue_, candidates_ ? numbers : positions));
+  if (!known_.order.empty()) return Scores{std::move(like), pick(known_.order)};
+  return model_.Rank(history_.size(), rank_signals_.Select(positions), std::move(like));
+}
+
+absl::StatusOr<std::vector<Ranked>> Ranking::Take(size_t count, float least_chance,
+                                                  absl::FunctionRef<bool(uint32_t)> wanted) {
+  const auto settled = [&] {
+    return bar_ == -INFINITY || (scored_.size() >= count && scored_[count - 1].order >= bar_);
+  };
+  for (size_t round = count * (known_.order.empty() ? kGrowth : 1); !settled(); round *= kGrowth) {
+    std::vector<uint32_t> positions = Skim(round);
+    std::erase_if(positions, std::not_fn(wanted));
+    if (positions.empty()) continue;
+    ASSIGN_OR_RETURN(const Scores scores, At(positions));
+    scored_.reserve(scored_.size() + positions.size());
+    for (size_t i = 0; i < positions.size(); ++i) {
+      if (scores.like[i] >= least_chance)
+        scored_.push_back({positions[i], scores.like[i], scores.order[i]});
+    }
+    std::ranges::sort(scored_, [](const Ranked& a, const Ranked& b) {
+      return a.order > b.order || (a.order == b.order && a.position < b.position);
+    });
+  }
+  const auto end = scored_.begin() + std::min(count, scored_.size());
+  std::vector<Ranked> best(scored_.begin(), end);
+  scored_.erase(scored_.begin(), end);
+  return best;
+}
+
+std::vector<uint32_t> Ranking::Skim(size_t count) {
+  // Deal the ceilings into twice that many piles. Half of the piles' peaks reach their median, and
+  // few others do. This takes no branch for each ceiling, as a selection would.
+  constexpr size_t kLanes = 16;
+  const size_t piles = (2 * count + kLanes - 1) / kLanes * kLanes;
+  bar_ = -INFINITY;
+  if (piles < ceilings_.size()) {
+    std::vector<float> peaks(piles, -INFINITY);
+    for (size_t first = 0; first < ceilings_.size(); first += piles) {
+      const size_t size = std::min(piles, ceilings_.size() - first);
+      for (size_t i = 0; i < size; ++i) peaks[i] = std::max(peaks[i], ceilings_[first + i]);
+    }
+    std::ranges::nth_element(peaks, peaks.begin() + count - 1, std::greater());
+    bar_ = peaks[count - 1];
+  }
+  const float least = std::max(bar_, std::numeric_limits<float>::lowest());
+  std::vector<uint32_t> positions;
+  positions.reserve(std::min(piles, ceilings_.size()));
+  for (float& ceiling : ceilings_) {
+    if (ceiling < least) [[likely]]
+      continue;
+    positions.push_back(&ceiling - ceilings_.data());
+    ceiling = -INFINITY;
+  }
+  return positions;
+}
+
+}  // namespace maitre
