@@ -33,29 +33,59 @@ float Biases::OnScale(float stars) const {
   return kLiking[below - 1] + (stars - below) * (kLiking[below] - kLiking[below - 1]);
 }
 
+// Most users have a rating or two, so a loop over each one's would be mostly mispredicted branches.
+// These loops run straight through all the ratings.
 void Biases::Fit(Ratings ratings, uint32_t restaurant_count, std::span<const float> trust) {
-  const auto weight = [&](const MaitreRating& rating) {
-    return trust.empty() ? 1 : trust[&rating - ratings.data()];
-  };
   double total = 0;
   double total_stars = 0;
-  std::vector<float> counts(restaurant_count, restaurant_shrink_);
   for (const MaitreRating& rating : ratings) {
     total += OnScale(rating.stars);
     total_stars += rating.stars;
-    counts[rating.restaurant] += weight(rating);
   }
   mean_ = total / std::max<size_t>(ratings.size(), 1);
   mean_stars_ = total_stars / std::max<size_t>(ratings.size(), 1);
-  for (int round = 0; round < kRounds; ++round) {
-    std::vector<float> next(restaurant_count);
-    ForUsers(ratings, [&](Ratings history) {
-      const float expected = mean_ + (round == 0 ? 0 : User(history));
-      for (const MaitreRating& rating : history)
-        next[rating.restaurant] += weight(rating) * (OnScale(rating.stars) - expected);
-    });
-    for (size_t i = 0; i < next.size(); ++i) next[i] /= counts[i];
-    restaurants_ = std::move(next);
+
+  struct Pair {
+    uint32_t user;  // Counted from 0, with no gaps.
+    uint32_t restaurant;
+    float weight;
+  };
+  // The ratings of a user or restaurant: their sum less the mean of all, and their shrunk count.
+  struct Sum {
+    float surplus;
+    float count;
+  };
+  std::vector<Pair> pairs(ratings.size());
+  for (size_t i = 0, user = 0; i < ratings.size(); ++i) {
+    user += i > 0 && ratings[i].user != ratings[i - 1].user;
+    pairs[i] = {static_cast<uint32_t>(user), ratings[i].restaurant, trust.empty() ? 1 : trust[i]};
+  }
+  std::vector<Sum> of_users(pairs.empty() ? 0 : pairs.back().user + 1, {0, user_shrink_});
+  std::vector<Sum> of_restaurants(restaurant_count, {0, restaurant_shrink_});
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    const auto [user, restaurant, weight] = pairs[i];
+    const float surplus = OnScale(ratings[i].stars) - mean_;
+    of_users[user].surplus += surplus;
+    of_users[user].count += 1;
+    of_restaurants[restaurant].surplus += weight * surplus;
+    of_restaurants[restaurant].count += weight;
+  }
+
+  // Turns what the other side's biases explain of each sum into this side's biases.
+  const auto settle = [](const std::vector<Sum>& sums, std::vector<float>& explained) {
+    for (size_t i = 0; i < sums.size(); ++i)
+      explained[i] = (sums[i].surplus - explained[i]) / sums[i].count;
+  };
+  restaurants_.assign(restaurant_count, 0);
+  settle(of_restaurants, restaurants_);
+  std::vector<float> users;
+  for (int round = 1; round < kRounds; ++round) {
+    users.assign(of_users.size(), 0);
+    for (const Pair& pair : pairs) users[pair.user] += restaurants_[pair.restaurant];
+    settle(of_users, users);
+    restaurants_.assign(restaurant_count, 0);
+    for (const Pair& pair : pairs) restaurants_[pair.restaurant] += pair.weight * users[pair.user];
+    settle(of_restaurants, restaurants_);
   }
 }
 

@@ -1,10 +1,43 @@
 #include "plugins/scorers/links.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <utility>
 
 namespace maitre::plugins {
+namespace {
+
+// Orders links by size, and equal ones by column.
+uint64_t RankOf(const sdk::Entry& link) {
+  return uint64_t{std::bit_cast<uint32_t>(std::abs(link.value))} << 32 | link.column;
+}
+
+// The rank of the last of the `most` greatest links. A count by the ranks' first bits leaves only a
+// few to compare.
+uint64_t LeastRank(std::span<const sdk::Entry> links, size_t most) {
+  if (links.size() <= most) return 0;
+  constexpr int kShift = 52;
+  std::array<uint32_t, 1 << (63 - kShift)> counts = {};
+  uint64_t band = 0;
+  for (const sdk::Entry& link : links) {
+    ++counts[RankOf(link) >> kShift];
+    band = std::max(band, RankOf(link) >> kShift);
+  }
+  while (counts[band] < most) most -= counts[band--];
+  std::vector<uint64_t> ranks(counts[band] + 1);
+  size_t found = 0;
+  for (const sdk::Entry& link : links) {
+    ranks[found] = RankOf(link);
+    found += ranks[found] >> kShift == band;
+  }
+  ranks.pop_back();
+  std::ranges::nth_element(ranks, ranks.begin() + (most - 1), std::greater());
+  return ranks[most - 1];
+}
+
+}  // namespace
 
 SparseMatrix ByUser(Ratings ratings, std::span<const float> values, uint32_t restaurant_count) {
   SparseMatrix matrix = {.columns = restaurant_count, .values = {values.begin(), values.end()}};
@@ -21,38 +54,47 @@ SparseMatrix Link(const sdk::Call& call, const SparseMatrix& by_user, size_t mos
   const SparseMatrix by_column = Transpose({&view, 1});
   std::vector<std::vector<sdk::Entry>> rows(by_user.columns);
   call.ForRanges(rows.size(), [&](size_t begin, size_t end) {
-    std::vector<Overlap> overlaps(rows.size());
-    std::vector<sdk::Entry> met;
+    struct Sums {
+      uint32_t users;
+      float product;
+    };
+    std::vector<Sums> overlaps(rows.size());
+    std::vector<sdk::Entry> met(rows.size() + 1);
     for (uint32_t from = begin; from < end; ++from) {
-      met.clear();
+      sdk::Entry* last = met.data();
       const sdk::BlockRow users = by_column.Row(from);
       for (size_t i = 0; i < users.size; ++i) {
-        const sdk::BlockRow theirs = by_user.Row(users.indices[i]);
+        const sdk::BlockRow theirs = sdk::RowOf(view, users.indices[i]);
+        const float value = users.values[i];
         for (size_t j = 0; j < theirs.size; ++j) {
-          Overlap& overlap = overlaps[theirs.indices[j]];
-          if (overlap.users++ == 0) met.push_back({theirs.indices[j], 0});
-          overlap.product += users.values[i] * theirs.values[j];
+          Sums& sums = overlaps[last->column = theirs.indices[j]];
+          last += sums.users++ == 0;
+          sums.product += value * theirs.values[j];
         }
       }
-      for (sdk::Entry& link : met) {
-        const Overlap sums = std::exchange(overlaps[link.column], {});
-        link.value = strength({from, link.column, sums.users, sums.product});
+      const std::span<sdk::Entry> links(met.data(), last);
+      for (sdk::Entry& link : links) {
+        const Sums sums = std::exchange(overlaps[link.column], {});
+        link.value = strength({from, link.column, static_cast<float>(sums.users), sums.product});
       }
-      const auto last = met.begin() + std::min(most, met.size());
-      std::ranges::nth_element(met, last, std::greater(), [](const sdk::Entry& link) {
-        return std::pair(std::abs(link.value), link.column);
-      });
-      rows[from].assign(met.begin(), last);
+      const uint64_t least = LeastRank(links, most);
+      last = met.data();
+      for (const sdk::Entry link : links) {
+        *last = link;
+        last += RankOf(link) >= least;
+      }
+      rows[from].assign(met.data(), last);
     }
   });
 
   SparseMatrix links = {.columns = by_user.columns};
-  for (const std::vector<sdk::Entry>& row : rows) {
-    for (const sdk::Entry& link : row) {
-      links.indices.push_back(link.column);
-      links.values.push_back(link.value);
-    }
-    links.starts.push_back(links.values.size());
+  for (const auto& row : rows) links.starts.push_back(links.starts.back() + row.size());
+  links.indices.resize(links.starts.back());
+  links.values.resize(links.starts.back());
+  for (size_t from = 0; from < rows.size(); ++from) {
+    const uint64_t start = links.starts[from];
+    std::ranges::transform(rows[from], links.indices.data() + start, &sdk::Entry::column);
+    std::ranges::transform(rows[from], links.values.data() + start, &sdk::Entry::value);
   }
   return links;
 }
