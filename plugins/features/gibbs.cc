@@ -1,6 +1,7 @@
 #include "plugins/features/gibbs.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <stdexcept>
@@ -21,9 +22,20 @@ constexpr double kMaxTokens = 2e8;
 constexpr size_t kTokensPerGroup = 50000;
 constexpr size_t kMaxGroups = 16;
 
-// A draw waits for the counts that the last one changed. So this many tokens, far apart in a cell,
-// are taken out of the counts and drawn together, which lets the CPU overlap their work.
+// A draw waits for the counts that the last one changed. So a cell's tokens are dealt from this
+// many stretches in turn, and each leaves the counts that long before its draw, which lets the CPU
+// overlap their work.
 constexpr size_t kStreams = 8;
+
+// Draws read the topics' totals as they were at most this many tokens ago.
+constexpr size_t kTokensPerRefresh = 64;
+
+// Each draw takes its random numbers from one of this many places in a table, which is drawn anew
+// for each sweep of a cell.
+constexpr size_t kTablePlaces = 512;
+
+// The low bits of a weight make way for its topic's number.
+constexpr int32_t kTopicBits = 1023;
 
 // The topics are averaged over this last share of the sweeps, which smooths out sampling noise.
 constexpr int kAveragedOneIn = 4;
@@ -54,58 +66,65 @@ double CountTokens(Blocks blocks) {
   return tokens;
 }
 
-// Draws a topic with chances in proportion to the weights, given the running sums of those down
-// each lane: first a lane, then a topic in it. It has no branch that depends on the draw.
-[[gnu::always_inline]] inline uint32_t Draw(const float* running, size_t width, float fraction) {
-  const float* lanes = running + width - kLanes;
-  float before[kLanes + 1] = {};
-#pragma GCC unroll 8
-  for (size_t i = 0; i < kLanes; ++i) before[i + 1] = before[i] + lanes[i];
-  const float target = fraction * before[kLanes];
-  uint32_t lane = 0;
-#pragma GCC unroll 8
-  for (size_t i = 1; i < kLanes; ++i) lane += before[i] <= target;
-  const float rest = target - before[lane];
-  uint32_t topic = lane;
-  for (size_t at = lane; at + kLanes < width; at += kLanes) topic += kLanes * (running[at] <= rest);
-  return topic;
+std::vector<Token> Interleaved(const std::vector<Token>& tokens) {
+  std::vector<Token> dealt;
+  dealt.reserve(tokens.size());
+  const size_t stride = (tokens.size() + kStreams - 1) / kStreams;
+  for (size_t first = 0; first < stride; ++first) {
+    for (size_t i = first; i < tokens.size(); i += stride) dealt.push_back(tokens[i]);
+  }
+  return dealt;
 }
 
 // Draws a new topic for each token. `totals` holds each topic's tokens plus its prior counts.
+//
+// A draw is a race: when each weight is divided by an exponential random number, the chance of
+// being the greatest is in proportion to the weight. That takes no running sum and no branch.
 MAITRE_VECTORISED void Sweep(std::span<Token> tokens, const TopicSettings& settings, Counts& counts,
                              std::span<double> totals, Random random) {
+  using Bits = int32_t __attribute__((vector_size(sizeof(Lanes))));
+  if (tokens.empty()) return;
   const size_t width = Padded(settings.topics);
-  const uint32_t last_topic = settings.topics - 1;
   const float alpha = settings.alpha;
   const float beta = settings.beta;
+  std::vector<float> speeds(kTablePlaces + width);
+  for (float& speed : speeds) speed = -1 / std::log((random.Below(1 << 23) + 0.5F) * 0x1p-23F);
   std::vector<float> inverses(width);
-  std::vector<float> running(kStreams * width);
-  for (size_t topic = 0; topic < totals.size(); ++topic) inverses[topic] = 1 / totals[topic];
-  const auto count = [&](const Token& token, float change) {
-    counts.of_rows[token.row * width + token.topic] += change;
-    counts.of_words[token.word * width + token.topic] += change;
-    inverses[token.topic] = 1 / static_cast<float>(totals[token.topic] += change);
+  std::vector<int32_t> gains(width);  // Of each topic, since the call began.
+  float* const of_rows = counts.of_rows.data();
+  float* const of_words = counts.of_words.data();
+  const auto count = [&](const Token& token, int change) {
+    of_rows[token.row * width + token.topic] += change;
+    of_words[token.word * width + token.topic] += change;
+    gains[token.topic] += change;
   };
-  const size_t stride = (tokens.size() + kStreams - 1) / kStreams;
-  for (size_t first = 0; first < stride; ++first) {
-    for (size_t i = first; i < tokens.size(); i += stride) count(tokens[i], -1);
-    float* sums = running.data();
-    for (size_t i = first; i < tokens.size(); i += stride, sums += width) {
-      const float* of_row = &counts.of_rows[tokens[i].row * width];
-      const float* of_word = &counts.of_words[tokens[i].word * width];
-      Lanes sum = {};
-      for (size_t at = 0; at < width; at += kLanes) {
-        sum += (LanesAt(of_row + at) + alpha) * (LanesAt(of_word + at) + beta) *
-               LanesAt(&inverses[at]);
-        LanesAt(sums + at) = sum;
-      }
+
+  const size_t ahead = std::min(kStreams, 1 + tokens.size() / kTokensPerRefresh);
+  for (const Token& token : tokens.first(ahead)) count(token, -1);
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    if (i % kTokensPerRefresh == 0) {
+      for (size_t topic = 0; topic < totals.size(); ++topic)
+        inverses[topic] = 1 / static_cast<float>(totals[topic] + gains[topic]);
     }
-    sums = running.data();
-    for (size_t i = first; i < tokens.size(); i += stride, sums += width) {
-      tokens[i].topic = std::min(last_topic, Draw(sums, width, random.Fraction()));
+    Token& token = tokens[i];
+    const float* of_row = of_rows + token.row * width;
+    const float* of_word = of_words + token.word * width;
+    const float* speed = &speeds[random.Below(kTablePlaces)];
+    Bits topics = {0, 1, 2, 3, 4, 5, 6, 7};
+    Bits best = {};
+    const auto keep = [&](const Bits& other) { best = other > best ? other : best; };
+    for (size_t at = 0; at < width; at += kLanes, topics += int32_t{kLanes}) {
+      const Lanes weights = (LanesAt(of_row + at) + alpha) * (LanesAt(of_word + at) + beta) *
+                            (LanesAt(&inverses[at]) * LanesAt(speed + at));
+      keep((reinterpret_cast<Bits>(weights) & ~kTopicBits) | topics);
     }
-    for (size_t i = first; i < tokens.size(); i += stride) count(tokens[i], 1);
+    keep(__builtin_shufflevector(best, best, 4, 5, 6, 7, 0, 1, 2, 3));
+    keep(__builtin_shufflevector(best, best, 2, 3, 0, 1, 6, 7, 4, 5));
+    token.topic = std::max(best[0], best[1]) & kTopicBits;
+    count(token, 1);
+    if (i + ahead < tokens.size()) count(tokens[i + ahead], -1);
   }
+  for (size_t topic = 0; topic < totals.size(); ++topic) totals[topic] += gains[topic];
 }
 
 class Sampler {
@@ -134,6 +153,7 @@ class Sampler {
         }
       });
     }
+    call.ForEach(cells_.size(), [&](size_t cell) { cells_[cell] = Interleaved(cells_[cell]); });
   }
 
   std::vector<float> Run() {

@@ -9,9 +9,9 @@
 namespace maitre::plugins {
 
 struct TopicSettings {
-  size_t topics;
-  float alpha;  // The prior count of each topic in a row.
-  float beta;   // The prior count of each word in a topic.
+  size_t topics;  // At most 1,024.
+  float alpha;    // The prior count of each topic in a row.
+  float beta;     // The prior count of each word in a topic.
   int sweeps;
 };
 
