@@ -47,7 +47,10 @@ def time_grids(reviews: Any, lexicon: Any, users: int) -> dict[str, Any]:
 def time_votes(data: Path, reviews: Any, businesses: Any, lexicon: Any, count: int) -> Any:
     own = reviews[reviews.user == 0]
     grid = per_user.UserGrid(own, lexicon)
-    restaurants = np.flatnonzero(businesses.categories.map(str).str.contains("Restaurants"))
+    # As in Maitre, a business with no categories is taken for a restaurant.
+    restaurants = np.flatnonzero(
+        businesses.categories.fillna("Restaurants").str.contains("Restaurants")
+    )
     unseen = np.setdiff1d(np.intersect1d(reviews.item, restaurants), own.item)
     items = np.random.default_rng(0).permutation(unseen)[:count]
     models = []
