@@ -28,6 +28,24 @@ CREATE TABLE model_chunks (
 -- Weights hardly compress, and trying is slow.
 ALTER TABLE model_chunks ALTER bytes SET STORAGE EXTERNAL;
 
+-- Each alias is a stack: a promotion adds a row, and a rollback takes rows off. Writers hold the
+-- name's row in model_names.
+CREATE TABLE promotions (
+  id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  alias text COLLATE "C" NOT NULL,
+  model_id bigint NOT NULL REFERENCES models ON DELETE CASCADE,
+  create_time timestamptz NOT NULL DEFAULT now()
+);
+
+CREATE INDEX ON promotions (model_id);
+
+-- The versions on each stack, once each. The alias points at place 1, and rolls back to place 2.
+CREATE VIEW alias_history AS
+SELECT name, alias, version, model_id, max(promotions.id) AS promotion,
+       row_number() OVER (PARTITION BY name, alias ORDER BY max(promotions.id) DESC) AS place
+FROM promotions JOIN models ON models.id = model_id
+GROUP BY name, alias, version, model_id;
+
 -- An evaluation outlives its dataset, so it keeps only the dataset's name.
 CREATE TABLE evaluations (
   id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

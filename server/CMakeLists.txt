@@ -5,7 +5,7 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 maitre_program(maitre-server
   SOURCES
-    address.cc json_string.cc log.cc main.cc options.cc
+    address.cc json_string.cc log.cc main.cc options.cc plugin_folders.cc
     http/connection.cc http/exchange.cc http/gateway.cc http/listener.cc http/origin.cc
     http/relayed_call.cc http/session.cc http/site.cc http/evaluation_page.cc
     operations/capacity.cc operations/materials.cc operations/own_memory.cc
@@ -14,6 +14,7 @@ maitre_program(maitre-server
     rpc/dataset_service.cc rpc/endpoint.cc rpc/learning_service.cc rpc/prediction_service.cc
     rpc/result_service.cc rpc/small_writes.cc
     serving/audit.cc serving/hours_answers.cc
+    serving/comparison.cc serving/loaded_model.cc serving/promotion.cc
     serving/loaded_models.cc serving/pin.cc serving/predictor.cc serving/thread_pool.cc
   DEPS maitre_assets
        maitre_engine maitre_ingest maitre_storage CLI11::CLI11 gRPC::grpc++_reflection

@@ -7,12 +7,12 @@
 #include <memory>
 
 #include "absl/time/clock.h"
-#include "engine/pipeline/registry.h"
 #include "engine/records/status.h"
 #include "server/log.h"
 #include "server/operations/runner.h"
 #include "server/operations/worker.h"
 #include "server/options.h"
+#include "server/plugin_folders.h"
 #include "server/rpc/endpoint.h"
 #include "server/serving/loaded_models.h"
 #include "storage/change_listener.h"
@@ -43,7 +43,7 @@ void HandleSignals() {
 
 // Runs until a stop signal. `postgres` is null if the database is not ours.
 void FollowDatabase(const std::string& url, storage::PrivatePostgres* postgres, Runner& runner,
-                    LoadedModels& models) {
+                    PluginFolders& plugins, LoadedModels& models) {
   storage::ChangeListener changes(url);
   absl::Time next_poll = absl::Now();
   bool reachable = true;
@@ -56,6 +56,7 @@ void FollowDatabase(const std::string& url, storage::PrivatePostgres* postgres, 
         LogWarning(started.message());
       }
     }
+    plugins.Scan();
     runner.Wake();
     const absl::Status status = models.Refresh();
     if (status.ok() && !reachable) LogInfo("the database is back");
@@ -67,7 +68,7 @@ void FollowDatabase(const std::string& url, storage::PrivatePostgres* postgres, 
 
 absl::Status Serve(const Options& options) {
   HandleSignals();
-  ASSIGN_OR_RETURN(const Registry registry, Registry::Load(options.plugin_folders));
+  ASSIGN_OR_RETURN(const auto plugins, PluginFolders::Open(options.plugin_folders));
 
   std::unique_ptr<storage::PrivatePostgres> postgres;
   if (!options.database_url) {
@@ -79,12 +80,12 @@ absl::Status Serve(const Options& options) {
   // No other server uses a private database, so what it shows as running has died.
   if (postgres) RETURN_IF_ERROR(storage::ExpireLeases(database));
 
-  LoadedModels models(database, registry);
-  ASSIGN_OR_RETURN(const auto endpoint, Endpoint::Listen(options, database, registry, models));
-  Runner runner(database.url(), registry, options.plugin_folders, options.workers);
+  LoadedModels models(database, *plugins, options.model_memory_bytes);
+  ASSIGN_OR_RETURN(const auto endpoint, Endpoint::Listen(options, database, *plugins, models));
+  Runner runner(database.url(), *plugins, options.workers);
   std::cout << endpoint->Announcement() << std::flush;
 
-  FollowDatabase(database.url(), postgres.get(), runner, models);
+  FollowDatabase(database.url(), postgres.get(), runner, *plugins, models);
   LogInfo("stopping");
   return absl::OkStatus();
 }
@@ -95,6 +96,9 @@ absl::Status Serve(const Options& options) {
 int main(int argc, char** argv) {
   if (argc > 1 && absl::string_view(argv[1]) == maitre::kWorkerFlag) {
     return maitre::RunWorker({argv + 2, argv + argc});
+  }
+  if (argc == 3 && absl::string_view(argv[1]) == maitre::kTryPluginFlag) {
+    return maitre::TryPlugin(argv[2]);
   }
   const std::variant<maitre::Options, int> parsed = maitre::ParseOptions(argc, argv);
   if (const int* exit_code = std::get_if<int>(&parsed)) return *exit_code;

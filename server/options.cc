@@ -74,6 +74,11 @@ std::variant<Options, int> ParseOptions(int argc, const char* const* argv) {
       ->type_name("NAME");
   app.add_option("--plugins", plugins, "Load this folder's plugins too; may be repeated")
       ->check(CLI::ExistingDirectory);
+  app.add_option("--model-memory", options.model_memory_bytes,
+                 "Memory for loaded models, such as 2G (default: 1/5 of the machine's)")
+      ->option_text("SIZE")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false))
+      ->check(CLI::Range(int64_t{1}, INT64_MAX));
   AddWorkerFlags(app, options.workers);
 
   try {

@@ -23,6 +23,8 @@ struct Options {
   // The built-in folder, then the user's.
   std::vector<std::filesystem::path> plugin_folders;
   WorkerOptions workers;
+  // For loaded models. Zero stands for the default.
+  int64_t model_memory_bytes = 0;
 };
 
 // The options, or else the exit code, once help or an error has been printed.

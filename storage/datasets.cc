@@ -8,6 +8,7 @@
 #include "absl/strings/substitute.h"
 #include "engine/records/status.h"
 #include "storage/binary_copy.h"
+#include "storage/models.h"
 #include "storage/names.h"
 #include "storage/record_tables.h"
 #include "storage/revisions.h"
@@ -101,8 +102,7 @@ absl::Status DeleteDataset(Database& database, const std::string& name, bool for
   if (found.empty()) return NoSuchDataset(name);
   const int64_t id = found[0].Int64(0);
 
-  RETURN_IF_ERROR(force ? transaction.Run("DELETE FROM models WHERE dataset_id = $1", id)
-                        : CheckUnused(transaction, id, name));
+  RETURN_IF_ERROR(force ? DeleteModelsOf(transaction, id) : CheckUnused(transaction, id, name));
   RETURN_IF_ERROR(transaction.Run("DELETE FROM datasets WHERE id = $1", id));
   // In the order in which loads lock them.
   RETURN_IF_ERROR(transaction.Run(

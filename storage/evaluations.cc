@@ -86,6 +86,17 @@ absl::Status ReadMeasurements(Transaction& transaction, v1::Evaluation& evaluati
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::optional<int32_t>> FindComparison(Database& database, const std::string& one,
+                                                      const std::string& other) {
+  v1::Evaluation pattern;
+  pattern.add_candidates()->set_name(one);
+  pattern.add_candidates()->set_name(other);
+  ASSIGN_OR_RETURN(
+      const Rows rows,
+      database.Read("SELECT max(id) FROM evaluations WHERE description @> $1::jsonb", pattern));
+  return rows[0].IsNull(0) ? std::nullopt : std::optional(rows[0].Int32(0));
+}
+
 absl::StatusOr<Listed<v1::Evaluation>> ListEvaluations(Database& database, int32_t page_size,
                                                        absl::string_view page_token) {
   ASSIGN_OR_RETURN(const Page page, Page::Parse("evaluations", page_size, page_token));

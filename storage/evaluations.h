@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -19,6 +21,10 @@ absl::StatusOr<v1::Evaluation> GetEvaluation(Database& database, int32_t id);
 
 // Adds the measurements stored under evaluation.id(), of which a deleted evaluation has none.
 absl::Status ReadMeasurements(Transaction& transaction, v1::Evaluation& evaluation);
+
+// The id of the newest evaluation that has candidates of both names, if there is one.
+absl::StatusOr<std::optional<int32_t>> FindComparison(Database& database, const std::string& one,
+                                                      const std::string& other);
 
 // Newest first, without their measurements.
 absl::StatusOr<Listed<v1::Evaluation>> ListEvaluations(Database& database, int32_t page_size,

@@ -6,29 +6,52 @@ namespace maitre::storage {
 
 absl::StatusOr<Inventory> Inventory::Read(Database& database) {
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kRead));
-  ASSIGN_OR_RETURN(const Rows datasets,
-                   transaction.Query("SELECT name, id, revision FROM datasets"));
+  ASSIGN_OR_RETURN(
+      const Rows datasets,
+      transaction.Query("SELECT name, id, revision, business_count, review_count FROM datasets"));
   ASSIGN_OR_RETURN(const Rows models, transaction.Query(R"(
-      SELECT models.id, models.name, version, description ->> 'task', datasets.name
-      FROM models JOIN datasets ON datasets.id = dataset_id)"));
+      SELECT models.id, models.name, version, description ->> 'task', datasets.name,
+             description ->> 'sizeBytes'
+      FROM models JOIN datasets ON datasets.id = dataset_id ORDER BY version DESC)"));
+  ASSIGN_OR_RETURN(
+      const Rows history,
+      transaction.Query("SELECT name, alias, version FROM alias_history ORDER BY place"));
 
   Inventory inventory;
-  for (const Row& row : datasets) inventory.datasets[row.Text(0)] = {row.Int64(1), row.Int32(2)};
+  for (const Row& row : datasets) {
+    inventory.datasets[row.Text(0)] = {{row.Int64(1), row.Int32(2)}, row.Int64(3), row.Int64(4)};
+  }
   for (const Row& row : models) {
-    Model model{
-        .id = row.Int64(0), .name = row.Text(1), .version = row.Int32(2), .dataset = row.Text(4)};
+    Model model{.id = row.Int64(0),
+                .name = row.Text(1),
+                .version = row.Int32(2),
+                .dataset = row.Text(4),
+                .size_bytes = row.Int64(5)};
     v1::Task_Parse(row.Text(3), &model.task);
-    inventory.models[model.name][model.version] = model;
+    inventory.models[model.name].push_back(model);
+    inventory.models[model.Spelling()] = {model};
+  }
+  for (const Row& row : history) {
+    const Model model = *inventory.Find({row.Text(0), row.Int32(2)});
+    const ModelName alias = {.name = model.name, .alias = row.Text(1)};
+    std::vector<Model>& lineage = inventory.models[alias.ToString()];
+    lineage.push_back(model);
+    if (alias.alias != kLiveAlias) continue;
+    std::vector<Model>& bare = inventory.models.at(model.name);
+    if (lineage.size() == 1) bare.clear();
+    bare.push_back(model);
   }
   return inventory;
 }
 
+absl::Span<const Inventory::Model> Inventory::Lineage(absl::string_view spelling) const {
+  const auto found = models.find(spelling);
+  return found == models.end() ? absl::Span<const Model>() : found->second;
+}
+
 const Inventory::Model* Inventory::Find(const ModelName& model) const {
-  const auto named = models.find(model.name);
-  if (named == models.end()) return nullptr;
-  const std::map<int32_t, Model>& versions = named->second;
-  const auto found = versions.find(model.version.value_or(versions.rbegin()->first));
-  return found == versions.end() ? nullptr : &found->second;
+  const absl::Span<const Model> lineage = Lineage(model.ToString());
+  return lineage.empty() ? nullptr : &lineage.front();
 }
 
 }  // namespace maitre::storage

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <string>
+#include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "maitre/v1/recipe.pb.h"
 #include "storage/database.h"
 #include "storage/datasets.h"
@@ -12,29 +14,46 @@
 
 namespace maitre::storage {
 
-// Which models and dataset revisions existed at one moment. Small enough to read at every change.
+// Which models, aliases and dataset revisions existed at one moment. Small enough to read at every
+// change.
 struct Inventory {
   struct Model {
+    // "NAME@VERSION".
+    std::string Spelling() const { return ModelName{name, version}.ToString(); }
+
     int64_t id = 0;  // Never used twice.
     std::string name;
     int32_t version = 0;
     v1::Task task = v1::TASK_UNSPECIFIED;
     std::string dataset;
+    int64_t size_bytes = 0;
 
     bool operator==(const Model&) const = default;
   };
 
+  // At its newest revision.
+  struct Dataset {
+    DatasetRevision newest;
+    int64_t business_count = 0;
+    int64_t review_count = 0;
+
+    bool operator==(const Dataset&) const = default;
+  };
+
   static absl::StatusOr<Inventory> Read(Database& database);
 
-  // The version named, or else the newest. Null if there is none.
+  // The version that a name stands for, then those that it stood for before, latest first. Empty if
+  // there is none. `spelling` is as ModelName::ToString gives it.
+  absl::Span<const Model> Lineage(absl::string_view spelling) const;
+
+  // The first of those, or null.
   const Model* Find(const ModelName& model) const;
 
   bool operator==(const Inventory&) const = default;
 
-  // By name, then version.
-  std::map<std::string, std::map<int32_t, Model>> models;
-  // The newest revision of each dataset, by name.
-  std::map<std::string, DatasetRevision> datasets;
+  // The lineage of every NAME, NAME@VERSION and NAME@ALIAS.
+  absl::flat_hash_map<std::string, std::vector<Model>> models;
+  absl::flat_hash_map<std::string, Dataset> datasets;
 };
 
 }  // namespace maitre::storage

@@ -4,7 +4,10 @@
 
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/substitute.h"
 #include "engine/records/status.h"
 #include "storage/names.h"
 
@@ -17,8 +20,11 @@ constexpr size_t kChunkBytes = size_t{4} << 20;
 constexpr int kTextFormat = 0;
 constexpr int kBinaryFormat = 1;
 
-constexpr char kSelect[] =
-    "SELECT id, description, name, version, revision, create_time FROM models ";
+constexpr char kSelect[] = R"(
+    SELECT id, description, name, version, revision, create_time, aliases
+    FROM models LEFT JOIN (SELECT model_id, string_agg(alias, ' ' ORDER BY alias) AS aliases
+                           FROM alias_history WHERE place = 1 GROUP BY model_id) AS aliased
+                ON model_id = id )";
 
 absl::StatusOr<v1::Model> ToModel(const Row& row) {
   v1::Model model;
@@ -27,6 +33,9 @@ absl::StatusOr<v1::Model> ToModel(const Row& row) {
   model.set_version(row.Int32(3));
   model.set_revision(row.Int32(4));
   *model.mutable_create_time() = row.Time(5);
+  for (const absl::string_view alias : absl::StrSplit(row.Text(6), ' ', absl::SkipEmpty())) {
+    model.add_aliases(std::string(alias));
+  }
   return model;
 }
 
@@ -57,27 +66,59 @@ absl::Status AppendChunk(Transaction& transaction, int64_t model_id, int ordinal
   return absl::OkStatus();
 }
 
+// Deletes the models for which an SQL condition holds, and counts them. Their names must be locked.
+absl::StatusOr<size_t> DeleteWhere(Transaction& transaction, absl::string_view condition,
+                                   const auto&... values) {
+  const std::string find = absl::StrCat(
+      "SELECT name, version, alias FROM alias_history WHERE place = 1 AND model_id IN "
+      "(SELECT id FROM models WHERE ",
+      condition, ") ORDER BY name, alias");
+  ASSIGN_OR_RETURN(const Rows aliased, transaction.Query(find, values...));
+  if (!aliased.empty()) {
+    return absl::FailedPreconditionError(absl::Substitute(
+        "$0@$1 has the alias \"$2\", so it cannot be deleted; first promote another version, or "
+        "remove the alias with: maitre models unalias $0@$2",
+        aliased[0].Text(0), aliased[0].Text(1), aliased[0].Text(2)));
+  }
+  ASSIGN_OR_RETURN(const Rows deleted, transaction.Query(absl::StrCat("DELETE FROM models WHERE ",
+                                                                      condition, " RETURNING id"),
+                                                         values...));
+  return deleted.size();
+}
+
 }  // namespace
+
+absl::Status CheckAlias(absl::string_view alias) {
+  if (!alias.empty() && absl::ascii_isalpha(alias.front()))
+    return CheckName("model's alias", alias);
+  return absl::InvalidArgumentError("an alias starts with a letter, as \"live\" does");
+}
 
 absl::StatusOr<ModelName> ModelName::Parse(absl::string_view text) {
   const size_t at = text.find('@');
   ModelName model{.name = std::string(text.substr(0, at))};
   RETURN_IF_ERROR(CheckName("model", model.name));
   if (at == absl::string_view::npos) return model;
-  if (!absl::SimpleAtoi(text.substr(at + 1), &model.version.emplace()) || *model.version < 1) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("a model's version is a number from 1, as in ", model.name, "@1"));
+  const absl::string_view rest = text.substr(at + 1);
+  if (!rest.empty() && absl::ascii_isalpha(rest.front())) {
+    RETURN_IF_ERROR(CheckAlias(model.alias.emplace(rest)));
+  } else if (!absl::SimpleAtoi(rest, &model.version.emplace()) || *model.version < 1) {
+    return absl::InvalidArgumentError(absl::Substitute(
+        "a model's version is a number from 1, as in $0@1, or an alias, as in $0@live",
+        model.name));
   }
   return model;
 }
 
 std::string ModelName::ToString() const {
+  if (alias) return absl::StrCat(name, "@", *alias);
   return version ? absl::StrCat(name, "@", *version) : name;
 }
 
 absl::Status ModelName::NotFound() const {
-  return absl::NotFoundError(absl::StrCat("there is no model \"", ToString(),
-                                          "\"; train one, or list the models that there are"));
+  return absl::NotFoundError(absl::StrCat("there is no model \"", ToString(), "\"; ",
+                                          alias ? "promote a version to that alias" : "train one",
+                                          ", or list the models that there are"));
 }
 
 absl::StatusOr<v1::Model> AddModel(Transaction& transaction, v1::Model description,
@@ -92,7 +133,7 @@ absl::StatusOr<v1::Model> AddModel(Transaction& transaction, v1::Model descripti
         RETURNING name, last_version)
       INSERT INTO models (name, version, dataset_id, revision, description)
       SELECT name, last_version, $2, $3, $4 FROM numbered
-      RETURNING id, description, name, version, revision, create_time)",
+      RETURNING id, description, name, version, revision, create_time, NULL)",
                                                        name, trained_on.dataset_id,
                                                        trained_on.revision, description));
   if (added.empty()) {
@@ -107,9 +148,12 @@ absl::StatusOr<v1::Model> AddModel(Transaction& transaction, v1::Model descripti
 }
 
 absl::StatusOr<v1::Model> GetModel(Database& database, const ModelName& model) {
-  const std::string sql = absl::StrCat(
-      kSelect, "WHERE name = $1 AND version = coalesce($2, version) ORDER BY version DESC LIMIT 1");
-  ASSIGN_OR_RETURN(const Rows rows, database.Read(sql, model.name, model.version));
+  const std::string sql = absl::StrCat(kSelect, R"(
+      WHERE name = $1 AND version = coalesce($2, version)
+        AND ($3::text IS NULL OR $3 = ANY (string_to_array(aliases, ' ')))
+      ORDER BY $4 = ANY (string_to_array(aliases, ' ')) IS TRUE DESC, version DESC LIMIT 1)");
+  ASSIGN_OR_RETURN(const Rows rows,
+                   database.Read(sql, model.name, model.version, model.alias, kLiveAlias));
   if (rows.empty()) return model.NotFound();
   return ToModel(rows[0]);
 }
@@ -121,15 +165,33 @@ absl::StatusOr<Listed<v1::Model>> ListModels(Database& database, int32_t page_si
 }
 
 absl::Status DeleteModel(Database& database, const ModelName& model) {
-  ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kWrite));
-  ASSIGN_OR_RETURN(
-      const Rows deleted,
-      transaction.Query(
-          "DELETE FROM models WHERE name = $1 AND version = coalesce($2, version) RETURNING id",
-          model.name, model.version));
-  if (deleted.empty()) return model.NotFound();
+  if (model.alias) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("a version with an alias cannot be deleted. To remove only the alias: maitre "
+                     "models unalias ",
+                     model.ToString()));
+  }
+  ASSIGN_OR_RETURN(Transaction transaction, LockModel(database, model.name));
+  ASSIGN_OR_RETURN(const size_t count,
+                   DeleteWhere(transaction, "name = $1 AND version = coalesce($2, version)",
+                               model.name, model.version));
+  if (count == 0) return model.NotFound();
   RETURN_IF_ERROR(transaction.Announce());
   return transaction.Commit();
+}
+
+absl::Status DeleteModelsOf(Transaction& transaction, int64_t dataset_id) {
+  RETURN_IF_ERROR(transaction.Run(R"(
+      SELECT 1 FROM model_names WHERE name IN (SELECT name FROM models WHERE dataset_id = $1)
+      ORDER BY name FOR UPDATE)",
+                                  dataset_id));
+  return DeleteWhere(transaction, "dataset_id = $1", dataset_id).status();
+}
+
+absl::StatusOr<Transaction> LockModel(Database& database, const std::string& name) {
+  ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kWrite));
+  RETURN_IF_ERROR(transaction.Run("SELECT 1 FROM model_names WHERE name = $1 FOR UPDATE", name));
+  return transaction;
 }
 
 absl::StatusOr<std::string> LoadArtifact(Database& database, int64_t model_id) {

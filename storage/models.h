@@ -14,7 +14,13 @@
 
 namespace maitre::storage {
 
-// A model as a request names it: "NAME" or "NAME@VERSION".
+// The alias that a name alone stands for.
+inline constexpr char kLiveAlias[] = "live";
+
+// INVALID_ARGUMENT unless it is a name that starts with a letter.
+absl::Status CheckAlias(absl::string_view alias);
+
+// A model as a request names it: "NAME", "NAME@VERSION" or "NAME@ALIAS".
 struct ModelName {
   static absl::StatusOr<ModelName> Parse(absl::string_view text);
 
@@ -23,7 +29,9 @@ struct ModelName {
   absl::Status NotFound() const;
 
   std::string name;
+  // At most one of these is set.
   std::optional<int32_t> version;
+  std::optional<std::string> alias;
 };
 
 // Stores the next version of description.name(), and gives its full description. NOT_FOUND if the
@@ -31,15 +39,21 @@ struct ModelName {
 absl::StatusOr<v1::Model> AddModel(Transaction& transaction, v1::Model description,
                                    DatasetRevision trained_on, absl::string_view artifact);
 
-// The version named, or else the newest.
+// A name alone is its alias "live", or else its newest version.
 absl::StatusOr<v1::Model> GetModel(Database& database, const ModelName& model);
 
 // Newest first.
 absl::StatusOr<Listed<v1::Model>> ListModels(Database& database, int32_t page_size,
                                              absl::string_view page_token);
 
-// Deletes the version named, or else all of them.
+// Deletes the version named, or else all of them. FAILED_PRECONDITION if one has an alias.
 absl::Status DeleteModel(Database& database, const ModelName& model);
+
+// The same for every version that was trained on a dataset.
+absl::Status DeleteModelsOf(Transaction& transaction, int64_t dataset_id);
+
+// Waits for, and then holds back, every other change to a name's versions and aliases.
+absl::StatusOr<Transaction> LockModel(Database& database, const std::string& name);
 
 // The bytes given to AddModel. The Inventory has each model's id.
 absl::StatusOr<std::string> LoadArtifact(Database& database, int64_t model_id);

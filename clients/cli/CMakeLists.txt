@@ -5,7 +5,7 @@ find_library(CSV_LIBRARY csv REQUIRED)
 maitre_library(maitre_cli
   SOURCES dashed_ids.cc json.cc render/answers.cc render/measurements.cc render/resources.cc
           render/table.cc render/text.cc render/figures.cc
-          audit_sheet.cc exports.cc render/weeks.cc spreadsheet.cc
+          audit_sheet.cc exports.cc render/versions.cc render/weeks.cc spreadsheet.cc
   DEPS maitre_messages absl::status absl::str_format absl::strings absl::time
   PRIVATE_DEPS maitre_json PkgConfig::utf8proc ${CSV_LIBRARY})
 

@@ -220,6 +220,22 @@ void Client::DeleteModel(const std::string& name) const {
   connection_->Call(&Results::DeleteModel, Named<v1::DeleteModelRequest>(name));
 }
 
+v1::AliasMove Client::PromoteModel(const v1::PromoteModelRequest& request) const {
+  return connection_->Call(&Results::PromoteModel, request);
+}
+
+v1::AliasMove Client::RollBackModel(const v1::RollBackModelRequest& request) const {
+  return connection_->Call(&Results::RollBackModel, request);
+}
+
+void Client::DeleteAlias(const std::string& name) const {
+  connection_->Call(&Results::DeleteAlias, Named<v1::DeleteAliasRequest>(name));
+}
+
+v1::PruneModelResponse Client::PruneModel(const v1::PruneModelRequest& request) const {
+  return connection_->Call(&Results::PruneModel, request);
+}
+
 v1::Evaluation Client::GetEvaluation(int id) const {
   return connection_->Call(&Results::GetEvaluation, Numbered<v1::GetEvaluationRequest>(id));
 }
@@ -242,8 +258,8 @@ void Client::DeleteEvaluation(int id) const {
   connection_->Call(&Results::DeleteEvaluation, Numbered<v1::DeleteEvaluationRequest>(id));
 }
 
-std::vector<v1::Component> Client::ListPlugins() const {
-  return ToVector(connection_->Call(&Results::ListPlugins, v1::ListPluginsRequest()).components());
+v1::ListPluginsResponse Client::ListPlugins() const {
+  return connection_->Call(&Results::ListPlugins, v1::ListPluginsRequest());
 }
 
 std::vector<v1::Preset> Client::ListPresets() const {

@@ -59,12 +59,16 @@ class Client {
   v1::Model GetModel(const std::string& name) const;
   std::vector<v1::Model> ListModels() const;
   void DeleteModel(const std::string& name) const;
+  v1::AliasMove PromoteModel(const v1::PromoteModelRequest& request) const;
+  v1::AliasMove RollBackModel(const v1::RollBackModelRequest& request) const;
+  void DeleteAlias(const std::string& name) const;
+  v1::PruneModelResponse PruneModel(const v1::PruneModelRequest& request) const;
   v1::Evaluation GetEvaluation(int id) const;
   void ExportEvaluation(int id, Receive<v1::ExportEvaluationResponse> receive) const;
   void RenderEvaluation(int id, Receive<v1::RenderEvaluationResponse> receive) const;
   std::vector<v1::Evaluation> ListEvaluations() const;
   void DeleteEvaluation(int id) const;
-  std::vector<v1::Component> ListPlugins() const;
+  v1::ListPluginsResponse ListPlugins() const;
   std::vector<v1::Preset> ListPresets() const;
   std::vector<v1::Study> ListStudies() const;
 

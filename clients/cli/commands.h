@@ -77,6 +77,7 @@ enum class HoursFormat { kForPeople, kOsm, kSchemaOrg, kCsv };
 struct HoursOptions {
   std::string model;
   std::string dataset;
+  int min_revision = 0;
   v1::HoursOptions care;
   std::string known;  // In OpenStreetMap's form.
   HoursFormat format = HoursFormat::kForPeople;
@@ -109,6 +110,7 @@ struct RecommendOptions {
   std::string user_id;
   std::vector<std::string> candidate_ids;
   int limit = 0;
+  int min_revision = 0;
   std::vector<std::string> ratings;  // "ID=STARS", "ID=up" or "ID=down".
   float min_chance = 0;
   bool reasons = false;

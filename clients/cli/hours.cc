@@ -15,6 +15,7 @@ Request RequestFor(const HoursOptions& options) {
   Request request;
   request.set_model(options.model);
   request.set_dataset(options.dataset);
+  request.set_min_revision(options.min_revision);
   request.set_known_opening_hours(options.known);
   *request.mutable_options() = options.care;
   return request;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 
 #include "absl/strings/str_cat.h"
@@ -88,6 +89,18 @@ v1::Operation AwaitEnd(const Client& client, int id) {
   return last;
 }
 
+void SayIfNotLive(const Client& client, const Console& console, const v1::Model& trained) {
+  for (const v1::Model& other : client.ListModels()) {
+    if (other.name() != trained.name() || other.version() == trained.version() ||
+        std::ranges::count(other.aliases(), "live") == 0) {
+      continue;
+    }
+    console.Say(absl::StrFormat(
+        "\nThis version is not live: %1$s@%2$d is. To switch: maitre models promote %1$s@%3$d",
+        trained.name(), other.version(), trained.version()));
+  }
+}
+
 void Follow(const Client& client, const Console& console, const LearnOptions& options,
             const v1::Operation& operation) {
   if (!options.no_wait) return Watch(client, console, operation.id(), options.shown);
@@ -140,6 +153,7 @@ void Watch(const Client& client, const Console& console, int operation_id,
     return;
   }
   console.Say(absl::StrCat("Took ", Cost(operation), "."));
+  if (operation.has_model() && !console.json()) SayIfNotLive(client, console, operation.model());
 }
 
 void ShowPreset(const Client& client, const Console& console, v1::Task task,

@@ -67,6 +67,7 @@ v1::RecommendRequest RequestOf(const RecommendOptions& options) {
   request.set_model(options.model);
   request.set_user_id(options.user_id);
   request.set_limit(options.limit);
+  request.set_min_revision(options.min_revision);
   request.mutable_candidate_ids()->Assign(options.candidate_ids.begin(),
                                           options.candidate_ids.end());
   request.set_min_like_probability(options.min_chance);

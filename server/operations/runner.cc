@@ -85,12 +85,8 @@ absl::Status Conclude(storage::Database& database, storage::Attempt attempt, Pro
 
 }  // namespace
 
-Runner::Runner(const std::string& database_url, const Registry& registry,
-               std::vector<std::filesystem::path> plugin_folders, WorkerOptions options)
-    : database_(database_url, options.count),
-      registry_(registry),
-      plugin_folders_(std::move(plugin_folders)),
-      options_(WithDefaults(options)) {
+Runner::Runner(const std::string& database_url, const PluginFolders& plugins, WorkerOptions options)
+    : database_(database_url, options.count), plugins_(plugins), options_(WithDefaults(options)) {
   if (options_.count == 0) return;
   LogInfo(absl::StrCat("running operations ", options_.count, " at a time, each with ",
                        options_.threads, " threads and ", options_.memory_bytes >> 20, " MB"));
@@ -113,7 +109,7 @@ void Runner::Wake() {
 void Runner::Run(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     const uint64_t wakings = wakings_;
-    const auto claimed = storage::Claim(database_, ThisProcess(registry_));
+    const auto claimed = storage::Claim(database_, ThisProcess(*plugins_.registry()));
     if (!claimed.ok() || !*claimed) {
       std::unique_lock lock(mutex_);
       woken_.wait(lock, stop, [&] { return wakings_ != wakings; });
@@ -130,7 +126,7 @@ void Runner::Run(const std::stop_token& stop) {
 }
 
 absl::Status Runner::Supervise(storage::Attempt attempt, const std::stop_token& stop) {
-  ASSIGN_OR_RETURN(Process worker, Process::Spawn(WorkerCommand(database_.url(), plugin_folders_,
+  ASSIGN_OR_RETURN(Process worker, Process::Spawn(WorkerCommand(database_.url(), plugins_.files(),
                                                                 options_, attempt)));
   absl::Time last_seen_running = absl::Now();
   while (true) {

@@ -3,28 +3,26 @@
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
-#include <filesystem>
 #include <mutex>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "engine/pipeline/registry.h"
 #include "server/operations/worker_options.h"
+#include "server/plugin_folders.h"
 #include "storage/database.h"
 #include "storage/queue.h"
 
 namespace maitre {
 
-// Takes from the queue the operations that `registry` has the plugins for, and runs each in a
+// Takes from the queue the operations that this process has the plugins for, and runs each in a
 // worker process. It holds their leases at the server's own priority and on connections of its own,
 // so neither a busy machine nor busy clients make one lapse. Destroying it kills the workers and
 // puts their operations back in the queue.
 class Runner {
  public:
-  Runner(const std::string& database_url, const Registry& registry,
-         std::vector<std::filesystem::path> plugin_folders, WorkerOptions options);
+  Runner(const std::string& database_url, const PluginFolders& plugins, WorkerOptions options);
   ~Runner();
 
   // Has it look at the queue, which it otherwise does only when it finishes an operation.
@@ -36,8 +34,7 @@ class Runner {
   absl::Status Supervise(storage::Attempt attempt, const std::stop_token& stop);
 
   storage::Database database_;
-  const Registry& registry_;
-  const std::vector<std::filesystem::path> plugin_folders_;
+  const PluginFolders& plugins_;
   const WorkerOptions options_;
   std::mutex mutex_;
   std::condition_variable_any woken_;

@@ -90,7 +90,8 @@ absl::Status Work(storage::Database& database, absl::Span<const std::filesystem:
   ProgressWriter writer(database, attempt);
   const Progress progress = writer.progress();
   progress.Report("loading reviews", 0);
-  ASSIGN_OR_RETURN(const Registry registry, Registry::Load(plugins));
+  Registry registry;
+  for (const std::filesystem::path& file : plugins) RETURN_IF_ERROR(registry.Add(file));
   ASSIGN_OR_RETURN(const auto assignment,
                    OutlastOutage([&] { return storage::ReadAssignment(database, attempt); }));
   const v1::Operation& request = assignment.request;
@@ -126,7 +127,7 @@ absl::Status Work(storage::Database& database, absl::Span<const std::filesystem:
 }  // namespace
 
 storage::Command WorkerCommand(const std::string& database_url,
-                               absl::Span<const std::filesystem::path> plugin_folders,
+                               absl::Span<const std::filesystem::path> plugin_files,
                                const WorkerOptions& options, storage::Attempt attempt) {
   // This path names the running build even after an upgrade has replaced the file.
   storage::Command command = {
@@ -135,7 +136,7 @@ storage::Command WorkerCommand(const std::string& database_url,
                     absl::StrCat(options.memory_bytes)},
       .environment = {absl::StrCat(kDatabaseVariable, "=", database_url)},
       .descriptors = {{STDERR_FILENO, STDOUT_FILENO}}};
-  command.arguments.insert(command.arguments.end(), plugin_folders.begin(), plugin_folders.end());
+  command.arguments.insert(command.arguments.end(), plugin_files.begin(), plugin_files.end());
   return command;
 }
 

@@ -22,7 +22,7 @@ inline constexpr int kWorkerOutOfMemory = 82;
 
 // The worker dies with the thread that spawns it. `options` has its defaults filled in.
 storage::Command WorkerCommand(const std::string& database_url,
-                               absl::Span<const std::filesystem::path> plugin_folders,
+                               absl::Span<const std::filesystem::path> plugin_files,
                                const WorkerOptions& options, storage::Attempt attempt);
 
 // The worker's main function, given the arguments after kWorkerFlag.

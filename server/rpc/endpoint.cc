@@ -33,10 +33,10 @@ constexpr std::chrono::seconds kGrace(3);
 
 absl::StatusOr<std::unique_ptr<Endpoint>> Endpoint::Listen(const Options& options,
                                                            storage::Database& database,
-                                                           const Registry& registry,
+                                                           PluginFolders& plugins,
                                                            LoadedModels& models) {
   auto endpoint = absl::WrapUnique(new Endpoint);
-  const Backend backend = {database, registry, models, endpoint->stopping_.get_token()};
+  const Backend backend = {database, plugins, models, endpoint->stopping_.get_token()};
   for (const auto make :
        {NewDatasetService, NewLearningService, NewPredictionService, NewResultService}) {
     endpoint->services_.push_back(make(backend));

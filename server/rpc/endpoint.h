@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "engine/pipeline/registry.h"
 #include "server/http/listener.h"
 #include "server/http/site.h"
 #include "server/options.h"
@@ -26,7 +25,7 @@ class Endpoint {
  public:
   static absl::StatusOr<std::unique_ptr<Endpoint>> Listen(const Options& options,
                                                           storage::Database& database,
-                                                          const Registry& registry,
+                                                          PluginFolders& plugins,
                                                           LoadedModels& models);
 
   ~Endpoint();

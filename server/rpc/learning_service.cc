@@ -23,12 +23,12 @@ class LearningService final : public v1::LearningService::Service {
 
   grpc::Status Train(ServerContext*, const v1::TrainRequest* request,
                      v1::Operation* response) override {
-    return Reply(Served(Submit(backend_.database, backend_.registry, *request)), response);
+    return Reply(Served(Submit(backend_.database, *backend_.plugins.Scan(), *request)), response);
   }
 
   grpc::Status Evaluate(ServerContext*, const v1::EvaluateRequest* request,
                         v1::Operation* response) override {
-    return Reply(Served(Submit(backend_.database, backend_.registry, *request)), response);
+    return Reply(Served(Submit(backend_.database, *backend_.plugins.Scan(), *request)), response);
   }
 
   grpc::Status GetOperation(ServerContext*, const v1::GetOperationRequest* request,

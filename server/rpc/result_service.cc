@@ -1,3 +1,4 @@
+#include "absl/strings/escaping.h"
 #include "engine/presets.h"
 #include "engine/studies.h"
 #include "maitre/v1/result_service.grpc.pb.h"
@@ -5,6 +6,7 @@
 #include "server/rpc/paging.h"
 #include "server/rpc/services.h"
 #include "server/rpc/status.h"
+#include "server/serving/promotion.h"
 #include "storage/evaluations.h"
 #include "storage/held_out_reviews.h"
 #include "storage/models.h"
@@ -39,6 +41,26 @@ class ResultService final : public v1::ResultService::Service {
     const absl::Status status = storage::DeleteModel(backend_.database, *name);
     backend_.models.CatchUp();
     return ToGrpc(status);
+  }
+
+  grpc::Status PromoteModel(ServerContext*, const v1::PromoteModelRequest* request,
+                            v1::AliasMove* response) override {
+    backend_.plugins.Scan();
+    return Reply(maitre::PromoteModel(backend_.database, backend_.models, *request), response);
+  }
+
+  grpc::Status RollBackModel(ServerContext*, const v1::RollBackModelRequest* request,
+                             v1::AliasMove* response) override {
+    return Reply(maitre::RollBackModel(backend_.database, backend_.models, *request), response);
+  }
+
+  grpc::Status DeleteAlias(ServerContext*, const v1::DeleteAliasRequest* request, Empty*) override {
+    return ToGrpc(maitre::DeleteAlias(backend_.database, backend_.models, *request));
+  }
+
+  grpc::Status PruneModel(ServerContext*, const v1::PruneModelRequest* request,
+                          v1::PruneModelResponse* response) override {
+    return Reply(maitre::PruneModel(backend_.database, backend_.models, *request), response);
   }
 
   grpc::Status GetEvaluation(ServerContext*, const v1::GetEvaluationRequest* request,
@@ -81,8 +103,13 @@ class ResultService final : public v1::ResultService::Service {
 
   grpc::Status ListPlugins(ServerContext*, const v1::ListPluginsRequest*,
                            v1::ListPluginsResponse* response) override {
-    const std::vector<v1::Component> components = backend_.registry.Describe();
+    const std::vector<v1::Component> components = backend_.plugins.Scan()->Describe();
     response->mutable_components()->Assign(components.begin(), components.end());
+    for (const auto& [file, reason] : backend_.plugins.refusals()) {
+      v1::ListPluginsResponse::Refusal& refusal = *response->add_refusals();
+      refusal.set_file(absl::CHexEscape(file.string()));
+      refusal.set_reason(reason);
+    }
     return grpc::Status::OK;
   }
 

@@ -4,7 +4,6 @@
 #include <memory>
 #include <stop_token>
 
-#include "engine/pipeline/registry.h"
 #include "server/serving/loaded_models.h"
 #include "storage/database.h"
 
@@ -17,7 +16,7 @@ namespace maitre {
 // What the handlers work on. All of it must outlive the services.
 struct Backend {
   storage::Database& database;
-  const Registry& registry;
+  PluginFolders& plugins;
   LoadedModels& models;
   // Tells calls that could wait for ever that the server is stopping.
   std::stop_token stopping;

@@ -38,8 +38,8 @@ absl::Status AuditHours(storage::Database& database, LoadedModels& models,
                         absl::FunctionRef<bool(const v1::AuditFinding&)> send,
                         absl::FunctionRef<bool()> cancelled) {
   if (request.limit() < 0) return absl::InvalidArgumentError("limit must not be negative");
-  ASSIGN_OR_RETURN(const Pin pin, models.Choose({v1::HOURS, request.model(), request.dataset()}));
-  ASSIGN_OR_RETURN(const auto model, models.LoadHoursModel(pin));
+  ASSIGN_OR_RETURN(const Pin pin, models.Choose({v1::HOURS, request.model(), request.dataset(),
+                                                 request.min_revision()}));
 
   // Gives `take` the finding for each id, in their order.
   const auto audit = [&](absl::Span<const std::string> ids, const v1::HoursOptions& options,
@@ -48,7 +48,7 @@ absl::Status AuditHours(storage::Database& database, LoadedModels& models,
       if (cancelled()) return Gone();
       const auto chunk = ids.subspan(first, kRestaurantsPerChunk);
       ASSIGN_OR_RETURN(const Snapshot snapshot, storage::LoadSnapshot(database, pin.data, chunk));
-      ASSIGN_OR_RETURN(auto findings, model->Audit(snapshot, options));
+      ASSIGN_OR_RETURN(auto findings, pin.hours_model().Audit(snapshot, options));
       for (const std::string& id : chunk) {
         if (!take(findings.at(snapshot.Find(id).value()))) return Gone();
       }

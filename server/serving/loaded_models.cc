@@ -5,118 +5,277 @@
 #include <string>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
 #include "engine/records/status.h"
-#include "storage/datasets.h"
-#include "storage/models.h"
+#include "server/log.h"
+#include "server/operations/capacity.h"
+#include "storage/names.h"
 
 namespace maitre {
+namespace {
 
 using storage::Inventory;
 
-absl::Status LoadedModels::Refresh() {
-  const std::lock_guard refreshing(refreshing_);
-  const std::shared_ptr<const Inventory> before = inventory();
-  ASSIGN_OR_RETURN(const Inventory after, Inventory::Read(database_));
-  if (after != *before) {
-    LoadSuccessors(*before, after);
-    auto next = std::make_shared<const Inventory>(after);
-    {
-      const std::lock_guard lock(inventory_mutex_);
-      inventory_.swap(next);
-    }
-    DropReplaced(*before, after);
+// Operations may take three quarters of the memory, and the server needs some for its other work.
+int64_t DefaultBudget() { return Capacity::OfMachine().WithinControlGroups().memory_bytes / 5; }
+
+bool IsByNumber(absl::string_view spelling) {
+  const size_t at = spelling.find('@');
+  return at != absl::string_view::npos && !absl::ascii_isalpha(spelling[at + 1]);
+}
+
+// The versions that may answer a request, best first. Never empty.
+absl::StatusOr<absl::Span<const Inventory::Model>> LineageOf(const Inventory& inventory,
+                                                             const Wanted& wanted) {
+  const absl::string_view spelling =
+      wanted.model.empty() ? DefaultModelName(wanted.task) : wanted.model;
+  absl::Span<const Inventory::Model> lineage = inventory.Lineage(spelling);
+  if (lineage.empty()) {
+    ASSIGN_OR_RETURN(const auto name, storage::ModelName::Parse(spelling));
+    lineage = inventory.Lineage(name.ToString());
+    if (lineage.empty()) return name.NotFound();
   }
-  behind_ = false;
+  return lineage;
+}
+
+// All of a pin but its loaded model.
+absl::Status Describe(const Inventory& inventory, const Wanted& wanted,
+                      const Inventory::Model& model, Pin& pin) {
+  RETURN_IF_ERROR(CheckTask(model.name, model.task, wanted.task));
+  const absl::string_view dataset = wanted.dataset.empty() ? model.dataset : wanted.dataset;
+  const auto found = inventory.datasets.find(dataset);
+  if (found == inventory.datasets.end()) {
+    RETURN_IF_ERROR(storage::CheckName("dataset", dataset));
+    return storage::NoSuchDataset(dataset);
+  }
+  pin.model_id = model.id;
+  pin.data = found->second.newest;
+  if (wanted.min_revision < 0) return absl::InvalidArgumentError("min_revision cannot be negative");
+  if (pin.data.revision < wanted.min_revision) {
+    return absl::OutOfRangeError(absl::StrCat(
+        "the dataset \"", dataset, "\" is at revision ", pin.data.revision, ", so min_revision ",
+        wanted.min_revision, " cannot be met; give a revision that a write to it returned"));
+  }
+  pin.provenance.set_model(model.name);
+  pin.provenance.set_model_version(model.version);
+  pin.provenance.set_dataset(found->first);
+  pin.provenance.set_revision(pin.data.revision);
   return absl::OkStatus();
 }
 
-void LoadedModels::CatchUp() {
-  if (!Refresh().ok()) behind_ = true;
+void NoteUse(const Wanted& wanted, const LoadedModel& model) {
+  if (!model.asked_by_number && IsByNumber(wanted.model)) model.asked_by_number = true;
+}
+
+}  // namespace
+
+struct LoadedModels::InUse {
+  Handle model;
+  std::vector<std::string> spellings;
+};
+
+LoadedModels::LoadedModels(storage::Database& database, PluginFolders& plugins,
+                           int64_t budget_bytes)
+    : database_(database),
+      plugins_(plugins),
+      budget_bytes_(budget_bytes > 0 ? budget_bytes : DefaultBudget()) {}
+
+absl::Status LoadedModels::Refresh() {
+  const std::lock_guard refreshing(refreshing_);
+  const std::shared_ptr<const Registry> plugins = plugins_.registry();
+  ASSIGN_OR_RETURN(Inventory next, Inventory::Read(database_));
+  const bool new_plugins = plugins != tried_plugins_;
+  if (new_plugins || next != *inventory()) RETURN_IF_ERROR(Switch(std::move(next), new_plugins));
+  tried_plugins_ = plugins;
+  Tidy();
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Pin> LoadedModels::Choose(const Wanted& wanted) {
-  if (!behind_) {
-    absl::StatusOr<Pin> pin = Pin::Choose(*inventory(), wanted);
-    if (!absl::IsNotFound(pin.status())) return pin;
-  }
+  absl::StatusOr<Pin> pin = ChooseInInventory(wanted);
+  if (!absl::IsNotFound(pin.status()) && !absl::IsOutOfRange(pin.status())) return pin;
   RETURN_IF_ERROR(Refresh());
-  return Pin::Choose(*inventory(), wanted);
+  return ChooseInInventory(wanted);
 }
 
 std::optional<Pin> LoadedModels::TryChoose(const Wanted& wanted) const {
-  if (behind_) return std::nullopt;
-  absl::StatusOr<Pin> pin = Pin::Choose(*inventory(), wanted);
-  if (!pin.ok()) return std::nullopt;
-  return *std::move(pin);
+  return Find(*inventory(), wanted);
 }
 
-absl::StatusOr<std::shared_ptr<const HoursModel>> LoadedModels::LoadHoursModel(const Pin& pin) {
-  return hours_models_.FindOrLoad(
-      pin.model_id, [&]() -> absl::StatusOr<std::unique_ptr<const HoursModel>> {
-        ASSIGN_OR_RETURN(const std::string artifact,
-                         storage::LoadArtifact(database_, pin.model_id));
-        return HoursModel::Load(registry_, artifact);
-      });
+absl::Status LoadedModels::Verify(const Inventory& inventory, const Inventory::Model& model) {
+  ASSIGN_OR_RETURN(const Handle fresh, Read(inventory, model, nullptr));
+  return cache_.FindOrLoad(fresh->key(), [&] { return absl::StatusOr<Handle>(fresh); }).status();
 }
 
-absl::StatusOr<std::shared_ptr<const Recommender>> LoadedModels::LoadRecommender(const Pin& pin) {
-  return recommenders_.FindOrLoad(
-      pin.key(), [&]() -> absl::StatusOr<std::unique_ptr<const Recommender>> {
-        ASSIGN_OR_RETURN(const std::string artifact,
-                         storage::LoadArtifact(database_, pin.model_id));
-        ASSIGN_OR_RETURN(const Snapshot snapshot, storage::LoadSnapshot(database_, pin.data));
-        return Recommender::Load(registry_, artifact, snapshot);
-      });
+LoadedModels::Usage LoadedModels::usage() const {
+  Usage usage = {.budget_bytes = budget_bytes_,
+                 .loads = loads_,
+                 .load_failures = load_failures_,
+                 .evictions = evictions_};
+  for (const Handle& model : cache_.Values()) {
+    ++usage.models;
+    usage.bytes += model->bytes;
+  }
+  const std::lock_guard lock(mutex_);
+  usage.refused = std::ssize(refusals_);
+  return usage;
 }
 
 std::shared_ptr<const Inventory> LoadedModels::inventory() const {
-  const std::lock_guard lock(inventory_mutex_);
+  const std::lock_guard lock(mutex_);
   return inventory_;
 }
 
-// A successor that fails to load here gives its error to the first request that wants it.
-void LoadedModels::LoadSuccessors(const Inventory& before, const Inventory& after) {
-  for (const auto& [name, versions] : before.models) {
-    const Wanted newest = {.task = versions.rbegin()->second.task, .model = name};
-    const absl::StatusOr<Pin> old = Pin::Choose(before, newest);
-    const absl::StatusOr<Pin> successor = Pin::Choose(after, newest);
-    if (!old.ok() || !successor.ok()) continue;
-    if (hours_models_.Find(old->model_id)) LoadHoursModel(*successor).IgnoreError();
-    const std::shared_ptr<const Recommender> in_use = recommenders_.Find(old->key());
-    if (in_use && !UpdateRecommender(*in_use, *old, *successor).ok())
-      LoadRecommender(*successor).IgnoreError();
+absl::Status LoadedModels::RefusalOf(const Inventory::Model& model) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = refusals_.find(model.id);
+  return found == refusals_.end() ? absl::OkStatus() : found->second;
+}
+
+std::optional<Pin> LoadedModels::Find(const Inventory& inventory, const Wanted& wanted) const {
+  const auto lineage = LineageOf(inventory, wanted);
+  std::optional<Pin> pin(std::in_place);
+  for (const Inventory::Model& model : lineage.value_or(absl::Span<const Inventory::Model>())) {
+    if (!Describe(inventory, wanted, model, *pin).ok()) break;
+    pin->model = cache_.Find(LoadedModel::KeyOf(model, pin->data));
+    if (pin->model) {
+      NoteUse(wanted, *pin->model);
+      return pin;
+    }
+    if (RefusalOf(model).ok()) break;
   }
+  return std::nullopt;
 }
 
-absl::Status LoadedModels::UpdateRecommender(const Recommender& recommender, const Pin& old,
-                                             const Pin& successor) {
-  const auto update = [&]() -> absl::StatusOr<std::unique_ptr<const Recommender>> {
-    if (old.model_id != successor.model_id) return absl::FailedPreconditionError("a new model");
-    ASSIGN_OR_RETURN(const std::optional<std::vector<std::string>> ids,
-                     storage::ChangedBusinesses(database_, old.data.revision, successor.data));
-    if (!ids) return absl::FailedPreconditionError("the changes are unknown");
-    ASSIGN_OR_RETURN(const Snapshot changes,
-                     storage::LoadSnapshot(database_, successor.data, *ids));
-    return recommender.Updated(changes);
-  };
-  return recommenders_.FindOrLoad(successor.key(), update).status();
+absl::StatusOr<Pin> LoadedModels::ChooseInInventory(const Wanted& wanted) {
+  // A model that is missing because a switch has just dropped it must not be loaded again.
+  std::shared_ptr<const Inventory> tried;
+  while (tried != inventory()) {
+    tried = inventory();
+    if (std::optional<Pin> pin = Find(*tried, wanted)) return *std::move(pin);
+  }
+  absl::StatusOr<Pin> pin = Load(*tried, wanted);
+  if (pin.ok()) NoteUse(wanted, *pin->model);
+  // A switch that is under way holds successors beside the models in use, and tidies when it ends.
+  if (const std::unique_lock idle(refreshing_, std::try_to_lock); idle) Tidy();
+  return pin;
 }
 
-// Keeps an older version only if it was older before too, and so was asked for by its number.
-void LoadedModels::DropReplaced(const Inventory& before, const Inventory& after) {
-  absl::flat_hash_set<int64_t> ids;
-  absl::flat_hash_set<Pin::Key> keys;
-  for (const auto& [name, versions] : after.models) {
-    const Inventory::Model* was_newest = before.Find({name});
-    for (const auto& [version, model] : versions) {
-      if (was_newest && was_newest->id == model.id && version != versions.rbegin()->first) continue;
-      ids.insert(model.id);
-      keys.insert(Pin{.model_id = model.id, .data = after.datasets.at(model.dataset)}.key());
+absl::StatusOr<Pin> LoadedModels::Load(const Inventory& inventory, const Wanted& wanted,
+                                       const LoadedModel* earlier) {
+  ASSIGN_OR_RETURN(const auto lineage, LineageOf(inventory, wanted));
+  absl::Status first_failure;
+  for (const Inventory::Model& model : lineage) {
+    Pin pin;
+    RETURN_IF_ERROR(Describe(inventory, wanted, model, pin));
+    const absl::StatusOr<Handle> loaded =
+        cache_.FindOrLoad(LoadedModel::KeyOf(model, pin.data), [&]() -> absl::StatusOr<Handle> {
+          RETURN_IF_ERROR(RefusalOf(model));
+          return Read(inventory, model, earlier);
+        });
+    if (loaded.ok()) {
+      pin.model = *loaded;
+      return pin;
+    }
+    if (IsPassing(loaded.status())) return loaded.status();
+    first_failure.Update(loaded.status());
+  }
+  return first_failure;
+}
+
+absl::StatusOr<LoadedModels::Handle> LoadedModels::Read(const Inventory& inventory,
+                                                        const Inventory::Model& model,
+                                                        const LoadedModel* earlier) {
+  const Inventory::Dataset& dataset = inventory.datasets.at(model.dataset);
+  std::shared_ptr<const Registry> plugins;
+  absl::StatusOr<Handle> loaded;
+  do {  // A refusal is reviewed only when the plugins change, so it must be that of the newest.
+    plugins = plugins_.registry();
+    loaded = LoadedModel::Load(database_, *plugins, model, dataset, earlier);
+  } while (!loaded.ok() && plugins != plugins_.registry());
+  ++(loaded.ok() ? loads_ : load_failures_);
+
+  const bool update = earlier != nullptr && earlier->stored.id == model.id;
+  if (!update) untrimmed_ = true;
+  if (loaded.ok() && !update && (*loaded)->bytes > budget_bytes_) {
+    LogWarning(absl::StrCat(model.Spelling(), " alone is larger than --model-memory"));
+  }
+  const bool refused = !loaded.ok() && !IsPassing(loaded.status());
+  if (refused) LogWarning(absl::StrCat("refused ", loaded.status().message()));
+  // A sound copy in memory goes on serving.
+  const bool serving = refused && cache_.Find(LoadedModel::KeyOf(model, dataset.newest));
+  const std::lock_guard lock(mutex_);
+  if (loaded.ok()) refusals_.erase(model.id);
+  if (refused && !serving) refusals_[model.id] = loaded.status();
+  return loaded;
+}
+
+// The least recently used first, so that loading their successors keeps that order.
+std::vector<LoadedModels::InUse> LoadedModels::ListInUse(const Inventory& inventory) const {
+  absl::flat_hash_map<int64_t, std::vector<std::string>> names;
+  for (const auto& [spelling, lineage] : inventory.models) {
+    if (IsByNumber(spelling)) continue;
+    const auto serving =
+        std::ranges::find_if(lineage, [&](const auto& model) { return RefusalOf(model).ok(); });
+    if (serving != lineage.end()) names[serving->id].push_back(spelling);
+  }
+  std::vector<InUse> all;
+  for (const Handle& model : cache_.Values()) {
+    InUse& each = all.emplace_back(InUse{model, names[model->stored.id]});
+    if (each.spellings.empty() || model->asked_by_number) {
+      each.spellings.push_back(model->stored.Spelling());
     }
   }
-  hours_models_.KeepOnly([&](int64_t id) { return ids.contains(id); });
-  recommenders_.KeepOnly([&](const Pin::Key& key) { return keys.contains(key); });
-  malloc_trim(0);  // glibc would otherwise keep the freed pages.
+  return all;
+}
+
+absl::Status LoadedModels::Switch(Inventory next, bool retry_refused) {
+  const std::vector<InUse> in_use = ListInUse(*inventory());
+  ReviewRefusals(next, retry_refused);
+  absl::flat_hash_set<LoadedModel::Key> needed;
+  for (const auto& [model, spellings] : in_use) {
+    for (const std::string& spelling : spellings) {
+      const absl::StatusOr<Pin> successor = Load(next, {model->stored.task, spelling}, model.get());
+      if (successor.ok()) {
+        needed.insert(successor->model->key());
+        if (model->asked_by_number) NoteUse({.model = spelling}, *successor->model);
+      } else if (IsPassing(successor.status()) && !absl::IsNotFound(successor.status())) {
+        return successor.status();
+      }
+    }
+  }
+  std::shared_ptr<const Inventory> published = std::make_shared<Inventory>(std::move(next));
+  {
+    const std::lock_guard lock(mutex_);
+    inventory_.swap(published);
+  }
+  for (const InUse& each : in_use) {
+    if (!needed.contains(each.model->key())) cache_.Drop(each.model->key());
+  }
+  return absl::OkStatus();
+}
+
+// Damage lasts, and so does the lack of a plugin until the plugins change. Any other failure of a
+// model of tastes may have come from the data, and gets another try when it is next asked for.
+void LoadedModels::ReviewRefusals(const Inventory& next, bool retry) {
+  absl::flat_hash_set<int64_t> lasting;
+  for (const auto& [spelling, lineage] : next.models) {
+    if (!IsByNumber(spelling)) continue;
+    const absl::Status refusal = RefusalOf(lineage.front());
+    const bool lacks_plugin = absl::IsFailedPrecondition(refusal);
+    if (lacks_plugin && retry && IsPassing(Verify(next, lineage.front()))) continue;
+    if (lacks_plugin || absl::IsDataLoss(refusal) || lineage.front().task == v1::HOURS) {
+      lasting.insert(lineage.front().id);
+    }
+  }
+  const std::lock_guard lock(mutex_);
+  absl::erase_if(refusals_, [&](const auto& refusal) { return !lasting.contains(refusal.first); });
+}
+
+void LoadedModels::Tidy() {
+  evictions_ += cache_.Shrink(budget_bytes_);
+  const bool freed = cache_.Sweep();
+  if (untrimmed_.exchange(false) || freed) malloc_trim(0);  // glibc would keep the freed pages.
 }
 
 }  // namespace maitre

@@ -5,12 +5,13 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "engine/hours/hours_model.h"
-#include "engine/pipeline/registry.h"
-#include "engine/taste/recommender.h"
+#include "server/plugin_folders.h"
 #include "server/serving/load_cache.h"
+#include "server/serving/loaded_model.h"
 #include "server/serving/pin.h"
 #include "storage/database.h"
 #include "storage/inventory.h"
@@ -18,51 +19,83 @@
 namespace maitre {
 
 // What this server answers from: an inventory of the database, and the models in it that have been
-// asked for. Safe to call from many threads. Calls that begin with Try never block; the others may.
+// asked for. A name or alias whose version cannot be loaded is answered by the one before it.
+// Safe to call from many threads. Only TryChoose and usage never block.
 class LoadedModels {
  public:
-  LoadedModels(storage::Database& database, const Registry& registry)
-      : database_(database), registry_(registry) {}
+  struct Usage {
+    int64_t models = 0;
+    int64_t bytes = 0;
+    int64_t budget_bytes = 0;
+    // The versions that could not be loaded, and are passed over.
+    int64_t refused = 0;
+    // These count from the start.
+    int64_t loads = 0;
+    int64_t load_failures = 0;
+    int64_t evictions = 0;
+  };
 
-  // Switches to what the database holds now. The successor of each model in use is loaded first,
-  // while requests go on with the old one. On failure they go on with it for longer.
+  // Beyond `budget_bytes` it evicts the least recently used models, but never the last. Zero
+  // stands for a fifth of the memory that this process may use.
+  LoadedModels(storage::Database& database, PluginFolders& plugins, int64_t budget_bytes);
+
+  // Switches to what the database and the plugin folders hold now. The successor of each model in
+  // use is loaded first, while requests go on with the old one. On failure they go on with it for
+  // longer.
   absl::Status Refresh();
 
-  // Makes every later request see the writes that have been committed so far. Call it before
-  // telling a client of a write.
-  void CatchUp();
+  // Makes later requests see the writes that have been committed so far, if the database can be
+  // read. Call it before telling a client of a write.
+  void CatchUp() { Refresh().IgnoreError(); }
 
-  // A model or dataset that is not known here is looked for in the database.
+  // Loads the model if need be. A model, dataset or revision that is not known here is looked for
+  // in the database.
   absl::StatusOr<Pin> Choose(const Wanted& wanted);
-  // Nothing if that would take the database, or if the request is in error.
+  // Nothing if that would take a load or the database, or if the request is in error.
   std::optional<Pin> TryChoose(const Wanted& wanted) const;
 
-  absl::StatusOr<std::shared_ptr<const HoursModel>> LoadHoursModel(const Pin& pin);
-  absl::StatusOr<std::shared_ptr<const Recommender>> LoadRecommender(const Pin& pin);
-  // Null unless it is loaded.
-  std::shared_ptr<const Recommender> TryRecommender(const Pin& pin) const {
-    return recommenders_.Find(pin.key());
-  }
+  // Loads a version from what is stored now, even if it is in memory or has been refused before.
+  absl::Status Verify(const storage::Inventory& inventory, const storage::Inventory::Model& model);
+
+  Usage usage() const;
 
  private:
+  using Handle = std::shared_ptr<const LoadedModel>;
+
+  // A loaded model, and the spellings that it answers for or was asked by.
+  struct InUse;
+
   std::shared_ptr<const storage::Inventory> inventory() const;
-  void LoadSuccessors(const storage::Inventory& before, const storage::Inventory& after);
-  // Loads the successor by reading only the businesses that changed, if its model is the same.
-  absl::Status UpdateRecommender(const Recommender& recommender, const Pin& old,
-                                 const Pin& successor);
-  void DropReplaced(const storage::Inventory& before, const storage::Inventory& after);
+  absl::Status RefusalOf(const storage::Inventory::Model& model) const;
+  std::optional<Pin> Find(const storage::Inventory& inventory, const Wanted& wanted) const;
+  absl::StatusOr<Pin> ChooseInInventory(const Wanted& wanted);
+  absl::StatusOr<Pin> Load(const storage::Inventory& inventory, const Wanted& wanted,
+                           const LoadedModel* earlier = nullptr);
+  // Reads a version, and keeps account of how that went.
+  absl::StatusOr<Handle> Read(const storage::Inventory& inventory,
+                              const storage::Inventory::Model& model, const LoadedModel* earlier);
+
+  std::vector<InUse> ListInUse(const storage::Inventory& inventory) const;
+  absl::Status Switch(storage::Inventory next, bool retry_refused);
+  void ReviewRefusals(const storage::Inventory& next, bool retry);
+  void Tidy();
 
   storage::Database& database_;
-  const Registry& registry_;
+  PluginFolders& plugins_;
+  const int64_t budget_bytes_;
 
   std::mutex refreshing_;
-  // Whether a client may know of a write that the inventory lacks.
-  std::atomic<bool> behind_ = true;
-  mutable std::mutex inventory_mutex_;
-  std::shared_ptr<const storage::Inventory> inventory_ = std::make_shared<storage::Inventory>();
+  std::shared_ptr<const Registry> tried_plugins_;  // Those of the last switch.
 
-  LoadCache<int64_t, HoursModel> hours_models_;  // By model id, as they serve any dataset.
-  LoadCache<Pin::Key, Recommender> recommenders_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<const storage::Inventory> inventory_ = std::make_shared<storage::Inventory>();
+  absl::flat_hash_map<int64_t, absl::Status> refusals_;  // By model id.
+
+  LoadCache<LoadedModel::Key, LoadedModel> cache_;
+  std::atomic<int64_t> loads_ = 0;
+  std::atomic<int64_t> load_failures_ = 0;
+  std::atomic<int64_t> evictions_ = 0;
+  std::atomic<bool> untrimmed_ = false;  // Whether a load has left freed pages behind.
 };
 
 }  // namespace maitre

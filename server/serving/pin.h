@@ -1,14 +1,15 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <memory>
 #include <tuple>
 
-#include "absl/status/statusor.h"
+#include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 #include "maitre/v1/prediction.pb.h"
 #include "maitre/v1/recipe.pb.h"
-#include "storage/inventory.h"
+#include "server/serving/loaded_model.h"
+#include "storage/datasets.h"
 
 namespace maitre {
 
@@ -23,20 +24,25 @@ struct Wanted {
   v1::Task task;
   absl::string_view model;
   absl::string_view dataset;
+  int32_t min_revision = 0;
 };
 
-// The one model version and the one dataset revision that answer a request.
+// The one model version and the one dataset revision that answer a request. The model stays in
+// memory while a pin holds it, even if it is replaced, evicted or deleted.
 struct Pin {
   // Made of ids that are never used twice, so what is cached under it cannot go stale.
   using Key = std::tuple<int64_t, int64_t, int32_t>;
 
-  static absl::StatusOr<Pin> Choose(const storage::Inventory& inventory, const Wanted& wanted);
-
   Key key() const { return {model_id, data.dataset_id, data.revision}; }
+
+  // Each only for a model of its task.
+  const HoursModel& hours_model() const { return *model->hours; }
+  const Recommender& recommender() const { return *model->recommender; }
 
   int64_t model_id = 0;
   storage::DatasetRevision data;
   v1::Provenance provenance;
+  std::shared_ptr<const LoadedModel> model;
 };
 
 }  // namespace maitre

@@ -1,7 +1,5 @@
 #include "server/serving/predictor.h"
 
-#include <memory>
-
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "engine/records/business.h"
@@ -16,16 +14,17 @@ namespace {
 // About 40 MB of answers.
 constexpr size_t kCachedWeeks = 20'000;
 
-Wanted WantedBy(const v1::RecommendRequest& request) { return {v1::TASTE, request.model()}; }
-
-Wanted WantedBy(const auto& hours_request) {
-  return {v1::HOURS, hours_request.model(), hours_request.dataset()};
+Wanted WantedBy(const v1::RecommendRequest& request) {
+  return {v1::TASTE, request.model(), {}, request.min_revision()};
 }
 
-absl::StatusOr<v1::RecommendResponse> Answer(const Recommender& recommender, const Pin& pin,
-                                             const v1::RecommendRequest& request,
+Wanted WantedBy(const auto& hours_request) {
+  return {v1::HOURS, hours_request.model(), hours_request.dataset(), hours_request.min_revision()};
+}
+
+absl::StatusOr<v1::RecommendResponse> Answer(const Pin& pin, const v1::RecommendRequest& request,
                                              const Recommender::Lookups& lookups = {}) {
-  absl::StatusOr<v1::RecommendResponse> response = recommender.Recommend(request, lookups);
+  absl::StatusOr<v1::RecommendResponse> response = pin.recommender().Recommend(request, lookups);
   if (response.ok()) *response->mutable_provenance() = pin.provenance;
   return response;
 }
@@ -107,22 +106,19 @@ Predictor::Predictor(storage::Database& database, LoadedModels& models)
 std::optional<absl::StatusOr<v1::RecommendResponse>> Predictor::TryRecommend(
     const v1::RecommendRequest& request) const {
   const std::optional<Pin> pin = models_.TryChoose(WantedBy(request));
-  const std::shared_ptr<const Recommender> recommender =
-      pin ? models_.TryRecommender(*pin) : nullptr;
-  if (!recommender || !recommender->IsQuick(request)) return std::nullopt;
+  if (!pin || !pin->recommender().IsQuick(request)) return std::nullopt;
   const std::string& named = request.filter().hours_model();
   if (!named.empty() && !models_.TryChoose({v1::HOURS, named})) return std::nullopt;
-  return Answer(*recommender, *pin, request);
+  return Answer(*pin, request);
 }
 
 absl::StatusOr<v1::RecommendResponse> Predictor::Recommend(const v1::RecommendRequest& request) {
   ASSIGN_OR_RETURN(const Pin pin, models_.Choose(WantedBy(request)));
-  ASSIGN_OR_RETURN(const auto recommender, models_.LoadRecommender(pin));
   Recommender::Lookups lookups = {.load_reviews = [&](absl::Span<const std::string> ids) {
     return storage::LoadSnapshot(database_, pin.data, ids);
   }};
   std::optional<Pin> hours;
-  if (!recommender->IsQuick(request) || !request.filter().hours_model().empty()) {
+  if (!pin.recommender().IsQuick(request) || !request.filter().hours_model().empty()) {
     ASSIGN_OR_RETURN(hours, ChooseHours(request.filter(), pin));
   }
   bool inferred = false;
@@ -132,7 +128,7 @@ absl::StatusOr<v1::RecommendResponse> Predictor::Recommend(const v1::RecommendRe
       return InferHours(*hours, ids);
     };
   }
-  absl::StatusOr<v1::RecommendResponse> response = Answer(*recommender, pin, request, lookups);
+  absl::StatusOr<v1::RecommendResponse> response = Answer(pin, request, lookups);
   if (response.ok() && inferred) *response->mutable_hours_provenance() = hours->provenance;
   return response;
 }
@@ -165,10 +161,9 @@ absl::StatusOr<std::vector<Intervals>> Predictor::InferHours(const Pin& pin,
       places.push_back(&hours[i]);
     }
   }
-  ASSIGN_OR_RETURN(const auto model, models_.LoadHoursModel(pin));
   for (size_t first = 0; first < unasked.size(); first += kRestaurantsPerChunk) {
     const auto chunk = absl::MakeConstSpan(unasked).subspan(first, kRestaurantsPerChunk);
-    ASSIGN_OR_RETURN(auto weeks, PredictStored(*model, pin, chunk, {}, {}));
+    ASSIGN_OR_RETURN(auto weeks, PredictStored(pin, chunk, {}, {}));
     for (size_t i = 0; i < weeks.size(); ++i) {
       *places[first + i] = weeks[i].intervals();
       weeks_.Add(key_of(chunk[i]), std::move(weeks[i]));
@@ -188,16 +183,15 @@ std::optional<v1::PredictHoursResponse> Predictor::TryPredictHours(
 absl::StatusOr<v1::PredictHoursResponse> Predictor::PredictHours(
     const v1::PredictHoursRequest& request) {
   ASSIGN_OR_RETURN(Pin pin, models_.Choose(WantedBy(request)));
-  ASSIGN_OR_RETURN(const auto model, models_.LoadHoursModel(pin));
   ASSIGN_OR_RETURN(const KnownDays known, KnownIn(request));
   if (AsksForStored(request)) {
     ASSIGN_OR_RETURN(auto weeks,
-                     PredictStored(*model, pin, {request.business_id()}, request.options(), known));
+                     PredictStored(pin, {request.business_id()}, request.options(), known));
     if (IsCached(request)) weeks_.Add(KeyOf(pin, request), weeks.front());
     return std::move(weeks.front());
   }
   ASSIGN_OR_RETURN(const Snapshot described, Described(request));
-  ASSIGN_OR_RETURN(auto weeks, model->Predict(described, request.options(), known));
+  ASSIGN_OR_RETURN(auto weeks, pin.hours_model().Predict(described, request.options(), known));
   pin.provenance.clear_dataset();
   pin.provenance.clear_revision();
   Finish(pin.provenance, weeks.front());
@@ -211,11 +205,10 @@ absl::Status Predictor::BatchPredictHours(
   RETURN_IF_ERROR(CheckSelection(request));
   ASSIGN_OR_RETURN(const KnownDays known, KnownIn(request));
   ASSIGN_OR_RETURN(const Pin pin, models_.Choose(WantedBy(request)));
-  ASSIGN_OR_RETURN(const auto model, models_.LoadHoursModel(pin));
   ASSIGN_OR_RETURN(const std::vector<std::string> ids, SelectedIds(database_, pin, request));
   for (size_t first = 0; first < ids.size(); first += kRestaurantsPerChunk) {
     const auto chunk = absl::MakeConstSpan(ids).subspan(first, kRestaurantsPerChunk);
-    ASSIGN_OR_RETURN(const auto weeks, PredictStored(*model, pin, chunk, request.options(), known));
+    ASSIGN_OR_RETURN(const auto weeks, PredictStored(pin, chunk, request.options(), known));
     for (const v1::PredictHoursResponse& week : weeks) {
       if (!send(week)) return absl::CancelledError("the client has gone");
     }
@@ -224,8 +217,8 @@ absl::Status Predictor::BatchPredictHours(
 }
 
 absl::StatusOr<std::vector<v1::PredictHoursResponse>> Predictor::PredictStored(
-    const HoursModel& model, const Pin& pin, absl::Span<const std::string> business_ids,
-    const v1::HoursOptions& options, const KnownDays& known) {
+    const Pin& pin, absl::Span<const std::string> business_ids, const v1::HoursOptions& options,
+    const KnownDays& known) {
   ASSIGN_OR_RETURN(const Snapshot snapshot,
                    storage::LoadSnapshot(database_, pin.data, business_ids));
   std::vector<size_t> positions;
@@ -238,7 +231,7 @@ absl::StatusOr<std::vector<v1::PredictHoursResponse>> Predictor::PredictStored(
     }
     positions.push_back(*position);
   }
-  ASSIGN_OR_RETURN(const auto predicted, model.Predict(snapshot, options, known));
+  ASSIGN_OR_RETURN(const auto predicted, pin.hours_model().Predict(snapshot, options, known));
   std::vector<v1::PredictHoursResponse> weeks;
   for (const size_t position : positions) {
     Finish(pin.provenance, weeks.emplace_back(predicted[position]));

@@ -48,8 +48,8 @@ class Predictor {
 
   // One answer for each id, in their order.
   absl::StatusOr<std::vector<v1::PredictHoursResponse>> PredictStored(
-      const HoursModel& model, const Pin& pin, absl::Span<const std::string> business_ids,
-      const v1::HoursOptions& options, const KnownDays& known);
+      const Pin& pin, absl::Span<const std::string> business_ids, const v1::HoursOptions& options,
+      const KnownDays& known);
 
   storage::Database& database_;
   LoadedModels& models_;

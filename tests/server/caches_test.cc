@@ -9,12 +9,15 @@
 namespace maitre {
 namespace {
 
-using Loaded = absl::StatusOr<std::unique_ptr<int>>;
+struct Sized {
+  int64_t bytes;
+};
+using Loaded = absl::StatusOr<std::unique_ptr<Sized>>;
 
-Loaded Seven() { return std::make_unique<int>(7); }
+Loaded Seven() { return std::make_unique<Sized>(7); }
 
 TEST(LoadCacheTest, ALoadIsSharedAndHoldsUpNoOtherKey) {
-  LoadCache<char, int> cache;
+  LoadCache<char, Sized> cache;
   std::atomic<int> loads = 0;
   std::latch started(1), may_finish(1);
   const auto load_slowly = [&] {
@@ -34,13 +37,29 @@ TEST(LoadCacheTest, ALoadIsSharedAndHoldsUpNoOtherKey) {
   EXPECT_EQ(loads, 1);
 }
 
-TEST(LoadCacheTest, ForgetsAFailureAndAHandleOutlivesItsEntry) {
-  LoadCache<char, int> cache;
+TEST(LoadCacheTest, ForgetsAFailureAndFreesAValueOnlyWhenNobodyHoldsIt) {
+  LoadCache<char, Sized> cache;
   EXPECT_FALSE(cache.FindOrLoad('a', []() -> Loaded { return absl::UnavailableError(""); }).ok());
-  const auto handle = Ok(cache.FindOrLoad('a', Seven));
-  cache.KeepOnly([](char) { return false; });
+  auto handle = Ok(cache.FindOrLoad('a', Seven));
+  const std::weak_ptr<const Sized> watch = handle;
+  cache.Drop('a');
   EXPECT_EQ(cache.Find('a'), nullptr);
-  EXPECT_EQ(*handle, 7);
+  EXPECT_FALSE(cache.Sweep());
+  handle.reset();
+  EXPECT_FALSE(watch.expired());
+  EXPECT_TRUE(cache.Sweep());
+  EXPECT_TRUE(watch.expired());
+}
+
+TEST(LoadCacheTest, ShrinksFromTheLeastRecentlyUsedButKeepsOne) {
+  LoadCache<char, Sized> cache;
+  for (const char key : {'a', 'b', 'c'}) Ok(cache.FindOrLoad(key, Seven));
+  const auto a = cache.Find('a');
+  EXPECT_EQ(cache.Shrink(21), 0);
+  EXPECT_EQ(cache.Shrink(20), 1);
+  EXPECT_EQ(cache.Find('b'), nullptr);
+  EXPECT_EQ(cache.Shrink(1), 1);
+  EXPECT_EQ(cache.Values(), std::vector{a});
 }
 
 TEST(RecentCacheTest, DropsTheLeastRecentlyUsed) {

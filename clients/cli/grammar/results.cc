@@ -90,7 +90,6 @@ void AddResultCommands(const Command& root) {
   auto& target = root.Keep<Target>();
   AddEvaluations(root, target);
   AddOperations(root, target);
-  root.AddList("plugins", "List the components that a pipeline can name", &Client::ListPlugins);
   AddPresets(root, target);
   AddStudies(root, target);
 }

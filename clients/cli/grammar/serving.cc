@@ -9,10 +9,15 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
+void AddMinRevision(const Command& command, const std::function<void(const int&)>& set) {
+  command.Take<int>("--min-revision", "N", set, "Reflect the write that returned this revision")
+      .Positive();
+}
+
 // What `hours` and `audit` share.
 void AddInference(const Command& command, std::string& model, std::string& dataset,
                   v1::HoursOptions& care) {
-  command.Value("--model", "M", model, "NAME or NAME@VERSION; by default hours");
+  command.Value("--model", "M", model, "NAME, NAME@VERSION or NAME@ALIAS; by default hours");
   command.Value("--dataset", "D", dataset, "By default, the model's own");
   const auto add_share = [&](const char* name, auto set, const char* help) {
     const auto read = [&care, name, set](const std::string& text) {
@@ -58,6 +63,7 @@ void AddHours(const Command& root) {
   command.Flag("--missing", options.missing, "Those in business with reviews and no hours");
   command.Value("--text", "FILE", options.text_file, "Reviews of one restaurant, one a line, or -");
   AddInference(command, options.model, options.dataset, options.care);
+  AddMinRevision(command, [&options](int revision) { options.min_revision = revision; });
   command.Value("--known", "HOURS", options.known, "Days to keep: 'Mo 11:00-22:00; Su off'");
   const auto set_format = [&options](const std::string& word) {
     options.format = word == "osm"   ? HoursFormat::kOsm
@@ -75,6 +81,7 @@ void AddAudit(const Command& root) {
       root.Add("audit", "Rank the listed hours that are most likely wrong", options, Audit);
   AddInference(command, *request.mutable_model(), *request.mutable_dataset(),
                *request.mutable_options());
+  AddMinRevision(command, [&request](int revision) { request.set_min_revision(revision); });
   const auto set_limit = [&request](int limit) { request.set_limit(limit); };
   command.Take<int>("--limit", "N", set_limit, "By default 50").Positive();
   command.Flag("--csv", options.csv, "A sheet to fill in, with evidence");
@@ -122,7 +129,9 @@ void AddTasteCommands(const Command& root) {
       root.Add("recommend", "Suggest where a person will like to eat", options, run);
   command.Value("USER_ID", "", options.user_id, "As in the reviews");
   command.Value("--requests", "FILE", options.requests_file, "One JSON request a line, or -");
-  command.Value("--model", "M", options.model, "NAME or NAME@VERSION; by default taste");
+  command.Value("--model", "M", options.model,
+                "NAME, NAME@VERSION or NAME@ALIAS; by default taste");
+  AddMinRevision(command, [&options](int revision) { options.min_revision = revision; });
   command.Value("--limit", "N", options.limit, "By default 10, or all the candidates").Positive();
   const auto add_candidates = [&options](const Texts& ids) {
     options.candidate_ids.insert(options.candidate_ids.end(), ids.begin(), ids.end());

@@ -152,6 +152,7 @@ std::string Render(const v1::Dataset& dataset) {
 std::string Render(const v1::Model& model) {
   std::vector<std::pair<std::string, std::string>> facts = {
       {"Model", Name(model)},
+      {"Aliases", absl::StrJoin(model.aliases(), ", ")},
       {"Task", Word(model.task())},
       {"Dataset", DataOf(model.dataset(), model.revision())},
       {"Learned from", absl::StrCat(Count(model.review_count(), "review"), " of ",
@@ -206,11 +207,12 @@ std::string Render(const std::vector<v1::Dataset>& datasets) {
 
 std::string Render(const std::vector<v1::Model>& models) {
   if (models.empty()) return "No models yet. Make one with: maitre train hours|taste --dataset D\n";
-  Table table({{"MODEL"}, {"TASK"}, {"RECIPE"}, {"DATASET"}, {"SIZE", kRight}, {"CREATED"}});
+  Table table(
+      {{"MODEL"}, {"ALIASES"}, {"TASK"}, {"RECIPE"}, {"DATASET"}, {"SIZE", kRight}, {"CREATED"}});
   for (const v1::Model& model : models) {
-    table.Add({Name(model), Word(model.task()), model.recipe().name(),
-               DataOf(model.dataset(), model.revision()), Bytes(model.size_bytes()),
-               LocalTime(model.create_time())});
+    table.Add({Name(model), absl::StrJoin(model.aliases(), ","), Word(model.task()),
+               model.recipe().name(), DataOf(model.dataset(), model.revision()),
+               Bytes(model.size_bytes()), LocalTime(model.create_time())});
   }
   return table.Render();
 }

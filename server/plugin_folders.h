@@ -1,0 +1,72 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/pipeline/registry.h"
+
+namespace maitre {
+
+// The plugins of a running server, which grow as files appear in its folders and are never
+// unloaded. Safe to call from many threads.
+//
+// A file is loaded from a copy in memory, so that nothing done to it afterwards can reach the
+// server, and only after a child process has survived loading that copy. The built-in plugins are
+// part of the installation and are loaded where they are, in sight of debuggers and profilers.
+class PluginFolders {
+ public:
+  // Loads what is there. The first folder is the built-in one. A file that is refused is
+  // logged, and is no error.
+  static absl::StatusOr<std::unique_ptr<PluginFolders>> Open(
+      const std::vector<std::filesystem::path>& folders);
+
+  // Tries the files that are new, or have changed since they were refused. Gives registry().
+  std::shared_ptr<const Registry> Scan();
+
+  // The same pointer until another plugin is loaded.
+  std::shared_ptr<const Registry> registry() const;
+
+  // Where a child process can load exactly the plugins that this one has.
+  std::vector<std::filesystem::path> files() const;
+
+  // Why each file's contents are not in use.
+  std::map<std::filesystem::path, std::string> refusals() const;
+
+ private:
+  // A file's inode, size, and time of last change in nanoseconds.
+  using Stamp = std::tuple<uint64_t, int64_t, int64_t>;
+  struct Seen {
+    Stamp stamp;
+    std::string loaded_digest;  // Empty until it is loaded.
+  };
+
+  explicit PluginFolders(std::vector<std::filesystem::path> folders)
+      : folders_(std::move(folders)) {}
+
+  void Examine(const std::filesystem::path& file, bool in_place);
+  absl::Status Load(const std::filesystem::path& file, const std::string& bytes, bool in_place);
+  void Report(const std::filesystem::path& file, const absl::Status& outcome);
+
+  const std::vector<std::filesystem::path> folders_;
+
+  std::mutex scanning_;
+  std::map<std::filesystem::path, Seen> seen_;
+  std::vector<std::pair<std::string, std::string>> originals_;  // Each copy's path, and its file's.
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Registry> registry_ = std::make_shared<Registry>();
+  std::vector<std::filesystem::path> files_;
+  std::map<std::filesystem::path, std::string> refusals_;
+};
+
+// The first argument of the child process that tries a plugin, and its whole work.
+inline constexpr char kTryPluginFlag[] = "--try-plugin";
+int TryPlugin(const char* file);
+
+}  // namespace maitre

@@ -1,0 +1,124 @@
+#include "server/serving/loaded_model.h"
+
+#include <map>
+#include <new>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "engine/records/status.h"
+#include "storage/datasets.h"
+#include "storage/models.h"
+
+namespace maitre {
+namespace {
+
+using storage::Inventory;
+
+// What a recommender holds beside its artifact, rounded up from resident memory on real reviews.
+constexpr int64_t kBytesPerBusiness = 1024;
+constexpr int64_t kBytesPerReview = 32;
+
+constexpr char kTrialText[] = "We had a good dinner here on Friday at 7 pm.";
+
+// A first answer shows that the plugins can use their state, and builds what they make lazily.
+absl::Status Warm(const HoursModel& model) {
+  Snapshot::Builder builder;
+  builder.Add(v1::Business());
+  builder.Add(Review{.key = "0", .text = kTrialText});
+  return model.Predict(std::move(builder).Build()).status();
+}
+
+absl::Status Warm(const Recommender& recommender) {
+  v1::RecommendRequest request;
+  ASSIGN_OR_RETURN(const v1::RecommendResponse popular, recommender.Recommend(request));
+  if (popular.recommendations().empty()) return absl::OkStatus();
+  v1::Review& review = *request.add_reviews();
+  review.set_business_id(popular.recommendations(0).business_id());
+  review.set_stars(kLikeStars);
+  return recommender.Recommend(request).status();
+}
+
+// Null if the changes are not known.
+absl::StatusOr<std::unique_ptr<const Recommender>> Update(storage::Database& database,
+                                                          const LoadedModel& earlier,
+                                                          storage::DatasetRevision data) {
+  ASSIGN_OR_RETURN(const std::optional<std::vector<std::string>> ids,
+                   storage::ChangedBusinesses(database, earlier.data.revision, data));
+  if (!ids) return nullptr;
+  ASSIGN_OR_RETURN(const Snapshot changes, storage::LoadSnapshot(database, data, *ids));
+  return earlier.recommender->Updated(changes);
+}
+
+absl::Status Fill(storage::Database& database, const Registry& registry, const LoadedModel* earlier,
+                  LoadedModel& loaded) try {
+  if (earlier != nullptr && earlier->stored.id == loaded.stored.id && earlier->recommender) {
+    ASSIGN_OR_RETURN(loaded.recommender, Update(database, *earlier, loaded.data));
+    if (loaded.recommender) return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(const std::string artifact, storage::LoadArtifact(database, loaded.stored.id));
+  if (loaded.stored.task == v1::HOURS) {
+    ASSIGN_OR_RETURN(loaded.hours, HoursModel::Load(registry, artifact));
+    return Warm(*loaded.hours);
+  }
+  ASSIGN_OR_RETURN(const Snapshot snapshot, storage::LoadSnapshot(database, loaded.data));
+  ASSIGN_OR_RETURN(loaded.recommender, Recommender::Load(registry, artifact, snapshot));
+  return Warm(*loaded.recommender);
+} catch (const std::bad_alloc&) {
+  return absl::ResourceExhaustedError("the server has too little memory to load it");
+}
+
+// The same failure, with the plugins that are missing or of another version than at training.
+absl::Status BlamePlugins(const absl::Status& failure, const v1::Model& model,
+                          const Registry& registry) {
+  std::map<std::string, std::string> loaded;
+  for (const v1::Component& each : registry.Describe())
+    loaded[each.plugin()] = each.plugin_version();
+  std::vector<std::string> others;
+  for (const auto& [name, version] : std::map(model.plugins().begin(), model.plugins().end())) {
+    const std::string needed = absl::StrCat("the plugin \"", name, "\" (version ", version, ")");
+    if (!loaded.contains(name)) {
+      return absl::FailedPreconditionError(
+          absl::StrCat("it needs ", needed,
+                       ", which this server lacks; put it in a --plugins folder, and see `maitre "
+                       "plugins` for files that were refused"));
+    }
+    if (loaded[name] != version) {
+      others.push_back(absl::StrCat(needed, ", and this server has version ", loaded[name]));
+    }
+  }
+  if (others.empty()) return failure;
+  return At("it was trained with " + absl::StrJoin(others, "; "), failure);
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<const LoadedModel>> LoadedModel::Load(
+    storage::Database& database, const Registry& registry, const Inventory::Model& model,
+    const Inventory::Dataset& dataset, const LoadedModel* earlier) {
+  auto loaded = std::make_unique<LoadedModel>();
+  loaded->stored = model;
+  loaded->data = dataset.newest;
+  loaded->bytes = model.size_bytes;
+  if (model.task == v1::TASTE) {
+    loaded->bytes +=
+        dataset.business_count * kBytesPerBusiness + dataset.review_count * kBytesPerReview;
+  }
+  absl::Status status = Fill(database, registry, earlier, *loaded);
+  if (status.ok()) return loaded;
+  if (absl::IsFailedPrecondition(status)) {
+    ASSIGN_OR_RETURN(const v1::Model description,
+                     storage::GetModel(database, {model.name, model.version}));
+    status = BlamePlugins(status, description, registry);
+  }
+  return At(model.Spelling(), status);
+}
+
+bool IsPassing(const absl::Status& failure) {
+  return absl::IsUnavailable(failure) || absl::IsResourceExhausted(failure) ||
+         absl::IsNotFound(failure) || absl::IsAborted(failure) || absl::IsCancelled(failure) ||
+         absl::IsDeadlineExceeded(failure);
+}
+
+}  // namespace maitre

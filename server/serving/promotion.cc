@@ -1,0 +1,145 @@
+#include "server/serving/promotion.h"
+
+#include <optional>
+#include <string>
+
+#include "absl/strings/substitute.h"
+#include "engine/records/status.h"
+#include "server/serving/comparison.h"
+#include "storage/aliases.h"
+#include "storage/evaluations.h"
+#include "storage/names.h"
+
+namespace maitre {
+namespace {
+
+using storage::Inventory;
+using storage::ModelName;
+
+ModelName NameOf(const storage::Alias& alias) { return {.name = alias.model, .alias = alias.name}; }
+
+// Where the alias points, and where it pointed before.
+absl::Span<const Inventory::Model> HistoryOf(const Inventory& inventory,
+                                             const storage::Alias& alias) {
+  return inventory.Lineage(alias.name == storage::kLiveAlias ? alias.model
+                                                             : NameOf(alias).ToString());
+}
+
+absl::StatusOr<v1::AliasMove::Comparison> CompareStored(
+    storage::Database& database, const Inventory::Model& challenger, const Inventory::Model& holder,
+    const v1::PromoteModelRequest::Condition& condition) {
+  std::optional<int32_t> id = condition.evaluation_id();
+  if (id == 0) {
+    ASSIGN_OR_RETURN(id,
+                     storage::FindComparison(database, challenger.Spelling(), holder.Spelling()));
+  }
+  if (!id) {
+    return absl::FailedPreconditionError(absl::Substitute(
+        "no evaluation compares $0 with $1. Make one with: maitre evaluate $2 --dataset $3 --model "
+        "$1 --model $0",
+        challenger.Spelling(), holder.Spelling(), DefaultModelName(challenger.task),
+        challenger.dataset));
+  }
+  ASSIGN_OR_RETURN(const v1::Evaluation evaluation, storage::GetEvaluation(database, *id));
+  ASSIGN_OR_RETURN(const v1::Model one,
+                   storage::GetModel(database, {challenger.name, challenger.version}));
+  ASSIGN_OR_RETURN(const v1::Model other,
+                   storage::GetModel(database, {holder.name, holder.version}));
+  return CheckBetter(evaluation, one, other, condition.metric());
+}
+
+}  // namespace
+
+absl::StatusOr<v1::AliasMove> PromoteModel(storage::Database& database, LoadedModels& models,
+                                           const v1::PromoteModelRequest& request) {
+  ASSIGN_OR_RETURN(const ModelName name, ModelName::Parse(request.name()));
+  if (!name.version && !name.alias) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("name the version to promote, as in ", name.name, "@2"));
+  }
+  const storage::Alias alias = {name.name,
+                                request.alias().empty() ? storage::kLiveAlias : request.alias()};
+  RETURN_IF_ERROR(storage::CheckAlias(alias.name));
+  ASSIGN_OR_RETURN(const Inventory inventory, Inventory::Read(database));
+  const Inventory::Model* model = inventory.Find(name);
+  if (model == nullptr) return name.NotFound();
+
+  std::optional<int32_t> from;
+  if (request.from_version() != 0) from = request.from_version();
+  std::optional<v1::AliasMove::Comparison> comparison;
+  if (request.has_if_better()) {
+    const absl::Span<const Inventory::Model> history = HistoryOf(inventory, alias);
+    const bool in_place = !history.empty() && history.front().id == model->id;
+    if (history.empty() || (in_place && inventory.Find(NameOf(alias)) == nullptr)) {
+      return absl::FailedPreconditionError(absl::Substitute(
+          "$0 has no alias \"$1\" yet, so there is nothing to beat; first promote the version to "
+          "compare with",
+          alias.model, alias.name));
+    }
+    const Inventory::Model* holder = from ? inventory.Find({name.name, from}) : &history.front();
+    if (holder == nullptr) return ModelName{name.name, from}.NotFound();
+    from = holder->version;
+    if (holder->id != model->id) {
+      ASSIGN_OR_RETURN(comparison, CompareStored(database, *model, *holder, request.if_better()));
+    }
+  }
+  RETURN_IF_ERROR(At("nothing was promoted", models.Verify(inventory, *model)));
+  ASSIGN_OR_RETURN(v1::AliasMove move, storage::Promote(database, alias, model->version, from));
+  if (comparison) *move.mutable_comparison() = *comparison;
+  models.CatchUp();
+  return move;
+}
+
+absl::StatusOr<v1::AliasMove> RollBackModel(storage::Database& database, LoadedModels& models,
+                                            const v1::RollBackModelRequest& request) {
+  ASSIGN_OR_RETURN(const ModelName name, ModelName::Parse(request.name()));
+  if (name.version) {
+    return absl::InvalidArgumentError(
+        "a rollback takes NAME or NAME@ALIAS; to go to a given version, promote it");
+  }
+  const storage::Alias alias = {name.name, name.alias.value_or(storage::kLiveAlias)};
+  ASSIGN_OR_RETURN(const Inventory inventory, Inventory::Read(database));
+  const absl::Span<const Inventory::Model> history = HistoryOf(inventory, alias);
+  if (history.empty()) return name.NotFound();
+  if (history.size() == 1) {
+    return absl::FailedPreconditionError(
+        absl::StrCat(name.ToString(), " is at version ", history[0].version,
+                     ", and no version before that is left in its history; promote one instead"));
+  }
+  RETURN_IF_ERROR(At("nothing was rolled back", models.Verify(inventory, history[1])));
+  const int32_t from = request.from_version() != 0 ? request.from_version() : history[0].version;
+  ASSIGN_OR_RETURN(v1::AliasMove move,
+                   storage::RollBack(database, alias, from, history[1].version));
+  models.CatchUp();
+  return move;
+}
+
+absl::Status DeleteAlias(storage::Database& database, LoadedModels& models,
+                         const v1::DeleteAliasRequest& request) {
+  ASSIGN_OR_RETURN(const ModelName name, ModelName::Parse(request.name()));
+  if (!name.alias) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("name the alias to remove, as in ", name.name, "@live"));
+  }
+  RETURN_IF_ERROR(storage::DeleteAlias(database, {name.name, *name.alias}));
+  models.CatchUp();
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::PruneModelResponse> PruneModel(storage::Database& database, LoadedModels& models,
+                                                  const v1::PruneModelRequest& request) {
+  RETURN_IF_ERROR(storage::CheckName("model", request.name()));
+  if (request.keep() < 1) return absl::InvalidArgumentError("keep at least 1 version");
+  ASSIGN_OR_RETURN(const v1::Model model, storage::GetModel(database, {request.name()}));
+  // The newest versions may all be damaged, and an old one the last that works.
+  RETURN_IF_ERROR(models.Refresh());
+  const absl::StatusOr<Pin> serving = models.Choose({model.task(), request.name()});
+  if (IsPassing(serving.status())) return serving.status();
+  ASSIGN_OR_RETURN(
+      v1::PruneModelResponse response,
+      storage::Prune(database, request, serving.ok() ? serving->provenance.model_version() : 0));
+  models.CatchUp();
+  return response;
+}
+
+}  // namespace maitre

@@ -1,0 +1,37 @@
+// Aliases: names for versions of a model, each with the history of where it has pointed.
+//
+// Until a model has the alias "live", each version serves while it is the newest. So the history of
+// "live" starts with all the versions that exist when it is first moved.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "maitre/v1/result_service.pb.h"
+#include "storage/database.h"
+
+namespace maitre::storage {
+
+struct Alias {
+  std::string model;
+  std::string name;
+};
+
+// Points the alias at a version. ABORTED if `from` is given and is not where the alias points.
+absl::StatusOr<v1::AliasMove> Promote(Database& database, const Alias& alias, int32_t version,
+                                      std::optional<int32_t> from);
+
+// Forgets the moves since the alias last pointed at `to`. ABORTED unless it points at `from`, and
+// `to` is the version before that.
+absl::StatusOr<v1::AliasMove> RollBack(Database& database, const Alias& alias, int32_t from,
+                                       int32_t to);
+
+absl::Status DeleteAlias(Database& database, const Alias& alias);
+
+// Also spares the version `serving`.
+absl::StatusOr<v1::PruneModelResponse> Prune(Database& database,
+                                             const v1::PruneModelRequest& request, int32_t serving);
+
+}  // namespace maitre::storage
