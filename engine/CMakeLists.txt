@@ -18,6 +18,7 @@ maitre_library(maitre_engine
     pipeline/artifact.cc pipeline/block.cc pipeline/calibration.cc pipeline/classifier.cc
     pipeline/features.cc pipeline/instance.cc pipeline/parameter.cc pipeline/pipeline.cc
     pipeline/recipe.cc pipeline/registry.cc pipeline/spelling.cc
+    taste/evaluate_stored.cc
     taste/directory.cc taste/evaluate_taste.cc taste/filter.cc taste/histories.cc taste/listing.cc
     taste/ranking.cc taste/reasons.cc taste/recommender.cc taste/rehearsal.cc
     taste/scorers.cc taste/shortlist.cc taste/star_reader.cc taste/taste_model.cc

@@ -10,6 +10,7 @@
 #include "engine/pipeline/artifact.h"
 #include "engine/presets.h"
 #include "engine/records/status.h"
+#include "engine/taste/evaluate_stored.h"
 #include "engine/taste/evaluate_taste.h"
 #include "engine/taste/taste_model.h"
 #include "engine/taste/vote_table.h"
@@ -98,9 +99,10 @@ absl::StatusOr<v1::Evaluation> Evaluate(const Registry& registry,
   ASSIGN_OR_RETURN(Experiment experiment, Experiment::Plan(registry, request, materials));
   v1::Evaluation evaluation = std::move(experiment.description);
   const Job job = JobFor(request.seed(), progress);
-  RETURN_IF_ERROR(request.task() == v1::HOURS
-                      ? EvaluateHours(experiment, snapshot, job, evaluation)
-                      : EvaluateTaste(experiment, snapshot, job, evaluation, kept));
+  RETURN_IF_ERROR(request.task() == v1::HOURS ? EvaluateHours(experiment, snapshot, job, evaluation)
+                  : materials.models.empty()
+                      ? EvaluateTaste(experiment, snapshot, job, evaluation, kept)
+                      : EvaluateStoredTaste(experiment, snapshot, job, evaluation));
   return evaluation;
 }
 

@@ -56,8 +56,8 @@ class Roster {
 
   absl::StatusOr<Contender> Enter(v1::Candidate asked) {
     const std::string* artifact = nullptr;
-    if (const auto stored = materials_.models.find(asked.model());
-        stored != materials_.models.end()) {
+    const auto stored = materials_.models.find(asked.model());
+    if (stored != materials_.models.end()) {
       if (asked.name().empty()) asked.set_name(asked.model());
       *asked.mutable_recipe() = stored->second.recipe;
       artifact = &stored->second.artifact;
@@ -72,7 +72,8 @@ class Roster {
     ASSIGN_OR_RETURN(Recipe recipe, RecipeOf(registry_, description_.task(), candidate));
     for (const auto& [plugin, version] : recipe.Plugins())
       (*description_.mutable_plugins())[plugin] = version;
-    *description_.add_candidates() = candidate;
+    v1::Candidate& noted = *description_.add_candidates() = candidate;
+    if (artifact != nullptr) noted.set_model(stored->first);
     return Contender{.name = candidate.name(), .recipe = std::move(recipe), .artifact = artifact};
   }
 
@@ -203,6 +204,7 @@ absl::StatusOr<Experiment> Experiment::Plan(const Registry& registry, v1::Evalua
     if (variants * std::max(1, request.protocol().hours().folds()) > kMostVariants)
       return too_large;
   }
+  if (!materials.models.empty()) return experiment;
   for (const v1::Candidate& baseline : Baselines(request.task())) {
     ASSIGN_OR_RETURN(Contender contender, roster.Enter(baseline));
     experiment.contenders.push_back(std::move(contender));

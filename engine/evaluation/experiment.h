@@ -26,6 +26,8 @@ struct Materials {
   int32_t test_revision = 0;
   // For each candidate whose source is a model, by that name. They are tested as they are.
   std::map<std::string, Model> models;
+  // For models of tastes: what they were trained on, as AddVisits gives it.
+  std::vector<uint64_t> seen_visits;
 };
 
 // A candidate, or one point of a curve through it.

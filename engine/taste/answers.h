@@ -12,6 +12,8 @@
 namespace maitre {
 
 inline constexpr size_t kListLength = 20;
+// A model with no threshold of its own recommends from this chance, as the write-up would.
+inline constexpr float kRecommendedChance = 0.7;
 
 // What one candidate said of one test user. The first three run along the user's held-out ratings.
 struct Answer {

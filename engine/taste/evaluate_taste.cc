@@ -16,8 +16,6 @@ namespace maitre {
 namespace {
 
 constexpr size_t kNewcomerRatings = 3;
-// A model with no threshold of its own recommends from this chance, as the write-up would.
-constexpr float kRecommendedChance = 0.7;
 
 // Gives either or both parts of Scores, for the whole catalogue.
 using ScoreHistory = absl::FunctionRef<absl::StatusOr<Scores>(absl::Span<const MaitreRating>)>;

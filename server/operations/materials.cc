@@ -1,6 +1,7 @@
 #include "server/operations/materials.h"
 
 #include "engine/records/status.h"
+#include "engine/taste/evaluate_stored.h"
 #include "storage/datasets.h"
 #include "storage/inventory.h"
 #include "storage/models.h"
@@ -25,6 +26,11 @@ absl::StatusOr<Materials> LoadMaterials(storage::Database& database,
     Materials::Model& model = materials.models[candidate.model()];
     model.recipe = description.recipe();
     ASSIGN_OR_RETURN(model.artifact, storage::LoadArtifact(database, stored->id));
+    if (request.task() != v1::TASTE) continue;
+    const storage::DatasetRevision data = {inventory.datasets.at(stored->dataset).newest.dataset_id,
+                                           description.revision()};
+    ASSIGN_OR_RETURN(const Snapshot trained_on, storage::LoadSnapshot(database, data));
+    AddVisits(trained_on, materials.seen_visits);
   }
   return materials;
 }

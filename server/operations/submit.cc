@@ -1,5 +1,8 @@
 #include "server/operations/submit.h"
 
+#include <google/protobuf/util/message_differencer.h>
+
+#include <algorithm>
 #include <optional>
 #include <set>
 #include <string>
@@ -44,24 +47,45 @@ absl::Status ResolveInPlace(storage::Database& database, const Registry& registr
   return absl::OkStatus();
 }
 
-// If a candidate is a model of hours, unchanged, and the test is not on its own dataset, fixes its
-// version and notes it among the models to test as they are.
-absl::StatusOr<bool> PinAsItIs(storage::Database& database, const v1::EvaluateRequest& request,
-                               v1::Candidate& candidate, Materials& materials) {
-  if (request.task() != v1::HOURS || !candidate.has_model() || !candidate.additions().empty() ||
-      !candidate.settings().empty())
-    return false;
-  ASSIGN_OR_RETURN(const auto name, storage::ModelName::Parse(candidate.model()));
-  ASSIGN_OR_RETURN(const v1::Model model, storage::GetModel(database, name));
-  RETURN_IF_ERROR(CheckTask(model.name(), model.task(), request.task()));
+// For each candidate, the model to test as it is stored, or none if its recipe is to be trained.
+// Training a recipe afresh cannot tell apart versions that differ in their data, and a model of
+// hours can be tested beside recipes on any dataset but its own.
+absl::StatusOr<std::vector<std::optional<v1::Model>>> ModelsAsStored(
+    storage::Database& database, const v1::EvaluateRequest& request) {
+  std::vector<std::optional<v1::Model>> models;
+  for (const v1::Candidate& candidate : request.candidates()) {
+    std::optional<v1::Model>& model = models.emplace_back();
+    if (!candidate.has_model() || !candidate.additions().empty() || !candidate.settings().empty())
+      continue;
+    ASSIGN_OR_RETURN(const auto name, storage::ModelName::Parse(candidate.model()));
+    ASSIGN_OR_RETURN(model, storage::GetModel(database, name));
+    RETURN_IF_ERROR(CheckTask(model->name(), model->task(), request.task()));
+  }
   const v1::HoursProtocol& protocol = request.protocol().hours();
-  if (model.dataset() ==
-      (protocol.has_test_dataset() ? protocol.test_dataset() : request.dataset()))
-    return false;
+  const auto is_foreign = [&](const auto& model) {
+    return model && model->dataset() !=
+                        (protocol.has_test_dataset() ? protocol.test_dataset() : request.dataset());
+  };
+  if (models.size() > 1 &&
+      std::ranges::count(models, false, &std::optional<v1::Model>::has_value) == 0) {
+    const bool foreign = std::ranges::any_of(models, is_foreign);
+    const bool one_recipe = std::ranges::all_of(models, [&](const auto& model) {
+      return google::protobuf::util::MessageDifferencer::Equals(model->recipe(),
+                                                                models[0]->recipe());
+    });
+    if (request.task() == v1::HOURS ? one_recipe && !foreign : one_recipe || foreign) return models;
+  }
+  for (std::optional<v1::Model>& model : models) {
+    if (request.task() != v1::HOURS || !is_foreign(model)) model.reset();
+  }
+  return models;
+}
+
+// Fixes a candidate's version, and notes it among the models to test as they are.
+void PinAsStored(const v1::Model& model, v1::Candidate& candidate, Materials& materials) {
   candidate.set_model(storage::ModelName{model.name(), model.version()}.ToString());
   if (candidate.name().empty()) candidate.set_name(candidate.model());
   materials.models[candidate.model()].recipe = model.recipe();
-  return true;
 }
 
 absl::StatusOr<Completed> Complete(storage::Database& database, const Registry& registry,
@@ -91,9 +115,13 @@ absl::StatusOr<Completed> Complete(storage::Database& database, const Registry& 
   }
   Materials materials;
   std::set<std::string> names;
-  for (v1::Candidate& candidate : *request.mutable_candidates()) {
-    ASSIGN_OR_RETURN(const bool as_it_is, PinAsItIs(database, request, candidate, materials));
-    if (!as_it_is) RETURN_IF_ERROR(ResolveInPlace(database, registry, request.task(), candidate));
+  ASSIGN_OR_RETURN(const auto as_stored, ModelsAsStored(database, request));
+  for (size_t i = 0; v1::Candidate & candidate : *request.mutable_candidates()) {
+    if (const std::optional<v1::Model>& model = as_stored[i++]) {
+      PinAsStored(*model, candidate, materials);
+    } else {
+      RETURN_IF_ERROR(ResolveInPlace(database, registry, request.task(), candidate));
+    }
     if (!names.insert(candidate.name()).second) {
       return absl::InvalidArgumentError(
           absl::StrCat("two candidates are named \"", candidate.name(), "\"; rename or drop one"));
