@@ -1,0 +1,56 @@
+import type * as v1 from "maitre/v1";
+import { unique } from "../format";
+import { metric } from "./metrics";
+
+type Key = Partial<Pick<v1.Measurement, "candidate" | "slice" | "metric" | "fold" | "x">>;
+
+/** The baselines of tastes that are recipes, and so are listed among the candidates. */
+const TRAINED_BASELINES = ["user and restaurant bias", "restaurant's mean"];
+
+/** Looks up an evaluation's figures. A key with no fold means the result as a whole. */
+export class Measurements {
+  /** The candidates that were asked for, in order. */
+  readonly candidates: string[];
+  /** The metric by which they are ranked. */
+  readonly headline: string;
+
+  constructor(readonly evaluation: v1.Evaluation) {
+    const names = evaluation.candidates.map((candidate) => candidate.name);
+    const isTaste = evaluation.task === "TASTE";
+    this.candidates = names.filter(
+      (name, i) => !(isTaste && i > 0 && TRAINED_BASELINES.includes(name)),
+    );
+    this.headline = isTaste ? "auc" : "error";
+  }
+
+  all({ fold = 0, ...key }: Key): v1.Measurement[] {
+    const wanted = Object.entries(key) as [keyof Key, unknown][];
+    return this.evaluation.measurements.filter(
+      (row) => row.fold === fold && wanted.every(([field, value]) => row[field] === value),
+    );
+  }
+
+  one(candidate: string, name: string, slice = "all"): v1.Measurement | undefined {
+    return this.all({ candidate, metric: name, slice })[0];
+  }
+
+  /** The values that a field takes, in the order in which they were measured. */
+  distinct(field: "candidate" | "slice" | "metric", key: Key): string[] {
+    return unique(this.all(key).map((row) => row[field]));
+  }
+
+  /** Those with this figure, the best first. */
+  ranked(name: string, slice = "all"): string[] {
+    const sign = metric(name).better === "lower" ? 1 : -1;
+    const rows = this.all({ metric: name, slice }).sort((a, b) => sign * (a.value - b.value));
+    return rows.map((row) => row.candidate);
+  }
+
+  /** The candidates, the best first. */
+  get leaders(): string[] {
+    const ranked = this.ranked(this.headline).filter((name) => !this.isBaseline(name));
+    return unique([...ranked, ...this.candidates]);
+  }
+
+  readonly isBaseline = (name: string): boolean => !this.candidates.includes(name);
+}

@@ -1,0 +1,114 @@
+// The figures of an evaluation of tastes.
+import { drawBars } from "../charts/bars";
+import type { Figure, Menu } from "../charts/figure";
+import {
+  methodsCompared,
+  metricMenu,
+  partsOf,
+  seriesOf,
+  sweepFigure,
+  sweptParameters,
+  tuningFigure,
+} from "./common";
+import type { Measurements } from "./measurements";
+import { axisOf } from "./metrics";
+
+const GRID = "grid of ";
+
+/** The rows of a grid that are not pipelines. */
+const isWayToChoose = (row: string) => /^(best o[nf] |recommend everything$)/.test(row);
+
+const GRID_VIEWS = [
+  ["accuracy", "precision"],
+  ["user_precision"],
+  ["precision_gain"],
+  ["auc"],
+  ["log_loss"],
+  ["coverage"],
+];
+
+/** The figures of the candidates that give each user a classifier of their own. */
+function gridFigures(data: Measurements): Figure[] {
+  const owners = data.candidates.filter((name) => data.all({ slice: GRID + name }).length > 0);
+  const contests = owners.filter(
+    (name) => data.all({ slice: GRID + name, metric: "wins" }).length > 0,
+  );
+  const ownerMenu = (options: string[]): Menu => ({ label: "Candidate", options });
+  const bars = (slice: string, view: string, keep: (row: string) => boolean = () => true) => {
+    const names = view.split(",");
+    return drawBars({
+      rowTitle: "Pipeline",
+      rows: data.distinct("candidate", { slice }).filter(keep),
+      axis: axisOf(...names),
+      series: seriesOf(data, names, slice),
+    });
+  };
+  const means: Figure = {
+    title: "Mean per combination",
+    caption: "Each combination of features and classifier, when every user gets that one.",
+    menus: [ownerMenu(owners), metricMenu(GRID_VIEWS.flat(), GRID_VIEWS)],
+    draw: (owner = "", view = "") => bars(GRID + owner, view, (row) => !isWayToChoose(row)),
+  };
+  if (contests.length === 0) return owners.length > 0 ? [means] : [];
+  return [
+    means,
+    {
+      title: "Each user's best",
+      caption:
+        "Each combination, on only the users for whom it is the most precise. Choosing on test data, " +
+        "as the write-up does, flatters it.",
+      menus: [
+        ownerMenu(contests),
+        {
+          label: "Chosen on",
+          options: [
+            ["validation", "Validation data"],
+            ["test", "Test data"],
+          ],
+        },
+        metricMenu(GRID_VIEWS.flat(), GRID_VIEWS),
+      ],
+      draw: (owner = "", part = "", view = "") => bars(`winners on ${part} in ${owner}`, view),
+    },
+    {
+      title: "Count of wins",
+      caption:
+        "The users for whom each combination is the most precise. A tie goes to the earlier.",
+      menus: [ownerMenu(contests)],
+      draw: (owner = "") =>
+        drawBars({
+          rowTitle: "Pipeline",
+          rows: data.ranked("wins", GRID + owner),
+          axis: { title: "Users", unit: "count" },
+          series: seriesOf(data, ["wins", "wins_on_test"], GRID + owner),
+        }),
+    },
+    {
+      title: "Ways to choose",
+      caption: "Over all users, when each gets the combination that is picked in this way.",
+      menus: [
+        ownerMenu(contests),
+        metricMenu(GRID_VIEWS.flat(), [["user_precision"], ...GRID_VIEWS.slice(2)]),
+      ],
+      draw: (owner = "", view = "") => bars(GRID + owner, view, isWayToChoose),
+    },
+  ];
+}
+
+export function tasteFigures(data: Measurements): (Figure | undefined)[] {
+  const verdicts = [["precision", "coverage"]];
+  const scores = [["auc"], ["user_auc"], ["log_loss"], ["recall_at_20"], ["ndcg_at_20"]];
+  const sweeps = sweptParameters(data).map((parameter) =>
+    sweepFigure(
+      data,
+      parameter,
+      parameter === "threshold" ? [...verdicts, ...scores] : [...scores, ...verdicts],
+    ),
+  );
+  return [
+    methodsCompared(data, partsOf(data)),
+    ...sweeps,
+    ...gridFigures(data),
+    tuningFigure(data),
+  ];
+}

@@ -1,0 +1,138 @@
+// A restaurant's inferred week beside its listed one.
+import type * as v1 from "maitre/v1";
+import { type Child, h, shaded } from "../dom";
+import { date, percent, sentenceCase } from "../format";
+import { badge, muted, quotation } from "../ui/parts";
+import { table } from "../ui/table";
+
+export const DAYS: v1.Day[] = [
+  "MONDAY",
+  "TUESDAY",
+  "WEDNESDAY",
+  "THURSDAY",
+  "FRIDAY",
+  "SATURDAY",
+  "SUNDAY",
+];
+
+const HOURS = Array.from({ length: 24 }, (_, hour) => hour);
+const DAY_MINUTES = 24 * 60;
+const WEEK_MINUTES = 7 * DAY_MINUTES;
+
+function minutes(clock: string): number {
+  return Number(clock.slice(0, 2)) * 60 + Number(clock.slice(3));
+}
+
+/** Whether it is open at half past an hour of the week. Sunday night wraps into Monday. */
+function isOpen(intervals: v1.Interval[], hour: number): boolean {
+  return intervals.some(({ day, opens, closes }) => {
+    const start = DAYS.indexOf(day) * DAY_MINUTES + minutes(opens);
+    const length = (minutes(closes) - minutes(opens) + DAY_MINUTES) % DAY_MINUTES || DAY_MINUTES;
+    return (hour * 60 + 30 - start + WEEK_MINUTES) % WEEK_MINUTES < length;
+  });
+}
+
+function heatMap(chances: number[], listed: v1.Interval[]): Child {
+  const cell = (day: v1.Day, hour: number) => {
+    const ofWeek = DAYS.indexOf(day) * 24 + hour;
+    const chance = chances[ofWeek] ?? 0;
+    const isListed = isOpen(listed, ofWeek);
+    const title = `${sentenceCase(day)} ${hour}:30: ${percent(chance)}${isListed ? ", listed as open" : ""}`;
+    const classes = `heat${chance > 0.5 ? " strong" : ""}${isListed ? " listed" : ""}`;
+    return shaded(
+      h("td", { class: classes, title }, h("span", {}, (100 * chance).toFixed(0))),
+      chance,
+    );
+  };
+  const row = (day: v1.Day) =>
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, sentenceCase(day).slice(0, 3)),
+      HOURS.map((hour) => cell(day, hour)),
+    );
+  const head = HOURS.map((hour) => h("th", { scope: "col" }, h("span", {}, String(hour))));
+  return [
+    h(
+      "table",
+      { class: "week", "aria-label": "The chance of being open, in percent, by day and hour" },
+      h("thead", {}, h("tr", {}, h("td"), head)),
+      h("tbody", {}, DAYS.map(row)),
+    ),
+    h(
+      "div",
+      { class: "legend" },
+      h("span", {}, "Chance of being open: 0%", h("span", { class: "ramp" }), "100%"),
+      listed.length > 0 && h("span", {}, h("span", { class: "swatch listing" }), "Listed as open"),
+    ),
+  ];
+}
+
+function dayText(intervals: v1.Interval[], day: v1.Day): string {
+  const spans = intervals
+    .filter((interval) => interval.day === day)
+    .map(({ opens, closes }) =>
+      opens === "00:00" && closes === opens ? "All day" : `${opens}–${closes}`,
+    );
+  return spans.join(", ") || "Closed";
+}
+
+function dayTable(answer: v1.PredictHoursResponse, business: v1.Business | undefined): Child {
+  const inferred = (day: v1.Day) =>
+    answer.abstained ? "Withheld" : dayText(answer.intervals, day);
+  const columns = [
+    { title: "Day", cell: (day: v1.Day): Child => sentenceCase(day) },
+    { title: "Inferred", cell: inferred },
+  ];
+  if (business) {
+    const isKnown = (day: v1.Day) =>
+      business.hours.length > 0 && !business.unknownDays.includes(day);
+    columns.push({
+      title: "Listed",
+      cell: (day) => (isKnown(day) ? dayText(business.hours, day) : "Unknown"),
+    });
+  }
+  return table("Hours by day", columns, DAYS);
+}
+
+const CAVEATS: Partial<
+  Record<v1.PredictHoursResponse_Basis | v1.PredictHoursResponse_Unfamiliar, string>
+> = {
+  SIMILAR_RESTAURANTS: "No review text: the hours of similar restaurants",
+  EARLIER_REVIEWS: "By its reviews at training; train again to count newer ones",
+  OWN_LISTING: "The model was trained on this listing",
+  REGION: "Unfamiliar region",
+  LANGUAGE: "Unfamiliar language",
+};
+
+/** The business is absent if the token may not read it. */
+export function week(answer: v1.PredictHoursResponse, business: v1.Business | undefined): Child {
+  const caveats = [answer.basis, ...answer.unfamiliar].flatMap((key) => CAVEATS[key] ?? []);
+  const quotes = answer.evidence.map((quote) =>
+    quotation(quote.sentence, quote.date && date(quote.date)),
+  );
+  return [
+    h(
+      "div",
+      { class: "row" },
+      answer.confidence === undefined
+        ? badge("No confidence is claimed", "warn")
+        : badge(`Confidence ${percent(answer.confidence)}`, "good"),
+      answer.abstained && badge("Hours withheld, which does not mean closed", "warn"),
+      business?.closedForGood && badge("Closed for good", "bad"),
+      caveats.map((text) => badge(text, "warn")),
+    ),
+    heatMap(answer.openProbability, business?.hours ?? []),
+    h(
+      "div",
+      { class: "columns tight" },
+      dayTable(answer, business),
+      h(
+        "div",
+        { class: "stack" },
+        h("h3", {}, "Evidence"),
+        quotes.length > 0 ? quotes : muted("No sentence in its reviews speaks of its hours."),
+      ),
+    ),
+  ];
+}

@@ -1,0 +1,144 @@
+import type * as v1 from "maitre/v1";
+import { allDatasets, datasets, predictions } from "../api";
+import { type Child, fill, h } from "../dom";
+import { count, joined, provenance, sentenceCase } from "../format";
+import { week } from "../hours/week";
+import { type Page, remember } from "../route";
+import {
+  field,
+  fieldRow,
+  Fields,
+  form,
+  numberIn,
+  select,
+  submitButton,
+  textIn,
+  valuesOf,
+} from "../ui/fields";
+import { Pane } from "../ui/pane";
+import { badge, card, disclosure, heading, muted, notice } from "../ui/parts";
+import { datasetField, modelField, modelsOf, nameOf, noModel, placeOf } from "../ui/serving";
+
+const VERDICTS: [v1.Verdict | "", string][] = [
+  ["", "Choose…"],
+  ["CONFIRMED", "The listed hours are right"],
+  ["ACCEPTED", "The inferred hours are right"],
+  ["CORRECTED", "It keeps other hours"],
+  ["CLOSED_FOR_GOOD", "It has shut down"],
+];
+
+function verdictForm(finding: v1.AuditFinding, recorded: (verdict: v1.Verdict) => void): Child {
+  const outcome = new Pane();
+  const hours = h("input", { value: finding.listedOpeningHours, required: true, disabled: true });
+  const choice = select(VERDICTS, "", {
+    required: true,
+    change: () => (hours.disabled = choice.value !== "CORRECTED"),
+  });
+  const record = async () => {
+    const verdict = choice.value as v1.Verdict;
+    const found: Partial<Record<v1.Verdict, string>> = {
+      CONFIRMED: finding.listedOpeningHours,
+      ACCEPTED: finding.suggested?.openingHours,
+      CORRECTED: hours.value,
+    };
+    const { dataset, revision } = await datasets.call("RecordVerdicts", {
+      dataset: finding.suggested?.provenance?.dataset,
+      checks: [{ businessId: finding.business?.businessId, verdict, openingHours: found[verdict] }],
+    });
+    recorded(verdict);
+    return notice("good", `Stored in revision ${revision} of ${dataset}.`);
+  };
+  return form(
+    () => outcome.act(record),
+    fieldRow(
+      field("What did you find on checking?", choice),
+      field("Its whole week, as in OpenStreetMap", hours),
+      submitButton("Record verdict"),
+    ),
+    outcome.element,
+  );
+}
+
+function entry(finding: v1.AuditFinding, mayRecord: boolean): Child {
+  const { business, suggested } = finding;
+  if (!business || !suggested) return undefined;
+  const mark = h(
+    "span",
+    {},
+    badge(`Suspicion ${finding.suspicion.toFixed(2)}`, finding.suspicion > 0 ? "warn" : "plain"),
+  );
+  const line = (label: string, hours: string) =>
+    h("span", {}, h("small", {}, label), h("code", {}, hours));
+  const summary = h(
+    "span",
+    { class: "finding" },
+    h(
+      "span",
+      {},
+      h("strong", {}, nameOf(business)),
+      h("small", {}, joined([placeOf(business), business.phone])),
+    ),
+    line("Listed", finding.listedOpeningHours),
+    line("Inferred", suggested.openingHours || "withheld"),
+    mark,
+  );
+  const recorded = (verdict: v1.Verdict) => fill(mark, badge(sentenceCase(verdict), "good"));
+  return disclosure(summary, () => [
+    week(suggested, business),
+    mayRecord && verdictForm(finding, recorded),
+  ]);
+}
+
+async function queue(values: URLSearchParams, mayRecord: boolean): Promise<Child> {
+  const findings = await predictions.collect("AuditHours", {
+    model: textIn(values, "model"),
+    dataset: textIn(values, "dataset"),
+    limit: numberIn(values, "limit"),
+    options: { evidence: true },
+  });
+  if (findings.length === 0) {
+    return card(
+      "Nothing to check",
+      muted("No restaurant in business lists hours that have no verdict yet."),
+    );
+  }
+  return card(
+    `${count(findings.length, "listing")} to check`,
+    h(
+      "div",
+      { class: "queue" },
+      findings.map((finding) => entry(finding, mayRecord)),
+    ),
+    muted(
+      `${provenance(findings[0]?.suggested?.provenance)}. ` +
+        "With a suspicion above 0, the reviews speak against the listed hours.",
+    ),
+  );
+}
+
+export const auditPage: Page = async (visit) => {
+  const top = heading(
+    "Audit",
+    "The listed hours that are most likely wrong, and worth a phone call.",
+  );
+  const models = await modelsOf("HOURS");
+  if (models?.length === 0) return [top, noModel("hours")];
+
+  const fields = new Fields(visit.query);
+  const result = new Pane();
+  const show = (values: URLSearchParams) => {
+    remember(visit, values);
+    return result.show(() => queue(values, models !== undefined));
+  };
+  const question = form(
+    show,
+    fieldRow(
+      modelField(fields, "hours", models),
+      datasetField(fields, models && (await allDatasets())),
+      field("Listings", fields.select("limit", ["25", "100", "500"])),
+      submitButton("Show queue"),
+    ),
+  );
+  await show(valuesOf(question));
+  return [top, card("", question), result.element];
+};

@@ -1,0 +1,87 @@
+import { allDatasets, datasets, predictions } from "../api";
+import { type Child, h } from "../dom";
+import { count, joined, provenance } from "../format";
+import { week } from "../hours/week";
+import { type Page, remember } from "../route";
+import {
+  field,
+  fieldRow,
+  Fields,
+  form,
+  numberIn,
+  submitButton,
+  textIn,
+  valuesOf,
+} from "../ui/fields";
+import { datasetOf, Finder } from "../ui/finder";
+import { Pane } from "../ui/pane";
+import { card, heading, muted } from "../ui/parts";
+import { datasetField, modelField, modelsOf, nameOf, noModel, placeOf } from "../ui/serving";
+
+async function infer(values: URLSearchParams, mayBrowse: boolean): Promise<Child> {
+  const businessId = textIn(values, "id");
+  if (!businessId) return muted(`${mayBrowse ? "Pick" : "Name"} a restaurant to see its week.`);
+  const answer = await predictions.call("PredictHours", {
+    model: textIn(values, "model"),
+    dataset: textIn(values, "dataset"),
+    businessId,
+    options: { evidence: true, falseOpenBudget: numberIn(values, "budget", 0.01) },
+  });
+  const lookUp = { dataset: answer.provenance?.dataset, businessIds: [businessId] };
+  const business = mayBrowse
+    ? (await datasets.call("ListBusinesses", lookUp)).businesses[0]?.business
+    : undefined;
+  return card(
+    "",
+    h(
+      "div",
+      {},
+      h("h2", {}, nameOf(answer)),
+      business && muted(joined([placeOf(business), business.categories.join(", ")])),
+    ),
+    week(answer, business),
+    muted(
+      `${provenance(answer.provenance)}, from ${count(answer.reviewCount, "review")}. ` +
+        "Confidence is the share of the week's hours that it expects to have right.",
+    ),
+  );
+}
+
+export const hoursPage: Page = async (visit) => {
+  const top = heading("Hours", "When a restaurant is open, as inferred from its reviews.");
+  const models = await modelsOf("HOURS");
+  if (models?.length === 0) return [top, noModel("hours")];
+
+  const fields = new Fields(visit.query);
+  const result = new Pane();
+  const show = (values: URLSearchParams) => {
+    remember(visit, values);
+    return result.show(() => infer(values, models !== undefined));
+  };
+  const id = fields.input("id");
+  const finder = new Finder(
+    "Find a restaurant",
+    () => datasetOf(valuesOf(question)),
+    (business) => {
+      id.value = business.businessId;
+      question.requestSubmit();
+    },
+  );
+  const question: HTMLFormElement = form(
+    show,
+    models && finder.element,
+    fieldRow(
+      field("Business id", id),
+      modelField(fields, "hours", models),
+      datasetField(fields, models && (await allDatasets())),
+      field(
+        "False-open budget (%)",
+        fields.number("budget", { min: 0.1, max: 100, step: "any", placeholder: "None" }),
+      ),
+      submitButton("Show week"),
+    ),
+  );
+  if (models && !id.value) finder.search();
+  await show(valuesOf(question));
+  return [top, card("", question), result.element];
+};

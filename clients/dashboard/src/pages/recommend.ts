@@ -1,0 +1,200 @@
+import type * as v1 from "maitre/v1";
+import { datasets, predictions, type Sparse } from "../api";
+import { type Child, h } from "../dom";
+import { count, sentenceCase } from "../format";
+import { DAYS } from "../hours/week";
+import { type Page, remember } from "../route";
+import {
+  field,
+  fieldRow,
+  Fields,
+  form,
+  numberIn,
+  submitButton,
+  textIn,
+  valuesOf,
+} from "../ui/fields";
+import { datasetOf, Finder } from "../ui/finder";
+import { Pane } from "../ui/pane";
+import { button, card, disclosure, heading, muted } from "../ui/parts";
+import { modelField, modelsOf, nameOf, noModel } from "../ui/serving";
+import { type Rate, recommendationList } from "./recommendations";
+
+const SUGGESTED_USERS = 6;
+const DEFAULT_TIME = "19:00";
+
+function requestOf(values: URLSearchParams): Sparse<v1.RecommendRequest> {
+  const thumbs = (name: string, stars: number) =>
+    values.getAll(name).map((businessId) => ({ businessId, stars }));
+  const [latitude, longitude, radiusKm] = values.get("near")?.split(",").map(Number) ?? [];
+  const day = DAYS.find((each) => each === values.get("day"));
+  return {
+    model: textIn(values, "model"),
+    userId: textIn(values, "user"),
+    reviews: [...thumbs("like", 5), ...thumbs("dislike", 1)],
+    limit: numberIn(values, "limit"),
+    minLikeProbability: numberIn(values, "chance", 0.01),
+    reasons: true,
+    filter: {
+      city: textIn(values, "city"),
+      categories: values
+        .get("categories")
+        ?.split(",")
+        .map((name) => name.trim())
+        .filter(Boolean),
+      near: radiusKm === undefined ? undefined : { latitude, longitude, radiusKm },
+      onePerChain: values.has("chains"),
+      listedHoursOnly: values.has("listed"),
+      openAtLocalTime: day && { day, clock: values.get("time") ?? DEFAULT_TIME },
+    },
+  };
+}
+
+function filters(fields: Fields): Child {
+  const number = "\\s*-?\\d+(\\.\\d+)?\\s*";
+  const days = DAYS.map((day): [string, string] => [day, sentenceCase(day)]);
+  return [
+    h("h3", {}, "Filters"),
+    fieldRow(
+      field("City", fields.input("city")),
+      field("Categories", fields.input("categories", { placeholder: "Pizza, Thai" })),
+      field("Open on", fields.select("day", [["", "Any day"], ...days])),
+      field(
+        "At",
+        fields.input("time", {
+          placeholder: DEFAULT_TIME,
+          pattern: "([01]\\d|2[0-3]):[0-5]\\d",
+          title: "HH:MM",
+        }),
+      ),
+      field("Least chance (%)", fields.number("chance", { min: 0, max: 100 })),
+      field("Most results", fields.number("limit", { min: 1, max: 100, placeholder: 10 })),
+    ),
+    field(
+      "Near",
+      fields.input("near", {
+        placeholder: "Latitude, longitude, km",
+        pattern: `${number},${number},${number}`,
+        title: "Latitude, longitude, km",
+      }),
+    ),
+    fields.checkbox("chains", "One of each chain"),
+    fields.checkbox("listed", "Go by listed hours alone"),
+  ];
+}
+
+/** Restaurants that the person likes or dislikes, each a part of the form until it is removed. */
+class Thumbs {
+  readonly element = h("ul", { class: "chips" });
+  private readonly chips = new Map<string, HTMLElement>();
+
+  constructor(private readonly removed: () => void) {}
+
+  readonly add: Rate = (restaurant, liked) => {
+    const { businessId } = restaurant;
+    const remove = button("×", () => {
+      chip.remove();
+      this.removed();
+    });
+    remove.setAttribute("aria-label", `Remove ${nameOf(restaurant)}`);
+    const chip = h(
+      "li",
+      { class: liked ? "badge good" : "badge bad" },
+      h("input", { type: "hidden", name: liked ? "like" : "dislike", value: businessId }),
+      `${liked ? "Likes" : "Dislikes"} ${nameOf(restaurant)}`,
+      remove,
+    );
+    this.chips.get(businessId)?.remove();
+    this.chips.set(businessId, chip);
+    this.element.append(chip);
+  };
+
+  /** Adds those in an address. With no dataset to look in, ids stand for names. */
+  async restore(
+    query: URLSearchParams,
+    dataset: (() => Promise<string>) | undefined,
+  ): Promise<void> {
+    const liked = query.getAll("like");
+    const businessIds = [...liked, ...query.getAll("dislike")];
+    if (businessIds.length === 0) return;
+    const page =
+      dataset && (await datasets.call("ListBusinesses", { dataset: await dataset(), businessIds }));
+    for (const businessId of businessIds) {
+      const found = page?.businesses.find(({ business }) => business?.businessId === businessId);
+      this.add({ businessId, name: found?.business?.name ?? "" }, liked.includes(businessId));
+    }
+  }
+}
+
+function userSuggestions(
+  dataset: () => Promise<string>,
+  pick: (userId: string) => void,
+): HTMLElement {
+  const pane = new Pane();
+  const load = async () => {
+    const { users } = await datasets.call("ListUsers", {
+      dataset: await dataset(),
+      pageSize: SUGGESTED_USERS,
+    });
+    if (users.length === 0) return muted("No review names its author.");
+    const offer = ({ userId, reviewCount }: v1.User) =>
+      h(
+        "li",
+        {},
+        h(
+          "button",
+          { type: "button", click: () => pick(userId) },
+          userId,
+          h("small", {}, count(reviewCount, "review")),
+        ),
+      );
+    return h("ul", { class: "matches" }, users.map(offer));
+  };
+  const details = disclosure("The most active users", () => pane.element);
+  details.addEventListener("toggle", () => details.open && pane.show(load));
+  return details;
+}
+
+export const recommendPage: Page = async (visit) => {
+  const top = heading(
+    "Recommend",
+    "Where a stored user, or anyone who names a few favourites, will like to eat.",
+  );
+  const models = await modelsOf("TASTE");
+  if (models?.length === 0) return [top, noModel("taste")];
+
+  const fields = new Fields(visit.query);
+  const result = new Pane();
+  const ask = () => question.requestSubmit();
+  const dataset = () => datasetOf(valuesOf(question));
+  const thumbs = new Thumbs(ask);
+  const rate: Rate = (restaurant, liked) => {
+    thumbs.add(restaurant, liked);
+    ask();
+  };
+  const show = (values: URLSearchParams) => {
+    remember(visit, values);
+    return result.show(async () =>
+      recommendationList(await predictions.call("Recommend", requestOf(values)), rate),
+    );
+  };
+  const user = fields.input("user", { placeholder: "None: a newcomer" });
+  const pickUser = (userId: string) => {
+    user.value = userId;
+    ask();
+  };
+  const question: HTMLFormElement = form(
+    show,
+    modelField(fields, "taste", models),
+    field("User id", user),
+    models && userSuggestions(dataset, pickUser),
+    models &&
+      new Finder("Add a restaurant they like", dataset, (found) => rate(found, true)).element,
+    thumbs.element,
+    filters(fields),
+    submitButton("Recommend"),
+  );
+  await thumbs.restore(visit.query, models && dataset);
+  await show(valuesOf(question));
+  return [top, h("div", { class: "split" }, card("", question), result.element)];
+};

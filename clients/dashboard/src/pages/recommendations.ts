@@ -1,0 +1,80 @@
+// A list of recommendations, with the reasons for each.
+import type * as v1 from "maitre/v1";
+import { type Child, h, shaded } from "../dom";
+import { count, joined, percent, provenance } from "../format";
+import { badge, button, card, facts, muted, notice, quotation } from "../ui/parts";
+import { nameOf } from "../ui/serving";
+
+export type Rate = (restaurant: { businessId: string; name: string }, liked: boolean) => void;
+
+function title({ basis, ratingCount }: v1.RecommendResponse): string {
+  if (basis === "POPULARITY") return "Popular and well liked, as there are no ratings to go by";
+  if (basis === "OWN_CLASSIFIER") return "By this person's own classifier";
+  return `From ${count(ratingCount, "rating")}`;
+}
+
+function reasons(given: v1.Reasons | undefined): Child {
+  if (!given) return undefined;
+  return [
+    facts([
+      ["Similar to", given.similar.map(nameOf).join(", ")],
+      ["In common", [...given.sharedCategories, ...given.sharedWords].join(", ")],
+    ]),
+    given.quote && quotation(given.quote),
+  ];
+}
+
+function entry(item: v1.Recommendation, rate: Rate): HTMLElement {
+  const distance = item.distanceKm !== undefined && `${item.distanceKm.toFixed(1)} km`;
+  const thumb = (label: string, liked: boolean) => {
+    const element = button(label, () => rate(item, liked));
+    element.setAttribute("aria-label", `${label} ${nameOf(item)}`);
+    return element;
+  };
+  return h(
+    "li",
+    {},
+    h(
+      "div",
+      { class: "stack" },
+      h(
+        "div",
+        {},
+        h("h3", {}, nameOf(item)),
+        muted(joined([item.city, item.categories.join(", "), distance])),
+        item.hours === "LISTED" && badge("Open by its listing", "good"),
+        item.hours === "INFERRED" && badge("Open by inferred hours", "warn"),
+      ),
+      reasons(item.reasons),
+    ),
+    h(
+      "div",
+      { class: "chance" },
+      h("div", {}, h("strong", {}, percent(item.likeProbability)), " to like"),
+      shaded(h("div", { class: "meter" }), item.likeProbability),
+      h("div", { class: "row" }, thumb("Like", true), thumb("Dislike", false)),
+    ),
+  );
+}
+
+function unjudged(counts: v1.RecommendResponse_Unjudged | undefined): Child {
+  if (!counts) return undefined;
+  const parts = [
+    counts.noCoordinates > 0 && `${count(counts.noCoordinates)} with no coordinates`,
+    counts.noTimeZone > 0 && `${count(counts.noTimeZone)} with no time zone`,
+    counts.noHours > 0 && `${count(counts.noHours)} with no hours`,
+  ];
+  return notice("warn", `Left out, as a filter could not judge them: ${joined(parts, ", ")}.`);
+}
+
+export function recommendationList(answer: v1.RecommendResponse, rate: Rate): Child {
+  const items = answer.recommendations.map((item) => entry(item, rate));
+  return card(
+    title(answer),
+    unjudged(answer.unjudged),
+    items.length > 0
+      ? h("ol", { class: "ranking" }, items)
+      : muted("No restaurant passes the filters."),
+    muted(`${provenance(answer.provenance)}. The order also weighs whether they would go.`),
+  );
+}
