@@ -56,6 +56,7 @@ function configure(bars: Bars, rows: string[], theme: Theme): ChartConfiguration
         backgroundColor: rows.map((row) => theme.series(bars.isNeutral?.(row) ? NEUTRAL : i)),
         borderRadius: 2,
         categoryPercentage: 0.75,
+        maxBarThickness: 30,
       })),
     },
     options: {
@@ -102,7 +103,7 @@ function configure(bars: Bars, rows: string[], theme: Theme): ChartConfiguration
 
 export function drawBars(bars: Bars): Drawing {
   const rows = bars.rows.filter((row) => bars.series.some((series) => series.at(row)));
-  const height = 64 + rows.length * Math.max(32, 10 + 16 * bars.series.length);
+  const height = 64 + rows.length * Math.max(30, 10 + 15 * bars.series.length);
   const description = `Bar chart of ${bars.axis.title} by ${bars.rowTitle}`;
   const keys = bars.series.map(({ name }, i) => h("span", {}, swatch(i), name));
   return {

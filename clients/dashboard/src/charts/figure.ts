@@ -25,7 +25,7 @@ export interface Figure {
 }
 
 export function figure({ title, caption, menus = [], draw, wide }: Figure): HTMLElement {
-  const body = h("div", { class: "stack" });
+  const body = h("div", { class: "drawing" });
   const redraw = (): void => {
     const wasOpen = body.querySelector("details")?.open ?? false;
     const { picture, table } = draw(...controls.map((control) => control.value));

@@ -41,13 +41,13 @@ export interface Lines {
   lines: Line[];
 }
 
-const HEIGHT = 320;
+const HEIGHT = 300;
 
 /** Values that span a wider ratio get a logarithmic axis. */
 const WIDEST_LINEAR_RATIO = 25;
 
-/** With more lines in view, their points' labels would cover one another. */
-const MOST_LABELLED_LINES = 1;
+/** Labels that are nearer than this, in pixels, would cover one another. */
+const LABEL_SPACING = 24;
 
 function configure(
   { x, axis, labelTitle }: Lines,
@@ -58,7 +58,8 @@ function configure(
   const places = unique(points.map((point) => point.x)).sort((a, b) => a - b);
   const [least = 0, most = 0] = [places[0], places.at(-1)];
   const logarithmic = x.discrete && least > 0 && most / least > WIDEST_LINEAR_RATIO;
-  const labelled = lines.filter((line) => !line.hidden).slice(0, MOST_LABELLED_LINES);
+  const labelled = lines.find((line) => !line.hidden);
+  let lastLabel = { x: 0, y: 0 };
   const marks = overlay(({ ctx, scales }, series, index, at) => {
     const line = lines[series];
     const point = line?.points[index];
@@ -70,8 +71,11 @@ function configure(
       ];
       whisker(ctx, `${theme.series(line.colour)}90`, [at.x, low], [at.x, high]);
     }
+    const crowded = index > 0 && Math.hypot(at.x - lastLabel.x, at.y - lastLabel.y) < LABEL_SPACING;
+    if (!point.label || line !== labelled || crowded) return;
     ctx.fillStyle = theme.text;
-    if (point.label && labelled.includes(line)) ctx.fillText(point.label, at.x + 5, at.y - 7);
+    ctx.fillText(point.label, at.x + 5, at.y - 7);
+    lastLabel = at;
   });
   return {
     type: "scatter",

@@ -37,7 +37,7 @@ export class Plot extends HTMLElement {
   ) {
     super();
     this.canvas = h("canvas", { role: "img", "aria-label": description });
-    this.style.height = `${height}px`;
+    this.style.setProperty("--height", `${height}px`);
   }
 
   connectedCallback(): void {

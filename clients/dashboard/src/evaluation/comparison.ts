@@ -94,8 +94,12 @@ function headToHead(both: Pair<Measurements>): Figure {
       "Head to head",
       [
         { title: "Metric", cell: ({ name }) => metric(name).label },
-        { title: titleOf(a), cell: ({ first }) => estimateCell(first), numeric: true },
-        { title: titleOf(b), cell: ({ second }) => estimateCell(second), numeric: true },
+        { title: `${titleOf(a)}: ${one}`, cell: ({ first }) => estimateCell(first), numeric: true },
+        {
+          title: `${titleOf(b)}: ${other}`,
+          cell: ({ second }) => estimateCell(second),
+          numeric: true,
+        },
         {
           title: "Second less first",
           cell: ({ name, gap }) =>

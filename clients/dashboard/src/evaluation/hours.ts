@@ -2,8 +2,9 @@
 import { drawBars } from "../charts/bars";
 import type { Figure, Menu } from "../charts/figure";
 import { drawLines, type Lines } from "../charts/lines";
-import { h, shaded } from "../dom";
+import { h } from "../dom";
 import { unique } from "../format";
+import { heatCell } from "../ui/parts";
 import {
   curve,
   linesOf,
@@ -51,11 +52,7 @@ function confusionMatrix(data: Measurements): Figure {
   const draw = (candidate = "") => {
     const cell = (name: string) => {
       const measured = data.one(candidate, name, "confusion");
-      const value = measured?.value ?? 0;
-      return shaded(
-        h("td", { class: value > 0.5 ? "heat strong" : "heat" }, estimateCell(measured)),
-        value,
-      );
+      return heatCell(measured?.value ?? 0, estimateCell(measured));
     };
     const row = (title: string, ...names: string[]) =>
       h("tr", {}, h("th", { scope: "row" }, title), names.map(cell));

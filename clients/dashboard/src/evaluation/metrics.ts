@@ -108,6 +108,6 @@ export function estimateCell(measured: v1.Measurement | undefined): Child {
   const range = interval(measured);
   return [
     formatValue(measured.metric, measured.value),
-    h("small", {}, `${range && `${range}, `}n = ${count(measured.n)}`),
+    h("small", {}, `${range && `${range}, `}n\u00a0=\u00a0${count(measured.n)}`),
   ];
 }

@@ -12,11 +12,11 @@ import { Measurements } from "./measurements";
 import { estimateCell, formatValue, interval, metric } from "./metrics";
 import { tasteFigures } from "./taste";
 
-/** Such as "Hours: the study paper" or "Taste: default, bias". */
+/** Such as "Hours: the study paper" or "Taste: default; bias". */
 export function describe(evaluation: v1.Evaluation): string {
   const { candidates } = new Measurements(evaluation);
   const names =
-    candidates.length > 3 ? count(candidates.length, "candidate") : candidates.join(", ");
+    candidates.length > 3 ? count(candidates.length, "candidate") : candidates.join("; ");
   const study = evaluation.study?.name;
   return `${sentenceCase(evaluation.task)}: ${study ? `the study ${study}` : names}`;
 }
@@ -58,7 +58,7 @@ function everything({ measurements }: v1.Evaluation): HTMLElement {
     const first = { title: "Method", cell: (where: string) => where };
     return { picture: table("Measurements", [first, ...columns], unique(rows.map(place))) };
   };
-  const slices = unique(measurements.map((row) => row.slice));
+  const slices = unique(["all", ...measurements.map((row) => row.slice)]);
   return figure({
     title: "All measurements",
     caption: "Each with its 95% interval, and the restaurants, ratings or users that it rests on.",

@@ -1,8 +1,8 @@
 // A restaurant's inferred week beside its listed one.
 import type * as v1 from "maitre/v1";
-import { type Child, h, shaded } from "../dom";
+import { type Child, h } from "../dom";
 import { date, percent, sentenceCase } from "../format";
-import { badge, muted, quotation } from "../ui/parts";
+import { badge, heatCell, muted, quotation } from "../ui/parts";
 import { table } from "../ui/table";
 
 export const DAYS: v1.Day[] = [
@@ -37,12 +37,10 @@ function heatMap(chances: number[], listed: v1.Interval[]): Child {
     const ofWeek = DAYS.indexOf(day) * 24 + hour;
     const chance = chances[ofWeek] ?? 0;
     const isListed = isOpen(listed, ofWeek);
-    const title = `${sentenceCase(day)} ${hour}:30: ${percent(chance)}${isListed ? ", listed as open" : ""}`;
-    const classes = `heat${chance > 0.5 ? " strong" : ""}${isListed ? " listed" : ""}`;
-    return shaded(
-      h("td", { class: classes, title }, h("span", {}, (100 * chance).toFixed(0))),
-      chance,
-    );
+    const element = heatCell(chance, h("span", {}, (100 * chance).toFixed(0)));
+    element.title = `${sentenceCase(day)} ${hour}:30: ${percent(chance)}${isListed ? ", listed as open" : ""}`;
+    element.classList.toggle("listed", isListed);
+    return element;
   };
   const row = (day: v1.Day) =>
     h(
@@ -131,7 +129,7 @@ export function week(answer: v1.PredictHoursResponse, business: v1.Business | un
         "div",
         { class: "stack" },
         h("h3", {}, "Evidence"),
-        quotes.length > 0 ? quotes : muted("No sentence in its reviews speaks of its hours."),
+        quotes.length > 0 ? quotes : muted("No sentence in its reviews supports these hours."),
       ),
     ),
   ];

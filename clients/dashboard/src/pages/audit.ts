@@ -139,6 +139,6 @@ export const auditPage: Page = async (visit) => {
       submitButton("Show queue"),
     ),
   );
-  await show(valuesOf(question));
+  void show(valuesOf(question));
   return [top, card("", question), result.element];
 };

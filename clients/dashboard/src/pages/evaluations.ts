@@ -5,7 +5,7 @@ import { describe, report } from "../evaluation/report";
 import { datasetName, localTime } from "../format";
 import { href, type Page } from "../route";
 import { paged, Pane } from "../ui/pane";
-import { button, card, empty, heading, link, linkButton } from "../ui/parts";
+import { button, card, empty, heading, link, linkButton, muted } from "../ui/parts";
 import { table } from "../ui/table";
 
 const PAGE_SIZE = 50;
@@ -71,10 +71,21 @@ export const evaluationPage: Page = async (visit) => {
     throw new Error(`An evaluation has a number, and "${visit.id}" is not one.`);
   const evaluation = await results.call("GetEvaluation", { id: Number(visit.id) });
   const errors = new Pane();
-  return report(
-    evaluation,
-    errors.element,
-    linkButton(href("compare", "", { a: evaluation.id }), "Compare"),
-    button("Save as HTML", () => errors.act(() => save(evaluation.id))),
-  );
+  const { task, dataset } = evaluation;
+  const { studies } = await results.call("ListStudies", {});
+  const links = studies
+    .filter((study) => study.task === task)
+    .map(({ name }, i) => [
+      i > 0 && ", ",
+      link(href("evaluate", "", { task, dataset, study: name }), name),
+    ]);
+  return [
+    report(
+      evaluation,
+      errors.element,
+      linkButton(href("compare", "", { a: evaluation.id }), "Compare"),
+      button("Save as HTML", () => errors.act(() => save(evaluation.id))),
+    ),
+    muted("For more figures, run a study: ", links, "."),
+  ];
 };

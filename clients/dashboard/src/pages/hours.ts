@@ -82,6 +82,6 @@ export const hoursPage: Page = async (visit) => {
     ),
   );
   if (models && !id.value) finder.search();
-  await show(valuesOf(question));
+  void show(valuesOf(question));
   return [top, card("", question), result.element];
 };

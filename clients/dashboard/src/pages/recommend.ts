@@ -195,6 +195,6 @@ export const recommendPage: Page = async (visit) => {
     submitButton("Recommend"),
   );
   await thumbs.restore(visit.query, models && dataset);
-  await show(valuesOf(question));
+  void show(valuesOf(question));
   return [top, h("div", { class: "split" }, card("", question), result.element)];
 };

@@ -46,8 +46,13 @@ export class Fields {
     return this.input(name, { type: "number", ...attributes });
   }
 
+  /** A value that is not among the options joins them, so that no other is taken in its place. */
   select(name: string, options: readonly Option[]): HTMLSelectElement {
-    return select(options, this.query.get(name), { name });
+    const value = this.query.get(name);
+    const element = select(options, value, { name });
+    if (value && element.value !== value)
+      element.append(h("option", { value, selected: true }, value));
+    return element;
   }
 
   checkbox(name: string, label: string, hint?: string): HTMLElement {

@@ -65,7 +65,7 @@ export class Finder {
       this.close();
       this.pick(business);
     };
-    const about = joined([placeOf(business), count(reviewCount, "review")]);
+    const about = joined([count(reviewCount, "review"), placeOf(business)]);
     return h(
       "li",
       {},

@@ -21,7 +21,7 @@ export function failure(error: unknown): HTMLElement {
 
 /** Shows the outcome of the latest load, even if an earlier one ends after it. */
 export class Pane {
-  readonly element = h("div", { class: "pane", "aria-live": "polite" });
+  readonly element = h("div", { class: "pane", tabindex: -1 });
   private latest = 0;
 
   async show(load: () => Promise<Child>): Promise<void> {
@@ -29,6 +29,8 @@ export class Pane {
     this.element.setAttribute("aria-busy", "true");
     const content = await load().catch(failure);
     if (turn !== this.latest) return;
+    // Else a keyboard would lose its place along with the button that it pressed.
+    if (this.element.contains(document.activeElement)) this.element.focus({ preventScroll: true });
     fill(this.element, content);
     this.element.removeAttribute("aria-busy");
   }

@@ -1,5 +1,5 @@
 // The small pieces that pages are made of.
-import { type Child, h } from "../dom";
+import { type Child, h, shaded } from "../dom";
 
 export type Tone = "plain" | "good" | "warn" | "bad";
 
@@ -37,7 +37,7 @@ export function badge(text: string, tone: Tone = "plain"): HTMLElement {
 }
 
 export function notice(tone: Tone, ...content: Child[]): HTMLElement {
-  return h("div", { class: `notice ${tone}`, role: tone === "bad" ? "alert" : "note" }, content);
+  return h("div", { class: `notice ${tone}`, role: tone === "bad" ? "alert" : "status" }, content);
 }
 
 export function command(line: string): HTMLElement {
@@ -91,4 +91,10 @@ export function disclosure(summary: Child, content: () => Child): HTMLDetailsEle
 
 export function quotation(sentence: string, source?: string): HTMLElement {
   return h("blockquote", {}, h("p", {}, sentence), source && h("footer", {}, source));
+}
+
+/** A table's cell, as dark as a share from 0 to 1 is large. */
+export function heatCell(share: number, content: Child): HTMLElement {
+  const DARK = 0.7;
+  return shaded(h("td", { class: share > DARK ? "heat strong" : "heat" }, content), share);
 }
