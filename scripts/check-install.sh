@@ -26,10 +26,10 @@ inside() {
       bash -euo pipefail -c "$3"' _ "$system" "$compiler_cache" "${!#}" "$1" "$(job_count)"
 }
 
-# first_use USER [VARIABLE=VALUE...]
-first_use() {
-  inside --net "cd ~$1; setpriv --reuid $1 --regid $1 --init-groups --reset-env \
-    env ${*:2} /first_use.sh python3"
+# as USER SCRIPT: runs it in that user's home, with no network.
+as() {
+  inside --net "cd ~$1
+    setpriv --reuid $1 --regid $1 --init-groups --reset-env bash -euo pipefail -c ${2@Q}"
 }
 
 echo '== A minimal system, with the package sources of this one'
@@ -49,9 +49,11 @@ echo '== From the .deb'
 "$root/scripts/package.sh" "$@"
 cp "$MAITRE_BUILD_DIR"/maitre_*.deb "$system/tmp"
 inside 'apt-get -qq install --no-install-recommends /tmp/maitre_*.deb python3-{grpcio,protobuf} >/dev/null'
-first_use ann
-echo "== As the service's user, whose data outlives a purge"
-first_use maitre XDG_DATA_HOME=/var/lib
+as ann '/first_use.sh python3'
+echo "== As the service's user with a container's flags, and then a purge"
+# shellcheck disable=SC2016 # The inner shell expands this.
+as maitre 'XDG_DATA_HOME=/var/lib MAITRE_TOKEN=$(maitre-server --tokens tokens --add-token me admin) \
+  /first_use.sh python3 --tokens tokens --listen 0.0.0.0:7470 --http 0.0.0.0:7471 --allow-remote'
 inside 'apt-get -qq purge maitre | grep /var/lib/maitre
   test -e /var/lib/maitre/postgres -a ! -e /usr/bin/maitre
   apt-get -qq purge --autoremove python3-{grpcio,protobuf} >/dev/null'
@@ -63,5 +65,5 @@ inside "apt-get -qq install --no-install-recommends git >/dev/null
   /checkout/scripts/build.sh ${*@Q} >/dev/null
   cmake --install /checkout/build >/dev/null
   rm -rf /checkout /maitre.git"
-first_use bob PYTHONPATH=/usr/local/lib/python3/dist-packages
+as bob 'PYTHONPATH=/usr/local/lib/python3/dist-packages /first_use.sh python3'
 echo 'Both routes work.'

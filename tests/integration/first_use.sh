@@ -11,7 +11,7 @@ maitre-server "$@" >ready &
 trap 'kill $! && wait $!' EXIT
 exec 3<ready
 read -r line <&3
-export MAITRE_SERVER=${line##* }
+export MAITRE_SERVER=127.0.0.1:${line##*:}
 
 maitre-sample sample --restaurants 150
 user=$(grep -m 1 -oP '"user_id": ?"\K[^"]+' sample/review.json)

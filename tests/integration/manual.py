@@ -1,6 +1,6 @@
 """Reads the fenced blocks of the manual, and turns a page into one shell script.
 
-Blocks of `sh` and `python` run, in order. Other languages, such as `text` and `json`, are only shown.
+Blocks of `sh` and `python` run, in order. Others, such as `text` and `json`, are only shown.
 A comment on the line above a block changes that:
 
     <!-- not run: REASON -->
