@@ -57,7 +57,7 @@ Targets Complete(const MaitreLabels& labels) {
     if (gaps.empty()) continue;
     const Eigen::MatrixXf pull = precision * targets.deviations.row(row).transpose();
     const Eigen::MatrixXf filled = Eigen::LLT<Eigen::MatrixXf>(precision(gaps, gaps))
-                                       .solve(Eigen::MatrixXf(pull(gaps, Eigen::all)));
+                                       .solve(Eigen::MatrixXf(pull(gaps, Eigen::indexing::all)));
     for (size_t i = 0; i < gaps.size(); ++i) targets.deviations(row, gaps[i]) = -filled(i, 0);
   }
   const Eigen::RowVectorXf drift = targets.deviations.colwise().mean();
