@@ -9,6 +9,7 @@
 #include "engine/records/status.h"
 #include "server/log.h"
 #include "server/operations/capacity.h"
+#include "server/serving/tight_heap.h"
 #include "storage/names.h"
 
 namespace maitre {
@@ -103,6 +104,7 @@ std::optional<Pin> LoadedModels::TryChoose(const Wanted& wanted) const {
 }
 
 absl::Status LoadedModels::Verify(const Inventory& inventory, const Inventory::Model& model) {
+  const TightHeap tight;
   ASSIGN_OR_RETURN(const Handle fresh, Read(inventory, model, nullptr));
   return cache_.FindOrLoad(fresh->key(), [&] { return absl::StatusOr<Handle>(fresh); }).status();
 }
@@ -186,6 +188,7 @@ absl::StatusOr<Pin> LoadedModels::Load(const Inventory& inventory, const Wanted&
 absl::StatusOr<LoadedModels::Handle> LoadedModels::Read(const Inventory& inventory,
                                                         const Inventory::Model& model,
                                                         const LoadedModel* earlier) {
+  const TightHeap tight;
   const Inventory::Dataset& dataset = inventory.datasets.at(model.dataset);
   std::shared_ptr<const Registry> plugins;
   absl::StatusOr<Handle> loaded;
@@ -273,6 +276,7 @@ void LoadedModels::ReviewRefusals(const Inventory& next, bool retry) {
 }
 
 void LoadedModels::Tidy() {
+  const TightHeap tight;
   evictions_ += cache_.Shrink(budget_bytes_);
   const bool freed = cache_.Sweep();
   if (untrimmed_.exchange(false) || freed) malloc_trim(0);  // glibc would keep the freed pages.
