@@ -6,6 +6,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/substitute.h"
 #include "engine/records/status.h"
@@ -38,24 +39,27 @@ absl::Status Check(const v1::ListBusinessesRequest& request) {
 // Rows of an id and a key to page by. The database's own locale knows the case of ASCII alone.
 absl::StatusOr<Rows> Match(Transaction& transaction, DatasetRevision at,
                            const v1::ListBusinessesRequest& request, const Page& page) {
-  const std::vector<std::string> words = absl::StrSplit(request.query(), ' ', absl::SkipEmpty());
+  std::vector<std::string> patterns;
+  for (const absl::string_view word : absl::StrSplit(request.query(), ' ', absl::SkipEmpty())) {
+    patterns.push_back(absl::StrCat(
+        "%", absl::StrReplaceAll(word, {{"\\", "\\\\"}, {"%", "\\%"}, {"_", "\\_"}}), "%"));
+  }
   const std::string sql = absl::Substitute(
       R"(
       SELECT business_id, place FROM $0 AS live,
         LATERAL (SELECT left(name, 200) || chr(1) || business_id AS place) AS sorted
       WHERE ($$1::text IS NULL OR place > $$1) AND $1 AND $2
         AND (cardinality($$2::text[]) = 0 OR business_id = ANY($$2))
-        AND (business_id = $$3 OR NOT EXISTS (
-          SELECT FROM unnest($$4::text[]) AS word
-          WHERE strpos(lower(concat_ws(' ', name, address, city) COLLATE "und-x-icu"),
-                       lower(word COLLATE "und-x-icu")) = 0))
+        AND (cardinality($$4::text[]) = 0 OR business_id = $$3
+          OR lower(concat_ws(' ', name, address, city) COLLATE "und-x-icu") LIKE ALL (
+            ARRAY(SELECT lower(pattern COLLATE "und-x-icu") FROM unnest($$4) AS pattern)))
       ORDER BY place LIMIT $$5)",
       kBusinessTable.RowsAt(at),
       request.restaurants_only() ? "coalesce(is_restaurant, restaurant_by_categories)" : "true",
       request.without_hours() ? "cardinality(hours) = 0" : "true");
   return transaction.Query(
       sql, page.after(), std::vector(request.business_ids().begin(), request.business_ids().end()),
-      request.query(), words, page.limit());
+      request.query(), patterns, page.limit());
 }
 
 }  // namespace
@@ -100,17 +104,15 @@ absl::StatusOr<Listed<v1::User>> ListUsers(Database& database,
   RETURN_IF_ERROR(transaction.Run(R"(
       SET LOCAL jit = off; SET LOCAL synchronize_seqscans = off; SET LOCAL work_mem = '64MB';
       SET LOCAL max_parallel_workers_per_gather = 0)"));
+  constexpr absl::string_view kCount = R"(
+      SELECT * FROM (
+        SELECT user_id, count(*), lpad(($1 - count(*))::text, 9, '0') || user_id AS place
+        FROM (SELECT user_id FROM $0 AS live LIMIT $1) AS counted
+        WHERE user_id <> '' GROUP BY user_id) AS users
+      WHERE place > $$1 ORDER BY place LIMIT $$2)";
   const std::string sql =
-      absl::Substitute(R"(
-      SELECT user_id, count(*), lpad(($1 - count(*))::text, 9, '0') || user_id AS place
-      FROM (SELECT user_id FROM $0 AS live LIMIT $1) AS counted
-      WHERE user_id <> '' GROUP BY user_id)",
-                       kReviewTable.RowsAt(dataset.newest()), kMostCountedReviews);
-  ASSIGN_OR_RETURN(
-      Rows rows,
-      transaction.Query(absl::StrCat("SELECT * FROM (", sql,
-                                     ") AS users WHERE place > $1 ORDER BY place LIMIT $2"),
-                        page.after().value_or(""), page.limit()));
+      absl::Substitute(kCount, kReviewTable.RowsAt(dataset.newest()), kMostCountedReviews);
+  ASSIGN_OR_RETURN(Rows rows, transaction.Query(sql, page.after().value_or(""), page.limit()));
   Listed<v1::User> listed{.next_page_token = page.Trim(rows, 2)};
   for (const Row& row : rows) {
     v1::User& user = listed.items.emplace_back();

@@ -22,7 +22,7 @@ const LETTER_WIDTH = 7;
 /** Breaks a label into at most two lines, which the tooltip and the table give in full. */
 function wrap(label: string, letters: number): string[] {
   if (label.length <= letters) return [label];
-  const space = label.lastIndexOf(" ", letters);
+  const space = Math.max(label.lastIndexOf(" ", letters), label.lastIndexOf("+", letters));
   const cut = space > 0 ? space : letters;
   const rest = label.slice(cut).trim();
   return [label.slice(0, cut), rest.length > letters ? `${rest.slice(0, letters - 1)}…` : rest];
@@ -57,6 +57,7 @@ function configure(bars: Bars, rows: string[], theme: Theme): ChartConfiguration
         borderRadius: 2,
         categoryPercentage: 0.75,
         maxBarThickness: 30,
+        skipNull: true,
       })),
     },
     options: {

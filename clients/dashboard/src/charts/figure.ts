@@ -26,10 +26,11 @@ export interface Figure {
 
 export function figure({ title, caption, menus = [], draw, wide }: Figure): HTMLElement {
   const body = h("div", { class: "drawing" });
+  let numbers: HTMLDetailsElement | undefined;
   const redraw = (): void => {
-    const wasOpen = body.querySelector("details")?.open ?? false;
+    const wasOpen = numbers?.open ?? false;
     const { picture, table } = draw(...controls.map((control) => control.value));
-    const numbers = table && disclosure("Table of figures", table);
+    numbers = table && disclosure("Table of figures", table);
     fill(body, picture, numbers);
     if (numbers) numbers.open = wasOpen;
   };

@@ -5,7 +5,7 @@ import { h } from "../dom";
 import { type Axis, estimate, estimateCell, formatTick } from "../evaluation/metrics";
 import { unique } from "../format";
 import { checkbox } from "../ui/fields";
-import { badge } from "../ui/parts";
+import { badge, disclosure } from "../ui/parts";
 import { table } from "../ui/table";
 import type { Drawing } from "./figure";
 import { COMMON_OPTIONS, overlay, Plot, swatch, type Theme, whisker } from "./plot";
@@ -45,6 +45,9 @@ const HEIGHT = 300;
 
 /** Values that span a wider ratio get a logarithmic axis. */
 const WIDEST_LINEAR_RATIO = 25;
+
+/** With more hidden lines, their keys are folded away. */
+const MOST_SPARE_KEYS = 3;
 
 /** Labels that are nearer than this, in pixels, would cover one another. */
 const LABEL_SPACING = 24;
@@ -146,20 +149,28 @@ export function drawLines(chart: Lines): Drawing {
   const lines = chart.lines.filter((line) => line.points.length > 0).map((line) => ({ ...line }));
   const description = `Line chart of ${chart.axis.title} by ${chart.x.title}`;
   const plot = new Plot(description, HEIGHT, (theme) => configure(chart, lines, theme));
-  const keys = lines.map((line) =>
+  const key = (line: Line) =>
     checkbox([swatch(line.colour, line.dashed), line.name], {
       checked: !line.hidden,
       change: () => {
         line.hidden = !line.hidden;
         plot.draw();
       },
-    }),
-  );
+    });
+  const legend = (some: Line[]) => h("div", { class: "legend" }, some.map(key));
+  const hidden = lines.filter((line) => line.hidden);
+  const keys =
+    hidden.length > MOST_SPARE_KEYS
+      ? [
+          legend(lines.filter((line) => !line.hidden)),
+          disclosure(`${hidden.length} more lines`, () => legend(hidden)),
+        ]
+      : legend(lines);
   const rows = lines.flatMap((line) => line.points.map((point) => ({ name: line.name, ...point })));
   type Row = (typeof rows)[number];
   const { labelTitle } = chart;
   return {
-    picture: [h("div", { class: "legend" }, keys), plot],
+    picture: [keys, plot],
     table: () =>
       table<Row>(
         description,

@@ -9,7 +9,7 @@ import type { Measurements } from "./measurements";
 import { axisOf, isPaired, labelOf, metric } from "./metrics";
 
 /** More lines than this start hidden. */
-const MOST_SHOWN = 4;
+const MOST_SHOWN = 3;
 
 /** More bars than this take the whole width of the page. */
 const MOST_IN_HALF_WIDTH = 9;
@@ -38,17 +38,17 @@ export function seriesOf(data: Measurements, names: string[], slice: string): Ba
   }));
 }
 
-/** A line for each candidate or baseline with points. A candidate has one colour throughout. */
+/** A line for each candidate or baseline with points, the best first. */
 export function linesOf(data: Measurements, points: (candidate: string) => Point[]): Line[] {
   const names = unique([...data.leaders, ...data.distinct("candidate", { slice: "all" })]);
-  const lines = names.map((name, rank) => ({
-    name,
-    colour: data.isBaseline(name) ? NEUTRAL : rank,
-    points: points(name),
-  }));
-  return lines
+  return names
+    .map((name) => ({ name, points: points(name) }))
     .filter((line) => line.points.length > 0)
-    .map((line, i) => ({ ...line, hidden: i >= MOST_SHOWN && line.colour !== NEUTRAL }));
+    .map((line, i) =>
+      data.isBaseline(line.name)
+        ? { ...line, colour: NEUTRAL }
+        : { ...line, colour: i, hidden: i >= MOST_SHOWN },
+    );
 }
 
 /** A curve's points in the order of x, with the one that was chosen marked. */
