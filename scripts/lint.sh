@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Checks format and lints every language in the tree, and reports all that fail.
 # Run scripts/test.sh first, as clang-tidy reads its build. buf and ruff must be on PATH, and mypy
-# too if there is Python outside tests/.
+# too if there is Python outside tests/. The dashboard needs `npm ci --prefix clients/dashboard`.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -35,6 +35,8 @@ check '*.py' -- ruff format --check --quiet
 check '*.py' ':!tests' ':!clients/python/src' -- mypy --strict
 echo '== buf lint'
 buf lint protos || failed+=('buf lint')
+echo '== the dashboard: tsc and prettier'
+npm run --silent --prefix clients/dashboard check || failed+=('the dashboard')
 check '*.cc' -- tidy
 
 if ((${#failed[@]} > 0)); then
