@@ -29,11 +29,15 @@ ln -sf "$system_libraries"/lib{csv,stemmer}.so* "$prefix/lib"
 printf '%s\n' 'Name: cpp-httplib' 'Description: HTTP' 'Version: 0' 'Requires: openssl' \
   'Cflags: -DCPPHTTPLIB_OPENSSL_SUPPORT' >"$prefix/lib/pkgconfig/cpp-httplib.pc"
 
-# Every figure of speed is for the usual build, so this one may as well compile quickly.
+# No speed is measured here, so it compiles quickly: at -O1, and the two large programs at -O0.
+mkdir -p "$MAITRE_BUILD_DIR"
+printf 'cmake_language(DEFER CALL target_compile_options %s PRIVATE -O0)\n' maitre maitre-server \
+  >"$MAITRE_BUILD_DIR/quick.cmake"
 "$prefix/bin/cmake" -G Ninja -S "$root" -B "$MAITRE_BUILD_DIR" --log-level=WARNING \
   -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_C_COMPILER="$prefix/bin/gcc" \
   -DCMAKE_CXX_COMPILER="$prefix/bin/g++" -DMAITRE_PYTHON="$prefix/bin/python" \
-  -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-O1 -DNDEBUG'
+  -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-O1 -DNDEBUG' \
+  -DCMAKE_PROJECT_INCLUDE="$MAITRE_BUILD_DIR/quick.cmake"
 ninja -C "$MAITRE_BUILD_DIR" -j "$(job_count)" -k 0 "$@"
 (($# == 0)) || exit 0
 
