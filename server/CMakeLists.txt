@@ -13,7 +13,7 @@ maitre_program(maitre-server
     operations/worker_options.cc
     rpc/dataset_service.cc rpc/endpoint.cc rpc/learning_service.cc rpc/prediction_service.cc
     rpc/result_service.cc rpc/small_writes.cc
-    serving/audit.cc serving/hours_answers.cc
+    serving/audit.cc serving/hours_answers.cc serving/record_hours.cc
     serving/comparison.cc serving/loaded_model.cc serving/promotion.cc
     serving/loaded_models.cc serving/pin.cc serving/predictor.cc serving/thread_pool.cc
   DEPS maitre_assets

@@ -12,7 +12,7 @@ maitre_library(maitre_cli
 file(GLOB grammar CONFIGURE_DEPENDS grammar/*.cc)
 maitre_program(maitre
   SOURCES arguments.cc client.cc console.cc import.cc input.cc learn.cc main.cc recommend.cc
-          audit.cc browse.cc export.cc hours.cc study.cc
+          audit.cc browse.cc export.cc hours.cc retry.cc study.cc
           predictions.cc word_list.cc ${grammar}
   DEPS maitre_cli maitre_services OpenSSL::Crypto)
 set_source_files_properties(arguments.cc PROPERTIES

@@ -9,6 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "clients/cli/failure.h"
+#include "clients/cli/retry.h"
 #include "maitre/v1/dataset_service.grpc.pb.h"
 #include "maitre/v1/learning_service.grpc.pb.h"
 #include "maitre/v1/prediction_service.grpc.pb.h"
@@ -71,9 +72,10 @@ class Client::Connection {
 
   template <typename Stub, typename Request, typename Response>
   Response Call(Unary<Stub, Request, Response> method, const Request& request) const {
-    grpc::ClientContext context;
     Response response;
-    Check((Stub(channel_).*method)(&context, request, &response));
+    Repeat<Request>([&](grpc::ClientContext& context, Retries&) {
+      return (Stub(channel_).*method)(&context, request, &response);
+    });
     return response;
   }
 
@@ -93,11 +95,12 @@ class Client::Connection {
 
   template <typename Stub, typename Method, typename Request, typename Response>
   void Stream(Method Stub::*method, const Request& request, Receive<Response> receive) const {
-    grpc::ClientContext context;
     Stub stub(channel_);
-    const auto reader = (stub.*method)(&context, request);
-    for (Response response; reader->Read(&response);) receive(response);
-    Check(reader->Finish());
+    Repeat<Request>([&](grpc::ClientContext& context, Retries& retries) {
+      const auto reader = (stub.*method)(&context, request);
+      for (Response response; reader->Read(&response); retries.NoteAnswer()) receive(response);
+      return reader->Finish();
+    });
   }
 
   void Check(const grpc::Status& status) const {
@@ -118,6 +121,20 @@ class Client::Connection {
   }
 
  private:
+  // Behind a load balancer, a lost connection is worth another try. One that cannot be made is not.
+  template <typename Request>
+  void Repeat(absl::FunctionRef<grpc::Status(grpc::ClientContext&, Retries&)> call) const {
+    Retries retries(Request::descriptor()->name());
+    grpc::Status status;
+    do {
+      grpc::ClientContext context;
+      status = call(context, retries);
+    } while (status.error_code() == grpc::UNAVAILABLE &&
+             channel_->GetState(/*try_to_connect=*/false) != GRPC_CHANNEL_TRANSIENT_FAILURE &&
+             retries.Wait());
+    Check(status);
+  }
+
   std::string address_;
   std::shared_ptr<grpc::Channel> channel_;
 };
@@ -301,6 +318,17 @@ v1::PredictHoursResponse Client::PredictHours(const v1::PredictHoursRequest& req
 void Client::BatchPredictHours(const v1::BatchPredictHoursRequest& request,
                                Receive<v1::PredictHoursResponse> receive) const {
   connection_->Stream(&Predictions::BatchPredictHours, request, receive);
+}
+
+void Client::PredictRecordHours(Produce<v1::PredictRecordHoursRequest> produce,
+                                Receive<v1::PredictHoursResponse> receive) const {
+  grpc::ClientContext context;  // Cancels the call if `produce` throws.
+  Predictions stub(connection_->channel());
+  const auto stream = stub.PredictRecordHours(&context);
+  produce([&](const v1::PredictRecordHoursRequest& request) { return stream->Write(request); });
+  stream->WritesDone();
+  for (v1::PredictHoursResponse response; stream->Read(&response);) receive(response);
+  connection_->Check(stream->Finish());
 }
 
 void Client::AuditHours(const v1::AuditHoursRequest& request,

@@ -10,6 +10,7 @@
 #include "maitre/v1/dataset_service.pb.h"
 #include "maitre/v1/operation.pb.h"
 #include "maitre/v1/prediction.pb.h"
+#include "maitre/v1/prediction_service.pb.h"
 #include "maitre/v1/recommendation.pb.h"
 #include "maitre/v1/result_service.pb.h"
 
@@ -80,6 +81,8 @@ class Client {
   v1::PredictHoursResponse PredictHours(const v1::PredictHoursRequest& request) const;
   void BatchPredictHours(const v1::BatchPredictHoursRequest& request,
                          Receive<v1::PredictHoursResponse> receive) const;
+  void PredictRecordHours(Produce<v1::PredictRecordHoursRequest> produce,
+                          Receive<v1::PredictHoursResponse> receive) const;
   void AuditHours(const v1::AuditHoursRequest& request, Receive<v1::AuditFinding> receive) const;
 
  private:

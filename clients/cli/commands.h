@@ -86,6 +86,7 @@ struct HoursOptions {
   bool all = false;
   bool missing = false;
   std::optional<std::string> text_file;
+  std::vector<std::string> record_files;
 };
 
 void Hours(const Client& client, const Console& console, const HoursOptions& options);

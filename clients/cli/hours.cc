@@ -14,8 +14,10 @@ template <typename Request>
 Request RequestFor(const HoursOptions& options) {
   Request request;
   request.set_model(options.model);
-  request.set_dataset(options.dataset);
-  request.set_min_revision(options.min_revision);
+  if constexpr (requires { request.dataset(); }) {
+    request.set_dataset(options.dataset);
+    request.set_min_revision(options.min_revision);
+  }
   request.set_known_opening_hours(options.known);
   *request.mutable_options() = options.care;
   return request;
@@ -69,17 +71,42 @@ void OneWeek(const Client& client, const Console& console, const HoursOptions& o
                     caveats, "."));
 }
 
-void ManyWeeks(const Client& client, const Console& console, const HoursOptions& options) {
+void AskForStored(const Client& client, const HoursOptions& options,
+                  Client::Receive<v1::PredictHoursResponse> receive) {
   auto request = RequestFor<v1::BatchPredictHoursRequest>(options);
   for (const std::string& id : options.business_ids) request.add_business_ids(id);
   if (options.all) request.set_selection(v1::BatchPredictHoursRequest::ALL);
   if (options.missing) request.set_selection(v1::BatchPredictHoursRequest::MISSING);
+  client.BatchPredictHours(request, receive);
+}
 
+void AskForRecords(const Client& client, const HoursOptions& options,
+                   Client::Receive<v1::PredictHoursResponse> receive) {
+  constexpr size_t kPieceBytes = 1 << 20;
+  if (!options.dataset.empty()) {
+    throw Failure(ExitCode::kBadInput, "hours takes one of --dataset and --records");
+  }
+  auto request = RequestFor<v1::PredictRecordHoursRequest>(options);
+  const auto produce = [&](Client::Send<v1::PredictRecordHoursRequest> send) {
+    for (const std::string& path : options.record_files) {
+      Input input(path);
+      request.set_file(input.name());
+      do {
+        request.set_records(input.Read(kPieceBytes));
+        if (!send(request)) return;
+      } while (!request.records().empty());
+    }
+  };
+  client.PredictRecordHours(produce, receive);
+}
+
+void ManyWeeks(const Client& client, const Console& console, const HoursOptions& options) {
   int count = 0;
   int withheld = 0;
   int unfamiliar = 0;
   v1::Provenance provenance;
-  client.BatchPredictHours(request, [&](const v1::PredictHoursResponse& week) {
+  const auto ask = options.record_files.empty() ? AskForStored : AskForRecords;
+  ask(client, options, [&](const v1::PredictHoursResponse& week) {
     if (++count == 1) {
       provenance = week.provenance();
       WriteHeader(options.format);
@@ -92,7 +119,7 @@ void ManyWeeks(const Client& client, const Console& console, const HoursOptions&
   if (count == 0) {
     WriteHeader(options.format);
     return Note(options.missing ? "No open restaurant with reviews lacks hours."
-                                : "The dataset has no restaurants.");
+                                : "There are no restaurants.");
   }
   Note(
       absl::StrCat("Inferred for ", Count(count, "restaurant"), " by ", Describe(provenance), "."));

@@ -7,6 +7,7 @@
 #include "clients/cli/commands.h"
 #include "clients/cli/failure.h"
 #include "clients/cli/input.h"
+#include "clients/cli/retry.h"
 #include "clients/cli/word_list.h"
 
 namespace maitre::cli {
@@ -62,7 +63,7 @@ Request SharedFields(const LearnOptions& options) {
   request.set_task(options.task);
   request.set_dataset(options.dataset);
   request.set_seed(options.seed);
-  request.set_request_id(options.request_id);
+  request.set_request_id(options.request_id.empty() ? NewRequestId() : options.request_id);
   return request;
 }
 
@@ -76,7 +77,7 @@ v1::Operation AwaitEnd(const Client& client, int id) {
   try {
     client.WatchOperation(id, [&](const v1::Operation& operation) {
       last = operation;
-      const bool queued = operation.state() == v1::Operation::QUEUED;
+      const bool queued = operation.state() == v1::Operation::QUEUED && operation.stage().empty();
       bar.Show(operation.progress(), absl::StrFormat("%s (operation %d; Ctrl-C leaves it running)",
                                                      queued ? "queued" : operation.stage(), id));
     });

@@ -8,7 +8,7 @@ find_library(CSV_LIBRARY csv REQUIRED)
 maitre_library(maitre_ingest
   SOURCES archive.cc business_row.cc byte_source.cc categories.cc csv_parser.cc dates.cc decoded_text.cc
           decompress.cc field_names.cc file.cc gathered_businesses.cc import_report.cc intake.cc
-          json_parser.cc json_records.cc line_reader.cc list_cells.cc listed_hours.cc
+          json_parser.cc json_records.cc line_reader.cc list_cells.cc listed_hours.cc loose_records.cc
           record_kind.cc row.cc row_reader.cc table.cc upload.cc
   DEPS maitre_records
   PRIVATE_DEPS LibArchive::LibArchive LibLZMA::LibLZMA simdjson::simdjson ZLIB::ZLIB

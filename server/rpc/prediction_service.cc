@@ -6,6 +6,7 @@
 #include "server/rpc/status.h"
 #include "server/serving/audit.h"
 #include "server/serving/predictor.h"
+#include "server/serving/record_hours.h"
 #include "server/serving/thread_pool.h"
 
 namespace maitre {
@@ -67,6 +68,19 @@ class PredictionService final
                                  grpc::ServerWriter<v1::PredictHoursResponse>* writer) override {
     return ToGrpc(predictor_.BatchPredictHours(
         *request, [&](const v1::PredictHoursResponse& week) { return writer->Write(week); }));
+  }
+
+  grpc::Status PredictRecordHours(
+      grpc::ServerContext*,
+      grpc::ServerReaderWriter<v1::PredictHoursResponse, v1::PredictRecordHoursRequest>* stream)
+      override {
+    const auto weeks = maitre::PredictRecordHours(
+        backend_.models, [&](v1::PredictRecordHoursRequest& next) { return stream->Read(&next); });
+    if (!weeks.ok()) return ToGrpc(weeks.status());
+    for (const v1::PredictHoursResponse& week : *weeks) {
+      if (!stream->Write(week)) return grpc::Status::CANCELLED;
+    }
+    return grpc::Status::OK;
   }
 
   grpc::Status AuditHours(grpc::ServerContext* context, const v1::AuditHoursRequest* request,

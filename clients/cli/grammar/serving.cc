@@ -50,9 +50,12 @@ void AddDescription(const Command& command, v1::Business& business) {
 
 void AddHours(const Command& root) {
   const auto run = [](const Client& client, const Console& console, const HoursOptions& it) {
-    if (!it.business_ids.empty() + it.all + it.missing + it.text_file.has_value() != 1) {
+    if (!it.business_ids.empty() + it.all + it.missing + it.text_file.has_value() +
+            !it.record_files.empty() !=
+        1) {
       throw Failure(ExitCode::kBadInput,
-                    "hours takes one of: BUSINESS_ID..., --all, --missing or --text FILE");
+                    "hours takes one of: BUSINESS_ID..., --all, --missing, --text FILE or "
+                    "--records FILE");
     }
     Hours(client, console, it);
   };
@@ -62,6 +65,8 @@ void AddHours(const Command& root) {
   command.Flag("--all", options.all, "Every restaurant");
   command.Flag("--missing", options.missing, "Those in business with reviews and no hours");
   command.Value("--text", "FILE", options.text_file, "Reviews of one restaurant, one a line, or -");
+  command.Value("--records", "FILE", options.record_files, "Businesses and reviews, as JSON Lines")
+      .Repeated();
   AddInference(command, options.model, options.dataset, options.care);
   AddMinRevision(command, [&options](int revision) { options.min_revision = revision; });
   command.Value("--known", "HOURS", options.known, "Days to keep: 'Mo 11:00-22:00; Su off'");

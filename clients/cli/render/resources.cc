@@ -102,7 +102,7 @@ std::string Outcome(const v1::Operation& operation) {
   if (operation.has_model()) return "model " + Name(operation.model());
   if (operation.has_evaluation()) return absl::StrCat("evaluation ", operation.evaluation().id());
   if (operation.has_error()) return operation.error().message();
-  if (operation.state() != v1::Operation::RUNNING) return "";
+  if (operation.state() != v1::Operation::RUNNING) return operation.stage();
   return absl::StrCat(Percent(operation.progress()), " ", operation.stage());
 }
 
@@ -183,6 +183,7 @@ std::string Render(const v1::Operation& operation) {
                       {"Work", DataOf(Work(operation), operation.revision())},
                       {"State", State(operation)},
                       {operation.done() ? "Outcome" : "Progress", Outcome(operation)},
+                      {"Worker", operation.worker()},
                       {"Attempt", operation.attempt() > 1 ? Count(operation.attempt()) : ""},
                       {"Created", LocalTime(operation.create_time())},
                       {"Took", Cost(operation)}});

@@ -1,0 +1,44 @@
+#include "clients/cli/retry.h"
+
+#include <algorithm>
+#include <random>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
+#include "absl/time/clock.h"
+
+namespace maitre::cli {
+namespace {
+
+constexpr int kMostRetries = 5;
+constexpr absl::Duration kFirstPause = absl::Milliseconds(50);
+
+constexpr absl::string_view kRepeatable[] = {"Audit",     "BatchPredict", "Cancel", "Evaluate",
+                                             "Export",    "Get",          "List",   "Predict",
+                                             "Recommend", "Train",        "Watch"};
+
+bool IsRepeatable(absl::string_view request_type) {
+  return std::ranges::any_of(
+      kRepeatable, [&](absl::string_view verb) { return absl::StartsWith(request_type, verb); });
+}
+
+}  // namespace
+
+Retries::Retries(absl::string_view request_type)
+    : resumable_(absl::StartsWith(request_type, "Watch")),
+      left_(IsRepeatable(request_type) ? kMostRetries : 0) {}
+
+bool Retries::Wait() {
+  if (left_ == 0) return false;
+  absl::SleepFor(kFirstPause * (1 << (kMostRetries - left_--)));
+  return true;
+}
+
+void Retries::NoteAnswer() { left_ = resumable_ ? kMostRetries : 0; }
+
+std::string NewRequestId() {
+  std::random_device random;
+  return absl::StrFormat("%08x%08x%08x%08x", random(), random(), random(), random());
+}
+
+}  // namespace maitre::cli
