@@ -15,6 +15,7 @@ file(CONFIGURE OUTPUT generated/migrations.inc CONTENT "@entries@" @ONLY)
 maitre_library(maitre_storage
   SOURCES
     aliases.cc
+    backup.cc
     binary_copy.cc
     browse.cc
     change_listener.cc

@@ -20,23 +20,25 @@ std::vector<Migration> Migrations() {
   };
 }
 
-// Asks first, because even IF NOT EXISTS needs the right to create.
-absl::Status CreateSchema(Transaction& transaction) {
-  ASSIGN_OR_RETURN(const Rows found, transaction.Query("SELECT to_regnamespace('maitre')"));
-  if (found[0].IsNull(0)) RETURN_IF_ERROR(transaction.Run("CREATE SCHEMA maitre"));
-  return transaction.Run(R"(
-      CREATE TABLE IF NOT EXISTS migrations (
-        version integer PRIMARY KEY,
-        name text NOT NULL,
-        apply_time timestamptz NOT NULL DEFAULT now()))");
-}
-
 }  // namespace
+
+// Asks first, because even IF NOT EXISTS needs the right to create. It asks the table, as the
+// session's cache may not have heard of a schema that was made while it waited for a lock.
+absl::Status CreateSchema(Transaction& transaction) {
+  ASSIGN_OR_RETURN(const Rows found,
+                   transaction.Query("SELECT 1 FROM pg_namespace WHERE nspname = 'maitre'"));
+  return found.empty() ? transaction.Run("CREATE SCHEMA maitre") : absl::OkStatus();
+}
 
 absl::Status Migrate(Database& database) {
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kWrite));
   RETURN_IF_ERROR(transaction.Run("SELECT pg_advisory_xact_lock(hashtext('maitre migrations'))"));
   RETURN_IF_ERROR(CreateSchema(transaction));
+  RETURN_IF_ERROR(transaction.Run(R"(
+      CREATE TABLE IF NOT EXISTS migrations (
+        version integer PRIMARY KEY,
+        name text NOT NULL,
+        apply_time timestamptz NOT NULL DEFAULT now()))"));
 
   ASSIGN_OR_RETURN(const Rows newest, transaction.Query("SELECT max(version) FROM migrations"));
   const size_t applied = newest[0].Int32(0);

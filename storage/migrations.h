@@ -10,4 +10,7 @@ namespace maitre::storage {
 // build.
 absl::Status Migrate(Database& database);
 
+// Creates the schema, with no tables, unless it exists.
+absl::Status CreateSchema(Transaction& transaction);
+
 }  // namespace maitre::storage

@@ -74,8 +74,8 @@ absl::StatusOr<fs::path> FindPostgresPrograms(const fs::path& cluster) {
     if (installed.contains(version)) return installed.at(version);
     return absl::FailedPreconditionError(absl::Substitute(
         "$0 was made by PostgreSQL $1, which is not installed. Install postgresql-$1. To move to "
-        "a newer version afterwards: start maitre-server, save the schema \"maitre\" with pg_dump, "
-        "and restore it into a server on a new --data-dir",
+        "a newer version afterwards, run maitre-server with --backup FILE, and then with "
+        "--restore FILE and a new --data-dir",
         cluster.string(), version));
   }
   if (installed.empty()) {

@@ -106,9 +106,9 @@ absl::StatusOr<std::unique_ptr<PrivatePostgres>> PrivatePostgres::Open(const fs:
   return postgres;
 }
 
-std::string PrivatePostgres::url() const {
+std::string PrivatePostgres::UrlAt(const Descriptor& home) {
   // The empty settings keep PGHOSTADDR and PGOPTIONS, meant for some other database, from applying.
-  return absl::StrCat("host=/proc/", getpid(), "/fd/", home_.number(),
+  return absl::StrCat("host=/proc/", getpid(), "/fd/", home.number(),
                       " port=5432 user=maitre dbname=postgres hostaddr='' options=''");
 }
 

@@ -30,7 +30,10 @@ class PrivatePostgres {
   ~PrivatePostgres() { Stop(); }
 
   // A libpq connection string, good in any process of this user while this object lives.
-  std::string url() const;
+  std::string url() const { return UrlAt(home_); }
+
+  // The same for whichever PostgreSQL runs in DATA_DIR/postgres, while that folder is open.
+  static std::string UrlAt(const Descriptor& home);
 
   bool running();
 

@@ -50,6 +50,12 @@ absl::StatusOr<Descriptor> Descriptor::Open(const std::filesystem::path& path, i
   return Descriptor(number);
 }
 
+absl::StatusOr<Descriptor> Descriptor::Copy(int number) {
+  const int copy = fcntl(number, F_DUPFD_CLOEXEC, 0);
+  if (copy < 0) return absl::ErrnoToStatus(errno, absl::StrCat("cannot use descriptor ", number));
+  return Descriptor(copy);
+}
+
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
 }

@@ -20,6 +20,9 @@ class Descriptor {
   // `flags` are those of open(2). A new file is private to its owner.
   static absl::StatusOr<Descriptor> Open(const std::filesystem::path& path, int flags);
 
+  // Another descriptor for the same open file.
+  static absl::StatusOr<Descriptor> Copy(int number);
+
   Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
   ~Descriptor();
 

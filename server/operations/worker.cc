@@ -59,7 +59,7 @@ void GiveWay() {
 template <typename Step>
 auto OutlastOutage(const Step& step) {
   const absl::Time deadline = absl::Now() + kLongestOutage;
-  while (true) {
+  for (bool first = true;; first = false) {
     auto result = step();
     absl::Status status;
     if constexpr (std::is_same_v<decltype(result), absl::Status>) {
@@ -68,6 +68,7 @@ auto OutlastOutage(const Step& step) {
       status = result.status();
     }
     if (!absl::IsUnavailable(status) || absl::Now() > deadline) return result;
+    if (first) LogWarning(At("a worker is waiting for the database", status).message());
     absl::SleepFor(kReconnectPeriod);
   }
 }

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness import BIN, Server, run
+from postgres import Postgres
 
 
 @pytest.fixture(scope="session")
@@ -21,6 +22,18 @@ def server(tmp_path: Path) -> Iterator[Server]:
     """An empty server of the test's own."""
     with Server("--data-dir", tmp_path / "data") as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def postgres() -> Iterator[Postgres]:
+    with Postgres() as running:
+        yield running
+
+
+@pytest.fixture
+def database(postgres: Postgres) -> str:
+    """The URL of an empty database, for servers to share."""
+    return postgres.new_database()
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""Training that is cancelled, crashes or is cut off, and plugins from outside the build."""
+"""Training that is refused or cut off by a restart, and plugins from outside the build."""
 
 import os
 import signal
@@ -13,7 +13,7 @@ TRAIN = ("train", "hours", "--dataset", "sample", "--pipeline")
 
 @pytest.fixture
 def troubled(tmp_path: Path, sample: Path) -> Iterator[Server]:
-    """Has the extractors `crash`, and `gate`, which waits for the file tmp_path/gate."""
+    """Has the extractor `gate`, which waits for the file tmp_path/gate."""
     flags = ("--data-dir", tmp_path / "data", "--plugins", BUILD / "tests/server")
     with Server(*flags, env=os.environ | {"GATE": str(tmp_path / "gate")}) as running:
         running.json("import", "sample", sample)
@@ -27,22 +27,11 @@ def start_gated(server: Server) -> tuple[int, int]:
     return operation["id"], worker
 
 
-def test_a_crash_fails_only_its_own_operation(troubled: Server) -> None:
-    crashed = troubled.run(*TRAIN, "crash | ridge")
-    assert crashed.returncode != 0
-    assert "Segmentation fault" in crashed.stderr
+def test_a_finished_operation_tells_what_it_cost(troubled: Server) -> None:
     troubled.json(*TRAIN, QUICK)
-    after, before = troubled.json("operations")
-    assert (before["state"], before["attempt"]) == ("FAILED", 1)
-    assert (after["state"], after["progress"]) == ("SUCCEEDED", 1)
-    assert int(after["peakMemoryBytes"]) > 1 << 20
-
-
-def test_cancelling_kills_the_worker(troubled: Server) -> None:
-    operation, worker = start_gated(troubled)
-    assert troubled.json("operations", "cancel", operation)[0]["state"] == "CANCELLED"
-    wait_for(lambda: has_ended(worker))
-    assert troubled.json("models") == []
+    [operation] = troubled.json("operations")
+    assert (operation["state"], operation["progress"]) == ("SUCCEEDED", 1)
+    assert int(operation["peakMemoryBytes"]) > 1 << 20
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL], ids=["stop", "kill"])

@@ -3,7 +3,10 @@
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
+#include <stdexcept>
+#include <string>
 #include <thread>
+#include <vector>
 
 #include "maitre/plugin.h"
 
@@ -30,6 +33,30 @@ struct Gate : RowSize {
   }
 };
 
-MAITRE_PLUGIN("troubled", "1", Export<Crash>(), Export<Gate>())
+struct Leak : RowSize {
+  static Description Describe() { return {"leak", MAITRE_EXTRACTOR, "Fills memory for ever."}; }
+  void Fit(const Call&) override {
+    while (true) kept.emplace_back(1 << 20, 'x');
+  }
+  std::vector<std::string> kept;
+};
+
+struct Greed : RowSize {
+  static Description Describe() { return {"greed", MAITRE_EXTRACTOR, "Asks for a petabyte."}; }
+  void Fit(const Call&) override { kept.resize(size_t{1} << 50); }
+  std::string kept;
+};
+
+struct TellThreads : RowSize {
+  static Description Describe() {
+    return {"tell_threads", MAITRE_EXTRACTOR, "Fails, with a count."};
+  }
+  void Fit(const Call& call) override {
+    throw std::runtime_error("it has " + std::to_string(call.threads()) + " threads");
+  }
+};
+
+MAITRE_PLUGIN("troubled", "1", Export<Crash>(), Export<Gate>(), Export<Leak>(), Export<Greed>(),
+              Export<TellThreads>())
 
 }  // namespace maitre::sdk

@@ -1,0 +1,235 @@
+"""Workers, plugins and PostgreSQL that fail during training."""
+
+import contextlib
+import os
+import signal
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import pytest
+from harness import BIN, BUILD, QUICK, Json, Server, children, has_ended, run, wait_for
+from postgres import PASSWORD, Postgres, sql
+
+TRAIN = ("train", "hours", "--dataset", "sample", "--pipeline")
+TROUBLED = ("--plugins", BUILD / "tests/server")
+
+Join = Callable[..., Server]
+
+
+@pytest.fixture
+def gate(tmp_path: Path) -> Path:
+    """The extractor `gate` waits until this file exists."""
+    return tmp_path / "gate"
+
+
+@pytest.fixture
+def join(database: str, gate: Path) -> Iterator[Join]:
+    """Starts a server with these flags on the test's database."""
+    environment = os.environ | {"GATE": str(gate)}
+    with contextlib.ExitStack() as servers:
+        yield lambda *flags: servers.enter_context(
+            Server("--database", database, *flags, env=environment)
+        )
+
+
+@pytest.fixture
+def front(join: Join, sample: Path) -> Server:
+    """A server that has the sample, and runs no operations itself."""
+    server = join("--workers", 0, *TROUBLED)
+    server.json("import", "sample", sample)
+    return server
+
+
+def show(server: Server, operation: int) -> Json:
+    return server.json("operations", "show", operation)[0]
+
+
+def queue(server: Server, pipeline: str = "gate | ridge") -> int:
+    operation: int = server.json(*TRAIN, pipeline, "--no-wait")[0]["id"]
+    return operation
+
+
+def training_process(front: Server, worker: Server, operation: int, attempt: int = 1) -> int:
+    """Waits until an attempt has loaded its data, and gives its process."""
+
+    def is_training() -> bool:
+        now = show(front, operation)
+        return (now.get("attempt"), now.get("stage")) == (attempt, "extracting features")
+
+    wait_for(is_training)
+    [pid] = children(worker.process.pid, "maitre-worker")
+    return pid
+
+
+def finish(front: Server, operation: int) -> Json:
+    """Waits for an operation, which must have published the only model, and a sound one."""
+    [model] = front.json("operations", "watch", operation)
+    assert [each["version"] for each in front.json("models")] == [model["version"]] == [1]
+    assert len(front.json("hours", "--text", "-", input="A late dinner.")) == 1
+    return show(front, operation)
+
+
+def test_a_killed_worker_is_replaced(front: Server, join: Join, gate: Path) -> None:
+    worker = join(*TROUBLED)
+    operation = queue(front)
+    os.kill(training_process(front, worker, operation), signal.SIGKILL)
+    gate.touch()
+    assert finish(front, operation)["attempt"] == 2
+
+
+def test_a_worker_that_is_always_killed_is_given_up(front: Server, join: Join) -> None:
+    worker = join(*TROUBLED)
+    operation = queue(front)
+    for attempt in (1, 2, 3):
+        os.kill(training_process(front, worker, operation, attempt), signal.SIGKILL)
+    assert "cut off 3 times" in front.run("operations", "watch", operation).stderr
+
+
+def test_a_paused_worker_is_replaced(front: Server, join: Join, gate: Path) -> None:
+    worker = join(*TROUBLED)
+    operation = queue(front)
+    paused = training_process(front, worker, operation)
+    os.kill(paused, signal.SIGSTOP)
+    gate.touch()
+    assert finish(front, operation)["attempt"] == 2
+    assert has_ended(paused)
+
+
+def test_a_machine_that_wakes_past_its_lease_publishes_nothing(
+    front: Server, join: Join, gate: Path
+) -> None:
+    sleeper = join(*TROUBLED)
+    operation = queue(front)
+    late = training_process(front, sleeper, operation)
+    try:
+        sleeper.process.send_signal(signal.SIGSTOP)
+        os.kill(late, signal.SIGSTOP)
+        other = join(*TROUBLED)
+        training_process(front, other, operation, attempt=2)
+        # With its server still paused, nothing but the fence stands in the late attempt's way.
+        [current] = children(other.process.pid, "maitre-worker")
+        os.kill(current, signal.SIGSTOP)
+        gate.touch()
+        os.kill(late, signal.SIGCONT)
+        wait_for(lambda: has_ended(late))
+        assert front.json("models") == []
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(current, signal.SIGCONT)
+    finally:
+        sleeper.process.send_signal(signal.SIGCONT)
+    assert finish(front, operation)["attempt"] >= 2
+
+
+def test_training_outlasts_a_restart_of_postgres(
+    front: Server, join: Join, gate: Path, postgres: Postgres
+) -> None:
+    worker = join(*TROUBLED)
+    operation = queue(front)
+    training_process(front, worker, operation)
+    postgres.stop()
+    try:
+        gate.touch()
+        wait_for(lambda: "waiting for the database" in worker.log())
+    finally:
+        postgres.start()
+    assert finish(front, operation)["attempt"] == 1
+
+
+def test_stopping_hands_work_back_and_spends_no_retry(
+    front: Server, join: Join, gate: Path, database: str
+) -> None:
+    first = join(*TROUBLED)
+    operation = queue(front)
+    training_process(front, first, operation)
+    assert first.stop() == 0
+    assert sql(database, "SELECT state, lapsed_attempts FROM maitre.operations") == "QUEUED|0"
+    gate.touch()
+    second = join(*TROUBLED)
+    assert finish(front, operation)["worker"].endswith(f":{second.process.pid}")
+
+
+def test_another_server_cancels_a_hung_plugin(front: Server, join: Join) -> None:
+    worker = join(*TROUBLED)
+    operation = queue(front)
+    hung = training_process(front, worker, operation)
+    assert front.json("operations", "cancel", operation)[0]["state"] == "CANCELLED"
+    cancelled = time.monotonic()
+    wait_for(lambda: has_ended(hung))
+    assert time.monotonic() - cancelled < 2
+    assert front.json("models") == []
+
+
+@pytest.mark.parametrize(
+    ("extractor", "code", "advice"),
+    [
+        ("crash", 13, "Segmentation fault"),
+        ("leak", 8, "more than its 300 MB"),
+        ("greed", 8, "--worker-memory"),
+    ],
+)
+def test_a_plugin_fails_only_its_own_operation(
+    front: Server, join: Join, gate: Path, extractor: str, code: int, advice: str
+) -> None:
+    worker = join("--workers", 2, "--worker-memory", "300M", "--worker-threads", 2, *TROUBLED)
+    bystander = queue(front)
+    training_process(front, worker, bystander)
+    troubled = queue(front, f"{extractor} | ridge")
+    assert advice in front.run("operations", "watch", troubled).stderr
+    failed = show(front, troubled)
+    assert (failed["error"]["code"], failed["attempt"]) == (code, 1)
+    gate.touch()
+    assert finish(worker, bystander)["attempt"] == 1
+
+
+def test_a_hung_plugin_fails_only_its_own_operation(front: Server, join: Join) -> None:
+    join("--worker-timeout", "5s", *TROUBLED)
+    hung, after = queue(front), queue(front, QUICK)
+    finish(front, after)
+    error = show(front, hung)["error"]
+    assert (error["code"], "no progress for 5s" in error["message"]) == (4, True)
+
+
+def test_work_waits_for_a_worker_that_has_its_plugin(front: Server, join: Join, gate: Path) -> None:
+    gate.touch()
+    join()
+    operation = queue(front)
+    wait_for(lambda: "that has the plugin troubled" in front.run("operations").stdout)
+    join(*TROUBLED)
+    assert finish(front, operation)["attempt"] == 1
+
+
+def test_a_worker_keeps_to_its_threads_and_gives_way(front: Server, join: Join) -> None:
+    worker = join("--worker-threads", 3, *TROUBLED)
+    pid = training_process(front, worker, queue(front))
+    assert os.getpriority(os.PRIO_PROCESS, pid) == min(os.nice(0) + 10, 19)
+    assert os.sched_getscheduler(pid) == os.SCHED_BATCH
+    front.json("operations", "cancel", 1)
+    assert "has 3 threads" in front.run(*TRAIN, "tell_threads | ridge").stderr
+
+
+def test_the_password_is_in_no_command_line_or_log(front: Server, join: Join) -> None:
+    worker = join(*TROUBLED)
+    for pid in (training_process(front, worker, queue(front)), worker.process.pid):
+        assert PASSWORD not in Path(f"/proc/{pid}/cmdline").read_text()
+    assert PASSWORD not in worker.log()
+
+
+@pytest.mark.parametrize(
+    "password", ["left@right", "left/right", "123/right", "left%right", "left"]
+)
+def test_no_error_quotes_a_password(database: str, password: str) -> None:
+    url = database.replace(PASSWORD, password)
+    result = run(BIN / "maitre-server", "--database", url, "--listen", "127.0.0.1:0")
+    assert result.returncode == 1
+    assert ("authentication failed" if password == "left" else "malformed") in result.stderr
+    assert not any(part in result.stderr for part in ("left", "right"))
+
+
+@pytest.mark.parametrize(
+    "flag",
+    ["--workers=-1", "--worker-threads=0", "--worker-memory=8", "--worker-timeout=10"],
+)
+def test_bad_limits_are_refused(tmp_path: Path, flag: str) -> None:
+    result = run(BIN / "maitre-server", "--data-dir", tmp_path, flag)
+    assert (result.returncode, flag.partition("=")[0] in result.stderr) == (2, True)
