@@ -10,7 +10,7 @@ maitre_program(maitre-server
     http/relayed_call.cc http/session.cc http/site.cc http/evaluation_page.cc
     operations/capacity.cc operations/materials.cc operations/own_memory.cc
     operations/progress_writer.cc operations/runner.cc operations/submit.cc operations/worker.cc
-    operations/worker_options.cc
+    backup_options.cc operations/worker_options.cc
     rpc/dataset_service.cc rpc/endpoint.cc rpc/learning_service.cc rpc/prediction_service.cc
     rpc/result_service.cc rpc/small_writes.cc
     serving/audit.cc serving/hours_answers.cc serving/record_hours.cc
@@ -24,7 +24,8 @@ maitre_program(maitre-server
 target_link_libraries(maitre-server PRIVATE
   -Wl,--whole-archive maitre_health_messages maitre_services -Wl,--no-whole-archive)
 
-set_source_files_properties(operations/worker_options.cc PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(backup_options.cc operations/worker_options.cc
+  PROPERTIES COMPILE_OPTIONS -O0)
 # It runs once, and CLI11 is slow to optimise.
 set_source_files_properties(options.cc PROPERTIES
   COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS MAITRE_VERSION="${PROJECT_VERSION}")

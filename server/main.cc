@@ -102,7 +102,9 @@ int main(int argc, char** argv) {
   }
   const std::variant<maitre::Options, int> parsed = maitre::ParseOptions(argc, argv);
   if (const int* exit_code = std::get_if<int>(&parsed)) return *exit_code;
-  const absl::Status status = maitre::Serve(std::get<maitre::Options>(parsed));
+  const auto& options = std::get<maitre::Options>(parsed);
+  const absl::Status status =
+      options.backups.asked() ? maitre::BackUpOrRestore(options) : maitre::Serve(options);
   if (status.ok()) return EXIT_SUCCESS;
   std::cerr << "maitre-server: " << status.message() << "\n";
   return EXIT_FAILURE;

@@ -80,6 +80,7 @@ std::variant<Options, int> ParseOptions(int argc, const char* const* argv) {
       ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false))
       ->check(CLI::Range(int64_t{1}, INT64_MAX));
   AddWorkerFlags(app, options.workers);
+  AddBackupFlags(app, options.backups);
 
   try {
     app.parse(argc, argv);

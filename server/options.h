@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "server/address.h"
+#include "server/backup_options.h"
 #include "server/operations/worker_options.h"
 
 namespace maitre {
@@ -23,6 +24,7 @@ struct Options {
   // The built-in folder, then the user's.
   std::vector<std::filesystem::path> plugin_folders;
   WorkerOptions workers;
+  BackupOptions backups;
   // For loaded models. Zero stands for the default.
   int64_t model_memory_bytes = 0;
 };

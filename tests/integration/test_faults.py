@@ -194,7 +194,9 @@ def test_work_waits_for_a_worker_that_has_its_plugin(front: Server, join: Join, 
     gate.touch()
     join()
     operation = queue(front)
-    wait_for(lambda: "that has the plugin troubled" in front.run("operations").stdout)
+    wait_for(
+        lambda: "that has the plugin troubled" in front.run("operations", "show", operation).stdout
+    )
     join(*TROUBLED)
     assert finish(front, operation)["attempt"] == 1
 
