@@ -20,7 +20,7 @@ maitre_library(maitre_engine
     pipeline/recipe.cc pipeline/registry.cc pipeline/spelling.cc
     taste/evaluate_stored.cc
     taste/directory.cc taste/evaluate_taste.cc taste/filter.cc taste/histories.cc taste/listing.cc
-    taste/ranking.cc taste/reasons.cc taste/recommender.cc taste/rehearsal.cc
+    taste/ranking.cc taste/reasons.cc taste/recommender.cc taste/rehearsal.cc taste/visit_table.cc
     taste/scorers.cc taste/shortlist.cc taste/star_reader.cc taste/taste_model.cc
     taste/answers.cc taste/grid.cc taste/taste_studies.cc taste/test_split.cc taste/vote_table.cc
     taste/voting.cc

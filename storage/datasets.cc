@@ -46,10 +46,13 @@ absl::Status CheckUnused(Transaction& transaction, int64_t id, absl::string_view
 }
 
 absl::StatusOr<Snapshot> LoadWhere(Transaction& transaction, DatasetRevision at,
-                                   absl::string_view condition, bool with_reviews = true) {
+                                   absl::string_view condition, bool with_reviews = true,
+                                   absl::string_view text = "text") {
   const auto select = [&](const RecordTable& table) {
+    std::vector<absl::string_view> columns(table.columns.begin(), table.columns.end());
+    std::ranges::replace(columns, "text", text);
     return absl::Substitute("SELECT $0, batch FROM $1 AS live WHERE $2",
-                            absl::StrJoin(table.columns, ", "), table.RowsAt(at), condition);
+                            absl::StrJoin(columns, ", "), table.RowsAt(at), condition);
   };
   Snapshot::Builder builder;
   RETURN_IF_ERROR(CopyOut(transaction, select(kBusinessTable),
@@ -114,6 +117,12 @@ absl::Status DeleteDataset(Database& database, const std::string& name, bool for
 absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at) {
   ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
   return LoadWhere(transaction, at, "true");
+}
+
+absl::StatusOr<Snapshot> LoadRatings(Database& database, DatasetRevision at) {
+  ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
+  return LoadWhere(transaction, at, "true", /*with_reviews=*/true,
+                   "CASE WHEN stars IS NULL THEN text ELSE '' END");
 }
 
 absl::StatusOr<Snapshot> LoadListings(Database& database, DatasetRevision at) {

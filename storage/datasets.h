@@ -50,6 +50,9 @@ absl::Status DeleteDataset(Database& database, const std::string& name, bool for
 // Every business, restaurant or not, with its reviews.
 absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at);
 
+// The same, but a review that has stars comes without its text.
+absl::StatusOr<Snapshot> LoadRatings(Database& database, DatasetRevision at);
+
 // Every business, with none of its reviews.
 absl::StatusOr<Snapshot> LoadListings(Database& database, DatasetRevision at);
 

@@ -11,6 +11,7 @@
 #include "engine/records/snapshot.h"
 #include "engine/taste/listing.h"
 #include "engine/taste/taste_model.h"
+#include "engine/taste/visit_table.h"
 
 namespace maitre {
 
@@ -22,8 +23,8 @@ class Directory {
   // With none of the model's restaurants listed yet.
   explicit Directory(const TasteModel& model);
 
-  // The same, but with each business in `changes`, and all its reviews, as they are there. Takes
-  // one pass over the ratings, and reads only the text of new restaurants and of unrated reviews.
+  // The same, but with each business in `changes`, and all its reviews, as they are there. Reads
+  // only the text of new restaurants and of unrated reviews.
   absl::StatusOr<Directory> Updated(const TasteModel& model, const Snapshot& changes) const;
 
   const Catalogue& catalogue() const { return catalogue_; }
@@ -42,28 +43,27 @@ class Directory {
   bool lacks_some_hours() const { return lacks_some_hours_; }
 
   // In the order of the restaurants, with 0 stars where there are none, given or guessed.
-  std::vector<MaitreRating> VisitsOf(absl::string_view user_id) const;
+  std::vector<MaitreRating> VisitsOf(absl::string_view user_id) const {
+    return visits_.Of(user_id);
+  }
 
  private:
-  struct Visit {
-    uint64_t user;  // A hash of the id; 0 if there is none.
-    MaitreRating rating;
-  };
+  using Numbers = absl::flat_hash_map<std::string, uint32_t>;
+  // The number of the business at each position in a snapshot, if it has one.
+  using Positions = absl::Span<const std::optional<uint32_t>>;
 
-  Directory() = default;
+  // Gives a new restaurant the next number.
+  std::vector<std::optional<uint32_t>> Number(const Snapshot& changes);
+  void List(const Snapshot& changes, Positions numbers);
+  absl::Status AddProfiles(const TasteModel& model, const Snapshot& changes, Positions numbers);
+  absl::Status AddRatings(const TasteModel& model, const Snapshot& changes, Positions numbers);
 
-  // Gives each business its number, if it has or needs one, and its listing.
-  std::vector<std::optional<uint32_t>> List(const Snapshot& changes);
-  absl::Status AddProfiles(const TasteModel& model, const Snapshot& changes,
-                           absl::Span<const std::optional<uint32_t>> numbers);
-  void Summarise();
-
-  absl::flat_hash_map<std::string, uint32_t> numbers_;
+  std::shared_ptr<const Numbers> numbers_;
   std::vector<std::shared_ptr<const Listing>> listings_;
   std::vector<Sketch> sketches_;
   // The row of each of the catalogue's blocks, for each restaurant that is newer than the model.
   std::vector<std::shared_ptr<const std::vector<Block>>> profiles_;
-  std::vector<Visit> visits_;  // By user, then restaurant.
+  VisitTable visits_;
   Catalogue catalogue_;
   std::vector<float> popularity_;
   std::vector<uint32_t> never_offered_;

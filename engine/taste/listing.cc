@@ -98,7 +98,8 @@ Sketch Sketch::Of(const Listing& listing) {
                    .point = PointAt(place.latitude(), place.longitude()),
                    .has_point = place.has_latitude() && place.has_longitude(),
                    .has_zone = listing.zone.has_value(),
-                   .has_all_hours = listing.hours.complete()};
+                   .has_all_hours = listing.hours.complete(),
+                   .in_business = !place.closed_for_good()};
   for (const std::string& category : listing.categories) sketch.categories |= BitOf(category);
   return sketch;
 }

@@ -73,6 +73,7 @@ struct Sketch {
   bool has_point = false;
   bool has_zone = false;
   bool has_all_hours = false;
+  bool in_business = false;
 };
 
 }  // namespace maitre

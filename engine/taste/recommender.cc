@@ -21,6 +21,8 @@ constexpr int kMaxLimitWithReasons = 100;
 constexpr int kMaxReviews = 1000;
 // Guessing the stars of this much text takes about a millisecond.
 constexpr size_t kMostQuickText = 64 << 10;
+// So does describing this many.
+constexpr int kMostQuickRestaurants = 1000;
 
 absl::Status CheckLimits(const v1::RecommendRequest& request, int limit) {
   const int most = request.reasons() ? kMaxLimitWithReasons : kMaxLimit;
@@ -59,6 +61,15 @@ absl::StatusOr<std::unique_ptr<const Recommender>> Recommender::Updated(
   return std::unique_ptr<const Recommender>(new Recommender(model_, votes_, std::move(directory)));
 }
 
+std::vector<std::string> Recommender::NewRestaurants() const {
+  std::vector<std::string> ids;
+  for (uint32_t i = model_->catalogue().size; i < directory_.catalogue().size; ++i) {
+    if (const Listing* listing = directory_.listing(i))
+      ids.push_back(listing->business.business_id());
+  }
+  return ids;
+}
+
 bool Recommender::IsQuick(const v1::RecommendRequest& request) const {
   const v1::RestaurantFilter& filter = request.filter();
   const bool may_infer = filter.open_case() != v1::RestaurantFilter::OPEN_NOT_SET &&
@@ -66,7 +77,8 @@ bool Recommender::IsQuick(const v1::RecommendRequest& request) const {
   size_t text = 0;
   for (const v1::Review& review : request.reviews())
     text += review.has_stars() ? 0 : review.text().size();
-  return !request.reasons() && !may_infer && text <= kMostQuickText;
+  return !request.reasons() && !may_infer && text <= kMostQuickText &&
+         std::max(request.limit(), request.candidate_ids_size()) <= kMostQuickRestaurants;
 }
 
 absl::StatusOr<v1::RecommendResponse> Recommender::Recommend(const v1::RecommendRequest& request,

@@ -37,6 +37,9 @@ class Recommender {
   // changed since, with all of its reviews.
   absl::StatusOr<std::unique_ptr<const Recommender>> Updated(const Snapshot& changes) const;
 
+  // The restaurants that are newer than the model. Only these need the text of reviews with stars.
+  std::vector<std::string> NewRestaurants() const;
+
   // Whether a request takes no lookup and little time, so that it can be answered on any thread.
   bool IsQuick(const v1::RecommendRequest& request) const;
 

@@ -43,7 +43,7 @@ Scorers Scorers::Unfitted() const {
 absl::Status Scorers::Fit(absl::Span<const MaitreRating> ratings, const Catalogue& catalogue,
                           const Job& job) {
   for (size_t i = 0; i < scorers_.size(); ++i) {
-    const std::vector<MaitreBlock> blocks = scorers_[i].inputs.From(catalogue.blocks);
+    const std::vector<MaitreBlock> blocks = scorers_[i].inputs.From(*catalogue.blocks);
     RETURN_IF_ERROR(scorers_[i].instance.Fit(
         {.blocks = blocks, .ratings = ratings, .restaurant_count = catalogue.size},
         job.Item(i, scorers_.size())));
@@ -56,7 +56,7 @@ absl::StatusOr<Signals> Scorers::Score(absl::Span<const MaitreRating> history,
   Signals signals;
   signals.blocks.reserve(scorers_.size());
   for (const Scorer& scorer : scorers_) {
-    const std::vector<MaitreBlock> blocks = scorer.inputs.From(catalogue.blocks);
+    const std::vector<MaitreBlock> blocks = scorer.inputs.From(*catalogue.blocks);
     const Input input = {.blocks = blocks,
                          .ratings = history,
                          .restaurant_count = catalogue.size,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -12,10 +13,11 @@ namespace maitre {
 // The restaurants that a taste model scores, by number.
 struct Catalogue {
   uint32_t size = 0;
-  std::vector<Block> blocks;  // From the model's Features, with a row for each restaurant.
+  // From the model's Features, with a row for each restaurant. Copies share them.
+  std::shared_ptr<std::vector<Block>> blocks = std::make_shared<std::vector<Block>>();
   std::vector<MaitreReception> receptions;  // Empty but in serving.
 
-  void Transfer(sdk::State& state) { state(size, blocks); }
+  void Transfer(sdk::State& state) { state(size, *blocks); }
 };
 
 // Restaurants by number. None means the whole catalogue.

@@ -111,7 +111,7 @@ absl::Status TasteModel::Fit(const Snapshot& snapshot, const std::vector<bool>& 
     KeepToBudget(snapshot, restaurants, unread);
     job.Begin("tokenising", 0.1, 0.25);
     const Corpus corpus(snapshot, restaurants, unread);
-    ASSIGN_OR_RETURN(catalogue_.blocks,
+    ASSIGN_OR_RETURN(*catalogue_.blocks,
                      features_.Fit({.corpus = &corpus.view(), .rows = corpus.rows()},
                                    job.Begin("profiling restaurants", 0.25, 0.5)));
   }
@@ -236,7 +236,7 @@ absl::StatusOr<std::vector<float>> TasteModel::Ceilings(size_t rating_count,
 
 sdk::BlockRow TasteModel::KeywordsOf(const Catalogue& catalogue, uint32_t restaurant) const {
   if (keywords_.nodes.empty()) return {};
-  return sdk::RowOf(catalogue.blocks[keywords_.nodes.front()].View(), restaurant);
+  return sdk::RowOf((*catalogue.blocks)[keywords_.nodes.front()].View(), restaurant);
 }
 
 absl::StatusOr<std::string> TasteModel::Keyword(uint32_t column) const {

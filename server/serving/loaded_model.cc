@@ -62,8 +62,11 @@ absl::Status Fill(storage::Database& database, const Registry& registry, const L
     ASSIGN_OR_RETURN(loaded.hours, HoursModel::Load(registry, artifact));
     return Warm(*loaded.hours);
   }
-  ASSIGN_OR_RETURN(const Snapshot snapshot, storage::LoadSnapshot(database, loaded.data));
-  ASSIGN_OR_RETURN(loaded.recommender, Recommender::Load(registry, artifact, snapshot));
+  ASSIGN_OR_RETURN(const Snapshot ratings, storage::LoadRatings(database, loaded.data));
+  ASSIGN_OR_RETURN(const auto bare, Recommender::Load(registry, artifact, ratings));
+  ASSIGN_OR_RETURN(const Snapshot newer,
+                   storage::LoadSnapshot(database, loaded.data, bare->NewRestaurants()));
+  ASSIGN_OR_RETURN(loaded.recommender, bare->Updated(newer));
   return Warm(*loaded.recommender);
 } catch (const std::bad_alloc&) {
   return absl::ResourceExhaustedError("the server has too little memory to load it");

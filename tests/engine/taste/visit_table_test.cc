@@ -1,0 +1,42 @@
+#include "engine/taste/visit_table.h"
+
+#include <gtest/gtest.h>
+
+#include <map>
+#include <random>
+#include <set>
+#include <string>
+
+namespace maitre {
+namespace {
+
+TEST(VisitTable, EqualsAMapThroughSmallAndLargeUpdates) {
+  std::mt19937 random(1);
+  std::map<std::string, std::map<uint32_t, float>> stars;
+  VisitTable table;
+  for (uint32_t round = 0; round < 60; ++round) {
+    std::set<uint32_t> replaced;
+    for (int i = round % 20 == 0 ? 300 : random() % 3; i > 0; --i)
+      replaced.insert(random() % (300 + round));
+    std::vector<VisitTable::Batch> fresh(2);
+    for (int user = 0; user < 30; ++user) {
+      const std::string id = std::to_string(user);
+      for (const uint32_t restaurant : replaced) {
+        stars[id].erase(restaurant);
+        if (random() % 4 != 0) continue;
+        stars[id][restaurant] = 1 + random() % 5;
+        fresh[random() % 2].emplace_back(id, MaitreRating{0, restaurant, stars[id][restaurant]});
+      }
+    }
+    table = table.Updated(std::vector(replaced.begin(), replaced.end()), fresh);
+    for (const auto& [id, wanted] : stars) {
+      std::vector<std::pair<const uint32_t, float>> found;
+      for (const MaitreRating& each : table.Of(id)) found.emplace_back(each.restaurant, each.stars);
+      ASSERT_EQ(found, std::vector(wanted.begin(), wanted.end())) << "round " << round;
+    }
+    EXPECT_TRUE(table.Of("a stranger").empty());
+  }
+}
+
+}  // namespace
+}  // namespace maitre
