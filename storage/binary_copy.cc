@@ -1,10 +1,12 @@
 #include "storage/binary_copy.h"
 
+#include <endian.h>
 #include <libpq-fe.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 
 #include "absl/strings/strip.h"
 #include "engine/records/status.h"
@@ -23,24 +25,32 @@ constexpr int64_t kStartOf2000 = 946'684'800;
 constexpr int64_t kMicrosPerSecond = 1'000'000;
 
 // Numbers travel with their most significant byte first.
-template <size_t kSize>
-void SwapToOrFromWire(std::array<char, kSize>& bytes) {
-  if constexpr (std::endian::native == std::endian::little) std::ranges::reverse(bytes);
+template <typename Number>
+Number ToOrFromWire(Number number) {
+  if constexpr (sizeof(Number) == sizeof(uint64_t)) {
+    return std::bit_cast<Number>(htobe64(std::bit_cast<uint64_t>(number)));
+  } else if constexpr (sizeof(Number) == sizeof(uint32_t)) {
+    return std::bit_cast<Number>(htobe32(std::bit_cast<uint32_t>(number)));
+  } else if constexpr (sizeof(Number) == sizeof(uint16_t)) {
+    return std::bit_cast<Number>(htobe16(std::bit_cast<uint16_t>(number)));
+  } else {
+    return number;
+  }
 }
 
 template <typename Number>
 void Put(std::string& out, Number number) {
-  auto bytes = std::bit_cast<std::array<char, sizeof(Number)>>(number);
-  SwapToOrFromWire(bytes);
+  const auto bytes = std::bit_cast<std::array<char, sizeof(Number)>>(ToOrFromWire(number));
   out.append(bytes.data(), bytes.size());
 }
 
 template <typename Number>
 Number Take(absl::string_view& in) {
-  std::array<char, sizeof(Number)> bytes{};
-  in.remove_prefix(in.copy(bytes.data(), bytes.size()));
-  SwapToOrFromWire(bytes);
-  return std::bit_cast<Number>(bytes);
+  Number number{};
+  if (in.size() < sizeof number) return number;
+  std::memcpy(&number, in.data(), sizeof number);
+  in.remove_prefix(sizeof number);
+  return ToOrFromWire(number);
 }
 
 template <typename Number>

@@ -165,11 +165,13 @@ std::string StandInKeys::Next(const Review& review) {
   sha_.Add(review.text);
   const Sha256::Digest digest = sha_.Finish();
 
+  uint64_t hash = 0;
+  std::memcpy(&hash, digest.data(), sizeof(hash));
+  seen_.prefetch(hash);
+
   constexpr size_t kKeyBytes = 15;  // Which base 64 spells with no padding.
   std::string key = absl::StrCat(
       "~", absl::WebSafeBase64Escape({reinterpret_cast<const char*>(digest.data()), kKeyBytes}));
-  uint64_t hash = 0;
-  std::memcpy(&hash, digest.data(), sizeof(hash));
   if (!seen_.insert(hash).second) absl::StrAppend(&key, ".", ++repeats_[hash]);
   return key;
 }

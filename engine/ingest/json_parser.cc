@@ -2,6 +2,7 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <optional>
@@ -187,7 +188,8 @@ struct JsonParser::State {
 
   dom::parser parser;
   std::vector<absl::string_view> keys;  // Of the current record.
-  std::vector<Field> fields;
+  std::vector<std::string> resolved;    // Most records have the keys of the one before.
+  std::vector<Field> fields;            // Of those.
 };
 
 JsonParser::JsonParser() : state_(std::make_unique<State>()) {
@@ -208,7 +210,11 @@ absl::Status JsonParser::ParseRow(std::string& json, FieldNames& names, Row& row
 
   state_->keys.clear();
   for (const auto [key, value] : fields) state_->keys.push_back(View(key));
-  RETURN_IF_ERROR(names.Resolve(state_->keys, state_->fields));
+  if (!std::ranges::equal(state_->keys, state_->resolved)) {
+    state_->resolved.clear();
+    RETURN_IF_ERROR(names.Resolve(state_->keys, state_->fields));
+    for (const absl::string_view key : state_->keys) state_->resolved.emplace_back(key);
+  }
 
   row.Clear();
   auto next = state_->fields.begin();
