@@ -12,6 +12,6 @@ foreach(source time_taste write_features)
 endforeach()
 
 add_executable(load load.cc)
-target_link_libraries(load PRIVATE maitre_services)
+target_link_libraries(load PRIVATE maitre_services absl::synchronization)
 set_target_properties(load PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 maitre_warnings(load)

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 Record = dict[str, Any]
 
@@ -19,6 +20,7 @@ BIN = Path(os.environ.get("MAITRE_BUILD_DIR", Path(__file__).parents[1] / "build
 @dataclass
 class Server:
     address: str
+    http_address: str
     pid: int
     scratch: Path
 
@@ -54,20 +56,27 @@ class Server:
 
 
 @contextmanager
+def running_server(scratch: Path) -> Iterator[Server]:
+    """One that keeps its data in the folder `scratch`."""
+    command = [str(BIN / "maitre-server"), "--data-dir", f"{scratch}/data"]
+    with subprocess.Popen(
+        [*command, "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+    ) as process:
+        try:
+            assert process.stdout is not None
+            address, dashboard = (process.stdout.readline().split()[-1] for _ in range(2))
+            yield Server(address, urlsplit(dashboard).netloc, process.pid, scratch)
+        finally:
+            process.terminate()
+
+
+@contextmanager
 def scratch_server() -> Iterator[Server]:
-    with tempfile.TemporaryDirectory() as folder:
-        command = [str(BIN / "maitre-server"), "--data-dir", f"{folder}/data"]
-        with subprocess.Popen(
-            [*command, "--listen", "127.0.0.1:0"],
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            text=True,
-        ) as process:
-            try:
-                assert process.stdout is not None
-                yield Server(process.stdout.readline().split()[-1], process.pid, Path(folder))
-            finally:
-                process.terminate()
+    with tempfile.TemporaryDirectory() as folder, running_server(Path(folder)) as server:
+        yield server
 
 
 def read_records(folder: Path, kind: str) -> Iterator[Record]:

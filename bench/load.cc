@@ -25,6 +25,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/synchronization/mutex.h"
 #include "maitre/v1/prediction_service.pb.h"
 
 namespace maitre {
@@ -195,4 +196,7 @@ void Run(const std::vector<std::string>& words) {
 }  // namespace
 }  // namespace maitre
 
-int main(int argc, char** argv) { maitre::Run({argv + 1, argv + argc}); }
+int main(int argc, char** argv) {
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);  // As the server does.
+  maitre::Run({argv + 1, argv + argc});
+}
