@@ -12,6 +12,7 @@ maitre_library(maitre_algebra
   DEPS Maitre::sdk Eigen3::Eigen PkgConfig::OpenBLAS)
 target_compile_definitions(maitre_algebra PUBLIC EIGEN_USE_BLAS)
 # These are written as plain loops, which -O3 turns into vector code.
+set_source_files_properties(algebra/svd.cc PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
 set_source_files_properties(algebra/products.cc classifiers/tree.cc features/gibbs.cc features/lda.cc
                             PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
 set_target_properties(maitre_algebra PROPERTIES POSITION_INDEPENDENT_CODE ON

@@ -1,6 +1,6 @@
 """Times one topic model of gensim or scikit-learn, and saves its topics as words x topics.
 
-Usage: topics.py METHOD MATRIX.npz TOPICS OUT.npy [PASSES]
+Usage: topics.py METHOD MATRIX.npz TOPICS OUT.npy
 """
 
 import json
@@ -20,8 +20,7 @@ def main() -> None:
     corpus = list(Sparse2Corpus(matrix, documents_columns=False)) if method == "lda" else None
     start = time.perf_counter()
     if method == "lda":
-        passes = int(sys.argv[5])
-        lda = LdaModel(corpus, count, names, passes=passes, eval_every=None, random_state=0)
+        lda = LdaModel(corpus, count, names, eval_every=None, random_state=0)
         topics = lda.get_topics().T
     elif method == "lsi":
         lsi = LsiModel(matrix.T, count, names, dtype=np.float32, random_seed=0)

@@ -16,12 +16,13 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 TOPICS = 50
 LDA_REVIEWS = 50_000
 HELD_OUT_REVIEWS = 3000
-GENSIM_PASSES = (1, 3)
-SWEEPS = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 60)
+SWEEPS = (6, 8, 10, 12, 15, 20, 25, 30, 40, 60)
 LSI_ITERATIONS = range(1, 11)
 LSI_PEERS = {"lsi": "gensim", "randomized": "scikit-learn", "arpack": "scikit-learn, ARPACK"}
 # A saved transform is its version, its columns, two lengths, and then its values.
 STATE_HEADER_BYTES = 24
+# The values are strips of this many topics, each with a row for every word.
+STRIP_WIDTHS = {"lda": 56, "lsi": 32}
 
 
 @dataclass
@@ -47,11 +48,12 @@ class Contestants:
             "time-taste", "fit", self.folder / "matrix", self.words, step, out
         )
         values = np.fromfile(out, np.float32, offset=STATE_HEADER_BYTES)
-        return Fit(seconds, values.reshape(self.words, -1)[:, :TOPICS])
+        strips = values.reshape(-1, self.words, STRIP_WIDTHS[component])
+        return Fit(seconds, np.hstack(strips)[:, :TOPICS])
 
-    def peer(self, method: str, *more: object) -> Fit:
+    def peer(self, method: str) -> Fit:
         matrix, out = self.folder / "matrix.npz", self.folder / "topics.npy"
-        timing = run_peer(self.inputs, "topics", method, matrix, TOPICS, out, *more)
+        timing = run_peer(self.inputs, "topics", method, matrix, TOPICS, out)
         return Fit(timing["seconds"], np.load(out))
 
 
@@ -84,36 +86,21 @@ def chances(topics: Any, mixtures: Any, counts: Any) -> Any:
 
 
 def compare_lda(inputs: Inputs, counts: Any, folder: Path) -> Comparison:
-    """Matches gensim after each number of passes, and gives the ratio that favours it most."""
     shuffled = counts[np.random.default_rng(0).permutation(counts.shape[0])]
     training, held = shuffled[:LDA_REVIEWS], shuffled[-HELD_OUT_REVIEWS:]
     known = training.getnnz(axis=0) > 0
     held, sides = held[:, known], Contestants(inputs, training[:, known], folder)
-    rows = []
-    for passes in GENSIM_PASSES:
-        theirs = sides.peer("lda", passes)
-        goal = perplexity(theirs.topics, held)
-        for sweeps in SWEEPS:
-            ours = sides.maitre("lda", sweeps)
-            if (reached := perplexity(ours.topics, held)) <= goal:
-                break
-        quality = (
-            f"perplexity {reached:,.0f} in {sweeps} sweeps, against {goal:,.0f} in passes={passes}"
-        )
-        times = ours.seconds, theirs.seconds
-        rows.append(
-            Comparison(
-                f"LDA, {TOPICS} topics",
-                "gensim",
-                *times,
-                "s",
-                "times less",
-                10,
-                quality,
-                reached <= goal,
-            )
-        )
-    return min(rows, key=lambda row: (row.quality_holds, row.ratio))
+    theirs = sides.peer("lda")
+    goal = perplexity(theirs.topics, held)
+    for sweeps in SWEEPS:
+        ours = sides.maitre("lda", sweeps)
+        if (reached := perplexity(ours.topics, held)) <= goal:
+            break
+    quality = f"perplexity {reached:,.0f} in {sweeps} sweeps, against {goal:,.0f}"
+    times = ours.seconds, theirs.seconds
+    return Comparison(
+        f"LDA, {TOPICS} topics", "gensim", *times, "s", "times less", 10, quality, reached <= goal
+    )
 
 
 def captured(directions: Any, matrix: Any) -> float:

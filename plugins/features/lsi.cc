@@ -1,7 +1,6 @@
-#include <vector>
+#include <span>
 
 #include "maitre/plugin.h"
-#include "plugins/algebra/products.h"
 #include "plugins/algebra/svd.h"
 #include "plugins/features/features.h"
 
@@ -25,12 +24,12 @@ class Lsi : public sdk::Component {
       : topics_(settings.Integer("topics")), iterations_(settings.Integer("iterations")) {}
 
   void Fit(const sdk::Call& call) override {
-    directions_ = TopDirections(call, topics_, iterations_);
+    directions_ = InStrips(TopDirections(call, topics_, iterations_), topics_);
   }
 
   void Apply(const sdk::Call& call) const override {
     const std::span<float> out = call.WriteDense(call.blocks().front().rows, topics_);
-    AddProduct(call, call.blocks(), directions_.data(), topics_, out.data());
+    Project(call, call.blocks(), directions_, topics_, out.data());
   }
 
   void Transfer(sdk::State& state) override { state(directions_); }
@@ -38,7 +37,7 @@ class Lsi : public sdk::Component {
  private:
   int topics_;
   int iterations_;
-  std::vector<float> directions_;  // features x topics
+  Strips directions_;
 };
 
 }  // namespace

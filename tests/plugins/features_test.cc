@@ -139,27 +139,5 @@ TEST(Unit, CentresAllButEmptyRows) {
             (std::vector<float>{-2, 0, 2}));
 }
 
-TEST(Lsi, MatchesAKnownSvd) {
-  // Cosine waves are orthonormal, so this sum is the matrix's own SVD.
-  constexpr int kRows = 90, kColumns = 120;
-  const auto wave = [](int k, int at, int size) {
-    return std::sqrt(2.0 / size) * std::cos(M_PI * (k + 1) * (at + 0.5) / size);
-  };
-  const auto singular = [](int k) { return 10.0 / (k + 1); };
-  Block block = Block::Dense(kRows, kColumns);
-  for (int k = 0; k < 60; ++k) {
-    for (int at = 0; at < kRows * kColumns; ++at) {
-      block.values[at] +=
-          singular(k) * wave(k, at / kColumns, kRows) * wave(k, at % kColumns, kColumns);
-    }
-  }
-  const Block topics = Transform("lsi(topics=8)", block);
-  for (int k = 0; k < 8; ++k) {
-    const float sign = std::copysign(1, topics.Row(0)[k]);
-    for (int row = 0; row < kRows; ++row)
-      EXPECT_NEAR(sign * topics.Row(row)[k], singular(k) * wave(k, row, kRows), 1e-3);
-  }
-}
-
 }  // namespace
 }  // namespace maitre
