@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include <vector>
@@ -94,19 +96,26 @@ class EventModel {
   }
 
   void Score(Blocks blocks, size_t begin, size_t end, float* out) const {
-    SparseMatrix events;
-    for (size_t row = begin; row < end; ++row, out += intercepts_.size()) {
-      events.Clear();
-      AddEvents(blocks, row, events);
+    const size_t outputs = intercepts_.size();
+    Events events;
+    for (size_t row = begin; row < end; ++row, out += outputs) {
       std::ranges::copy(intercepts_, out);
-      AddRowProduct(events.Row(0), weights_.data(), {out, intercepts_.size()});
+      for (uint32_t first = 0; const MaitreBlock& block : blocks) {
+        const sdk::BlockRow entries = sdk::RowOf(block, row);
+        if (!bernoulli_ && !AnyNegative(entries)) {
+          AddRowProduct(entries, weights_.data() + first * outputs, {out, outputs});
+        } else {
+          AddRowProduct(EventsOf(entries, first, events), weights_.data(), {out, outputs});
+        }
+        first += block.columns;
+      }
     }
   }
 
   void Transfer(sdk::State& state) { state(bernoulli_, negatives_, weights_, intercepts_); }
 
  private:
-  static constexpr uint32_t kNone = 0;
+  static constexpr uint32_t kNone = UINT32_MAX;
 
   void NumberEvents(Blocks blocks) {
     event_count_ = sdk::ColumnsOf(blocks);
@@ -119,18 +128,47 @@ class EventModel {
     }
   }
 
-  void AddEvents(Blocks blocks, size_t row, SparseMatrix& events) const {
-    sdk::ForEntries(blocks, row, [&](uint32_t column, float value) {
-      if (value > 0) events.Add(column, bernoulli_ ? 1 : value);
-      if (value < 0 && negatives_[column] != kNone) events.Add(negatives_[column], -value);
-    });
-    events.EndRow();
+  static bool AnyNegative(const sdk::BlockRow& entries) {
+    uint32_t bits = 0;
+    for (size_t i = 0; i < entries.size; ++i) bits |= std::bit_cast<uint32_t>(entries.values[i]);
+    return bits >> 31 != 0;
+  }
+
+  struct Events {
+    std::vector<uint32_t> numbers;
+    std::vector<float> counts;
+  };
+
+  // Of one row of the block that starts at column `first`. The result points into `events`.
+  sdk::BlockRow EventsOf(const sdk::BlockRow& entries, uint32_t first, Events& events) const {
+    events.numbers.resize(std::max(events.numbers.size(), entries.size));
+    events.counts.resize(events.numbers.size());
+    size_t size = 0;
+    for (size_t i = 0; i < entries.size; ++i) {
+      const uint32_t column = first + entries.column(i);
+      const float value = entries.values[i];
+      // Signs come at random, so a branch on them would often be mispredicted.
+      const std::array<uint32_t, 2> by_sign = {column, negatives_[column]};
+      events.numbers[size] = by_sign[value < 0];
+      events.counts[size] = bernoulli_ ? 1 : std::abs(value);
+      size += static_cast<size_t>(value != 0) & static_cast<size_t>(events.numbers[size] != kNone);
+    }
+    return {events.numbers.data(), events.counts.data(), size};
   }
 
   SparseMatrix EventsIn(Blocks blocks) const {
-    SparseMatrix events = {.columns = static_cast<uint32_t>(event_count_)};
-    for (size_t row = 0; row < blocks.front().rows; ++row) AddEvents(blocks, row, events);
-    return events;
+    SparseMatrix all = {.columns = static_cast<uint32_t>(event_count_)};
+    Events events;
+    for (size_t row = 0; row < blocks.front().rows; ++row) {
+      for (uint32_t first = 0; const MaitreBlock& block : blocks) {
+        const sdk::BlockRow found = EventsOf(sdk::RowOf(block, row), first, events);
+        all.indices.insert(all.indices.end(), found.indices, found.indices + found.size);
+        all.values.insert(all.values.end(), found.values, found.values + found.size);
+        first += block.columns;
+      }
+      all.EndRow();
+    }
+    return all;
   }
 
   // The count of all events in each group.

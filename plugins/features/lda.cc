@@ -11,16 +11,39 @@
 namespace maitre::plugins {
 namespace {
 
-// For each word of a row: its count, over its chance under a mixture of the topics.
-MAITRE_VECTORISED void Surprises(const sdk::BlockRow& counts, const float* chances,
-                                 std::span<const float> mixture, float* out) {
-  for (size_t i = 0; i < counts.size; ++i) {
-    const float* of_word = chances + counts.column(i) * mixture.size();
-    Lanes sums = {};
-    for (size_t at = 0; at < mixture.size(); at += kLanes) {
-      sums += LanesAt(of_word + at) * LanesAt(&mixture[at]);
+// Words go through a step this many at a time, which saves most reads of the mixture and gains.
+constexpr size_t kTogether = 4;
+
+struct Word {
+  const float* chances;  // In each topic.
+  float count;
+};
+
+// Each step shares out every word among the topics, by the chances that the sampler would draw
+// from. `mixture` starts as ones, and ends as the row's count of each topic with its prior.
+MAITRE_VECTORISED void FoldIn(std::span<const Word> words, int steps, float alpha,
+                              std::span<float> mixture, float* gains) {
+  for (int step = 0; step < steps; ++step) {
+    for (size_t first = 0; first < words.size(); first += kTogether) {
+      Word some[kTogether];
+      std::copy_n(&words[first], kTogether, some);
+      Lanes sums[kTogether] = {};
+      for (size_t at = 0; at < mixture.size(); at += kLanes) {
+        for (size_t i = 0; i < kTogether; ++i)
+          sums[i] += LanesAt(some[i].chances + at) * LanesAt(&mixture[at]);
+      }
+      for (size_t i = 0; i < kTogether; ++i) some[i].count /= SumOf(sums[i]);
+      for (size_t at = 0; at < mixture.size(); at += kLanes) {
+        Lanes gain = some[0].count * LanesAt(some[0].chances + at);
+        for (size_t i = 1; i < kTogether; ++i)
+          gain += some[i].count * LanesAt(some[i].chances + at);
+        LanesAt(gains + at) += gain;
+      }
     }
-    out[i] = std::max(counts.values[i], 0.0F) / SumOf(sums);
+    for (size_t at = 0; at < mixture.size(); at += kLanes) {
+      LanesAt(&mixture[at]) = LanesAt(&mixture[at]) * LanesAt(gains + at) + alpha;
+      LanesAt(gains + at) = Lanes{};
+    }
   }
 }
 
@@ -49,8 +72,6 @@ class Lda : public sdk::Component {
 
   void Fit(const sdk::Call& call) override { chances_ = SampleTopics(call, settings_); }
 
-  // A row is folded in with no sampling: each step shares out every word among the topics, by the
-  // chances that the sampler would draw from.
   void Apply(const sdk::Call& call) const override {
     const MaitreBlock& block = call.blocks().front();
     const size_t topics = settings_.topics;
@@ -58,21 +79,17 @@ class Lda : public sdk::Component {
     call.ForRanges(block.rows, [&](size_t begin, size_t end) {
       std::vector<float> mixture(Padded(topics));
       std::vector<float> gains(mixture.size());
-      std::vector<float> surprises;
+      std::vector<Word> words;
       for (size_t row = begin; row < end; ++row) {
         const sdk::BlockRow counts = sdk::RowOf(block, row);
-        surprises.resize(counts.size);
+        words.assign((counts.size + kTogether - 1) / kTogether * kTogether, {chances_.data(), 0});
+        for (size_t i = 0; i < counts.size; ++i)
+          words[i] = {&chances_[counts.column(i) * mixture.size()],
+                      std::max(counts.values[i], 0.0F)};
         std::ranges::fill(mixture, 1);
-        for (int step = 0; step < steps_; ++step) {
-          Surprises(counts, chances_.data(), mixture, surprises.data());
-          std::ranges::fill(gains, 0);
-          AddRowProduct({counts.indices, surprises.data(), counts.size}, chances_.data(), gains);
-          for (size_t at = 0; at < mixture.size(); at += kLanes) {
-            LanesAt(&mixture[at]) = LanesAt(&mixture[at]) * LanesAt(&gains[at]) + settings_.alpha;
-          }
-        }
+        FoldIn(words, steps_, settings_.alpha, mixture, gains.data());
         const float total = Sum({mixture.data(), topics});
-        for (size_t i = 0; i < topics; ++i) out[row * topics + i] = mixture[i] / total;
+        AddMultiple(1 / total, mixture.data(), out.subspan(row * topics, topics));
       }
     });
   }

@@ -1,3 +1,3 @@
 maitre_test(plugins_test SOURCES classifiers_test.cc features_test.cc paper_classifiers_test.cc
-            paper_features_test.cc scorers_test.cc
+            paper_features_test.cc scorers_test.cc taste_kernels_test.cc
             DEPS engine_fixtures)
