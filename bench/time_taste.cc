@@ -53,7 +53,8 @@ absl::Status TimeGrid(const Snapshot& snapshot, VotingRules rules, Words words) 
   v1::Evaluation evaluation;
   grid.Tabulate(rules.threshold, 0, {evaluation});
   for (const v1::Measurement& each : evaluation.measurements()) {
-    if (each.metric() == "auc" && std::ranges::count(rules.names, each.candidate()) > 0)
+    if (each.metric() == "auc" && each.slice() == "grid of " &&
+        std::ranges::count(rules.names, each.candidate()) > 0)
       std::cout << " " << each.value();
   }
   std::cout << "\n";
@@ -77,7 +78,7 @@ absl::Status TimeVotes(const Snapshot& snapshot, const VotingRules& rules, Words
   for (const Pipeline& pipeline : rules.pipelines) {
     if (pipeline.learner->component->name != absl::string_view("linear_svm")) continue;
     const Stopwatch stopwatch;
-    const ReviewPool pool(snapshot, unread);
+    const ReviewPool pool(snapshot, unread, {user});
     ASSIGN_OR_RETURN(const auto shares, pool.Shares(user, {&pipeline, 1}, candidates, 0));
     std::cout << stopwatch.Seconds() << " " << absl::StrJoin(shares.front(), " ") << "\n";
   }

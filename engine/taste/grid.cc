@@ -27,14 +27,17 @@ std::vector<size_t> Shortlist(absl::Span<const size_t> choices, size_t pipelines
 
 absl::StatusOr<Grid> Grid::Run(VotingRules rules, const Snapshot& snapshot, const TestSplit& split,
                                const Job& job) {
-  const ReviewPool pool(snapshot, split.hidden);
-  const std::vector<absl::string_view> ids = pool.Voters(rules);
+  std::vector<absl::string_view> ids = ChooseVoters(snapshot, split.hidden, rules);
   const absl::flat_hash_set<absl::string_view> voters(ids.begin(), ids.end());
   Grid grid;
+  std::vector<uint32_t> candidates;
+  ids.clear();
   for (size_t i = 0; i < split.users.size(); ++i) {
     if (!voters.contains(split.users[i].id)) continue;
     grid.places_.push_back(i);
     grid.users_.push_back(split.users[i]);
+    ids.push_back(split.users[i].id);
+    for (const MaitreRating& rating : split.users[i].held) candidates.push_back(rating.restaurant);
   }
   const size_t count = grid.users_.size();
   if (count == 0) {
@@ -42,6 +45,7 @@ absl::StatusOr<Grid> Grid::Run(VotingRules rules, const Snapshot& snapshot, cons
         "no test user gets a classifier of their own; lower the setting \"min_reviews\", or raise "
         "\"users\"");
   }
+  const ReviewPool pool(snapshot, split.hidden, ids, candidates);
   grid.validation_.resize(count);
   grid.test_.resize(count);
   RETURN_IF_ERROR(TryParallelFor(count, [&](size_t i) -> absl::Status {

@@ -23,9 +23,7 @@ absl::StatusOr<VoteTable> VoteTable::Fit(const Recipe& recipe, const Snapshot& s
   VoteTable table;
   if (!IsPerUser(recipe)) return table;
   ASSIGN_OR_RETURN(const VotingRules rules, VotingRules::Of(recipe));
-  job.Begin("tokenising", 0, 0.05);
-  const ReviewPool pool(snapshot, {});
-  const std::vector<absl::string_view> ids = pool.Voters(rules);
+  const std::vector<absl::string_view> ids = ChooseVoters(snapshot, {}, rules);
   std::vector<uint32_t> restaurants(RestaurantsIn(snapshot).size());
   std::iota(restaurants.begin(), restaurants.end(), 0);
   if (ids.empty()) {
@@ -39,6 +37,8 @@ absl::StatusOr<VoteTable> VoteTable::Fit(const Recipe& recipe, const Snapshot& s
                      kMostShares / restaurants.size()));
   }
 
+  job.Begin("tokenising", 0, 0.05);
+  const ReviewPool pool(snapshot, {}, ids);
   std::vector<Poll> polls(ids.size());
   job.Begin("validating each user's pipelines", 0.05, 0.15);
   RETURN_IF_ERROR(TryParallelFor(ids.size(), [&](size_t i) -> absl::Status {

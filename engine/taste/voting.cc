@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_join.h"
 #include "engine/evaluation/split.h"
 #include "engine/pipeline/features.h"
@@ -11,13 +12,14 @@
 #include "engine/records/status.h"
 #include "maitre/component.h"
 #include "maitre/hash.h"
+#include "maitre/views.h"
 
 namespace maitre {
 namespace {
 
 constexpr uint32_t kValidateOneIn = 4;
 // Reviews are classed about this many at a time, which bounds the memory that features take.
-constexpr size_t kBatchReviews = 16384;
+constexpr size_t kBatchReviews = 8192;
 
 std::string ShortName(const Pipeline& pipeline) {
   const auto last_step = [](std::string* out, const std::vector<Step>& branch) {
@@ -25,6 +27,32 @@ std::string ShortName(const Pipeline& pipeline) {
   };
   return absl::StrCat(absl::StrJoin(pipeline.branches, "+", last_step), " | ",
                       pipeline.learner->component->name);
+}
+
+bool IsForValidation(const Review& review) {
+  const std::string key = absl::StrCat(review.user_id, "|", review.business_id);
+  return Draw(key, Lot::kTuningFold) % kValidateOneIn == 0;
+}
+
+// `hidden`, with what neither the voters, their validation nor the candidates need.
+std::vector<bool> Unneeded(const Snapshot& snapshot, std::vector<bool> hidden,
+                           absl::Span<const absl::string_view> voters, Candidates candidates) {
+  if (!candidates) return hidden;
+  hidden.resize(snapshot.reviews().size());
+  const absl::flat_hash_set<absl::string_view> ids(voters.begin(), voters.end());
+  const absl::flat_hash_set<uint32_t> asked(candidates->begin(), candidates->end());
+  for (uint32_t number = 0; const uint32_t restaurant : RestaurantsIn(snapshot)) {
+    if (asked.contains(number++)) continue;
+    const absl::Span<const Review> reviews = snapshot.ReviewsOf(restaurant);
+    if (absl::c_any_of(reviews, [&](const Review& review) {
+          return ids.contains(review.user_id) && IsForValidation(review);
+        }))
+      continue;
+    for (const Review& review : reviews) {
+      if (!ids.contains(review.user_id)) hidden[&review - snapshot.reviews().data()] = true;
+    }
+  }
+  return hidden;
 }
 
 // One person's classifiers, which share their features.
@@ -161,24 +189,19 @@ std::vector<Calibration> CalibrateShares(absl::Span<const Poll> polls, size_t pi
   return curves;
 }
 
-ReviewPool::ReviewPool(const Snapshot& snapshot, const std::vector<bool>& hidden)
-    : corpus_(snapshot, RestaurantsIn(snapshot), hidden) {
-  // The corpus has some of the snapshot's reviews, in the same order.
-  const MaitreCorpus& corpus = corpus_.view();
-  for (const Review& review : snapshot.reviews()) {
-    const size_t next = reviews_.size();
-    if (next == corpus.review_count) break;
-    if (review.text.empty() || review.text.data() != corpus.reviews[next].text.data) continue;
-    if (review.stars && !review.user_id.empty()) rated_by_[review.user_id].push_back(next);
-    reviews_.push_back(&review);
+std::vector<absl::string_view> ChooseVoters(const Snapshot& snapshot,
+                                            const std::vector<bool>& hidden,
+                                            const VotingRules& rules) {
+  absl::flat_hash_map<absl::string_view, uint32_t> counts;
+  for (const uint32_t restaurant : RestaurantsIn(snapshot)) {
+    for (const Review& review : snapshot.ReviewsOf(restaurant)) {
+      if (!hidden.empty() && hidden[&review - snapshot.reviews().data()]) continue;
+      if (review.stars && !review.text.empty() && !review.user_id.empty()) ++counts[review.user_id];
+    }
   }
-}
-
-std::vector<absl::string_view> ReviewPool::Voters(const VotingRules& rules) const {
   std::vector<Histories::User> users;
-  for (const auto& [id, reviews] : rated_by_) {
-    if (reviews.size() >= rules.min_reviews)
-      users.push_back({.id = id, .review_count = static_cast<uint32_t>(reviews.size())});
+  for (const auto& [id, count] : counts) {
+    if (count >= rules.min_reviews) users.push_back({.id = id, .review_count = count});
   }
   KeepHeaviest(users, rules.users);
   std::vector<absl::string_view> ids;
@@ -186,10 +209,28 @@ std::vector<absl::string_view> ReviewPool::Voters(const VotingRules& rules) cons
   return ids;
 }
 
+ReviewPool::ReviewPool(const Snapshot& snapshot, const std::vector<bool>& hidden,
+                       absl::Span<const absl::string_view> voters, Candidates candidates)
+    : corpus_(snapshot, RestaurantsIn(snapshot), Unneeded(snapshot, hidden, voters, candidates)) {
+  for (const absl::string_view voter : voters) written_by_.try_emplace(voter);
+  // The corpus has some of the snapshot's reviews, in the same order.
+  const MaitreCorpus& corpus = corpus_.view();
+  for (const Review& review : snapshot.reviews()) {
+    const size_t next = reviews_.size();
+    if (next == corpus.review_count) break;
+    if (review.text.empty() || review.text.data() != corpus.reviews[next].text.data) continue;
+    const auto voter = written_by_.find(review.user_id);
+    if (voter != written_by_.end()) voter->second.push_back(next);
+    reviews_.push_back(&review);
+  }
+}
+
 absl::StatusOr<std::vector<std::vector<float>>> ReviewPool::Shares(
     absl::string_view voter, absl::Span<const Pipeline> pipelines,
     absl::Span<const uint32_t> restaurants, uint64_t seed) const {
-  return Count(voter, rated_by_.at(voter), pipelines, restaurants, seed);
+  std::vector<uint32_t> lessons = written_by_.at(voter);
+  std::erase_if(lessons, [&](uint32_t position) { return !reviews_[position]->stars; });
+  return Count(voter, lessons, pipelines, restaurants, seed);
 }
 
 absl::StatusOr<Poll> ReviewPool::Validate(absl::string_view voter,
@@ -198,9 +239,9 @@ absl::StatusOr<Poll> ReviewPool::Validate(absl::string_view voter,
   Poll poll;
   std::vector<uint32_t> lessons;
   std::vector<uint32_t> restaurants;
-  for (const uint32_t position : rated_by_.at(voter)) {
-    const std::string key = absl::StrCat(voter, "|", reviews_[position]->business_id);
-    if (Draw(key, Lot::kTuningFold) % kValidateOneIn != 0) {
+  for (const uint32_t position : written_by_.at(voter)) {
+    if (!reviews_[position]->stars) continue;
+    if (!IsForValidation(*reviews_[position])) {
       lessons.push_back(position);
       continue;
     }
@@ -219,14 +260,14 @@ absl::StatusOr<std::vector<std::vector<float>>> ReviewPool::Count(
   OwnClassifiers classifiers(corpus_.view(), pipelines,
                              sdk::Combine(seed, sdk::Hash({voter.data(), voter.size()})));
   RETURN_IF_ERROR(classifiers.Fit(lessons));
+  const std::vector<uint32_t>& own = written_by_.at(voter);
   std::vector<std::vector<float>> shares(pipelines.size());
   for (size_t next = 0; next < restaurants.size();) {
     std::vector<uint32_t> batch;
     std::vector<size_t> ends;  // Of each restaurant's reviews in the batch.
     while (next < restaurants.size() && batch.size() < kBatchReviews) {
       const MaitreRow& row = corpus_.rows()[restaurants[next++]];
-      std::copy_if(row.reviews, row.reviews + row.review_count, std::back_inserter(batch),
-                   [&](uint32_t review) { return reviews_[review]->user_id != voter; });
+      std::ranges::set_difference(sdk::ReviewsOf(row), own, std::back_inserter(batch));
       ends.push_back(batch.size());
     }
     ASSIGN_OR_RETURN(const auto verdicts, classifiers.Judge(batch));

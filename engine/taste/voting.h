@@ -12,6 +12,7 @@
 #include "engine/pipeline/job.h"
 #include "engine/pipeline/recipe.h"
 #include "engine/taste/histories.h"
+#include "engine/taste/scorers.h"
 #include "engine/text/corpus.h"
 
 namespace maitre {
@@ -48,15 +49,19 @@ struct Poll {
 // For each pipeline, the curve from its shares to the chance of a like, over all the polls.
 std::vector<Calibration> CalibrateShares(absl::Span<const Poll> polls, size_t pipelines);
 
-// The reviews with text, tokenised once for all users. Restaurants go by their position in
+// The people who get a classifier, heaviest first. Reviews marked in `hidden` do not count.
+std::vector<absl::string_view> ChooseVoters(const Snapshot& snapshot,
+                                            const std::vector<bool>& hidden,
+                                            const VotingRules& rules);
+
+// The reviews with text, tokenised once for all voters. Restaurants go by their position in
 // RestaurantsIn(snapshot). It points into the snapshot, and its methods are thread-safe.
 class ReviewPool {
  public:
-  // Reviews marked in `hidden` are left out.
-  ReviewPool(const Snapshot& snapshot, const std::vector<bool>& hidden);
-
-  // The people who get a classifier, heaviest first.
-  std::vector<absl::string_view> Voters(const VotingRules& rules) const;
+  // Reviews marked in `hidden` are left out. If there are `candidates`, Shares can be asked of no
+  // other restaurants, which saves tokenising those that nothing needs.
+  ReviewPool(const Snapshot& snapshot, const std::vector<bool>& hidden,
+             absl::Span<const absl::string_view> voters, Candidates candidates = {});
 
   // Fits the pipelines on a voter's reviews, and gives each one's shares for these restaurants.
   absl::StatusOr<std::vector<std::vector<float>>> Shares(absl::string_view voter,
@@ -78,8 +83,8 @@ class ReviewPool {
 
   Corpus corpus_;
   std::vector<const Review*> reviews_;  // Along the corpus's.
-  // Each person's reviews that have stars, as positions in the corpus.
-  absl::flat_hash_map<absl::string_view, std::vector<uint32_t>> rated_by_;
+  // Each voter's reviews, as positions in the corpus, in order.
+  absl::flat_hash_map<absl::string_view, std::vector<uint32_t>> written_by_;
 };
 
 }  // namespace maitre

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/learning.h"
+#include "engine/presets.h"
 #include "engine/taste/recommender.h"
 #include "engine/taste/voting.h"
 #include "tests/engine/fixtures.h"
@@ -134,6 +135,21 @@ TEST(PerUser, UsesTheWordLists) {
   EXPECT_THAT(list_of("absent", "unsaid"), Not(ElementsAre("hot10", "hot7")));
   const TrainedModel other = Ok(Trained("sentiment | similar", {{"positive_words", "spicy"}}));
   EXPECT_THAT(other.description.recipe().DebugString(), HasSubstr("positive=spicy"));
+}
+
+TEST(PerUser, APoolForSomeCandidatesVotesAsTheWholeDoes) {
+  v1::Candidate candidate;
+  candidate.set_pipeline(kWords);
+  const VotingRules rules = Ok(VotingRules::Of(Ok(RecipeOf(Plugins(), v1::TASTE, candidate))));
+  const std::vector<absl::string_view> voters = ChooseVoters(Sample(), {}, rules);
+  const absl::string_view voter = voters.front();
+  const std::vector<uint32_t> candidates = {0, 7, 3};
+  const ReviewPool whole(Sample(), {}, voters);
+  const ReviewPool part(Sample(), {}, {voter}, candidates);
+  EXPECT_EQ(Ok(part.Shares(voter, rules.pipelines, candidates, 0)),
+            Ok(whole.Shares(voter, rules.pipelines, candidates, 0)));
+  EXPECT_EQ(Ok(part.Validate(voter, rules.pipelines, 0)).shares,
+            Ok(whole.Validate(voter, rules.pipelines, 0)).shares);
 }
 
 TEST(PerUser, ChoosesTheMostPreciseAndThenTheBoldest) {
