@@ -39,7 +39,8 @@ Histories Histories::Of(const Snapshot& snapshot, absl::Span<const uint32_t> cat
     const Review* review;
   };
   Histories histories;
-  std::vector<Visit> visits;
+  std::vector<Visit> by_restaurant;
+  by_restaurant.reserve(snapshot.reviews().size());
   absl::flat_hash_map<absl::string_view, uint32_t> numbers;
   for (uint32_t restaurant = 0; restaurant < catalogue.size(); ++restaurant) {
     for (const Review& review : snapshot.ReviewsOf(catalogue[restaurant])) {
@@ -48,10 +49,16 @@ Histories Histories::Of(const Snapshot& snapshot, absl::Span<const uint32_t> cat
       if (!review.user_id.empty()) user = numbers.try_emplace(review.user_id, user).first->second;
       if (user == histories.users.size()) histories.users.push_back({.id = review.user_id});
       ++histories.users[user].review_count;
-      visits.push_back({user, restaurant, &review});
+      by_restaurant.push_back({user, restaurant, &review});
     }
   }
-  std::ranges::stable_sort(visits, {}, &Visit::user);
+  std::vector<uint32_t> next = {0};
+  for (const User& user : histories.users) next.push_back(next.back() + user.review_count);
+  std::vector<Visit> visits(by_restaurant.size());
+  for (const Visit& visit : by_restaurant) visits[next[visit.user]++] = visit;
+  by_restaurant = std::vector<Visit>();
+  histories.ratings.reserve(visits.size());
+  histories.reviews.reserve(visits.size());
 
   for (auto first = visits.begin(), last = first; first != visits.end(); first = last) {
     last = std::find_if(first, visits.end(), [&](const Visit& visit) {

@@ -1,7 +1,7 @@
 #include "engine/taste/rehearsal.h"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 #include "engine/parallel.h"
 #include "engine/records/status.h"
@@ -22,82 +22,117 @@ constexpr size_t kFewestTargets = 1000;
 constexpr size_t kMaxTargetsPerUser = 50;
 constexpr size_t kDrawsPerLike = 24;
 
-// Adds a row for each candidate.
-void AppendRows(const Signals& signals, size_t candidates, Block& table) {
-  const std::vector<MaitreBlock> columns = signals.Columns();
-  table.columns = columns.size();
-  table.rows += candidates;
-  for (size_t i = 0; i < candidates; ++i) {
-    for (const MaitreBlock& column : columns) table.values.push_back(column.values[i]);
-  }
+absl::Status UnsteadySignals() {
+  return absl::InternalError("a scorer's number of signals changed from one call to another");
 }
 
-// One fold: scorers that have not seen its targets, and the rows that they give.
+// The ratings less some targets, and what to ask of scorers that have seen only those.
 class Fold {
  public:
-  Fold(const Histories& histories, const Catalogue& catalogue, const Scorers& like,
-       const Scorers& rank, bool draw)
-      : histories_(histories),
-        catalogue_(catalogue),
-        like_(like.Unfitted()),
-        rank_(rank.Unfitted()),
-        draw_(draw) {}
+  Fold() = default;
+  // With `draw`, a liked target competes with some of the catalogue's restaurants.
+  Fold(const Histories& histories, absl::Span<const uint32_t> targets, uint32_t restaurant_count,
+       bool draw, uint64_t seed) {
+    const MaitreRating* const all = histories.ratings.data();
+    rest_.reserve(histories.ratings.size() - targets.size());
+    size_t copied = 0;
+    for (const uint32_t target : targets) {
+      rest_.insert(rest_.end(), all + std::exchange(copied, target + 1), all + target);
+    }
+    rest_.insert(rest_.end(), all + copied, all + histories.ratings.size());
 
-  absl::StatusOr<Rehearsal> Run(absl::Span<const uint32_t> targets, const Job& job) {
-    held_.resize(histories_.ratings.size());
-    for (const uint32_t target : targets) held_[target] = true;
-    std::vector<MaitreRating> rest;
-    for (size_t i = 0; i < held_.size(); ++i) {
-      if (!held_[i]) rest.push_back(histories_.ratings[i]);
+    for (size_t first = 0, last = 0; first < targets.size(); first = last) {
+      const uint32_t user = all[targets[first]].user;
+      while (last < targets.size() && all[targets[last]].user == user) ++last;
+      const absl::Span<const MaitreRating> rated = histories.RatingsOf(user);
+      const size_t first_row = candidates_.size();
+      for (const uint32_t target : targets.subspan(first, last - first)) {
+        const uint32_t group = candidates_.size();
+        AddRow(all[target].restaurant, Likes(all[target]), group);
+        for (size_t i = 0; draw && Likes(all[target]) && i < kDrawsPerLike; ++i) {
+          const uint32_t drawn = sdk::Combine(sdk::Combine(seed, target), i) % restaurant_count;
+          if (!std::ranges::binary_search(rated, drawn, {}, &MaitreRating::restaurant))
+            AddRow(drawn, false, group);
+        }
+      }
+      const Query& query = queries_.emplace_back(Query{histories.users[user].first - first,
+                                                       rated.size() - (last - first), first_row,
+                                                       candidates_.size() - first_row});
+      tiers_.resize(candidates_.size(), TierOf(query.rating_count));
     }
-    RETURN_IF_ERROR(like_.Fit(rest, catalogue_, job));
-    RETURN_IF_ERROR(rank_.Fit(rest, catalogue_, job));
-    for (size_t i = 0; i < targets.size(); ++i) {
-      const uint32_t user = histories_.ratings[targets[i]].user;
-      if (i > 0 && user == histories_.ratings[targets[i - 1]].user) continue;
-      RETURN_IF_ERROR(AddUser(user, sdk::Combine(job.seed, user)));
+  }
+
+  size_t rows() const { return candidates_.size(); }
+
+  void AppendLabels(Rehearsal& all) const {
+    for (const uint32_t group : groups_) all.liked.groups.push_back(all.tiers.size() + group);
+    all.tiers.insert(all.tiers.end(), tiers_.begin(), tiers_.end());
+    all.liked.values.values.insert(all.liked.values.values.end(), liked_.begin(), liked_.end());
+  }
+
+  // Fits a single scorer, and gives rows x signals.
+  absl::StatusOr<Block> Try(Scorers scorer, const Catalogue& catalogue, const Job& job) const {
+    RETURN_IF_ERROR(scorer.Fit(rest_, catalogue, job));
+    Block table;
+    for (const Query& query : queries_) {
+      ASSIGN_OR_RETURN(
+          const Signals signals,
+          scorer.Score(absl::MakeSpan(rest_).subspan(query.first_rating, query.rating_count),
+                       catalogue,
+                       absl::MakeSpan(candidates_).subspan(query.first_row, query.row_count)));
+      const Block& block = signals.blocks.front();
+      if (table.rows == 0) table = Block::Dense(rows(), block.rows);
+      if (table.columns != block.rows) return UnsteadySignals();
+      for (size_t signal = 0; signal < block.rows; ++signal) {
+        for (size_t i = 0; i < query.row_count; ++i)
+          table.Row(query.first_row + i)[signal] = block.Row(signal)[i];
+      }
     }
-    return std::move(rows_);
+    return table;
   }
 
  private:
-  absl::Status AddUser(uint32_t user, uint64_t seed) {
-    const absl::Span<const MaitreRating> all = histories_.RatingsOf(user);
-    std::vector<MaitreRating> history;
-    std::vector<MaitreRating> targets;
-    for (const MaitreRating& rating : all)
-      (held_[&rating - histories_.ratings.data()] ? targets : history).push_back(rating);
-    std::vector<uint32_t> candidates;
-    for (const MaitreRating& target : targets) {
-      const uint32_t group = rows_.tiers.size();
-      const auto add = [&](uint32_t restaurant, bool liked) {
-        candidates.push_back(restaurant);
-        rows_.liked.values.values.push_back(liked);
-        rows_.liked.groups.push_back(group);
-        rows_.tiers.push_back(TierOf(history.size()));
-      };
-      add(target.restaurant, Likes(target));
-      for (size_t i = 0; draw_ && Likes(target) && i < kDrawsPerLike; ++i) {
-        const uint32_t drawn = sdk::Combine(sdk::Combine(seed, group), i) % catalogue_.size;
-        if (!std::ranges::binary_search(all, drawn, {}, &MaitreRating::restaurant))
-          add(drawn, false);
-      }
-    }
-    ASSIGN_OR_RETURN(const Signals like, like_.Score(history, catalogue_, candidates));
-    ASSIGN_OR_RETURN(const Signals rank, rank_.Score(history, catalogue_, candidates));
-    AppendRows(like, candidates.size(), rows_.like_signals);
-    AppendRows(rank, candidates.size(), rows_.rank_signals);
-    return absl::OkStatus();
+  // One user's history in rest_, and their rows.
+  struct Query {
+    size_t first_rating;
+    size_t rating_count;
+    size_t first_row;
+    size_t row_count;
+  };
+
+  void AddRow(uint32_t restaurant, bool liked, uint32_t group) {
+    candidates_.push_back(restaurant);
+    liked_.push_back(liked);
+    groups_.push_back(group);
   }
 
-  const Histories& histories_;
-  const Catalogue& catalogue_;
-  Scorers like_;
-  Scorers rank_;
-  bool draw_;
-  std::vector<bool> held_;
-  Rehearsal rows_;
+  std::vector<MaitreRating> rest_;
+  std::vector<Query> queries_;
+  // These four run along the rows.
+  std::vector<uint32_t> candidates_;
+  std::vector<float> liked_;
+  std::vector<uint32_t> groups_;
+  std::vector<uint8_t> tiers_;
 };
+
+// One table from those of each scorer in each fold: scorers side by side, and folds in turn.
+absl::StatusOr<Block> Join(absl::Span<const Block> parts, size_t folds, size_t rows) {
+  size_t columns = 0;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (parts[i].columns != parts[i - i % folds].columns) return UnsteadySignals();
+    if (i % folds == 0) columns += parts[i].columns;
+  }
+  Block table = {.rows = static_cast<uint32_t>(rows), .columns = static_cast<uint32_t>(columns)};
+  table.values.reserve(rows * columns);
+  for (size_t fold = 0; fold < folds && !parts.empty(); ++fold) {
+    for (size_t row = 0; row < parts[fold].rows; ++row) {
+      for (size_t i = fold; i < parts.size(); i += folds) {
+        for (const float value : parts[i].Row(row)) table.values.push_back(value);
+      }
+    }
+  }
+  return table;
+}
 
 }  // namespace
 
@@ -107,17 +142,24 @@ size_t TierOf(size_t rating_count) {
 
 std::vector<uint32_t> ChooseTargets(const Histories& histories) {
   // In the top tier the heaviest users come first. In the others the order is by chance.
-  std::vector<uint32_t> users(histories.users.size());
-  std::iota(users.begin(), users.end(), 0);
-  std::ranges::sort(users, std::greater(), [&](uint32_t user) {
-    const size_t count = histories.users[user].rating_count;
-    return std::pair(count > kTierStarts.back() ? count : 0, sdk::Combine(0, user));
-  });
+  struct Turn {
+    uint32_t weight;
+    uint32_t lot;
+    uint32_t user;
+    auto operator<=>(const Turn&) const = default;
+  };
+  std::vector<Turn> turns;
+  for (uint32_t user = 0; user < histories.users.size(); ++user) {
+    const uint32_t count = histories.users[user].rating_count;
+    turns.push_back({count > kTierStarts.back() ? count : 0,
+                     static_cast<uint32_t>(sdk::Combine(0, user) >> 32), user});
+  }
+  std::ranges::sort(turns, std::greater());
 
   std::array<size_t, kTierStarts.size()> taken = {};
   std::vector<uint32_t> targets;
-  for (const uint32_t number : users) {
-    const Histories::User& user = histories.users[number];
+  for (const Turn& turn : turns) {
+    const Histories::User& user = histories.users[turn.user];
     if (user.rating_count == 0) continue;
     const size_t tier = TierOf(user.rating_count - 1);
     if (taken[tier] >= std::clamp(histories.ratings.size() / kTargetOneIn[tier], kAlwaysAllowed,
@@ -142,27 +184,35 @@ absl::StatusOr<Rehearsal> Rehearsal::Run(const Histories& histories,
   std::vector<std::vector<uint32_t>> held(kFolds);
   for (const uint32_t target : targets)
     held[sdk::Combine(job.seed, target) % kFolds].push_back(target);
-  std::vector<Rehearsal> folds(kFolds);
-  RETURN_IF_ERROR(TryParallelFor(kFolds, [&](size_t i) -> absl::Status {
-    ASSIGN_OR_RETURN(
-        folds[i], Fold(histories, catalogue, like, rank, draw).Run(held[i], job.Item(i, kFolds)));
+  std::erase_if(held, [](const std::vector<uint32_t>& fold) { return fold.empty(); });
+  std::vector<Fold> folds(held.size());
+  ParallelFor(folds.size(), [&](size_t i) {
+    folds[i] = Fold(histories, held[i], catalogue.size, draw, job.seed);
+  });
+
+  // A scorer answers all of a fold's users while it is in the cache, and is then freed.
+  std::vector<Block> parts((like.size() + rank.size()) * folds.size());
+  RETURN_IF_ERROR(TryParallelFor(parts.size(), [&](size_t i) -> absl::Status {
+    const size_t scorer = i / folds.size();
+    ASSIGN_OR_RETURN(parts[i], folds[i % folds.size()].Try(
+                                   scorer < like.size() ? like.Unfitted(scorer)
+                                                        : rank.Unfitted(scorer - like.size()),
+                                   catalogue, job.Item(i, parts.size())));
     return absl::OkStatus();
   }));
 
   Rehearsal all;
-  for (const Rehearsal& fold : folds) {
-    if (fold.tiers.empty()) continue;
-    for (const uint32_t group : fold.liked.groups)
-      all.liked.groups.push_back(all.tiers.size() + group);
-    all.tiers.insert(all.tiers.end(), fold.tiers.begin(), fold.tiers.end());
-    for (const auto table : {&Rehearsal::like_signals, &Rehearsal::rank_signals}) {
-      (all.*table).columns = (fold.*table).columns;
-      (all.*table).Append(fold.*table);
-    }
-    all.liked.values.Append(fold.liked.values);
-  }
-  all.liked.values.rows = all.like_signals.rows;
+  for (const Fold& fold : folds) fold.AppendLabels(all);
+  all.liked.values.rows = all.tiers.size();
   all.liked.values.columns = 1;
+  const size_t like_parts = like.size() * folds.size();
+  RETURN_IF_ERROR(TryParallelFor(2, [&](size_t side) -> absl::Status {
+    const absl::Span<const Block> both = parts;
+    Block& table = side == 0 ? all.like_signals : all.rank_signals;
+    ASSIGN_OR_RETURN(table, Join(side == 0 ? both.first(like_parts) : both.subspan(like_parts),
+                                 folds.size(), all.tiers.size()));
+    return absl::OkStatus();
+  }));
   return all;
 }
 

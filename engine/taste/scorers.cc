@@ -1,5 +1,6 @@
 #include "engine/taste/scorers.h"
 
+#include "engine/parallel.h"
 #include "engine/records/status.h"
 
 namespace maitre {
@@ -33,22 +34,20 @@ Scorers::Scorers(absl::Span<const Pipeline> pipelines, Features& features) {
     scorers_.push_back({features.Add(pipeline), Instance(*pipeline.learner)});
 }
 
-Scorers Scorers::Unfitted() const {
+Scorers Scorers::Unfitted(size_t scorer) const {
   Scorers copy;
-  for (const Scorer& scorer : scorers_)
-    copy.scorers_.push_back({scorer.inputs, Instance(scorer.instance.step())});
+  copy.scorers_.push_back({scorers_[scorer].inputs, Instance(scorers_[scorer].instance.step())});
   return copy;
 }
 
 absl::Status Scorers::Fit(absl::Span<const MaitreRating> ratings, const Catalogue& catalogue,
                           const Job& job) {
-  for (size_t i = 0; i < scorers_.size(); ++i) {
+  return TryParallelFor(scorers_.size(), [&](size_t i) {
     const std::vector<MaitreBlock> blocks = scorers_[i].inputs.From(*catalogue.blocks);
-    RETURN_IF_ERROR(scorers_[i].instance.Fit(
+    return scorers_[i].instance.Fit(
         {.blocks = blocks, .ratings = ratings, .restaurant_count = catalogue.size},
-        job.Item(i, scorers_.size())));
-  }
-  return absl::OkStatus();
+        job.Item(i, scorers_.size()));
+  });
 }
 
 absl::StatusOr<Signals> Scorers::Score(absl::Span<const MaitreRating> history,

@@ -41,8 +41,10 @@ class Scorers {
 
   bool empty() const { return scorers_.empty(); }
 
-  // The same scorers, not yet fitted.
-  Scorers Unfitted() const;
+  size_t size() const { return scorers_.size(); }
+
+  // One of the scorers by itself, not yet fitted.
+  Scorers Unfitted(size_t scorer) const;
 
   absl::Status Fit(absl::Span<const MaitreRating> ratings, const Catalogue& catalogue,
                    const Job& job);

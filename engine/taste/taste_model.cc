@@ -123,8 +123,10 @@ absl::Status TasteModel::Fit(const Snapshot& snapshot, const std::vector<bool>& 
   const Job last = job.Begin("blending their signals", 0.8, 1);
   const size_t parts = tiers_.size() + 2;
   return TryParallelFor(parts, [&](size_t i) {
-    if (i >= 2) return tiers_[i - 2].Fit(rows, i - 2, last.Item(i, parts));
-    return (i == 0 ? like_signals_ : rank_signals_)
+    // The top tier takes longest, so it goes first.
+    const size_t tier = tiers_.size() - 1 - i;
+    if (i < tiers_.size()) return tiers_[tier].Fit(rows, tier, last.Item(i, parts));
+    return (i == tiers_.size() ? like_signals_ : rank_signals_)
         .Fit(histories.ratings, catalogue_, last.Item(i, parts));
   });
 }

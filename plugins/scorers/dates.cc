@@ -49,9 +49,11 @@ class Era : public sdk::Component {
       if (rating.day != 0) days.push_back(rating.day);
     }
     if (days.empty()) return;
-    std::ranges::sort(days);
+    std::vector<uint32_t> sample(std::min(days.size(), kMostDaysSorted));
+    for (size_t i = 0; i < sample.size(); ++i) sample[i] = days[i * days.size() / sample.size()];
+    std::ranges::sort(sample);
     for (int period = 1; period < periods_; ++period)
-      ends_.push_back(days[days.size() * period / periods_]);
+      ends_.push_back(sample[sample.size() * period / periods_]);
 
     Eigen::MatrixXf sharp = Eigen::MatrixXf::Zero(periods_, call.restaurant_count());
     for (const MaitreRating& rating : call.ratings()) {
@@ -89,6 +91,9 @@ class Era : public sdk::Component {
   void Transfer(sdk::State& state) override { state(ends_, lifts_); }
 
  private:
+  // Enough to place the ends of the periods to a fraction of a percent.
+  static constexpr size_t kMostDaysSorted = 20000;
+
   // A day after training falls in the last one.
   Eigen::Index PeriodOf(const MaitreRating& rating) const {
     return std::ranges::upper_bound(ends_, rating.day) - ends_.begin();
