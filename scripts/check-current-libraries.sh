@@ -13,7 +13,7 @@ packages=(
   libabseil libgrpc libprotobuf 'libpqxx=7' 'libxgboost=*=cpu*'
   cli11 cpp-httplib eigen gmock gtest libarchive liblzma-devel libsvm libutf8proc openblas openssl
   prometheus-cpp simdjson spdlog tbb-devel zlib zstd
-  grpcio pip protobuf pytest setuptools
+  grpcio pip protobuf pytest selenium setuptools
 )
 
 "$root/scripts/install-deps.sh" --tests
