@@ -9,6 +9,7 @@
 #include "plugins/algebra/products.h"
 #include "plugins/scorers/biases.h"
 #include "plugins/scorers/kernels.h"
+#include "plugins/scorers/links.h"
 #include "plugins/scorers/scorers.h"
 
 namespace maitre::plugins {
@@ -157,7 +158,9 @@ class Companions : public sdk::Component {
     // Writes, for each candidate, the sum of of_visit(weight, place) over the company's visits.
     const auto write = [&](float* out, const auto& of_visit) {
       WriteSums(call, places_.columns, out, [&](std::span<float> sums) {
-        for (const auto [person, weight] : company) {
+        for (size_t i = 0; i < company.size(); ++i) {
+          if (i + kRowsAhead < company.size()) Prefetch(places_, company[i + kRowsAhead].column);
+          const auto [person, weight] = company[i];
           for (size_t at = places_.starts[person]; at < places_.starts[person + 1]; ++at)
             sums[places_.indices[at]] += of_visit(weight, at);
         }
@@ -186,6 +189,8 @@ class Companions : public sdk::Component {
 
   // Bounds the time to serve where a restaurant has crowds of reviews a day, which say little.
   static constexpr ptrdiff_t kLargestCrowd = 50;
+  // Most people have few places, so the next one's would not arrive in time.
+  static constexpr size_t kRowsAhead = 4;
 
   // The people with a visit near one of the user's, each with a weight.
   std::vector<sdk::Entry> CompanyOf(Ratings history) const {
@@ -196,6 +201,7 @@ class Companions : public sdk::Component {
       float closeness = 0;
       for (; i < met.size() && met[i] >> 32 == person; ++i)
         closeness += closeness_[static_cast<uint32_t>(met[i])];
+      __builtin_prefetch(&places_.starts[person]);
       // Squared, as one coincidence is chance and several are company.
       company.push_back({person, closeness * closeness});
     }

@@ -99,10 +99,27 @@ SparseMatrix Link(const sdk::Call& call, const SparseMatrix& by_user, size_t mos
   return links;
 }
 
-void Spread(const SparseMatrix& links, uint32_t from, float weight, std::span<float> scores) {
-  if (from >= links.rows()) return;
-  const sdk::BlockRow row = links.Row(from);
-  for (size_t i = 0; i < row.size; ++i) scores[row.indices[i]] += weight * row.values[i];
+void Prefetch(const SparseMatrix& matrix, uint32_t row) {
+  constexpr size_t kEntriesPerLine = 16;
+  constexpr size_t kMostEntries = 20 * kEntriesPerLine;  // The processor finds the rest itself.
+  if (row >= matrix.rows()) return;
+  const size_t end = std::min(matrix.starts[row + 1], matrix.starts[row] + kMostEntries);
+  for (size_t at = matrix.starts[row]; at < end; at += kEntriesPerLine) {
+    __builtin_prefetch(&matrix.indices[at]);
+    if (!matrix.values.empty()) __builtin_prefetch(&matrix.values[at]);
+  }
+}
+
+void Spread(const SparseMatrix& links, std::span<const sdk::Entry> from, std::span<float> scores) {
+  if (!from.empty()) Prefetch(links, from.front().column);
+  for (size_t next = 1; next <= from.size(); ++next) {
+    if (next < from.size()) Prefetch(links, from[next].column);
+    const auto [column, weight] = from[next - 1];
+    if (column >= links.rows()) continue;
+    const sdk::BlockRow row = links.Row(column);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < row.size; ++i) scores[row.indices[i]] += weight * row.values[i];
+  }
 }
 
 }  // namespace maitre::plugins

@@ -28,7 +28,11 @@ struct Overlap {
 SparseMatrix Link(const sdk::Call& call, const SparseMatrix& by_user, size_t most,
                   const std::function<float(const Overlap&)>& strength);
 
-// scores += weight * the links of `from`. One that is newer than the links has none.
-void Spread(const SparseMatrix& links, uint32_t from, float weight, std::span<float> scores);
+// Starts to fetch a row's entries into the cache. A request's rows lie far apart in memory.
+void Prefetch(const SparseMatrix& matrix, uint32_t row);
+
+// scores += the links of each column in `from`, times its value. One that is newer than the links
+// has none.
+void Spread(const SparseMatrix& links, std::span<const sdk::Entry> from, std::span<float> scores);
 
 }  // namespace maitre::plugins

@@ -38,10 +38,11 @@ class Neighbours : public sdk::Component {
   void Apply(const sdk::Call& call) const override {
     const std::vector<float> residuals = biases_.Residuals(call.ratings());
     float* out = call.WriteDense(1, call.candidate_count()).data();
-    WriteSums(call, covariance_.columns, out, [&](std::span<float> sums) {
-      for (size_t i = 0; i < residuals.size(); ++i)
-        Spread(covariance_, call.ratings()[i].restaurant, residuals[i], sums);
-    });
+    std::vector<sdk::Entry> rated(residuals.size());
+    for (size_t i = 0; i < rated.size(); ++i)
+      rated[i] = {call.ratings()[i].restaurant, residuals[i]};
+    WriteSums(call, covariance_.columns, out,
+              [&](std::span<float> sums) { Spread(covariance_, rated, sums); });
   }
 
   void Transfer(sdk::State& state) override { state(biases_, covariance_); }

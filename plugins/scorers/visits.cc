@@ -2,6 +2,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <vector>
 
@@ -31,6 +32,13 @@ SparseMatrix LinkVisits(const sdk::Call& call, const SparseMatrix& visits, size_
 float ScaleOf(std::span<const float> scores, float floor) {
   const float total = Sum(scores);
   return total > 0 ? scores.size() / (total * floor) : 0;
+}
+
+// One vote from each rating, for column_of(its restaurant).
+std::vector<sdk::Entry> Votes(Ratings history, const auto& column_of) {
+  std::vector<sdk::Entry> votes(history.size());
+  for (size_t i = 0; i < votes.size(); ++i) votes[i] = {column_of(history[i].restaurant), 1};
+  return votes;
 }
 
 class Covisits : public sdk::Component {
@@ -81,7 +89,7 @@ class Covisits : public sdk::Component {
     float* out = call.WriteDense(2, count).data();
     float scale = 0;
     WriteSums(call, links_.columns, out, [&](std::span<float> sums) {
-      for (const MaitreRating& rating : call.ratings()) Spread(links_, rating.restaurant, 1, sums);
+      Spread(links_, Votes(call.ratings(), std::identity()), sums);
       scale = ScaleOf(sums, floor_);
     });
     TakeLogs({out, count}, scale);
@@ -143,8 +151,10 @@ class Nearby : public sdk::Component {
 
   void Apply(const sdk::Call& call) const override {
     std::vector<float> scores(sizes_.size());
-    for (const MaitreRating& rating : call.ratings())
-      Spread(links_, GroupOf(call, rating.restaurant), 1, scores);
+    const auto area_of = [&](uint32_t restaurant) {
+      return restaurant < areas_.size() ? areas_[restaurant] : GroupOf(call, restaurant);
+    };
+    Spread(links_, Votes(call.ratings(), area_of), scores);
     TakeLogs(scores, ScaleOf(scores, floor_));
     const size_t count = call.candidate_count();
     float* out = call.WriteDense(2, count).data();
@@ -154,7 +164,7 @@ class Nearby : public sdk::Component {
     };
     const size_t known = call.whole_catalogue() ? std::min(count, areas_.size()) : 0;
     for (size_t i = 0; i < known; ++i) write(i, areas_[i]);
-    for (size_t i = known; i < count; ++i) write(i, GroupOf(call, call.candidate(i)));
+    for (size_t i = known; i < count; ++i) write(i, area_of(call.candidate(i)));
   }
 
   void Transfer(sdk::State& state) override { state(links_, sizes_, areas_); }
