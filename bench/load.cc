@@ -1,12 +1,13 @@
 // Loads a server with calls of PredictionService, and prints its figures as one JSON object.
 //
-//   load latency|sized-latency|throughput SECONDS METHOD REQUESTS ADDRESS...
+//   load MODE SECONDS METHOD REQUESTS ADDRESS...
 //
 // REQUESTS holds one JSON request a line. They are sent in turn, and from the top again if the time
-// allows. Each answer is parsed, and any error ends the run.
+// allows. Each answer is parsed, and any error ends the run. The modes are:
 //
 //   latency        One call at a time, each followed by a Ping, so that both meet the same load.
 //   sized-latency  The same, but each Ping is as large as the request before it.
+//   serial         One call at a time, with no Ping.
 //   throughput     64 calls in flight, over one connection to each address.
 #include <google/protobuf/util/json_util.h>
 #include <grpcpp/create_channel.h>
@@ -131,7 +132,7 @@ double Percentile(std::vector<double>& values, size_t percent) {
 }
 
 void MeasureLatency(Stub& stub, const Method& method, Requests& requests, Seconds span,
-                    bool sized) {
+                    const std::string& mode) {
   grpc::CompletionQueue queue;
   const Method ping("Ping");
   Caller caller(stub, method, queue);
@@ -142,9 +143,9 @@ void MeasureLatency(Stub& stub, const Method& method, Requests& requests, Second
   std::vector<double> pings;
   for (const auto end = Clock::now() + span; calls.empty() || Clock::now() < end;) {
     const Message& request = requests.Next();
-    if (sized) empty.mutable_payload()->resize(request.ByteSizeLong(), 'x');
+    if (mode == "sized-latency") empty.mutable_payload()->resize(request.ByteSizeLong(), 'x');
     calls.push_back(caller.Microseconds(request));
-    pings.push_back(pinger.Microseconds(empty));
+    pings.push_back(mode == "serial" ? 0 : pinger.Microseconds(empty));
   }
   std::cout << R"({"calls": )" << calls.size();
   for (const size_t percent : {50, 99}) {
@@ -186,8 +187,8 @@ void Run(const std::vector<std::string>& words) {
   for (const std::string& address : std::span(words).subspan(4)) stubs.push_back(Connect(address));
   if (mode == "throughput") {
     MeasureThroughput(stubs, method, requests, span);
-  } else if (mode == "latency" || mode == "sized-latency") {
-    MeasureLatency(stubs.front(), method, requests, span, mode == "sized-latency");
+  } else if (mode == "serial" || mode == "latency" || mode == "sized-latency") {
+    MeasureLatency(stubs.front(), method, requests, span, mode);
   } else {
     Fail("there is no mode " + mode);
   }

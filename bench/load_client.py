@@ -10,7 +10,7 @@ from harness import BIN, Record
 
 
 def load(
-    mode: Literal["latency", "sized-latency", "throughput"],
+    mode: Literal["latency", "sized-latency", "serial", "throughput"],
     seconds: float,
     method: str,
     requests: Iterable[Record],
