@@ -21,6 +21,7 @@ for option in "$@"; do
       packages+=(libgmock-dev libgtest-dev make python3-pytest)
       packages+=(git python3-pip python3-setuptools python3-wheel)
       packages+=(chromium chromium-driver python3-selenium)
+      packages+=(haproxy openssl)
       ;;
     --fuzz) packages+=(clang-16 libclang-rt-16-dev) ;;
     --npm) packages+=(npm) ;;
