@@ -204,7 +204,10 @@ export function tuningFigure(data: Measurements): Figure | undefined {
     title: "Tuning",
     caption:
       "What each value scored inside the training part, which never sees test data. A ring marks " +
-      "the value that was kept; a grey bar is a choice that no candidate kept.",
+      "the value that was kept." +
+      (others.length > 0
+        ? " A grey bar is a choice that none kept; a feature block has the score from when it was last added or dropped."
+        : ""),
     menus: [
       {
         label: "Parameter",

@@ -3,7 +3,7 @@ import { allDatasets, datasets, predictions } from "../api";
 import { type Child, fill, h } from "../dom";
 import { count, joined, provenance, sentenceCase } from "../format";
 import { week } from "../hours/week";
-import { type Page, remember } from "../route";
+import type { Page } from "../route";
 import {
   field,
   fieldRow,
@@ -15,7 +15,7 @@ import {
   textIn,
   valuesOf,
 } from "../ui/fields";
-import { Pane } from "../ui/pane";
+import { Answer, Pane } from "../ui/pane";
 import { badge, card, disclosure, heading, muted, notice } from "../ui/parts";
 import { datasetField, modelField, modelsOf, nameOf, noModel, placeOf } from "../ui/serving";
 
@@ -59,7 +59,7 @@ function verdictForm(finding: v1.AuditFinding, recorded: (verdict: v1.Verdict) =
   );
 }
 
-function entry(finding: v1.AuditFinding, mayRecord: boolean): Child {
+function entry(finding: v1.AuditFinding): Child {
   const { business, suggested } = finding;
   if (!business || !suggested) return undefined;
   const mark = h(
@@ -83,13 +83,10 @@ function entry(finding: v1.AuditFinding, mayRecord: boolean): Child {
     mark,
   );
   const recorded = (verdict: v1.Verdict) => fill(mark, badge(sentenceCase(verdict), "good"));
-  return disclosure(summary, () => [
-    week(suggested, business),
-    mayRecord && verdictForm(finding, recorded),
-  ]);
+  return disclosure(summary, () => [week(suggested, business), verdictForm(finding, recorded)]);
 }
 
-async function queue(values: URLSearchParams, mayRecord: boolean): Promise<Child> {
+async function queue(values: URLSearchParams): Promise<Child> {
   const findings = await predictions.collect("AuditHours", {
     model: textIn(values, "model"),
     dataset: textIn(values, "dataset"),
@@ -104,11 +101,7 @@ async function queue(values: URLSearchParams, mayRecord: boolean): Promise<Child
   }
   return card(
     `${count(findings.length, "listing")} to check`,
-    h(
-      "div",
-      { class: "queue" },
-      findings.map((finding) => entry(finding, mayRecord)),
-    ),
+    h("div", { class: "queue" }, findings.map(entry)),
     muted(
       `${provenance(findings[0]?.suggested?.provenance)}. ` +
         "With a suspicion above 0, the reviews speak against the listed hours.",
@@ -125,13 +118,9 @@ export const auditPage: Page = async (visit) => {
   if (models?.length === 0) return [top, noModel("hours")];
 
   const fields = new Fields(visit.query);
-  const result = new Pane();
-  const show = (values: URLSearchParams) => {
-    remember(visit, values);
-    return result.show(() => queue(values, models !== undefined));
-  };
+  const result = new Answer(visit, queue);
   const question = form(
-    show,
+    result.ask,
     fieldRow(
       modelField(fields, "hours", models),
       datasetField(fields, models && (await allDatasets())),
@@ -139,6 +128,6 @@ export const auditPage: Page = async (visit) => {
       submitButton("Show queue"),
     ),
   );
-  void show(valuesOf(question));
+  result.ask(valuesOf(question));
   return [top, card("", question), result.element];
 };

@@ -2,10 +2,10 @@ import type * as v1 from "maitre/v1";
 import { allDatasets, datasets } from "../api";
 import { type Child, h } from "../dom";
 import { count, joined, localTime, percent, sentenceCase } from "../format";
-import { href, type Page, remember } from "../route";
+import { href, type Page } from "../route";
 import { field, Fields, form, searchBox, valuesOf } from "../ui/fields";
-import { paged, Pane } from "../ui/pane";
-import { badge, card, empty, heading, link, linkButton, muted, tiles } from "../ui/parts";
+import { Answer, paged } from "../ui/pane";
+import { badge, card, empty, heading, link, startButtons, muted, tiles } from "../ui/parts";
 import { nameOf, placeOf } from "../ui/serving";
 import { table } from "../ui/table";
 
@@ -75,10 +75,7 @@ export const datasetPage: Page = async (visit) => {
   const about = await datasets.call("GetDataset", { name: visit.id });
   const dataset = about.name;
   const fields = new Fields(visit.query);
-  const list = new Pane();
-  const search = () => {
-    const values = valuesOf(question);
-    remember(visit, values);
+  const list = new Answer(visit, (values) => {
     const read = async (pageToken: string): Promise<[v1.FoundBusiness[], string]> => {
       const page = await datasets.call("ListBusinesses", {
         dataset,
@@ -90,8 +87,9 @@ export const datasetPage: Page = async (visit) => {
       });
       return [page.businesses, page.nextPageToken];
     };
-    return list.show(() => paged(read, (found) => businessTable(dataset, found)));
-  };
+    return paged(read, (found) => businessTable(dataset, found));
+  });
+  const search = () => list.ask(valuesOf(question));
   const missing = fields.checkbox("missing", "Only those that list no hours");
   missing.addEventListener("change", search);
   const query = fields.input("q", { placeholder: "Name, street, city or id", maxlength: 60 });
@@ -100,14 +98,13 @@ export const datasetPage: Page = async (visit) => {
     field("Search", searchBox(query, search)),
     missing,
   );
-  await search();
+  search();
   const listedShare = about.restaurantsWithHours / Math.max(1, about.restaurantCount);
   return [
     heading(
       dataset,
       joined([`Revision ${about.revision}`, localTime(about.updateTime)]),
-      linkButton(href("evaluate", "", { dataset }), "Evaluate"),
-      linkButton(href("train", "", { dataset }), "Train a model", true),
+      startButtons(dataset),
     ),
     tiles([
       { label: "Reviews", value: count(about.reviewCount) },

@@ -2,7 +2,7 @@ import { allDatasets, datasets, predictions } from "../api";
 import { type Child, h } from "../dom";
 import { count, joined, provenance } from "../format";
 import { week } from "../hours/week";
-import { type Page, remember } from "../route";
+import type { Page } from "../route";
 import {
   field,
   fieldRow,
@@ -14,7 +14,7 @@ import {
   valuesOf,
 } from "../ui/fields";
 import { datasetOf, Finder } from "../ui/finder";
-import { Pane } from "../ui/pane";
+import { Answer } from "../ui/pane";
 import { card, heading, muted } from "../ui/parts";
 import { datasetField, modelField, modelsOf, nameOf, noModel, placeOf } from "../ui/serving";
 
@@ -53,11 +53,7 @@ export const hoursPage: Page = async (visit) => {
   if (models?.length === 0) return [top, noModel("hours")];
 
   const fields = new Fields(visit.query);
-  const result = new Pane();
-  const show = (values: URLSearchParams) => {
-    remember(visit, values);
-    return result.show(() => infer(values, models !== undefined));
-  };
+  const result = new Answer(visit, (values) => infer(values, models !== undefined));
   const id = fields.input("id");
   const finder = new Finder(
     "Find a restaurant",
@@ -68,7 +64,7 @@ export const hoursPage: Page = async (visit) => {
     },
   );
   const question: HTMLFormElement = form(
-    show,
+    result.ask,
     models && finder.element,
     fieldRow(
       field("Business id", id),
@@ -82,6 +78,6 @@ export const hoursPage: Page = async (visit) => {
     ),
   );
   if (models && !id.value) finder.search();
-  void show(valuesOf(question));
+  result.ask(valuesOf(question));
   return [top, card("", question), result.element];
 };

@@ -11,7 +11,7 @@ import {
   empty,
   heading,
   link,
-  linkButton,
+  startButtons,
   muted,
   type Tone,
 } from "../ui/parts";
@@ -161,8 +161,7 @@ export const operationsPage: Page = async ({ signal }) => {
     heading(
       "Operations",
       "Training and evaluation, which go on when you leave this page.",
-      linkButton(href("evaluate"), "Evaluate"),
-      linkButton(href("train"), "Train a model", true),
+      startButtons(),
     ),
     running,
     finished,

@@ -1,7 +1,7 @@
 import { allDatasets, allModels, results } from "../api";
 import { type Child, fill, h } from "../dom";
-import { href, type Page } from "../route";
-import { card, heading, linkButton } from "../ui/parts";
+import type { Page } from "../route";
+import { card, heading, startButtons } from "../ui/parts";
 import { datasetTable, noDataset } from "./datasets";
 import { evaluationTable, noEvaluation } from "./evaluations";
 import { noModels, servingTable } from "./models";
@@ -32,8 +32,7 @@ export const overviewPage: Page = async ({ signal }) => {
     heading(
       "Overview",
       "Opening hours and tastes, learned from restaurant reviews.",
-      linkButton(href("evaluate"), "Evaluate"),
-      linkButton(href("train"), "Train a model", true),
+      startButtons(),
     ),
     running,
     stored,

@@ -3,7 +3,7 @@ import { datasets, predictions, type Sparse } from "../api";
 import { type Child, h } from "../dom";
 import { count, sentenceCase } from "../format";
 import { DAYS } from "../hours/week";
-import { type Page, remember } from "../route";
+import type { Page } from "../route";
 import {
   field,
   fieldRow,
@@ -15,7 +15,7 @@ import {
   valuesOf,
 } from "../ui/fields";
 import { datasetOf, Finder } from "../ui/finder";
-import { Pane } from "../ui/pane";
+import { Answer, Pane } from "../ui/pane";
 import { button, card, disclosure, heading, muted } from "../ui/parts";
 import { modelField, modelsOf, nameOf, noModel } from "../ui/serving";
 import { type Rate, recommendationList } from "./recommendations";
@@ -164,7 +164,6 @@ export const recommendPage: Page = async (visit) => {
   if (models?.length === 0) return [top, noModel("taste")];
 
   const fields = new Fields(visit.query);
-  const result = new Pane();
   const ask = () => question.requestSubmit();
   const dataset = () => datasetOf(valuesOf(question));
   const thumbs = new Thumbs(ask);
@@ -172,19 +171,16 @@ export const recommendPage: Page = async (visit) => {
     thumbs.add(restaurant, liked);
     ask();
   };
-  const show = (values: URLSearchParams) => {
-    remember(visit, values);
-    return result.show(async () =>
-      recommendationList(await predictions.call("Recommend", requestOf(values)), rate),
-    );
-  };
+  const result = new Answer(visit, async (values) =>
+    recommendationList(await predictions.call("Recommend", requestOf(values)), rate),
+  );
   const user = fields.input("user", { placeholder: "None: a newcomer" });
   const pickUser = (userId: string) => {
     user.value = userId;
     ask();
   };
   const question: HTMLFormElement = form(
-    show,
+    result.ask,
     modelField(fields, "taste", models),
     field("User id", user),
     models && userSuggestions(dataset, pickUser),
@@ -195,6 +191,6 @@ export const recommendPage: Page = async (visit) => {
     submitButton("Recommend"),
   );
   await thumbs.restore(visit.query, models && dataset);
-  void show(valuesOf(question));
+  result.ask(valuesOf(question));
   return [top, h("div", { class: "split" }, card("", question), result.element)];
 };

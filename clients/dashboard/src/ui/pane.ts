@@ -1,7 +1,7 @@
 // Parts of a page that wait for the server, and what they show when it refuses.
 import { isDenied } from "../api";
 import { type Child, fill, h } from "../dom";
-import { href } from "../route";
+import { href, remember, type Visit } from "../route";
 import { storedToken } from "../token";
 import { button, link, notice } from "./parts";
 
@@ -61,4 +61,19 @@ export async function paged<Item>(
   const more = button("Show more", () => errors.act(extend));
   await extend();
   return h("div", { class: "stack" }, list, errors.element, more);
+}
+
+/** The answer to a form, whose values go into the page's address. */
+export class Answer extends Pane {
+  constructor(
+    private readonly visit: Visit,
+    private readonly load: (values: URLSearchParams) => Promise<Child>,
+  ) {
+    super();
+  }
+
+  readonly ask = (values: URLSearchParams): void => {
+    remember(this.visit, values);
+    void this.show(() => this.load(values));
+  };
 }

@@ -1,5 +1,6 @@
 // The small pieces that pages are made of.
 import { type Child, h, shaded } from "../dom";
+import { href } from "../route";
 
 export type Tone = "plain" | "good" | "warn" | "bad";
 
@@ -16,12 +17,12 @@ export function card(title: string, ...content: Child[]): HTMLElement {
   return h("section", { class: "card" }, title && h("h2", {}, title), content);
 }
 
-export function link(href: string, ...content: Child[]): HTMLElement {
-  return h("a", { href }, content);
+export function link(address: string, ...content: Child[]): HTMLElement {
+  return h("a", { href: address }, content);
 }
 
-export function linkButton(href: string, label: string, primary = false): HTMLElement {
-  return h("a", { href, class: primary ? "button primary" : "button" }, label);
+export function linkButton(address: string, label: string, primary = false): HTMLElement {
+  return h("a", { href: address, class: primary ? "button primary" : "button" }, label);
 }
 
 export function button(label: string, click: () => unknown): HTMLButtonElement {
@@ -97,4 +98,12 @@ export function quotation(sentence: string, source?: string): HTMLElement {
 export function heatCell(share: number, content: Child): HTMLElement {
   const DARK = 0.7;
   return shaded(h("td", { class: share > DARK ? "heat strong" : "heat" }, content), share);
+}
+
+/** The ways to start long work, on a dataset if one is named. */
+export function startButtons(dataset = ""): Child {
+  return [
+    linkButton(href("evaluate", "", { dataset }), "Evaluate"),
+    linkButton(href("train", "", { dataset }), "Train a model", true),
+  ];
 }
