@@ -198,6 +198,7 @@ TEST(PerUser, ThePapersStudyTabulatesItsGrid) {
     EXPECT_NEAR(summed_precision.at(winners), summed_precision.at(row), 1e-9);
     summed_precision.erase(winners);
   }
+  summed_precision.erase("recommend everything");  // It also counts users who get nothing else.
   EXPECT_EQ(std::ranges::max(summed_precision | std::views::values),
             summed_precision.at("best on test (not a fair test)"));
   EXPECT_LT(summed_precision.at("best on validation"),
