@@ -34,6 +34,8 @@ set(messages audit browse dataset operation prediction recipe recommendation rec
 list(TRANSFORM messages PREPEND maitre/v1/)
 maitre_proto_library(maitre_messages ROOT ${CMAKE_CURRENT_SOURCE_DIR} NAMES ${messages})
 
+# What the server and the command line must spell alike.
+maitre_library(maitre_address SOURCES address.cc DEPS absl::strings)
 maitre_library(maitre_json SOURCES json.cc DEPS absl::statusor absl::strings protobuf::libprotobuf)
 
 set(services dataset_service learning_service prediction_service result_service)
@@ -45,3 +47,6 @@ target_link_libraries(maitre_services PUBLIC maitre_messages)
 find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto PATHS ${CMAKE_SYSTEM_PREFIX_PATH}
           PATH_SUFFIXES share/grpc-proto REQUIRED)
 maitre_proto_library(maitre_health_messages ROOT ${GRPC_PROTO_DIR} NAMES grpc/health/v1/health)
+
+maitre_proto_library(maitre_reflection GRPC ROOT ${GRPC_PROTO_DIR}
+                     NAMES grpc/reflection/v1/reflection grpc/reflection/v1alpha/reflection)

@@ -19,6 +19,7 @@ for option in "$@"; do
   case $option in
     --tests)
       packages+=(libgmock-dev libgtest-dev make python3-pytest)
+      packages+=(curl openssl)
       packages+=(git python3-pip python3-setuptools python3-wheel)
       packages+=(chromium chromium-driver python3-selenium)
       packages+=(haproxy openssl)

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <iostream>
 #include <memory>
+#include <thread>
 
 #include "absl/time/clock.h"
 #include "engine/records/status.h"
@@ -15,6 +16,7 @@
 #include "server/plugin_folders.h"
 #include "server/rpc/endpoint.h"
 #include "server/serving/loaded_models.h"
+#include "server/stop_signal.h"
 #include "storage/change_listener.h"
 #include "storage/migrations.h"
 #include "storage/private_postgres.h"
@@ -25,31 +27,21 @@ namespace {
 
 // How soon a lapsed lease is noticed, or a change whose notification was lost.
 constexpr absl::Duration kPollPeriod = absl::Seconds(2);
-// How soon a stop signal is noticed if it went to another thread.
-constexpr absl::Duration kSignalPeriod = absl::Milliseconds(200);
+// How soon the end of a drain is noticed.
+constexpr absl::Duration kStopPeriod = absl::Milliseconds(100);
+// For all that follows a drain. Only a database or a plugin that hangs takes so long.
+constexpr absl::Duration kLongestExit = absl::Seconds(30);
 
-std::atomic<bool> stop_signalled = false;
-
-// A second signal ends the process at once.
-void HandleSignals() {
-  struct sigaction action {};
-  action.sa_handler = [](int) { stop_signalled = true; };
-  action.sa_flags = SA_RESTART | SA_RESETHAND;
-  sigaction(SIGTERM, &action, nullptr);
-  sigaction(SIGINT, &action, nullptr);
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGCHLD, SIG_DFL);  // If it came to us ignored, children would leave no exit status.
-}
-
-// Runs until a stop signal. `postgres` is null if the database is not ours.
+// Runs until `drained`. `postgres` is null if the database is not ours.
 void FollowDatabase(const std::string& url, storage::PrivatePostgres* postgres, Runner& runner,
-                    PluginFolders& plugins, LoadedModels& models) {
+                    PluginFolders& plugins, LoadedModels& models, Endpoint& endpoint,
+                    const std::atomic<bool>& drained) {
   storage::ChangeListener changes(url);
   absl::Time next_poll = absl::Now();
   bool reachable = true;
-  while (!stop_signalled) {
-    const bool changed = changes.Wait(kSignalPeriod);
-    if (stop_signalled || (!changed && absl::Now() < next_poll)) continue;
+  while (!drained) {
+    const bool changed = changes.Wait(kStopPeriod);
+    if (drained || (!changed && absl::Now() < next_poll)) continue;
     if (postgres && !postgres->running()) {
       LogWarning("PostgreSQL has stopped; starting it again");
       if (const absl::Status started = postgres->Start(); !started.ok()) {
@@ -62,17 +54,24 @@ void FollowDatabase(const std::string& url, storage::PrivatePostgres* postgres, 
     if (status.ok() && !reachable) LogInfo("the database is back");
     if (!status.ok() && reachable) LogWarning(status.message());
     reachable = status.ok();
+    endpoint.NoteDatabase(status);
     next_poll = absl::Now() + kPollPeriod;
   }
 }
 
 absl::Status Serve(const Options& options) {
-  HandleSignals();
+  CatchStopSignals();
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGCHLD, SIG_DFL);  // If it came to us ignored, children would leave no exit status.
+  // gRPC would write a line of its own for every stranger's failed handshake.
+  setenv("GRPC_VERBOSITY", "NONE", /*overwrite=*/0);
+  ASSIGN_OR_RETURN(const Credentials credentials, Credentials::Load(options));
+  if (options.exposed) LogWarning("other machines can reach this server without TLS and tokens");
   ASSIGN_OR_RETURN(const auto plugins, PluginFolders::Open(options.plugin_folders));
 
   std::unique_ptr<storage::PrivatePostgres> postgres;
   if (!options.database_url) {
-    LogInfo(absl::StrCat("keeping data in ", options.data_dir.string()));
+    LogInfo("keeping data in a folder", {{"path", options.data_dir.string()}});
     ASSIGN_OR_RETURN(postgres, storage::PrivatePostgres::Open(options.data_dir));
   }
   storage::Database database(postgres ? postgres->url() : *options.database_url);
@@ -81,12 +80,20 @@ absl::Status Serve(const Options& options) {
   if (postgres) RETURN_IF_ERROR(storage::ExpireLeases(database));
 
   LoadedModels models(database, *plugins, options.model_memory_bytes);
-  ASSIGN_OR_RETURN(const auto endpoint, Endpoint::Listen(options, database, *plugins, models));
+  ASSIGN_OR_RETURN(const auto endpoint,
+                   Endpoint::Listen(options, credentials, database, *plugins, models));
   Runner runner(database.url(), *plugins, options.workers);
   std::cout << endpoint->Announcement() << std::flush;
 
-  FollowDatabase(database.url(), postgres.get(), runner, *plugins, models);
-  LogInfo("stopping");
+  std::atomic<bool> drained = false;
+  const std::jthread drainer([&] {
+    AwaitStopSignal();
+    LogInfo("stopping");
+    ExitAtLatestIn(options.drain_delay + options.drain_timeout + kLongestExit);
+    endpoint->Drain();
+    drained = true;
+  });
+  FollowDatabase(database.url(), postgres.get(), runner, *plugins, models, *endpoint, drained);
   return absl::OkStatus();
 }
 

@@ -2,9 +2,13 @@
 
 #include <CLI/CLI.hpp>
 #include <cstdlib>
+#include <cstring>
+#include <iostream>
+#include <span>
 
 #include "absl/strings/ascii.h"
 #include "engine/pipeline/registry.h"
+#include "server/access/keyring.h"
 
 namespace maitre {
 namespace {
@@ -16,16 +20,14 @@ constexpr int kUsageError = 2;
 constexpr char kDefaultListen[] = "127.0.0.1:7470";
 constexpr char kDefaultHttp[] = "127.0.0.1:7471";
 
-Address ParseAddress(const std::string& flag, const std::string& text, bool allow_remote) {
-  const std::optional<Address> address = Address::Parse(text);
-  if (!address) throw CLI::ValidationError(flag, "write it as HOST:PORT, such as 127.0.0.1:7470");
-  if (!allow_remote && !IsLoopback(address->host)) {
-    throw CLI::ValidationError(
-        flag, "there is no authentication, so anyone who can reach " + address->host +
-                  " could read and delete everything; pass --allow-remote to accept that");
-  }
-  return *address;
-}
+constexpr char kDatabaseVariable[] = "MAITRE_DATABASE";
+
+// The flags that say where to listen, as they were written.
+struct Ports {
+  std::string listen = kDefaultListen;
+  std::string http;
+  bool allow_remote = false;
+};
 
 fs::path DefaultDataDir() {
   const char* data_home = std::getenv("XDG_DATA_HOME");
@@ -37,15 +39,123 @@ fs::path DefaultDataDir() {
 
 std::string RefuseEmpty(const std::string& value) { return value.empty() ? "it is empty" : ""; }
 
+void AddPortFlags(CLI::App& app, Ports& ports, Options& options) {
+  const std::string group = "Ports";
+  app.add_option("--listen", ports.listen, "Address for gRPC; port 0 picks a free port")
+      ->type_name("HOST:PORT|off")
+      ->capture_default_str()
+      ->group(group);
+  app.add_option("--http", ports.http,
+                 "Address for the dashboard, JSON, metrics and health (default: 127.0.0.1:7471, or "
+                 "a free loopback port if --listen is changed)")
+      ->type_name("HOST:PORT|off")
+      ->check(RefuseEmpty)
+      ->group(group);
+  app.add_option("--http-name", options.http_names,
+                 "A host name that browsers or a proxy reach --http by; may be repeated")
+      ->type_name("NAME")
+      ->group(group);
+  app.add_flag("--allow-remote", ports.allow_remote,
+               "Listen beyond loopback even without TLS or without tokens")
+      ->group(group);
+}
+
+void AddAccessFlags(CLI::App& app, Options& options, std::vector<std::string>& new_token) {
+  const std::string group = "Access";
+  const auto add_file = [&](const char* name, auto& path, const char* help) {
+    const auto set = [&path](const std::string& text) { path = text; };
+    return app.add_option_function<std::string>(name, set, help)
+        ->type_name("FILE")
+        ->check(RefuseEmpty)
+        ->group(group);
+  };
+  CLI::Option* chain =
+      add_file("--tls-cert", options.tls_certificate, "PEM certificate chain, for both ports");
+  chain->needs(add_file("--tls-key", options.tls_key, "Its PEM private key")->needs(chain));
+  CLI::Option* tokens = add_file("--tokens", options.token_file,
+                                 "Admit only the tokens in this file, which may change");
+  app.add_option("--add-token", new_token,
+                 "Add a token to --tokens, print it and exit; ROLE is predict or admin")
+      ->expected(2)
+      ->option_text("NAME ROLE")
+      ->needs(tokens)
+      ->group(group);
+}
+
+void AddServingFlags(CLI::App& app, Options& options) {
+  const std::string group = "Serving";
+  const auto add_count = [&](const char* name, int& count, int most, const char* help) {
+    app.add_option(name, count, help)
+        ->option_text("N=" + std::to_string(count))
+        ->check(CLI::Range(1, most))
+        ->group(group);
+  };
+  const auto add_time = [&](const char* name, absl::Duration& time, const char* help) {
+    const auto set = [name, &time](const std::string& text) {
+      if (!absl::ParseDuration(text, &time) || time < absl::ZeroDuration() ||
+          time > absl::Hours(1)) {
+        throw CLI::ValidationError(name, "give a time of up to 1h, such as 5s");
+      }
+    };
+    app.add_option_function<std::string>(name, set, help)
+        ->option_text("TIME=" + absl::FormatDuration(time))
+        ->group(group);
+  };
+  add_count("--max-calls", options.most_calls, 10'000, "Calls at once, single predictions aside");
+  add_count("--max-queue", options.longest_queue, 1'000'000, "Single predictions that may wait");
+  add_time("--drain-delay", options.drain_delay, "On SIGTERM, serve on for this long, not ready");
+  add_time("--drain-timeout", options.drain_timeout, "Then give calls this long to finish");
+  app.add_flag("--log-all-calls", options.log_all_calls, "Log predictions and reads too")
+      ->group(group);
+}
+
+void SetPorts(const Ports& ports, Options& options) {
+  const auto parse = [&](const char* flag, const std::string& text) -> std::optional<Address> {
+    if (text == "off") return std::nullopt;
+    std::optional<Address> address = Address::Parse(text);
+    if (!address) throw CLI::ValidationError(flag, "write it as HOST:PORT, such as 127.0.0.1:7470");
+    const bool guarded = options.token_file && !options.tls_certificate.empty();
+    if (guarded || IsLoopback(address->host)) return address;
+    options.exposed = true;
+    if (ports.allow_remote) return address;
+    throw CLI::ValidationError(
+        flag, "other machines could reach " + address->host +
+                  ", so it needs --tls-cert, --tls-key and --tokens; to go without, and let them "
+                  "listen in or read and delete everything, pass --allow-remote");
+  };
+  options.grpc = parse("--listen", ports.listen);
+  // A second server on this machine needs its own --listen, and then no other flag.
+  const char* usual_http = ports.listen == kDefaultListen ? kDefaultHttp
+                           : options.grpc                 ? "127.0.0.1:0"
+                                                          : "off";
+  options.http = parse("--http", ports.http.empty() ? usual_http : ports.http);
+  if (options.http) options.http_names.push_back(options.http->host);
+  for (std::string& name : options.http_names) absl::AsciiStrToLower(&name);
+  if (!options.grpc && options.workers.count == 0) {
+    throw CLI::ValidationError("--listen", "off with --workers 0 leaves nothing to do");
+  }
+}
+
+int PrintNewToken(const fs::path& file, const std::string& name, const std::string& role) {
+  const absl::StatusOr<std::string> token = AddToken(file, name, role);
+  if (!token.ok()) throw CLI::ValidationError("--add-token", std::string(token.status().message()));
+  return std::cout << *token << std::endl ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+void Blank(const std::string& secret, std::span<char*> words) {
+  for (char* word : words) {
+    if (char* found = std::strstr(word, secret.c_str())) std::memset(found, '*', secret.size());
+  }
+}
+
 }  // namespace
 
-std::variant<Options, int> ParseOptions(int argc, const char* const* argv) {
+std::variant<Options, int> ParseOptions(int argc, char** argv) {
   Options options;
   std::string data_dir;
-  std::string listen = kDefaultListen;
-  std::string http;
+  Ports ports;
+  std::vector<std::string> new_token;
   std::vector<std::string> plugins;
-  bool allow_remote = false;
 
   CLI::App app("Learns opening hours and tastes from restaurant reviews, and serves them by gRPC.",
                "maitre-server");
@@ -55,23 +165,12 @@ std::variant<Options, int> ParseOptions(int argc, const char* const* argv) {
                      "Folder of a private PostgreSQL (default: $XDG_DATA_HOME/maitre)")
           ->type_name("DIR")
           ->check(RefuseEmpty);
-  app.add_option("--database", options.database_url, "Use this PostgreSQL instead")
+  app.add_option("--database", options.database_url,
+                 "Use this PostgreSQL instead (default: $MAITRE_DATABASE, which can keep a "
+                 "password out of sight)")
       ->type_name("URL")
       ->check(RefuseEmpty)
       ->excludes(folder);
-  app.add_option("--listen", listen, "Address for gRPC; port 0 picks a free port")
-      ->type_name("HOST:PORT")
-      ->capture_default_str();
-  app.add_flag("--allow-remote", allow_remote,
-               "Let --listen be other than loopback, with no authentication or encryption");
-  app.add_option("--http", http,
-                 "Address for the dashboard, JSON, metrics and health (default: 127.0.0.1:7471, or "
-                 "a free loopback port if --listen is changed)")
-      ->type_name("HOST:PORT|off")
-      ->check(RefuseEmpty);
-  app.add_option("--http-name", options.http_names,
-                 "A host name that browsers or a proxy reach --http by; may be repeated")
-      ->type_name("NAME");
   app.add_option("--plugins", plugins, "Load this folder's plugins too; may be repeated")
       ->check(CLI::ExistingDirectory);
   app.add_option("--model-memory", options.model_memory_bytes,
@@ -79,18 +178,21 @@ std::variant<Options, int> ParseOptions(int argc, const char* const* argv) {
       ->option_text("SIZE")
       ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false))
       ->check(CLI::Range(int64_t{1}, INT64_MAX));
+  AddPortFlags(app, ports, options);
+  AddAccessFlags(app, options, new_token);
+  AddServingFlags(app, options);
   AddWorkerFlags(app, options.workers);
   AddBackupFlags(app, options.backups);
 
   try {
     app.parse(argc, argv);
-    options.grpc = ParseAddress("--listen", listen, allow_remote);
-    // A second server on this machine needs its own --listen, and then no other flag.
-    if (http.empty()) http = listen == kDefaultListen ? kDefaultHttp : "127.0.0.1:0";
-    if (http != "off") {
-      options.http = ParseAddress("--http", http, allow_remote);
-      options.http_names.push_back(options.http->host);
-      for (std::string& name : options.http_names) absl::AsciiStrToLower(&name);
+    if (!new_token.empty()) return PrintNewToken(*options.token_file, new_token[0], new_token[1]);
+    SetPorts(ports, options);
+    if (options.database_url) {
+      Blank(*options.database_url, {argv + 1, argv + argc});
+    } else if (const char* url = std::getenv(kDatabaseVariable); url && data_dir.empty()) {
+      if (!*url) throw CLI::ValidationError(kDatabaseVariable, "it is empty; fill it or unset it");
+      options.database_url = url;
     }
     if (!options.database_url) {
       options.data_dir = fs::absolute(data_dir.empty() ? DefaultDataDir() : fs::path(data_dir));

@@ -6,7 +6,8 @@
 #include <variant>
 #include <vector>
 
-#include "server/address.h"
+#include "absl/time/time.h"
+#include "protos/address.h"
 #include "server/backup_options.h"
 #include "server/operations/worker_options.h"
 
@@ -17,10 +18,26 @@ struct Options {
   // A libpq connection string. Without one, a private PostgreSQL runs in `data_dir`.
   std::optional<std::string> database_url;
   std::filesystem::path data_dir;
-  Address grpc;
+  // Without it the process only runs operations.
+  std::optional<Address> grpc;
   std::optional<Address> http;
   // The host names that HTTP clients may address the server by, in lower case.
   std::vector<std::string> http_names;
+  std::optional<std::filesystem::path> token_file;
+  // Both or neither are empty.
+  std::filesystem::path tls_certificate;
+  std::filesystem::path tls_key;
+  // Whether other machines can reach a port that lacks tokens or TLS.
+  bool exposed = false;
+
+  // Calls that hold a thread each, which is all but single predictions.
+  int most_calls = 256;
+  // Single predictions that wait for a thread.
+  int longest_queue = 1024;
+  absl::Duration drain_delay = absl::ZeroDuration();
+  absl::Duration drain_timeout = absl::Seconds(10);
+  bool log_all_calls = false;
+
   // The built-in folder, then the user's.
   std::vector<std::filesystem::path> plugin_folders;
   WorkerOptions workers;
@@ -29,7 +46,8 @@ struct Options {
   int64_t model_memory_bytes = 0;
 };
 
-// The options, or else the exit code, once help or an error has been printed.
-std::variant<Options, int> ParseOptions(int argc, const char* const* argv);
+// The options, or else the exit code, once help, a new token or an error has been printed.
+// It blanks a database URL in `argv`, which `ps` shows to every user.
+std::variant<Options, int> ParseOptions(int argc, char** argv);
 
 }  // namespace maitre

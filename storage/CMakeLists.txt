@@ -28,7 +28,7 @@ maitre_library(maitre_storage
     held_out_reviews.cc
     import.cc
     incoming_table.cc
-    inventory.cc
+    interruption.cc inventory.cc
     migrations.cc
     models.cc
     names.cc

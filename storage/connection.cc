@@ -151,6 +151,7 @@ absl::StatusOr<Rows> Connection::Execute(const std::string& sql,
     }
     values.push_back(text ? text->c_str() : nullptr);
   }
+  if (tripwire_.tripped()) return Interruption::Error();
   if (PQstatus(raw_) != CONNECTION_OK) return SqlError(kConnectionFailure, "connection lost");
   try {
     return Copy(session_->Execute(sql, values));
@@ -158,11 +159,14 @@ absl::StatusOr<Rows> Connection::Execute(const std::string& sql,
     const bool lost = PQstatus(raw_) != CONNECTION_OK;
     return SqlError(lost ? kConnectionFailure : error.sqlstate(), error.what());
   } catch (const pqxx::failure& error) {
+    if (tripwire_.tripped()) return Interruption::Error();
     return SqlError(kConnectionFailure, error.what());
   }
 }
 
-bool Connection::idle() const { return PQtransactionStatus(raw_) == PQTRANS_IDLE; }
+bool Connection::idle() const {
+  return !tripwire_.tripped() && PQtransactionStatus(raw_) == PQTRANS_IDLE;
+}
 
 void RawResultDeleter::operator()(pg_result* result) const { PQclear(result); }
 

@@ -6,6 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "storage/interruption.h"
 #include "storage/sql.h"
 
 struct pg_conn;
@@ -31,6 +32,10 @@ class Connection {
   // Runs one statement, or several if there are no parameters.
   absl::StatusOr<Rows> Execute(const std::string& sql, absl::Span<const Parameter> parameters = {});
 
+  // Between these two calls, it is lost if this thread's Interruption comes.
+  void Arm() { tripwire_.Arm(raw_); }
+  void Disarm() { tripwire_.Disarm(); }
+
   // Whether it is connected and outside any transaction.
   bool idle() const;
 
@@ -44,6 +49,7 @@ class Connection {
 
   pg_conn* raw_;  // Owned by the session.
   std::unique_ptr<Session> session_;
+  Tripwire tripwire_;
 };
 
 // Owns what a libpq call returned.

@@ -53,6 +53,7 @@ void Transaction::GiveBack::operator()(Connection* connection) const {
   if (state == PQTRANS_INTRANS || state == PQTRANS_INERROR) {
     connection->Execute("ROLLBACK").IgnoreError();
   }
+  connection->Disarm();
   database->Release(std::unique_ptr<Connection>(connection));
 }
 
@@ -63,13 +64,16 @@ absl::StatusOr<Transaction> Database::Begin(Access access) {
   ASSIGN_OR_RETURN(std::unique_ptr<Connection> pooled, Take());
   const std::string script = BeginScript(access);
   // A connection that died while it was idle shows it only now.
+  if (pooled) pooled->Arm();
   if (pooled && pooled->Execute(script).ok()) return Transaction(*this, std::move(pooled));
 
-  absl::StatusOr<std::unique_ptr<Connection>> fresh = Connection::Open(url_);
+  absl::StatusOr<std::unique_ptr<Connection>> fresh =
+      Interruption::Current().stop_requested() ? Interruption::Error() : Connection::Open(url_);
   if (!fresh.ok()) {
     Release(nullptr);
     return fresh.status();
   }
+  (*fresh)->Arm();
   Transaction transaction(*this, *std::move(fresh));
   RETURN_IF_ERROR(transaction.Run(script));
   return transaction;
@@ -77,7 +81,11 @@ absl::StatusOr<Transaction> Database::Begin(Access access) {
 
 absl::StatusOr<std::unique_ptr<Connection>> Database::Take() {
   std::unique_lock lock(mutex_);
-  if (!released_.wait_for(lock, kLongestWaitForConnection, [&] { return free_places_ > 0; })) {
+  const std::stop_token stop = Interruption::Current();
+  if (stop.stop_requested()) return Interruption::Error();
+  if (!released_.wait_for(lock, stop, kLongestWaitForConnection,
+                          [&] { return free_places_ > 0; })) {
+    if (stop.stop_requested()) return Interruption::Error();
     return absl::ResourceExhaustedError("every database connection is busy; retry later");
   }
   --free_places_;

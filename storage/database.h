@@ -99,7 +99,7 @@ class Database {
 
   const std::string url_;
   std::mutex mutex_;
-  std::condition_variable released_;
+  std::condition_variable_any released_;
   int free_places_;
   std::vector<std::unique_ptr<Connection>> idle_;
 };

@@ -99,6 +99,17 @@ absl::StatusOr<Listed<v1::Operation>> ListOperations(Database& database, int32_t
   return ListNewestFirst(database, kSelect, page, ToOperation);
 }
 
+absl::StatusOr<std::map<std::string, int64_t>> CountOperations(Database& database) {
+  ASSIGN_OR_RETURN(const Rows rows,
+                   database.Read("SELECT state, count(*) FROM operations GROUP BY state"));
+  std::map<std::string, int64_t> counts;
+  for (int state = v1::Operation::QUEUED; state <= v1::Operation::State_MAX; ++state) {
+    counts[v1::Operation::State_Name(state)] = 0;
+  }
+  for (const Row& row : rows) counts[row.Text(0)] = row.Int64(1);
+  return counts;
+}
+
 absl::StatusOr<v1::Operation> CancelOperation(Database& database, int32_t id) {
   v1::Operation result;
   result.mutable_error()->set_code(static_cast<int32_t>(absl::StatusCode::kCancelled));

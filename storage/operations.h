@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -34,6 +35,9 @@ absl::StatusOr<v1::Operation> GetOperation(Database& database, int32_t id);
 // Newest first, without the measurements of their evaluations.
 absl::StatusOr<Listed<v1::Operation>> ListOperations(Database& database, int32_t page_size,
                                                      absl::string_view page_token);
+
+// How many there are in each state, by its name.
+absl::StatusOr<std::map<std::string, int64_t>> CountOperations(Database& database);
 
 // Ends an operation at once, so that it publishes nothing. One that is done stays as it is.
 absl::StatusOr<v1::Operation> CancelOperation(Database& database, int32_t id);

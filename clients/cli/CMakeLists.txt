@@ -14,7 +14,8 @@ maitre_program(maitre
   SOURCES arguments.cc client.cc console.cc import.cc input.cc learn.cc main.cc recommend.cc
           audit.cc browse.cc export.cc hours.cc retry.cc study.cc
           predictions.cc word_list.cc ${grammar}
-  DEPS maitre_cli maitre_services OpenSSL::Crypto)
+          channel.cc
+  DEPS maitre_address maitre_cli maitre_services OpenSSL::Crypto)
 set_source_files_properties(arguments.cc PROPERTIES
   COMPILE_DEFINITIONS MAITRE_VERSION="${PROJECT_VERSION}")
 # CLI11 and gRPC's stubs are slow to optimise, and no faster for it.

@@ -3,7 +3,6 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <cstdlib>
 #include <limits>
 
 #include "absl/strings/str_cat.h"
@@ -92,13 +91,24 @@ void Refuse(const char* option, const char* reason) { throw CLI::ValidationError
 
 namespace {
 
+void AddRouteOptions(CLI::App& command, Route& route) {
+  const auto add = [&](const char* name, const char* type, Text& value, const Text& help) {
+    return command.add_option(name, value, help)->type_name(type)->group("Connection");
+  };
+  add("--server", "HOST:PORT", route.address, "By default $MAITRE_SERVER or " + Route().address);
+  add("--token-file", "FILE", route.token_file, "By default the token is $MAITRE_TOKEN");
+  CLI::Option* roots = add("--ca-file", "FILE", route.ca_file,
+                           "Use TLS, and trust these certificates; by default $MAITRE_CA_FILE");
+  CLI::Option* tls = command.add_flag("--tls", route.tls, "Use TLS")->group("Connection");
+  command.add_flag("--plaintext", route.plaintext, "Use no TLS, even to send a token elsewhere")
+      ->group("Connection")
+      ->excludes(roots, tls);
+}
+
 // Gives a command, and those below it, what all have in common.
 void Complete(CLI::App& command, Invocation& invocation) {
   command.require_subcommand(0, 1);
-  command
-      .add_option("--server", invocation.server,
-                  "By default $MAITRE_SERVER or " + Invocation().server)
-      ->type_name("HOST:PORT");
+  AddRouteOptions(command, invocation.route);
   command.add_flag("--json", invocation.json, "Print protobuf JSON, one message a line");
   for (CLI::Option* option : command.get_options()) {
     const bool path = option->get_type_name() == "FILE";
@@ -128,9 +138,6 @@ Failure Misuse(const CLI::App& root, const CLI::ParseError& error) {
 
 std::optional<Invocation> ParseArguments(const std::vector<std::string>& words) {
   Invocation invocation;
-  if (const char* server = std::getenv("MAITRE_SERVER"); server != nullptr && *server != '\0') {
-    invocation.server = server;
-  }
   CLI::App root("Learns opening hours and tastes from restaurant reviews.", "maitre");
   root.set_version_flag("--version", "maitre " MAITRE_VERSION);
   root.get_formatter()->label("SUBCOMMAND", "COMMAND");
@@ -144,6 +151,7 @@ std::optional<Invocation> ParseArguments(const std::vector<std::string>& words) 
   AddDatasetCommands(commands);
   AddModelCommands(commands);
   AddResultCommands(commands);
+  AddPingCommand(commands);
   Complete(root, invocation);
 
   std::vector<std::string> last_first = DisguiseDashedIds(words);

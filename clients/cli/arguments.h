@@ -12,12 +12,12 @@ namespace maitre::cli {
 
 // What a command line asks for.
 struct Invocation {
-  std::string server = "127.0.0.1:7470";
+  Route route = Route::FromEnvironment();
   bool json = false;
   std::function<void(const Client&, const Console&)> command;
 };
 
-// Reads the words after the program's name, and MAITRE_SERVER. Gives nothing if they only ask for
+// Reads the words after the program's name, and the environment. Gives nothing if they only ask for
 // help or the version, which it prints. Throws a Failure if they make no sense.
 std::optional<Invocation> ParseArguments(const std::vector<std::string>& words);
 

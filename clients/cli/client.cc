@@ -1,12 +1,10 @@
 #include "clients/cli/client.h"
 
-#include <grpcpp/create_channel.h>
-#include <grpcpp/security/credentials.h>
+#include <grpcpp/channel.h>
 
 #include <exception>
 #include <thread>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "clients/cli/failure.h"
 #include "clients/cli/retry.h"
@@ -22,21 +20,6 @@ using Datasets = v1::DatasetService::Stub;
 using Learning = v1::LearningService::Stub;
 using Predictions = v1::PredictionService::Stub;
 using Results = v1::ResultService::Stub;
-
-constexpr int kConnectTimeoutMs = 5'000;
-
-std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
-  grpc::ChannelArguments arguments;
-  // Despite its name, this is how long gRPC waits for a host that does not answer.
-  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, kConnectTimeoutMs);
-  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
-  // A page of recipes with word lists can pass the usual 4 MB.
-  arguments.SetMaxReceiveMessageSize(-1);
-  for (const absl::string_view loopback : {"127.", "localhost:", "[::1]:"}) {
-    if (absl::StartsWith(address, loopback)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  }
-  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
-}
 
 template <typename Request>
 Request Named(const std::string& name) {
@@ -65,8 +48,7 @@ class Client::Connection {
   template <typename Stub, typename Request, typename Response>
   using Unary = grpc::Status (Stub::*)(grpc::ClientContext*, const Request&, Response*);
 
-  explicit Connection(const std::string& address)
-      : address_(address), channel_(OpenChannel(address)) {}
+  explicit Connection(const Route& route) : route_(route), channel_(OpenChannel(route)) {}
 
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
 
@@ -107,15 +89,16 @@ class Client::Connection {
     if (status.ok()) return;
     if (status.error_code() == grpc::UNIMPLEMENTED && status.error_message().empty()) {
       throw Failure(ExitCode::kFailed,
-                    absl::StrCat(address_, " is not a Maitre server, or is an older one."));
+                    absl::StrCat(route_.address, " is not a Maitre server, or is an older one."));
     }
     // A server that is up may itself answer UNAVAILABLE, with a reason of its own.
     if (status.error_code() == grpc::UNAVAILABLE &&
         channel_->GetState(/*try_to_connect=*/false) != GRPC_CHANNEL_READY) {
-      throw Failure(ExitCode::kUnreachable,
-                    absl::StrCat("no server answers at ", address_,
-                                 ".\nStart one with maitre-server, or name another with --server "
-                                 "HOST:PORT or MAITRE_SERVER."));
+      throw Failure(ExitCode::kUnreachable, UnreachableAdvice(route_));
+    }
+    if (status.error_code() == grpc::UNAUTHENTICATED) {
+      throw Failure(ExitCode::kRefused, status.error_message() +
+                                            "\nGive a token in MAITRE_TOKEN or --token-file FILE.");
     }
     throw Failure::FromStatus(status.error_code(), status.error_message());
   }
@@ -135,11 +118,11 @@ class Client::Connection {
     Check(status);
   }
 
-  std::string address_;
+  Route route_;
   std::shared_ptr<grpc::Channel> channel_;
 };
 
-Client::Client(const std::string& address) : connection_(std::make_unique<Connection>(address)) {}
+Client::Client(const Route& route) : connection_(std::make_unique<Connection>(route)) {}
 
 Client::~Client() = default;
 
@@ -286,6 +269,8 @@ std::vector<v1::Preset> Client::ListPresets() const {
 std::vector<v1::Study> Client::ListStudies() const {
   return ToVector(connection_->Call(&Results::ListStudies, v1::ListStudiesRequest()).studies());
 }
+
+void Client::Ping() const { connection_->Call(&Predictions::Ping, v1::PingRequest()); }
 
 v1::RecommendResponse Client::Recommend(const v1::RecommendRequest& request) const {
   return connection_->Call(&Predictions::Recommend, request);

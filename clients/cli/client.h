@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "clients/cli/channel.h"
 #include "maitre/v1/audit.pb.h"
 #include "maitre/v1/dataset.pb.h"
 #include "maitre/v1/dataset_service.pb.h"
@@ -33,7 +34,7 @@ class Client {
   using Produce = absl::FunctionRef<void(Send<Request>)>;
 
   // Connects at the first call.
-  explicit Client(const std::string& address);
+  explicit Client(const Route& route);
   ~Client();
 
   v1::ImportSummary ImportDataset(Produce<v1::ImportDatasetRequest> produce) const;
@@ -73,6 +74,7 @@ class Client {
   std::vector<v1::Preset> ListPresets() const;
   std::vector<v1::Study> ListStudies() const;
 
+  void Ping() const;
   v1::RecommendResponse Recommend(const v1::RecommendRequest& request) const;
   // `receive` runs on a second thread, so that neither side waits for the other's buffers, and must
   // not throw. If `produce` throws, the requests before that are still answered.

@@ -13,6 +13,7 @@ enum class ExitCode {
   kBadInput = 2,
   kUnreachable = 3,
   kNotPossible = 4,  // The request is sound, but what is stored does not allow it.
+  kRefused = 5,      // The token is missing, unknown or of too low a role.
 };
 
 // Ends the command. No command recovers from an error, so all are thrown, and main() prints the
@@ -31,6 +32,9 @@ class Failure : public std::runtime_error {
         return {ExitCode::kBadInput, message};
       case absl::StatusCode::kFailedPrecondition:
         return {ExitCode::kNotPossible, message};
+      case absl::StatusCode::kUnauthenticated:
+      case absl::StatusCode::kPermissionDenied:
+        return {ExitCode::kRefused, message};
       case absl::StatusCode::kUnavailable:
         return {ExitCode::kUnreachable, message};
       default:

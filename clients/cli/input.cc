@@ -13,9 +13,12 @@
 
 namespace maitre::cli {
 
+std::string Input::NameOf(const std::string& path) {
+  return path == "-" ? "standard input" : Printable(path);
+}
+
 Input::Input(const std::string& path)
-    : name_(path == "-" ? "standard input" : Printable(path)),
-      stream_(path == "-" ? std::cin : file_) {
+    : name_(NameOf(path)), stream_(path == "-" ? std::cin : file_) {
   if (path != "-") file_.open(path, std::ios::binary);
   CheckReadable();
 }
@@ -50,11 +53,15 @@ void Input::CheckReadable() const {
   }
 }
 
-void ReadJson(const std::string& path, google::protobuf::Message& message) {
+std::string ReadText(const std::string& path) {
   Input input(path);
-  std::string json;
-  while (const std::optional<std::string> line = input.ReadLine()) json += *line + "\n";
-  ParseJson(json, input.name(), message);
+  std::string text;
+  while (const std::optional<std::string> line = input.ReadLine()) text += *line + "\n";
+  return text;
+}
+
+void ReadJson(const std::string& path, google::protobuf::Message& message) {
+  ParseJson(ReadText(path), Input::NameOf(path), message);
 }
 
 std::pair<std::string, std::string> SplitAssignment(const std::string& text, const char* usage) {

@@ -16,6 +16,7 @@ class Input {
   explicit Input(const std::string& path);
 
   // For messages. Always UTF-8.
+  static std::string NameOf(const std::string& path);
   const std::string& name() const { return name_; }
 
   // Up to `size` bytes, exactly as they are. Empty at the end.
@@ -38,6 +39,9 @@ class Input {
   std::istream& stream_;
   int line_number_ = 0;
 };
+
+// The lines of a file, or "-", that are not blank.
+std::string ReadText(const std::string& path);
 
 // Reads a whole file, or "-", as one message.
 void ReadJson(const std::string& path, google::protobuf::Message& message);

@@ -1,10 +1,13 @@
 #include "server/http/exchange.h"
 
+#include "absl/strings/cord.h"
 #include "absl/strings/str_cat.h"
 #include "server/json_string.h"
 
 namespace maitre::http {
 namespace {
+
+constexpr char kHttpStatusKey[] = "http-status";
 
 // The mapping of google/rpc/code.proto.
 int HttpStatus(absl::StatusCode code) {
@@ -40,12 +43,15 @@ int HttpStatus(absl::StatusCode code) {
 
 }  // namespace
 
-Response Response::Error(const absl::Status& status) {
-  return Error(HttpStatus(status.code()), status);
+absl::Status WithHttpStatus(int http_status, absl::Status status) {
+  status.SetPayload(kHttpStatusKey, absl::Cord(absl::StrCat(http_status)));
+  return status;
 }
 
-Response Response::Error(int http_status, const absl::Status& status) {
-  Response response = {http_status, kJsonType, ErrorJson(status) + "\n"};
+Response Response::Error(const absl::Status& status) {
+  const auto exact = status.GetPayload(kHttpStatusKey);
+  Response response = {exact ? std::stoi(std::string(*exact)) : HttpStatus(status.code()),
+                       kJsonType, ErrorJson(status) + "\n"};
   if (absl::IsUnauthenticated(status)) response.headers["WWW-Authenticate"] = "Bearer";
   return response;
 }

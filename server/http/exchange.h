@@ -26,7 +26,6 @@ struct Request {
 struct Response {
   // {"code": N, "message": "..."}, under the HTTP status that stands for the code.
   static Response Error(const absl::Status& status);
-  static Response Error(int http_status, const absl::Status& status);
 
   int status = 200;
   std::string content_type;
@@ -40,6 +39,9 @@ struct Response {
 using Handler = std::function<Response(const Request&)>;
 
 inline constexpr char kJsonType[] = "application/json";
+
+// The same error, for Response::Error to send under a more exact HTTP status.
+absl::Status WithHttpStatus(int http_status, absl::Status status);
 
 // The body of Response::Error.
 std::string ErrorJson(const absl::Status& status);

@@ -4,16 +4,15 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "absl/time/clock.h"
 #include "engine/records/status.h"
 #include "google/protobuf/descriptor.h"
 #include "protos/json.h"
 #include "server/http/listener.h"
 #include "server/http/relayed_call.h"
+#include "server/rpc/call.h"
 
 namespace maitre::http {
 namespace {
@@ -24,7 +23,6 @@ using google::protobuf::MethodDescriptor;
 
 // The other connections stay free for health checks and pages.
 constexpr size_t kMostCalls = Listener::kMostConnections / 2;
-constexpr absl::Duration kUnaryTimeout = absl::Minutes(1);
 
 std::unique_ptr<Message> NewMessage(const Descriptor* type) {
   return std::unique_ptr<Message>(
@@ -37,9 +35,9 @@ bool IsJson(absl::string_view content_type) {
   return absl::EqualsIgnoreCase(absl::StripAsciiWhitespace(type), kJsonType);
 }
 
-absl::StatusOr<absl::Duration> Timeout(const MethodDescriptor& method, const Request& request) {
+absl::StatusOr<absl::Duration> Timeout(const Request& request) {
   const std::string text = request.header("X-Timeout");
-  if (text.empty()) return method.server_streaming() ? absl::InfiniteDuration() : kUnaryTimeout;
+  if (text.empty()) return absl::InfiniteDuration();
   absl::Duration timeout;
   if (absl::ParseDuration(text, &timeout) && timeout > absl::ZeroDuration()) {
     return timeout > absl::Hours(24) ? absl::InfiniteDuration() : timeout;
@@ -91,43 +89,42 @@ const MethodDescriptor* FindMethod(absl::string_view path) {
   return service ? service->FindMethodByName(names.second) : nullptr;
 }
 
-Response Gateway::Call(const MethodDescriptor& method, const Request& request) {
+absl::StatusOr<Response> Gateway::Call(const MethodDescriptor& method, const Request& request,
+                                       const std::string& request_id) {
+  if (!channel_) return absl::UnimplementedError("this process only runs operations");
   if (method.client_streaming()) {
-    return Response::Error(absl::UnimplementedError(
-        absl::StrCat(method.name(), " takes a stream of requests, so call it by gRPC")));
+    return absl::UnimplementedError(
+        absl::StrCat(method.name(), " takes a stream of requests, so call it by gRPC"));
   }
   if (!IsJson(request.header("Content-Type"))) {
-    return Response::Error(415, absl::InvalidArgumentError("send Content-Type: application/json"));
+    return WithHttpStatus(415, absl::InvalidArgumentError("send Content-Type: application/json"));
   }
-  const absl::StatusOr<absl::Duration> timeout = Timeout(method, request);
-  if (!timeout.ok()) return Response::Error(timeout.status());
-  const absl::StatusOr<std::string> body = request.read_body();
-  if (absl::IsResourceExhausted(body.status())) return Response::Error(413, body.status());
-  if (!body.ok()) return Response::Error(body.status());
+  ASSIGN_OR_RETURN(const absl::Duration timeout, Timeout(request));
+  ASSIGN_OR_RETURN(const std::string body, request.read_body());
   const std::unique_ptr<Message> message = NewMessage(method.input_type());
-  if (const absl::Status parsed = FromJson(body->empty() ? "{}" : *body, *message); !parsed.ok()) {
-    return Response::Error(parsed);
-  }
+  RETURN_IF_ERROR(FromJson(body.empty() ? "{}" : body, *message));
 
   if (++calls_ > kMostCalls) {
     --calls_;
-    return Response::Error(absl::ResourceExhaustedError("the server is busy; retry later"));
+    return Busy();
   }
   RelayedCall::Terms terms = {.path = request.path,
-                              .metadata = {{"authorization", request.header("Authorization")}},
-                              .deadline = absl::Now() + *timeout,
+                              .metadata = {{"authorization", request.header("Authorization")},
+                                           {kRequestIdHeader, request_id},
+                                           {kRelayedPeerKey, request.peer}},
+                              .deadline = absl::Now() + timeout,
                               .abandoned = request.abandoned};
   const auto answers = std::make_shared<Answers>(*this, method, std::move(terms), *message);
   absl::StatusOr<std::optional<std::string>> first = answers->Next();
   if (!first.ok()) return Response::Error(first.status());
   if (method.server_streaming()) {
-    return {.content_type = "application/x-ndjson",
-            .body = first->value_or(""),
-            .headers = {{"X-Accel-Buffering", "no"}},  // Or nginx would hold lines back.
-            .more = [answers] { return answers->NextOrError(); }};
+    return Response{.content_type = "application/x-ndjson",
+                    .body = first->value_or(""),
+                    .headers = {{"X-Accel-Buffering", "no"}},  // Or nginx would hold lines back.
+                    .more = [answers] { return answers->NextOrError(); }};
   }
   if (const auto end = answers->Next(); !end.ok()) return Response::Error(end.status());
-  return {.content_type = kJsonType, .body = std::move(*first).value_or("")};
+  return Response{.content_type = kJsonType, .body = std::move(*first).value_or("")};
 }
 
 }  // namespace maitre::http

@@ -25,7 +25,9 @@ class Gateway {
  public:
   explicit Gateway(std::shared_ptr<grpc::Channel> channel) : channel_(std::move(channel)) {}
 
-  Response Call(const google::protobuf::MethodDescriptor& method, const Request& request);
+  // An error if the call did not get as far as the gRPC server. Its own errors are responses.
+  absl::StatusOr<Response> Call(const google::protobuf::MethodDescriptor& method,
+                                const Request& request, const std::string& request_id);
 
  private:
   class Answers;

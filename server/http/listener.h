@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "server/address.h"
+#include "protos/address.h"
 #include "server/http/connection.h"
 #include "server/http/exchange.h"
 
@@ -28,14 +28,14 @@ class Listener {
 
   int port() const { return port_; }
 
-  // Stops accepting, and closes each connection once its request in progress is answered.
-  void Retire();
-  // Retires, and waits for that. At the deadline it breaks the connections that are left.
+  // Stops accepting, and closes each connection once its request in progress is answered. At the
+  // deadline it breaks those that are left.
   void Close(absl::Time deadline);
 
  private:
   Listener(int socket, std::shared_ptr<ssl_ctx_st> tls, Handler handler);
 
+  void Retire();
   void Accept(const std::stop_token& stop);
   void Serve(int socket, std::string peer);
 

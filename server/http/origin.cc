@@ -5,7 +5,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "server/address.h"
+#include "protos/address.h"
 
 namespace maitre::http {
 namespace {

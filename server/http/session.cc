@@ -99,7 +99,8 @@ class Session final : public httplib::Server {
       if (!response.body.empty()) return HandlerResponse::Unhandled;
       const char* fault = connection_.overran() ? "the request's head is too large or too slow"
                                                 : "the request is not valid HTTP/1.1";
-      Fill(Response::Error(response.status, absl::InvalidArgumentError(fault)), response);
+      Fill(Response::Error(WithHttpStatus(response.status, absl::InvalidArgumentError(fault))),
+           response);
       return HandlerResponse::Handled;
     }));
     set_post_routing_handler([this](const auto&, httplib::Response& response) {
@@ -163,8 +164,8 @@ class Session final : public httplib::Server {
                       return fits = body.size() <= kLargestBody;
                     });
       if (!fits) {
-        return absl::ResourceExhaustedError(
-            absl::StrCat("the request is larger than ", kLargestBody >> 20, " MB"));
+        return WithHttpStatus(413, absl::ResourceExhaustedError(absl::StrCat(
+                                       "the request is larger than ", kLargestBody >> 20, " MB")));
       }
       if (!read_whole_) {
         return absl::InvalidArgumentError("the request's body is cut short, garbled or too slow");

@@ -1,41 +1,88 @@
 #include "server/http/site.h"
 
 #include "absl/strings/str_cat.h"
+#include "engine/records/status.h"
 #include "server/http/assets.h"
 #include "server/http/origin.h"
+#include "server/monitoring/health.h"
 
 namespace maitre::http {
 namespace {
 
 Response WrongMethod(const char* allowed) {
-  Response response =
-      Response::Error(405, absl::UnimplementedError(absl::StrCat("this path takes ", allowed)));
+  Response response = Response::Error(
+      WithHttpStatus(405, absl::UnimplementedError(absl::StrCat("this path takes ", allowed))));
   response.headers["Allow"] = allowed;
   return response;
 }
 
+Response Text(std::string text) {
+  return {.content_type = "text/plain; charset=utf-8", .body = std::move(text)};
+}
+
 // A file of the dashboard. These hold no data, so they need no token.
-Response Page(const Request& request) {
+absl::StatusOr<Response> Page(const Request& request) {
   if (const std::optional<Asset> asset = FindAsset(request.path)) {
-    if (request.method != "GET") return WrongMethod("GET");
-    return {.content_type = std::string(asset->content_type), .body = std::string(asset->bytes)};
+    return Response{.content_type = std::string(asset->content_type),
+                    .body = std::string(asset->bytes)};
   }
-  return Response::Error(absl::NotFoundError(
-      "there is nothing at this path; an RPC is POST /maitre.v1.SERVICE/METHOD"));
+  return absl::NotFoundError(
+      "there is nothing at this path; an RPC is POST /maitre.v1.SERVICE/METHOD");
 }
 
 }  // namespace
 
 Response Site::Answer(const Request& request) {
-  if (const absl::Status host = CheckHost(request, own_names_); !host.ok()) {
-    return Response::Error(host);
+  if (const google::protobuf::MethodDescriptor* method = FindMethod(request.path)) {
+    return request.method == "POST" ? Call(*method, request) : WrongMethod("POST");
   }
-  const google::protobuf::MethodDescriptor* method = FindMethod(request.path);
-  if (!method) return Page(request);
-  if (const absl::Status origin = CheckOrigin(request, own_names_); !origin.ok()) {
-    return Response::Error(origin);
+  absl::StatusOr<Response> response = Get(request);
+  if (!response.ok()) return Response::Error(response.status());
+  // Some balancers check health with OPTIONS.
+  const bool reads = request.method == "GET" || request.method == "OPTIONS";
+  return reads ? *std::move(response) : WrongMethod("GET");
+}
+
+// The gate will check the token too. Checking it here spares reading a stranger's body.
+Response Site::Call(const google::protobuf::MethodDescriptor& method, const Request& request) {
+  const Keyring::Verdict verdict = Admit(request, RoleNeededFor(request.path));
+  const CallStart start = {RequestId(request.header(kRequestIdHeader)), verdict.caller};
+  absl::StatusOr<Response> relayed =
+      verdict.status.ok() ? gateway_.Call(method, request, start.request_id) : verdict.status;
+  if (!relayed.ok()) {
+    parts_.call_log.Of(request.path).Record(start, relayed.status(), [&] { return request.peer; });
   }
-  return request.method == "POST" ? gateway_.Call(*method, request) : WrongMethod("POST");
+  Response response = relayed.ok() ? *std::move(relayed) : Response::Error(relayed.status());
+  response.headers[kRequestIdHeader] = start.request_id;
+  return response;
+}
+
+absl::StatusOr<Response> Site::Get(const Request& request) const {
+  // A balancer has no token, and addresses the server by any name.
+  if (request.path == "/livez") return Text("alive\n");
+  if (request.path == "/readyz") {
+    RETURN_IF_ERROR(parts_.health.Readiness());
+    return Text("ready\n");
+  }
+  if (request.path == "/metrics") {
+    RETURN_IF_ERROR(Admit(request, Role::kPredict).status);
+    return Response{.content_type = "text/plain; version=0.0.4; charset=utf-8",
+                    .body = parts_.metrics.Render()};
+  }
+  RETURN_IF_ERROR(CheckAddressee(request));
+  return Page(request);
+}
+
+// A page that has come by a false name has no token, so with tokens any name will do.
+absl::Status Site::CheckAddressee(const Request& request) const {
+  return parts_.keyring.requires_tokens() ? absl::OkStatus() : CheckHost(request, parts_.own_names);
+}
+
+Keyring::Verdict Site::Admit(const Request& request, Role needed) const {
+  absl::Status page = CheckAddressee(request);
+  page.Update(CheckOrigin(request, parts_.own_names));
+  if (!page.ok()) return {page};
+  return parts_.keyring.Admit(request.header("Authorization"), needed);
 }
 
 }  // namespace maitre::http

@@ -2,25 +2,45 @@
 
 #include <memory>
 #include <string>
-#include <vector>
 
+#include "absl/types/span.h"
+#include "server/access/keyring.h"
 #include "server/http/exchange.h"
 #include "server/http/gateway.h"
+#include "server/monitoring/call_log.h"
+
+namespace maitre {
+class Health;
+}
 
 namespace maitre::http {
 
 // All that the HTTP port serves, and to whom. Safe to call from many threads.
 class Site {
  public:
-  // `channel` leads to the gRPC server. For `own_names`, see origin.h.
-  Site(std::shared_ptr<grpc::Channel> channel, std::vector<std::string> own_names)
-      : gateway_(std::move(channel)), own_names_(std::move(own_names)) {}
+  struct Parts {
+    const Keyring& keyring;
+    CallLog& call_log;
+    const Metrics& metrics;
+    const Health& health;
+    absl::Span<const std::string> own_names;  // See origin.h.
+  };
+
+  // `channel` leads to the gRPC server, or is null if there is none.
+  Site(std::shared_ptr<grpc::Channel> channel, const Parts& parts)
+      : gateway_(std::move(channel)), parts_(parts) {}
 
   Response Answer(const Request& request);
 
  private:
+  Response Call(const google::protobuf::MethodDescriptor& method, const Request& request);
+  absl::StatusOr<Response> Get(const Request& request) const;
+  absl::Status CheckAddressee(const Request& request) const;
+  // For what holds data.
+  Keyring::Verdict Admit(const Request& request, Role needed) const;
+
   Gateway gateway_;
-  const std::vector<std::string> own_names_;
+  const Parts parts_;
 };
 
 }  // namespace maitre::http

@@ -58,9 +58,8 @@ class DatasetService final : public v1::DatasetService::Service {
 
   grpc::Status RecordVerdicts(ServerContext* context, const v1::RecordVerdictsRequest* request,
                               v1::RecordVerdictsResponse* response) override {
-    auto recorded = storage::RecordVerdicts(backend_.database, *request, [&] {
-      return context->IsCancelled() || backend_.stopping.stop_requested();
-    });
+    auto recorded = storage::RecordVerdicts(backend_.database, *request,
+                                            [&] { return context->IsCancelled(); });
     backend_.models.CatchUp();
     return Reply(std::move(recorded), response);
   }
@@ -80,9 +79,8 @@ class DatasetService final : public v1::DatasetService::Service {
 
   grpc::Status EraseUser(ServerContext* context, const v1::EraseUserRequest* request,
                          v1::EraseUserResponse* response) override {
-    auto erased = storage::EraseUser(backend_.database, *request, [&] {
-      return context->IsCancelled() || backend_.stopping.stop_requested();
-    });
+    auto erased =
+        storage::EraseUser(backend_.database, *request, [&] { return context->IsCancelled(); });
     backend_.models.CatchUp();
     return Reply(std::move(erased), response);
   }
@@ -117,9 +115,7 @@ class DatasetService final : public v1::DatasetService::Service {
  private:
   grpc::Status Write(const ServerContext& context, const std::string& dataset,
                      storage::ReviseRecords read, v1::ImportSummary* response) const {
-    const auto cancelled = [&] {
-      return context.IsCancelled() || backend_.stopping.stop_requested();
-    };
+    const auto cancelled = [&] { return context.IsCancelled(); };
     auto summary = storage::Revise(backend_.database, dataset, read, cancelled);
     backend_.models.CatchUp();
     return Reply(std::move(summary), response);

@@ -1,89 +1,178 @@
 #include "server/rpc/endpoint.h"
 
-#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpc/grpc.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/impl/service_type.h>
-#include <grpcpp/resource_quota.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
+#include <algorithm>
 #include <chrono>
+#include <future>
+#include <utility>
 
 #include "absl/memory/memory.h"
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
 #include "engine/records/status.h"
 #include "server/rpc/dataset_service.h"
+#include "server/rpc/reflection.h"
 #include "server/rpc/services.h"
 
 namespace maitre {
 namespace {
 
-// Each call but the two unary predictions holds a thread. Past this many, gRPC answers
-// RESOURCE_EXHAUSTED.
-constexpr int kMostBlockingCalls = 256;
-
 // How far a client may send ahead of the reader. Left to itself, gRPC widens this as an import
 // runs, and buffers all of it.
 constexpr int kWindowBytes = 8 << 20;
 
-constexpr std::chrono::seconds kGrace(3);
+// Without pings, a client that vanishes in mid-call would keep its thread and its locks for hours.
+constexpr int kPingPeriodMs = 60'000;
+
+// Time for the last answers to leave.
+constexpr std::chrono::milliseconds kLinger(200);
+
+std::shared_ptr<grpc::ServerCredentials> ForGrpc(const std::optional<Certificate>& certificate) {
+  if (!certificate) return grpc::InsecureServerCredentials();
+  grpc::SslServerCredentialsOptions tls;
+  tls.pem_key_cert_pairs = {{certificate->key_pem, certificate->chain_pem}};
+  return grpc::SslServerCredentials(tls);
+}
 
 }  // namespace
 
+absl::StatusOr<Credentials> Credentials::Load(const Options& options) {
+  Credentials credentials;
+  ASSIGN_OR_RETURN(credentials.keyring, Keyring::Open(options.token_file));
+  if (!options.tls_certificate.empty()) {
+    ASSIGN_OR_RETURN(credentials.certificate,
+                     Certificate::Load(options.tls_certificate, options.tls_key));
+  }
+  return credentials;
+}
+
 absl::StatusOr<std::unique_ptr<Endpoint>> Endpoint::Listen(const Options& options,
+                                                           const Credentials& credentials,
                                                            storage::Database& database,
                                                            PluginFolders& plugins,
                                                            LoadedModels& models) {
-  auto endpoint = absl::WrapUnique(new Endpoint);
-  const Backend backend = {database, plugins, models, endpoint->stopping_.get_token()};
+  auto endpoint = absl::WrapUnique(new Endpoint(options, credentials, database, models));
+  const Backend backend = {database, plugins, models, endpoint->deferred_,
+                           endpoint->stopping_.get_token()};
   for (const auto make :
        {NewDatasetService, NewLearningService, NewPredictionService, NewResultService}) {
     endpoint->services_.push_back(make(backend));
   }
+  if (options.grpc) RETURN_IF_ERROR(endpoint->ListenForGrpc());
+  if (options.http) RETURN_IF_ERROR(endpoint->ListenForHttp());
+  return endpoint;
+}
 
-  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+Endpoint::Endpoint(const Options& options, const Credentials& credentials,
+                   storage::Database& database, LoadedModels& models)
+    : options_(options),
+      credentials_(credentials),
+      call_log_(metrics_, options.log_all_calls),
+      health_(database, models, metrics_),
+      gate_(*credentials.keyring, call_log_, watchdog_, options.most_calls),
+      services_(NewReflectionServices(gate_.services())),
+      deferred_(watchdog_, options.longest_queue) {
+  AddProcessMetrics(metrics_);
+  metrics_.AddGauge("maitre_calls_running", "Calls that count towards --max-calls.",
+                    [this] { return gate_.blocking_calls(); });
+  metrics_.AddGauge("maitre_predictions_queued", "Predictions that count towards --max-queue.",
+                    [this] { return deferred_.waiting(); });
+  metrics_.AddGauge("maitre_predictions_running", "Predictions that have left that queue.",
+                    [this] { return deferred_.running(); });
+  if (const std::optional<Certificate>& certificate = credentials.certificate) {
+    metrics_.AddGauge("maitre_tls_expiry_time_seconds", "When the certificate ends, in Unix time.",
+                      [&] { return absl::ToUnixSeconds(certificate->expiry); });
+  }
+}
+
+Endpoint::~Endpoint() {
+  if (server_ && !stopping_.stop_requested()) Close(absl::Now());
+}
+
+absl::Status Endpoint::ListenForGrpc() {
   grpc::EnableDefaultHealthCheckService(true);
-
   grpc::ServerBuilder builder;
-  const std::string address = options.grpc.ToString();
-  int port = 0;
-  builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &port);
+  Address bound = *options_.grpc;
+  builder.AddListeningPort(bound.ToString(), ForGrpc(credentials_.certificate), &bound.port);
   // Otherwise a second server on the same port would start, and take half the calls.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kWindowBytes);
-  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMostBlockingCalls));
-  for (const auto& service : endpoint->services_) builder.RegisterService(service.get());
-  endpoint->server_ = builder.BuildAndStart();
-  if (!endpoint->server_) {
-    return absl::UnavailableError(absl::StrCat(
-        "cannot listen on ", address, "; stop what is using it, or pass another --listen"));
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kPingPeriodMs);
+  gate_.Register(services_, builder);
+  server_ = builder.BuildAndStart();
+  if (!server_) {
+    return absl::UnavailableError(
+        absl::StrCat("cannot listen on ", options_.grpc->ToString(),
+                     "; stop what is using it, or pass another --listen"));
   }
-  endpoint->announcement_ = absl::StrCat("listening on ", options.grpc.host, ":", port, "\n");
-  if (!options.http) return endpoint;
-
-  grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(-1);
-  endpoint->site_ = std::make_unique<http::Site>(endpoint->server_->InProcessChannel(arguments),
-                                                 options.http_names);
-  ASSIGN_OR_RETURN(
-      endpoint->listener_,
-      http::Listener::Open(*options.http, nullptr,
-                           std::bind_front(&http::Site::Answer, endpoint->site_.get())));
-  absl::StrAppend(&endpoint->announcement_, "dashboard at http://", options.http->host, ":",
-                  endpoint->listener_->port(), "/\n");
-  return endpoint;
+  server_->GetHealthCheckService()->SetServingStatus("liveness", true);
+  PublishHealth();
+  announcement_ = absl::StrCat("listening on ", bound.ToString(), "\n");
+  return absl::OkStatus();
 }
 
-Endpoint::Endpoint() = default;
+absl::Status Endpoint::ListenForHttp() {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(-1);
+  site_ = std::make_unique<http::Site>(
+      server_ ? server_->InProcessChannel(arguments) : nullptr,
+      http::Site::Parts{*credentials_.keyring, call_log_, metrics_, health_, options_.http_names});
+  const std::optional<Certificate>& certificate = credentials_.certificate;
+  ASSIGN_OR_RETURN(
+      listener_, http::Listener::Open(*options_.http, certificate ? certificate->context : nullptr,
+                                      std::bind_front(&http::Site::Answer, site_.get())));
+  absl::StrAppend(&announcement_, server_ ? "dashboard at " : "health at ",
+                  certificate ? "https://" : "http://", options_.http->host, ":", listener_->port(),
+                  "/\n");
+  return absl::OkStatus();
+}
 
-Endpoint::~Endpoint() {
+void Endpoint::NoteDatabase(const absl::Status& read) {
+  health_.NoteDatabase(read);
+  PublishHealth();
+}
+
+void Endpoint::PublishHealth() {
   if (!server_) return;
+  const std::lock_guard lock(publishing_);
+  const bool ready = health_.Readiness().ok();
+  if (std::exchange(published_ready_, ready) == ready) return;  // Watchers hear of every setting.
+  grpc::HealthCheckServiceInterface& service = *server_->GetHealthCheckService();
+  for (const char* name : {"", "readiness"}) service.SetServingStatus(name, ready);
+  for (const std::string& name : gate_.services()) service.SetServingStatus(name, ready);
+}
+
+void Endpoint::Drain() {
+  health_.NoteStopping();
+  PublishHealth();
+  if (!server_) return;
+  absl::SleepFor(options_.drain_delay);
+  Close(absl::Now() + options_.drain_timeout);
+}
+
+void Endpoint::Close(absl::Time deadline) {
   stopping_.request_stop();
-  if (listener_) listener_->Retire();
-  server_->GetHealthCheckService()->Shutdown();
-  server_->Shutdown(std::chrono::system_clock::now() + kGrace);
+  watchdog_.EndAllAt(deadline);
+  // HTTP goes first, as gRPC drops calls from its own process when it begins to shut down.
+  if (listener_) listener_->Close(deadline);
+  deadline = std::max(deadline, absl::Now() + absl::FromChrono(kLinger));
+  const std::future<void> closed =
+      std::async(std::launch::async, [&] { server_->Shutdown(absl::ToChronoTime(deadline)); });
+  // gRPC would also wait for health watches, and for idle clients to take notice.
+  const auto idle = [this] {
+    return gate_.blocking_calls() + deferred_.waiting() + deferred_.running() == 0;
+  };
+  for (bool was_idle = idle(); closed.wait_for(kLinger) == std::future_status::timeout;
+       was_idle = idle()) {
+    if (was_idle && idle()) grpc_server_cancel_all_calls(server_->c_server());
+  }
 }
 
 }  // namespace maitre

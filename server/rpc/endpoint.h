@@ -1,29 +1,44 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "server/access/certificate.h"
+#include "server/access/keyring.h"
 #include "server/http/listener.h"
 #include "server/http/site.h"
+#include "server/monitoring/health.h"
 #include "server/options.h"
+#include "server/rpc/callbacks.h"
+#include "server/rpc/gate.h"
 #include "server/serving/loaded_models.h"
 #include "storage/database.h"
 
 namespace grpc {
 class Server;
-class Service;
-}  // namespace grpc
+}
 
 namespace maitre {
 
-// The gRPC server: Maitre's services, reflection and health. Destroying it gives the calls in
-// progress a few seconds, and then cancels them.
+// What clients are checked against, and what they check. Read first, as a mistake in it is common.
+struct Credentials {
+  static absl::StatusOr<Credentials> Load(const Options& options);
+
+  std::unique_ptr<Keyring> keyring;
+  std::optional<Certificate> certificate;
+};
+
+// The server's two ports: gRPC, and HTTP in front of it. Safe to call from many threads.
 class Endpoint {
  public:
+  // All must outlive it.
   static absl::StatusOr<std::unique_ptr<Endpoint>> Listen(const Options& options,
+                                                          const Credentials& credentials,
                                                           storage::Database& database,
                                                           PluginFolders& plugins,
                                                           LoadedModels& models);
@@ -33,15 +48,40 @@ class Endpoint {
   // The lines that tell where it listens.
   const std::string& Announcement() const { return announcement_; }
 
- private:
-  Endpoint();
+  // Takes the outcome of reading the database, for health and metrics.
+  void NoteDatabase(const absl::Status& read);
 
+  // Says that it is not ready, and serves on for the drain delay. Then it refuses new calls, and
+  // returns when those in progress have finished, or have been cancelled at the drain timeout.
+  void Drain();
+
+ private:
+  Endpoint(const Options& options, const Credentials& credentials, storage::Database& database,
+           LoadedModels& models);
+
+  absl::Status ListenForGrpc();
+  absl::Status ListenForHttp();
+  void PublishHealth();
+  void Close(absl::Time deadline);
+
+  const Options& options_;
+  const Credentials& credentials_;
+  std::string announcement_ = "waiting for operations\n";
   std::stop_source stopping_;
+
+  Metrics metrics_;
+  CallLog call_log_;
+  Health health_;
+  std::mutex publishing_;
+  bool published_ready_ = false;
+
+  Watchdog watchdog_;
+  Gate gate_;
   std::vector<std::unique_ptr<grpc::Service>> services_;
+  DeferredCalls deferred_;
   std::unique_ptr<grpc::Server> server_;
   std::unique_ptr<http::Site> site_;
   std::unique_ptr<http::Listener> listener_;
-  std::string announcement_;
 };
 
 }  // namespace maitre

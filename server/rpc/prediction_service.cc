@@ -1,13 +1,10 @@
-#include <algorithm>
-#include <thread>
-
 #include "maitre/v1/prediction_service.grpc.pb.h"
+#include "server/rpc/callbacks.h"
 #include "server/rpc/services.h"
 #include "server/rpc/status.h"
 #include "server/serving/audit.h"
 #include "server/serving/predictor.h"
 #include "server/serving/record_hours.h"
-#include "server/serving/thread_pool.h"
 
 namespace maitre {
 namespace {
@@ -15,27 +12,22 @@ namespace {
 using grpc::CallbackServerContext;
 using grpc::ServerUnaryReactor;
 
-// Enough that a few calls waiting for a model to load leave threads for the others.
-constexpr unsigned kFewestThreads = 8;
-constexpr size_t kMostWaitingCalls = 1024;
-
-// The unary calls use gRPC's callback API, which saves a change of thread but must never block.
+// The unary calls are callbacks, and so must never block.
 using Generated = v1::PredictionService;
 class PredictionService final
     : public Generated::WithCallbackMethod_Recommend<Generated::WithCallbackMethod_PredictHours<
           Generated::WithCallbackMethod_Ping<Generated::Service>>> {
  public:
   explicit PredictionService(const Backend& backend)
-      : backend_(backend),
-        predictor_(backend.database, backend.models),
-        pool_(std::max(kFewestThreads, std::thread::hardware_concurrency()), kMostWaitingCalls) {}
+      : backend_(backend), predictor_(backend.database, backend.models) {}
 
   ServerUnaryReactor* Recommend(CallbackServerContext* context, const v1::RecommendRequest* request,
                                 v1::RecommendResponse* response) override {
     if (auto answer = predictor_.TryRecommend(*request)) {
       return Finish(context, Reply(*std::move(answer), response));
     }
-    return Defer(context, [=, this] { return Reply(predictor_.Recommend(*request), response); });
+    return backend_.deferred.Defer(
+        context, [=, this] { return Reply(predictor_.Recommend(*request), response); });
   }
 
   ServerUnaryReactor* PredictHours(CallbackServerContext* context,
@@ -45,7 +37,8 @@ class PredictionService final
       *response = *std::move(answer);
       return Finish(context, grpc::Status::OK);
     }
-    return Defer(context, [=, this] { return Reply(predictor_.PredictHours(*request), response); });
+    return backend_.deferred.Defer(
+        context, [=, this] { return Reply(predictor_.PredictHours(*request), response); });
   }
 
   ServerUnaryReactor* Ping(CallbackServerContext* context, const v1::PingRequest*,
@@ -92,27 +85,8 @@ class PredictionService final
   }
 
  private:
-  static ServerUnaryReactor* Finish(CallbackServerContext* context, const grpc::Status& status) {
-    ServerUnaryReactor* reactor = context->DefaultReactor();
-    reactor->Finish(status);
-    return reactor;
-  }
-
-  // Answers on the pool. gRPC keeps the request and the response until the call is finished.
-  ServerUnaryReactor* Defer(CallbackServerContext* context, std::function<grpc::Status()> answer) {
-    ServerUnaryReactor* reactor = context->DefaultReactor();
-    const bool queued = pool_.TrySubmit([context, reactor, answer = std::move(answer)] {
-      reactor->Finish(context->IsCancelled() ? grpc::Status::CANCELLED : answer());
-    });
-    if (!queued) {
-      reactor->Finish({grpc::StatusCode::RESOURCE_EXHAUSTED, "the server is busy; retry later"});
-    }
-    return reactor;
-  }
-
   const Backend backend_;
   Predictor predictor_;
-  ThreadPool pool_;
 };
 
 }  // namespace

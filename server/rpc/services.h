@@ -13,11 +13,14 @@ class Service;
 
 namespace maitre {
 
+class DeferredCalls;
+
 // What the handlers work on. All of it must outlive the services.
 struct Backend {
   storage::Database& database;
   PluginFolders& plugins;
   LoadedModels& models;
+  DeferredCalls& deferred;
   // Tells calls that could wait for ever that the server is stopping.
   std::stop_token stopping;
 };

@@ -10,6 +10,7 @@
 #include "server/log.h"
 #include "server/operations/capacity.h"
 #include "server/serving/tight_heap.h"
+#include "storage/interruption.h"
 #include "storage/names.h"
 
 namespace maitre {
@@ -82,6 +83,7 @@ LoadedModels::LoadedModels(storage::Database& database, PluginFolders& plugins,
       budget_bytes_(budget_bytes > 0 ? budget_bytes : DefaultBudget()) {}
 
 absl::Status LoadedModels::Refresh() {
+  const storage::Interruption none;  // This is for every caller.
   const std::lock_guard refreshing(refreshing_);
   const std::shared_ptr<const Registry> plugins = plugins_.registry();
   ASSIGN_OR_RETURN(Inventory next, Inventory::Read(database_));
@@ -189,6 +191,7 @@ absl::StatusOr<LoadedModels::Handle> LoadedModels::Read(const Inventory& invento
                                                         const Inventory::Model& model,
                                                         const LoadedModel* earlier) {
   const TightHeap tight;
+  const storage::Interruption none;  // Or a client with a short deadline would never get a model.
   const Inventory::Dataset& dataset = inventory.datasets.at(model.dataset);
   std::shared_ptr<const Registry> plugins;
   absl::StatusOr<Handle> loaded;

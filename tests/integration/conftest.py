@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from harness import BIN, Server, run
+from harness import BIN, QUICK, Server, run
 from postgres import Postgres
 
 
@@ -47,3 +47,13 @@ def trained(tmp_path_factory: pytest.TempPathFactory, sample: Path) -> Iterator[
         for task in ("hours", "taste"):
             running.json("train", task, "--dataset", "sample")
         yield running
+
+
+@pytest.fixture(scope="session")
+def stocked(tmp_path_factory: pytest.TempPathFactory, sample: Path) -> Iterator[str]:
+    """The URL of a database with the dataset "sample" and a quick model "hours"."""
+    folder = tmp_path_factory.mktemp("db")
+    with Server("--data-dir", folder) as running:
+        running.json("import", "sample", sample)
+        running.json("train", "hours", "--dataset", "sample", "--pipeline", QUICK)
+        yield f"host={folder}/postgres user=maitre dbname=postgres"

@@ -117,6 +117,7 @@ void AddTasteCommands(const Command& root);
 void AddDatasetCommands(const Command& root);
 void AddModelCommands(const Command& root);
 void AddResultCommands(const Command& root);
+void AddPingCommand(const Command& root);
 
 // --show and --details, which choose the figures of an evaluation to print.
 void AddDetails(const Command& command, std::vector<std::string>& shown);

@@ -1,4 +1,4 @@
-#include "server/address.h"
+#include "protos/address.h"
 
 #include <arpa/inet.h>
 

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "absl/strings/string_view.h"
+
+namespace maitre {
+
+// Each may do all that the one before it may.
+enum class Role { kPredict, kAdmin };
+
+std::optional<Role> ParseRole(absl::string_view word);
+
+// The least role that may call a method, given as "/PACKAGE.SERVICE/METHOD". It is admin for any
+// method that roles.cc does not name.
+Role RoleNeededFor(absl::string_view method);
+
+}  // namespace maitre

@@ -1,0 +1,59 @@
+#include "server/rpc/call.h"
+
+#include <grpcpp/server_context.h>
+
+#include <utility>
+
+namespace maitre {
+namespace {
+
+using std::chrono::system_clock;
+
+thread_local Call* current_call = nullptr;
+
+// A client's clock runs out a little before ours, and all that we hear is that it has cancelled.
+constexpr std::chrono::milliseconds kDeadlineSlack(50);
+
+// What the client sees. A handler whose client has gone fails in whichever way it noticed.
+absl::Status Outcome(const grpc::ServerContextBase& context, const grpc::Status& status) {
+  if (status.ok()) return absl::OkStatus();
+  if (!IsAbandoned(context)) {
+    return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
+  }
+  const bool late = system_clock::now() + kDeadlineSlack >= context.deadline();
+  return late ? absl::DeadlineExceededError("") : absl::CancelledError();
+}
+
+std::string PeerOf(const grpc::ServerContextBase& context) {
+  const std::string peer = context.peer();
+  const bool remote = peer.starts_with("ipv") || peer.starts_with("unix");
+  return remote ? peer : std::string(MetadataOf(context, kRelayedPeerKey));
+}
+
+}  // namespace
+
+Call::Scope::Scope(Call& call) { current_call = &call; }
+
+Call::Scope::~Scope() { current_call = nullptr; }
+
+Call* Call::Current() { return current_call; }
+
+Call Call::HandOver() { return {*context_, *std::exchange(log_, nullptr), std::move(start_)}; }
+
+void Call::Record(const grpc::Status& status) {
+  if (MethodLog* log = std::exchange(log_, nullptr)) {
+    log->Record(start_, Outcome(*context_, status), [this] { return PeerOf(*context_); });
+  }
+}
+
+absl::string_view MetadataOf(const grpc::ServerContextBase& context, const char* key) {
+  const auto found = context.client_metadata().find(key);
+  if (found == context.client_metadata().end()) return "";
+  return {found->second.data(), found->second.size()};
+}
+
+bool IsAbandoned(const grpc::ServerContextBase& context) {
+  return context.IsCancelled() || system_clock::now() >= context.deadline();
+}
+
+}  // namespace maitre

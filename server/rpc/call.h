@@ -1,0 +1,57 @@
+#pragma once
+
+#include "absl/status/status.h"
+#include "server/monitoring/call_log.h"
+
+namespace grpc {
+class ServerContextBase;
+class Status;
+}  // namespace grpc
+
+namespace maitre {
+
+// Where the HTTP gateway puts its client's address. It is believed only of calls in this process.
+inline constexpr char kRelayedPeerKey[] = "x-maitre-peer";
+
+// A call that the gate has seen, until its outcome is in the log.
+class Call {
+ public:
+  // Makes a call the current one of this thread.
+  class Scope {
+   public:
+    explicit Scope(Call& call);
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
+  };
+
+  Call(grpc::ServerContextBase& context, MethodLog& log, CallStart start)
+      : context_(&context), log_(&log), start_(std::move(start)) {}
+
+  // The one whose handler this thread is in, or null.
+  static Call* Current();
+
+  // Moves the duty of recording it to the result, for another thread.
+  Call HandOver();
+
+  // Call it before the status is sent. Only the first time counts.
+  void Record(const grpc::Status& status);
+
+ private:
+  grpc::ServerContextBase* context_;
+  MethodLog* log_;  // Null once there is nothing left to do.
+  CallStart start_;
+};
+
+// For a call that a bound on the load refuses.
+inline absl::Status Busy() {
+  return absl::ResourceExhaustedError("the server is busy; retry later");
+}
+
+// The value of a key in a call's metadata, or "".
+absl::string_view MetadataOf(const grpc::ServerContextBase& context, const char* key);
+
+// Whether a call is cancelled or past its deadline.
+bool IsAbandoned(const grpc::ServerContextBase& context);
+
+}  // namespace maitre
