@@ -1,4 +1,5 @@
 #include "absl/strings/escaping.h"
+#include "absl/strings/str_replace.h"
 #include "engine/presets.h"
 #include "engine/studies.h"
 #include "maitre/v1/result_service.grpc.pb.h"
@@ -16,6 +17,11 @@ namespace {
 
 using google::protobuf::Empty;
 using grpc::ServerContext;
+
+// A file's name, and what a loader says of it, need not be UTF-8.
+std::string Ascii(absl::string_view text) {
+  return absl::StrReplaceAll(absl::CHexEscape(text), {{R"(\")", "\""}, {R"(\')", "'"}});
+}
 
 class ResultService final : public v1::ResultService::Service {
  public:
@@ -107,8 +113,8 @@ class ResultService final : public v1::ResultService::Service {
     response->mutable_components()->Assign(components.begin(), components.end());
     for (const auto& [file, reason] : backend_.plugins.refusals()) {
       v1::ListPluginsResponse::Refusal& refusal = *response->add_refusals();
-      refusal.set_file(absl::CHexEscape(file.string()));
-      refusal.set_reason(reason);
+      refusal.set_file(Ascii(file.string()));
+      refusal.set_reason(Ascii(reason));
     }
     return grpc::Status::OK;
   }

@@ -78,6 +78,7 @@ def test_a_second_server_follows_the_first(server: Server, sample: Path, tmp_pat
 
         server.stop()
         assert "unreachable" in other.run("datasets").stderr
+        assert "unreachable" in other.run("models", "delete", "taste").stderr
         assert source()["revision"] == 2
         server.start()
         assert len(other.json("datasets")) == 1

@@ -1,6 +1,7 @@
 """Aliases: promotion and its conditions, rollback, pruning, and reads of a given revision."""
 
 import json
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -101,6 +102,32 @@ def test_what_an_alias_needs_is_neither_deleted_nor_pruned(site):
     assert server.json("models", "rollback", "b")[0]["version"] == 2
     with pytest.raises(maitre.Error, match="at least 1"):
         site.client.prune_model(name="b")
+
+
+def test_an_alias_behaves_as_a_stack_of_the_versions_that_exist(site):
+    for _ in range(5):
+        site.train("hours", "stack", WEAK["hours"])
+    client, draw = site.client, random.Random(1)
+    versions, stack = [1, 2, 3, 4, 5], [1, 2, 3, 4, 5]
+    for step in range(1, 121):
+        version = draw.choice(versions)
+        if step % 40 == 0 and version != stack[-1]:
+            client.delete_model(name=f"stack@{version}")
+            versions.remove(version)
+            stack = [each for each in stack if each != version]
+        elif draw.random() < 0.45:
+            client.promote_model(name=f"stack@{version}")
+            stack.append(version)
+        elif len(set(stack)) == 1:
+            with pytest.raises(maitre.Error, match="no version before"):
+                client.roll_back_model(name="stack")
+        else:
+            left = client.roll_back_model(name="stack").previous_version
+            assert left == stack[-1]
+            while stack[-1] == left:
+                stack.pop()
+        assert site.serving("hours", "stack") == client.get_model(name="stack").version == stack[-1]
+    assert len(versions) < 5
 
 
 def evaluate(site, task, dataset, *models, options=()):
