@@ -23,8 +23,8 @@ fi
 
 # conda-forge lacks these, and its compiler does not look in the system's folders.
 system_libraries=/usr/lib/$(gcc -print-multiarch)
-ln -sf /usr/include/{csv,libstemmer}.h "$prefix/include"
-ln -sf "$system_libraries"/lib{csv,stemmer}.so* "$prefix/lib"
+ln -sf /usr/include/{csv,libstemmer,linear}.h "$prefix/include"
+ln -sf "$system_libraries"/lib{csv,linear,stemmer}.so* "$prefix/lib"
 # Its httplib is the header alone, without Debian's pkg-config file.
 printf '%s\n' 'Name: cpp-httplib' 'Description: HTTP' 'Version: 0' 'Requires: openssl' \
   'Cflags: -DCPPHTTPLIB_OPENSSL_SUPPORT' >"$prefix/lib/pkgconfig/cpp-httplib.pc"
