@@ -116,6 +116,22 @@ def test_waiting_outlasts_a_lost_connection():
     assert calls == ["Bearer secret"] * 3
 
 
+def test_it_speaks_tls_with_a_token_from_the_environment(tmp_path, monkeypatch):
+    cert, key = make_certificate(tmp_path)
+    token = add_token(tmp_path / "tokens", "app", "predict")
+    flags = ("--tls-cert", cert, "--tls-key", key, "--tokens", tmp_path / "tokens")
+    monkeypatch.setenv("MAITRE_TOKEN", token)
+    monkeypatch.setenv("MAITRE_CA_FILE", str(cert))
+    with Server("--data-dir", tmp_path / "data", *flags) as server:
+        with maitre.connect(server.address) as client:
+            client.ping()
+            assert failure(client.delete_dataset, name="a").code.name == "PERMISSION_DENIED"
+        with maitre.connect(server.address, token="") as client:
+            assert failure(client.ping).code.name == "UNAUTHENTICATED"
+        with maitre.connect(server.address, ca_file="", tls=True, retries=False) as client:
+            assert failure(client.ping).code.name == "UNAVAILABLE"
+
+
 def test_pip_installs_it_from_a_git_url(trained, tmp_path):
     source = tmp_path / "source"
     for folder in ("clients/python", "protos"):
