@@ -1,8 +1,8 @@
 """Runs every page of the manual as a reader would, in a folder and on a server of its own.
 
 A page can count on the folder `sample`. Unless it starts a server, it gets one with the datasets
-`demo` and `D` and the models `hours` and `taste`. USER_ID and BUSINESS_ID become real ids, and the
-default ports become free ones. manual.py says which blocks run.
+`demo` and `D` and the models `hours` and `taste`. USER_ID and BUSINESS_ID become real ids, ID that of
+the newest evaluation, and the default ports free ones. manual.py says which blocks run.
 """
 
 import contextlib
@@ -55,6 +55,17 @@ def free_ports():
         return {GRPC_PORT: str(a.getsockname()[1]), HTTP_PORT: str(b.getsockname()[1])}
 
 
+def placeholders(sample):
+    review = first_review(sample)
+    business = json.loads((sample / "business.json").read_text().splitlines()[0])
+    return {
+        "USER_ID": review["user_id"],
+        "BUSINESS_ID": review["business_id"],
+        "Las Vegas, NV": f"{business['city']}, {business['state']}",
+        "ID": r"""$(maitre --json evaluations | sed -nE '1s/^\{"id":([0-9]+).*/\1/p')""",
+    }
+
+
 def write_tables(sample, folder):
     """The sample as the tutorial's two files, under the headers that it shows."""
 
@@ -93,8 +104,8 @@ def read_through(page, small, folder):
         script = start + manual.AWAIT_SERVER + script
     script = f"{manual.PROLOGUE}{GIVEN.get(page.stem, '')}\n{script}"
 
-    review, ports = first_review(small / "sample"), free_ports()
-    values = {"USER_ID": review["user_id"], "BUSINESS_ID": review["business_id"], **ports}
+    ports = free_ports()
+    values = placeholders(small / "sample") | ports
     script = re.sub(rf"\b({'|'.join(values)})\b", lambda word: values[word[0]], script)
     (folder / "page.sh").write_text(script)
     (folder / "build/bin").mkdir(parents=True)
@@ -134,6 +145,7 @@ def read_through(page, small, folder):
 
 # What some pages promise that their commands print.
 PRINTS = {
+    "http": [r'"name":"demo"'],
     "plugins": [r"(?m)^ *default .*\d", r"(?m)^ *words > tfidf \| centroid .*\d"],
     "tutorial": [r"Dry run: nothing was stored", r"(?m)^.+ \d+% "],
 }

@@ -10,7 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 import maitre
 import pytest
-from harness import PYTHON_PATH, ROOT, first_review, run
+from harness import PYTHON_PATH, ROOT, Server, first_review, run
+from test_access import add_token, make_certificate
 from maitre import v1
 
 
