@@ -46,8 +46,8 @@ void Watchdog::Patrol(const std::stop_token& stop) {
     added_.wait_for(lock, stop, kPatrolPeriod, [] { return false; });
     const absl::Time now = absl::Now();
     for (Entry& entry : entries_) {
-      if (now >= std::min(entry.ended_at, end_) ||
-          (now >= entry.spared_until && IsAbandoned(*entry.context))) {
+      if (now >= entry.ended_at ||
+          (now >= std::min(entry.spared_until, end_) && IsAbandoned(*entry.context))) {
         entry.stop.request_stop();
       }
     }
