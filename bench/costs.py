@@ -89,9 +89,10 @@ class Bench:
         each = (processor_seconds(self.server.pid) - before) / figures["calls"]
         return f"`{method}`{work}", f"{spell(figures['p50'] / 1e6)} ({spell(each)})"
 
-    def over_http(self, method: str, requests: list[Record]) -> Cost:
+    def over_http(self, work: str, method: str, requests: list[Record], pause: float = 0) -> Cost:
         connection, times = HTTPConnection(self.server.http_address), []
         for request in requests:
+            time.sleep(pause)
             body, start = json.dumps(request).encode(), time.perf_counter()
             path = f"/maitre.v1.PredictionService/{method}"
             connection.request("POST", path, body, {"Content-Type": "application/json"})
@@ -99,7 +100,7 @@ class Bench:
             text = response.read()
             times.append(time.perf_counter() - start)
             assert response.status == 200, text
-        return f"`{method}` as JSON over HTTP, from Python", spell(statistics.median(times))
+        return f"`{method}` as JSON over HTTP, from Python{work}", spell(statistics.median(times))
 
     def file(self, text: str) -> Path:
         path = self.server.scratch / "input"
@@ -145,7 +146,7 @@ def taste_costs(bench: Bench) -> Iterator[Cost]:
         yield bench.median(work, "Recommend", [user | fields for user in users[:1000]])
     heaviest = [{"userId": each["userId"]} for each in bench.server.run("users", "data")]
     yield bench.median(", the 20 heaviest users", "Recommend", heaviest)
-    yield bench.over_http("Recommend", users[:300])
+    yield bench.over_http("", "Recommend", users[:300])
     batch = "".join(json.dumps(users[i % len(users)]) + "\n" for i in range(BATCH))
     yield bench.command("--json recommend --requests", bench.file(batch), label=f", {BATCH:,}")
 
@@ -167,6 +168,7 @@ def costs(bench: Bench, sample: Path) -> Iterator[Cost]:
         work, cost = bench.command(f"train {task} --dataset data")
         yield work, f"{cost}, {bench.server.last_worker_bytes() / 1e6:,.0f} MB"
     yield bench.median("", "Ping", [{}])
+    yield bench.over_http(", after a quiet second", "Ping", [{}] * 5, pause=1.02)
     yield from hours_costs(bench)
     yield from taste_costs(bench)
     yield from change_costs(bench)

@@ -9,7 +9,7 @@ maitre_program(maitre-server
     json_string.cc log.cc main.cc options.cc plugin_folders.cc stop_signal.cc
     access/certificate.cc access/keyring.cc access/roles.cc access/secret_file.cc access/token_list.cc
     monitoring/call_log.cc monitoring/health.cc monitoring/metrics.cc
-    rpc/call.cc rpc/callbacks.cc rpc/gate.cc rpc/reflection.cc rpc/watchdog.cc
+    rpc/call.cc rpc/callbacks.cc rpc/gate.cc rpc/heartbeat.cc rpc/reflection.cc rpc/watchdog.cc
     http/connection.cc http/exchange.cc http/gateway.cc http/listener.cc http/origin.cc
     http/relayed_call.cc http/session.cc http/site.cc http/evaluation_page.cc
     operations/capacity.cc operations/materials.cc operations/own_memory.cc
@@ -22,7 +22,7 @@ maitre_program(maitre-server
     serving/loaded_models.cc serving/pin.cc serving/predictor.cc serving/thread_pool.cc
   DEPS maitre_assets maitre_address maitre_reflection PkgConfig::prometheus
        maitre_engine maitre_ingest maitre_storage CLI11::CLI11
-       spdlog::spdlog maitre_json OpenSSL::SSL PkgConfig::httplib PkgConfig::utf8proc TBB::tbb)
+       absl::synchronization spdlog::spdlog maitre_json OpenSSL::SSL PkgConfig::httplib PkgConfig::utf8proc TBB::tbb)
 
 # Reflection finds descriptors by name, so the linker must keep those that no code refers to.
 target_link_libraries(maitre-server PRIVATE

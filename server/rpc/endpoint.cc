@@ -14,9 +14,11 @@
 
 #include "absl/memory/memory.h"
 #include "absl/strings/str_cat.h"
+#include "absl/synchronization/mutex.h"
 #include "absl/time/clock.h"
 #include "engine/records/status.h"
 #include "server/rpc/dataset_service.h"
+#include "server/rpc/heartbeat.h"
 #include "server/rpc/reflection.h"
 #include "server/rpc/services.h"
 
@@ -96,6 +98,8 @@ Endpoint::~Endpoint() {
 }
 
 absl::Status Endpoint::ListenForGrpc() {
+  // Debian's Abseil would record the order of all gRPC's locks, behind one lock of its own.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   grpc::EnableDefaultHealthCheckService(true);
   grpc::ServerBuilder builder;
   Address bound = *options_.grpc;
@@ -112,6 +116,7 @@ absl::Status Endpoint::ListenForGrpc() {
         absl::StrCat("cannot listen on ", options_.grpc->ToString(),
                      "; stop what is using it, or pass another --listen"));
   }
+  heartbeat_ = StartHeartbeat(server_->InProcessChannel({}));
   server_->GetHealthCheckService()->SetServingStatus("liveness", true);
   PublishHealth();
   announcement_ = absl::StrCat("listening on ", bound.ToString(), "\n");
@@ -162,6 +167,7 @@ void Endpoint::Close(absl::Time deadline) {
   watchdog_.EndAllAt(deadline);
   // HTTP goes first, as gRPC drops calls from its own process when it begins to shut down.
   if (listener_) listener_->Close(deadline);
+  heartbeat_ = {};
   deadline = std::max(deadline, absl::Now() + absl::FromChrono(kLinger));
   const std::future<void> closed =
       std::async(std::launch::async, [&] { server_->Shutdown(absl::ToChronoTime(deadline)); });

@@ -5,6 +5,7 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -80,6 +81,7 @@ class Endpoint {
   std::vector<std::unique_ptr<grpc::Service>> services_;
   DeferredCalls deferred_;
   std::unique_ptr<grpc::Server> server_;
+  std::jthread heartbeat_;
   std::unique_ptr<http::Site> site_;
   std::unique_ptr<http::Listener> listener_;
 };

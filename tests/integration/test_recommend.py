@@ -93,6 +93,27 @@ def test_changes_show_in_the_next_answer(server: Server, sample: Path):
     assert [each["revision"] for each in server.json("datasets")] == [4]
 
 
+def test_a_new_restaurant_is_read_alike_in_an_update_and_a_load(server: Server, sample: Path):
+    server.json("import", "live", sample)
+    server.json("train", "taste", "--dataset", "live")
+    user = regular(sample)
+    [liked] = ids(server.json("recommend", user, "--limit", "1")[0])
+    with (sample / "review.json").open() as lines:
+        texts = [each["text"] for each in map(json.loads, lines) if each["business_id"] == liked]
+    records = [businesses(sample)[liked] | {"business_id": each} for each in ("told", "mute")]
+    for each, text in (("told", " ".join(texts)), ("mute", "")):
+        records.append({"business_id": each, "user_id": "critic", "stars": 4, "text": text})
+    server.json("import", "live", "-", input="\n".join(map(json.dumps, records)))
+
+    ask = ("recommend", user, "--candidates", "told", "mute")
+    [updated] = server.json(*ask)
+    first, second = (each["score"] for each in updated["recommendations"])
+    assert first != second
+    server.stop()
+    server.start()
+    assert server.json(*ask) == [updated]
+
+
 def test_the_last_thumb_counts(server: Server, sample: Path):
     server.json("import", "live", sample)
     server.json("train", "taste", "--dataset", "live", "--preset", "bias")
