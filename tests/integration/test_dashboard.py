@@ -377,6 +377,44 @@ def test_an_empty_server_says_what_to_run_and_a_stopped_one_says_so(server, brow
     assert len(browser.complaints()) == 2
 
 
+def test_a_token_is_asked_for_and_kept_for_the_tab(site, browser, tmp_path):
+    def enter(token):
+        browser.field("Token").send_keys(token, Keys.ENTER)
+
+    tokens = ("--tokens", tmp_path / "tokens")
+    admin, predict = (
+        run(BIN / "maitre-server", *tokens, "--add-token", role, role).stdout.strip()
+        for role in ("admin", "predict")
+    )
+    identity = listed_restaurant(site)["businessId"]
+    database = f"host={site.folder}/data/postgres user=maitre dbname=postgres"
+    with Server("--database", database, *tokens) as guarded:
+        browser.driver.get(f"{guarded.url}/#/datasets")
+        enter("wrong")
+        assert browser.find("dialog [role=alert]").text == "That token was refused."
+        enter(predict)
+        browser.wait_for_text("Your token does not allow this")
+        browser.open(f"{guarded.url}/#/hours?id={identity}")
+        assert len(browser.all(".week .heat")) == 168
+        browser.open(f"{guarded.url}/#/recommend")
+        browser.press("Like")
+        browser.wait_for_text("From 1 rating")
+
+        browser.open(f"{guarded.url}/#/datasets")
+        browser.press("Forget token")
+        enter(admin)
+        browser.wait_for_text("demo")
+        browser.open(f"{guarded.url}/#/datasets")
+        assert browser.script("return [localStorage.length, document.cookie]") == [0, ""]
+        assert all(re.search("status of 40[13]", each) for each in browser.complaints())
+        browser.driver.switch_to.new_window("tab")
+        browser.driver.get(guarded.url)
+        assert browser.find("dialog h2").text == "This server needs a token"
+        browser.complaints()
+        browser.driver.close()
+        browser.driver.switch_to.window(browser.driver.window_handles[0])
+
+
 def test_a_page_on_another_origin_cannot_call_the_api(site, browser, tmp_path):
     delete = """
         const [url, name, options] = arguments;
