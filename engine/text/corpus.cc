@@ -1,5 +1,6 @@
 #include "engine/text/corpus.h"
 
+#include <atomic>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -12,17 +13,38 @@
 namespace maitre {
 namespace {
 
-// Text is cut into chunks by size and not by thread, so word ids are the same on any machine.
 constexpr size_t kChunkBytes = 4 << 20;
 constexpr size_t kWordsPerTask = 4096;
 
 MaitreText View(absl::string_view text) { return {text.data(), text.size()}; }
+
+// Points the reviews into the result.
+Tokens TokeniseAll(Tokeniser& tokeniser, absl::Span<MaitreReview> reviews) {
+  for (MaitreReview& review : reviews) {
+    const size_t tokens = tokeniser.result().tokens.size();
+    const size_t sentences = tokeniser.result().sentences.size();
+    tokeniser.Add({review.text.data, review.text.size});
+    review.token_count = tokeniser.result().tokens.size() - tokens;
+    review.sentence_count = tokeniser.result().sentences.size() - sentences;
+  }
+  Tokens texts = tokeniser.TakeTexts();
+  const uint32_t* token = texts.tokens.data();
+  const MaitreSentence* sentence = texts.sentences.data();
+  for (MaitreReview& review : reviews) {
+    review.tokens = std::exchange(token, token + review.token_count);
+    review.sentences = std::exchange(sentence, sentence + review.sentence_count);
+  }
+  return texts;
+}
 
 }  // namespace
 
 Corpus::Corpus(const Snapshot& snapshot, absl::Span<const uint32_t> businesses,
                const std::vector<bool>& hidden) {
   AddRestaurants(snapshot, businesses);
+  size_t most_reviews = 0;
+  for (const uint32_t business : businesses) most_reviews += snapshot.ReviewsOf(business).size();
+  reviews_.reserve(most_reviews);
   for (uint32_t restaurant = 0; restaurant < businesses.size(); ++restaurant) {
     MaitreRow& row = rows_.emplace_back(MaitreRow{.restaurant = restaurant});
     for (const Review& review : snapshot.ReviewsOf(businesses[restaurant])) {
@@ -40,10 +62,13 @@ Corpus::Corpus(const Snapshot& snapshot, absl::Span<const uint32_t> businesses,
   for (MaitreRow& row : rows_) row.reviews = std::exchange(next, next + row.review_count);
 
   Tokenise();
-  MergeWords();
   StemWords();
   view_ = {sizeof view_,    words_.data(),       words_.size(),      reviews_.data(),
            reviews_.size(), restaurants_.data(), restaurants_.size()};
+}
+
+void Corpus::ForgetText() {
+  for (MaitreReview& review : reviews_) review.text = {};
 }
 
 void Corpus::AddRestaurants(const Snapshot& snapshot, absl::Span<const uint32_t> businesses) {
@@ -64,52 +89,47 @@ void Corpus::AddRestaurants(const Snapshot& snapshot, absl::Span<const uint32_t>
 }
 
 void Corpus::Tokenise() {
-  struct Chunk {
-    absl::Span<MaitreReview> reviews;
-    size_t bytes = 0;
-  };
-  std::vector<Chunk> plan;
+  size_t bytes = 0;
   for (MaitreReview& review : reviews_) {
-    if (plan.empty() || plan.back().bytes >= kChunkBytes) plan.push_back({{&review, 0}});
-    plan.back().reviews = {plan.back().reviews.data(), plan.back().reviews.size() + 1};
-    plan.back().bytes += review.text.size;
+    if (bytes >= chunks_.size() * kChunkBytes) chunks_.push_back({{&review, 0}});
+    absl::Span<MaitreReview>& run = chunks_.back().reviews;
+    run = {run.data(), run.size() + 1};
+    bytes += review.text.size;
   }
-  chunks_.resize(plan.size());
-  ParallelFor(plan.size(), [&](size_t i) {
-    Tokeniser tokeniser(plan[i].bytes);
-    for (MaitreReview& review : plan[i].reviews) {
-      const size_t tokens = tokeniser.result().tokens.size();
-      const size_t sentences = tokeniser.result().sentences.size();
-      tokeniser.Add({review.text.data, review.text.size});
-      review.token_count = tokeniser.result().tokens.size() - tokens;
-      review.sentence_count = tokeniser.result().sentences.size() - sentences;
+  std::vector<std::vector<std::string>> words(std::min<size_t>(ThreadCount(), chunks_.size()));
+  std::atomic<size_t> next = 0;
+  ParallelFor(words.size(), [&](size_t thread) {
+    Tokeniser tokeniser(std::min(bytes, kChunkBytes));
+    for (size_t i = next++; i < chunks_.size(); i = next++) {
+      chunks_[i].texts = TokeniseAll(tokeniser, chunks_[i].reviews);
+      chunks_[i].thread = thread;
+      chunks_[i].word_count = tokeniser.result().words.size();
     }
-    chunks_[i] = std::move(tokeniser).Finish();
-    const uint32_t* token = chunks_[i].tokens.data();
-    const MaitreSentence* sentence = chunks_[i].sentences.data();
-    for (MaitreReview& review : plan[i].reviews) {
-      review.tokens = std::exchange(token, token + review.token_count);
-      review.sentences = std::exchange(sentence, sentence + review.sentence_count);
-    }
+    words[thread] = std::move(tokeniser).TakeWords();
   });
+  MergeWords(std::move(words));
 }
 
-void Corpus::MergeWords() {
-  if (chunks_.size() == 1) {
-    spellings_ = std::move(chunks_.front().words);
+void Corpus::MergeWords(std::vector<std::vector<std::string>> words_by_thread) {
+  if (words_by_thread.size() == 1) {
+    spellings_ = std::move(words_by_thread.front());
     return;
   }
-  absl::flat_hash_map<std::string, uint32_t> ids;
-  std::vector<std::vector<uint32_t>> renamed(chunks_.size());
-  for (size_t i = 0; i < chunks_.size(); ++i) {
-    for (std::string& word : std::exchange(chunks_[i].words, {})) {
+  // A word's first use is in a chunk where it was new to the thread too, so walking the chunks in
+  // order gives the same ids however they were shared out.
+  absl::flat_hash_map<absl::string_view, uint32_t> ids;
+  std::vector<std::vector<uint32_t>> renamed(words_by_thread.size());
+  for (const Chunk& chunk : chunks_) {
+    for (std::vector<uint32_t>& names = renamed[chunk.thread]; names.size() < chunk.word_count;) {
+      const std::string& word = words_by_thread[chunk.thread][names.size()];
       const auto [found, is_new] = ids.try_emplace(word, spellings_.size());
-      if (is_new) spellings_.push_back(std::move(word));
-      renamed[i].push_back(found->second);
+      if (is_new) spellings_.push_back(word);
+      names.push_back(found->second);
     }
   }
   ParallelFor(chunks_.size(), [&](size_t i) {
-    for (uint32_t& token : chunks_[i].tokens) token = renamed[i][token];
+    const uint32_t* names = renamed[chunks_[i].thread].data();
+    for (uint32_t& token : chunks_[i].texts.tokens) token = names[token];
   });
 }
 

@@ -28,11 +28,22 @@ class Corpus {
   // A row for each restaurant, with all its reviews.
   absl::Span<const MaitreRow> rows() const { return rows_; }
 
+  // Empties each review's text, so that the snapshot may drop its reviews.
+  void ForgetText();
+
  private:
+  // A run of reviews, which one thread tokenises.
+  struct Chunk {
+    absl::Span<MaitreReview> reviews;
+    Tokens texts;
+    size_t thread = 0;
+    size_t word_count = 0;  // Of that thread, at the chunk's end.
+  };
+
   void AddRestaurants(const Snapshot& snapshot, absl::Span<const uint32_t> businesses);
   void Tokenise();
-  // Gives the chunks one table of words.
-  void MergeWords();
+  // Gives the chunks one table of words, in order of first use, in place of one for each thread.
+  void MergeWords(std::vector<std::vector<std::string>> words_by_thread);
   void StemWords();
 
   std::vector<MaitreRestaurant> restaurants_;
@@ -40,7 +51,7 @@ class Corpus {
   std::vector<MaitreReview> reviews_;
   std::vector<uint32_t> positions_;  // 0, 1, 2 and so on, for rows to point into.
   std::vector<MaitreRow> rows_;
-  std::vector<Tokens> chunks_;
+  std::vector<Chunk> chunks_;
   std::vector<std::string> spellings_;
   std::vector<std::string> stems_;
   std::vector<MaitreWord> words_;

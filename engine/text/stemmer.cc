@@ -2,9 +2,13 @@
 
 #include <libstemmer.h>
 
+#include <array>
 #include <memory>
 #include <new>
 #include <utility>
+#include <vector>
+
+#include "absl/hash/hash.h"
 
 namespace maitre {
 namespace {
@@ -14,10 +18,10 @@ constexpr std::pair<absl::string_view, absl::string_view> kExceptions[] = {
     {"midnight", "12am"}, {"evening", "evening"}, {"evenings", "evening"},
 };
 
-}  // namespace
+// The stems that a thread keeps: 512 KB, which knows nine in ten of a request's distinct words.
+constexpr size_t kRecentStems = 1 << 14;
 
-std::string Stem(absl::string_view word) {
-  if (word.size() <= 2) return std::string(word);
+std::string StemAfresh(absl::string_view word) {
   for (const auto& [exception, stem] : kExceptions) {
     if (word == exception) return std::string(stem);
   }
@@ -28,6 +32,25 @@ std::string Stem(absl::string_view word) {
   if (stem == nullptr) throw std::bad_alloc();
   return {reinterpret_cast<const char*>(stem),
           static_cast<size_t>(sb_stemmer_length(stemmer.get()))};
+}
+
+}  // namespace
+
+std::string Stem(absl::string_view word) {
+  using Padded = std::array<char, 16>;
+  if (word.size() <= 2) return std::string(word);
+  if (word.size() >= sizeof(Padded)) return StemAfresh(word);
+  thread_local std::vector<std::pair<Padded, Padded>> recent(kRecentStems);
+  Padded padded = {};
+  word.copy(padded.data(), word.size());
+  auto& [known, stem] = recent[absl::Hash<absl::string_view>()(word) % kRecentStems];
+  if (known != padded) {
+    Padded fresh = {};
+    StemAfresh(word).copy(fresh.data(), fresh.size() - 1);
+    known = padded;
+    stem = fresh;
+  }
+  return stem.data();
 }
 
 }  // namespace maitre

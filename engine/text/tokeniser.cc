@@ -6,7 +6,10 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <span>
+#include <utility>
 
+#include "absl/strings/match.h"
 #include "engine/text/clock_words.h"
 
 namespace maitre {
@@ -65,76 +68,150 @@ Character CharacterAt(absl::string_view text, size_t at) {
   return character;
 }
 
-constexpr uint64_t kEachByte = 0x0101010101010101;
+static_assert(std::endian::native == std::endian::little);
 
-// The ASCII letters at the start of eight bytes, in lower case and padded with zeros, and how many
-// there are.
-std::pair<uint64_t, size_t> LeadingLetters(const char* bytes) {
-  static_assert(std::endian::native == std::endian::little);
-  uint64_t raw = 0;
-  std::memcpy(&raw, bytes, sizeof raw);
-  const uint64_t lower = (raw | 0x20 * kEachByte) & 0x7f * kEachByte;
-  // Each sum carries into a byte's top bit when the byte is at or past the bound.
-  const uint64_t letters =
-      (lower + (0x80 - 'a') * kEachByte) & ~(lower + (0x7f - 'z') * kEachByte) & ~raw;
-  const uint64_t others = ~letters & 0x80 * kEachByte;
-  return {lower & (((others & -others) >> 7) - 1), std::countr_zero(others) / 8};
+using Bytes = uint8_t __attribute__((vector_size(16)));
+using Halves = std::array<uint64_t, 2>;
+
+constexpr size_t kWindowBytes = 64;
+
+Bytes BytesAt(const char* from) {
+  Bytes bytes;
+  std::memcpy(&bytes, from, sizeof bytes);
+  return bytes;
 }
+
+// A bit for each of the 16 results of a comparison.
+template <typename Comparison>
+uint64_t BitsOf(Comparison results) {
+  const auto gather = [](uint64_t half) {
+    return (half & 0x8080808080808080) * 0x0002040810204081 >> 56;
+  };
+  const auto halves = std::bit_cast<Halves>(results);
+  return gather(halves[0]) | gather(halves[1]) << 8;
+}
+
+// The kinds of 64 bytes, as a bit for each.
+struct Window {
+  explicit Window(const char* from) {
+    for (size_t at = 0; at < kWindowBytes; at += sizeof(Bytes)) {
+      const Bytes bytes = BytesAt(from + at);
+      plain |= BitsOf(((bytes | 0x20) - 'a' < 26) | (bytes == '\'')) << at;
+      stops |= BitsOf((bytes == '.') | (bytes == '!') | (bytes == '?') | (bytes == '\n')) << at;
+      hard |= BitsOf((bytes - '0' < 10) | (bytes >= 0x80)) << at;
+    }
+  }
+
+  uint64_t plain = 0;  // ASCII letters and apostrophes.
+  uint64_t stops = 0;
+  uint64_t hard = 0;  // Digits, and parts of wider characters.
+};
+
+// The first `size` of 16 plain bytes, in lower case and padded with zeros.
+Halves Pack(const char* from, uint8_t size) {
+  constexpr Bytes kPlaces = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  return std::bit_cast<Halves>((BytesAt(from) | 0x20) & std::bit_cast<Bytes>(kPlaces < size));
+}
+
+// The bits below the lowest one that is set; all of them if none is.
+uint64_t Below(uint64_t bits) { return ~bits & (bits - 1); }
 
 }  // namespace
 
 Tokeniser::Tokeniser(size_t bytes)
-    : recent_(std::bit_ceil(std::clamp<size_t>(bytes / 8, 16, 1 << 14))) {
+    : recent_(std::bit_ceil(std::clamp<size_t>(bytes / 16, 16, 1 << 16))) {
   result_.tokens.reserve(bytes / 5);
+  ids_.reserve(recent_.size() / 4);
+  result_.words.reserve(ids_.capacity());
 }
 
 void Tokeniser::Add(absl::string_view text) {
-  const size_t first_token = result_.tokens.size();
-  bool in_sentence = false;
+  first_token_ = result_.tokens.size();
+  in_sentence_ = false;
   for (size_t at = 0; at < text.size();) {
     const Byte kind = KindOf(text[at]);
     if (kind <= Byte::kApostrophe) {
-      const bool decimal_point = kind == Byte::kStop && at > 0 && at + 1 < text.size() &&
+      const bool decimal_point = text[at] == '.' && at > 0 && at + 1 < text.size() &&
                                  KindOf(text[at - 1]) == Byte::kDigit &&
                                  KindOf(text[at + 1]) == Byte::kDigit;
-      in_sentence &= kind != Byte::kStop || (decimal_point && text[at] == '.');
+      in_sentence_ &= kind != Byte::kStop || decimal_point;
       ++at;
       continue;
     }
-    size_t end = ReadPlainWord(text, at);
+    size_t end = kind == Byte::kLetter ? ReadPlainWords(text, at) : at;
     if (end == at) end = ReadAnyWord(text, at);
     if (end == at) {
       const Character character = CharacterAt(text, at);
-      in_sentence &= character.kind != Character::kStop;
-      at += character.size;
-      continue;
+      in_sentence_ &= character.kind != Character::kStop;
+      end += character.size;
     }
-    if (!in_sentence) {
-      result_.sentences.push_back({static_cast<uint32_t>(result_.tokens.size() - 1 - first_token),
-                                   static_cast<uint32_t>(at)});
-      in_sentence = true;
-    }
-    at = end + (end < text.size() && text[end] == ' ');
+    at = end;
   }
 }
 
-// Nineteen words in twenty take this path, which has no branch on the word's length.
-inline size_t Tokeniser::ReadPlainWord(absl::string_view text, size_t at) {
-  if (text.size() - at < 16) return at;
-  const auto [head, head_size] = LeadingLetters(&text[at]);
-  auto [tail, tail_size] = LeadingLetters(&text[at + 8]);
-  const uint64_t has_tail = -static_cast<uint64_t>(head_size / 8);
-  tail &= has_tail;
-  const size_t size = head_size + (tail_size & has_tail);
-  if (size == 0 || size == 16 || KindOf(text[at + size]) > Byte::kStop) return at;
+Tokens Tokeniser::TakeTexts() {
+  Tokens texts = {.tokens = std::exchange(result_.tokens, {}),
+                  .sentences = std::exchange(result_.sentences, {})};
+  result_.tokens.reserve(texts.tokens.capacity());
+  result_.sentences.reserve(texts.sentences.capacity());
+  return texts;
+}
 
-  Recent& recent = recent_[(head + tail) * 0x9e3779b97f4a7c15 >> 40 & (recent_.size() - 1)];
-  if (recent.head != head || recent.tail != tail) {
-    const std::array letters = {head, tail};
-    recent = {head, tail, IdOf({reinterpret_cast<const char*>(letters.data()), size})};
+[[gnu::always_inline]] inline void Tokeniser::AddToken(uint32_t id, size_t at) {
+  if (!std::exchange(in_sentence_, true)) {
+    result_.sentences.push_back(
+        {static_cast<uint32_t>(result_.tokens.size() - first_token_), static_cast<uint32_t>(at)});
   }
-  result_.tokens.push_back(recent.id);
-  return at + size;
+  result_.tokens.push_back(id);
+}
+
+// Nearly all English takes this path. It finds words by the bits of a window, so it has no branch
+// on a word's length, and no word waits for the one before.
+size_t Tokeniser::ReadPlainWords(absl::string_view text, size_t at) {
+  struct Run {
+    Packed word;
+    Recent* recent;
+    uint8_t start;
+    uint8_t size;
+    bool after_stop;
+  };
+  std::array<Run, kWindowBytes / 2> runs;
+  std::array<char, kWindowBytes + sizeof(Bytes)> padded;
+  const size_t slots = recent_.size() - 1;
+  while (true) {
+    const size_t first = at;
+    const char* bytes = text.data() + first;
+    if (text.size() - first < padded.size()) {
+      padded.fill(' ');
+      text.copy(padded.data(), padded.size(), first);
+      bytes = padded.data();
+    }
+    const Window window(bytes);
+    uint64_t stops = window.stops;
+    uint64_t starts = window.plain & ~(window.plain << 1);
+    uint64_t ends = ~window.plain & (window.plain << 1) & Below(window.hard);
+    // The cache is fetched from for all the window's words, before any is looked at.
+    size_t count = 0;
+    for (; ends != 0; starts &= starts - 1, ends &= ends - 1) {
+      const uint8_t start = std::countr_zero(starts);
+      const uint8_t size = std::countr_zero(ends) - start;
+      if (size >= sizeof(Packed)) break;
+      const Packed word = Pack(bytes + start, size);
+      Recent* const recent = &recent_[(word[0] + word[1]) * 0x9e3779b97f4a7c15 >> 48 & slots];
+      __builtin_prefetch(recent);
+      __builtin_prefetch(&recent->id);
+      runs[count++] = {word, recent, start, size, (stops & Below(starts)) != 0};
+      stops &= ~Below(starts);
+    }
+    for (const auto& [word, recent, start, size, after_stop] : std::span(runs).first(count)) {
+      const bool known = ((recent->word[0] ^ word[0]) | (recent->word[1] ^ word[1])) == 0;
+      if (!known && !Remember(word, size, *recent)) return at;
+      in_sentence_ &= !after_stop;
+      AddToken(recent->id, first + start);
+      at = first + start + size;
+    }
+    if (at == first || window.hard != 0 || first + kWindowBytes > text.size()) return at;
+  }
 }
 
 size_t Tokeniser::ReadAnyWord(absl::string_view text, size_t at) {
@@ -153,8 +230,16 @@ size_t Tokeniser::ReadAnyWord(absl::string_view text, size_t at) {
     end = next;
     if (ideograph) break;
   }
-  if (end > at) result_.tokens.push_back(IdOf(word_));
+  if (end > at) AddToken(IdOf(word_), at);
   return end;
+}
+
+bool Tokeniser::Remember(const Packed& word, size_t size, Recent& recent) {
+  word_.assign(reinterpret_cast<const char*>(word.data()), size);
+  if (word_.front() == '\'' || absl::StrContains(word_, "''")) return false;
+  std::erase(word_, '\'');
+  recent = {word, IdOf(word_)};
+  return true;
 }
 
 uint32_t Tokeniser::IdOf(absl::string_view word) {

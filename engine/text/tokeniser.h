@@ -6,6 +6,7 @@
 // break, even with no space after it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -35,26 +36,36 @@ class Tokeniser {
   void Add(absl::string_view text);
 
   const Tokens& result() const { return result_; }
-  Tokens Finish() && { return std::move(result_); }
+
+  // Hands over the tokens and sentences so far. The words stay, and later texts add to them.
+  Tokens TakeTexts();
+  std::vector<std::string> TakeWords() && { return std::move(result_.words); }
 
  private:
-  // A word of under 16 ASCII letters, packed into integers.
+  // Up to 15 ASCII letters and apostrophes, in lower case and padded with zeros.
+  using Packed = std::array<uint64_t, 2>;
+
   struct Recent {
-    uint64_t head = 0;
-    uint64_t tail = 0;
+    Packed word = {};
     uint32_t id = 0;
   };
 
-  // Each reads one word at `at`, appends its token and gives its end, or else gives `at`.
-  size_t ReadPlainWord(absl::string_view text, size_t at);
+  // Each appends the tokens of what it can read from `at` on and gives their end, or else `at`.
+  size_t ReadPlainWords(absl::string_view text, size_t at);
   size_t ReadAnyWord(absl::string_view text, size_t at);
 
+  // Makes `recent` stand for a word. False if its apostrophes need ReadAnyWord.
+  bool Remember(const Packed& word, size_t size, Recent& recent);
+
+  void AddToken(uint32_t id, size_t at);
   uint32_t IdOf(absl::string_view word);
 
   Tokens result_;
   absl::flat_hash_map<std::string, uint32_t> ids_;
   std::vector<Recent> recent_;  // A cache in front of ids_, of a size that is a power of two.
   std::string word_;
+  size_t first_token_ = 0;  // Of the text being added.
+  bool in_sentence_ = false;
 };
 
 }  // namespace maitre

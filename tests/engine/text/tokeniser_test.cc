@@ -4,7 +4,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
 #include "engine/taste/histories.h"
 #include "engine/text/corpus.h"
 #include "engine/text/stemmer.h"
@@ -50,17 +49,40 @@ TEST(Tokeniser, MakesOneWordOfATime) {
   EXPECT_EQ(Read("$5 am, 5 amazing, 115pm, 99:99, 2nd"), "5 am 5 amazing 115pm 99 99 2nd");
 }
 
-TEST(Tokeniser, FastPathAgreesWithSplittingAtNonLetters) {
+// What Read should give for text with no times in it, a byte at a time.
+std::string ReadSlowly(const std::string& text) {
+  const auto in_word = [&](size_t at) {
+    return at < text.size() && (absl::ascii_isalnum(text[at]) || !absl::ascii_isascii(text[at]));
+  };
+  const auto digit = [&](size_t at) { return at < text.size() && absl::ascii_isdigit(text[at]); };
+  std::string read;
+  std::string gap;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (in_word(at)) {
+      if (!read.empty()) read += gap;
+      read += absl::ascii_tolower(text[at]);
+      gap.clear();
+    } else if (text[at] == '!' || (text[at] == '.' && !(digit(at - 1) && digit(at + 1)))) {
+      gap = " | ";
+    } else if (gap.empty() && !(text[at] == '\'' && in_word(at + 1))) {
+      gap = " ";
+    }
+  }
+  return read;
+}
+
+TEST(Tokeniser, AgreesWithReadingAByteAtATime) {
   std::mt19937 random(3);
-  const std::string gaps = " ,-@[`{/";
-  for (int trial = 0; trial < 300; ++trial) {
+  const std::vector<std::string> others = {
+      " ", " ", " ", ",", "@", "[", "`",  "{",
+      "/", "'", "'", ".", "!", "é", "99", std::string(70, ' ')};
+  for (size_t trial = 0; trial < 1000; ++trial) {
     std::string text;
-    while (text.size() < 200)
-      text +=
-          random() % (2 + trial % 20) == 0 ? gaps[random() % gaps.size()] : "azAZmq"[random() % 6];
-    const std::vector<std::string> words =
-        absl::StrSplit(absl::AsciiStrToLower(text), absl::ByAnyChar(gaps), absl::SkipEmpty());
-    ASSERT_EQ(Read(text), absl::StrJoin(words, " ")) << text;
+    while (text.size() < trial % 300) {
+      text += random() % (2 + trial % 13) == 0 ? others[random() % others.size()]
+                                               : std::string(1, "azAZkq"[random() % 6]);
+    }
+    ASSERT_EQ(Read(text), ReadSlowly(text)) << text;
   }
 }
 
@@ -89,6 +111,13 @@ TEST(Stemmer, IsPortersButForWordsOfTime) {
   EXPECT_EQ(Stem("mondays"), "mondai");
   EXPECT_EQ(Stem("till"), "until");
   EXPECT_NE(Stem("evening"), Stem("even"));
+}
+
+TEST(Stemmer, GivesEachOfMoreWordsThanItKeepsItsOwnStem) {
+  for (int i = 0; i < 100000; ++i) {
+    const std::string root = std::string(i % 12, 'k') + std::to_string(i % 30000) + "ask";
+    ASSERT_EQ(Stem(root + "ing"), root);
+  }
 }
 
 TEST(Corpus, ChunksShareOneTableOfWords) {
