@@ -8,13 +8,17 @@ set_source_files_properties(classifiers/svm.cc PROPERTIES INCLUDE_DIRECTORIES ${
 find_library(XGBOOST_LIBRARY xgboost REQUIRED) # Debian's own CMake package fails to load.
 
 maitre_library(maitre_algebra
-  SOURCES algebra/kernel.cc algebra/products.cc algebra/stored_rows.cc algebra/svd.cc
+  SOURCES algebra/cholesky.cc algebra/dense.cc algebra/kernel.cc algebra/products.cc
+          algebra/stored_rows.cc algebra/svd.cc algebra/symmetric.cc
   DEPS Maitre::sdk Eigen3::Eigen PkgConfig::OpenBLAS)
 target_compile_definitions(maitre_algebra PUBLIC EIGEN_USE_BLAS)
 # These are written as plain loops, which -O3 turns into vector code.
 set_source_files_properties(algebra/svd.cc PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
 set_source_files_properties(algebra/products.cc classifiers/tree.cc features/gibbs.cc features/lda.cc
                             PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
+set_source_files_properties(algebra/cholesky.cc algebra/dense.cc algebra/stored_rows.cc
+                            classifiers/network.cc PROPERTIES COMPILE_OPTIONS
+                            "-O3;-ffp-contract=fast;-fno-math-errno;-fno-trapping-math")
 set_target_properties(maitre_algebra PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                 CXX_VISIBILITY_PRESET hidden)
 
@@ -43,7 +47,7 @@ maitre_built_in_plugin(features
 maitre_built_in_plugin(classifiers
   SOURCES choice.cc descent.cc forest.cc group_mean.cc knn.cc linear_model.cc linear_svm.cc
           logistic.cc naive_bayes.cc perceptron.cc plugin.cc ridge.cc
-          kernel_ridge.cc least_squares.cc network.cc svm.cc tree.cc xgboost.cc
+          kernel_ridge.cc least_squares.cc network.cc svm.cc sweeps.cc tree.cc xgboost.cc
   DEPS absl::flat_hash_map absl::str_format absl::strings ${SVM_LIBRARY} ${XGBOOST_LIBRARY})
 maitre_built_in_plugin(scorers
   SOURCES bias.cc biases.cc dates.cc kernels.cc links.cc neighbours.cc plugin.cc profiles.cc

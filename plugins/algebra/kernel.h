@@ -4,15 +4,22 @@
 
 #include <Eigen/Core>
 #include <cstdint>
+#include <optional>
 
 #include "maitre/call.h"
 #include "plugins/algebra/products.h"
+#include "plugins/algebra/symmetric.h"
 
 namespace maitre::plugins {
 
 using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-// The most rows for which a kernel is held in memory: 900 MB.
+inline Grid GridIn(Matrix& matrix) {
+  return {matrix.data(), static_cast<size_t>(matrix.rows()), static_cast<size_t>(matrix.cols())};
+}
+inline ConstGrid GridIn(const Matrix& matrix) { return GridIn(const_cast<Matrix&>(matrix)); }
+
+// The most rows for which a kernel is held in memory: 450 MB.
 inline constexpr uint32_t kMaxKernelRows = 15000;
 
 // The inner products of the rows of some blocks. It borrows the call and the blocks.
@@ -22,8 +29,8 @@ class Kernel {
   // forming the kernel once is cheaper than going through the features each time.
   Kernel(const sdk::Call& call, Blocks blocks, size_t planned_columns);
 
-  // X * X', rows x rows.
-  Matrix Form() const;
+  // X * X', if it was worth forming.
+  const std::optional<Symmetric>& formed() const { return formed_; }
 
   // X * X' * coefficients.
   Matrix Times(const Matrix& coefficients) const;
@@ -38,7 +45,7 @@ class Kernel {
   const sdk::Call& call_;
   Blocks blocks_;
   SparseMatrix transposed_;
-  Matrix formed_;  // Empty if not worth forming.
+  std::optional<Symmetric> formed_;
 };
 
 }  // namespace maitre::plugins

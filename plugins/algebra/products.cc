@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "plugins/algebra/dense.h"
 #include "plugins/algebra/vectorised.h"
 
 namespace maitre::plugins {
@@ -26,6 +27,21 @@ template <size_t kStrip>
   return at;
 }
 
+// The same in whole vectors, for strips that the compiler would leave as scalar code.
+template <size_t kVectors>
+[[gnu::always_inline]] inline size_t AddLanes(const sdk::BlockRow& row, const float* right,
+                                              size_t width, size_t at, float* out) {
+  if (at + kVectors * kLanes > width) return at;
+  Lanes sums[kVectors] = {};
+  for (size_t entry = 0; entry < row.size; ++entry) {
+    const float* strip = right + row.column(entry) * width + at;
+    for (size_t i = 0; i < kVectors; ++i)
+      sums[i] += row.values[entry] * LanesAt(strip + i * kLanes);
+  }
+  for (size_t i = 0; i < kVectors; ++i) LanesAt(out + at + i * kLanes) += sums[i];
+  return at + kVectors * kLanes;
+}
+
 // Long rows of a product with one column: the sum is in double, as it may have a million terms.
 double SparseDot(const sdk::BlockRow& row, const float* right) {
   double sum = 0;
@@ -46,8 +62,8 @@ double SparseDot(const sdk::BlockRow& row, const float* right) {
   }
   size_t at = AddStrips<64>(row, right, width, 0, out);
   at = AddStrips<32>(row, right, width, at, out);
-  at = AddStrips<16>(row, right, width, at, out);
-  at = AddStrips<8>(row, right, width, at, out);
+  at = AddLanes<2>(row, right, width, at, out);
+  at = AddLanes<1>(row, right, width, at, out);
   at = AddStrips<2>(row, right, width, at, out);
   AddStrips<1>(row, right, width, at, out);
 }
@@ -57,6 +73,14 @@ MAITRE_VECTORISED void AddRows(const MaitreBlock& block, size_t begin, size_t en
   if (width == 1 && block.columns == 1 && block.starts == nullptr && block.row_index == nullptr) {
     const float weight = *right;
     for (size_t row = begin; row < end; ++row) out[row] += block.values[row] * weight;
+    return;
+  }
+  if (width >= kLanes && block.starts == nullptr) {
+    const size_t run = block.row_index == nullptr ? end - begin : 1;
+    for (size_t row = begin; row < end; row += run) {
+      AddProduct({sdk::RowOf(block, row).values, run, block.columns}, {right, block.columns, width},
+                 {out + row * width, run, width});
+    }
     return;
   }
   for (size_t row = begin; row < end; ++row) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "plugins/algebra/tallies.h"
+#include "plugins/classifiers/sweeps.h"
 
 namespace maitre::plugins {
 namespace {
@@ -21,10 +22,8 @@ constexpr double kTiny = 1e-30;
 // which is about what the strongest direction of tf-idf holds.
 constexpr double kInterceptShare = 0.05;
 
-double InterceptScale(Blocks blocks) {
-  const double spread = SpreadOf(blocks);
-  return spread > kTiny ? kInterceptShare * spread : 1;
-}
+// Sweeps work on whole vectors of outputs.
+constexpr Eigen::Index kFewestToSweep = 16;
 
 // The dot product of each column with its counterpart, summed in double between short stretches.
 PerOutput ColumnDots(const Eigen::Ref<const Matrix>& left, const Eigen::Ref<const Matrix>& right) {
@@ -89,9 +88,14 @@ class Descent {
         kernel_(call, blocks, kTypicalIterations * problem.targets.cols()),
         ones_(Matrix::Ones(problem.targets.rows(), problem.targets.cols())),
         intercept_lambda_(problem.penalise_intercepts ? problem.lambda : 0),
-        intercept_scale_(InterceptScale(blocks)) {}
+        spread_(SpreadOf(blocks)),
+        intercept_scale_(spread_ > kTiny ? kInterceptShare * spread_ : 1) {}
 
   Solution Run() {
+    std::optional<DualSolution> swept;
+    if (CanSweep()) swept = Sweep(call_, *kernel_.formed(), spread_, problem_);
+    if (swept && swept->converged) return {kernel_.Weights(swept->coefficients), swept->intercepts};
+
     const Matrix zeros = Matrix::Zero(ones_.rows(), ones_.cols());
     model_ = {zeros, zeros, FirstIntercepts()};
     Evaluate(model_.Scores());
@@ -120,6 +124,11 @@ class Descent {
   }
 
  private:
+  bool CanSweep() const {
+    return (problem_.loss == Loss::kLogistic || problem_.loss == Loss::kHinge) &&
+           kernel_.formed() && ones_.cols() >= kFewestToSweep && spread_ > kTiny;
+  }
+
   // The classes of a softmax are one problem, and take one step together.
   PerOutput Pool(const PerOutput& values) const {
     return problem_.loss == Loss::kSoftmax ? PerOutput::Constant(values.size(), values.sum())
@@ -225,6 +234,7 @@ class Descent {
   const Kernel kernel_;
   const Matrix ones_;
   const double intercept_lambda_;
+  const double spread_;
   const double intercept_scale_;
   Vector model_;
   Matrix predictions_;

@@ -44,16 +44,13 @@ class KernelRidge : public sdk::Component {
           solver_.FitIteratively(call, Expand(call, coordinates).blocks, ExpansionLambda(call));
       return;
     }
-    Matrix kernel = Kernel(call, call.blocks(), 0).Form();
-    const Eigen::RowVectorXf squares = kernel.diagonal();
-    call.ForRanges(kernel.rows(), [&](size_t begin, size_t end) {
-      for (size_t row = begin; row < end; ++row) {
-        kernel.row(row) =
-            (gamma_ * ((2 * kernel.row(row) - squares).array() - squares[row])).max(-60).exp();
-      }
+    Symmetric kernel = Symmetric::Gram(call, call.blocks());
+    const std::vector<float> squares = kernel.Diagonal();
+    kernel.Transform(call, [&](size_t row, size_t first, std::span<float> products) {
+      ToGaussian(products, squares[row], &squares[first]);
     });
     model_ = solver_.FitKernel(call, std::move(kernel));
-    training_ = StoredRows(call.blocks());
+    training_ = RoundedRows(call.blocks());
   }
 
   void Apply(const sdk::Call& call) const override {
@@ -63,13 +60,11 @@ class KernelRidge : public sdk::Component {
     }
     const size_t outputs = model_.outputs();
     const std::span<float> out = call.WriteDense(call.blocks().front().rows, outputs);
-    const Eigen::Map<const Eigen::ArrayXf> squares(training_.squares().data(), training_.size());
     call.ForRanges(call.blocks().front().rows, [&](size_t begin, size_t end) {
-      Eigen::ArrayXf kernel(training_.size());
+      std::vector<float> kernel(training_.size());
       for (size_t row = begin; row < end; ++row) {
-        const float square =
-            training_.Compare(call.blocks(), row, {kernel.data(), training_.size()});
-        kernel = (gamma_ * (2 * kernel - squares - square)).max(-60).exp();
+        const float square = training_.Compare(call.blocks(), row, kernel);
+        ToGaussian(kernel, square, training_.squares().data());
         model_.ScoreRow({nullptr, kernel.data(), training_.size()},
                         out.subspan(row * outputs, outputs));
       }
@@ -84,6 +79,13 @@ class KernelRidge : public sdk::Component {
     std::vector<float> products;
     std::vector<MaitreBlock> blocks;
   };
+
+  // Turns a row's inner products with others into kernel values, given their squared lengths.
+  void ToGaussian(std::span<float> products, float square, const float* other_squares) const {
+    auto values = Eigen::ArrayXf::Map(products.data(), products.size());
+    const auto others = Eigen::ArrayXf::Map(other_squares, products.size());
+    values = (gamma_ * (2 * values - others - square)).max(-60).exp();
+  }
 
   std::vector<float> Coordinates(const sdk::Call& call) const {
     std::vector<float> coordinates(call.blocks().front().rows * kDirections);
@@ -121,7 +123,7 @@ class KernelRidge : public sdk::Component {
   LeastSquares solver_;
   float gamma_;
   LinearModel model_;
-  StoredRows training_;            // Of an exact model.
+  RoundedRows training_;           // Of an exact model.
   std::vector<float> directions_;  // Of an expanded one: features x kDirections.
   std::vector<float> centre_;
 };

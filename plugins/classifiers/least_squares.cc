@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "plugins/algebra/cholesky.h"
 #include "plugins/classifiers/descent.h"
 
 namespace maitre::plugins {
@@ -66,22 +67,6 @@ Targets Complete(const MaitreLabels& labels) {
   return targets;
 }
 
-// The diagonal of the inverse of L * L', from strips of the inverse of L.
-Eigen::VectorXf InverseDiagonal(const sdk::Call& call,
-                                const Eigen::Ref<const Eigen::MatrixXf>& lower) {
-  constexpr Eigen::Index kStrip = 256;
-  const Eigen::Index size = lower.rows();
-  Eigen::VectorXf diagonal(size);
-  call.ForEach((size + kStrip - 1) / kStrip, [&](size_t strip) {
-    const Eigen::Index left = strip * kStrip;
-    const Eigen::Index height = size - left;
-    Eigen::MatrixXf inverse = Eigen::MatrixXf::Identity(height, std::min(kStrip, height));
-    lower.bottomRightCorner(height, height).triangularView<Eigen::Lower>().solveInPlace(inverse);
-    diagonal.segment(left, inverse.cols()) = inverse.colwise().squaredNorm();
-  });
-  return diagonal;
-}
-
 Targets TargetsOf(const MaitreLabels& labels, int rank) {
   Targets targets = Complete(labels);
   if (rank == 0 || rank >= targets.means.size()) return targets;
@@ -93,29 +78,32 @@ Targets TargetsOf(const MaitreLabels& labels, int rank) {
 
 // One Cholesky factorisation gives a weight for each row of the kernel, and each row's prediction
 // by the model of all the others.
-Solution Solve(const sdk::Call& call, Matrix kernel, const Targets& targets, float lambda) {
-  const Eigen::Index rows = kernel.rows();
+Solution Solve(const sdk::Call& call, Symmetric kernel, const Targets& targets, float lambda) {
+  const Eigen::Index rows = kernel.size();
   // Centring the kernel leaves the intercept unpenalised, and makes it singular along the constant
   // vector. Adding `lift` to every entry mends that, and changes nothing for centred targets.
-  const Eigen::VectorXf means = kernel.rowwise().mean();
-  const float lift = kernel.diagonal().mean() / rows;
-  const Eigen::RowVectorXf shifts = means.transpose().array() - means.mean() - lift;
-  for (Eigen::Index row = 0; row < rows; ++row)
-    kernel.row(row).array() -= shifts.array() + means[row];
-  kernel.diagonal().array() += lambda;
+  const Eigen::VectorXf means = Eigen::VectorXf::Map(kernel.RowMeans(call).data(), rows);
+  const float lift = Sum(kernel.Diagonal()) / rows / rows;
+  const Eigen::ArrayXf shifts = means.array() - means.mean() - lift;
+  kernel.Transform(call, [&](size_t row, size_t first, std::span<float> values) {
+    Eigen::ArrayXf::Map(values.data(), values.size()) -=
+        shifts.segment(first, values.size()) + means[row];
+    if (row - first < values.size()) values[row - first] += lambda;
+  });
 
-  Eigen::Map<Eigen::MatrixXf> system(kernel.data(), rows, rows);
-  const Eigen::LLT<Eigen::Ref<Eigen::MatrixXf>> factor(system);
-  if (factor.info() != Eigen::Success) {
+  const std::optional<Cholesky> factor = Cholesky::Of(call, std::move(kernel));
+  if (!factor) {
     throw std::invalid_argument(
         "lambda is too small for features of this size; raise it, or scale them with tfidf or "
         "unit");
   }
-  Matrix weights = factor.solve(Eigen::MatrixXf(targets.deviations));
+  Matrix weights = targets.deviations;
+  factor->Solve(call, GridIn(weights));
   weights.rowwise() -= weights.colwise().mean().eval();
   if (call.wants_output() && rows > 1) {
     const Eigen::ArrayXf diagonal =
-        InverseDiagonal(call, system).array() - 1 / (rows * (lambda + lift * rows));
+        Eigen::ArrayXf::Map(factor->InverseDiagonal(call).data(), rows) -
+        1 / (rows * (lambda + lift * rows));
     const Matrix left_out =
         targets.Restore(targets.deviations.array() - weights.array().colwise() / diagonal);
     std::copy_n(left_out.data(), left_out.size(), call.WriteDense(rows, left_out.cols()).data());
@@ -148,9 +136,8 @@ bool LeastSquares::IsExact(const sdk::Call& call, bool cheap) const {
 
 LinearModel LeastSquares::FitExactly(const sdk::Call& call) const {
   const Targets targets = TargetsOf(call.labels(), rank_);
-  const Kernel kernel(call, call.blocks(), 0);
-  Solution solution = Solve(call, kernel.Form(), targets, lambda_);
-  solution.weights = kernel.Weights(solution.weights);
+  Solution solution = Solve(call, Symmetric::Gram(call, call.blocks()), targets, lambda_);
+  solution.weights = Kernel(call, call.blocks(), 0).Weights(solution.weights);
   return targets.Model(solution);
 }
 
@@ -162,7 +149,7 @@ LinearModel LeastSquares::FitIteratively(const sdk::Call& call, Blocks blocks, f
                                 lambda, kTolerance, kMaxIterations}));
 }
 
-LinearModel LeastSquares::FitKernel(const sdk::Call& call, Matrix kernel) const {
+LinearModel LeastSquares::FitKernel(const sdk::Call& call, Symmetric kernel) const {
   const Targets targets = TargetsOf(call.labels(), rank_);
   return targets.Model(Solve(call, std::move(kernel), targets, lambda_));
 }

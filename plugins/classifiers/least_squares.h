@@ -29,7 +29,7 @@ class LeastSquares {
   LinearModel FitExactly(const sdk::Call& call) const;
   LinearModel FitIteratively(const sdk::Call& call, Blocks blocks, float lambda) const;
   // The features of this model are a row's kernel values with the training rows.
-  LinearModel FitKernel(const sdk::Call& call, Matrix kernel) const;
+  LinearModel FitKernel(const sdk::Call& call, Symmetric kernel) const;
 
  private:
   float lambda_;

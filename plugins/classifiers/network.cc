@@ -5,7 +5,10 @@
 #include <vector>
 
 #include "maitre/plugin.h"
+#include "plugins/algebra/dense.h"
 #include "plugins/algebra/random.h"
+#include "plugins/algebra/tallies.h"
+#include "plugins/algebra/vectorised.h"
 #include "plugins/classifiers/classifiers.h"
 #include "plugins/classifiers/descent.h"
 
@@ -17,41 +20,157 @@ constexpr size_t kWarmUpSteps = 30;
 // Small data gets more epochs than asked for, or the weights would hardly leave their start.
 constexpr size_t kFewestSteps = 300;
 
-// A layer's weights, with its biases as the last row, and Adam's running moments of their gradient.
-struct Layer {
-  Layer(Eigen::Index inputs, Eigen::Index outputs, Random& random)
-      : weights(Matrix::Zero(inputs + 1, outputs)),
-        mean(weights),
-        square(weights),
-        gradient(weights) {
-    const float spread = std::sqrt(3.0F / std::max<Eigen::Index>(inputs, 1));
-    for (Eigen::Index i = 0; i < inputs * outputs; ++i)
-      weights.data()[i] = (random.Fraction() - 0.5F) * spread;
-  }
+// Rows that go through a fitted network at once.
+constexpr size_t kRowsAtOnce = 64;
 
-  auto slopes() { return weights.topRows(weights.rows() - 1); }
-
-  void Forward(const Matrix& in, Matrix& out) {
-    out = weights.bottomRows<1>().replicate(in.rows(), 1);
-    out.noalias() += in * slopes();
-  }
-
-  // One step of Adam with decoupled decay, from the loss's gradient at this layer's output.
-  void Learn(const Matrix& in, const Matrix& blame, size_t step, float rate, float decay) {
-    gradient.topRows(in.cols()).noalias() = in.transpose() * blame;
-    gradient.bottomRows<1>().noalias() = Eigen::RowVectorXf::Ones(blame.rows()) * blame;
-    mean = 0.9F * mean + 0.1F * gradient;
-    square = 0.99F * square.array() + 0.01F * gradient.array().square() + 1e-20F;
-    const float warmth = 1 - std::pow(0.99F, step + 1.0F);
-    slopes() *= 1 - rate * decay;
-    weights.array() -= rate * mean.array() / ((square.array() / warmth).sqrt() + 1e-8F);
-  }
-
-  Matrix weights;
-  Matrix mean;
-  Matrix square;
-  Matrix gradient;
+// One step of Adam, with decoupled decay.
+struct Step {
+  float rate;
+  float warmth;  // The share of their weight that the running squares have gathered.
+  float kept;    // The share of a weight that decay leaves.
 };
+
+MAITRE_VECTORISED void TakeStep(const Step step, size_t size, float* __restrict weights,
+                                float* __restrict gradient, float* __restrict mean,
+                                float* __restrict square) {
+  const float thaw = 1 / step.warmth;
+  for (size_t i = 0; i < size; ++i) {
+    mean[i] = 0.9F * mean[i] + 0.1F * gradient[i];
+    square[i] = 0.99F * square[i] + 0.01F * gradient[i] * gradient[i] + 1e-20F;
+    weights[i] =
+        step.kept * weights[i] - step.rate * mean[i] / (std::sqrt(thaw * square[i]) + 1e-8F);
+    gradient[i] = 0;
+  }
+}
+
+// Weights, with their gradient and Adam's running moments of it.
+struct Parameters {
+  // The first `drawn` rows start at random, and decay. The rest are biases.
+  Parameters(size_t rows, size_t columns, size_t drawn, size_t inputs, Random& random)
+      : decaying(drawn), weights(rows, columns), gradient(weights), mean(weights), square(weights) {
+    const float spread = std::sqrt(3.0F / inputs);
+    for (size_t row = 0; row < drawn; ++row) {
+      for (float& weight : weights.grid().Row(row)) weight = (random.Fraction() - 0.5F) * spread;
+    }
+  }
+
+  // Uses up the gradient.
+  void Learn(Step step) {
+    const Grid all = weights.padded();
+    const auto take = [&](size_t top, size_t end) {
+      const size_t at = top * all.columns;
+      TakeStep(step, end * all.columns - at, all.data + at, gradient.padded().data + at,
+               mean.padded().data + at, square.padded().data + at);
+    };
+    take(0, decaying);
+    step.kept = 1;
+    take(decaying, all.rows);
+  }
+
+  size_t decaying;
+  DenseMatrix weights;
+  DenseMatrix gradient;
+  DenseMatrix mean;
+  DenseMatrix square;
+};
+
+// A network's weights, borrowed.
+struct Layers {
+  ConstGrid first;   // (features + 1) x width, with the biases last.
+  ConstGrid second;  // outputs x width
+  const float* biases;
+};
+
+// From `in`, whose last column is ones, sets the hidden units and the linear scores.
+MAITRE_VECTORISED void Forward(const Layers layers, ConstGrid in, const Grid hidden,
+                               const Grid scores) {
+  SetZero(hidden);
+  AddProduct(in, layers.first, hidden);
+  for (size_t row = 0; row < in.rows; ++row) {
+    const std::span<float> units = hidden.Row(row);
+    for (float& unit : units) unit = std::max(unit, 0.0F);
+    for (size_t i = 0; i < scores.columns; ++i)
+      scores(row, i) =
+          layers.biases[i] + Dot(units.data(), layers.second.Row(i).data(), units.size());
+  }
+}
+
+// Blame passes only through the units that fired.
+MAITRE_VECTORISED void Gate(const Grid hidden, const Grid blame) {
+  for (size_t i = 0; i < blame.rows * blame.columns; ++i)
+    blame.data[i] = hidden.data[i] > 0 ? blame.data[i] : 0;
+}
+
+// Copies some rows to the left of a dense matrix, and fills the next column with ones.
+void Gather(Blocks blocks, std::span<const uint32_t> rows, Grid out) {
+  std::vector<sdk::BlockRow> found(rows.size());
+  size_t left = 0;
+  for (const MaitreBlock& block : blocks) {
+    // Rows are drawn from all over memory. In a loop this short, their cache misses overlap.
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const sdk::BlockRow row = found[i] = sdk::RowOf(block, rows[i]);
+      __builtin_prefetch(row.indices != nullptr
+                             ? row.indices
+                             : static_cast<const void*>(row.values + row.size / 2));
+      __builtin_prefetch(row.values);
+      __builtin_prefetch(row.values + row.size);
+    }
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const sdk::BlockRow row = found[i];
+      float* cells = out.Row(i).data() + left;
+      if (block.starts == nullptr) {
+        std::copy_n(row.values, row.size, cells);
+        continue;
+      }
+      std::fill_n(cells, block.columns, 0);
+      for (size_t entry = 0; entry < row.size; ++entry)
+        cells[row.indices[entry]] = row.values[entry];
+    }
+    left += block.columns;
+  }
+  for (size_t i = 0; i < rows.size(); ++i) out(i, left) = 1;
+}
+
+// Each feature's mean, and what scales it to a deviation of about 1, from a sample of the rows.
+struct Standard {
+  Standard(Blocks blocks, size_t padded_columns)
+      : means(padded_columns), scales(padded_columns, 1) {
+    const uint32_t count = blocks.front().rows;
+    const size_t columns = sdk::ColumnsOf(blocks);
+    std::vector<uint32_t> rows(std::min<uint32_t>(count, 16384));
+    for (size_t i = 0; i < rows.size(); ++i)
+      rows[i] = rows.size() == count ? i : sdk::Scramble(i) % count;
+    DenseMatrix sample(rows.size(), columns + 1);
+    Gather(blocks, rows, sample.grid());
+    std::vector<double> sums(columns);
+    std::vector<double> squares(columns);
+    for (size_t row = 0; row < rows.size(); ++row) {
+      for (size_t i = 0; i < columns; ++i) {
+        const double shift = sample.grid()(row, i) - sample.grid()(0, i);
+        sums[i] += shift;
+        squares[i] += shift * shift;
+      }
+    }
+    for (size_t i = 0; i < columns; ++i) {
+      const double shift = sums[i] / rows.size();
+      const double deviation = std::sqrt(std::max(0.0, squares[i] / rows.size() - shift * shift));
+      means[i] = static_cast<float>(sample.grid()(0, i) + shift);
+      // A feature that never varied has taught nothing, and must not matter once it does.
+      scales[i] = deviation > 1e-6 ? static_cast<float>(1 / (deviation + 1e-2)) : 0;
+    }
+  }
+
+  std::vector<float> means;
+  std::vector<float> scales;
+};
+
+MAITRE_VECTORISED void Standardise(const float* __restrict means, const float* __restrict scales,
+                                   const Grid rows) {
+  for (size_t row = 0; row < rows.rows; ++row) {
+    float* cells = rows.Row(row).data();
+    for (size_t i = 0; i < rows.columns; ++i) cells[i] = (cells[i] - means[i]) * scales[i];
+  }
+}
 
 class Network : public sdk::Component {
  public:
@@ -84,109 +203,96 @@ class Network : public sdk::Component {
     if (columns == 0 || columns > kMaxFeatures)
       throw std::invalid_argument("it takes 1 to 4,096 features; reduce them with lsi or chi2");
     loss_ = labels.classes != nullptr ? Loss::kSoftmax : Loss::kLogistic;
-    const Problem problem = Problem::Of(labels, loss_, 0, 0, 0);
-    const auto [means, scales] = Standardise(call.blocks());
 
     Random random(call.seed(), 0);
-    Layer first(columns, width_, random);
-    Layer second(width_, labels.outputs, random);
+    Parameters first(columns + 1, width_, columns, columns, random);
+    Parameters second(labels.outputs, width_, labels.outputs, width_, random);
+    Parameters biases(1, labels.outputs, 0, 1, random);
+    const Layers layers = {first.weights.grid(), second.weights.grid(), biases.weights.grid().data};
     const size_t batch = std::min<size_t>(batch_, labels.rows);
     const size_t steps = std::max<size_t>(kFewestSteps, epochs_ * labels.rows / batch);
     std::vector<uint32_t> order(labels.rows);
     std::iota(order.begin(), order.end(), 0);
     std::vector<uint32_t> rows(batch);
-    Matrix in(batch, columns);
-    Matrix hidden, out, blame;
+    DenseMatrix in(batch, columns + 1);
+    DenseMatrix hidden(batch, width_);
+    DenseMatrix blame(batch, width_);
+    Matrix out(batch, labels.outputs);
+    const Standard standard(call.blocks(), in.padded().columns);
     for (size_t step = 0, at = 0; step < steps; ++step) {
       for (uint32_t& row : rows) {
         std::swap(order[at], order[at + random.Below(order.size() - at)]);
         row = order[at];
-        at = (at + 1) % order.size();
+        if (++at == order.size()) at = 0;
+        __builtin_prefetch(labels.values + size_t{row} * labels.outputs);
       }
-      Gather(call.blocks(), rows, in);
-      in = (in.rowwise() - means).array().rowwise() * scales.array();
-      first.Forward(in, hidden);
-      hidden = hidden.cwiseMax(0);
-      second.Forward(hidden, out);
+      Gather(call.blocks(), rows, in.grid());
+      Standardise(standard.means.data(), standard.scales.data(), in.padded());
+      Forward(layers, in.grid(), hidden.grid(), GridIn(out));
       ApplyLink(loss_, out);
+      SubtractLabels(labels, rows, GridIn(out), biases.gradient.grid().data);
 
-      out = (out - problem.targets(rows, Eigen::all))
-                .cwiseProduct(problem.weights(rows, Eigen::all)) /
-            batch;
-      blame.noalias() = out * second.slopes().transpose();
-      blame.array() *= (hidden.array() * 1e30F).min(1);  // 1 where a unit fired, in vector code.
+      SetZero(blame.grid());
+      AddProduct(GridIn(out), layers.second, blame.grid());
+      Gate(hidden.padded(), blame.padded());
+      AddProduct(GridIn(out).Transposed(), hidden.grid(), second.gradient.grid());
+      AddProduct(in.grid().Transposed(), blame.grid(), first.gradient.grid());
       const float rate =
           rate_ * std::min(1.0F, (step + 1.0F) / kWarmUpSteps) * (steps - step) / steps;
-      second.Learn(hidden, out, step, rate, decay_);
-      first.Learn(in, blame, step, rate, decay_);
+      const Step next = {rate, 1 - std::pow(0.99F, step + 1.0F), 1 - rate * decay_};
+      for (Parameters* each : {&first, &second, &biases}) each->Learn(next);
       if (step % 256 == 0) call.ReportProgress(1.0 * step / steps);
     }
-
-    // The first layer takes the standardising into its own weights.
-    first.slopes() = scales.asDiagonal() * first.slopes();
-    first.weights.bottomRows<1>() -= means * first.slopes();
-    first_.assign(first.weights.data(), first.weights.data() + first.weights.size());
-    second_.assign(second.weights.data(), second.weights.data() + second.weights.size());
+    Keep(layers, standard);
   }
 
   void Apply(const sdk::Call& call) const override {
     const size_t rows = call.blocks().front().rows;
-    const size_t outputs = second_.size() / (width_ + 1);
-    const std::span<float> out = call.WriteDense(rows, outputs);
-    call.ForRanges(rows, [&](size_t begin, size_t end) {
-      Eigen::ArrayXf hidden(width_);
-      for (size_t row = begin; row < end; ++row) {
-        std::copy(first_.end() - width_, first_.end(), hidden.data());
-        const float* weights = first_.data();
-        for (const MaitreBlock& block : call.blocks()) {
-          AddRowProduct(sdk::RowOf(block, row), weights, {hidden.data(), width_});
-          weights += block.columns * width_;
-        }
-        hidden = hidden.max(0);
-        std::copy(second_.end() - outputs, second_.end(), &out[row * outputs]);
-        AddRowProduct({nullptr, hidden.data(), width_}, second_.data(),
-                      out.subspan(row * outputs, outputs));
-      }
+    const Grid out = {call.WriteDense(rows, biases_.size()).data(), rows, biases_.size()};
+    const Layers layers = {{first_.data(), first_.size() / width_, width_},
+                           {second_.data(), out.columns, width_},
+                           biases_.data()};
+    call.ForEach((rows + kRowsAtOnce - 1) / kRowsAtOnce, [&](size_t i) {
+      std::vector<uint32_t> some(std::min(kRowsAtOnce, rows - i * kRowsAtOnce));
+      std::iota(some.begin(), some.end(), i * kRowsAtOnce);
+      DenseMatrix in(some.size(), layers.first.rows);
+      DenseMatrix hidden(some.size(), width_);
+      Gather(call.blocks(), some, in.grid());
+      Forward(layers, in.grid(), hidden.grid(), out.Rows(some.front(), some.size()));
     });
-    Eigen::Map<Matrix> scores(out.data(), rows, outputs);
+    Eigen::Map<Matrix> scores(out.data, rows, out.columns);
     ApplyLink(loss_, scores);
   }
 
-  void Transfer(sdk::State& state) override { state(loss_, first_, second_); }
+  void Transfer(sdk::State& state) override { state(loss_, first_, second_, biases_); }
 
  private:
-  // Copies some rows into a dense matrix.
-  static void Gather(Blocks blocks, std::span<const uint32_t> rows, Matrix& out) {
-    Eigen::Index left = 0;
-    for (const MaitreBlock& block : blocks) {
-      for (size_t i = 0; i < rows.size(); ++i) {
-        const sdk::BlockRow row = sdk::RowOf(block, rows[i]);
-        float* cells = out.row(i).data() + left;
-        if (block.starts == nullptr) {
-          std::copy_n(row.values, row.size, cells);
-          continue;
-        }
-        std::fill_n(cells, block.columns, 0);
-        for (size_t entry = 0; entry < row.size; ++entry)
-          cells[row.indices[entry]] = row.values[entry];
+  // Turns the predictions for some rows into the gradient of their mean loss, and adds it up.
+  static void SubtractLabels(const MaitreLabels& labels, std::span<const uint32_t> rows,
+                             Grid predictions, float* sums) {
+    const float share = 1.0F / rows.size();
+    for (size_t i = 0; i < rows.size(); ++i) {
+      for (size_t output = 0; output < labels.outputs; ++output) {
+        const size_t at = size_t{rows[i]} * labels.outputs + output;
+        const float label = std::isnan(labels.values[at]) ? 0 : labels.values[at];
+        float& cell = predictions(i, output);
+        sums[output] += cell = (cell - label) * WeightAt(labels, at) * share;
       }
-      left += block.columns;
     }
   }
 
-  // Each feature's mean, and what scales it to a deviation of about 1, from a sample of the rows.
-  static std::pair<Eigen::RowVectorXf, Eigen::RowVectorXf> Standardise(Blocks blocks) {
-    const uint32_t count = blocks.front().rows;
-    std::vector<uint32_t> rows(std::min<uint32_t>(count, 16384));
-    for (size_t i = 0; i < rows.size(); ++i)
-      rows[i] = rows.size() == count ? i : sdk::Scramble(i) % count;
-    Matrix sample(rows.size(), sdk::ColumnsOf(blocks));
-    Gather(blocks, rows, sample);
-    const Eigen::RowVectorXf means = sample.colwise().mean();
-    const Eigen::RowVectorXf deviations =
-        (sample.rowwise() - means).colwise().norm() / std::sqrt(rows.size());
-    // A feature that never varied has taught nothing, and must not matter once it does.
-    return {means, (deviations.array() > 1e-6F).select((deviations.array() + 1e-2F).inverse(), 0)};
+  // The first layer takes the standardising into its own weights.
+  void Keep(const Layers& layers, const Standard& standard) {
+    first_.resize(layers.first.rows * width_);
+    const std::span<float> shifts = std::span(first_).last(width_);
+    for (size_t row = 0; row < layers.first.rows; ++row) {
+      const float* weights = layers.first.Row(row).data();
+      AddMultiple(standard.scales[row], weights, std::span(first_).subspan(row * width_, width_));
+      AddMultiple(-standard.scales[row] * standard.means[row], weights, shifts);
+    }
+    second_.resize(layers.second.rows * width_);
+    Copy(layers.second, {second_.data(), layers.second.rows, width_});
+    biases_.assign(layers.biases, layers.biases + layers.second.rows);
   }
 
   size_t width_;
@@ -195,8 +301,9 @@ class Network : public sdk::Component {
   float rate_;
   float decay_;
   Loss loss_ = Loss::kLogistic;
-  std::vector<float> first_;   // (features + 1) x width
-  std::vector<float> second_;  // (width + 1) x outputs
+  std::vector<float> first_;  // These three are laid out as in Layers.
+  std::vector<float> second_;
+  std::vector<float> biases_;
 };
 
 }  // namespace

@@ -90,11 +90,19 @@ TEST(Ridge, RepeatedOutputsNeedNoMoreRankAndFillEachOthersGaps) {
 }
 
 TEST(Logistic, ReachesTheOptimumWithWeightsAndGaps) {
-  // One output and many rows goes through the features; many outputs, through the kernel.
-  for (Data data : {Data(900, 12, 1), Data(80, 200, 107)}) {
+  // One output and many rows goes through the features; many outputs, through the kernel, which
+  // the most of them sweep.
+  for (Data data : {Data(900, 12, 1), Data(80, 200, 12), Data(140, 300, 67)}) {
     data.WithWeightsAndGaps();
     ExpectOptimal(data, data.Scores("logistic(lambda=2, tolerance=1e-5)"), 2, Logit);
   }
+}
+
+TEST(Logistic, ReachesTheOptimumWhereSweepsAreTooSlow) {
+  Data data(140, 12, 20);
+  for (float& value : data.features.values) value *= 10;
+  data.WithWeightsAndGaps();
+  ExpectOptimal(data, data.Scores("logistic(lambda=20, tolerance=1e-6)"), 20, Logit);
 }
 
 TEST(Logistic, IsMultinomialOnClasses) {

@@ -1,0 +1,139 @@
+// The tiled kernels, against plain loops.
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <random>
+
+#include "plugins/algebra/cholesky.h"
+#include "plugins/algebra/stored_rows.h"
+
+namespace maitre::plugins {
+namespace {
+
+class Algebra : public ::testing::Test {
+ protected:
+  DenseMatrix Drawn(size_t rows, size_t columns) {
+    DenseMatrix matrix(rows, columns);
+    for (size_t row = 0; row < rows; ++row) {
+      for (float& value : matrix.grid().Row(row)) value = uniform_(random_);
+    }
+    return matrix;
+  }
+
+  // A sparse block whose columns run from common to rare, beside a dense one.
+  void DrawBlocks(uint32_t rows) {
+    sparse_ = {.columns = 300};
+    for (size_t row = 0; row < rows; ++row) {
+      for (uint32_t column = sparse_.columns; column-- > 0;) {
+        if (random_() % (1 + column / 3) == 0) sparse_.Add(column, uniform_(random_));
+      }
+      sparse_.EndRow();
+    }
+    dense_ = Drawn(rows, 16);
+    blocks_ = {sparse_.View(), {.rows = rows, .columns = 16, .values = dense_.grid().data}};
+  }
+
+  std::vector<double> ProductsWith(size_t row) const {
+    std::vector<double> whole(sdk::ColumnsOf(blocks_));
+    sdk::ForEntries(blocks_, row, [&](uint32_t column, float value) { whole[column] = value; });
+    std::vector<double> products(sparse_.rows());
+    for (size_t i = 0; i < products.size(); ++i) {
+      sdk::ForEntries(blocks_, i,
+                      [&](uint32_t at, float value) { products[i] += value * whole[at]; });
+    }
+    return products;
+  }
+
+  std::mt19937 random_{1};
+  std::uniform_real_distribution<float> uniform_{-1, 1};
+  SparseMatrix sparse_;
+  DenseMatrix dense_;
+  std::vector<MaitreBlock> blocks_;
+
+  const MaitreContext context_ = {
+      .parallel_for = [](void*, size_t count, void (*task)(void*, size_t), void* argument) {
+        while (count > 0) task(argument, --count);
+      }};
+  const MaitreInput input_ = {};
+  const sdk::Call call_ = {context_, input_, nullptr};
+};
+
+TEST_F(Algebra, ADenseProductOfAnyShapeIsRightAndTheSameInAnyBatch) {
+  for (size_t width = 1; width < 140; width += 3) {
+    const size_t rows = 1 + random_() % 20;
+    const size_t depth = random_() % 200;
+    const bool turned = width % 2 == 0;
+    const DenseMatrix stored = turned ? Drawn(depth, rows) : Drawn(rows, depth);
+    const ConstGrid left = turned ? stored.grid().Transposed() : stored.grid();
+    const DenseMatrix right = Drawn(depth, width);
+    const DenseMatrix before = Drawn(rows, width);
+    DenseMatrix together = before;
+    DenseMatrix alone = before;
+    AddProduct(left, right.grid(), together.grid(), -2);
+    for (size_t row = 0; row < rows; ++row) {
+      AddProduct(left.Rows(row, 1), right.grid(), alone.grid().Rows(row, 1), -2);
+      for (size_t column = 0; column < width; ++column) {
+        double wanted = before.grid()(row, column);
+        for (size_t k = 0; k < depth; ++k) wanted -= 2 * left(row, k) * right.grid()(k, column);
+        ASSERT_NEAR(together.grid()(row, column), wanted, 1e-4) << width;
+        ASSERT_EQ(together.grid()(row, column), alone.grid()(row, column)) << width;
+      }
+    }
+  }
+}
+
+TEST_F(Algebra, AGramMatrixAndItsInverseAreRight) {
+  constexpr float kRidge = 2;
+  for (const size_t size : {1, 7, 64, 150}) {
+    DrawBlocks(size);
+    Symmetric gram = Symmetric::Gram(call_, blocks_);
+    gram.Transform(call_, [&](size_t row, size_t first, std::span<float> values) {
+      if (row - first < values.size()) values[row - first] += kRidge;
+    });
+    DenseMatrix identity(size, size);
+    for (size_t i = 0; i < size; ++i) identity.grid()(i, i) = 1;
+    DenseMatrix whole(size, size);
+    gram.AddTimes(call_, identity.grid(), whole.grid());
+
+    const std::optional<Cholesky> factor = Cholesky::Of(call_, gram);
+    ASSERT_TRUE(factor.has_value());
+    DenseMatrix inverse = identity;
+    factor->Solve(call_, inverse.grid());
+    DenseMatrix product(size, size);
+    AddProduct(whole.grid(), inverse.grid(), product.grid());
+    const std::vector<float> diagonal = factor->InverseDiagonal(call_);
+    for (size_t row = 0; row < size; ++row) {
+      ASSERT_NEAR(diagonal[row], inverse.grid()(row, row), 1e-5);
+      const std::vector<double> wanted = ProductsWith(row);
+      for (size_t i = 0; i < size; ++i) {
+        ASSERT_NEAR(whole.grid()(row, i), wanted[i] + (i == row ? kRidge : 0), 1e-4);
+        ASSERT_NEAR(product.grid()(row, i), i == row, 1e-4);
+      }
+    }
+  }
+}
+
+TEST_F(Algebra, AMatrixThatIsNotPositiveHasNoFactor) {
+  DrawBlocks(70);
+  Symmetric gram = Symmetric::Gram(call_, blocks_);
+  gram.Tile(1, 1)(3, 3) = -1;
+  EXPECT_FALSE(Cholesky::Of(call_, gram).has_value());
+}
+
+TEST_F(Algebra, StoredRowsGiveTheirInnerProducts) {
+  DrawBlocks(101);
+  const StoredRows exact(blocks_);
+  const RoundedRows rounded(blocks_);
+  std::vector<float> products(exact.size());
+  for (size_t row = 0; row < exact.size(); row += 10) {
+    const std::vector<double> wanted = ProductsWith(row);
+    EXPECT_NEAR(exact.Compare(blocks_, row, products), wanted[row], 1e-5);
+    EXPECT_THAT(products, ::testing::Pointwise(::testing::FloatNear(1e-5), wanted));
+    rounded.Compare(blocks_, row, products);
+    EXPECT_THAT(products, ::testing::Pointwise(::testing::FloatNear(2e-4), wanted));
+    EXPECT_NEAR(rounded.squares()[row], wanted[row], 4e-4);
+  }
+}
+
+}  // namespace
+}  // namespace maitre::plugins
