@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <memory>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "engine/hours/evaluate_hours.h"
@@ -31,21 +33,24 @@ Job JobFor(uint32_t seed, const Progress& progress) {
   return {.seed = seed, .parallel = true, .progress = Progress(report)};
 }
 
-absl::StatusOr<TrainedModel> TrainHours(const Recipe& recipe, const Snapshot& snapshot,
-                                        const Job& job) {
+absl::StatusOr<TrainedModel> TrainHours(const Recipe& recipe, Snapshot& snapshot, const Job& job) {
   ASSIGN_OR_RETURN(const std::vector<uint32_t> listed, ListedRestaurants(snapshot));
-  TrainedModel trained;
-  HoursModel model(recipe);
-  {
-    job.Begin("tokenising", 0, 0.1);
-    const Corpus corpus(snapshot, listed);
-    ASSIGN_OR_RETURN(const Examples examples,
-                     ChooseTraining(recipe, Examples::Of(snapshot, listed, corpus)));
-    RETURN_IF_ERROR(model.Fit(examples, job.Begin("training", 0.1, 1)));
-    trained.description.set_restaurant_count(examples.size());
-    for (const MaitreRow& row : examples.rows)
-      trained.description.set_review_count(trained.description.review_count() + row.review_count);
+  job.Begin("tokenising", 0, 0.1);
+  auto corpus = std::make_unique<Corpus>(snapshot, listed);
+  if (!recipe.ReadsRawText()) {
+    corpus->ForgetText();
+    snapshot.DropReviews();
   }
+  ASSIGN_OR_RETURN(Examples examples,
+                   ChooseTraining(recipe, Examples::Of(snapshot, listed, *corpus)));
+  examples.release_corpus = [&] { corpus.reset(); };
+  HoursModel model(recipe);
+  RETURN_IF_ERROR(model.Fit(examples, job.Begin("training", 0.1, 1)));
+
+  TrainedModel trained;
+  trained.description.set_restaurant_count(examples.size());
+  for (const MaitreRow& row : examples.rows)
+    trained.description.set_review_count(trained.description.review_count() + row.review_count);
   ASSIGN_OR_RETURN(trained.artifact,
                    WriteArtifact(v1::HOURS, recipe, [&](sdk::State& state) { state(model); }));
   return trained;
@@ -74,10 +79,12 @@ absl::StatusOr<TrainedModel> TrainTaste(const Recipe& recipe, const Snapshot& sn
 }  // namespace
 
 absl::StatusOr<TrainedModel> Train(const Registry& registry, const v1::TrainRequest& request,
-                                   const Snapshot& snapshot, const Progress& progress) {
+                                   Snapshot snapshot, const Progress& progress) {
   ASSIGN_OR_RETURN(const Recipe recipe, RecipeOf(registry, request.task(), request.candidate()));
-  const auto train = request.task() == v1::HOURS ? TrainHours : TrainTaste;
-  ASSIGN_OR_RETURN(TrainedModel trained, train(recipe, snapshot, JobFor(request.seed(), progress)));
+  const Job job = JobFor(request.seed(), progress);
+  ASSIGN_OR_RETURN(TrainedModel trained, request.task() == v1::HOURS
+                                             ? TrainHours(recipe, snapshot, job)
+                                             : TrainTaste(recipe, snapshot, job));
   v1::Model& model = trained.description;
   model.set_name(request.name().empty() ? absl::AsciiStrToLower(v1::Task_Name(request.task()))
                                         : request.name());
@@ -92,17 +99,16 @@ absl::StatusOr<TrainedModel> Train(const Registry& registry, const v1::TrainRequ
 }
 
 absl::StatusOr<v1::Evaluation> Evaluate(const Registry& registry,
-                                        const v1::EvaluateRequest& request,
-                                        const Snapshot& snapshot, const Progress& progress,
-                                        const Materials& materials,
+                                        const v1::EvaluateRequest& request, Snapshot snapshot,
+                                        const Progress& progress, const Materials& materials,
                                         std::vector<v1::HeldOutReview>* kept) {
   ASSIGN_OR_RETURN(Experiment experiment, Experiment::Plan(registry, request, materials));
   v1::Evaluation evaluation = std::move(experiment.description);
   const Job job = JobFor(request.seed(), progress);
-  RETURN_IF_ERROR(request.task() == v1::HOURS ? EvaluateHours(experiment, snapshot, job, evaluation)
-                  : materials.models.empty()
-                      ? EvaluateTaste(experiment, snapshot, job, evaluation, kept)
-                      : EvaluateStoredTaste(experiment, snapshot, job, evaluation));
+  RETURN_IF_ERROR(
+      request.task() == v1::HOURS ? EvaluateHours(experiment, std::move(snapshot), job, evaluation)
+      : materials.models.empty()  ? EvaluateTaste(experiment, snapshot, job, evaluation, kept)
+                                  : EvaluateStoredTaste(experiment, snapshot, job, evaluation));
   return evaluation;
 }
 

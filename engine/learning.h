@@ -21,14 +21,15 @@ struct TrainedModel {
   std::string artifact;
 };
 
+// Each takes over the snapshot, to free what it has finished with.
 absl::StatusOr<TrainedModel> Train(const Registry& registry, const v1::TrainRequest& request,
-                                   const Snapshot& snapshot, const Progress& progress = {});
+                                   Snapshot snapshot, const Progress& progress = {});
 
 // Fills in all but the id, revision and creation time. If the protocol keeps predictions, they go
 // to `kept`.
 absl::StatusOr<v1::Evaluation> Evaluate(const Registry& registry,
-                                        const v1::EvaluateRequest& request,
-                                        const Snapshot& snapshot, const Progress& progress = {},
+                                        const v1::EvaluateRequest& request, Snapshot snapshot,
+                                        const Progress& progress = {},
                                         const Materials& materials = {},
                                         std::vector<v1::HeldOutReview>* kept = nullptr);
 

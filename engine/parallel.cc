@@ -5,16 +5,25 @@
 
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "engine/records/status.h"
 
 namespace maitre {
 
 void ParallelFor(size_t count, absl::FunctionRef<void(size_t)> task) {
+  if (count == 0) return;
   if (count == 1) return task(0);
-  // Isolation keeps a thread that waits here from starting unrelated work, which would pile up
-  // memory and disturb libraries that keep state for each thread.
-  tbb::this_task_arena::isolate(
-      [&] { tbb::parallel_for(size_t{0}, count, task, tbb::simple_partitioner()); });
+  thread_local int depth = 0;  // How many tasks this thread is inside.
+  const auto run = [&](size_t i) {
+    ++depth;
+    const absl::Cleanup leave = [] { --depth; };
+    task(i);
+  };
+  const auto loop = [&] { tbb::parallel_for(size_t{0}, count, run, tbb::simple_partitioner()); };
+  // A thread that waits for the outermost loop helps with the loops inside it. One that waits
+  // inside a task is isolated: starting unrelated work there would pile up memory, and disturb
+  // libraries that keep state for each thread.
+  depth == 0 ? loop() : tbb::this_task_arena::isolate(loop);
 }
 
 absl::Status TryParallelFor(size_t count, absl::FunctionRef<absl::Status(size_t)> task) {

@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "engine/records/status.h"
@@ -47,7 +48,8 @@ absl::Status CheckUnused(Transaction& transaction, int64_t id, absl::string_view
 
 absl::StatusOr<Snapshot> LoadWhere(Transaction& transaction, DatasetRevision at,
                                    absl::string_view condition, bool with_reviews = true,
-                                   absl::string_view text = "text") {
+                                   absl::string_view text = "text",
+                                   const absl::flat_hash_set<std::string>* reviewed = nullptr) {
   const auto select = [&](const RecordTable& table) {
     std::vector<absl::string_view> columns(table.columns.begin(), table.columns.end());
     std::ranges::replace(columns, "text", text);
@@ -61,7 +63,7 @@ absl::StatusOr<Snapshot> LoadWhere(Transaction& transaction, DatasetRevision at,
   RETURN_IF_ERROR(CopyOut(transaction, select(kReviewTable), [&](CopyReader& row) {
     Review review = ReadReview(row);
     review.arrival = row.Int64();
-    builder.Add(review);
+    if (reviewed == nullptr || reviewed->contains(review.business_id)) builder.Add(review);
   }));
   return std::move(builder).Build();
 }
@@ -128,6 +130,13 @@ absl::StatusOr<Snapshot> LoadRatings(Database& database, DatasetRevision at) {
 absl::StatusOr<Snapshot> LoadListings(Database& database, DatasetRevision at) {
   ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
   return LoadWhere(transaction, at, "true", /*with_reviews=*/false);
+}
+
+absl::StatusOr<Snapshot> ScanSnapshot(Database& database, DatasetRevision at,
+                                      absl::Span<const std::string> reviewed_ids) {
+  ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
+  const absl::flat_hash_set<std::string> reviewed(reviewed_ids.begin(), reviewed_ids.end());
+  return LoadWhere(transaction, at, "true", /*with_reviews=*/true, "text", &reviewed);
 }
 
 absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at,

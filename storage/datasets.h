@@ -56,6 +56,10 @@ absl::StatusOr<Snapshot> LoadRatings(Database& database, DatasetRevision at);
 // Every business, with none of its reviews.
 absl::StatusOr<Snapshot> LoadListings(Database& database, DatasetRevision at);
 
+// Every business, with the reviews of these alone. It reads them all, in the order of the disk.
+absl::StatusOr<Snapshot> ScanSnapshot(Database& database, DatasetRevision at,
+                                      absl::Span<const std::string> reviewed_ids);
+
 // Only the businesses with these ids, found by index. Unknown ids are left out.
 absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at,
                                       absl::Span<const std::string> business_ids);

@@ -135,6 +135,16 @@ class Trial {
     return Expect(of_rows == of_corpus, "a fit depends on reviews outside its rows");
   }
 
+  absl::Status NeedsNoRawText() const {
+    if (!step_.can(MAITRE_IGNORES_RAW_TEXT)) return absl::OkStatus();
+    Corpus bare(data_.snapshot, data_.businesses, data_.hidden);
+    bare.ForgetText();
+    Block output;
+    RETURN_IF_ERROR(Instance(step_).Fit(
+        {.corpus = &bare.view(), .rows = bare.rows(), .labels = &data_.labels}, kSerial, &output));
+    return ExpectSame(output, result_);
+  }
+
   absl::Status KeepsProbabilitiesInRange() const {
     const bool in_range =
         std::ranges::all_of(result_.values, [](float p) { return 0 <= p && p <= 1; });
@@ -271,6 +281,7 @@ constexpr Promise kPromises[] = {
     {kAll, "gives the same result once saved and loaded", &Trial::Reloads},
     {kFeatures | kClassifiers, "gives a row the same result in any batch", &Trial::TreatsRowsAlone},
     {kExtractors, "depends on its rows alone, not on the corpus or its ids", &Trial::KeepsNoIds},
+    {kExtractors, "ignores raw text if it says so", &Trial::NeedsNoRawText},
     {kClassifiers, "gives probabilities if it says so", &Trial::KeepsProbabilitiesInRange},
     {kClassifiers, "learns a planted pattern", &Trial::Learns, true},
     {kClassifiers, "keeps a row's labels out of its out-of-fold scores", &Trial::LeaksNoLabels},

@@ -32,33 +32,43 @@ void Decoder::Fit(const Block& weeks) {
     }
   }
   counts.try_emplace(0, 1);  // A closed day is always possible.
-  for (const auto& [hours, count] : counts)
-    patterns_.push_back({hours, kCommonBonus * std::log(static_cast<float>(count))});
+  for (const auto& [hours, count] : counts) {
+    patterns_.push_back({hours, static_cast<uint32_t>(std::popcount(hours)),
+                         kCommonBonus * std::log(static_cast<float>(count))});
+  }
 }
 
-Week Decoder::Decode(absl::Span<const float> probabilities, float threshold) const {
-  Week week;
+Decoder::Shortlist Decoder::ShortlistFor(absl::Span<const float> probabilities) const {
+  Shortlist shortlist;
   for (int day = 0; day < Week::kDays; ++day) {
     // The gain of being open in each subset of each quarter of the day.
     std::array<std::array<float, 64>, 4> gains = {};
     for (int quarter = 0; quarter < 4; ++quarter) {
       for (uint32_t subset = 1; subset < 64; ++subset) {
         const int hour = WorkingHour(day, 6 * quarter + std::countr_zero(subset));
-        gains[quarter][subset] =
-            gains[quarter][subset & (subset - 1)] + probabilities[hour] - threshold;
+        gains[quarter][subset] = gains[quarter][subset & (subset - 1)] + probabilities[hour];
       }
     }
-    uint32_t best = 0;
-    float best_gain = -INFINITY;
-    for (const auto& [hours, bonus] : patterns_) {
+    for (const auto& [hours, length, bonus] : patterns_) {
       const float gain = bonus + gains[0][hours & 63] + gains[1][hours >> 6 & 63] +
                          gains[2][hours >> 12 & 63] + gains[3][hours >> 18 & 63];
-      if (gain <= best_gain) continue;
-      best = hours;
-      best_gain = gain;
+      Shortlist::Choice& best = shortlist.days_[day][length];
+      if (gain > best.gain) best = {hours, gain};
+    }
+  }
+  return shortlist;
+}
+
+Week Decoder::Shortlist::At(float threshold) const {
+  Week week;
+  for (int day = 0; day < Week::kDays; ++day) {
+    Choice best;
+    for (int length = 0; length <= Week::kHoursPerDay; ++length) {
+      const float gain = days_[day][length].gain - threshold * length;
+      if (gain > best.gain) best = {days_[day][length].hours, gain};
     }
     for (int hour = 0; hour < Week::kHoursPerDay; ++hour)
-      week.set_open(WorkingHour(day, hour), best >> hour & 1);
+      week.set_open(WorkingHour(day, hour), best.hours >> hour & 1);
   }
   return week;
 }

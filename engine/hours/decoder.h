@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -24,17 +26,37 @@ std::optional<uint32_t> PatternOf(absl::Span<const float> labels, int day);
 // that was seen in training.
 class Decoder {
  public:
+  // For each day, the best pattern of each length. A threshold only decides among these.
+  class Shortlist {
+   public:
+    Week At(float threshold) const;
+
+   private:
+    friend class Decoder;
+
+    struct Choice {
+      uint32_t hours = 0;
+      float gain = -INFINITY;
+    };
+
+    std::array<std::array<Choice, Week::kHoursPerDay + 1>, Week::kDays> days_;
+  };
+
   void Fit(const Block& weeks);
 
   // Picks the days with the least expected error, leaning towards common ones. A threshold above a
   // half asks for more certainty before an hour is called open.
-  Week Decode(absl::Span<const float> probabilities, float threshold = 0.5) const;
+  Week Decode(absl::Span<const float> probabilities, float threshold = 0.5) const {
+    return ShortlistFor(probabilities).At(threshold);
+  }
+  Shortlist ShortlistFor(absl::Span<const float> probabilities) const;
 
   void Transfer(sdk::State& state) { state(patterns_); }
 
  private:
   struct Pattern {
     uint32_t hours;  // A bit for each.
+    uint32_t length;
     float bonus;
   };
 

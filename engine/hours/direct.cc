@@ -23,6 +23,7 @@ class Direct : public Estimator {
         const std::vector<Block> blocks,
         features_.Fit({.corpus = examples.corpus, .rows = examples.rows, .labels = &examples.weeks},
                       job.Begin("extracting features", 0, 0.2)));
+    examples.release_corpus();
     Labels labels = examples.weeks;
     if (closed_weight_ != 1 && learns_weights_) {
       for (const float open : labels.values.values)

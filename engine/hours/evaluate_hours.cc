@@ -20,12 +20,12 @@ constexpr uint32_t kTuningFolds = 3;
 struct Listed {
   static absl::StatusOr<Listed> In(const Snapshot& snapshot) {
     ASSIGN_OR_RETURN(const std::vector<uint32_t> listed, ListedRestaurants(snapshot));
-    auto corpus = std::make_unique<const Corpus>(snapshot, listed);
+    auto corpus = std::make_unique<Corpus>(snapshot, listed);
     Examples examples = Examples::Of(snapshot, listed, *corpus);
     return Listed{std::move(corpus), std::move(examples)};
   }
 
-  std::unique_ptr<const Corpus> corpus;
+  std::unique_ptr<Corpus> corpus;
   Examples examples;
 };
 
@@ -212,7 +212,7 @@ std::string Describe(const Experiment& experiment, const Division& split, bool e
 
 }  // namespace
 
-absl::Status EvaluateHours(const Experiment& experiment, const Snapshot& snapshot, const Job& job,
+absl::Status EvaluateHours(const Experiment& experiment, Snapshot snapshot, const Job& job,
                            v1::Evaluation& evaluation) {
   const v1::HoursProtocol& protocol = experiment.protocol.hours();
   const std::vector<Contender>& contenders = experiment.contenders;
@@ -252,6 +252,10 @@ absl::Status EvaluateHours(const Experiment& experiment, const Snapshot& snapsho
 
   Contest contest(protocol, split, LackingHours(test_data ? *test_data : snapshot, protocol),
                   evaluation);
+  if (std::ranges::none_of(contenders, &Recipe::ReadsRawText, &Contender::recipe)) {
+    listed.corpus->ForgetText();
+    snapshot.DropReviews();
+  }
   const Job running = job.Begin("training", 0.05, 1);
   for (size_t i = 0; i < contenders.size(); ++i) {
     const Contender& contender = contenders[i];

@@ -9,7 +9,7 @@ namespace maitre {
 
 // Holds out restaurants as the protocol says, and adds its sentence and the measurements of each
 // contender and of the baselines. All are tested on the same restaurants.
-absl::Status EvaluateHours(const Experiment& experiment, const Snapshot& snapshot, const Job& job,
+absl::Status EvaluateHours(const Experiment& experiment, Snapshot snapshot, const Job& job,
                            v1::Evaluation& evaluation);
 
 }  // namespace maitre

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -31,6 +32,9 @@ struct Examples {
   std::vector<MaitreRow> rows;
   std::vector<const v1::Business*> businesses;
   Labels weeks;  // 168 outputs.
+  // A fit calls this once it has read the corpus for the last time. A selection does not inherit
+  // it.
+  std::function<void()> release_corpus = [] {};
 
   size_t size() const { return rows.size(); }
   Examples Select(absl::Span<const uint32_t> chosen) const;

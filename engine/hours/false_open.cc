@@ -33,15 +33,19 @@ void FalseOpenThresholds::Fit(const Examples& examples, const Block& held_out,
     }
     if (members.size() < kFewestInBand) members = all;
     const size_t stride = (members.size() + kMostInBand - 1) / kMostInBand;
+    std::vector<Decoder::Shortlist> shortlists((members.size() + stride - 1) / stride);
+    ParallelFor(shortlists.size(), [&](size_t i) {
+      shortlists[i] = decoder.ShortlistFor(held_out.Row(members[i * stride]));
+    });
     ParallelFor(kThresholds.size() - 1, [&](size_t threshold) {
       int closed = 0;
       int called_open = 0;
       for (size_t at = 0; at < members.size(); at += stride) {
-        const Week week = decoder.Decode(held_out.Row(members[at]), kThresholds[threshold]);
+        const Week week = shortlists[at / stride].At(kThresholds[threshold]);
         for (int hour = 0; hour < Week::kHours; ++hour) {
           const bool is_closed = examples.weeks.values.Row(members[at])[hour] == 0;
           closed += is_closed;
-          called_open += is_closed && week.open(hour);
+          called_open += static_cast<int>(is_closed) & week.open(hour);
         }
       }
       rates_[band][threshold] = static_cast<float>(called_open) / std::max(closed, 1);

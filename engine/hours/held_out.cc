@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/parallel.h"
 #include "engine/records/week.h"
 #include "maitre/hash.h"
 #include "maitre/views.h"
@@ -10,38 +11,44 @@
 namespace maitre {
 namespace {
 
-// A text's length and opening are enough to tell it from another.
-uint64_t Mark(MaitreText text) {
-  return sdk::Combine(text.size, sdk::Hash(sdk::TextOf(text).substr(0, 64)));
+// A review's measurements and its first words are enough to tell it from another.
+uint64_t Mark(const MaitreCorpus& corpus, const MaitreReview& review) {
+  constexpr uint32_t kFirstWords = 12;
+  uint64_t mark = review.token_count;
+  if (review.sentence_count > 0)
+    mark = sdk::Combine(mark, review.sentences[review.sentence_count - 1].first_byte);
+  for (const uint32_t word : sdk::TokensOf(review).first(std::min(kFirstWords, review.token_count)))
+    mark = 31 * mark + corpus.words[word].hash;
+  return sdk::Scramble(mark);
+}
+
+uint64_t NameMark(const MaitreCorpus& corpus, const MaitreRow& row) {
+  return sdk::Hash(sdk::TextOf(corpus.restaurants[row.restaurant].name));
 }
 
 std::vector<uint64_t> ReviewMarks(const MaitreCorpus& corpus, const MaitreRow& row) {
   std::vector<uint64_t> marks;
   for (const uint32_t review : sdk::ReviewsOf(row))
-    marks.push_back(Mark(corpus.reviews[review].text));
+    marks.push_back(Mark(corpus, corpus.reviews[review]));
   return marks;
 }
 
 }  // namespace
 
-void HeldOut::Fit(const Examples& examples, const Block& probabilities) {
-  std::vector<std::pair<uint64_t, size_t>> order;
-  for (size_t i = 0; i < examples.size(); ++i)
-    order.emplace_back(sdk::Hash(examples.businesses[i]->business_id()), i);
-  std::ranges::sort(order);
-  for (const auto& [id, i] : order) {
+void HeldOut::Fit(const Examples& examples) {
+  entries_.resize(examples.size());
+  ParallelFor(examples.size(), [&](size_t i) {
     const MaitreRow& row = examples.rows[i];
     std::vector<uint64_t> marks = ReviewMarks(*examples.corpus, row);
     const uint64_t all_reviews = std::reduce(marks.begin(), marks.end());
-    if (marks.empty()) marks.push_back(Mark(examples.corpus->restaurants[row.restaurant].name));
-    entries_.push_back({id,
-                        {marks.front(), marks[marks.size() / 2], marks.back()},
-                        all_reviews,
-                        row.review_count});
-    if (probabilities.rows == 0) continue;
-    probabilities_.insert(probabilities_.end(), probabilities.Row(i).begin(),
-                          probabilities.Row(i).end());
-  }
+    if (marks.empty()) marks.push_back(NameMark(*examples.corpus, row));
+    entries_[i] = {sdk::Hash(examples.businesses[i]->business_id()),
+                   {marks.front(), marks[marks.size() / 2], marks.back()},
+                   all_reviews,
+                   row.review_count,
+                   static_cast<uint32_t>(i)};
+  });
+  std::ranges::stable_sort(entries_, {}, &Entry::id);
 }
 
 const HeldOut::Entry* HeldOut::Find(absl::string_view business_id) const {
@@ -56,13 +63,12 @@ std::optional<HeldOut::Memory> HeldOut::Recall(absl::string_view business_id,
   const Entry* entry = Find(business_id);
   if (entry == nullptr) return std::nullopt;
   std::vector<uint64_t> marks = ReviewMarks(corpus, row);
-  Memory memory = {.review_count = static_cast<uint32_t>(entry->review_count),
+  Memory memory = {.review_count = entry->review_count,
                    .changed = std::reduce(marks.begin(), marks.end()) != entry->all_reviews};
-  marks.push_back(Mark(corpus.restaurants[row.restaurant].name));
+  marks.push_back(NameMark(corpus, row));
   if (std::ranges::find_first_of(marks, entry->witnesses) == marks.end()) return std::nullopt;
   if (has_probabilities())
-    memory.probabilities = {&probabilities_[(entry - entries_.data()) * Week::kHours],
-                            Week::kHours};
+    memory.probabilities = {&probabilities_[size_t{entry->example} * Week::kHours], Week::kHours};
   return memory;
 }
 

@@ -22,8 +22,10 @@ class HeldOut {
     bool changed;                           // Whether its reviews differ now.
   };
 
-  // `probabilities` has a row for each example, or none.
-  void Fit(const Examples& examples, const Block& probabilities);
+  void Fit(const Examples& examples);
+
+  // After Fit, with a row for each example.
+  void Keep(const Block& probabilities) { probabilities_ = probabilities.values; }
 
   bool has_probabilities() const { return !probabilities_.empty(); }
 
@@ -37,12 +39,13 @@ class HeldOut {
   void Transfer(sdk::State& state) { state(entries_, probabilities_); }
 
  private:
-  // All but the count are hashes.
+  // All but the last two are hashes.
   struct Entry {
     uint64_t id;
     std::array<uint64_t, 3> witnesses;
     uint64_t all_reviews;
-    uint64_t review_count;
+    uint32_t review_count;
+    uint32_t example;
   };
 
   const Entry* Find(absl::string_view business_id) const;

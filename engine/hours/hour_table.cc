@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "engine/hours/decoder.h"
@@ -14,7 +15,6 @@ namespace {
 
 constexpr std::array kNeighbours = {-2, -1, 1, 2};
 constexpr size_t kColumnsPerView = 3;
-constexpr size_t kOtherColumns = Week::kDays + Week::kHoursPerDay + 1;
 // The table has 168 rows for each restaurant, so wide features belong in a view.
 constexpr size_t kMaxClues = 256;
 
@@ -51,17 +51,6 @@ class Columns {
     Add([&](int, int hour, int) { return by_hour[hour]; });
   }
 
-  // A column for each day and for each hour of the day, with a one in the rows that it marks.
-  void AddMarks() {
-    for (int day = 0; day < Week::kDays; ++day) {
-      for (int hour = 0; hour < Week::kHoursPerDay; ++hour) {
-        float* row = next_ + WorkingHour(day, hour) * width_;
-        row[day] = row[Week::kDays + hour] = 1;
-      }
-    }
-    next_ += Week::kDays + Week::kHoursPerDay;
-  }
-
   void AddClue(const MaitreBlock& clue, size_t row) {
     const sdk::BlockRow entries = sdk::RowOf(clue, row);
     if (ByHour(clue)) {
@@ -80,9 +69,28 @@ class Columns {
   size_t width_;
 };
 
+// A column for each working day and for each hour of one, with a one in the rows that it marks.
+Block Marks(size_t restaurants) {
+  const uint32_t rows = restaurants * Week::kHours;
+  Block marks = {rows, Week::kDays + Week::kHoursPerDay, std::vector<uint64_t>(rows + 1),
+                 std::vector<uint32_t>(2 * rows), std::vector<float>(2 * rows, 1)};
+  for (size_t first = 0; first < rows; first += Week::kHours) {
+    for (int day = 0; day < Week::kDays; ++day) {
+      for (int hour = 0; hour < Week::kHoursPerDay; ++hour) {
+        const size_t row = first + WorkingHour(day, hour);
+        marks.indices[2 * row] = day;
+        marks.indices[2 * row + 1] = Week::kDays + hour;
+        marks.starts[row + 1] = 2 * (row + 1);
+      }
+    }
+  }
+  return marks;
+}
+
 }  // namespace
 
-absl::StatusOr<Block> HourTable(const FirstStage& stage, absl::Span<const uint32_t> chosen) {
+absl::StatusOr<HourTable> HourTable::Of(const FirstStage& stage,
+                                        absl::Span<const uint32_t> chosen) {
   size_t clue_columns = 0;
   for (const MaitreBlock& clue : stage.clues)
     clue_columns += ByHour(clue) ? clue.columns / Week::kHours : clue.columns;
@@ -91,9 +99,9 @@ absl::StatusOr<Block> HourTable(const FirstStage& stage, absl::Span<const uint32
         absl::StrCat("slot \"clues\" gives ", clue_columns, " values for each hour, and may give ",
                      kMaxClues, "; put wide features in \"views\", with a classifier"));
   }
-  Block table = Block::Dense(
-      chosen.size() * Week::kHours,
-      kColumnsPerView * stage.views.size() + kNeighbours.size() + kOtherColumns + clue_columns);
+  Block table =
+      Block::Dense(chosen.size() * Week::kHours,
+                   kColumnsPerView * stage.views.size() + kNeighbours.size() + 1 + clue_columns);
   ParallelFor(chosen.size(), [&](size_t i) {
     const size_t row = chosen[i];
     Columns columns(table.Row(i * Week::kHours).data(), table.columns);
@@ -104,11 +112,10 @@ absl::StatusOr<Block> HourTable(const FirstStage& stage, absl::Span<const uint32
       });
     }
     const float reviews = std::log1p(stage.restaurants[row].review_count);
-    columns.AddMarks();
     columns.Add([&](int, int, int) { return reviews; });
     for (const MaitreBlock& clue : stage.clues) columns.AddClue(clue, row);
   });
-  return table;
+  return HourTable{std::move(table), Marks(chosen.size())};
 }
 
 }  // namespace maitre

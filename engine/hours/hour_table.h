@@ -23,6 +23,13 @@ struct FirstStage {
 // all days; the first view's scores for the two hours on either side; marks of the day and the
 // hour; the number of reviews; and the clues. A dense block of clues whose width is a multiple of
 // 168 is read as that many values for each hour. Any other is the same for every hour.
-absl::StatusOr<Block> HourTable(const FirstStage& stage, absl::Span<const uint32_t> chosen);
+struct HourTable {
+  static absl::StatusOr<HourTable> Of(const FirstStage& stage, absl::Span<const uint32_t> chosen);
+
+  std::vector<MaitreBlock> View() const { return {measures.View(), marks.View()}; }
+
+  Block measures;
+  Block marks;  // Sparse, as they are nearly half of the columns and nearly all zero.
+};
 
 }  // namespace maitre

@@ -44,14 +44,13 @@ absl::Status HoursModel::Fit(const Examples& examples, const Job& job) {
   decoder_.Fit(examples.weeks.values);
   minutes_.Fit(examples.businesses);
   base_rates_ = examples.BaseRates();
-  familiarity_.Fit(examples);
+  ParallelFor(2, [&](size_t i) { i == 0 ? familiarity_.Fit(examples) : held_out_.Fit(examples); });
   if (recipe_.setting("folds").number == 1) {
-    held_out_.Fit(examples, {});
     suspicion_.Fit(base_rates_);
     return estimator_->Fit(examples, job);
   }
   ASSIGN_OR_RETURN(const Block probabilities, estimator_->CrossFit(recipe_, examples, job));
-  held_out_.Fit(examples, probabilities);
+  held_out_.Keep(probabilities);
   suspicion_.Fit(probabilities.values);
   thresholds_.Fit(examples, probabilities, decoder_);
   return absl::OkStatus();

@@ -94,6 +94,7 @@ class Patterns : public Estimator {
         const std::vector<Block> blocks,
         features_.Fit({.corpus = examples.corpus, .rows = examples.rows, .labels = &examples.weeks},
                       job.Begin("extracting features", 0, 0.1)));
+    examples.release_corpus();
     const Job fitting = job.Begin("fitting each day", 0.1, 1);
     return TryParallelFor(days_.size(), [&](size_t day) {
       return days_[day].Fit(inputs_.From(blocks), examples.weeks.values,

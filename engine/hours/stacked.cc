@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -22,6 +24,9 @@ constexpr size_t kMostToCombine = 10000;
 constexpr size_t kMostSideBySide = 10000;
 // Restaurants whose hour table is made at once when predicting: about 3 MB.
 constexpr size_t kBatch = 64;
+
+// A stage frees small pieces, which the next one cannot use for its large ones.
+void ReturnFreedMemory() { malloc_trim(0); }
 
 // Whether nothing but its reviews says what kind of place a restaurant is.
 bool IsBare(const MaitreRestaurant& restaurant) {
@@ -146,9 +151,11 @@ class Stacked : public Estimator {
     if (examples.size() < main_.combiners.size())
       return absl::FailedPreconditionError("there are more folds than restaurants with hours");
     ASSIGN_OR_RETURN(
-        const std::vector<Block> blocks,
+        std::vector<Block> blocks,
         features_.Fit({.corpus = examples.corpus, .rows = examples.rows, .labels = &examples.weeks},
                       job.Begin("extracting features", 0, 0.1)));
+    examples.release_corpus();
+    ReturnFreedMemory();
     const Job fitting = job.Begin("fitting the views", 0.1, 0.55);
     std::vector<Block> scores(views_.size());
     const size_t lanes = examples.size() > kMostSideBySide ? 1 : views_.size();
@@ -161,6 +168,10 @@ class Stacked : public Estimator {
       }
       return absl::OkStatus();
     }));
+    for (size_t node = 0; node < blocks.size(); ++node) {
+      if (std::ranges::count(clues_.nodes, node) == 0) blocks[node] = {};
+    }
+    ReturnFreedMemory();
     const FirstStage stage = StageOf(main_, examples.rows, blocks, scores);
     RETURN_IF_ERROR(FitCombiners(main_, stage, examples.weeks.values,
                                  job.Begin("fitting the combiner", 0.55, 0.85)));
@@ -181,12 +192,12 @@ class Stacked : public Estimator {
     if (stack.combiners.empty()) return absl::OkStatus();
     std::vector<uint32_t> chosen(std::min<size_t>(weeks.rows, kMostToCombine));
     for (size_t i = 0; i < chosen.size(); ++i) chosen[i] = i * weeks.rows / chosen.size();
-    ASSIGN_OR_RETURN(const Block table, HourTable(stage, chosen));
+    ASSIGN_OR_RETURN(const HourTable table, HourTable::Of(stage, chosen));
     const size_t folds = stack.combiners.size();
     return TryParallelFor(folds, [&](size_t fold) {
       std::vector<uint32_t> rows;
       Labels labels = {.values = {.columns = 1}};
-      for (uint32_t row = 0; row < table.rows; ++row) {
+      for (uint32_t row = 0; row < table.marks.rows; ++row) {
         const uint32_t restaurant = chosen[row / Week::kHours];
         const float label = weeks.Row(restaurant)[row % Week::kHours];
         if (std::isnan(label) || (folds > 1 && restaurant % folds == fold)) continue;
@@ -194,7 +205,7 @@ class Stacked : public Estimator {
         labels.values.values.push_back(label);
       }
       labels.values.rows = rows.size();
-      return stack.combiners[fold].Fit(SelectRows({table.View()}, rows), labels,
+      return stack.combiners[fold].Fit(SelectRows(table.View(), rows), labels,
                                        job.Item(fold, folds), Week::kHours);
     });
   }
@@ -204,11 +215,11 @@ class Stacked : public Estimator {
                               absl::Span<const Classifier> combiners, Block& out) {
     return TryParallelFor((chosen.size() + kBatch - 1) / kBatch, [&](size_t i) -> absl::Status {
       const absl::Span<const uint32_t> batch = chosen.subspan(i * kBatch, kBatch);
-      ASSIGN_OR_RETURN(const Block table, HourTable(stage, batch));
-      Block mean = Block::Dense(table.rows, 1);
+      ASSIGN_OR_RETURN(const HourTable table, HourTable::Of(stage, batch));
+      Block mean = Block::Dense(table.marks.rows, 1);
       for (const Classifier& combiner : combiners) {
-        ASSIGN_OR_RETURN(const Block part, combiner.Probabilities({table.View()}, {}));
-        for (size_t row = 0; row < table.rows; ++row)
+        ASSIGN_OR_RETURN(const Block part, combiner.Probabilities(table.View(), {}));
+        for (size_t row = 0; row < mean.rows; ++row)
           mean.values[row] += part.values[row] / combiners.size();
       }
       out.Scatter(mean, batch);

@@ -1,6 +1,7 @@
 #include "engine/hours/training_choice.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "absl/strings/str_cat.h"
 #include "engine/evaluation/split.h"
@@ -25,18 +26,21 @@ std::vector<uint32_t> Sample(const Recipe& recipe, absl::Span<const v1::Business
 
 }  // namespace
 
-std::optional<std::vector<std::string>> TrainingSample(
-    const Recipe& recipe, absl::Span<const v1::Business* const> businesses) {
-  if (recipe.setting(kMinReviews.name).number > 0) return std::nullopt;
-  std::vector<uint32_t> listed;
-  for (uint32_t i = 0; i < businesses.size(); ++i) {
-    if (ListsHours(*businesses[i])) listed.push_back(i);
+std::vector<std::string> NeededForTraining(const Recipe& recipe,
+                                           absl::Span<const v1::Business> businesses) {
+  std::vector<const v1::Business*> listed;
+  for (const v1::Business& business : businesses) {
+    if (ListsHours(business)) listed.push_back(&business);
   }
-  const std::vector<uint32_t> chosen = Sample(recipe, businesses, listed);
+  std::vector<uint32_t> chosen(listed.size());
+  std::iota(chosen.begin(), chosen.end(), 0);
   // A small sample is left to the full check of whether the dataset can be learned from.
-  if (chosen.size() == listed.size() || chosen.size() < 100) return std::nullopt;
+  if (recipe.setting(kMinReviews.name).number == 0 &&
+      recipe.setting(kRestaurants.name).number >= 100) {
+    chosen = Sample(recipe, listed, std::move(chosen));
+  }
   std::vector<std::string> ids;
-  for (const uint32_t i : chosen) ids.push_back(businesses[i]->business_id());
+  for (const uint32_t i : chosen) ids.push_back(listed[i]->business_id());
   return ids;
 }
 

@@ -1,7 +1,6 @@
 // Which restaurants a recipe learns from.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,8 +22,9 @@ inline constexpr MaitreParameter kRestaurants = sdk::Integer(
 // changes nothing. FAILED_PRECONDITION if fewer than two are left.
 absl::StatusOr<Examples> ChooseTraining(const Recipe& recipe, const Examples& examples);
 
-// The ids that ChooseTraining would keep, if they are a sample that can be drawn with no reviews.
-std::optional<std::vector<std::string>> TrainingSample(
-    const Recipe& recipe, absl::Span<const v1::Business* const> businesses);
+// The ids of the restaurants whose reviews training needs: those that ChooseTraining would keep or,
+// if that depends on the reviews, all that list hours.
+std::vector<std::string> NeededForTraining(const Recipe& recipe,
+                                           absl::Span<const v1::Business> businesses);
 
 }  // namespace maitre

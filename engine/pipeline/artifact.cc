@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "engine/pipeline/instance.h"
 #include "engine/records/sha256.h"
@@ -37,13 +38,19 @@ absl::Status CheckVersion(const char* of, uint32_t found, uint32_t ours) {
 
 absl::StatusOr<std::string> WriteArtifact(v1::Task task, const Recipe& recipe,
                                           absl::FunctionRef<void(sdk::State&)> transfer) try {
-  std::string artifact(sizeof(Header), '\0');
-  sdk::State state([&](std::string_view bytes) { artifact += bytes; });
   uint32_t tokeniser = kTokeniserVersion;
   std::string recipe_bytes;  // As text, which puts a map's keys in order.
   google::protobuf::TextFormat::PrintToString(recipe.ToProto(), &recipe_bytes);
-  state(tokeniser, task, recipe_bytes);
-  transfer(state);
+  const auto save = [&](sdk::State::Writer writer) {
+    sdk::State state(std::move(writer));
+    state(tokeniser, task, recipe_bytes);
+    transfer(state);
+  };
+  std::string artifact(sizeof(Header), '\0');
+  size_t size = artifact.size();
+  save([&](std::string_view bytes) { size += bytes.size(); });
+  artifact.reserve(size);
+  save([&](std::string_view bytes) { artifact += bytes; });
   const Header header = {.digest = Sha256::Of(absl::string_view(artifact).substr(sizeof(Header)))};
   std::memcpy(artifact.data(), &header, sizeof header);
   return artifact;

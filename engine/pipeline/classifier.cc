@@ -8,26 +8,50 @@
 namespace maitre {
 namespace {
 
-constexpr size_t kFolds = 5;
+// Five folds, or three where two thirds of the rows teach nearly as much as all of them.
+size_t FoldsFor(size_t runs) { return runs > 10000 ? 3 : 5; }
+
+// Some rows of blocks, which may be views of some rows themselves.
+class Part {
+ public:
+  Part(Classifier::Blocks whole, absl::Span<const uint32_t> rows)
+      : stored_(whole.size(), {rows.begin(), rows.end()}) {
+    for (size_t i = 0; i < whole.size(); ++i) {
+      if (whole[i].row_index != nullptr) {
+        for (uint32_t& row : stored_[i]) row = whole[i].row_index[row];
+      }
+      blocks_.push_back(SelectRows({whole[i]}, stored_[i]).front());
+    }
+  }
+
+  Classifier::Blocks blocks() const { return blocks_; }
+
+ private:
+  std::vector<std::vector<uint32_t>> stored_;
+  std::vector<MaitreBlock> blocks_;
+};
 
 }  // namespace
 
 absl::StatusOr<Block> Classifier::FitOutOfFold(Blocks blocks, const Labels& labels, const Job& job,
                                                size_t together) {
+  const size_t count = FoldsFor(labels.rows() / together);
   Block scores;
   RETURN_IF_ERROR(
-      instance_.Fit({.blocks = blocks, .labels = &labels}, job.Item(0, 1 + kFolds), &scores));
+      instance_.Fit({.blocks = blocks, .labels = &labels}, job.Item(0, 1 + count), &scores));
   if (scores.rows > 0) return scores;
 
   scores = Block::Dense(labels.rows(), labels.outputs());
-  const std::vector<Fold> folds = DealFolds(labels.rows(), kFolds, together);
+  const std::vector<Fold> folds = DealFolds(labels.rows(), count, together);
   for (size_t fold = 0; fold < folds.size() && folds.size() > 1; ++fold) {
     const auto& [held, rest] = folds[fold];
     const Labels rest_labels = labels.Select(rest);
-    const Job part = job.Item(1 + fold, 1 + kFolds);
+    const Job part = job.Item(1 + fold, 1 + count);
     Instance model(instance_.step());
-    RETURN_IF_ERROR(model.Fit({.blocks = SelectRows(blocks, rest), .labels = &rest_labels}, part));
-    ASSIGN_OR_RETURN(const Block unseen, model.Apply({.blocks = SelectRows(blocks, held)}, part));
+    RETURN_IF_ERROR(
+        model.Fit({.blocks = Part(blocks, rest).blocks(), .labels = &rest_labels}, part));
+    ASSIGN_OR_RETURN(const Block unseen,
+                     model.Apply({.blocks = Part(blocks, held).blocks()}, part));
     scores.Scatter(unseen, held);
   }
   return scores;

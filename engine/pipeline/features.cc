@@ -56,8 +56,12 @@ absl::StatusOr<std::vector<Block>> Features::Apply(const Input& input, const Job
 
 absl::Status Features::RunBelow(std::optional<size_t> parent, const Input& input, bool parallel,
                                 Run run, std::vector<Block>& blocks) const {
-  const auto visit = [&](size_t node) -> absl::Status {
-    if (nodes_[node].parent != parent) return absl::OkStatus();
+  std::vector<size_t> children;
+  for (size_t node = 0; node < nodes_.size(); ++node) {
+    if (nodes_[node].parent == parent) children.push_back(node);
+  }
+  const auto visit = [&](size_t child) -> absl::Status {
+    const size_t node = children[child];
     ASSIGN_OR_RETURN(blocks[node], run(node, input));
     const MaitreBlock view = blocks[node].View();
     RETURN_IF_ERROR(
@@ -65,8 +69,8 @@ absl::Status Features::RunBelow(std::optional<size_t> parent, const Input& input
     if (!nodes_[node].selected) blocks[node] = {};
     return absl::OkStatus();
   };
-  if (parallel) return TryParallelFor(nodes_.size(), visit);
-  for (size_t node = 0; node < nodes_.size(); ++node) RETURN_IF_ERROR(visit(node));
+  if (parallel) return TryParallelFor(children.size(), visit);
+  for (size_t child = 0; child < children.size(); ++child) RETURN_IF_ERROR(visit(child));
   return absl::OkStatus();
 }
 

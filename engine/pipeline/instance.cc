@@ -21,16 +21,17 @@ bool AllFinite(const std::vector<float>& values) {
 }
 
 bool WellFormed(const Block& block) {
+  uint32_t outside = 0;
+  for (const uint32_t column : block.indices) outside |= column >= block.columns;
   return block.dense() ||
          (block.starts.front() == 0 && block.starts.back() == block.values.size() &&
-          std::ranges::is_sorted(block.starts) &&
-          std::ranges::all_of(block.indices,
-                              [&](uint32_t column) { return column < block.columns; }));
+          std::ranges::is_sorted(block.starts) && outside == 0);
 }
 
-MaitreSink SinkInto(std::string& bytes) {
-  return {&bytes, [](void* host, MaitreText piece) {
-            static_cast<std::string*>(host)->append(piece.data, piece.size);
+template <typename Write>
+MaitreSink SinkInto(Write& write) {
+  return {&write, [](void* host, MaitreText piece) {
+            (*static_cast<Write*>(host))(std::string_view(piece.data, piece.size));
           }};
 }
 
@@ -189,7 +190,8 @@ absl::StatusOr<Instance::Column> Instance::Describe(uint32_t column) const {
   if (step_->component->name_column == nullptr) return described;
   const Job job;
   const Call call(*this, job);
-  const MaitreSink sink = SinkInto(described.name);
+  auto append = [&](std::string_view piece) { described.name += piece; };
+  const MaitreSink sink = SinkInto(append);
   int64_t source = -1;
   RETURN_IF_ERROR(call.Result(
       step_->component->name_column(state_.get(), &call.context, column, &sink, &source)));
@@ -205,13 +207,16 @@ void Instance::Transfer(sdk::State& state) {
     if (code != 0) throw TransferError{absl::FailedPreconditionError(call.Result(code).message())};
   };
   uint32_t version = component.state_version;
-  std::string bytes;
-  if (!state.loading()) {
-    const MaitreSink sink = SinkInto(bytes);
+  uint64_t size = 0;
+  const auto save = [&](auto write) {
+    const MaitreSink sink = SinkInto(write);
     require(component.save(state_.get(), &call.context, &sink));
-  }
-  state(version, columns_, bytes);
-  if (!state.loading()) return;
+  };
+  // Saving twice, once for the size, is far quicker than a copy.
+  if (!state.loading()) save([&](std::string_view piece) { size += piece.size(); });
+  state(version, columns_, size);
+  if (!state.loading()) return save([&](std::string_view piece) { state.Put(piece); });
+  const std::string_view bytes = state.Take(size);
   if (version != component.state_version) {
     throw TransferError{absl::FailedPreconditionError(absl::StrCat(
         "it holds version ", version, " of the state of ", component.name, ", and the plugin ",

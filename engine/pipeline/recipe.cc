@@ -163,6 +163,17 @@ std::optional<Recipe> Recipe::Without(absl::Span<const std::string> branches) co
   return rest;
 }
 
+bool Recipe::ReadsRawText() const {
+  for (const Slot& each : slots_) {
+    for (const Pipeline& pipeline : each.pipelines) {
+      for (const std::vector<Step>& branch : pipeline.branches) {
+        if (!branch.front().can(MAITRE_IGNORES_RAW_TEXT)) return true;
+      }
+    }
+  }
+  return false;
+}
+
 v1::Recipe Recipe::ToProto() const {
   v1::Recipe recipe;
   recipe.set_name(name_);

@@ -59,6 +59,9 @@ class Recipe {
   // slot with too few.
   std::optional<Recipe> Without(absl::Span<const std::string> branches) const;
 
+  // Whether any extractor may read reviews as written, and not just their tokens.
+  bool ReadsRawText() const;
+
   v1::Recipe ToProto() const;
 
   // The version of each plugin used, by name.

@@ -88,6 +88,7 @@ class Metadata : public FactExtractor {
                                    "The value of its name, and of each word in it."),
                        sdk::Number("place", "0.3", 0, 1000,
                                    "The value of its state, city and postal code.")},
+        .abilities = MAITRE_IGNORES_RAW_TEXT,
     };
   }
 
@@ -119,7 +120,11 @@ class Chain : public FactExtractor {
  public:
   static sdk::Description Describe() {
     return {
-        .name = "chain", .kind = MAITRE_EXTRACTOR, .help = "One column for each restaurant name."};
+        .name = "chain",
+        .kind = MAITRE_EXTRACTOR,
+        .help = "One column for each restaurant name.",
+        .abilities = MAITRE_IGNORES_RAW_TEXT,
+    };
   }
 
  private:
@@ -135,6 +140,7 @@ class Area : public FactExtractor {
         .name = "area",
         .kind = MAITRE_EXTRACTOR,
         .help = "One column for each postal code; failing that, each 2 km square or city.",
+        .abilities = MAITRE_IGNORES_RAW_TEXT,
     };
   }
 

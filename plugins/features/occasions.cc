@@ -12,6 +12,7 @@
 #include "absl/strings/str_split.h"
 #include "maitre/plugin.h"
 #include "plugins/algebra/products.h"
+#include "plugins/algebra/vectorised.h"
 #include "plugins/features/features.h"
 #include "plugins/features/vocabulary.h"
 
@@ -40,8 +41,8 @@ constexpr uint32_t kFewestUses = 20;
 constexpr double kPriorMeetings = 5;  // Pulls a rare word's lift towards none.
 constexpr float kPriorWords = 100;    // Pulls a row of few words towards zero.
 
-// Parts of the training rows that are counted side by side, each into a table of its own.
-constexpr size_t kParts = 4;
+// The most parts of the training rows that are counted side by side, each into a table of its own.
+constexpr size_t kMostParts = 8;
 
 // Reads reviews as sets of vocabulary columns.
 class Reader {
@@ -53,11 +54,12 @@ class Reader {
   std::span<const uint32_t> Read(uint32_t review) {
     const std::span<const uint32_t> tokens = sdk::TokensOf(corpus_.reviews[review]);
     distinct_.resize(std::max(distinct_.size(), tokens.size()));
-    last_review_.back() = ++stamp_;  // The column of unknown words always counts as seen.
+    const uint32_t stamp = ++stamp_;
+    last_review_.back() = stamp;  // The column of unknown words always counts as seen.
     size_t count = 0;
     for (const uint32_t token : tokens) {
-      distinct_[count] = columns_[token];
-      count += std::exchange(last_review_[columns_[token]], stamp_) != stamp_;
+      const uint32_t column = distinct_[count] = columns_[token];
+      count += std::exchange(last_review_[column], stamp) != stamp;
     }
     return {distinct_.data(), count};
   }
@@ -70,26 +72,41 @@ class Reader {
   uint32_t stamp_ = 0;
 };
 
+// A count for each occasion.
+struct alignas(64) Tally {
+  std::array<uint32_t, kWidth> of;
+};
+
+MAITRE_VECTORISED void AddToEach(const Tally& added, std::span<const uint32_t> words, Tally* sums) {
+  const Tally marks = added;  // In registers.
+  for (const uint32_t word : words) {
+#pragma GCC unroll 48
+    for (size_t i = 0; i < kWidth; ++i) sums[word].of[i] += marks.of[i];
+  }
+}
+
 // For each word, how often it is in a review of each occasion, and the lengths of all its reviews.
 // Counts are whole numbers, so their sums do not depend on the order of adding.
 struct Meetings {
-  explicit Meetings(size_t words) : counts(words * kWidth), lengths(words) {}
+  explicit Meetings(size_t words) : counts(words), lengths(words) {}
 
   void Add(std::span<const uint32_t> words, uint64_t occasions) {
     total_length += words.size();
     for (const uint32_t word : words) lengths[word] += words.size();
+    Tally marks = {};
     for (; occasions != 0; occasions &= occasions - 1) {
       const int occasion = std::countr_zero(occasions);
       ++reviews[occasion];
-      for (const uint32_t word : words) ++counts[word * kWidth + occasion];
+      marks.of[occasion] = 1;
     }
+    AddToEach(marks, words, counts.data());
   }
 
   void Add(const Meetings& more) {
     const auto add = [](auto& sums, const auto& terms) {
       std::ranges::transform(sums, terms, sums.begin(), std::plus());
     };
-    add(counts, more.counts);
+    for (size_t word = 0; word < counts.size(); ++word) add(counts[word].of, more.counts[word].of);
     add(lengths, more.lengths);
     add(reviews, more.reviews);
     total_length += more.total_length;
@@ -98,11 +115,10 @@ struct Meetings {
   // The log of how much more often they meet than they would if a review's length alone decided.
   float Lift(size_t word, size_t occasion) const {
     const double expected = 1.0 * lengths[word] * reviews[occasion] / total_length;
-    return std::log((counts[word * kWidth + occasion] + kPriorMeetings) /
-                    (expected + kPriorMeetings));
+    return std::log((counts[word].of[occasion] + kPriorMeetings) / (expected + kPriorMeetings));
   }
 
-  std::vector<uint32_t> counts;
+  std::vector<Tally> counts;
   std::vector<uint64_t> lengths;
   std::array<uint64_t, kWidth> reviews = {};
   uint64_t total_length = 0;
@@ -115,6 +131,7 @@ class Occasions : public sdk::Component {
         .name = "occasions",
         .kind = MAITRE_EXTRACTOR,
         .help = "How much a row's words go with each of 48 occasions, such as breakfast or 2am.",
+        .abilities = MAITRE_IGNORES_RAW_TEXT,
     };
   }
 
@@ -128,10 +145,11 @@ class Occasions : public sdk::Component {
       }
     }
     const std::vector<uint32_t> columns = ColumnsOf(call.corpus());
-    std::vector<Meetings> parts(kParts, Meetings(vocabulary_.size()));
-    call.ForEach(kParts, [&](size_t part) {
+    std::vector<Meetings> parts(std::min<size_t>(call.threads(), kMostParts),
+                                Meetings(vocabulary_.size()));
+    call.ForEach(parts.size(), [&](size_t part) {
       Reader reader(call.corpus(), columns, vocabulary_.size());
-      for (size_t row = part; row < call.rows().size(); row += kParts) {
+      for (size_t row = part; row < call.rows().size(); row += parts.size()) {
         for (const uint32_t review : sdk::ReviewsOf(call.rows()[row])) {
           const std::span<const uint32_t> words = reader.Read(review);
           uint64_t occasions = 0;
@@ -140,7 +158,7 @@ class Occasions : public sdk::Component {
         }
       }
     });
-    for (size_t part = 1; part < kParts; ++part) parts.front().Add(parts[part]);
+    for (size_t part = 1; part < parts.size(); ++part) parts.front().Add(parts[part]);
     for (size_t at = 0; at < vocabulary_.size() * kWidth; ++at)
       lifts_.push_back(parts.front().Lift(at / kWidth, at % kWidth));
   }
@@ -150,7 +168,7 @@ class Occasions : public sdk::Component {
     const std::vector<uint32_t> columns = ColumnsOf(call.corpus());
     call.ForRanges(call.rows().size(), [&](size_t begin, size_t end) {
       Reader reader(call.corpus(), columns, vocabulary_.size());
-      std::vector<float> counts(vocabulary_.size());
+      std::vector<uint32_t> counts(vocabulary_.size());
       SparseMatrix held;
       for (size_t row = begin; row < end; ++row) {
         held.Clear();
@@ -158,9 +176,13 @@ class Occasions : public sdk::Component {
         for (const uint32_t review : sdk::ReviewsOf(call.rows()[row])) {
           const std::span<const uint32_t> words = reader.Read(review);
           total += words.size();
+          size_t count = held.indices.size();
+          held.indices.resize(count + words.size());
           for (const uint32_t word : words) {
-            if (counts[word]++ == 0) held.indices.push_back(word);
+            held.indices[count] = word;
+            count += counts[word]++ == 0;
           }
+          held.indices.resize(count);
         }
         for (const uint32_t word : held.indices)
           held.values.push_back(std::exchange(counts[word], 0) / total);
@@ -197,6 +219,9 @@ class Occasions : public sdk::Component {
   std::vector<uint32_t> ColumnsOf(const MaitreCorpus& corpus) const {
     std::vector<uint32_t> columns(corpus.word_count);
     for (size_t word = 0; word < columns.size(); ++word) {
+      constexpr size_t kAhead = 16;
+      if (word + kAhead < columns.size())
+        vocabulary_.Prefetch(corpus.words[word + kAhead].stem_hash);
       columns[word] = vocabulary_.Find(corpus.words[word].stem_hash).value_or(vocabulary_.size());
     }
     return columns;

@@ -94,6 +94,7 @@ class Sentiment : public sdk::Component {
                        sdk::Text("negative", "", "Negative words, with spaces between them."),
                        sdk::Number("scale", "100", 1e-6, 1e6,
                                    "Multiplies the shares: 100 gives percentages.")},
+        .abilities = MAITRE_IGNORES_RAW_TEXT,
     };
   }
 

@@ -7,13 +7,17 @@ namespace maitre::plugins {
 void TermCounter::AddWords(std::span<const uint32_t> words, const WordTable& ids) {
   words_.resize(corpus_.word_count + 1);
   seen_.resize(std::max(seen_.size(), seen_count_ + words.size()));
-  size_t seen = seen_count_;
+  // Locals, which the compiler need not load again after each store.
+  Tally* const tallies = words_.data();
+  uint32_t* seen = seen_.data() + seen_count_;
+  const bool every_use = every_use_;
+  const uint32_t review = review_;
   for (const uint32_t word : words) {
-    Tally& tally = words_[seen_[seen] = ids[word]];
+    Tally& tally = tallies[*seen = ids[word]];
     seen += tally.count == 0;
-    Count(tally);
+    tally.Count(every_use, review);
   }
-  seen_count_ = seen;
+  seen_count_ = seen - seen_.data();
 }
 
 std::vector<TermCount> TermCounter::TakeRow() {

@@ -19,6 +19,8 @@ struct Term {
   uint32_t second = kNone;
   uint32_t third = kNone;
 
+  bool is_word() const { return second == kNone; }
+
   bool operator==(const Term&) const = default;
   template <typename H>
   friend H AbslHashValue(H hash, const Term& term) {
@@ -59,7 +61,7 @@ class TermCounter {
     if (known_ != nullptr && !known_->Find(hash)) return;
     const auto [found, is_new] = positions_.try_emplace(hash, phrases_.size());
     if (is_new) phrases_.emplace_back(term, Tally{});
-    Count(phrases_[found->second].second);
+    phrases_[found->second].second.Count(every_use_, review_);
   }
 
   // The row's terms, in an order that depends on its text alone. Starts the next row.
@@ -67,14 +69,13 @@ class TermCounter {
 
  private:
   struct Tally {
+    void Count(bool every_use, uint32_t review) {
+      count += static_cast<uint32_t>(every_use) | (std::exchange(last_review, review) != review);
+    }
+
     uint32_t count = 0;
     uint32_t last_review = 0;
   };
-
-  void Count(Tally& tally) const {
-    tally.count += static_cast<uint32_t>(every_use_) | (tally.last_review != review_);
-    tally.last_review = review_;
-  }
 
   const MaitreCorpus& corpus_;
   bool stems_;

@@ -2,12 +2,32 @@
 
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
 
 namespace maitre::plugins {
+namespace {
+
+// Calls visit(term, how many rows hold it) for each term of some row.
+template <typename Visit>
+void ForHeldTerms(const MaitreCorpus& corpus, const std::vector<std::vector<TermCount>>& rows,
+                  const Visit& visit) {
+  std::vector<uint32_t> of_words(corpus.word_count);
+  absl::flat_hash_map<Term, uint32_t> of_phrases;
+  for (const std::vector<TermCount>& terms : rows) {
+    for (const auto& [term, count] : terms)
+      ++(term.is_word() ? of_words[term.first] : of_phrases[term]);
+  }
+  for (uint32_t word = 0; word < of_words.size(); ++word) {
+    if (of_words[word] > 0) visit(Term{word}, of_words[word]);
+  }
+  for (const auto& [term, holders] : of_phrases) visit(term, holders);
+}
+
+}  // namespace
 
 std::vector<MaitreParameter> TermExtractor::Parameters(std::vector<MaitreParameter> own) {
   own.insert(
@@ -28,51 +48,38 @@ TermExtractor::TermExtractor(const sdk::Settings& settings, bool stems)
 
 void TermExtractor::Fit(const sdk::Call& call) {
   const MaitreCorpus& corpus = call.corpus();
-  std::vector<std::vector<TermCount>> counted(call.rows().size());
-  Count(call, nullptr,
-        [&](size_t row, std::vector<TermCount> terms) { counted[row] = std::move(terms); });
+  Counted counted = Count(call, nullptr);
 
-  absl::flat_hash_map<Term, uint32_t> holders;
-  for (const std::vector<TermCount>& terms : counted) {
-    for (const TermCount& each : terms) ++holders[each.term];
-  }
   struct Kept {
     uint32_t rows;
     uint64_t hash;
     Term term;
   };
   std::vector<Kept> kept;
-  for (const auto& [term, rows] : holders) {
+  ForHeldTerms(corpus, counted, [&](const Term& term, uint32_t rows) {
     if (rows >= min_rows_) kept.push_back({rows, HashOf(corpus, stems_, term), term});
-  }
+  });
   // Common terms come first, so that the weights read most often lie together in memory.
   std::ranges::sort(kept, std::greater(),
                     [](const Kept& each) { return std::tie(each.rows, each.hash); });
   kept.resize(std::min(kept.size(), max_terms_));
   for (const Kept& each : kept) vocabulary_.Add(each.hash, NameOf(corpus, each.term));
 
-  std::vector<std::vector<sdk::Entry>> entries(counted.size());
-  call.ForRanges(counted.size(), [&](size_t begin, size_t end) {
-    for (size_t row = begin; row < end; ++row)
-      entries[row] = Entries(corpus, call.rows()[row], std::exchange(counted[row], {}));
-  });
-  call.WriteSparse(entries, vocabulary_.size());
+  Write(call, std::move(counted));
 }
 
-void TermExtractor::Apply(const sdk::Call& call) const {
-  std::vector<std::vector<sdk::Entry>> entries(call.rows().size());
-  Count(call, &vocabulary_, [&](size_t row, const std::vector<TermCount>& terms) {
-    entries[row] = Entries(call.corpus(), call.rows()[row], terms);
-  });
-  call.WriteSparse(entries, vocabulary_.size());
+void TermExtractor::Apply(
+    const sdk::Call& call) const {  // Passing over unknown phrases saves memory in a batch. One row
+                                    // is quicker looked up all at once.
+  Write(call, Count(call, call.rows().size() > 1 ? &vocabulary_ : nullptr));
 }
 
-void TermExtractor::Count(const sdk::Call& call, const Vocabulary* known,
-                          const std::function<void(size_t, std::vector<TermCount>)>& take) const {
+TermExtractor::Counted TermExtractor::Count(const sdk::Call& call, const Vocabulary* known) const {
   const MaitreCorpus& corpus = call.corpus();
   const Reader read = ReaderFor(corpus);
   // A counter is as large as the corpus's word table, so there is just one for each thread.
   const size_t rows = call.rows().size();
+  Counted counted(rows);
   std::atomic<size_t> next = 0;
   call.ForEach(std::min<size_t>(call.threads(), rows), [&](size_t /*thread*/) {
     TermCounter counter(corpus, stems_, count_ == "uses", known);
@@ -81,23 +88,44 @@ void TermExtractor::Count(const sdk::Call& call, const Vocabulary* known,
         counter.StartReview();
         read(corpus.reviews[review], counter);
       }
-      take(row, counter.TakeRow());
+      counted[row] = counter.TakeRow();
     }
   });
+  return counted;
 }
 
-std::vector<sdk::Entry> TermExtractor::Entries(const MaitreCorpus& corpus, const MaitreRow& row,
-                                               const std::vector<TermCount>& terms) const {
-  const bool once = count_ == "once";
-  const float whole = count_ == "share" ? row.review_count : 1;
-  std::vector<sdk::Entry> entries;
-  entries.reserve(terms.size());
-  for (const auto& [term, count] : terms) {
-    if (const std::optional<uint32_t> column = vocabulary_.Find(HashOf(corpus, stems_, term))) {
-      entries.push_back({*column, once ? 1 : count / whole});
+void TermExtractor::Write(const sdk::Call& call, Counted counted) const {
+  const uint32_t unknown = vocabulary_.size();
+  const auto column_of = [&](const Term& term) {
+    return vocabulary_.Find(HashOf(call.corpus(), stems_, term)).value_or(unknown);
+  };
+  const WordTable columns(call.corpus(), [&](uint32_t word) { return column_of({word}); });
+  std::vector<uint64_t> starts(counted.size() + 1);
+  // To save a copy, each term's first word gives way to its column.
+  call.ForRanges(counted.size(), [&](size_t begin, size_t end) {
+    for (size_t row = begin; row < end; ++row) {
+      for (const auto& [term, count] : counted[row]) {
+        if (row == 0 || !term.is_word()) vocabulary_.Prefetch(HashOf(call.corpus(), stems_, term));
+      }
+      for (auto& [term, count] : counted[row])
+        term.first = term.is_word() ? columns[term.first] : column_of(term);
+      std::erase_if(counted[row], [&](const auto& each) { return each.term.first == unknown; });
+      starts[row + 1] = counted[row].size();
     }
-  }
-  return entries;
+  });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  const MaitreBuffers out = call.Allocate(counted.size(), vocabulary_.size(), starts.back());
+  std::ranges::copy(starts, out.starts);
+  const bool once = count_ == "once";
+  call.ForRanges(counted.size(), [&](size_t begin, size_t end) {
+    for (size_t row = begin, at = starts[begin]; row < end; ++row) {
+      const float whole = count_ == "share" ? call.rows()[row].review_count : 1;
+      for (const auto& [term, count] : counted[row]) {
+        out.indices[at] = term.first;
+        out.values[at++] = once ? 1 : count / whole;
+      }
+    }
+  });
 }
 
 std::string TermExtractor::NameOf(const MaitreCorpus& corpus, const Term& term) const {

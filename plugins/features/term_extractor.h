@@ -34,11 +34,12 @@ class TermExtractor : public sdk::Component {
   virtual Reader ReaderFor(const MaitreCorpus& corpus) const = 0;
 
  private:
-  // Calls take(row, its terms) for each row, from many threads. See TermCounter for `known`.
-  void Count(const sdk::Call& call, const Vocabulary* known,
-             const std::function<void(size_t, std::vector<TermCount>)>& take) const;
-  std::vector<sdk::Entry> Entries(const MaitreCorpus& corpus, const MaitreRow& row,
-                                  const std::vector<TermCount>& terms) const;
+  using Counted = std::vector<std::vector<TermCount>>;  // The terms of each row.
+
+  // See TermCounter for `known`.
+  Counted Count(const sdk::Call& call, const Vocabulary* known) const;
+  // Writes the call's output, from the terms that have a column.
+  void Write(const sdk::Call& call, Counted counted) const;
   std::string NameOf(const MaitreCorpus& corpus, const Term& term) const;
 
   bool stems_;

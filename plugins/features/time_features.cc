@@ -23,6 +23,7 @@ class TimePairs : public TermExtractor {
         .help = "Each word about time (a day, a meal, 9pm, open), paired with each stem near it.",
         .parameters =
             Parameters({sdk::Integer("reach", "3", 1, 20, "How many words on each side.")}),
+        .abilities = MAITRE_IGNORES_RAW_TEXT,
     };
   }
 
@@ -57,6 +58,7 @@ class TimeRules : public sdk::Component {
         .name = "time_rules",
         .kind = MAITRE_EXTRACTOR,
         .help = R"(How many reviews make each statement, such as "closed on Monday".)",
+        .abilities = MAITRE_IGNORES_RAW_TEXT,
     };
   }
 

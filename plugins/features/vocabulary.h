@@ -29,6 +29,9 @@ class Vocabulary {
     names_.push_back(std::move(name));
   }
 
+  // For a Find that is soon to come.
+  void Prefetch(uint64_t hash) const { columns_.prefetch(hash); }
+
   std::optional<uint32_t> Find(uint64_t hash) const {
     const auto found = columns_.find(hash);
     return found == columns_.end() ? std::nullopt : std::optional(found->second);

@@ -122,7 +122,8 @@ class Tfidf : public sdk::Component {
     for (size_t row = 0; slack_share_ > 0 && row < block.rows; ++row) {
       float square = 0;
       sdk::ForEntries(call.blocks(), row, [&](uint32_t column, float count) {
-        square += std::pow(Weigh(column, count), 2);
+        const float value = Weigh(column, count);
+        square += value * value;
       });
       slack_ += slack_share_ * std::sqrt(square) / rows;
     }

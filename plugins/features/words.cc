@@ -21,6 +21,7 @@ class Words : public TermExtractor {
              sdk::Choice("stop", "english", "english|none", "The function words to drop."),
              sdk::Integer("ngrams", "1", 1, 3, "The longest run: 2 adds bigrams, 3 trigrams."),
              sdk::Integer("shortest", "1", 1, 3, "The shortest run: 2 leaves out single words.")}),
+        .abilities = MAITRE_IGNORES_RAW_TEXT,
     };
   }
 

@@ -38,6 +38,9 @@ constexpr char kOutOfMemory[] = "out of memory";
 constexpr absl::Duration kLongestOutage = absl::Minutes(2);
 constexpr absl::Duration kReconnectPeriod = absl::Milliseconds(250);
 
+// Reviews are found by index only for fewer than one business in this many, as a scan is quicker.
+constexpr size_t kScanOneIn = 4;
+
 // The shares of an operation's progress before and after the engine's part.
 constexpr double kLoaded = 0.05;
 constexpr double kLearned = 0.98;
@@ -73,17 +76,16 @@ auto OutlastOutage(const Step& step) {
   }
 }
 
-// Where hours are learned from a sample of the restaurants, the others' reviews stay on disk.
+// Hours are learned from some of the restaurants, and the others' reviews are left out.
 absl::StatusOr<Snapshot> LoadNeeded(storage::Database& database, const Registry& registry,
                                     const v1::Operation& request, storage::DatasetRevision data) {
   if (request.train().task() != v1::HOURS) return storage::LoadSnapshot(database, data);
   ASSIGN_OR_RETURN(const Recipe recipe, RecipeOf(registry, v1::HOURS, request.train().candidate()));
   ASSIGN_OR_RETURN(const Snapshot listings, storage::LoadListings(database, data));
-  std::vector<const v1::Business*> businesses;
-  for (const v1::Business& each : listings.businesses()) businesses.push_back(&each);
-  const std::optional<std::vector<std::string>> sample = TrainingSample(recipe, businesses);
-  return sample ? storage::LoadSnapshot(database, data, *sample)
-                : storage::LoadSnapshot(database, data);
+  const std::vector<std::string> needed = NeededForTraining(recipe, listings.businesses());
+  return kScanOneIn * needed.size() < listings.businesses().size()
+             ? storage::LoadSnapshot(database, data, needed)
+             : storage::ScanSnapshot(database, data, needed);
 }
 
 absl::Status Work(storage::Database& database, absl::Span<const std::filesystem::path> plugins,
@@ -96,7 +98,7 @@ absl::Status Work(storage::Database& database, absl::Span<const std::filesystem:
   ASSIGN_OR_RETURN(const auto assignment,
                    OutlastOutage([&] { return storage::ReadAssignment(database, attempt); }));
   const v1::Operation& request = assignment.request;
-  ASSIGN_OR_RETURN(const Snapshot snapshot, OutlastOutage([&] {
+  ASSIGN_OR_RETURN(Snapshot snapshot, OutlastOutage([&] {
                      return LoadNeeded(database, registry, request, assignment.data);
                    }));
 
@@ -107,7 +109,7 @@ absl::Status Work(storage::Database& database, absl::Span<const std::filesystem:
   };
   if (request.has_train()) {
     ASSIGN_OR_RETURN(const TrainedModel model,
-                     Train(registry, request.train(), snapshot, learning));
+                     Train(registry, request.train(), std::move(snapshot), learning));
     announce_storing();
     return OutlastOutage([&] {
       return storage::PublishModel(database, attempt, model.description, model.artifact);
@@ -116,8 +118,9 @@ absl::Status Work(storage::Database& database, absl::Span<const std::filesystem:
   ASSIGN_OR_RETURN(const Materials materials,
                    OutlastOutage([&] { return LoadMaterials(database, request.evaluate()); }));
   std::vector<v1::HeldOutReview> kept;
-  ASSIGN_OR_RETURN(const v1::Evaluation evaluation,
-                   Evaluate(registry, request.evaluate(), snapshot, learning, materials, &kept));
+  ASSIGN_OR_RETURN(
+      const v1::Evaluation evaluation,
+      Evaluate(registry, request.evaluate(), std::move(snapshot), learning, materials, &kept));
   announce_storing();
   return OutlastOutage(
       [&] { return storage::PublishEvaluation(database, attempt, evaluation, kept); });

@@ -23,6 +23,19 @@ struct ById : Component {
   }
 };
 
+struct Peeking : Component {
+  static Description Describe() {
+    return {"peeking", MAITRE_EXTRACTOR, "Reads raw text.", {}, MAITRE_IGNORES_RAW_TEXT};
+  }
+  void Apply(const Call& call) const override {
+    const std::span<float> out = call.WriteDense(call.rows().size(), 1);
+    for (size_t i = 0; i < out.size(); ++i) {
+      for (const uint32_t review : ReviewsOf(call.rows()[i]))
+        out[i] += call.corpus().reviews[review].text.size;
+    }
+  }
+};
+
 struct NotANumber : Component {
   static Description Describe() { return {"not_a_number", MAITRE_TRANSFORM, "Writes NaN."}; }
   void Apply(const Call& call) const override {
@@ -43,7 +56,7 @@ struct Cheat : Component {
   uint32_t outputs = 0;
 };
 
-MAITRE_PLUGIN("careless", "1", Export<Forgetful>(), Export<ById>(), Export<NotANumber>(),
-              Export<Cheat>())
+MAITRE_PLUGIN("careless", "1", Export<Forgetful>(), Export<ById>(), Export<Peeking>(),
+              Export<NotANumber>(), Export<Cheat>())
 
 }  // namespace maitre::sdk

@@ -43,6 +43,7 @@ TEST(Conformance, FindsEachPlantedFault) {
   Ok(registry.Add(FAULTY_PLUGINS "/careless.so"));
   EXPECT_THAT(Broken(registry, "forgetful"), ElementsAre(HasSubstr("saved and loaded")));
   EXPECT_THAT(Broken(registry, "by_id"), ElementsAre(HasSubstr("its ids")));
+  EXPECT_THAT(Broken(registry, "peeking"), ElementsAre(HasSubstr("raw text")));
   EXPECT_THAT(Broken(registry, "not_a_number"), ElementsAre(HasSubstr("not a number")));
   EXPECT_THAT(Broken(registry, "cheat"), ElementsAre(HasSubstr("coin tosses")));
 }

@@ -60,12 +60,11 @@ TEST(Hours, ASampleLoadedAloneTrainsTheSameModel) {
   request.set_task(v1::HOURS);
   request.mutable_candidate()->set_preset("logistic");
   (*request.mutable_candidate()->mutable_settings())["restaurants"] = "120";
-  std::vector<const v1::Business*> all;
-  for (const v1::Business& business : Sample().businesses()) all.push_back(&business);
-  const auto ids = TrainingSample(Ok(RecipeOf(Plugins(), v1::HOURS, request.candidate())), all);
+  const std::vector<std::string> ids = NeededForTraining(
+      Ok(RecipeOf(Plugins(), v1::HOURS, request.candidate())), Sample().businesses());
+  EXPECT_EQ(ids.size(), 120);
   Snapshot::Builder part;
-  for (const std::string& id : ids.value())
-    part.Add(Sample().businesses()[Sample().Find(id).value()]);
+  for (const std::string& id : ids) part.Add(Sample().businesses()[Sample().Find(id).value()]);
   for (const Review& review : Sample().reviews()) part.Add(review);
   EXPECT_TRUE(Ok(Train(Plugins(), request, std::move(part).Build())).artifact ==
               Ok(Train(Plugins(), request, Sample())).artifact);

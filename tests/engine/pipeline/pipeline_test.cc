@@ -4,6 +4,7 @@
 #include <random>
 
 #include "engine/pipeline/calibration.h"
+#include "engine/pipeline/classifier.h"
 #include "engine/pipeline/features.h"
 #include "engine/pipeline/spelling.h"
 #include "engine/presets.h"
@@ -97,6 +98,29 @@ TEST(Presets, AdditionsMustFitTheirSlot) {
               Fails(kInvalidArgument, "views, text_views, clues, combiner"));
   EXPECT_THAT(add("views", "bias"), Fails(kInvalidArgument, "features and a classifier"));
   EXPECT_THAT(add("combiner", "ridge"), Fails(kInvalidArgument, "at most 1"));
+}
+
+TEST(Classifier, CutsAViewOfSomeRowsIntoTheRightFolds) {
+  Block whole = Block::Dense(60, 1);
+  Block copy = Block::Dense(30, 1);
+  Labels labels = {Block::Dense(30, 1)};
+  std::vector<uint32_t> rows;
+  for (uint32_t i = 0; i < copy.rows; ++i) {
+    whole.values[rows.emplace_back(59 - 2 * i)] = copy.values[i] = i % 7;
+    labels.values.values[i] = i % 7 > 3;
+  }
+  const Step step = Ok(Step::Parse(Plugins(), "linear_svm"));
+  EXPECT_EQ(Ok(Classifier(step).FitOutOfFold(SelectRows({whole.View()}, rows), labels, {})).values,
+            Ok(Classifier(step).FitOutOfFold({copy.View()}, labels, {})).values);
+}
+
+TEST(Recipe, KeepsRawTextUnlessEveryExtractorIgnoresIt) {
+  EXPECT_FALSE(Ok(RecipeOf(Plugins(), v1::HOURS, {})).ReadsRawText());
+  Registry registry = Plugins();
+  Ok(registry.Add(FAULTY_PLUGINS "/careless.so"));
+  v1::Candidate candidate;
+  candidate.set_pipeline("words + by_id | ridge");
+  EXPECT_TRUE(Ok(RecipeOf(registry, v1::HOURS, candidate)).ReadsRawText());
 }
 
 TEST(Calibration, RecoversAPlantedCurve) {
