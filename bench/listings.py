@@ -35,21 +35,30 @@ def is_test(business: Record) -> bool:
     return int(hashlib.sha256(business["business_id"].encode()).hexdigest()[:8], 16) % 5 == 0
 
 
-def measure_budgets(server: Server, businesses: list[Record]) -> None:
-    """Trains with the test restaurants' hours removed, and asks for them as missing ones."""
+def answered_hours(answer: Record) -> set[int]:
+    return open_hours((i["day"], i["opens"], i["closes"]) for i in answer["intervals"])
+
+
+def hide_test_hours(server: Server, businesses: list[Record]) -> dict[str, set[int]]:
+    """Removes the test restaurants' hours from the dataset "data", and gives them by id."""
     server.load("data", ({**each, "hours": {}} if is_test(each) else each for each in businesses))
-    server.run("train", "hours", "--dataset", "data")
-    listed = {
+    return {
         each["business_id"]: open_hours(
             (d, t["open"], t["close"]) for d, t in each["hours"].items()
         )
         for each in businesses
         if each["hours"] and is_test(each)
     }
+
+
+def measure_budgets(server: Server, businesses: list[Record]) -> None:
+    """Trains with the test restaurants' hours removed, and asks for them as missing ones."""
+    listed = hide_test_hours(server, businesses)
+    server.run("train", "hours", "--dataset", "data")
     for budget in ("100%", "5%", "2.5%"):
         wrong = false_open = 0
         for answer in server.run("hours", "--false-open", budget, *listed):
-            said = open_hours((i["day"], i["opens"], i["closes"]) for i in answer["intervals"])
+            said = answered_hours(answer)
             wrong += len(said ^ listed[answer["businessId"]])
             false_open += len(said - listed[answer["businessId"]])
         closed = sum(HOURS - len(week) for week in listed.values())

@@ -18,7 +18,7 @@ packages=(
 for option in "$@"; do
   case $option in
     --tests)
-      packages+=(libgmock-dev libgtest-dev make python3-pytest)
+      packages+=(libgmock-dev libgtest-dev liblinear-dev make python3-pytest)
       packages+=(curl openssl)
       packages+=(git python3-pip python3-setuptools python3-wheel)
       packages+=(chromium chromium-driver python3-selenium)

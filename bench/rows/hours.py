@@ -1,0 +1,84 @@
+"""Models of hours, from stored reviews to a stored model and its answers for the test part."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from comparison import Comparison, Inputs
+from contest import on_cores, run_peer
+from harness import Record, Server, read_records, scratch_server
+from listings import HOURS, answered_hours, hide_test_hours
+
+REPEATS = 3
+
+
+@dataclass
+class Run:
+    training_seconds: float
+    seconds: float
+    """With loading the model, and answering for the test restaurants."""
+    peak_bytes: int
+    error: float
+    probabilities: list[list[float]]
+
+
+def run(server: Server, preset: str, weeks: dict[str, set[int]]) -> Run:
+    _, training = server.timed("train", "hours", "--dataset", "data", "--preset", preset)
+    answers, answering = server.timed("hours", *weeks)
+    wrong = sum(len(answered_hours(each) ^ weeks[each["businessId"]]) for each in answers)
+    return Run(
+        training,
+        training + answering,
+        server.last_worker_bytes(),
+        100 * wrong / HOURS / len(weeks),
+        [each["openProbability"] for each in answers],
+    )
+
+
+def best_runs(inputs: Inputs, cores: int, *presets: str) -> list[Run]:
+    """The quickest of a few runs of each preset, with PostgreSQL on the same cores."""
+    with on_cores(cores), scratch_server() as server:
+        server.run("import", "data", inputs.hours)
+        weeks = hide_test_hours(server, list(read_records(inputs.hours, "business")))
+        runs = [[run(server, preset, weeks) for _ in range(REPEATS)] for preset in presets]
+    return [min(repeats, key=lambda each: each.seconds) for repeats in runs]
+
+
+def compare_times(work: str, name: str, ours: Run, peer: Record, target: float) -> Comparison:
+    error = peer["model"]["week_error"]
+    quality = f"error {ours.error:.2f}% against {error:.2f}%"
+    figures = ours.seconds, peer["seconds"]
+    return Comparison(work, name, *figures, "s", "times less", target, quality, ours.error <= error)
+
+
+def measure(inputs: Inputs) -> Iterator[Comparison]:
+    with on_cores(1):
+        plain = run_peer(inputs, "hours_program", "hours_sklearn", inputs.hours)
+        best = run_peer(inputs, "hours_program", "hours_best", "--metadata", inputs.hours)
+    logistic, on_one = best_runs(inputs, 1, "logistic", "default")
+    (on_two,) = best_runs(inputs, 2, "default")
+
+    yield compare_times("Hours, tf-idf and logistic", "`hours_sklearn.py`", logistic, plain, 10)
+    best_name = "`hours_best.py --metadata`"
+    yield compare_times("Hours, default model", best_name, on_one, best, 4)
+    yield Comparison(
+        "Hours, default model, memory",
+        best_name,
+        on_one.peak_bytes / 2**20,
+        best["peak_rss_mib"],
+        "MiB",
+        "times less",
+        2,
+        f"{on_two.peak_bytes / 2**20:.0f} MiB on two cores",
+    )
+    same = on_one.probabilities == on_two.probabilities
+    yield Comparison(
+        "Hours, training the default model on two cores",
+        "one core",
+        on_two.training_seconds,
+        on_one.training_seconds,
+        "s",
+        "times less",
+        1.7,
+        f"{'the same' if same else 'different'} answers for {len(on_one.probabilities)} places",
+        same,
+    )
