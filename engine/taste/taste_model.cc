@@ -87,10 +87,20 @@ TasteModel::TasteModel(const Recipe& recipe)
 absl::Status TasteModel::Fit(const Snapshot& snapshot, const std::vector<bool>& hidden,
                              const Job& job) {
   const std::vector<uint32_t> restaurants = RestaurantsIn(snapshot);
-  if (reader_)
-    RETURN_IF_ERROR(
-        reader_->Fit(snapshot, restaurants, hidden, job.Begin("reading stars", 0, 0.1)));
-  ASSIGN_OR_RETURN(const Histories histories, Read(snapshot, restaurants, hidden, job));
+  Histories histories;
+  std::vector<float> guesses;
+  const auto prepare = [&](size_t part) -> absl::Status {
+    if (part == 1) {
+      histories = Histories::Of(snapshot, restaurants, hidden);
+    } else if (reader_) {
+      RETURN_IF_ERROR(
+          reader_->Fit(snapshot, restaurants, hidden, job.Begin("reading stars", 0, 0.1)));
+      ASSIGN_OR_RETURN(guesses, reader_->Guess(snapshot, restaurants, hidden, job));
+    }
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(TryParallelFor(2, prepare));
+  if (!guesses.empty()) histories = Histories::Of(snapshot, restaurants, hidden, guesses);
   RETURN_IF_ERROR(CheckLearnable(histories));
   const std::vector<uint32_t> targets = ChooseTargets(histories);
   if (targets.empty())
