@@ -1,8 +1,8 @@
 """Runs every page of the manual as a reader would, in a folder and on a server of its own.
 
 A page can count on the folder `sample`. Unless it starts a server, it gets one with the datasets
-`demo` and `D` and the models `hours` and `taste`. USER_ID and BUSINESS_ID become real ids, ID that of
-the newest evaluation, and the default ports free ones. manual.py says which blocks run.
+`demo` and `D` and the models `hours` and `taste`. USER_ID and BUSINESS_ID become real ids, ID that
+of the newest evaluation, and the default ports free ones. manual.py says which blocks run.
 """
 
 import contextlib

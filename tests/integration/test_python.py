@@ -11,8 +11,8 @@ import grpc
 import maitre
 import pytest
 from harness import PYTHON_PATH, ROOT, Server, first_review, run
-from test_access import add_token, make_certificate
 from maitre import v1
+from test_access import add_token, make_certificate
 
 
 @pytest.fixture
