@@ -20,14 +20,46 @@ void TermCounter::AddWords(std::span<const uint32_t> words, const WordTable& ids
   seen_count_ = seen - seen_.data();
 }
 
-std::vector<TermCount> TermCounter::TakeRow() {
-  std::vector<TermCount> terms;
-  terms.reserve(seen_count_ + phrases_.size());
-  for (const uint32_t word : std::span(seen_.data(), std::exchange(seen_count_, 0))) {
-    const uint32_t count = std::exchange(words_[word].count, 0);
-    if (word != corpus_.word_count) terms.push_back({{word}, count});
+void TermCounter::AddUnlisted(const Term& term) {
+  const auto [found, is_new] =
+      positions_.try_emplace(HashOf(corpus_, stems_, term), phrases_.size());
+  if (is_new) phrases_.emplace_back(term, Tally{});
+  phrases_[found->second].second.Count(every_use_, review_);
+}
+
+// Each step of a look-up may miss the cache. In a loop for each step, the misses overlap.
+void TermCounter::CountWaiting() {
+  keys_.resize(waiting_.size());
+  for (size_t i = 0; i < keys_.size(); ++i)
+    known_->Prefetch(keys_[i] = HashOf(corpus_, stems_, waiting_[i]));
+  waiting_.clear();
+  columns_.resize(known_->size() + 1);
+  // Unknown phrases wrap round to the first tally.
+  for (uint64_t& key : keys_) __builtin_prefetch(&columns_[key = known_->ColumnOf(key) + 1]);
+  seen_columns_.resize(std::max(seen_columns_.size(), seen_column_count_ + keys_.size()));
+  uint32_t* seen = seen_columns_.data() + seen_column_count_;
+  for (const uint64_t key : keys_) {
+    Tally& tally = columns_[*seen = key];
+    seen += tally.count == 0;
+    tally.Count(every_use_, review_);
   }
-  for (const auto& [term, tally] : phrases_) terms.push_back({term, tally.count});
+  seen_column_count_ = seen - seen_columns_.data();
+}
+
+std::vector<TermCount> TermCounter::TakeRow() {
+  if (!waiting_.empty()) CountWaiting();
+  std::vector<TermCount> terms(seen_count_ + seen_column_count_ + phrases_.size());
+  TermCount* next = terms.data();
+  for (const uint32_t word : std::span(seen_.data(), std::exchange(seen_count_, 0))) {
+    *next = {{word}, std::exchange(words_[word].count, 0)};
+    next += word != corpus_.word_count;
+  }
+  for (const uint32_t at : std::span(seen_columns_.data(), std::exchange(seen_column_count_, 0))) {
+    *next = {{at - 1, Term::kColumn}, std::exchange(columns_[at].count, 0)};
+    next += at != 0;
+  }
+  for (const auto& [term, tally] : phrases_) *next++ = {term, tally.count};
+  terms.resize(next - terms.data());
   positions_.clear();
   positions_.reserve(phrases_.size());
   phrases_.clear();

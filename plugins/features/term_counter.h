@@ -14,6 +14,8 @@ namespace maitre::plugins {
 // One to three words, by their ids in one corpus.
 struct Term {
   static constexpr uint32_t kNone = UINT32_MAX;
+  // In `second`, this says that `first` is a vocabulary's column, and stands for its phrase.
+  static constexpr uint32_t kColumn = kNone - 1;
 
   uint32_t first;
   uint32_t second = kNone;
@@ -46,22 +48,22 @@ struct TermCount {
 class TermCounter {
  public:
   // Unless `every_use`, a term counts once for each review that holds it. If there is a `known`
-  // vocabulary, phrases outside it are passed over.
+  // vocabulary, phrases outside it are passed over, and the others are given by their columns.
   TermCounter(const MaitreCorpus& corpus, bool stems, bool every_use, const Vocabulary* known)
       : corpus_(corpus), stems_(stems), every_use_(every_use), known_(known) {}
 
-  void StartReview() { ++review_; }
+  void StartReview() {
+    if (!waiting_.empty()) CountWaiting();
+    ++review_;
+  }
 
   // Counts single words, by way of `ids`, which maps a word to the one to count in its place or to
   // word_count to pass over it. This is the innermost loop of training.
   void AddWords(std::span<const uint32_t> words, const WordTable& ids);
 
   void Add(const Term& term) {
-    const uint64_t hash = HashOf(corpus_, stems_, term);
-    if (known_ != nullptr && !known_->Find(hash)) return;
-    const auto [found, is_new] = positions_.try_emplace(hash, phrases_.size());
-    if (is_new) phrases_.emplace_back(term, Tally{});
-    phrases_[found->second].second.Count(every_use_, review_);
+    if (known_ != nullptr) return waiting_.push_back(term);
+    AddUnlisted(term);
   }
 
   // The row's terms, in an order that depends on its text alone. Starts the next row.
@@ -77,6 +79,9 @@ class TermCounter {
     uint32_t last_review = 0;
   };
 
+  void AddUnlisted(const Term& term);
+  void CountWaiting();
+
   const MaitreCorpus& corpus_;
   bool stems_;
   bool every_use_;
@@ -85,6 +90,12 @@ class TermCounter {
   std::vector<Tally> words_;  // By id.
   std::vector<uint32_t> seen_;
   size_t seen_count_ = 0;
+  // With a known vocabulary, phrases are counted as words are, but by their column plus one.
+  std::vector<Term> waiting_;   // Those of the review at hand.
+  std::vector<uint64_t> keys_;  // Their hashes, and then their columns plus one.
+  std::vector<Tally> columns_;
+  std::vector<uint32_t> seen_columns_;
+  size_t seen_column_count_ = 0;
   std::vector<std::pair<Term, Tally>> phrases_;
   ByHash<uint32_t> positions_;
 };

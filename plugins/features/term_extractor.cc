@@ -97,6 +97,7 @@ TermExtractor::Counted TermExtractor::Count(const sdk::Call& call, const Vocabul
 void TermExtractor::Write(const sdk::Call& call, Counted counted) const {
   const uint32_t unknown = vocabulary_.size();
   const auto column_of = [&](const Term& term) {
+    if (term.second == Term::kColumn) return term.first;
     return vocabulary_.Find(HashOf(call.corpus(), stems_, term)).value_or(unknown);
   };
   const WordTable columns(call.corpus(), [&](uint32_t word) { return column_of({word}); });
@@ -105,11 +106,15 @@ void TermExtractor::Write(const sdk::Call& call, Counted counted) const {
   call.ForRanges(counted.size(), [&](size_t begin, size_t end) {
     for (size_t row = begin; row < end; ++row) {
       for (const auto& [term, count] : counted[row]) {
-        if (row == 0 || !term.is_word()) vocabulary_.Prefetch(HashOf(call.corpus(), stems_, term));
+        if (term.second != Term::kColumn && (row == 0 || !term.is_word()))
+          vocabulary_.Prefetch(HashOf(call.corpus(), stems_, term));
       }
-      for (auto& [term, count] : counted[row])
-        term.first = term.is_word() ? columns[term.first] : column_of(term);
-      std::erase_if(counted[row], [&](const auto& each) { return each.term.first == unknown; });
+      TermCount* kept = counted[row].data();
+      for (const auto [term, count] : counted[row]) {
+        *kept = {{term.is_word() ? columns[term.first] : column_of(term)}, count};
+        kept += kept->term.first != unknown;
+      }
+      counted[row].resize(kept - counted[row].data());
       starts[row + 1] = counted[row].size();
     }
   });
