@@ -9,6 +9,18 @@
 namespace maitre::plugins {
 namespace {
 
+// A column's users lie all over a large matrix, so each would cost three misses of the cache. This
+// asks for where a coming row starts, and for the entries of a nearer one.
+[[gnu::always_inline]] inline void FetchAhead(const MaitreBlock& matrix,
+                                              std::span<const uint32_t> coming_rows) {
+  constexpr size_t kAhead = 6;
+  if (coming_rows.size() <= 2 * kAhead) return;
+  __builtin_prefetch(matrix.starts + coming_rows[2 * kAhead]);
+  const uint64_t start = matrix.starts[coming_rows[kAhead]];
+  __builtin_prefetch(matrix.indices + start);
+  __builtin_prefetch(matrix.values + start);
+}
+
 // Orders links by size, and equal ones by column.
 uint64_t RankOf(const sdk::Entry& link) {
   return uint64_t{std::bit_cast<uint32_t>(std::abs(link.value))} << 32 | link.column;
@@ -64,6 +76,7 @@ SparseMatrix Link(const sdk::Call& call, const SparseMatrix& by_user, size_t mos
       sdk::Entry* last = met.data();
       const sdk::BlockRow users = by_column.Row(from);
       for (size_t i = 0; i < users.size; ++i) {
+        FetchAhead(view, std::span(by_column.indices).subspan(by_column.starts[from] + i));
         const sdk::BlockRow theirs = sdk::RowOf(view, users.indices[i]);
         const float value = users.values[i];
         for (size_t j = 0; j < theirs.size; ++j) {
