@@ -2,6 +2,7 @@
 # Installs Maitre on a minimal Debian in a chroot, where an ordinary user imports, trains and
 # predicts: first from the .deb, then from a clone of HEAD that is deleted after `cmake --install`.
 # Needs root, debootstrap, iproute2 and 4 GB, so it is not part of CI.
+# It shares this machine's ccache, which helps if the machine is up to date and LANG is C.UTF-8.
 # Usage: scripts/check-install.sh [CMAKE_OPTION...]
 set -euo pipefail
 # shellcheck source=scripts/common.sh
@@ -21,7 +22,7 @@ inside() {
     mount -t proc proc "$1/proc"
     mount -t tmpfs -o mode=1777 tmpfs "$1/dev/shm"
     mount --bind "$2" "$1/var/cache/ccache"
-    chroot "$1" env -i PATH=/usr/local/bin:/usr/sbin:/usr/bin HOME=/root \
+    chroot "$1" env -i PATH=/usr/local/bin:/usr/sbin:/usr/bin HOME=/root LANG=C.UTF-8 \
       DEBIAN_FRONTEND=noninteractive CCACHE_DIR=/var/cache/ccache MAITRE_JOBS="$5" \
       bash -euo pipefail -c "$3"' _ "$system" "$compiler_cache" "${!#}" "$1" "$(job_count)"
 }
