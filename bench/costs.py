@@ -4,7 +4,7 @@
 Usage: costs.py [SCALE...]
 
 A scale is the size of a synthetic sample, against 6,400 restaurants with 340,000 reviews. By
-default they are 0.1 and 10. A cell holds wall time, which for a request is a median. In brackets is
+default they are 0.05 and 10. A cell holds wall time, which for a request is a median. In brackets is
 the processor time of the server, its workers and PostgreSQL, and of `maitre` if it ran.
 Progress goes to standard error.
 """
@@ -221,7 +221,7 @@ def measure(scale: float) -> dict[str, str]:
 
 
 def main() -> None:
-    scales = [float(word) for word in sys.argv[1:]] or [0.1, 10]
+    scales = [float(word) for word in sys.argv[1:]] or [0.05, 10]
     tables = [measure(scale) for scale in scales]
     print("| Work |", *(f"{scale * SIZES['reviews']:,.0f} reviews |" for scale in scales))
     print("| --- |", *("--- |" for _ in scales))
