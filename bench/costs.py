@@ -4,8 +4,8 @@
 Usage: costs.py [SCALE...]
 
 A scale is the size of a synthetic sample, against 6,400 restaurants with 340,000 reviews. By
-default they are 0.05 and 10. A cell holds wall time, which for a request is a median. In brackets is
-the processor time of the server, its workers and PostgreSQL, and of `maitre` if it ran.
+default they are 0.05 and 10. A cell holds wall time, which for a request is a median. In brackets
+is the processor time of the server, its workers and PostgreSQL, and of `maitre` if it ran.
 Progress goes to standard error.
 """
 
