@@ -34,8 +34,7 @@ constexpr absl::Duration kLongestExit = absl::Seconds(30);
 
 // Runs until `drained`. `postgres` is null if the database is not ours.
 void FollowDatabase(const std::string& url, storage::PrivatePostgres* postgres, Runner& runner,
-                    PluginFolders& plugins, LoadedModels& models, Endpoint& endpoint,
-                    const std::atomic<bool>& drained) {
+                    LoadedModels& models, Endpoint& endpoint, const std::atomic<bool>& drained) {
   storage::ChangeListener changes(url);
   absl::Time next_poll = absl::Now();
   bool reachable = true;
@@ -48,7 +47,6 @@ void FollowDatabase(const std::string& url, storage::PrivatePostgres* postgres, 
         LogWarning(started.message());
       }
     }
-    plugins.Scan();
     runner.Wake();
     const absl::Status status = models.Refresh();
     if (status.ok() && !reachable) LogInfo("the database is back");
@@ -93,7 +91,7 @@ absl::Status Serve(const Options& options) {
     endpoint->Drain();
     drained = true;
   });
-  FollowDatabase(database.url(), postgres.get(), runner, *plugins, models, *endpoint, drained);
+  FollowDatabase(database.url(), postgres.get(), runner, models, *endpoint, drained);
   return absl::OkStatus();
 }
 

@@ -8,9 +8,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
+#include <condition_variable>
 #include <csignal>
 #include <cstring>
 #include <fstream>
+#include <functional>
 #include <optional>
 
 #include "absl/strings/str_replace.h"
@@ -28,7 +31,9 @@ namespace fs = std::filesystem;
 
 // A file that has changed more recently than this may still be being written.
 constexpr absl::Duration kSettlingTime = absl::Milliseconds(300);
-constexpr absl::Duration kLongestTrial = absl::Seconds(20);
+constexpr absl::Duration kLongestTrial = absl::Seconds(10);
+constexpr absl::Duration kStopPeriod = absl::Milliseconds(100);
+constexpr std::chrono::seconds kScanPeriod(1);
 constexpr int64_t kLargestFile = int64_t{1} << 30;
 
 // In the order of their names. A folder that cannot be read has none.
@@ -67,11 +72,16 @@ absl::Status CheckWhole(absl::string_view bytes) {
   return absl::FailedPreconditionError("it is cut short; it will be tried again when it changes");
 }
 
-absl::Status TryInChild(const fs::path& library) {
+absl::Status TryInChild(const fs::path& library, const std::stop_token& stop) {
   ASSIGN_OR_RETURN(
       auto child, storage::Process::Spawn({.arguments = {"/proc/self/exe", kTryPluginFlag, library},
                                            .descriptors = {{STDERR_FILENO, STDOUT_FILENO}}}));
-  const std::optional<storage::Process::Exit> exit = child.Wait(kLongestTrial);
+  std::optional<storage::Process::Exit> exit;
+  // Counted in steps, so that a pause of the whole machine is not taken for a hang.
+  for (absl::Duration waited; !exit && waited < kLongestTrial; waited += kStopPeriod) {
+    if (stop.stop_requested()) return absl::CancelledError("the server stopped during its trial");
+    exit = child.Wait(kStopPeriod);
+  }
   if (!exit) return absl::FailedPreconditionError("it hangs while it is loaded");
   if (exit->ok()) return absl::OkStatus();
   return absl::FailedPreconditionError("loading it ends the process, with " + exit->ToString());
@@ -79,12 +89,13 @@ absl::Status TryInChild(const fs::path& library) {
 
 // Gives the path of a copy that has passed its trial. The copy stays open for good, because the
 // loader would take another library under the same path for this one.
-absl::StatusOr<fs::path> MakeTriedCopy(const fs::path& file, absl::string_view bytes) {
+absl::StatusOr<fs::path> MakeTriedCopy(const fs::path& file, absl::string_view bytes,
+                                       const std::stop_token& stop) {
   const int copy = memfd_create(file.filename().c_str(), MFD_CLOEXEC);
   if (copy < 0) return absl::ErrnoToStatus(errno, "it cannot be copied");
   const fs::path path = fs::canonical("/proc/self") / "fd" / absl::StrCat(copy);
   const absl::Status status = write(copy, bytes.data(), bytes.size()) == std::ssize(bytes)
-                                  ? TryInChild(path)
+                                  ? TryInChild(path, stop)
                                   : absl::ErrnoToStatus(errno, "it cannot be copied");
   if (status.ok()) return path;
   close(copy);
@@ -106,7 +117,17 @@ absl::StatusOr<std::unique_ptr<PluginFolders>> PluginFolders::Open(
   for (const fs::path& file : LibrariesIn(folders.front()))
     plugins->Examine(file, /*in_place=*/true);
   plugins->Scan();
+  const std::lock_guard scanning(plugins->scanning_);
+  plugins->watcher_ = std::jthread(std::bind_front(&PluginFolders::Watch, plugins.get()));
+  plugins->closing_ = plugins->watcher_.get_stop_token();
   return plugins;
+}
+
+void PluginFolders::Watch(const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any stopped;
+  while (!stopped.wait_for(lock, stop, kScanPeriod, [&] { return stop.stop_requested(); })) Scan();
 }
 
 std::shared_ptr<const Registry> PluginFolders::Scan() {
@@ -179,7 +200,7 @@ absl::Status PluginFolders::Load(const fs::path& file, const std::string& bytes,
   RETURN_IF_ERROR(CheckWhole(bytes));
   fs::path library = file;
   if (!in_place) {
-    ASSIGN_OR_RETURN(library, MakeTriedCopy(file, bytes));
+    ASSIGN_OR_RETURN(library, MakeTriedCopy(file, bytes, closing_));
     originals_.emplace_back(library, file);
   }
   auto grown = std::make_shared<Registry>(*registry());

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <thread>
 #include <tuple>
 #include <vector>
 
@@ -21,8 +22,8 @@ namespace maitre {
 // part of the installation and are loaded where they are, in sight of debuggers and profilers.
 class PluginFolders {
  public:
-  // Loads what is there. The first folder is the built-in one. A file that is refused is
-  // logged, and is no error.
+  // Loads what is there, and from then on scans every second, on a thread of its own. The first
+  // folder is the built-in one. A file that is refused is logged, and is no error.
   static absl::StatusOr<std::unique_ptr<PluginFolders>> Open(
       const std::vector<std::filesystem::path>& folders);
 
@@ -49,6 +50,7 @@ class PluginFolders {
   explicit PluginFolders(std::vector<std::filesystem::path> folders)
       : folders_(std::move(folders)) {}
 
+  void Watch(const std::stop_token& stop);
   void Examine(const std::filesystem::path& file, bool in_place);
   absl::Status Load(const std::filesystem::path& file, const std::string& bytes, bool in_place);
   void Report(const std::filesystem::path& file, const absl::Status& outcome);
@@ -63,6 +65,9 @@ class PluginFolders {
   std::shared_ptr<const Registry> registry_ = std::make_shared<Registry>();
   std::vector<std::filesystem::path> files_;
   std::map<std::filesystem::path, std::string> refusals_;
+
+  std::stop_token closing_;  // The watcher's, which also ends a trial.
+  std::jthread watcher_;
 };
 
 // The first argument of the child process that tries a plugin, and its whole work.
