@@ -29,7 +29,7 @@ absl::StatusOr<Materials> LoadMaterials(storage::Database& database,
     if (request.task() != v1::TASTE) continue;
     const storage::DatasetRevision data = {inventory.datasets.at(stored->dataset).newest.dataset_id,
                                            description.revision()};
-    ASSIGN_OR_RETURN(const Snapshot trained_on, storage::LoadSnapshot(database, data));
+    ASSIGN_OR_RETURN(const Snapshot trained_on, storage::LoadRatings(database, data));
     AddVisits(trained_on, materials.seen_visits);
   }
   return materials;
