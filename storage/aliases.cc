@@ -29,13 +29,12 @@ struct HeldAlias {
                      rows[0].Int64(2)};
   }
 
-  absl::Status Overtaken() const {
-    return absl::AbortedError(absl::StrCat(
-        alias.model, "@", alias.name, " is not where this call expected it: it points at ",
-        current == 0 ? "nothing" : absl::StrCat("version ", current), "; nothing was changed"));
-  }
-
-  absl::StatusOr<v1::AliasMove> Commit(int32_t version) {
+  absl::StatusOr<v1::AliasMove> PointAt(int32_t version) {
+    ASSIGN_OR_RETURN(const Rows added, transaction.Query(R"(
+        INSERT INTO promotions (alias, model_id)
+        SELECT $2, id FROM models WHERE name = $1 AND version = $3 RETURNING id)",
+                                                         alias.model, alias.name, version));
+    if (added.empty()) return ModelName{alias.model, version}.NotFound();
     RETURN_IF_ERROR(transaction.Announce());
     RETURN_IF_ERROR(transaction.Commit());
     v1::AliasMove move;
@@ -55,26 +54,27 @@ struct HeldAlias {
 
 }  // namespace
 
+absl::Status Alias::Overtaken(int32_t current) const {
+  return absl::AbortedError(absl::StrCat(
+      model, "@", name, " is not where this call expected it: it points at ",
+      current == 0 ? "nothing" : absl::StrCat("version ", current), "; nothing was changed"));
+}
+
 absl::StatusOr<v1::AliasMove> Promote(Database& database, const Alias& alias, int32_t version,
                                       std::optional<int32_t> from) {
   ASSIGN_OR_RETURN(HeldAlias held, HeldAlias::Take(database, alias));
-  if (from && *from != held.current) return held.Overtaken();
-  ASSIGN_OR_RETURN(const Rows added, held.transaction.Query(R"(
-      INSERT INTO promotions (alias, model_id)
-      SELECT $2, id FROM models WHERE name = $1 AND version = $3 RETURNING id)",
-                                                            alias.model, alias.name, version));
-  if (added.empty()) return ModelName{alias.model, version}.NotFound();
-  return held.Commit(version);
+  if (from && *from != held.current) return alias.Overtaken(held.current);
+  return held.PointAt(version);
 }
 
 absl::StatusOr<v1::AliasMove> RollBack(Database& database, const Alias& alias, int32_t from,
                                        int32_t to) {
   ASSIGN_OR_RETURN(HeldAlias held, HeldAlias::Take(database, alias));
-  if (held.current != from || held.previous != to) return held.Overtaken();
+  if (held.current != from || held.previous != to) return alias.Overtaken(held.current);
   RETURN_IF_ERROR(
-      held.transaction.Run(absl::StrCat("DELETE FROM promotions WHERE id > $3 AND ", kOfAlias),
+      held.transaction.Run(absl::StrCat("DELETE FROM promotions WHERE id >= $3 AND ", kOfAlias),
                            alias.model, alias.name, held.previous_promotion));
-  return held.Commit(to);
+  return held.PointAt(to);
 }
 
 absl::Status DeleteAlias(Database& database, const Alias& alias) {

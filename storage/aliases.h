@@ -15,6 +15,9 @@
 namespace maitre::storage {
 
 struct Alias {
+  // ABORTED, for a caller who expected it elsewhere than at `current`, which is zero for nowhere.
+  absl::Status Overtaken(int32_t current) const;
+
   std::string model;
   std::string name;
 };

@@ -11,7 +11,7 @@ absl::StatusOr<Inventory> Inventory::Read(Database& database) {
       transaction.Query("SELECT name, id, revision, business_count, review_count FROM datasets"));
   ASSIGN_OR_RETURN(const Rows models, transaction.Query(R"(
       SELECT models.id, models.name, version, description ->> 'task', datasets.name,
-             description ->> 'sizeBytes'
+             description ->> 'sizeBytes', (SELECT max(id) FROM promotions WHERE model_id = models.id)
       FROM models JOIN datasets ON datasets.id = dataset_id ORDER BY version DESC)"));
   ASSIGN_OR_RETURN(
       const Rows history,
@@ -26,7 +26,8 @@ absl::StatusOr<Inventory> Inventory::Read(Database& database) {
                 .name = row.Text(1),
                 .version = row.Int32(2),
                 .dataset = row.Text(4),
-                .size_bytes = row.Int64(5)};
+                .size_bytes = row.Int64(5),
+                .last_promotion = row.Int64(6)};
     v1::Task_Parse(row.Text(3), &model.task);
     inventory.models[model.name].push_back(model);
     inventory.models[model.Spelling()] = {model};

@@ -27,6 +27,7 @@ struct Inventory {
     v1::Task task = v1::TASK_UNSPECIFIED;
     std::string dataset;
     int64_t size_bytes = 0;
+    int64_t last_promotion = 0;  // Grows whenever an alias is moved to it.
 
     bool operator==(const Model&) const = default;
   };

@@ -14,8 +14,8 @@
 namespace maitre {
 
 // Immutable values that are slow to load and slow to free, each with a member `bytes`. Callers who
-// want the same one share one load, and a load holds up nobody else. Only Sweep frees a value, so
-// letting go of a handle is always quick. Safe to call from many threads.
+// want the same one share one load, and a load holds up nobody else. Only Sweep gives up a value,
+// so letting go of any other handle is quick. Safe to call from many threads.
 template <typename Key, typename Value>
 class LoadCache {
  public:
@@ -70,16 +70,16 @@ class LoadCache {
     return count;
   }
 
-  // Frees the dropped values that nobody holds any more. False if there were none.
-  bool Sweep() {
-    std::vector<Handle> unused;  // Freed after the lock is released.
+  // Gives up the dropped values that nobody holds any more, for the caller to free.
+  std::vector<Handle> Sweep() {
+    std::vector<Handle> unused;
     const std::lock_guard lock(mutex_);
     for (Handle& value : dropped_) {
       if (value.use_count() == 1) unused.push_back(std::move(value));
     }
     std::erase(dropped_, nullptr);
     absl::erase_if(turns_, [](const auto& turn) { return turn.second.expired(); });
-    return !unused.empty();
+    return unused;
   }
 
  private:

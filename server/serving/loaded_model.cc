@@ -53,9 +53,12 @@ absl::StatusOr<std::unique_ptr<const Recommender>> Update(storage::Database& dat
 
 absl::Status Fill(storage::Database& database, const Registry& registry, const LoadedModel* earlier,
                   LoadedModel& loaded) try {
-  if (earlier != nullptr && earlier->stored.id == loaded.stored.id && earlier->recommender) {
+  if (earlier != nullptr) {
     ASSIGN_OR_RETURN(loaded.recommender, Update(database, *earlier, loaded.data));
-    if (loaded.recommender) return absl::OkStatus();
+    if (loaded.recommender) {
+      earlier->updated = true;
+      return absl::OkStatus();
+    }
   }
   ASSIGN_OR_RETURN(const std::string artifact, storage::LoadArtifact(database, loaded.stored.id));
   if (loaded.stored.task == v1::HOURS) {

@@ -24,8 +24,8 @@ struct LoadedModel {
     return {model.id, model.task == v1::HOURS ? 0 : data.revision};
   }
 
-  // If `earlier` is the same version at an earlier revision, reads only the businesses that have
-  // changed. An error names the version, and any plugin that it lacks.
+  // Given the same version at an `earlier` revision, reads only the businesses that have
+  // changed, if it can. An error names the version, and any plugin that it lacks.
   static absl::StatusOr<std::unique_ptr<const LoadedModel>> Load(
       storage::Database& database, const Registry& registry, const storage::Inventory::Model& model,
       const storage::Inventory::Dataset& dataset, const LoadedModel* earlier = nullptr);
@@ -41,6 +41,8 @@ struct LoadedModel {
   int64_t bytes = 0;
   // Whether a request has named it by its number, and so may want it after an alias has left it.
   mutable std::atomic<bool> asked_by_number = false;
+  // Whether a later revision was made from it, and so shares nearly all of its memory.
+  mutable std::atomic<bool> updated = false;
 };
 
 // Whether loading again could succeed with no change to what is stored or to the plugins.

@@ -2,10 +2,12 @@
 
 #include <malloc.h>
 
+#include <algorithm>
 #include <string>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
+#include "absl/time/clock.h"
 #include "engine/records/status.h"
 #include "server/log.h"
 #include "server/operations/capacity.h"
@@ -17,6 +19,10 @@ namespace maitre {
 namespace {
 
 using storage::Inventory;
+
+// Before a refused version is read again.
+constexpr absl::Duration kFirstWait = absl::Seconds(4);
+constexpr absl::Duration kLongestWait = absl::Minutes(5);
 
 // Operations may take three quarters of the memory, and the server needs some for its other work.
 int64_t DefaultBudget() { return Capacity::OfMachine().WithinControlGroups().memory_bytes / 5; }
@@ -73,7 +79,7 @@ void NoteUse(const Wanted& wanted, const LoadedModel& model) {
 
 struct LoadedModels::InUse {
   Handle model;
-  std::vector<std::string> spellings;
+  absl::flat_hash_set<std::string> spellings;
 };
 
 LoadedModels::LoadedModels(storage::Database& database, PluginFolders& plugins,
@@ -84,21 +90,45 @@ LoadedModels::LoadedModels(storage::Database& database, PluginFolders& plugins,
 
 absl::Status LoadedModels::Refresh() {
   const storage::Interruption none;  // This is for every caller.
+  const int64_t begun_before = refreshes_;
   const std::lock_guard refreshing(refreshing_);
-  const std::shared_ptr<const Registry> plugins = plugins_.registry();
+  if (last_good_refresh_ > begun_before) return absl::OkStatus();  // Callers who waited share one.
+  const int64_t refresh = ++refreshes_;
   ASSIGN_OR_RETURN(Inventory next, Inventory::Read(database_));
-  const bool new_plugins = plugins != tried_plugins_;
-  if (new_plugins || next != *inventory()) RETURN_IF_ERROR(Switch(std::move(next), new_plugins));
-  tried_plugins_ = plugins;
+  ReviewRefusals(next);
+  const int64_t arrivals = arrivals_;
+  if (arrivals != seen_arrivals_ || next != *inventory()) RETURN_IF_ERROR(Switch(std::move(next)));
+  seen_arrivals_ = arrivals;
+  last_good_refresh_ = refresh;
   Tidy();
   return absl::OkStatus();
 }
 
 absl::StatusOr<Pin> LoadedModels::Choose(const Wanted& wanted) {
-  absl::StatusOr<Pin> pin = ChooseInInventory(wanted);
+  absl::StatusOr<Pin> pin = ChooseKnown(wanted);
   if (!absl::IsNotFound(pin.status()) && !absl::IsOutOfRange(pin.status())) return pin;
   RETURN_IF_ERROR(Refresh());
-  return ChooseInInventory(wanted);
+  return ChooseKnown(wanted);
+}
+
+absl::StatusOr<Pin> LoadedModels::ChooseKnown(const Wanted& wanted) {
+  std::shared_ptr<const Inventory> tried = inventory();
+  if (std::optional<Pin> pin = Find(*tried, wanted)) return *std::move(pin);
+  ASSIGN_OR_RETURN(const auto lineage, LineageOf(*tried, wanted));
+  // While a dataset is being written to, each request would load a revision of its own in full.
+  std::unique_lock turn(TurnFor(lineage.front().name));
+  // A model that is missing because a switch has just dropped it must not be loaded again.
+  do {
+    tried = inventory();
+    if (std::optional<Pin> pin = Find(*tried, wanted)) return *std::move(pin);
+  } while (tried != inventory());
+  ASSIGN_OR_RETURN(Pin pin, Load(*tried, wanted));
+  NoteUse(wanted, *pin.model);
+  ++arrivals_;
+  turn.unlock();
+  // A switch that is under way holds successors beside the models in use, and tidies when it ends.
+  if (const std::unique_lock idle(refreshing_, std::try_to_lock); idle) Tidy();
+  return pin;
 }
 
 std::optional<Pin> LoadedModels::TryChoose(const Wanted& wanted) const {
@@ -108,7 +138,9 @@ std::optional<Pin> LoadedModels::TryChoose(const Wanted& wanted) const {
 absl::Status LoadedModels::Verify(const Inventory& inventory, const Inventory::Model& model) {
   const TightHeap tight;
   ASSIGN_OR_RETURN(const Handle fresh, Read(inventory, model, nullptr));
-  return cache_.FindOrLoad(fresh->key(), [&] { return absl::StatusOr<Handle>(fresh); }).status();
+  cache_.FindOrLoad(fresh->key(), [&] { return absl::StatusOr<Handle>(fresh); }).IgnoreError();
+  ++arrivals_;
+  return absl::OkStatus();
 }
 
 LoadedModels::Usage LoadedModels::usage() const {
@@ -133,7 +165,7 @@ std::shared_ptr<const Inventory> LoadedModels::inventory() const {
 absl::Status LoadedModels::RefusalOf(const Inventory::Model& model) const {
   const std::lock_guard lock(mutex_);
   const auto found = refusals_.find(model.id);
-  return found == refusals_.end() ? absl::OkStatus() : found->second;
+  return found == refusals_.end() ? absl::OkStatus() : found->second.status;
 }
 
 std::optional<Pin> LoadedModels::Find(const Inventory& inventory, const Wanted& wanted) const {
@@ -151,32 +183,22 @@ std::optional<Pin> LoadedModels::Find(const Inventory& inventory, const Wanted& 
   return std::nullopt;
 }
 
-absl::StatusOr<Pin> LoadedModels::ChooseInInventory(const Wanted& wanted) {
-  // A model that is missing because a switch has just dropped it must not be loaded again.
-  std::shared_ptr<const Inventory> tried;
-  while (tried != inventory()) {
-    tried = inventory();
-    if (std::optional<Pin> pin = Find(*tried, wanted)) return *std::move(pin);
-  }
-  absl::StatusOr<Pin> pin = Load(*tried, wanted);
-  if (pin.ok()) NoteUse(wanted, *pin->model);
-  // A switch that is under way holds successors beside the models in use, and tidies when it ends.
-  if (const std::unique_lock idle(refreshing_, std::try_to_lock); idle) Tidy();
-  return pin;
+std::mutex& LoadedModels::TurnFor(const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  return turns_[name];
 }
 
-absl::StatusOr<Pin> LoadedModels::Load(const Inventory& inventory, const Wanted& wanted,
-                                       const LoadedModel* earlier) {
+absl::StatusOr<Pin> LoadedModels::Load(const Inventory& inventory, const Wanted& wanted) {
   ASSIGN_OR_RETURN(const auto lineage, LineageOf(inventory, wanted));
   absl::Status first_failure;
   for (const Inventory::Model& model : lineage) {
     Pin pin;
     RETURN_IF_ERROR(Describe(inventory, wanted, model, pin));
-    const absl::StatusOr<Handle> loaded =
-        cache_.FindOrLoad(LoadedModel::KeyOf(model, pin.data), [&]() -> absl::StatusOr<Handle> {
-          RETURN_IF_ERROR(RefusalOf(model));
-          return Read(inventory, model, earlier);
-        });
+    const LoadedModel::Key key = LoadedModel::KeyOf(model, pin.data);
+    const absl::StatusOr<Handle> loaded = cache_.FindOrLoad(key, [&]() -> absl::StatusOr<Handle> {
+      RETURN_IF_ERROR(RefusalOf(model));
+      return Read(inventory, model, Earlier(key).get());
+    });
     if (loaded.ok()) {
       pin.model = *loaded;
       return pin;
@@ -187,64 +209,100 @@ absl::StatusOr<Pin> LoadedModels::Load(const Inventory& inventory, const Wanted&
   return first_failure;
 }
 
+LoadedModels::Handle LoadedModels::Earlier(LoadedModel::Key key) const {
+  Handle newest;
+  for (const Handle& each : cache_.Values()) {
+    if (each->stored.id != std::get<0>(key) || each->key() >= key) continue;
+    if (!newest || each->key() > newest->key()) newest = each;
+  }
+  return newest;
+}
+
 absl::StatusOr<LoadedModels::Handle> LoadedModels::Read(const Inventory& inventory,
                                                         const Inventory::Model& model,
                                                         const LoadedModel* earlier) {
   const TightHeap tight;
   const storage::Interruption none;  // Or a client with a short deadline would never get a model.
   const Inventory::Dataset& dataset = inventory.datasets.at(model.dataset);
-  std::shared_ptr<const Registry> plugins;
-  absl::StatusOr<Handle> loaded;
-  do {  // A refusal is reviewed only when the plugins change, so it must be that of the newest.
-    plugins = plugins_.registry();
-    loaded = LoadedModel::Load(database_, *plugins, model, dataset, earlier);
-  } while (!loaded.ok() && plugins != plugins_.registry());
+  const std::shared_ptr<const Registry> plugins = plugins_.registry();
+  absl::StatusOr<Handle> loaded = LoadedModel::Load(database_, *plugins, model, dataset, earlier);
   ++(loaded.ok() ? loads_ : load_failures_);
+  if (earlier == nullptr || !earlier->updated) untrimmed_ = true;
 
-  const bool update = earlier != nullptr && earlier->stored.id == model.id;
-  if (!update) untrimmed_ = true;
-  if (loaded.ok() && !update && (*loaded)->bytes > budget_bytes_) {
-    LogWarning(absl::StrCat(model.Spelling(), " alone is larger than --model-memory"));
+  if (loaded.ok()) {
+    if (earlier == nullptr && (*loaded)->bytes > budget_bytes_) {
+      LogWarning(absl::StrCat(model.Spelling(), " alone is larger than --model-memory"));
+    }
+    const std::lock_guard lock(mutex_);
+    refusals_.erase(model.id);
+  } else if (!IsPassing(loaded.status())) {
+    if (RefusalOf(model) != loaded.status()) {
+      LogWarning(absl::StrCat("refused ", loaded.status().message()));
+    }
+    // A sound copy in memory goes on serving.
+    if (!cache_.Find(LoadedModel::KeyOf(model, dataset.newest))) {
+      Refuse(model, loaded.status(), plugins);
+    }
   }
-  const bool refused = !loaded.ok() && !IsPassing(loaded.status());
-  if (refused) LogWarning(absl::StrCat("refused ", loaded.status().message()));
-  // A sound copy in memory goes on serving.
-  const bool serving = refused && cache_.Find(LoadedModel::KeyOf(model, dataset.newest));
-  const std::lock_guard lock(mutex_);
-  if (loaded.ok()) refusals_.erase(model.id);
-  if (refused && !serving) refusals_[model.id] = loaded.status();
   return loaded;
 }
 
+void LoadedModels::Refuse(const Inventory::Model& model, const absl::Status& status,
+                          std::shared_ptr<const Registry> plugins) {
+  const std::lock_guard lock(mutex_);
+  Refusal& refusal = refusals_[model.id];
+  const absl::Duration wait = std::clamp(2 * refusal.wait, kFirstWait, kLongestWait);
+  refusal = {status, model, std::move(plugins), wait, absl::Now() + wait};
+}
+
+void LoadedModels::ReviewRefusals(const Inventory& next) {
+  const std::shared_ptr<const Registry> plugins = plugins_.registry();
+  std::vector<const Inventory::Model*> due;
+  {
+    const std::lock_guard lock(mutex_);
+    absl::erase_if(refusals_, [&](const auto& each) {
+      const Refusal& refusal = each.second;
+      const Inventory::Model* model = next.Find({refusal.model.name, refusal.model.version});
+      if (model == nullptr) return true;
+      if (model->last_promotion > refusal.model.last_promotion || plugins != refusal.plugins ||
+          absl::Now() >= refusal.next_try) {
+        due.push_back(model);
+      }
+      return false;
+    });
+  }
+  for (const Inventory::Model* model : due) Verify(next, *model).IgnoreError();
+}
+
 // The least recently used first, so that loading their successors keeps that order.
-std::vector<LoadedModels::InUse> LoadedModels::ListInUse(const Inventory& inventory) const {
-  absl::flat_hash_map<int64_t, std::vector<std::string>> names;
-  for (const auto& [spelling, lineage] : inventory.models) {
-    if (IsByNumber(spelling)) continue;
-    const auto serving =
-        std::ranges::find_if(lineage, [&](const auto& model) { return RefusalOf(model).ok(); });
-    if (serving != lineage.end()) names[serving->id].push_back(spelling);
+std::vector<LoadedModels::InUse> LoadedModels::ListInUse(const Inventory& next) const {
+  const std::shared_ptr<const Inventory> current = inventory();
+  absl::flat_hash_map<int64_t, absl::flat_hash_set<std::string>> names;
+  for (const Inventory* each : {current.get(), &next}) {
+    for (const auto& [spelling, lineage] : each->models) {
+      if (IsByNumber(spelling)) continue;
+      const auto serving =
+          std::ranges::find_if(lineage, [&](const auto& model) { return RefusalOf(model).ok(); });
+      if (serving != lineage.end()) names[serving->id].insert(spelling);
+    }
   }
   std::vector<InUse> all;
   for (const Handle& model : cache_.Values()) {
     InUse& each = all.emplace_back(InUse{model, names[model->stored.id]});
-    if (each.spellings.empty() || model->asked_by_number) {
-      each.spellings.push_back(model->stored.Spelling());
-    }
+    if (model->asked_by_number) each.spellings.insert(model->stored.Spelling());
   }
   return all;
 }
 
-absl::Status LoadedModels::Switch(Inventory next, bool retry_refused) {
-  const std::vector<InUse> in_use = ListInUse(*inventory());
-  ReviewRefusals(next, retry_refused);
+absl::Status LoadedModels::Switch(Inventory next) {
+  const std::vector<InUse> in_use = ListInUse(next);
   absl::flat_hash_set<LoadedModel::Key> needed;
   for (const auto& [model, spellings] : in_use) {
     for (const std::string& spelling : spellings) {
-      const absl::StatusOr<Pin> successor = Load(next, {model->stored.task, spelling}, model.get());
+      const absl::StatusOr<Pin> successor = Load(next, {model->stored.task, spelling});
       if (successor.ok()) {
         needed.insert(successor->model->key());
-        if (model->asked_by_number) NoteUse({.model = spelling}, *successor->model);
+        NoteUse({.model = spelling}, *successor->model);
       } else if (IsPassing(successor.status()) && !absl::IsNotFound(successor.status())) {
         return successor.status();
       }
@@ -261,28 +319,13 @@ absl::Status LoadedModels::Switch(Inventory next, bool retry_refused) {
   return absl::OkStatus();
 }
 
-// Damage lasts, and so does the lack of a plugin until the plugins change. Any other failure of a
-// model of tastes may have come from the data, and gets another try when it is next asked for.
-void LoadedModels::ReviewRefusals(const Inventory& next, bool retry) {
-  absl::flat_hash_set<int64_t> lasting;
-  for (const auto& [spelling, lineage] : next.models) {
-    if (!IsByNumber(spelling)) continue;
-    const absl::Status refusal = RefusalOf(lineage.front());
-    const bool lacks_plugin = absl::IsFailedPrecondition(refusal);
-    if (lacks_plugin && retry && IsPassing(Verify(next, lineage.front()))) continue;
-    if (lacks_plugin || absl::IsDataLoss(refusal) || lineage.front().task == v1::HOURS) {
-      lasting.insert(lineage.front().id);
-    }
-  }
-  const std::lock_guard lock(mutex_);
-  absl::erase_if(refusals_, [&](const auto& refusal) { return !lasting.contains(refusal.first); });
-}
-
 void LoadedModels::Tidy() {
   const TightHeap tight;
   evictions_ += cache_.Shrink(budget_bytes_);
-  const bool freed = cache_.Sweep();
-  if (untrimmed_.exchange(false) || freed) malloc_trim(0);  // glibc would keep the freed pages.
+  // glibc would keep the freed pages. Trimming locks each arena, so it does not follow every write.
+  const bool freed =
+      std::ranges::any_of(cache_.Sweep(), [](const Handle& model) { return !model->updated; });
+  if (untrimmed_.exchange(false) || freed) malloc_trim(0);
 }
 
 }  // namespace maitre

@@ -2,13 +2,16 @@
 
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "server/plugin_folders.h"
 #include "server/serving/load_cache.h"
 #include "server/serving/loaded_model.h"
@@ -51,6 +54,8 @@ class LoadedModels {
   // Loads the model if need be. A model, dataset or revision that is not known here is looked for
   // in the database.
   absl::StatusOr<Pin> Choose(const Wanted& wanted);
+  // The same, but it takes what is not known here not to exist.
+  absl::StatusOr<Pin> ChooseKnown(const Wanted& wanted);
   // Nothing if that would take a load or the database, or if the request is in error.
   std::optional<Pin> TryChoose(const Wanted& wanted) const;
 
@@ -65,19 +70,32 @@ class LoadedModels {
   // A loaded model, and the spellings that it answers for or was asked by.
   struct InUse;
 
+  // A version that could not be loaded. It is tried again when it is promoted, when the plugins
+  // change, and after a wait that grows.
+  struct Refusal {
+    absl::Status status;
+    storage::Inventory::Model model;
+    std::shared_ptr<const Registry> plugins;
+    absl::Duration wait;
+    absl::Time next_try;
+  };
+
   std::shared_ptr<const storage::Inventory> inventory() const;
   absl::Status RefusalOf(const storage::Inventory::Model& model) const;
   std::optional<Pin> Find(const storage::Inventory& inventory, const Wanted& wanted) const;
-  absl::StatusOr<Pin> ChooseInInventory(const Wanted& wanted);
-  absl::StatusOr<Pin> Load(const storage::Inventory& inventory, const Wanted& wanted,
-                           const LoadedModel* earlier = nullptr);
+  std::mutex& TurnFor(const std::string& name);
+  absl::StatusOr<Pin> Load(const storage::Inventory& inventory, const Wanted& wanted);
+  // The newest copy of a version in memory that is of an earlier revision, or null.
+  Handle Earlier(LoadedModel::Key key) const;
   // Reads a version, and keeps account of how that went.
   absl::StatusOr<Handle> Read(const storage::Inventory& inventory,
                               const storage::Inventory::Model& model, const LoadedModel* earlier);
+  void Refuse(const storage::Inventory::Model& model, const absl::Status& status,
+              std::shared_ptr<const Registry> plugins);
+  void ReviewRefusals(const storage::Inventory& next);
 
-  std::vector<InUse> ListInUse(const storage::Inventory& inventory) const;
-  absl::Status Switch(storage::Inventory next, bool retry_refused);
-  void ReviewRefusals(const storage::Inventory& next, bool retry);
+  std::vector<InUse> ListInUse(const storage::Inventory& next) const;
+  absl::Status Switch(storage::Inventory next);
   void Tidy();
 
   storage::Database& database_;
@@ -85,11 +103,17 @@ class LoadedModels {
   const int64_t budget_bytes_;
 
   std::mutex refreshing_;
-  std::shared_ptr<const Registry> tried_plugins_;  // Those of the last switch.
+  std::atomic<int64_t> refreshes_ = 0;  // How many have begun.
+  int64_t last_good_refresh_ = 0;
+  // The models loaded outside a switch, which may be out of date or of no use, and how many of them
+  // the last switch saw.
+  std::atomic<int64_t> arrivals_ = 0;
+  int64_t seen_arrivals_ = 0;
 
   mutable std::mutex mutex_;
   std::shared_ptr<const storage::Inventory> inventory_ = std::make_shared<storage::Inventory>();
-  absl::flat_hash_map<int64_t, absl::Status> refusals_;  // By model id.
+  absl::flat_hash_map<int64_t, Refusal> refusals_;  // By model id.
+  std::map<std::string, std::mutex> turns_;         // By name: held while a request loads a model.
 
   LoadCache<LoadedModel::Key, LoadedModel> cache_;
   std::atomic<int64_t> loads_ = 0;

@@ -25,6 +25,13 @@ absl::Span<const Inventory::Model> HistoryOf(const Inventory& inventory,
                                                              : NameOf(alias).ToString());
 }
 
+// Spares a stale call a load and any other complaint. The database checks again as the alias moves.
+absl::Status CheckFrom(const storage::Alias& alias, absl::Span<const Inventory::Model> history,
+                       int32_t from) {
+  const int32_t current = history.empty() ? 0 : history.front().version;
+  return from == 0 || from == current ? absl::OkStatus() : alias.Overtaken(current);
+}
+
 absl::StatusOr<v1::AliasMove::Comparison> CompareStored(
     storage::Database& database, const Inventory::Model& challenger, const Inventory::Model& holder,
     const v1::PromoteModelRequest::Condition& condition) {
@@ -64,11 +71,12 @@ absl::StatusOr<v1::AliasMove> PromoteModel(storage::Database& database, LoadedMo
   const Inventory::Model* model = inventory.Find(name);
   if (model == nullptr) return name.NotFound();
 
+  const absl::Span<const Inventory::Model> history = HistoryOf(inventory, alias);
+  RETURN_IF_ERROR(CheckFrom(alias, history, request.from_version()));
   std::optional<int32_t> from;
   if (request.from_version() != 0) from = request.from_version();
   std::optional<v1::AliasMove::Comparison> comparison;
   if (request.has_if_better()) {
-    const absl::Span<const Inventory::Model> history = HistoryOf(inventory, alias);
     const bool in_place = !history.empty() && history.front().id == model->id;
     if (history.empty() || (in_place && inventory.Find(NameOf(alias)) == nullptr)) {
       return absl::FailedPreconditionError(absl::Substitute(
@@ -76,11 +84,10 @@ absl::StatusOr<v1::AliasMove> PromoteModel(storage::Database& database, LoadedMo
           "compare with",
           alias.model, alias.name));
     }
-    const Inventory::Model* holder = from ? inventory.Find({name.name, from}) : &history.front();
-    if (holder == nullptr) return ModelName{name.name, from}.NotFound();
-    from = holder->version;
-    if (holder->id != model->id) {
-      ASSIGN_OR_RETURN(comparison, CompareStored(database, *model, *holder, request.if_better()));
+    from = history.front().version;
+    if (!in_place) {
+      ASSIGN_OR_RETURN(comparison,
+                       CompareStored(database, *model, history.front(), request.if_better()));
     }
   }
   RETURN_IF_ERROR(At("nothing was promoted", models.Verify(inventory, *model)));
@@ -101,15 +108,15 @@ absl::StatusOr<v1::AliasMove> RollBackModel(storage::Database& database, LoadedM
   ASSIGN_OR_RETURN(const Inventory inventory, Inventory::Read(database));
   const absl::Span<const Inventory::Model> history = HistoryOf(inventory, alias);
   if (history.empty()) return name.NotFound();
+  RETURN_IF_ERROR(CheckFrom(alias, history, request.from_version()));
   if (history.size() == 1) {
     return absl::FailedPreconditionError(
         absl::StrCat(name.ToString(), " is at version ", history[0].version,
                      ", and no version before that is left in its history; promote one instead"));
   }
   RETURN_IF_ERROR(At("nothing was rolled back", models.Verify(inventory, history[1])));
-  const int32_t from = request.from_version() != 0 ? request.from_version() : history[0].version;
   ASSIGN_OR_RETURN(v1::AliasMove move,
-                   storage::RollBack(database, alias, from, history[1].version));
+                   storage::RollBack(database, alias, history[0].version, history[1].version));
   models.CatchUp();
   return move;
 }

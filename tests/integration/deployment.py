@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ class Deployment(contextlib.ExitStack):
     def __init__(self, folder: Path, *flags: object):
         super().__init__()
         self.sample = folder / "sample"
-        self._url = f"host={folder}/data/postgres user=maitre dbname=postgres"
+        self.url = f"host={folder}/data/postgres user=maitre dbname=postgres"
         self.server = self.enter_context(Server("--data-dir", folder / "data", *flags))
         self.client = self.enter_context(maitre.connect(self.server.address, retries=False))
         for seed, (name, files) in enumerate((("d", self.sample), ("d2", folder / "other"))):
@@ -32,7 +33,7 @@ class Deployment(contextlib.ExitStack):
 
     def another_server(self, *flags: object) -> Server:
         """One that only serves, from the same database."""
-        return Server("--database", self._url, "--workers", 0, *flags)
+        return Server("--database", self.url, "--workers", 0, *flags)
 
     def records(self, kind: str) -> list[Json]:
         return [
@@ -55,7 +56,7 @@ class Deployment(contextlib.ExitStack):
         return int(self.ask(task, model, client).provenance.model_version)
 
     def sql(self, statement: str) -> str:
-        result = run("psql", self._url, "-qAt", "-c", f"SET search_path = maitre; {statement}")
+        result = run("psql", self.url, "-qAt", "-c", f"SET search_path = maitre; {statement}")
         assert result.returncode == 0, result.stderr
         return result.stdout.strip()
 
@@ -65,6 +66,22 @@ class Deployment(contextlib.ExitStack):
             "UPDATE model_chunks SET bytes = set_bit(bytes, 8000, 1 - get_bit(bytes, 8000)) "
             f"FROM models WHERE id = model_id AND (name, version) = ('{name}', {version})"
         )
+
+    def promote_unannounced(self, name: str, version: int) -> None:
+        """Moves "live", which must exist, where no server checks it or hears of it."""
+        self.sql(
+            "INSERT INTO promotions (alias, model_id) "
+            f"SELECT 'live', id FROM models WHERE (name, version) = ('{name}', {version})"
+        )
+
+    @contextlib.contextmanager
+    def without_table(self, table: str) -> Iterator[None]:
+        """Makes each statement that reads a table fail."""
+        self.sql(f"ALTER TABLE {table} RENAME TO hidden")
+        try:
+            yield
+        finally:
+            self.sql(f"ALTER TABLE hidden RENAME TO {table}")
 
     def write_unannounced(self, dataset: str) -> int:
         """Adds an empty revision as behind a pooler, where no server hears of it."""

@@ -1,5 +1,6 @@
 """A PostgreSQL as a team would have one: on TCP, with a password, and with no superuser for us."""
 
+import contextlib
 import itertools
 import os
 import shutil
@@ -7,12 +8,24 @@ import signal
 import socket
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from harness import PATIENCE_SECONDS, run, wait_for
 
 PASSWORD = "sesame-4c1e"
+
+
+@contextlib.contextmanager
+def locked(database: str, table: str) -> Iterator[None]:
+    """Makes each statement that reads a table wait."""
+    pipe = subprocess.PIPE
+    with subprocess.Popen(["psql", "-XqAt", database], stdin=pipe, stdout=pipe, text=True) as psql:
+        assert psql.stdout
+        print(f"BEGIN; LOCK maitre.{table}; SELECT 1;", file=psql.stdin, flush=True)
+        assert psql.stdout.readline() == "1\n"
+        yield
 
 
 def free_port() -> int:

@@ -3,26 +3,17 @@
 import contextlib
 import os
 import signal
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import Server, first_review, run, wait_for
 from maitre import v1
+from postgres import locked
 from wire import HEALTH, PING, Wire, code_of
 
 LIST = "/maitre.v1.ResultService/ListEvaluations"
 HOURS = "/maitre.v1.PredictionService/PredictHours"
 PREDICTION_THREADS = max(8, os.cpu_count())
-
-
-@contextlib.contextmanager
-def locked(database, table):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(["psql", "-XqAt", database], **pipes) as psql:
-        print(f"BEGIN; LOCK maitre.{table}; SELECT 1;", file=psql.stdin, flush=True)
-        assert psql.stdout.readline() == "1\n"
-        yield
 
 
 def await_statements(database, count):

@@ -9,7 +9,9 @@ import grpc
 import maitre
 import pytest
 from deployment import TASKS, WEAK, Deployment
-from harness import BUILD, ROOT, wait_for
+from harness import BUILD, ROOT, children, has_ended, wait_for
+from postgres import locked
+from wire import Wire
 
 sys.path.append(str(ROOT / "bench"))
 from swaps import resident_bytes, swap_under_load  # noqa: E402
@@ -72,10 +74,7 @@ def test_a_damaged_version_is_refused_and_the_one_before_serves(site, task):
     assert site.ask(task, name) == before
 
     # The damage reaches a running server by a move that no server checked, and then a new one.
-    site.sql(
-        "INSERT INTO promotions (alias, model_id) "
-        f"SELECT 'live', id FROM models WHERE name = '{name}' AND version = 3"
-    )
+    site.promote_unannounced(name, 3)
     site.server.json("update", "d2", site.other_business, "--closed")
     assert site.server.json("models", "show", name)[0]["version"] == 3
     assert site.ask(task, name) == before
@@ -85,11 +84,21 @@ def test_a_damaged_version_is_refused_and_the_one_before_serves(site, task):
             assert "damaged" in str(failure(site.ask, task, f"{name}@3", client))
             revision = site.write_unannounced("d2")
             assert failure(site.ask, task, name, client, min_revision=revision + 1)
-        assert fresh.log().count("is damaged") == 1
+        assert fresh.log().count(f"refused {name}@3") == 1
 
-    site.damage(name, 3)
-    site.server.json("models", "promote", f"{name}@3")
-    assert site.serving(task, name) == 3
+        # A promotion has every server read the repaired artifact, however long it meant to wait.
+        site.damage(name, 3)
+        site.server.json("models", "promote", f"{name}@3")
+        assert site.serving(task, name) == 3
+        failure(site.ask, task, "absent", client)  # Sends it to the database now.
+        assert site.serving(task, name, client) == 3
+
+
+def test_a_version_that_a_fault_of_the_database_kept_out_is_tried_again(site):
+    site.train("hours", "unlucky")
+    with site.without_table("model_chunks"):
+        assert "model_chunks" in str(failure(site.ask, "hours", "unlucky"))
+    wait_for(lambda: site.server.run("hours", "--model", "unlucky", site.business).returncode == 0)
 
 
 def test_with_no_alias_a_damaged_newest_version_gives_way_and_is_all_that_is_lost(site):
@@ -124,8 +133,73 @@ def test_the_least_recently_used_model_is_evicted(site):
         assert failure(ask, "second").code == grpc.StatusCode.DATA_LOSS
 
 
+def test_a_version_that_was_tried_and_not_promoted_leaves_memory(site):
+    for _ in range(2):
+        site.train("hours", "tried", WEAK["hours"])
+    site.sql("ALTER TABLE promotions ADD CONSTRAINT frozen CHECK (alias <> 'frozen')")
+    with site.another_server() as server, maitre.connect(server.address) as client:
+        assert site.serving("hours", "tried", client) == 2
+        failure(client.promote_model, name="tried@1", alias="frozen")
+        assert Wire(server).metric("maitre_model_loads_total") == 2
+        wait_for(lambda: Wire(server).metric("maitre_models_loaded") == 1)
+        assert site.serving("hours", "tried", client) == 2
+        assert Wire(server).metric("maitre_model_loads_total") == 2
+
+
+def test_first_requests_share_one_load_while_the_dataset_changes(site):
+    site.server.json("import", "busy", site.sample)
+    site.train("taste", "busy", WEAK["taste"], dataset="busy")
+    waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted"
+    with (
+        site.another_server() as server,
+        maitre.connect(server.address) as client,
+        ThreadPoolExecutor() as pool,
+    ):
+        answers = []
+        with locked(site.url, "model_chunks"):
+            for closed in ("--closed", "--reopened", "--closed"):
+                site.server.json("update", "busy", site.business, closed)
+                failure(site.ask, "taste", "absent", client)  # Sends it to the database now.
+                answers.append(pool.submit(site.ask, "taste", "busy", client))
+                wait_for(lambda: site.sql(waiting) != "0")
+            assert site.sql(waiting) == "1"
+        assert [answer.result().provenance.revision for answer in answers][::2] == [2, 4]
+        wait_for(lambda: Wire(server).metric("maitre_models_loaded") == 1)
+
+
+def test_to_have_no_model_of_hours_sends_no_request_to_the_database(site):
+    site.train("taste", "alone", WEAK["taste"])
+    noon = {"open_at_local_time": {"day": "FRIDAY", "clock": "12:00"}}
+    answer = site.ask("taste", "alone", filter=noon)
+    with site.without_table("models"):
+        assert site.ask("taste", "alone", filter=noon) == answer
+
+
 def refusals(client):
     return {each.file.rpartition("/")[2]: each.reason for each in client.list_plugins().refusals}
+
+
+def test_a_plugin_that_hangs_holds_up_neither_a_promotion_nor_a_stop(site, tmp_path):
+    for _ in range(2):
+        site.train("hours", "unhindered", WEAK["hours"])
+    with (
+        site.another_server("--plugins", tmp_path) as other,
+        maitre.connect(other.address) as client,
+    ):
+        assert site.serving("hours", "unhindered", client) == 2
+        shutil.copy(ARRIVALS / "hanging.so", tmp_path)
+        [trial] = wait_for(lambda: children(other.process.pid, "exe"))
+        site.server.json("models", "promote", "unhindered@1")
+        wait_for(lambda: site.serving("hours", "unhindered", client) == 1)
+        assert not has_ended(trial)
+        assert refusals(client) == {"hanging.so": "it hangs while it is loaded"}
+        assert has_ended(trial)
+
+        shutil.copy(ARRIVALS / "hanging.so", tmp_path / "second.so")
+        [trial] = wait_for(lambda: children(other.process.pid, "exe"))
+        assert other.stop() == 0
+        assert "stopped during its trial" in other.log()
+        assert has_ended(trial)
 
 
 def test_plugins_arrive_in_a_running_server(site, folder, tmp_path):

@@ -1,5 +1,6 @@
 """Aliases: promotion and its conditions, rollback, pruning, and reads of a given revision."""
 
+import itertools
 import json
 import random
 from concurrent.futures import ThreadPoolExecutor
@@ -53,6 +54,9 @@ def test_an_alias_holds_back_new_versions_and_rolls_back_step_by_step(site):
         server.json("models", "rollback", "a")
         assert site.serving("hours", "a") == version
     assert "no version before" in refusal(site, "models", "rollback", "a")
+    # A call that is sent again learns that the alias has moved, before anything else.
+    for again in (("rollback", "a"), ("promote", "a@3", "--if-better")):
+        assert "points at version 1" in refusal(site, "models", *again, "--from", 2, exit_code=1)
 
     server.json("models", "unalias", "a@live")
     assert site.serving("hours", "a") == 3
@@ -204,18 +208,48 @@ def test_of_racing_promotions_from_one_version_exactly_one_wins(site):
     for _ in range(4):
         site.train("hours", "e", WEAK["hours"])
 
-    def promote(version):
+    def promote(client, version):
         try:
-            return site.client.promote_model(name=f"e@{version}", from_version=1).version
+            return client.promote_model(name=f"e@{version}", from_version=1).version
         except maitre.Error as error:
             assert error.code == grpc.StatusCode.ABORTED
             return None
 
-    for _ in range(10):
-        site.client.promote_model(name="e@1")
-        with ThreadPoolExecutor() as pool:
-            [winner] = filter(None, pool.map(promote, (2, 3, 4)))
-        assert site.serving("hours", "e") == winner
+    with site.another_server() as other, maitre.connect(other.address, retries=False) as second:
+        clients = (site.client, second, site.client)
+        for _ in range(10):
+            site.client.promote_model(name="e@1")
+            with ThreadPoolExecutor() as pool:
+                [winner] = filter(None, pool.map(promote, clients, (2, 3, 4)))
+            for client in clients:
+                wait_for(lambda: site.serving("hours", "e", client) == winner)  # noqa: B023
+
+
+def test_a_server_follows_an_alias_with_no_notification_or_no_listener(site):
+    for _ in range(3):
+        site.train("hours", "unheard", WEAK["hours"])
+    site.client.promote_model(name="unheard@1")
+    site.promote_unannounced("unheard", 2)
+    wait_for(lambda: site.serving("hours", "unheard") == 2)
+    cut = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE query LIKE 'LISTEN%'"
+    assert site.sql(cut) == "t"
+    site.promote_unannounced("unheard", 3)
+    wait_for(lambda: site.serving("hours", "unheard") == 3)
+
+
+def test_no_older_version_brings_back_an_erased_user(site):
+    site.server.json("import", "forgetful", site.sample)
+    for _ in range(3):
+        site.train("taste", "g", WEAK["taste"], dataset="forgetful")
+    with site.another_server() as other, maitre.connect(other.address) as second:
+        for client in (site.client, second):
+            assert all(site.ask("taste", name, client).rating_count for name in ("g", "g@1"))
+        revision = site.client.erase_user(dataset="forgetful", user_id=site.user).revision
+        for version in (2, 1):
+            assert site.client.roll_back_model(name="g").version == version
+            for client, name in itertools.product((site.client, second), ("g", "g@1", "g@3")):
+                answer = site.ask("taste", name, client, min_revision=revision)
+                assert (answer.rating_count, answer.basis) == (0, answer.POPULARITY)
 
 
 def test_another_server_follows_an_alias_and_a_minimum_revision(site):

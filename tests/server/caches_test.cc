@@ -44,10 +44,10 @@ TEST(LoadCacheTest, ForgetsAFailureAndFreesAValueOnlyWhenNobodyHoldsIt) {
   const std::weak_ptr<const Sized> watch = handle;
   cache.Drop('a');
   EXPECT_EQ(cache.Find('a'), nullptr);
-  EXPECT_FALSE(cache.Sweep());
+  EXPECT_EQ(cache.Sweep().size(), 0U);
   handle.reset();
   EXPECT_FALSE(watch.expired());
-  EXPECT_TRUE(cache.Sweep());
+  EXPECT_EQ(cache.Sweep().size(), 1U);
   EXPECT_TRUE(watch.expired());
 }
 
