@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <condition_variable>
 #include <mutex>
 #include <utility>
 
@@ -22,56 +21,41 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::chrono::milliseconds kReadPeriod(400);
 constexpr absl::string_view kScheme = "Bearer ";
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Keyring>> Keyring::Open(const std::optional<fs::path>& file) {
   auto keyring = absl::WrapUnique(new Keyring);
+  keyring->requires_tokens_ = file.has_value();
   if (!file) return keyring;
-  ASSIGN_OR_RETURN(const std::string text, ReadSecretFile(*file));
-  keyring->tokens_ = TokenList(text);
+  const Secrets first = ReadSecretFiles({*file});
+  RETURN_IF_ERROR(first.status());
+  keyring->tokens_ = TokenList(first->front());
   if (!keyring->tokens_.fault().ok()) return At(file->string(), keyring->tokens_.fault());
   if (keyring->tokens_.size() == 0) {
     return absl::InvalidArgumentError(
         absl::StrCat(file->string(), " holds no token; add one with --add-token NAME ROLE"));
   }
-  keyring->follower_ =
-      std::jthread([self = keyring.get(), path = *file, text](const std::stop_token& stop) {
-        if (std::error_code ignored; fs::is_regular_file(path, ignored))
-          self->Follow(path, text, stop);
-      });
+  keyring
+      ->follower_ = FollowSecretFiles({*file}, first, [self = keyring.get()](const Secrets& now) {
+    if (now.ok()) return self->Replace(TokenList(now->front()));
+    LogWarning("keeping the tokens read before", {{"error", std::string(now.status().message())}});
+  });
   return keyring;
 }
 
-void Keyring::Follow(const fs::path& file, std::string applied, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any never;
-  absl::StatusOr<std::string> settled = std::move(applied);
-  absl::StatusOr<std::string> last = settled;
-  while (!never.wait_for(lock, stop, kReadPeriod, [&] { return stop.stop_requested(); })) {
-    // What is seen only once may be a file half written.
-    const absl::StatusOr<std::string> text = ReadSecretFile(file);
-    if (std::exchange(last, text) != text || std::exchange(settled, text) == text) continue;
-    if (!text.ok()) {
-      LogWarning("keeping the tokens read before",
-                 {{"error", std::string(text.status().message())}});
-      continue;
-    }
-    // A bad line must not keep a revoked token alive, so the others count.
-    const TokenList tokens(*text);
-    {
-      const std::lock_guard writing(mutex_);
-      tokens_ = tokens;
-    }
-    if (!tokens.fault().ok()) {
-      LogWarning("passing over part of the token file",
-                 {{"error", std::string(tokens.fault().message())}});
-    }
-    LogInfo("read the token file again", {{"tokens", absl::StrCat(tokens.size())}});
+// A bad line must not keep a revoked token alive, so the others count.
+void Keyring::Replace(const TokenList& tokens) {
+  {
+    const std::lock_guard writing(mutex_);
+    tokens_.Replace(tokens);
   }
+  if (!tokens.fault().ok()) {
+    LogWarning("passing over part of the token file",
+               {{"error", std::string(tokens.fault().message())}});
+  }
+  LogInfo("read the token file again", {{"tokens", absl::StrCat(tokens.size())}});
 }
 
 Keyring::Verdict Keyring::Admit(absl::string_view authorization, Role needed) const {
@@ -89,7 +73,7 @@ Keyring::Verdict Keyring::Admit(absl::string_view authorization, Role needed) co
         absl::PermissionDeniedError("this call needs an admin token; this one may only predict"),
         entry->name};
   }
-  return {absl::OkStatus(), entry->name};
+  return {absl::OkStatus(), entry->name, entry->revocation.get_token()};
 }
 
 absl::StatusOr<std::string> AddToken(const fs::path& file, absl::string_view name,

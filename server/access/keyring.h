@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <shared_mutex>
+#include <stop_token>
 #include <string>
 #include <thread>
 
@@ -20,14 +21,15 @@ class Keyring {
  public:
   struct Verdict {
     absl::Status status;
-    std::string caller;  // The token's name, if it is known.
+    std::string caller;       // The token's name, if it is known.
+    std::stop_token revoked;  // Stops when the token is removed, or given a lower role.
   };
 
   // Without a file, everybody is admitted to everything.
   static absl::StatusOr<std::unique_ptr<Keyring>> Open(
       const std::optional<std::filesystem::path>& file);
 
-  bool requires_tokens() const { return follower_.joinable(); }
+  bool requires_tokens() const { return requires_tokens_; }
 
   // `authorization` is the value of that header, or "".
   Verdict Admit(absl::string_view authorization, Role needed) const;
@@ -35,8 +37,9 @@ class Keyring {
  private:
   Keyring() = default;
 
-  void Follow(const std::filesystem::path& file, std::string applied, const std::stop_token& stop);
+  void Replace(const TokenList& tokens);
 
+  bool requires_tokens_ = true;
   mutable std::shared_mutex mutex_;
   TokenList tokens_{""};
   std::jthread follower_;

@@ -1,9 +1,15 @@
 #include "server/access/secret_file.h"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <condition_variable>
 #include <cstdio>
 #include <memory>
+#include <mutex>
+#include <utility>
+
+#include "engine/records/status.h"
 
 namespace maitre {
 
@@ -19,6 +25,36 @@ absl::StatusOr<std::string> ReadSecretFile(const std::filesystem::path& file) {
   if (in && !std::ferror(in.get())) return text;
   const int error = errno;
   return absl::ErrnoToStatus(error, "cannot read " + file.string());
+}
+
+Secrets ReadSecretFiles(const std::vector<std::filesystem::path>& files) {
+  std::vector<std::string> texts;
+  for (const std::filesystem::path& file : files) {
+    ASSIGN_OR_RETURN(texts.emplace_back(), ReadSecretFile(file));
+  }
+  return texts;
+}
+
+std::jthread FollowSecretFiles(std::vector<std::filesystem::path> files, Secrets known,
+                               std::function<void(const Secrets&)> changed) {
+  static constexpr std::chrono::milliseconds kPeriod(400);
+  const auto is_pipe = [](const std::filesystem::path& file) {
+    std::error_code ignored;
+    return std::filesystem::is_other(file, ignored);
+  };
+  if (std::ranges::any_of(files, is_pipe)) return {};
+  return std::jthread([files = std::move(files), known = std::move(known),
+                       changed = std::move(changed)](const std::stop_token& stop) mutable {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any pause;
+    Secrets last = known;
+    while (!pause.wait_for(lock, stop, kPeriod, [&] { return stop.stop_requested(); })) {
+      // What is seen only once may be a file half written.
+      const Secrets now = ReadSecretFiles(files);
+      if (std::exchange(last, now) == now && std::exchange(known, now) != now) changed(now);
+    }
+  });
 }
 
 }  // namespace maitre

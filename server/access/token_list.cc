@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
@@ -120,6 +121,18 @@ const TokenList::Entry* TokenList::Find(absl::string_view token) const {
     if (CRYPTO_memcmp(entry.digest.data(), digest.data(), digest.size()) == 0) found = &entry;
   }
   return found;
+}
+
+void TokenList::Replace(TokenList next) {
+  for (Entry& entry : entries_) {
+    const auto kept = std::ranges::find(next.entries_, entry.digest, &Entry::digest);
+    if (kept != next.entries_.end() && kept->role >= entry.role) {
+      kept->revocation = entry.revocation;
+    } else {
+      entry.revocation.request_stop();
+    }
+  }
+  *this = std::move(next);
 }
 
 }  // namespace maitre

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ class TokenList {
     std::string name;
     Role role = Role::kPredict;
     std::array<uint8_t, 32> digest{};
+    std::stop_source revocation;
   };
 
   struct Minted {
@@ -33,6 +35,9 @@ class TokenList {
 
   // The entry of a token, or null. The time taken says nothing of any token in the file.
   const Entry* Find(absl::string_view token) const;
+
+  // Takes the tokens of another list, and revokes those that it lacks or gives a lower role.
+  void Replace(TokenList next);
 
   size_t size() const { return entries_.size(); }
   // What is wrong with the first line that is not sound.

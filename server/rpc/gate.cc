@@ -10,6 +10,7 @@
 #include <grpcpp/support/method_handler.h>
 #include <grpcpp/support/server_interceptor.h>
 
+#include <stop_token>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
@@ -102,6 +103,9 @@ class Gate::Handler final : public MethodHandler {
     if (++gate_.blocking_ > gate_.most_blocking_) return Refuse(raw, call, Busy());
     const Watchdog::Watch watch(gate_.watchdog_, context, absl::ZeroDuration(),
                                 unary() ? Watchdog::kLongestUnaryCall : absl::InfiniteDuration());
+    // Or the holder of a revoked token could keep a stream open, and use it for ever.
+    const std::stop_callback revocation(unary() ? std::stop_token() : verdict.revoked,
+                                        [&context] { context.TryCancel(); });
     Run(raw, call);
   }
 
