@@ -35,11 +35,14 @@ constexpr int kPingPeriodMs = 60'000;
 // Time for the last answers to leave.
 constexpr std::chrono::milliseconds kLinger(200);
 
-std::shared_ptr<grpc::ServerCredentials> ForGrpc(const std::optional<Certificate>& certificate) {
+std::shared_ptr<grpc::ServerCredentials> ForGrpc(const Certificate* certificate) {
   if (!certificate) return grpc::InsecureServerCredentials();
-  grpc::SslServerCredentialsOptions tls;
-  tls.pem_key_cert_pairs = {{certificate->key_pem, certificate->chain_pem}};
-  return grpc::SslServerCredentials(tls);
+  const std::string file = certificate->checked_file();
+  grpc::experimental::TlsServerCredentialsOptions tls(
+      std::make_shared<grpc::experimental::FileWatcherCertificateProvider>(
+          file, file, /*refresh_interval_sec=*/1));
+  tls.watch_identity_key_cert_pairs();
+  return grpc::experimental::TlsServerCredentials(tls);
 }
 
 }  // namespace
@@ -49,7 +52,7 @@ absl::StatusOr<Credentials> Credentials::Load(const Options& options) {
   ASSIGN_OR_RETURN(credentials.keyring, Keyring::Open(options.token_file));
   if (!options.tls_certificate.empty()) {
     ASSIGN_OR_RETURN(credentials.certificate,
-                     Certificate::Load(options.tls_certificate, options.tls_key));
+                     Certificate::Open(options.tls_certificate, options.tls_key));
   }
   return credentials;
 }
@@ -87,9 +90,9 @@ Endpoint::Endpoint(const Options& options, const Credentials& credentials,
                     [this] { return deferred_.waiting(); });
   metrics_.AddGauge("maitre_predictions_running", "Predictions that have left that queue.",
                     [this] { return deferred_.running(); });
-  if (const std::optional<Certificate>& certificate = credentials.certificate) {
+  if (const Certificate* certificate = credentials.certificate.get()) {
     metrics_.AddGauge("maitre_tls_expiry_time_seconds", "When the certificate ends, in Unix time.",
-                      [&] { return absl::ToUnixSeconds(certificate->expiry); });
+                      [certificate] { return absl::ToUnixSeconds(certificate->expiry()); });
   }
 }
 
@@ -103,7 +106,7 @@ absl::Status Endpoint::ListenForGrpc() {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::ServerBuilder builder;
   Address bound = *options_.grpc;
-  builder.AddListeningPort(bound.ToString(), ForGrpc(credentials_.certificate), &bound.port);
+  builder.AddListeningPort(bound.ToString(), ForGrpc(credentials_.certificate.get()), &bound.port);
   // Otherwise a second server on the same port would start, and take half the calls.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
@@ -129,10 +132,10 @@ absl::Status Endpoint::ListenForHttp() {
   site_ = std::make_unique<http::Site>(
       server_ ? server_->InProcessChannel(arguments) : nullptr,
       http::Site::Parts{*credentials_.keyring, call_log_, metrics_, health_, options_.http_names});
-  const std::optional<Certificate>& certificate = credentials_.certificate;
-  ASSIGN_OR_RETURN(
-      listener_, http::Listener::Open(*options_.http, certificate ? certificate->context : nullptr,
-                                      std::bind_front(&http::Site::Answer, site_.get())));
+  const Certificate* certificate = credentials_.certificate.get();
+  ASSIGN_OR_RETURN(listener_, http::Listener::Open(
+                                  *options_.http, certificate ? certificate->context() : nullptr,
+                                  std::bind_front(&http::Site::Answer, site_.get())));
   absl::StrAppend(&announcement_, server_ ? "dashboard at " : "health at ",
                   certificate ? "https://" : "http://", options_.http->host, ":", listener_->port(),
                   "/\n");
@@ -165,7 +168,8 @@ void Endpoint::Drain() {
 void Endpoint::Close(absl::Time deadline) {
   stopping_.request_stop();
   watchdog_.EndAllAt(deadline);
-  // HTTP goes first, as gRPC drops calls from its own process when it begins to shut down.
+  // HTTP goes first, as gRPC drops calls from its own process when it begins to shut down. Until
+  // then gRPC serves on: a client that it refused would retry on the same connection.
   if (listener_) listener_->Close(deadline);
   heartbeat_ = {};
   deadline = std::max(deadline, absl::Now() + absl::FromChrono(kLinger));

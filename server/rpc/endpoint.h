@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <stop_token>
 #include <string>
 #include <thread>
@@ -31,7 +30,7 @@ struct Credentials {
   static absl::StatusOr<Credentials> Load(const Options& options);
 
   std::unique_ptr<Keyring> keyring;
-  std::optional<Certificate> certificate;
+  std::unique_ptr<Certificate> certificate;  // Null without TLS.
 };
 
 // The server's two ports: gRPC, and HTTP in front of it. Safe to call from many threads.

@@ -2,13 +2,15 @@
 
 import hashlib
 import os
+import queue
 import secrets
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from harness import BIN, Server, run, wait_for
-from wire import HEALTH, PING, REFLECTION, Wire, log_lines
+from harness import BIN, PATIENCE_SECONDS, Server, run, wait_for
+from wire import HEALTH, PING, REFLECTION, Wire, code_of, log_lines
 
 MAY_PREDICT = {
     "Recommend",
@@ -30,11 +32,11 @@ def add_token(file, name, role):
     return result.stdout.strip()
 
 
-def make_certificate(folder):
+def make_certificate(folder, days=30):
     cert, key = folder / "cert.pem", folder / "key.pem"
     command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
     names = "subjectAltName=IP:127.0.0.1"
-    made = run(*command.split(), "-addext", names, "-out", cert, "-keyout", key)
+    made = run(*command.split(), "-addext", names, "-days", days, "-out", cert, "-keyout", key)
     assert made.returncode == 0, made.stderr
     return cert, key
 
@@ -187,6 +189,60 @@ def test_the_token_file_is_followed(stocked, tmp_path):
         wait_for(lambda: code(second) == "UNAUTHENTICATED")
         assert code("") == "UNAUTHENTICATED"
         assert first not in server.log()
+
+
+def test_a_stream_ends_when_its_token_is_removed_or_demoted(stocked, tmp_path):
+    file = tmp_path / "tokens"
+    tokens = kept, _, demoted = [secrets.token_hex(16) for _ in range(3)]
+    file.write_text("".join(f"app admin {token}\n" for token in tokens))
+    with Server("--database", stocked, "--tokens", file, "--workers", 0) as server:
+        wire, questions = Wire(server), [queue.Queue() for _ in tokens]
+        start = wire.channel.stream_stream(REFLECTION)
+        streams = [
+            start(iter(asked.get, None), PATIENCE_SECONDS, [("authorization", f"Bearer {token}")])
+            for token, asked in zip(tokens, questions, strict=True)
+        ]
+        try:
+            wait_for(lambda: Wire(server, token=kept).metric("maitre_calls_running") == 3)
+            file.write_text(f"renamed admin {kept}\napp predict {demoted}\n")
+            assert [code_of(stream) for stream in streams[1:]] == ["CANCELLED"] * 2
+            questions[0].put(b"")
+            assert next(streams[0])
+            file.write_text("")
+            assert code_of(streams[0]) == "CANCELLED"
+        finally:
+            for asked in questions:
+                asked.put(None)
+
+
+def test_a_renewed_certificate_is_taken_once_it_is_whole(stocked, tmp_path_factory):
+    cert, key = make_certificate(tmp_path_factory.mktemp("served"))
+    old_cert = Path(shutil.copy(cert, cert.with_name("old.pem")))
+    new_cert, new_key = make_certificate(tmp_path_factory.mktemp("new"), days=90)
+    flags = ("--tls-cert", cert, "--tls-key", key, "--workers", 0)
+    with Server("--database", stocked, *flags) as server:
+        connected = Wire(server, old_cert)
+        assert connected.code(PING) == "OK"
+        old_expiry = connected.metric("maitre_tls_expiry_time_seconds")
+
+        shutil.copy(new_cert, cert)
+        wait_for(lambda: "keeping the certificate" in server.log())
+        assert (Wire(server, old_cert).code(PING), connected.post(PING).status) == ("OK", 200)
+
+        new_key.replace(key)
+        wait_for(lambda: Wire(server, new_cert).code(PING) == "OK")
+        assert Wire(server, new_cert).metric("maitre_tls_expiry_time_seconds") > old_expiry
+        assert (connected.code(PING), Wire(server, old_cert).code(PING)) == ("OK", "UNAVAILABLE")
+
+
+def test_an_expired_certificate_is_named_in_the_log(stocked, tmp_path):
+    cert, key = make_certificate(tmp_path)
+    expired = run("openssl", "x509", "-in", cert, "-key", key, "-days", -1).stdout
+    both = tmp_path / "both.pem"
+    both.write_text(expired + key.read_text())
+    flags = ("--tls-cert", both, "--tls-key", both, "--workers", 0)
+    with Server("--database", stocked, *flags) as server:
+        assert "the certificate has expired" in server.log()
 
 
 @pytest.mark.parametrize(
