@@ -4,6 +4,7 @@ import contextlib
 import gzip
 import json
 import random
+from http.client import HTTPException
 
 import pytest
 from harness import BIN, Server, first_review, run
@@ -98,6 +99,16 @@ def test_only_the_servers_own_pages_may_call(wire, headers, status):
     assert wire.post(PING, **headers).status == status
     assert wire.http("GET", "/metrics", **headers).status == status
     assert wire.http("GET", "/readyz", **headers).status == 200
+
+
+def test_the_grpc_port_takes_no_request_that_a_browser_can_send(site, wire):
+    before = wire.metric("maitre_calls_total", method="Ping")
+    misled = Wire(site)
+    misled.http_port = int(site.address.rpartition(":")[2])
+    for kind in ("text/plain", "application/grpc"):
+        with pytest.raises((ConnectionError, HTTPException)):
+            misled.post(PING, bytes(5), Content_Type=kind, TE="trailers")
+    assert wire.metric("maitre_calls_total", method="Ping") == before
 
 
 def test_no_response_opens_the_server_to_other_pages(wire):

@@ -16,9 +16,9 @@ HOURS = "/maitre.v1.PredictionService/PredictHours"
 PREDICTION_THREADS = max(8, os.cpu_count())
 
 
-def await_statements(database, count):
-    """Waits until so many of them wait for the lock on evaluations."""
-    query = "SELECT count(*) FROM pg_locks WHERE relation = 'maitre.evaluations'::regclass"
+def await_statements(database, count, table="evaluations"):
+    """Waits until so many of them wait for the lock on a table."""
+    query = f"SELECT count(*) FROM pg_locks WHERE relation = 'maitre.{table}'::regclass"
     wait_for(
         lambda: int(run("psql", "-XAtc", query + " AND NOT granted", database).stdout) == count
     )
@@ -30,6 +30,17 @@ def wire(stocked):
         "--database", stocked, "--workers", 0, "--max-calls", 2, "--max-queue", 2
     ) as server:
         yield Wire(server)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def stuck(postgres):
+    """A server told to stop while its database hangs. Its half minute passes during other tests."""
+    database = postgres.new_database()
+    flags = ("--workers", 0, "--drain-timeout", "0s")
+    with Server("--database", database, *flags) as server, locked(database, "models"):
+        await_statements(database, 1, "models")
+        server.process.send_signal(signal.SIGTERM)
+        yield server
 
 
 def test_sql_stops_when_nobody_waits_for_it(wire, stocked):
@@ -117,6 +128,8 @@ def test_a_drain_lets_calls_finish(stocked, port):
             wait_for(lambda: not accepts(wire))
             if port == "grpc":
                 wait_for(lambda: Wire(server).code(PING) == "UNAVAILABLE")
+            else:
+                assert wire.code(PING) == "OK" and not wire.serving()
             assert not call.done()
         assert call.result() == "OK" if port == "grpc" else call.result().status == 200
         assert server.process.wait(100) == 0
@@ -140,3 +153,8 @@ def test_idle_clients_do_not_hold_up_a_drain(stocked):
             assert wire.code(PING) == "OK"
             server.process.send_signal(signal.SIGTERM)
             assert server.process.wait(60) == 0
+
+
+def test_a_server_that_cannot_stop_exits_anyway(stuck):
+    assert stuck.process.wait(100) == 1
+    assert "could not stop in time" in stuck.log()
