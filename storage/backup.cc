@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include <memory>
-#include <optional>
+#include <random>
 #include <utility>
 #include <vector>
 
@@ -56,41 +56,82 @@ absl::Status RunClient(const Target& target, const char* program,
   return absl::InternalError(absl::StrCat(program, " ended with ", exit.ToString()));
 }
 
-absl::Status Dump(const Target& target, int descriptor) {
-  if (isatty(descriptor) != 0) {
-    return absl::InvalidArgumentError("a backup is not text; redirect it, or name a file");
-  }
-  return RunClient(target, "pg_dump", {"--compress=1"}, {descriptor, STDOUT_FILENO});
-}
-
-absl::Status DumpDurably(const Target& target, const fs::path& draft, const fs::path& file) {
-  ASSIGN_OR_RETURN(const Descriptor output, Descriptor::Open(draft, O_WRONLY | O_CREAT | O_EXCL));
-  RETURN_IF_ERROR(Dump(target, output.number()));
-  if (fsync(output.number()) == 0 && rename(draft.c_str(), file.c_str()) == 0) {
-    return absl::OkStatus();
-  }
-  return absl::ErrnoToStatus(errno, absl::StrCat("cannot write ", file.string()));
-}
-
-absl::Status BackUp(const Target& target, const fs::path& file) {
-  if (file == "-") return Dump(target, STDOUT_FILENO);
-  std::error_code absent;
-  if (fs::exists(file, absent) && !fs::is_regular_file(fs::symlink_status(file, absent))) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        file.string(), " is not a plain file; name one, or - to write to standard output"));
-  }
-  const fs::path draft = absl::StrCat(file.string(), ".partial-", getpid());
-  const absl::Status status = DumpDurably(target, draft, file);
-  fs::remove(draft, absent);
-  return status;
-}
-
 absl::StatusOr<std::vector<std::string>> Tables(Transaction& transaction) {
   ASSIGN_OR_RETURN(const Rows rows, transaction.Query(R"(
       SELECT quote_ident(tablename) FROM pg_tables WHERE schemaname = 'maitre')"));
   std::vector<std::string> tables;
   for (const Row& row : rows) tables.push_back(row.Text(0));
   return tables;
+}
+
+// pg_dump would make a sound backup of nothing. Over an earlier backup that loses it, just when a
+// database has been lost, or when --backup is typed for --restore.
+absl::Status CheckWorthDumping(const Target& target, bool replaces) {
+  Database database(target.url);
+  ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kRead));
+  ASSIGN_OR_RETURN(const std::vector<std::string> tables, Tables(transaction));
+  if (tables.empty()) {
+    return absl::FailedPreconditionError(
+        "no maitre-server has used this database, so there is nothing to back up");
+  }
+  if (!replaces) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const Rows some, transaction.Query(R"(
+      SELECT 1 FROM datasets UNION ALL SELECT 1 FROM evaluations LIMIT 1)"));
+  if (!some.empty()) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      "the database is empty, so its backup replaces no file; name a new one, or did you mean "
+      "--restore?");
+}
+
+absl::Status Dump(const Target& target, int descriptor) {
+  return RunClient(target, "pg_dump", {"--compress=1"}, {descriptor, STDOUT_FILENO});
+}
+
+// A draft is locked while it is written, so one that is not was left by a backup that was cut off.
+void RemoveAbandoned(const fs::path& draft_prefix) {
+  std::error_code ignored;
+  for (const fs::path& draft : fs::directory_iterator(draft_prefix.parent_path(), ignored)) {
+    if (!draft.filename().string().starts_with(draft_prefix.filename().string())) continue;
+    const auto opened = Descriptor::Open(draft, O_WRONLY | O_NOFOLLOW | O_NONBLOCK);
+    if (opened.ok() && opened->Lock(absl::ZeroDuration())) fs::remove(draft, ignored);
+  }
+}
+
+absl::Status DumpDurably(const Target& target, const fs::path& draft, const fs::path& file) {
+  ASSIGN_OR_RETURN(const Descriptor folder, Descriptor::Open(file.parent_path(), O_RDONLY));
+  ASSIGN_OR_RETURN(const Descriptor output, Descriptor::Open(draft, O_WRONLY | O_CREAT | O_EXCL));
+  output.Lock(absl::ZeroDuration());  // Without it the worst is a rename that fails.
+  RETURN_IF_ERROR(Dump(target, output.number()));
+  if (fsync(output.number()) != 0 || rename(draft.c_str(), file.c_str()) != 0) {
+    return absl::ErrnoToStatus(errno, absl::StrCat("cannot write ", file.string()));
+  }
+  fsync(folder.number());  // Some network file systems refuse this.
+  return absl::OkStatus();
+}
+
+absl::Status BackUp(const Target& target, const fs::path& name) {
+  if (name == "-") {
+    if (isatty(STDOUT_FILENO) != 0) {
+      return absl::InvalidArgumentError("a backup is not text; pipe it, or name a file");
+    }
+    RETURN_IF_ERROR(CheckWorthDumping(target, /*replaces=*/false));
+    return Dump(target, STDOUT_FILENO);
+  }
+  const fs::path file = name.has_parent_path() ? name : "." / name;
+  std::error_code absent;
+  const fs::file_status earlier = fs::symlink_status(file, absent);
+  if (fs::exists(earlier) && !fs::is_regular_file(earlier)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        name.string(), " is not a plain file; name one, or - to write to standard output"));
+  }
+  RETURN_IF_ERROR(CheckWorthDumping(target, fs::exists(earlier) && !fs::is_empty(file, absent)));
+  const std::string draft_prefix = file.string() + ".partial-";
+  RemoveAbandoned(draft_prefix);
+  // Not the process id, which is the same in every container.
+  const fs::path draft = absl::StrCat(draft_prefix, std::random_device()());
+  const absl::Status status = DumpDurably(target, draft, file);
+  fs::remove(draft, absent);
+  return status;
 }
 
 absl::Status PrepareEmptySchema(Database& database) {
@@ -124,7 +165,12 @@ absl::Status Restore(const Target& target, const Descriptor& input) {
 }
 
 absl::StatusOr<Descriptor> OpenInput(const fs::path& file) {
-  return file == "-" ? Descriptor::Copy(STDIN_FILENO) : Descriptor::Open(file, O_RDONLY);
+  if (file != "-") return Descriptor::Open(file, O_RDONLY);
+  // pg_restore, in a process group of its own, would be stopped for good on reading a terminal.
+  if (isatty(STDIN_FILENO) != 0) {
+    return absl::InvalidArgumentError("a backup cannot be typed; pipe it in, or name a file");
+  }
+  return Descriptor::Copy(STDIN_FILENO);
 }
 
 }  // namespace
