@@ -3,6 +3,7 @@
 #include <semaphore.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstdlib>
 
@@ -10,13 +11,17 @@ namespace maitre {
 namespace {
 
 sem_t signalled;
+std::atomic<bool> has_come = false;
 
 }  // namespace
 
 void CatchStopSignals() {
   sem_init(&signalled, 0, 0);
   struct sigaction action {};
-  action.sa_handler = [](int) { sem_post(&signalled); };
+  action.sa_handler = [](int) {
+    has_come = true;
+    sem_post(&signalled);
+  };
   action.sa_flags = SA_RESTART | SA_RESETHAND;
   sigaction(SIGTERM, &action, nullptr);
   sigaction(SIGINT, &action, nullptr);
@@ -26,6 +31,8 @@ void AwaitStopSignal() {
   while (sem_wait(&signalled) != 0) {
   }
 }
+
+bool HasStopSignalCome() { return has_come; }
 
 void ExitAtLatestIn(absl::Duration time) {
   std::signal(SIGALRM, [](int) {

@@ -10,6 +10,8 @@ void CatchStopSignals();
 // Returns once one has come, now or earlier.
 void AwaitStopSignal();
 
+bool HasStopSignalCome();
+
 // Ends the process after this long, whatever it is then stuck on.
 void ExitAtLatestIn(absl::Duration time);
 

@@ -14,6 +14,7 @@
 #include "server/log.h"
 #include "server/operations/capacity.h"
 #include "server/operations/worker.h"
+#include "server/stop_signal.h"
 #include "storage/process.h"
 
 namespace maitre {
@@ -63,9 +64,11 @@ absl::Status Retry(storage::Database& database, storage::Attempt attempt, absl::
 
 absl::Status Conclude(storage::Database& database, storage::Attempt attempt, Process::Exit exit,
                       const WorkerOptions& options) {
-  // A service manager sends SIGTERM to the worker as well when it stops the server.
-  if (exit.signal == SIGTERM) return HandBack(database, attempt);
-  if (exit.signal == SIGKILL) return Retry(database, attempt, "was killed");
+  // A service manager may send SIGTERM to the worker as well when it stops the server. Any other
+  // must cost a try: earlyoom, for one, would send it to every attempt.
+  if (exit.signal == SIGTERM && HasStopSignalCome()) return HandBack(database, attempt);
+  if (exit.signal == SIGTERM || exit.signal == SIGKILL)
+    return Retry(database, attempt, "was killed");
   switch (exit.code) {
     case kWorkerRecorded:
       return absl::OkStatus();

@@ -81,8 +81,10 @@ def test_a_killed_worker_is_replaced(front: Server, join: Join, gate: Path) -> N
 def test_a_worker_that_is_always_killed_is_given_up(front: Server, join: Join) -> None:
     worker = join(*TROUBLED)
     operation = queue(front)
-    for attempt in (1, 2, 3):
-        os.kill(training_process(front, worker, operation, attempt), signal.SIGKILL)
+    for attempt, how in enumerate((signal.SIGTERM, signal.SIGKILL, signal.SIGTERM), start=1):
+        os.kill(training_process(front, worker, operation, attempt), how)
+    wait_for(lambda: show(front, operation).get("done") or show(front, operation)["attempt"] > 3)
+    assert show(front, operation)["attempt"] == 3
     assert "cut off 3 times" in front.run("operations", "watch", operation).stderr
 
 
@@ -147,6 +149,19 @@ def test_stopping_hands_work_back_and_spends_no_retry(
     gate.touch()
     second = join(*TROUBLED)
     assert finish(front, operation)["worker"].endswith(f":{second.process.pid}")
+
+
+def test_stopping_a_server_and_its_worker_together_spends_no_retry(
+    front: Server, join: Join, database: str
+) -> None:
+    server = join("--drain-delay", "2s", *TROUBLED)
+    worker = training_process(front, server, queue(front))
+    server.process.send_signal(signal.SIGTERM)
+    wait_for(lambda: "stopping" in server.log())
+    with contextlib.suppress(ProcessLookupError):
+        os.kill(worker, signal.SIGTERM)
+    assert server.process.wait() == 0
+    assert sql(database, "SELECT state, lapsed_attempts FROM maitre.operations") == "QUEUED|0"
 
 
 def test_another_server_cancels_a_hung_plugin(front: Server, join: Join) -> None:
