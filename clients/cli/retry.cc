@@ -13,9 +13,9 @@ namespace {
 constexpr int kMostRetries = 5;
 constexpr absl::Duration kFirstPause = absl::Milliseconds(50);
 
-constexpr absl::string_view kRepeatable[] = {"Audit",     "BatchPredict", "Cancel", "Evaluate",
-                                             "Export",    "Get",          "List",   "Predict",
-                                             "Recommend", "Train",        "Watch"};
+constexpr absl::string_view kRepeatable[] = {
+    "Audit", "BatchPredict", "Cancel",    "Evaluate", "Export", "Get",  "List",
+    "Ping",  "Predict",      "Recommend", "Render",   "Train",  "Watch"};
 
 bool IsRepeatable(absl::string_view request_type) {
   return std::ranges::any_of(
