@@ -78,4 +78,4 @@ def test_the_example_plugin_works_once_it_is_in_a_folder(tmp_path: Path, sample:
         assert len({str(week["openProbability"]) for week in server.json("hours", "--all")}) > 1
 
     with Server("--data-dir", tmp_path / "data") as without:
-        assert "mentions" in without.run("hours", "--all").stderr
+        assert 'needs the plugin "example"' in without.run("hours", "--all").stderr
