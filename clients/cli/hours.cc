@@ -83,8 +83,9 @@ void AskForStored(const Client& client, const HoursOptions& options,
 void AskForRecords(const Client& client, const HoursOptions& options,
                    Client::Receive<v1::PredictHoursResponse> receive) {
   constexpr size_t kPieceBytes = 1 << 20;
-  if (!options.dataset.empty()) {
-    throw Failure(ExitCode::kBadInput, "hours takes one of --dataset and --records");
+  if (!options.dataset.empty() || options.min_revision != 0) {
+    throw Failure(ExitCode::kBadInput,
+                  "--records uses no dataset, so leave out --dataset and --min-revision");
   }
   auto request = RequestFor<v1::PredictRecordHoursRequest>(options);
   const auto produce = [&](Client::Send<v1::PredictRecordHoursRequest> send) {
@@ -97,7 +98,19 @@ void AskForRecords(const Client& client, const HoursOptions& options,
       } while (!request.records().empty());
     }
   };
-  client.PredictRecordHours(produce, receive);
+  int restaurants = 0;
+  int unreviewed = 0;
+  client.PredictRecordHours(produce, [&](const v1::PredictHoursResponse& week) {
+    ++restaurants;
+    unreviewed += week.review_count() == 0;
+    receive(week);
+  });
+  if (restaurants == 0) {
+    throw Failure(ExitCode::kBadInput,
+                  "the files list no restaurant; give the businesses as well as their reviews, "
+                  "each file with its own --records");
+  }
+  if (unreviewed > 0) Note(absl::StrCat("With no review in these files: ", Count(unreviewed), "."));
 }
 
 void ManyWeeks(const Client& client, const Console& console, const HoursOptions& options) {

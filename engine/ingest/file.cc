@@ -77,17 +77,21 @@ absl::Status NotRead(absl::string_view format) {
   return BadInput(format, " files are not read; unpack it, or save its records as CSV or JSON");
 }
 
-// Counts bytes, and stops those that have expanded too far beyond the upload.
+// Counts bytes, and stops those that are too many or have expanded too far beyond the upload.
 class Metered : public ByteSource {
  public:
-  Metered(ByteSource& source, int64_t& count, const int64_t& uploaded)
-      : source_(source), count_(count), uploaded_(uploaded) {}
+  Metered(ByteSource& source, int64_t& count, const int64_t& uploaded, int64_t most)
+      : source_(source), count_(count), uploaded_(uploaded), most_(most) {}
 
   absl::StatusOr<absl::string_view> Read() override {
     if (ended_) return absl::string_view();
     ASSIGN_OR_RETURN(const absl::string_view bytes, source_.Read());
     ended_ = bytes.empty();
     count_ += std::ssize(bytes);
+    if (count_ > most_) {
+      return BadInput("one call takes up to ", most_ >> 20, " MB of records, once unpacked; ",
+                      "split them by restaurant, or import them");
+    }
     if (count_ <= kFreeExpansionBytes + kMaxExpansion * uploaded_) return bytes;
     return BadInput("it expands to more than the limit of ", kMaxExpansion,
                     " times its size; unpack it first");
@@ -103,6 +107,7 @@ class Metered : public ByteSource {
   ByteSource& source_;
   int64_t& count_;
   const int64_t& uploaded_;
+  int64_t most_;
   bool ended_ = false;
 };
 
@@ -133,7 +138,7 @@ absl::Status FileReader::Unwrap(const std::string& path, ByteSource& bytes, int 
   if (depth > kMaxContainerDepth) {
     return BadInput("it is packed more than ", kMaxContainerDepth, " times; unpack it first");
   }
-  Metered metered(bytes, bytes_at_depth_[depth], bytes_at_depth_[0]);
+  Metered metered(bytes, bytes_at_depth_[depth], bytes_at_depth_[0], most_bytes_);
   PeekingSource source(metered);
   ASSIGN_OR_RETURN(const absl::string_view head, source.Peek(kSignatureReach));
   const Signature* signature = FindSignature(path, head);

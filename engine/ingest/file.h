@@ -18,10 +18,14 @@ namespace maitre {
 // by its first bytes. Errors name the file, as in "yelp.zip: yelp.tar: review.json: line 7".
 class FileReader {
  public:
-  // All must outlive this.
+  // All must outlive this. `most_bytes` is for all the files together, packed or unpacked.
   FileReader(const v1::ImportDatasetRequest::Start& options, FieldNames& names, Intake& intake,
-             ImportReport& report)
-      : options_(options), names_(names), intake_(intake), report_(report) {}
+             ImportReport& report, int64_t most_bytes = INT64_MAX)
+      : options_(options),
+        names_(names),
+        intake_(intake),
+        report_(report),
+        most_bytes_(most_bytes) {}
 
   absl::Status Read(const std::string& name, ByteSource& bytes);
 
@@ -36,6 +40,7 @@ class FileReader {
   FieldNames& names_;
   Intake& intake_;
   ImportReport& report_;
+  int64_t most_bytes_;
   std::array<int64_t, kMaxContainerDepth + 1> bytes_at_depth_ = {};
   int archived_files_ = 0;
 };

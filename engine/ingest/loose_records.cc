@@ -5,17 +5,18 @@
 #include <utility>
 
 #include "engine/ingest/bad_input.h"
+#include "engine/ingest/file.h"
 #include "engine/ingest/import_limits.h"
-#include "engine/ingest/json_records.h"
 #include "engine/records/business.h"
 #include "engine/records/status.h"
 
 namespace maitre {
 namespace {
 
-absl::Status TooMuch() {
-  return BadInput("one call takes up to ", kMostLooseBytes >> 20, " MB of records, of ",
-                  kMostLooseRestaurants, " restaurants; split them by restaurant, or import them");
+absl::Status CheckCount(int64_t count, int most, absl::string_view things) {
+  if (count <= most) return absl::OkStatus();
+  return BadInput("one call takes up to ", most, " ", things,
+                  "; split them by restaurant, or import them");
 }
 
 // Reads the current file, and then moves on to the next.
@@ -32,7 +33,6 @@ class Pieces : public ByteSource {
   absl::StatusOr<absl::string_view> Read() override {
     for (bytes_.clear(); bytes_.empty() && !ended_ && piece_.file == file_; Advance()) {
       bytes_ = std::exchange(piece_.bytes, {});
-      if ((total_ += std::ssize(bytes_)) > kMostLooseBytes) return TooMuch();
     }
     return bytes_;
   }
@@ -45,7 +45,6 @@ class Pieces : public ByteSource {
   bool ended_ = false;
   std::string file_;
   std::string bytes_;
-  int64_t total_ = 0;
 };
 
 // Keeps the restaurants, and the last review with each key.
@@ -68,14 +67,14 @@ class SnapshotSink : public RecordSink {
   absl::Status AddBusiness(const v1::Business& business, FieldSet) override {
     if (!IsRestaurant(business)) return absl::OkStatus();
     builder_.Add(business);
-    return ++restaurants_ <= kMostLooseRestaurants ? absl::OkStatus() : TooMuch();
+    return CheckCount(++restaurants_, kMostLooseRestaurants, "restaurants");
   }
 
   absl::Status AddReview(const Review& review, FieldSet) override {
     reviews_[std::string(review.key)] = {std::string(review.business_id),
                                          std::string(review.user_id), std::string(review.text),
                                          review.stars, review.unix_seconds};
-    return absl::OkStatus();
+    return CheckCount(std::ssize(reviews_), kMostLooseReviews, "reviews");
   }
 
   Snapshot::Builder builder_;
@@ -92,15 +91,13 @@ absl::StatusOr<Snapshot> ReadLooseRecords(const std::function<bool(FilePiece&)>&
   SnapshotSink sink;
   Intake intake(options, sink, report);
   FieldNames names;
+  FileReader files(options, names, intake, report, kMostLooseBytes);
   Pieces pieces(next);
   while (const std::optional<std::string> file = pieces.NextFile()) {
     if (file->size() > kMaxFileNameBytes) {
       return BadInput("a file's name takes up to ", kMaxFileNameBytes, " bytes");
     }
-    RowReader rows(*file, options.date_order(), intake, report);
-    const std::string place = file->empty() ? "records" : *file;
-    RETURN_IF_ERROR(FoundAt(place, ReadJsonLines(pieces, names, rows)));
-    RETURN_IF_ERROR(FoundAt(place, rows.Finish()));
+    RETURN_IF_ERROR(files.Read(file->empty() ? "records" : *file, pieces));
   }
   RETURN_IF_ERROR(intake.Finish());
   return std::move(sink).Build();

@@ -65,7 +65,7 @@ void AddHours(const Command& root) {
   command.Flag("--all", options.all, "Every restaurant");
   command.Flag("--missing", options.missing, "Those in business with reviews and no hours");
   command.Value("--text", "FILE", options.text_file, "Reviews of one restaurant, one a line, or -");
-  command.Value("--records", "FILE", options.record_files, "Businesses and reviews, as JSON Lines")
+  command.Value("--records", "FILE", options.record_files, "Businesses or reviews, as for import")
       .Repeated();
   AddInference(command, options.model, options.dataset, options.care);
   AddMinRevision(command, [&options](int revision) { options.min_revision = revision; });
