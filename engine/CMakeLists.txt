@@ -13,7 +13,7 @@ maitre_library(maitre_engine
     hours/evidence.cc hours/false_open.cc hours/familiarity.cc hours/held_out.cc hours/known_days.cc
     hours/hour_table.cc hours/hours_model.cc hours/hours_studies.cc hours/stacked.cc
     hours/division.cc hours/patterns.cc hours/scorecard.cc hours/training_choice.cc
-    hours/suspicion.cc
+    hours/claims.cc hours/suspicion.cc
     hours/usual_minutes.cc
     pipeline/artifact.cc pipeline/block.cc pipeline/calibration.cc pipeline/classifier.cc
     pipeline/features.cc pipeline/instance.cc pipeline/parameter.cc pipeline/pipeline.cc
@@ -25,6 +25,7 @@ maitre_library(maitre_engine
     taste/answers.cc taste/grid.cc taste/taste_studies.cc taste/test_split.cc taste/vote_table.cc
     taste/voting.cc
     text/clock_words.cc text/corpus.cc text/stemmer.cc text/tokeniser.cc
+    ../plugins/features/time_language.cc # Evidence reads statements as the features do.
   DEPS maitre_records Maitre::sdk
   PRIVATE_DEPS TBB::tbb PkgConfig::utf8proc ${STEMMER_LIBRARY} ${CMAKE_DL_LIBS})
 target_compile_definitions(maitre_engine PRIVATE MAITRE_PLUGIN_DIR="${MAITRE_PLUGIN_DIR}")

@@ -1,68 +1,118 @@
 #include "engine/hours/evidence.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "engine/hours/claims.h"
 #include "engine/records/status.h"
 #include "engine/text/corpus.h"
-#include "engine/text/sentences.h"
+#include "maitre/views.h"
 
 namespace maitre {
 namespace {
 
 constexpr size_t kMostQuotes = 5;
-// The newest reviews' sentences are read, up to this many.
-constexpr size_t kMostSentences = 3000;
+// The newest reviews are read, up to this many bytes and this many sentences that could be quoted.
+constexpr size_t kMostBytes = 2'000'000;
+constexpr size_t kMostSentences = 500;
 // A shorter sentence says too little to quote, and a longer one too much.
-constexpr uint32_t kFewestWords = 4;
-constexpr uint32_t kMostWords = 45;
+constexpr size_t kFewestWords = 2;
+constexpr size_t kMostWords = 45;
+// A sentence of this many words counts half.
+constexpr float kRamblingWords = 30;
+// What an hour is worth explaining even when it is as everywhere else.
+constexpr float kLeastInterest = 0.15;
+// The share of an hour's worth that a quote leaves for a second witness.
+constexpr float kLeftUnexplained = 0.35;
 // A quote has at least this share of the first one's support.
-constexpr float kLeastSupport = 0.2;
+constexpr float kLeastSupport = 0.05;
 
 struct Sentence {
   absl::string_view text;
   const Review* review;
+  std::vector<Claim> claims;
+  float weight;
 };
 
-std::vector<Sentence> SentencesOf(absl::Span<const Review> reviews) {
+// Texts as the reviews of one restaurant, in order.
+Snapshot SnapshotOf(absl::Span<const absl::string_view> texts) {
+  Snapshot::Builder builder;
+  builder.Add(v1::Business());
+  for (size_t i = 0; i < texts.size(); ++i)
+    builder.Add(Review{.key = absl::StrFormat("%09d", i), .text = texts[i]});
+  return std::move(builder).Build();
+}
+
+// The sentences that support a week, the newest first.
+std::vector<Sentence> SentencesFor(const Week& week, absl::Span<const Review> reviews) {
   std::vector<const Review*> newest;
-  for (const Review& review : reviews) newest.push_back(&review);
+  for (const Review& review : reviews) {
+    if (!review.text.empty()) newest.push_back(&review);
+  }
   std::ranges::stable_sort(newest, std::greater(), &Review::unix_seconds);
+  std::vector<absl::string_view> texts;
+  for (size_t bytes = 0; texts.size() < newest.size() && bytes < kMostBytes;)
+    bytes += texts.emplace_back(newest[texts.size()]->text).size();
+  const Snapshot snapshot = SnapshotOf(texts);
+  const Corpus corpus(snapshot, {0});
+  const ClaimReader reader(corpus.view());
+
   std::vector<Sentence> sentences;
-  Tokeniser tokeniser(kMostSentences * 64);
-  for (const Review* review : newest) {
-    for (const auto& [text, tokens] : AddSentences(tokeniser, review->text)) {
+  for (size_t i = 0; i < texts.size(); ++i) {
+    const MaitreReview& review = corpus.view().reviews[i];
+    for (uint32_t at = 0; at < review.sentence_count; ++at) {
+      const std::span<const uint32_t> tokens = sdk::TokensOf(review, at);
       if (tokens.size() < kFewestWords || tokens.size() > kMostWords) continue;
-      sentences.push_back({text, review});
+      std::vector<Claim> claims = reader.InSupportOf(week, tokens);
+      if (claims.empty()) continue;
+      const size_t first = review.sentences[at].first_byte;
+      const size_t end =
+          at + 1 < review.sentence_count ? review.sentences[at + 1].first_byte : texts[i].size();
+      sentences.push_back({absl::StripAsciiWhitespace(texts[i].substr(first, end - first)),
+                           newest[i], std::move(claims), 1 / (1 + tokens.size() / kRamblingWords)});
       if (sentences.size() == kMostSentences) return sentences;
     }
   }
   return sentences;
 }
 
-// sentences x 168: each one's scores, less those of no text at all.
-absl::StatusOr<Block> Pulls(const Estimator& estimator, absl::Span<const Sentence> sentences) {
-  Snapshot::Builder builder;
-  builder.Add(v1::Business());
-  for (size_t i = 0; i < sentences.size(); ++i)
-    builder.Add(Review{.key = absl::StrFormat("%06d", i), .text = sentences[i].text});
-  const Snapshot snapshot = std::move(builder).Build();
+// Up to doubles each one's weight, by how far it alone moves the estimator along `departure`.
+absl::Status WeighByPull(const Estimator& estimator, absl::Span<const float> departure,
+                         absl::Span<Sentence> sentences) {
+  std::vector<absl::string_view> texts;
+  for (const Sentence& sentence : sentences) texts.push_back(sentence.text);
+  const Snapshot snapshot = SnapshotOf(texts);
   const Corpus corpus(snapshot, {0});
   std::vector<MaitreRow> rows;
   for (size_t i = 0; i < sentences.size(); ++i)
     rows.push_back({corpus.rows()[0].reviews + i, 1, 0});
   rows.push_back({nullptr, 0, 0});
-  ASSIGN_OR_RETURN(Block pulls, estimator.Glance(corpus.view(), rows));
-  const absl::Span<const float> of_silence = pulls.Row(--pulls.rows);
-  for (size_t i = 0; i < pulls.rows; ++i) {
-    std::ranges::transform(pulls.Row(i), of_silence, pulls.Row(i).begin(), std::minus());
+  ASSIGN_OR_RETURN(Block scores, estimator.Glance(corpus.view(), rows));
+  std::vector<float> pulls;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    pulls.push_back(
+        std::transform_reduce(departure.begin(), departure.end(), scores.Row(i).begin(), 0.0F));
   }
-  return pulls;
+  const float of_silence = pulls.back();
+  const float most = std::ranges::max(pulls) - of_silence;
+  for (size_t i = 0; i < sentences.size(); ++i) {
+    if (pulls[i] > of_silence) sentences[i].weight *= 1 + (pulls[i] - of_silence) / most;
+  }
+  return absl::OkStatus();
 }
 
-float Dot(absl::Span<const float> a, absl::Span<const float> b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0F);
+// That of its best claim.
+float Support(const Sentence& sentence, absl::Span<const float> unexplained) {
+  float best = 0;
+  for (const Claim& claim : sentence.claims) {
+    float sum = 0;
+    for (const int hour : claim.hours) sum += unexplained[hour];
+    best = std::max(best, claim.weight * sum / claim.hours.size());
+  }
+  return sentence.weight * best;
 }
 
 }  // namespace
@@ -72,35 +122,31 @@ absl::StatusOr<std::vector<v1::Quote>> FindEvidence(const Estimator& estimator,
                                                     const Week& week,
                                                     absl::Span<const float> base_rates) {
   std::vector<v1::Quote> quotes;
-  const std::vector<Sentence> sentences = SentencesOf(reviews);
+  std::vector<Sentence> sentences = SentencesFor(week, reviews);
   if (sentences.empty()) return quotes;
-  ASSIGN_OR_RETURN(const Block pulls, Pulls(estimator, sentences));
-
+  std::vector<float> departure(Week::kHours);
   std::vector<float> unexplained(Week::kHours);
-  for (int hour = 0; hour < Week::kHours; ++hour)
-    unexplained[hour] = week.open(hour) - base_rates[hour];
-  std::vector<float> support(sentences.size());
-  std::vector<bool> used(sentences.size());
-  float least = 0;
-  while (quotes.size() < kMostQuotes) {
-    for (size_t i = 0; i < support.size(); ++i)
-      support[i] = used[i] ? 0 : Dot(pulls.Row(i), unexplained);
-    const size_t best = std::ranges::max_element(support) - support.begin();
-    if (support[best] <= least) break;
-    if (quotes.empty()) least = kLeastSupport * support[best];
-    const Sentence& sentence = sentences[best];
-    v1::Quote& quote = quotes.emplace_back();
-    quote.set_sentence(std::string(sentence.text));
-    quote.set_review_id(std::string(sentence.review->key));
-    if (sentence.review->unix_seconds)
-      quote.mutable_date()->set_seconds(*sentence.review->unix_seconds);
+  for (int hour = 0; hour < Week::kHours; ++hour) {
+    departure[hour] = week.open(hour) - base_rates[hour];
+    unexplained[hour] = kLeastInterest + std::abs(departure[hour]);
+  }
+  RETURN_IF_ERROR(WeighByPull(estimator, departure, absl::MakeSpan(sentences)));
 
-    for (size_t i = 0; i < used.size(); ++i)
-      used[i] = used[i] || sentences[i].text == sentence.text;
-    // Only half, so that a second witness to the same hours can still beat a weak one to others.
-    const float share = 0.5F * support[best] / Dot(pulls.Row(best), pulls.Row(best));
-    for (int hour = 0; hour < Week::kHours; ++hour)
-      unexplained[hour] -= share * pulls.Row(best)[hour];
+  const auto support = [&](const Sentence& sentence) { return Support(sentence, unexplained); };
+  float least = 0;
+  while (quotes.size() < kMostQuotes && !sentences.empty()) {
+    const Sentence best = *std::ranges::max_element(sentences, {}, support);
+    if (support(best) <= least) break;
+    if (quotes.empty()) least = kLeastSupport * support(best);
+    v1::Quote& quote = quotes.emplace_back();
+    quote.set_sentence(std::string(best.text));
+    quote.set_review_id(std::string(best.review->key));
+    if (best.review->unix_seconds) quote.mutable_date()->set_seconds(*best.review->unix_seconds);
+
+    std::erase_if(sentences, [&](const Sentence& each) { return each.text == best.text; });
+    for (const Claim& claim : best.claims) {
+      for (const int hour : claim.hours) unexplained[hour] *= kLeftUnexplained;
+    }
   }
   return quotes;
 }

@@ -11,9 +11,10 @@
 
 namespace maitre {
 
-// Up to five sentences that support a week. Each sentence is read as if it were all that is known
-// of a restaurant, and counts for how far it moves the estimator from the usual week, `base_rates`,
-// towards this one. Each later quote speaks for hours that the earlier ones left unexplained.
+// Up to five sentences that say when a restaurant is open or was visited, and that a week bears
+// out. They count for most if they are exact, speak for hours in which the week is unlike the usual
+// one, `base_rates`, and move the estimator towards it. Each later quote favours hours that the
+// earlier ones left unexplained.
 absl::StatusOr<std::vector<v1::Quote>> FindEvidence(const Estimator& estimator,
                                                     absl::Span<const Review> reviews,
                                                     const Week& week,

@@ -210,6 +210,16 @@ TEST(Listings, QuotesTheSentenceThatMatters) {
   EXPECT_THAT(answer.evidence(0).review_id(), HasSubstr(answer.evidence(0).sentence()));
 }
 
+TEST(Listings, QuotesNothingFromReviewsThatSayNothingOfTime) {
+  v1::PredictHoursRequest request;
+  request.mutable_options()->set_evidence(true);
+  const Response answer =
+      Ask({"The cocktails were strong and the music was loud.", "Our waiter brought the pancakes."},
+          request);
+  EXPECT_FALSE(answer.intervals().empty());
+  EXPECT_THAT(answer.evidence(), IsEmpty());
+}
+
 TEST(Listings, AnAuditFindsSwappedHoursThatItWasTrainedOn) {
   std::vector<v1::Business> businesses(Sample().businesses().begin(), Sample().businesses().end());
   const std::vector<uint32_t> listed = Ok(ListedRestaurants(Sample()));
