@@ -1,5 +1,6 @@
 pkg_check_modules(pqxx REQUIRED IMPORTED_TARGET libpqxx)
 pkg_check_modules(pq REQUIRED IMPORTED_TARGET libpq)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
 # Each migration becomes a {"name", "sql"} in migrations.inc.
 file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/migrations/*.sql)
@@ -43,5 +44,5 @@ maitre_library(maitre_storage
     sql.cc
     verdicts.cc
   DEPS maitre_records
-  PRIVATE_DEPS PkgConfig::pqxx PkgConfig::pq)
+  PRIVATE_DEPS PkgConfig::pqxx PkgConfig::pq ${UTF8PROC_LIBRARY})
 target_include_directories(maitre_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

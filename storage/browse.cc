@@ -1,12 +1,14 @@
 #include "storage/browse.h"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <string>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/substitute.h"
 #include "engine/records/status.h"
@@ -36,14 +38,36 @@ absl::Status Check(const v1::ListBusinessesRequest& request) {
   return absl::OkStatus();
 }
 
-// Rows of an id and a key to page by. The database's own locale knows the case of ASCII alone.
+std::string Utf8(utf8proc_int32_t code) {
+  utf8proc_uint8_t bytes[4];
+  return {bytes, bytes + utf8proc_encode_char(code, bytes)};
+}
+
+// A regular expression for a word in any case. The only collation that every database has, "C",
+// knows the case of ASCII alone, so other letters are spelled out in each.
+std::string InAnyCase(absl::string_view word) {
+  std::string pattern;
+  while (!word.empty()) {
+    utf8proc_int32_t code = 0;
+    const utf8proc_ssize_t size = utf8proc_iterate(
+        reinterpret_cast<const utf8proc_uint8_t*>(word.data()), word.size(), &code);
+    if (size > 1) {
+      absl::StrAppend(&pattern, "(?:", Utf8(code), "|", Utf8(utf8proc_tolower(code)), "|",
+                      Utf8(utf8proc_toupper(code)), ")");
+    } else {
+      absl::StrAppend(&pattern, absl::ascii_ispunct(word[0]) ? "\\" : "", word.substr(0, 1));
+    }
+    word.remove_prefix(std::max<utf8proc_ssize_t>(size, 1));
+  }
+  return pattern;
+}
+
+// Rows of an id and a key to page by.
 absl::StatusOr<Rows> Match(Transaction& transaction, DatasetRevision at,
                            const v1::ListBusinessesRequest& request, const Page& page) {
   std::vector<std::string> patterns;
-  for (const absl::string_view word : absl::StrSplit(request.query(), ' ', absl::SkipEmpty())) {
-    patterns.push_back(absl::StrCat(
-        "%", absl::StrReplaceAll(word, {{"\\", "\\\\"}, {"%", "\\%"}, {"_", "\\_"}}), "%"));
-  }
+  for (const absl::string_view word : absl::StrSplit(request.query(), ' ', absl::SkipEmpty()))
+    patterns.push_back(InAnyCase(word));
   const std::string sql = absl::Substitute(
       R"(
       SELECT business_id, place FROM $0 AS live,
@@ -51,8 +75,7 @@ absl::StatusOr<Rows> Match(Transaction& transaction, DatasetRevision at,
       WHERE ($$1::text IS NULL OR place > $$1) AND $1 AND $2
         AND (cardinality($$2::text[]) = 0 OR business_id = ANY($$2))
         AND (cardinality($$4::text[]) = 0 OR business_id = $$3
-          OR lower(concat_ws(' ', name, address, city) COLLATE "und-x-icu") LIKE ALL (
-            ARRAY(SELECT lower(pattern COLLATE "und-x-icu") FROM unnest($$4) AS pattern)))
+          OR concat_ws(' ', name, address, city) COLLATE "C" ~* ALL ($$4))
       ORDER BY place LIMIT $$5)",
       kBusinessTable.RowsAt(at),
       request.restaurants_only() ? "coalesce(is_restaurant, restaurant_by_categories)" : "true",

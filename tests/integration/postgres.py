@@ -72,10 +72,10 @@ class Postgres:
         self._process.send_signal(signal.SIGQUIT)
         self._process.wait(PATIENCE_SECONDS)
 
-    def new_database(self) -> str:
-        """The URL of an empty database."""
+    def new_database(self, options: str = "") -> str:
+        """The URL of an empty database. The options are those of CREATE DATABASE."""
         name = f"app{next(self._numbers)}"
-        self._administer(f"CREATE DATABASE {name} OWNER app")
+        self._administer(f"CREATE DATABASE {name} OWNER app {options}")
         return f"postgresql://app:{PASSWORD}@127.0.0.1:{self._port}/{name}"
 
     def _administer(self, statement: str) -> None:

@@ -4,6 +4,9 @@ import collections
 import json
 import random
 
+import pytest
+from harness import Server
+
 
 def rows(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
@@ -60,7 +63,18 @@ def test_a_search_pages_folds_any_case_and_takes_words_literally(trained, tmp_pa
     assert found("éCLAIR") == found("b0") == ["b0"]
     assert found("%") == ["b1"]
     assert found('"back\\') == ["b2"]
-    assert found("_") == found("éclair", "--missing") == []
+    assert found("(") == found(".*") == found("_") == found("éclair", "--missing") == []
     assert found("twin", "--limit", 2000) == sorted(f"b{i}" for i in range(3, 1103))
     assert "at most 200 bytes" in trained.run("businesses", "names", "x" * 201).stderr
     assert "no dataset" in trained.run("businesses", "nonesuch").stderr
+
+
+@pytest.mark.parametrize("encoding", ["SQL_ASCII", "LATIN1"])
+def test_a_search_needs_no_more_than_the_c_locale(postgres, encoding):
+    database = postgres.new_database(f"TEMPLATE template0 LOCALE 'C' ENCODING '{encoding}'")
+    names = ["Éclair Café", "Eclair Cafe"]
+    businesses = [{"business_id": name, "name": name, "categories": []} for name in names]
+    with Server("--database", database) as server:
+        server.json("import", "names", "-", input="\n".join(map(json.dumps, businesses)))
+        [found] = server.json("businesses", "names", "éCLAIR", "CAFÉ")
+    assert found["business"]["name"] == names[0]
