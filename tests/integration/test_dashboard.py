@@ -290,6 +290,22 @@ def test_a_verdict_takes_a_listing_out_of_the_audit(site, browser):
     wait_for(lambda: browser.texts(".finding strong")[0] == queue[1]["name"])
 
 
+def test_an_audit_that_is_asked_again_or_left_is_hung_up(site, browser):
+    browser.open(f"{site.url}/#/models")
+    browser.script("""
+        const real = fetch;
+        window.audits = [];
+        window.fetch = (path, options) => path.endsWith("AuditHours")
+            ? new Promise(() => audits.push(options.signal)) : real(path, options);""")
+    for label, hung_up in [
+        ("Audit", [False]),
+        ("Show queue", [True, False]),
+        ("Models", [True, True]),
+    ]:
+        browser.press(label)
+        wait_for(lambda at=hung_up: browser.script("return audits.map(a => a.aborted)") == at)
+
+
 def test_recommendations_follow_a_user_likes_and_filters(site, browser):
     def shows(*arguments):
         [answer] = site.json("recommend", "--reasons", *arguments)

@@ -32,7 +32,7 @@ export function isDenied(error: unknown): boolean {
   return error instanceof Refusal && error.status.code === PERMISSION_DENIED;
 }
 
-async function post(path: string, request: unknown): Promise<Response> {
+async function post(path: string, request: unknown, signal?: AbortSignal): Promise<Response> {
   const token = storedToken();
   const response = await fetch(path, {
     method: "POST",
@@ -41,13 +41,14 @@ async function post(path: string, request: unknown): Promise<Response> {
       ...(token && { Authorization: `Bearer ${token}` }),
     },
     body: JSON.stringify(request),
+    signal,
   }).catch(() => {
     throw new Error("The server does not answer. Is maitre-server still running?");
   });
   if (response.ok) return response;
   if (response.status === 401) {
     await askForToken(token);
-    return post(path, request);
+    return post(path, request, signal);
   }
   // A proxy's error is not JSON.
   const unknown = { code: 2, message: `The server answered with HTTP status ${response.status}.` };
@@ -64,12 +65,13 @@ class Service<Methods> {
     return (await post(`maitre.v1.${this.name}/${method}`, request)).json();
   }
 
-  /** Reads a stream to its end. */
+  /** Reads a stream to its end, or hangs up when `signal` aborts. */
   async collect<Name extends keyof Methods & string>(
     method: Name,
     request: Request<Methods[Name]>,
+    signal?: AbortSignal,
   ): Promise<Streamed<Methods[Name]>[]> {
-    const text = await (await post(`maitre.v1.${this.name}/${method}`, request)).text();
+    const text = await (await post(`maitre.v1.${this.name}/${method}`, request, signal)).text();
     const lines = text.split("\n").filter(Boolean);
     return lines.map((line) => {
       const message = JSON.parse(line) as Streamed<Methods[Name]> & { error?: Status };

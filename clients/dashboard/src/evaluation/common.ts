@@ -6,7 +6,7 @@ import { drawLines, type Line, type Point } from "../charts/lines";
 import { NEUTRAL } from "../charts/plot";
 import { count, unique } from "../format";
 import type { Measurements } from "./measurements";
-import { axisOf, isPaired, labelOf, metric } from "./metrics";
+import { axisOf, isPaired, labelOf, lowered, metric } from "./metrics";
 
 /** More lines than this start hidden. */
 const MOST_SHOWN = 3;
@@ -70,7 +70,7 @@ export function partsOf(data: Measurements): string[] {
 }
 
 export function partName(slice: string): string {
-  return slice === "all" ? "All test data" : slice.charAt(0).toUpperCase() + slice.slice(1);
+  return slice === "all" ? "All held-out data" : slice.charAt(0).toUpperCase() + slice.slice(1);
 }
 
 export function methodsCompared(data: Measurements, parts: string[]): Figure {
@@ -89,7 +89,7 @@ export function methodsCompared(data: Measurements, parts: string[]): Figure {
     caption:
       "On the same held-out data, the best first, with baselines in grey." +
       (names.some(isPaired)
-        ? " Where the interval of a figure “less the first's” leaves out 0, the two differ."
+        ? ` A paired gap is to ${data.candidates[0]}; if its interval leaves out 0, the two differ.`
         : ""),
     wide: data.distinct("candidate", { slice: "all" }).length > MOST_IN_HALF_WIDTH,
     menus: [{ label: "Metric", options: views }],
@@ -135,7 +135,7 @@ export function sweepFigure(data: Measurements, parameter: string, views: string
       axis: axisOf(...names),
       series: unique(rows.map((row) => row.candidate)).flatMap((candidate) =>
         names.map((name) => ({
-          name: `${candidate}: ${metric(name).label.toLowerCase()}`,
+          name: `${candidate}: ${lowered(metric(name).label)}`,
           at: (value: string) =>
             rows.find(
               (row) => row.candidate === candidate && row.metric === name && valueOf(row) === value,
@@ -151,8 +151,7 @@ export function sweepFigure(data: Measurements, parameter: string, views: string
         linesOf(data, (candidate) => curve(data, { candidate, slice, metric: name })).map(
           (line) => ({
             ...line,
-            name:
-              names.length > 1 ? `${line.name}: ${metric(name).label.toLowerCase()}` : line.name,
+            name: names.length > 1 ? `${line.name}: ${lowered(metric(name).label)}` : line.name,
             points: line.points.map((point) => ({ ...point, chosen: point.chosen && i === 0 })),
             dashed: i > 0,
           }),
@@ -164,6 +163,9 @@ export function sweepFigure(data: Measurements, parameter: string, views: string
     title: PARAMETERS.get(parameter)?.[0] ?? `By ${parameter}`,
     caption:
       `Each value of ${parameter}, measured on the held-out data.` +
+      (rows.some((row) => row.metric === "training_error")
+        ? " Training error is on the data that was learned from."
+        : "") +
       (rows.some((row) => row.metric === "chosen")
         ? " The one chosen, with a ring, is the first within a standard error of the best."
         : ""),

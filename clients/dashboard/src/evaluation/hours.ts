@@ -104,7 +104,7 @@ function errorByPart(data: Measurements): Figure {
   return {
     title: "Where the errors fall",
     caption:
-      "On parts of the test data. “Lacking hours” is the error to expect on the restaurants that list none.",
+      "On parts of the held-out data. “Lacking hours” is the error to expect on the restaurants that list none.",
     menus: [candidateMenu(data), metricMenu(RATES.flat(), RATES)],
     draw: (candidate = "", name = "") =>
       drawBars({
@@ -138,7 +138,7 @@ export function hoursFigures(data: Measurements): (Figure | undefined)[] {
       data,
       "by threshold",
       "Threshold",
-      "Each point calls an hour open above that probability. Fewer false opens cost more errors.",
+      "Each point calls an hour open above that probability. Left of the lowest point, fewer false opens cost more errors.",
     ),
     errorByPart(data),
     tuningFigure(data),

@@ -36,6 +36,7 @@ const METRICS = new Map<string, Metric>([
   ["true_closed", share("True-closed", "higher")],
   ["exact_day", share("Exact days", "higher", "% of days")],
   ["calibration_error", share("Calibration error", "lower")],
+  ["calibration_gap", share("Calibration gap", undefined, "points")],
   ["log_loss", { label: "Log loss", unit: "number", measure: "nats", better: "lower" }],
   ["auc", score("AUC")],
   ["user_auc", score("AUC within a user")],
@@ -61,16 +62,21 @@ export function isPaired(name: string): boolean {
   return name.endsWith(PAIRED);
 }
 
+/** A label inside a sentence. "AUC" keeps its capitals. */
+export function lowered(label: string): string {
+  return label.replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase());
+}
+
 export function metric(name: string): Metric {
   if (!isPaired(name)) return METRICS.get(name) ?? { label: sentenceCase(name), unit: "number" };
   const plain = metric(name.slice(0, -PAIRED.length));
-  return { ...plain, label: `${plain.label} less the first's` };
+  return { ...plain, label: `Paired gap in ${lowered(plain.label)}` };
 }
 
 /** Such as "Accuracy and precision". */
 export function labelOf(names: readonly string[]): string {
   const labels = names.map((name) => metric(name).label);
-  return labels.map((label, i) => (i > 0 ? label.toLowerCase() : label)).join(" and ");
+  return labels.map((label, i) => (i > 0 ? lowered(label) : label)).join(" and ");
 }
 
 /** An axis for metrics of one unit. */

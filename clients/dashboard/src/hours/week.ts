@@ -60,7 +60,13 @@ function heatMap(chances: number[], listed: v1.Interval[]): Child {
     h(
       "div",
       { class: "legend" },
-      h("span", {}, "Chance of being open: 0%", h("span", { class: "ramp" }), "100%"),
+      h(
+        "span",
+        {},
+        "Chance of being open at half past each hour: 0%",
+        h("span", { class: "ramp" }),
+        "100%",
+      ),
       listed.length > 0 && h("span", {}, h("span", { class: "swatch listing" }), "Listed as open"),
     ),
   ];
@@ -82,12 +88,11 @@ function dayTable(answer: v1.PredictHoursResponse, business: v1.Business | undef
     { title: "Day", cell: (day: v1.Day): Child => sentenceCase(day) },
     { title: "Inferred", cell: inferred },
   ];
-  if (business) {
-    const isKnown = (day: v1.Day) =>
-      business.hours.length > 0 && !business.unknownDays.includes(day);
+  if (business?.hours.length) {
     columns.push({
       title: "Listed",
-      cell: (day) => (isKnown(day) ? dayText(business.hours, day) : "Unknown"),
+      cell: (day) =>
+        business.unknownDays.includes(day) ? "Unknown" : dayText(business.hours, day),
     });
   }
   return table("Hours by day", columns, DAYS);
@@ -117,6 +122,7 @@ export function week(answer: v1.PredictHoursResponse, business: v1.Business | un
         ? badge("No confidence is claimed", "warn")
         : badge(`Confidence ${percent(answer.confidence)}`, "good"),
       answer.abstained && badge("Hours withheld, which does not mean closed", "warn"),
+      business?.hours.length === 0 && badge("Lists no hours"),
       business?.closedForGood && badge("Closed for good", "bad"),
       caveats.map((text) => badge(text, "warn")),
     ),
@@ -125,12 +131,17 @@ export function week(answer: v1.PredictHoursResponse, business: v1.Business | un
       "div",
       { class: "columns tight" },
       dayTable(answer, business),
-      h(
-        "div",
-        { class: "stack" },
-        h("h3", {}, "Evidence"),
-        quotes.length > 0 ? quotes : muted("No sentence in its reviews supports these hours."),
-      ),
+      !answer.abstained &&
+        h(
+          "div",
+          { class: "stack" },
+          h("h3", {}, "Evidence"),
+          quotes.length > 0
+            ? quotes
+            : muted(
+                "No English sentence in its reviews names a time, day or meal that bears these hours out.",
+              ),
+        ),
     ),
   ];
 }

@@ -30,9 +30,11 @@ const VERDICTS: [v1.Verdict | "", string][] = [
 function verdictForm(finding: v1.AuditFinding, recorded: (verdict: v1.Verdict) => void): Child {
   const outcome = new Pane();
   const hours = h("input", { value: finding.listedOpeningHours, required: true, disabled: true });
+  const correction = field("Its whole week, such as Mo-Fr 11:00-22:00; Sa 12:00-02:00", hours);
+  correction.hidden = true;
   const choice = select(VERDICTS, "", {
     required: true,
-    change: () => (hours.disabled = choice.value !== "CORRECTED"),
+    change: () => (correction.hidden = hours.disabled = choice.value !== "CORRECTED"),
   });
   const record = async () => {
     const verdict = choice.value as v1.Verdict;
@@ -52,7 +54,7 @@ function verdictForm(finding: v1.AuditFinding, recorded: (verdict: v1.Verdict) =
     () => outcome.act(record),
     fieldRow(
       field("What did you find on checking?", choice),
-      field("Its whole week, as in OpenStreetMap", hours),
+      correction,
       submitButton("Record verdict"),
     ),
     outcome.element,
@@ -86,13 +88,15 @@ function entry(finding: v1.AuditFinding): Child {
   return disclosure(summary, () => [week(suggested, business), verdictForm(finding, recorded)]);
 }
 
-async function queue(values: URLSearchParams): Promise<Child> {
-  const findings = await predictions.collect("AuditHours", {
+async function queue(values: URLSearchParams, signal: AbortSignal): Promise<Child> {
+  const request = {
     model: textIn(values, "model"),
     dataset: textIn(values, "dataset"),
     limit: numberIn(values, "limit"),
     options: { evidence: true },
-  });
+  };
+  // An audit reads the whole dataset. Abandoned ones would use up the browser's few connections.
+  const findings = await predictions.collect("AuditHours", request, signal);
   if (findings.length === 0) {
     return card(
       "Nothing to check",

@@ -63,17 +63,26 @@ export async function paged<Item>(
   return h("div", { class: "stack" }, list, errors.element, more);
 }
 
-/** The answer to a form, whose values go into the page's address. */
+/**
+ * The answer to a form, whose values go into the page's address. A load's signal aborts when
+ * another question is asked or the page is left.
+ */
 export class Answer extends Pane {
+  private asking = new AbortController();
+
   constructor(
     private readonly visit: Visit,
-    private readonly load: (values: URLSearchParams) => Promise<Child>,
+    private readonly load: (values: URLSearchParams, signal: AbortSignal) => Promise<Child>,
   ) {
     super();
+    visit.signal.addEventListener("abort", () => this.asking.abort());
   }
 
   readonly ask = (values: URLSearchParams): void => {
+    if (this.visit.signal.aborted) return;
     remember(this.visit, values);
-    void this.show(() => this.load(values));
+    this.asking.abort();
+    this.asking = new AbortController();
+    void this.show(() => this.load(values, this.asking.signal));
   };
 }
