@@ -7,18 +7,19 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-# Between a thread's questions, to leave the server time for loading on a small machine.
-PAUSE_SECONDS = 0.002
-
 # Gives an answer that has a provenance.
 Question = Callable[[], Any]
 
 
 def swap_under_load(
-    promote: Callable[[int], object], questions: Sequence[Question], swaps: int
+    promote: Callable[[int], object],
+    questions: Sequence[Question],
+    swaps: int,
+    pause_seconds: float = 0.002,
 ) -> Counter[int]:
     """Promotes versions 1 and 2 in turn, with a thread that repeats each question.
 
+    The pause between a thread's questions leaves the server time for loading on a small machine.
     Every answer must equal what the version that it names gives at rest. Counts them by version.
     """
     expected = {}
@@ -36,7 +37,7 @@ def swap_under_load(
 
     def repeat(index: int) -> Counter[int]:
         counts: Counter[int] = Counter()
-        while not done.wait(PAUSE_SECONDS):
+        while not done.wait(pause_seconds):
             answer = questions[index]()
             version = answer.provenance.model_version
             assert answer == expected[version][index]

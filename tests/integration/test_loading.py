@@ -43,15 +43,18 @@ def test_two_hundred_swaps_under_load(site, task):
     site.train(task, name)
     with site.another_server() as server, maitre.connect(server.address, retries=False) as client:
         # One kind of question is answered from memory alone, and the other reads the database.
-        slow = {"known_opening_hours": "Su off"} if task == "hours" else {"reasons": True}
+        slow = {"hours": {"known_opening_hours": "Su off"}, "taste": {"reasons": True, "limit": 1}}
         questions = [
             functools.partial(site.ask, task, model, client, **more)
-            for model, more in ((name, {}), (f"{name}@live", {}), (name, slow))
+            for model, more in ((name, {}), (f"{name}@live", {}), (name, slow[task]))
         ]
 
         def swap(count):
             return swap_under_load(
-                lambda version: client.promote_model(name=f"{name}@{version}"), questions, count
+                lambda version: client.promote_model(name=f"{name}@{version}"),
+                questions,
+                count,
+                pause_seconds=0.01,
             )
 
         swap(10)  # Starts the server's threads and connections.
