@@ -175,15 +175,16 @@ class Stacked : public Estimator {
     const FirstStage stage = StageOf(main_, examples.rows, blocks, scores);
     RETURN_IF_ERROR(FitCombiners(main_, stage, examples.weeks.values,
                                  job.Begin("fitting the combiner", 0.55, 0.85)));
-    RETURN_IF_ERROR(FitCombiners(text_, StageOf(text_, examples.rows, blocks, scores),
-                                 examples.weeks.values,
-                                 job.Begin("fitting the combiner", 0.85, 1)));
 
+    // The text's one combiner takes one thread, so the held-out answers are made beside it.
+    const Job last = job.Begin("fitting the combiner", 0.85, 1);
     Block held_out = Block::Dense(examples.size(), Week::kHours);
     const std::vector<Fold> folds = DealFolds(examples.size(), main_.combiners.size());
-    for (size_t i = 0; i < folds.size() && folds.size() > 1; ++i) {
-      RETURN_IF_ERROR(Combine(stage, folds[i].held, {&main_.combiners[i], 1}, held_out));
-    }
+    RETURN_IF_ERROR(TryParallelFor(1 + (folds.size() > 1 ? folds.size() : 0), [&](size_t i) {
+      if (i > 0) return Combine(stage, folds[i - 1].held, {&main_.combiners[i - 1], 1}, held_out);
+      return FitCombiners(text_, StageOf(text_, examples.rows, blocks, scores),
+                          examples.weeks.values, last);
+    }));
     return held_out;
   }
 

@@ -21,7 +21,7 @@ using Eight = float __attribute__((vector_size(8 * sizeof(float))));
 using Sixteen = float __attribute__((vector_size(16 * sizeof(float))));
 
 template <typename Vector>
-constexpr size_t kWidth = sizeof(Vector) / sizeof(float);
+constexpr size_t kWidth = sizeof(Vector) / sizeof(float);  // NOLINT(bugprone-sizeof-expression)
 
 // Adds to kRows rows of the result, in the kVectors vectors from column `first`.
 template <typename Vector, size_t kVectors, size_t kRows>
