@@ -34,6 +34,8 @@ absl::Status RunClient(const Target& target, const char* program,
                        const std::vector<std::string>& flags, std::pair<int, int> descriptor) {
   ASSIGN_OR_RETURN(const ConnectionSettings settings, ParseConnectionString(target.url));
   Command command = {.descriptors = {descriptor}};
+  // They complain of a folder that this user cannot enter. Only a user's URL can name files in it.
+  if (!target.programs.empty()) command.folder = "/";
   std::string connection;
   for (const auto& [keyword, value] : settings) {
     if (keyword == "sslpassword") {

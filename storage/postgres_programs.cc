@@ -45,6 +45,7 @@ int AskVersion(const fs::path& folder) {
   if (!output) return 0;
   absl::StatusOr<Process> process =
       Process::Spawn({.arguments = {folder / "postgres", "--version"},
+                      .folder = "/",
                       .descriptors = {{fileno(output.get()), STDOUT_FILENO}}});
   if (!process.ok() || !process->Wait(absl::Seconds(10))) return 0;
   std::rewind(output.get());
