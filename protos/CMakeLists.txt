@@ -37,6 +37,9 @@ maitre_proto_library(maitre_messages ROOT ${CMAKE_CURRENT_SOURCE_DIR} NAMES ${me
 # What the server and the command line must spell alike.
 maitre_library(maitre_address SOURCES address.cc DEPS absl::strings)
 maitre_library(maitre_json SOURCES json.cc DEPS absl::statusor absl::strings protobuf::libprotobuf)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+maitre_library(maitre_json_string SOURCES json_string.cc DEPS absl::strings
+               PRIVATE_DEPS absl::str_format PkgConfig::utf8proc)
 
 set(services dataset_service learning_service prediction_service result_service)
 list(TRANSFORM services PREPEND maitre/v1/)

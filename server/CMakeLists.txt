@@ -6,7 +6,7 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 maitre_program(maitre-server
   SOURCES
-    json_string.cc log.cc main.cc options.cc plugin_folders.cc stop_signal.cc
+    log.cc main.cc plugin_folders.cc stop_signal.cc
     access/certificate.cc access/keyring.cc access/roles.cc access/secret_file.cc access/token_list.cc
     monitoring/call_log.cc monitoring/health.cc monitoring/metrics.cc
     rpc/call.cc rpc/callbacks.cc rpc/gate.cc rpc/heartbeat.cc rpc/reflection.cc rpc/watchdog.cc
@@ -14,7 +14,6 @@ maitre_program(maitre-server
     http/relayed_call.cc http/session.cc http/site.cc http/evaluation_page.cc
     operations/capacity.cc operations/materials.cc operations/own_memory.cc
     operations/progress_writer.cc operations/runner.cc operations/submit.cc operations/worker.cc
-    backup_options.cc operations/worker_options.cc
     rpc/dataset_service.cc rpc/endpoint.cc rpc/learning_service.cc rpc/prediction_service.cc
     rpc/result_service.cc rpc/small_writes.cc
     serving/audit.cc serving/hours_answers.cc serving/record_hours.cc
@@ -22,14 +21,18 @@ maitre_program(maitre-server
     serving/loaded_models.cc serving/pin.cc serving/predictor.cc serving/thread_pool.cc
   DEPS maitre_assets maitre_address maitre_reflection PkgConfig::prometheus
        maitre_engine maitre_ingest maitre_storage CLI11::CLI11
-       absl::synchronization spdlog::spdlog maitre_json OpenSSL::SSL PkgConfig::httplib PkgConfig::utf8proc TBB::tbb)
+       absl::synchronization spdlog::spdlog maitre_json maitre_json_string OpenSSL::SSL
+       PkgConfig::httplib PkgConfig::utf8proc TBB::tbb)
 
 # Reflection finds descriptors by name, so the linker must keep those that no code refers to.
 target_link_libraries(maitre-server PRIVATE
   -Wl,--whole-archive maitre_health_messages maitre_services -Wl,--no-whole-archive)
 
-set_source_files_properties(backup_options.cc operations/worker_options.cc
-  PROPERTIES COMPILE_OPTIONS -O0)
-# It runs once, and CLI11 is slow to optimise.
-set_source_files_properties(options.cc PROPERTIES
-  COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS MAITRE_VERSION="${PROJECT_VERSION}")
+# It runs once, and CLI11 is slow to optimise. It must be linked last: the linker keeps the first
+# copy of each template, such as std::string's, for the whole program.
+maitre_library(maitre_server_options
+  SOURCES backup_options.cc operations/worker_options.cc options.cc
+  DEPS maitre_address maitre_engine maitre_storage CLI11::CLI11)
+target_compile_options(maitre_server_options PRIVATE -O0)
+target_compile_definitions(maitre_server_options PRIVATE MAITRE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(maitre-server PRIVATE maitre_records maitre_messages maitre_server_options)

@@ -11,14 +11,15 @@ maitre_library(maitre_cli
 
 file(GLOB grammar CONFIGURE_DEPENDS grammar/*.cc)
 maitre_program(maitre
-  SOURCES arguments.cc client.cc console.cc import.cc input.cc learn.cc main.cc recommend.cc
+  SOURCES console.cc import.cc input.cc learn.cc main.cc recommend.cc
           audit.cc browse.cc export.cc hours.cc retry.cc study.cc
-          predictions.cc word_list.cc ${grammar}
-          channel.cc
-  DEPS maitre_address maitre_cli maitre_services OpenSSL::Crypto)
+          predictions.cc word_list.cc channel.cc
+          arguments.cc client.cc ${grammar}
+  DEPS maitre_address maitre_cli maitre_json_string maitre_services OpenSSL::Crypto)
 set_source_files_properties(arguments.cc PROPERTIES
   COMPILE_DEFINITIONS MAITRE_VERSION="${PROJECT_VERSION}")
-# CLI11 and gRPC's stubs are slow to optimise, and no faster for it.
+# CLI11 and gRPC's stubs are slow to optimise, and no faster for it. They come last in
+# SOURCES, as the linker keeps the first copy of each template for the whole program.
 set_source_files_properties(arguments.cc client.cc ${grammar} PROPERTIES COMPILE_OPTIONS -O0)
 # Each shared library that is not loaded shortens the start.
 target_link_options(maitre PRIVATE LINKER:--as-needed)

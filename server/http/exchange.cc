@@ -2,7 +2,7 @@
 
 #include "absl/strings/cord.h"
 #include "absl/strings/str_cat.h"
-#include "server/json_string.h"
+#include "protos/json_string.h"
 
 namespace maitre::http {
 namespace {

@@ -36,7 +36,7 @@ def test_an_absent_column_keeps_its_values_and_an_empty_one_clears_them(server):
 def test_an_export_imports_to_the_same_dataset(server, sample):
     server.json("import", "d", sample)
     all_day = {"business_id": "c", "hours": {"Monday": "0:00-24:00", "Friday": "9:0-17:0"}}
-    twin = {"business_id": "nowhere", "stars": 7, "text": "\x1b[0m \u202e\u2066 \x85 <🍕>\r\n"}
+    twin = {"business_id": "nowhere", "stars": 7, "text": "\x1b[0m \u202e\U000e0041 \x85 <🍕>\r\n"}
     options = ["--category", "Bakeries", "--scale", "1..10"]
     bring(server, "d", BUSINESS, all_day, twin, twin, options=options)
     server.json("audit", "import", "d", "-", input="business_id,verdict\nb,confirmed\n")
