@@ -29,7 +29,9 @@ namespace {
 // Other users can read a command line, and the URL may hold a password.
 constexpr char kDatabaseVariable[] = "MAITRE_WORKER_DATABASE";
 
-constexpr int kNiceness = 10;
+// The lowest priority. A worker takes its share of a core in whole time slices, and at a niceness
+// of 10 those delay more than one request in a hundred.
+constexpr int kNiceness = 19;
 
 // How the plugin SDK reports a refused allocation.
 constexpr char kOutOfMemory[] = "out of memory";
@@ -46,13 +48,13 @@ constexpr double kLoaded = 0.05;
 constexpr double kLearned = 0.98;
 
 // Makes this process give way to the server. SCHED_BATCH keeps its threads from cutting in when
-// they wake. SCHED_IDLE would leave them 0.3% of a core that something else wants, where this
-// leaves 10%.
+// they wake. SCHED_IDLE serves no quicker, and would leave them 0.3% of a core that something else
+// wants, where this leaves 1.4%.
 void GiveWay() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   prctl(PR_SET_NAME, "maitre-worker");
   // Linux keeps a priority for each thread, and libraries have started some already.
-  setpriority(PRIO_PGRP, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);
+  setpriority(PRIO_PGRP, 0, kNiceness);
   const sched_param none{};
   if (sched_getscheduler(0) == SCHED_OTHER) sched_setscheduler(0, SCHED_BATCH, &none);
 }

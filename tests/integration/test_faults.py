@@ -219,7 +219,7 @@ def test_work_waits_for_a_worker_that_has_its_plugin(front: Server, join: Join, 
 def test_a_worker_keeps_to_its_threads_and_gives_way(front: Server, join: Join) -> None:
     worker = join("--worker-threads", 3, *TROUBLED)
     pid = training_process(front, worker, queue(front))
-    assert os.getpriority(os.PRIO_PROCESS, pid) == min(os.nice(0) + 10, 19)
+    assert os.getpriority(os.PRIO_PROCESS, pid) == 19
     assert os.sched_getscheduler(pid) == os.SCHED_BATCH
     front.json("operations", "cancel", 1)
     assert "has 3 threads" in front.run(*TRAIN, "tell_threads | ridge").stderr
