@@ -138,6 +138,7 @@ void Corpus::StemWords() {
   words_.resize(spellings_.size());
   ParallelFor((words_.size() + kWordsPerTask - 1) / kWordsPerTask, [&](size_t task) {
     const size_t end = std::min(words_.size(), (task + 1) * kWordsPerTask);
+    for (size_t id = task * kWordsPerTask; id < end; ++id) PrefetchStem(spellings_[id]);
     for (size_t id = task * kWordsPerTask; id < end; ++id) {
       stems_[id] = Stem(spellings_[id]);
       words_[id] = {View(spellings_[id]), View(stems_[id]), sdk::Hash(spellings_[id]),

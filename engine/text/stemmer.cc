@@ -34,16 +34,24 @@ std::string StemAfresh(absl::string_view word) {
           static_cast<size_t>(sb_stemmer_length(stemmer.get()))};
 }
 
+using Padded = std::array<char, 16>;
+
+// The one place where this thread may keep a word and its stem.
+std::pair<Padded, Padded>& PlaceOf(absl::string_view word) {
+  thread_local std::vector<std::pair<Padded, Padded>> recent(kRecentStems);
+  return recent[absl::Hash<absl::string_view>()(word) % kRecentStems];
+}
+
 }  // namespace
 
+void PrefetchStem(absl::string_view word) { __builtin_prefetch(&PlaceOf(word)); }
+
 std::string Stem(absl::string_view word) {
-  using Padded = std::array<char, 16>;
   if (word.size() <= 2) return std::string(word);
   if (word.size() >= sizeof(Padded)) return StemAfresh(word);
-  thread_local std::vector<std::pair<Padded, Padded>> recent(kRecentStems);
   Padded padded = {};
   word.copy(padded.data(), word.size());
-  auto& [known, stem] = recent[absl::Hash<absl::string_view>()(word) % kRecentStems];
+  auto& [known, stem] = PlaceOf(word);
   if (known != padded) {
     Padded fresh = {};
     StemAfresh(word).copy(fresh.data(), fresh.size() - 1);

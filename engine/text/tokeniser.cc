@@ -235,17 +235,23 @@ size_t Tokeniser::ReadAnyWord(absl::string_view text, size_t at) {
 }
 
 bool Tokeniser::Remember(const Packed& word, size_t size, Recent& recent) {
-  word_.assign(reinterpret_cast<const char*>(word.data()), size);
-  if (word_.front() == '\'' || absl::StrContains(word_, "''")) return false;
-  std::erase(word_, '\'');
-  recent = {word, IdOf(word_)};
+  absl::string_view letters(reinterpret_cast<const char*>(word.data()), size);
+  if (BitsOf(std::bit_cast<Bytes>(word) == '\'') != 0) {
+    if (letters.front() == '\'' || absl::StrContains(letters, "''")) return false;
+    word_.assign(letters.data(), size);
+    std::erase(word_, '\'');
+    letters = word_;
+  }
+  recent = {word, IdOf(letters)};
   return true;
 }
 
 uint32_t Tokeniser::IdOf(absl::string_view word) {
-  const auto [found, is_new] = ids_.try_emplace(word, result_.words.size());
-  if (is_new) result_.words.emplace_back(word);
-  return found->second;
+  const uint32_t next = result_.words.size();
+  const auto [found, is_new] = ids_.try_emplace(word, next);
+  if (!is_new) return found->second;
+  result_.words.emplace_back(word);
+  return next;
 }
 
 }  // namespace maitre
