@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "plugins/algebra/dense_variants.h"
+
 namespace maitre::plugins {
 namespace {
 
@@ -72,8 +74,12 @@ template <typename Vector, size_t kVectors, size_t kRows>
 }
 
 // Each tile has as many sums as the registers hold, beside a row of `right`.
-#if defined(__x86_64__) && !defined(__clang__)
-[[gnu::target("avx512f,fma")]] void Add(const Product& product) {
+void AddByFours(const Product& product) {
+  AddNarrowStrips(product, AddStrips<Four, 2, 4>(product, 0));
+}
+
+#ifdef __x86_64__
+[[gnu::target("avx512f,fma")]] void AddBySixteens(const Product& product) {
   size_t first = AddStrips<Sixteen, 4, 4>(product, 0);
   first = AddStrips<Sixteen, 3, 8>(product, first);
   first = AddStrips<Sixteen, 2, 8>(product, first);
@@ -81,25 +87,36 @@ template <typename Vector, size_t kVectors, size_t kRows>
   AddNarrowStrips(product, AddStrips<Eight, 1, 8>(product, first));
 }
 
-[[gnu::target("avx2,fma")]] void Add(const Product& product) {
+[[gnu::target("avx2,fma")]] void AddByEights(const Product& product) {
   size_t first = AddStrips<Eight, 3, 4>(product, 0);
   first = AddStrips<Eight, 2, 4>(product, first);
   AddNarrowStrips(product, AddStrips<Eight, 1, 8>(product, first));
 }
-
-[[gnu::target("default")]]
 #endif
-void Add(const Product& product) {
-  AddNarrowStrips(product, AddStrips<Four, 2, 4>(product, 0));
+
+template <void (*kAdd)(const Product&)>
+void AddInStretches(ConstGrid left, ConstGrid right, Grid out, float scale) {
+  for (size_t k = 0; k < left.columns; k += kDepth) {
+    const size_t depth = std::min(kDepth, left.columns - k);
+    kAdd({left.Columns(k, depth), right.Rows(k, depth), out, scale});
+  }
 }
 
 }  // namespace
 
+std::vector<DenseProduct> SupportedProducts() {
+  std::vector<DenseProduct> products = {AddInStretches<AddByFours>};
+#ifdef __x86_64__
+  if (!__builtin_cpu_supports("fma")) return products;
+  if (__builtin_cpu_supports("avx2")) products.push_back(AddInStretches<AddByEights>);
+  if (__builtin_cpu_supports("avx512f")) products.push_back(AddInStretches<AddBySixteens>);
+#endif
+  return products;
+}
+
 void AddProduct(ConstGrid left, ConstGrid right, Grid out, float scale) {
-  for (size_t k = 0; k < left.columns; k += kDepth) {
-    const size_t depth = std::min(kDepth, left.columns - k);
-    Add({left.Columns(k, depth), right.Rows(k, depth), out, scale});
-  }
+  static const DenseProduct widest = SupportedProducts().back();
+  widest(left, right, out, scale);
 }
 
 void Copy(ConstGrid from, Grid to) {

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "plugins/algebra/cholesky.h"
+#include "plugins/algebra/dense_variants.h"
 #include "plugins/algebra/stored_rows.h"
 
 namespace maitre::plugins {
@@ -58,7 +59,10 @@ class Algebra : public ::testing::Test {
   const sdk::Call call_ = {context_, input_, nullptr};
 };
 
-TEST_F(Algebra, ADenseProductOfAnyShapeIsRightAndTheSameInAnyBatch) {
+class EachWidth : public Algebra, public ::testing::WithParamInterface<DenseProduct> {};
+INSTANTIATE_TEST_SUITE_P(Algebra, EachWidth, ::testing::ValuesIn(SupportedProducts()));
+
+TEST_P(EachWidth, ADenseProductOfAnyShapeIsRightAndTheSameInAnyBatch) {
   for (size_t width = 1; width < 140; width += 3) {
     const size_t rows = 1 + random_() % 20;
     const size_t depth = random_() % 200;
@@ -69,9 +73,9 @@ TEST_F(Algebra, ADenseProductOfAnyShapeIsRightAndTheSameInAnyBatch) {
     const DenseMatrix before = Drawn(rows, width);
     DenseMatrix together = before;
     DenseMatrix alone = before;
-    AddProduct(left, right.grid(), together.grid(), -2);
+    GetParam()(left, right.grid(), together.grid(), -2);
     for (size_t row = 0; row < rows; ++row) {
-      AddProduct(left.Rows(row, 1), right.grid(), alone.grid().Rows(row, 1), -2);
+      GetParam()(left.Rows(row, 1), right.grid(), alone.grid().Rows(row, 1), -2);
       for (size_t column = 0; column < width; ++column) {
         double wanted = before.grid()(row, column);
         for (size_t k = 0; k < depth; ++k) wanted -= 2 * left(row, k) * right.grid()(k, column);
