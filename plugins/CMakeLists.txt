@@ -17,7 +17,7 @@ set_source_files_properties(algebra/svd.cc PROPERTIES COMPILE_OPTIONS "-O3;-ffp-
 set_source_files_properties(algebra/products.cc classifiers/tree.cc features/gibbs.cc features/lda.cc
                             PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
 set_source_files_properties(algebra/cholesky.cc algebra/dense.cc algebra/stored_rows.cc
-                            classifiers/network.cc PROPERTIES COMPILE_OPTIONS
+                            algebra/symmetric.cc classifiers/network.cc PROPERTIES COMPILE_OPTIONS
                             "-O3;-ffp-contract=fast;-fno-math-errno;-fno-trapping-math")
 set_target_properties(maitre_algebra PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                 CXX_VISIBILITY_PRESET hidden)
