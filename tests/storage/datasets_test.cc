@@ -109,6 +109,9 @@ TEST_F(DatasetsTest, EveryFieldComesBack) {
                   Spell(records.reviews[1]), Spell(records.reviews[2])));
   EXPECT_THAT(Spell(Ok(LoadSnapshot(database_, Newest("d"), {full.business_id(), "absent"}))),
               ElementsAre(full.ShortDebugString(), Spell(records.reviews[0])));
+  EXPECT_THAT(Spell(Ok(ScanSnapshot(database_, Newest("d"), {"bare", "absent"}))),
+              ElementsAre(full.ShortDebugString(), "business_id: \"bare\"",
+                          Spell(records.reviews[1]), Spell(records.reviews[2])));
   EXPECT_EQ(Select("SELECT date FROM reviews_1 WHERE key = '2'"), "2016-03-09 14:02:11+00");
   EXPECT_EQ(Select("SELECT count(pg_column_compression(text)) FROM reviews_1"), "0");
   EXPECT_EQ(Ok(ImportInto("d", records)).revision(), 1);
