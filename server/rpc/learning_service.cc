@@ -15,7 +15,7 @@ namespace {
 using grpc::ServerContext;
 
 // Watching polls, because the operation may be running under any server.
-constexpr absl::Duration kWatchPeriod = absl::Milliseconds(100);
+constexpr absl::Duration kWatchPeriod = absl::Milliseconds(25);
 
 class LearningService final : public v1::LearningService::Service {
  public:
