@@ -156,36 +156,49 @@ class Stacked : public Estimator {
                       job.Begin("extracting features", 0, 0.1)));
     examples.release_corpus();
     ReturnFreedMemory();
-    const Job fitting = job.Begin("fitting the views", 0.1, 0.55);
-    std::vector<Block> scores(views_.size());
-    const size_t lanes = examples.size() > kMostSideBySide ? 1 : views_.size();
-    RETURN_IF_ERROR(TryParallelFor(lanes, [&](size_t lane) -> absl::Status {
-      for (size_t i = lane; i < views_.size(); i += lanes) {
-        View& view = views_[i];
-        ASSIGN_OR_RETURN(scores[i],
-                         view.classifier.FitOutOfFold(view.inputs.From(blocks), examples.weeks,
-                                                      fitting.Item(i, views_.size())));
-      }
-      return absl::OkStatus();
-    }));
+    ASSIGN_OR_RETURN(const std::vector<Block> scores,
+                     FitViews(examples, blocks, job.Begin("fitting the views", 0.1, 0.7)));
     for (size_t node = 0; node < blocks.size(); ++node) {
       if (std::ranges::count(clues_.nodes, node) == 0) blocks[node] = {};
     }
     ReturnFreedMemory();
     const FirstStage stage = StageOf(main_, examples.rows, blocks, scores);
     RETURN_IF_ERROR(FitCombiners(main_, stage, examples.weeks.values,
-                                 job.Begin("fitting the combiner", 0.55, 0.85)));
+                                 job.Begin("fitting the combiner", 0.7, 1)));
 
-    // The text's one combiner takes one thread, so the held-out answers are made beside it.
-    const Job last = job.Begin("fitting the combiner", 0.85, 1);
     Block held_out = Block::Dense(examples.size(), Week::kHours);
     const std::vector<Fold> folds = DealFolds(examples.size(), main_.combiners.size());
-    RETURN_IF_ERROR(TryParallelFor(1 + (folds.size() > 1 ? folds.size() : 0), [&](size_t i) {
-      if (i > 0) return Combine(stage, folds[i - 1].held, {&main_.combiners[i - 1], 1}, held_out);
-      return FitCombiners(text_, StageOf(text_, examples.rows, blocks, scores),
-                          examples.weeks.values, last);
+    RETURN_IF_ERROR(TryParallelFor(folds.size() > 1 ? folds.size() : 0, [&](size_t i) {
+      return Combine(stage, folds[i].held, {&main_.combiners[i], 1}, held_out);
     }));
     return held_out;
+  }
+
+  // Gives each view's held-out scores. The text's one combiner takes one thread, so it is fitted
+  // here, beside the views that it does not read.
+  absl::StatusOr<std::vector<Block>> FitViews(const Examples& examples,
+                                              const std::vector<Block>& blocks, const Job& job) {
+    std::vector<Block> scores(views_.size());
+    const auto fit = [&](bool of_text) {
+      const size_t lanes = examples.size() > kMostSideBySide ? 1 : views_.size();
+      return TryParallelFor(lanes, [&](size_t lane) -> absl::Status {
+        for (size_t i = lane; i < views_.size(); i += lanes) {
+          if ((std::ranges::count(text_.views, i) > 0) != of_text) continue;
+          View& view = views_[i];
+          ASSIGN_OR_RETURN(scores[i],
+                           view.classifier.FitOutOfFold(view.inputs.From(blocks), examples.weeks,
+                                                        job.Item(i, views_.size())));
+        }
+        return absl::OkStatus();
+      });
+    };
+    RETURN_IF_ERROR(fit(/*of_text=*/true));
+    RETURN_IF_ERROR(TryParallelFor(2, [&](size_t i) {
+      if (i == 1) return fit(/*of_text=*/false);
+      return FitCombiners(text_, StageOf(text_, examples.rows, blocks, scores),
+                          examples.weeks.values, job.Item(0, views_.size()));
+    }));
+    return scores;
   }
 
   static absl::Status FitCombiners(Stack& stack, const FirstStage& stage, const Block& weeks,
