@@ -33,6 +33,10 @@ class Batch : public RecordSink {
 
   absl::Status Open() {
     ASSIGN_OR_RETURN(tombstones_, Tombstones::Load(transaction_, before_.dataset_id));
+    if (before_.revision == 0) {
+      // The disk then writes while rows still arrive, and the commit has little left to wait for.
+      RETURN_IF_ERROR(transaction_.Run("SET LOCAL backend_flush_after = '2MB'"));
+    }
     RETURN_IF_ERROR(businesses_.incoming.Create(transaction_));
     return reviews_.incoming.Create(transaction_);
   }

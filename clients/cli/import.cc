@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <openssl/evp.h>
 
 #include <algorithm>
@@ -19,6 +20,13 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kChunkBytes = 1 << 20;
+
+// Otherwise malloc returns the memory of each chunk and of gRPC's copy to the system, and fetching
+// it again is a quarter of the client's work.
+void KeepFreedMemory() {
+  mallopt(M_MMAP_THRESHOLD, 4 * kChunkBytes);
+  mallopt(M_TRIM_THRESHOLD, 32 * kChunkBytes);
+}
 
 std::vector<std::string> FilesIn(const std::string& folder) {
   std::vector<std::string> files;
@@ -142,6 +150,7 @@ v1::ImportSummary Send(const Client& client, const ImportOptions& options) {
   const v1::ImportDatasetRequest start = StartOf(options);
   const Manifest manifest = Survey(options.paths);
   const ProgressBar bar;
+  KeepFreedMemory();
   return client.ImportDataset([&](auto send) { Upload(manifest, send, bar).Run(start); });
 }
 
