@@ -111,7 +111,7 @@ absl::StatusOr<Response> Gateway::Call(const MethodDescriptor& method, const Req
   RelayedCall::Terms terms = {.path = request.path,
                               .metadata = {{"authorization", request.header("Authorization")},
                                            {kRequestIdHeader, request_id},
-                                           {kRelayedPeerKey, request.peer}},
+                                           {RelayedPeerKey(), request.peer}},
                               .deadline = absl::Now() + timeout,
                               .abandoned = request.abandoned};
   const auto answers = std::make_shared<Answers>(*this, method, std::move(terms), *message);

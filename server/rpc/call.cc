@@ -2,7 +2,10 @@
 
 #include <grpcpp/server_context.h>
 
+#include <random>
 #include <utility>
+
+#include "absl/strings/str_cat.h"
 
 namespace maitre {
 namespace {
@@ -25,12 +28,19 @@ absl::Status Outcome(const grpc::ServerContextBase& context, const grpc::Status&
 }
 
 std::string PeerOf(const grpc::ServerContextBase& context) {
-  const std::string peer = context.peer();
-  const bool remote = peer.starts_with("ipv") || peer.starts_with("unix");
-  return remote ? peer : std::string(MetadataOf(context, kRelayedPeerKey));
+  const absl::string_view relayed = MetadataOf(context, RelayedPeerKey());
+  return relayed.empty() ? context.peer() : std::string(relayed);
 }
 
 }  // namespace
+
+const char* RelayedPeerKey() {
+  static const std::string key = [] {
+    std::random_device random;
+    return absl::StrCat("x-peer-", random(), random(), random());
+  }();
+  return key.c_str();
+}
 
 Call::Scope::Scope(Call& call) { current_call = &call; }
 
@@ -38,11 +48,18 @@ Call::Scope::~Scope() { current_call = nullptr; }
 
 Call* Call::Current() { return current_call; }
 
-Call Call::HandOver() { return {*context_, *std::exchange(log_, nullptr), std::move(start_)}; }
+void Call::KeepPeer() { peer_ = PeerOf(*context_); }
+
+Call Call::HandOver() {
+  Call next(*context_, *std::exchange(log_, nullptr), std::move(start_));
+  next.KeepPeer();
+  return next;
+}
 
 void Call::Record(const grpc::Status& status) {
   if (MethodLog* log = std::exchange(log_, nullptr)) {
-    log->Record(start_, Outcome(*context_, status), [this] { return PeerOf(*context_); });
+    log->Record(start_, Outcome(*context_, status),
+                [this] { return peer_.empty() ? PeerOf(*context_) : peer_; });
   }
 }
 

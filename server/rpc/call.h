@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "absl/status/status.h"
 #include "server/monitoring/call_log.h"
 
@@ -10,8 +12,8 @@ class Status;
 
 namespace maitre {
 
-// Where the HTTP gateway puts its client's address. It is believed only of calls in this process.
-inline constexpr char kRelayedPeerKey[] = "x-maitre-peer";
+// Where the HTTP gateway puts its client's address. It is random, so that no client can forge one.
+const char* RelayedPeerKey();
 
 // A call that the gate has seen, until its outcome is in the log.
 class Call {
@@ -31,6 +33,9 @@ class Call {
   // The one whose handler this thread is in, or null.
   static Call* Current();
 
+  // gRPC forgets the client's address when a call is cancelled, so one that may last must keep it.
+  void KeepPeer();
+
   // Moves the duty of recording it to the result, for another thread.
   Call HandOver();
 
@@ -41,6 +46,7 @@ class Call {
   grpc::ServerContextBase* context_;
   MethodLog* log_;  // Null once there is nothing left to do.
   CallStart start_;
+  std::string peer_;
 };
 
 // For a call that a bound on the load refuses.

@@ -99,6 +99,7 @@ class Gate::Handler final : public MethodHandler {
 
     if (!verdict.status.ok()) return Refuse(raw, call, verdict.status);
     if (!blocks()) return Run(raw, call);
+    call.KeepPeer();
     const absl::Cleanup leave = [this] { --gate_.blocking_; };
     if (++gate_.blocking_ > gate_.most_blocking_) return Refuse(raw, call, Busy());
     const Watchdog::Watch watch(gate_.watchdog_, context, absl::ZeroDuration(),

@@ -141,6 +141,7 @@ def test_the_command_line_uses_tls_and_a_token(guarded, tmp_path):
         (maitre(address, "datasets", **low), 5, "admin token"),
         (maitre(address, *trust, "ping"), 5, "MAITRE_TOKEN"),
         (maitre(address, "ping"), 3, "--tls"),
+        (maitre(guarded.server.url, "ping", **low), 2, "not as a URL"),
         (maitre(address, *other_ca, "ping", **low), 3, "certificate"),
         (maitre(address, "--ca-file", tmp_path / "token", "ping"), 2, "no PEM"),
         (maitre(address, *trust, "ping", MAITRE_TOKEN="two\nlines"), 2, "one token"),

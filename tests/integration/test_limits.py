@@ -9,7 +9,7 @@ import pytest
 from harness import Server, first_review, run, wait_for
 from maitre import v1
 from postgres import locked
-from wire import HEALTH, PING, Wire, code_of
+from wire import HEALTH, PING, Wire, code_of, log_lines
 
 LIST = "/maitre.v1.ResultService/ListEvaluations"
 HOURS = "/maitre.v1.PredictionService/PredictHours"
@@ -67,6 +67,15 @@ def test_sql_stops_when_nobody_waits_for_it(wire, stocked):
         wait_for(lambda: wire.metric("maitre_calls_running") == 0)
         assert count("DEADLINE_EXCEEDED") > 0 and count("CANCELLED") > 1
     assert wire.code(LIST) == "OK"
+
+
+def test_a_cancelled_call_is_logged_with_its_address(stocked):
+    with Server("--database", stocked, "--workers", 0) as server, locked(stocked, "evaluations"):
+        call = Wire(server).start(LIST)
+        await_statements(stocked, 1)
+        call.cancel()
+        [line] = wait_for(lambda: [each for each in log_lines(server) if each["msg"] == "call"])
+        assert (line["code"], "127.0.0.1" in line["peer"]) == ("CANCELLED", True)
 
 
 def test_calls_past_the_bound_are_refused_while_predictions_and_health_go_on(wire, stocked):
