@@ -85,6 +85,11 @@ bool Route::uses_tls() const {
 }
 
 std::shared_ptr<grpc::Channel> OpenChannel(const Route& route) {
+  if (route.address.starts_with("http://") || route.address.starts_with("https://")) {
+    throw Failure(ExitCode::kBadInput,
+                  "write the server as HOST:PORT, not as a URL. It is the address after "
+                  "\"listening on\", not the dashboard's");
+  }
   grpc::ChannelArguments arguments;
   // Despite its name, this is how long gRPC waits for a host that does not answer.
   arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, kConnectTimeoutMs);
