@@ -127,7 +127,8 @@ class Subspace {
   };
 
   // A pass multiplies each direction by its energy less an offset. With the offset at half of the
-  // least energy that the basis holds, all that lies below dies away about twice as fast.
+  // least energy that the basis holds, all that lies below dies away about twice as fast. Taking
+  // off some of the basis before the last, as Chebyshev's recurrence does, hastens that again.
   Approximation Iterate(int count, int iterations) const {
     const Eigen::Index width =
         std::min<Eigen::Index>(columns_, StripsFor(count + kSpareDirections) * kStrip);
@@ -137,14 +138,18 @@ class Subspace {
       for (Eigen::Index i = 0; i < basis.size(); ++i)
         basis.data()[i] = static_cast<int32_t>(sdk::Combine(call_.seed(), i)) * 0x1p-31F;
     }
+    Matrix earlier;  // The basis before, mixed as its image was, and weighed for the recurrence.
     for (int pass = 0; pass < iterations && width < basis.rows(); ++pass) {
-      basis = Pass(basis, offset);
-      const Eigen::MatrixXd gram = Orthonormalise(basis);
+      Matrix image = Pass(basis, offset);
       // Only the image of an orthonormal basis tells of energies.
       if (pass > 0) {
-        const double least = Solver(gram, Eigen::EigenvaluesOnly).eigenvalues()[0];
+        const double least = Solver(Inner(image, image), Eigen::EigenvaluesOnly).eigenvalues()[0];
         offset = std::max(offset, (offset + std::sqrt(std::max(least, 0.0))) / 2);
       }
+      if (pass > 1) image -= earlier;
+      const Eigen::MatrixXd mixture = Orthonormalise(image);
+      if (pass > 0) earlier = Times(basis, (offset * offset / 4 * mixture).cast<float>());
+      basis = std::move(image);
       call_.ReportProgress((pass + 1.0) / (iterations + 1));
     }
 
@@ -208,9 +213,9 @@ class Subspace {
   }
 
   // By the Cholesky factor of the columns' Gram matrix, which takes only matrix products. Gives
-  // that matrix.
+  // what the columns were multiplied by.
   Eigen::MatrixXd Orthonormalise(Matrix& columns) const {
-    Eigen::MatrixXd gram = Inner(columns, columns);
+    const Eigen::MatrixXd gram = Inner(columns, columns);
     const Eigen::MatrixXd identity = Eigen::MatrixXd::Identity(gram.rows(), gram.cols());
     const double floor = kShift * gram.trace() + std::numeric_limits<double>::min();
     const Eigen::MatrixXd inverse = (gram + floor * identity).llt().matrixL().solve(identity);
@@ -218,7 +223,7 @@ class Subspace {
       const Eigen::MatrixXd given = Tile(columns, tile).transpose().cast<double>();
       Tile(columns, tile) = Eigen::MatrixXd(inverse * given).transpose().cast<float>();
     });
-    return gram;
+    return inverse.transpose();
   }
 
   const sdk::Call& call_;
