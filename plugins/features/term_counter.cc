@@ -29,9 +29,12 @@ void TermCounter::AddUnlisted(const Term& term) {
 
 // Each step of a look-up may miss the cache. In a loop for each step, the misses overlap.
 void TermCounter::CountWaiting() {
+  for (uint32_t word = word_hashes_.size(); word < corpus_.word_count; ++word)
+    word_hashes_.push_back(HashOf(corpus_, stems_, {word}));
+  const auto hash_of_word = [hashes = word_hashes_.data()](uint32_t word) { return hashes[word]; };
   keys_.resize(waiting_.size());
   for (size_t i = 0; i < keys_.size(); ++i)
-    known_->Prefetch(keys_[i] = HashOf(corpus_, stems_, waiting_[i]));
+    known_->Prefetch(keys_[i] = HashOf(waiting_[i], hash_of_word));
   waiting_.clear();
   columns_.resize(known_->size() + 1);
   // Unknown phrases wrap round to the first tally.

@@ -31,12 +31,16 @@ struct Term {
 };
 
 // What a state knows a term by.
+uint64_t HashOf(const Term& term, const auto& hash_of_word) {
+  uint64_t hash = hash_of_word(term.first);
+  if (term.second != Term::kNone) hash = sdk::Combine(hash, hash_of_word(term.second));
+  if (term.third != Term::kNone) hash = sdk::Combine(hash, hash_of_word(term.third));
+  return hash;
+}
+
 inline uint64_t HashOf(const MaitreCorpus& corpus, bool stems, const Term& term) {
   const auto field = stems ? &MaitreWord::stem_hash : &MaitreWord::hash;
-  uint64_t hash = corpus.words[term.first].*field;
-  if (term.second != Term::kNone) hash = sdk::Combine(hash, corpus.words[term.second].*field);
-  if (term.third != Term::kNone) hash = sdk::Combine(hash, corpus.words[term.third].*field);
-  return hash;
+  return HashOf(term, [&](uint32_t word) { return corpus.words[word].*field; });
 }
 
 struct TermCount {
@@ -62,8 +66,12 @@ class TermCounter {
   void AddWords(std::span<const uint32_t> words, const WordTable& ids);
 
   void Add(const Term& term) {
-    if (known_ != nullptr) return waiting_.push_back(term);
-    AddUnlisted(term);
+    if (known_ == nullptr) return AddUnlisted(term);
+    // By its fields, as a copy of the whole would wait for the caller's stores of them.
+    Term& waiting = waiting_.emplace_back();
+    waiting.first = term.first;
+    waiting.second = term.second;
+    waiting.third = term.third;
   }
 
   // The row's terms, in an order that depends on its text alone. Starts the next row.
@@ -91,8 +99,9 @@ class TermCounter {
   std::vector<uint32_t> seen_;
   size_t seen_count_ = 0;
   // With a known vocabulary, phrases are counted as words are, but by their column plus one.
-  std::vector<Term> waiting_;   // Those of the review at hand.
-  std::vector<uint64_t> keys_;  // Their hashes, and then their columns plus one.
+  std::vector<Term> waiting_;          // Those of the review at hand.
+  std::vector<uint64_t> keys_;         // Their hashes, and then their columns plus one.
+  std::vector<uint64_t> word_hashes_;  // By id: the corpus's, close enough to stay in the cache.
   std::vector<Tally> columns_;
   std::vector<uint32_t> seen_columns_;
   size_t seen_column_count_ = 0;
