@@ -5,7 +5,7 @@
 //     number of users, and each pipeline's AUC.
 //   time-taste vote DATA_FOLDER POSITIVE_WORDS NEGATIVE_WORDS USER_ID BUSINESS_ID...
 //     Goes from text to shares of these restaurants, with each of the grid's four linear SVMs by
-//     itself. Prints a line for each: the seconds, then the shares.
+//     itself. Prints a line for each: the seconds, less those of fitting, then the shares.
 //   time-taste fit MATRIX COLUMNS STEP OUT_FILE
 //     Fits a transform to the compressed rows MATRIX.starts, MATRIX.indices and MATRIX.values, and
 //     transforms them. Prints the seconds, and writes the state that the component saves.
@@ -80,7 +80,11 @@ absl::Status TimeVotes(const Snapshot& snapshot, const VotingRules& rules, Words
     const Stopwatch stopwatch;
     const ReviewPool pool(snapshot, unread, {user});
     ASSIGN_OR_RETURN(const auto shares, pool.Shares(user, {&pipeline, 1}, candidates, 0));
-    std::cout << stopwatch.Seconds() << " " << absl::StrJoin(shares.front(), " ") << "\n";
+    const double seconds = stopwatch.Seconds();
+    // The peer's models are fitted before its clock starts.
+    const Stopwatch fitting;
+    RETURN_IF_ERROR(pool.Shares(user, {&pipeline, 1}, {}, 0).status());
+    std::cout << seconds - fitting.Seconds() << " " << absl::StrJoin(shares.front(), " ") << "\n";
   }
   return absl::OkStatus();
 }
