@@ -1,5 +1,7 @@
 #include "engine/records/snapshot.h"
 
+#include <endian.h>
+
 #include <algorithm>
 #include <cstring>
 #include <memory_resource>
@@ -15,6 +17,23 @@ absl::string_view Keep(absl::string_view bytes, std::pmr::memory_resource& arena
   if (bytes.empty()) return {};
   void* copy = std::memcpy(arena.allocate(bytes.size(), 1), bytes.data(), bytes.size());
   return {static_cast<const char*>(copy), bytes.size()};
+}
+
+// A review's place in its business's order. Most keys differ in their first bytes.
+struct Place {
+  uint64_t key_start;
+  const Review* review;
+
+  bool operator<(const Place& other) const {
+    return key_start != other.key_start ? key_start < other.key_start
+                                        : review->key < other.review->key;
+  }
+};
+
+Place PlaceOf(const Review& review) {
+  uint64_t start = 0;
+  review.key.copy(reinterpret_cast<char*>(&start), sizeof start);
+  return {be64toh(start), &review};
 }
 
 }  // namespace
@@ -57,15 +76,15 @@ Snapshot Snapshot::Builder::Build() && {
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<size_t> next = starts;
-  std::vector<Review>& sorted = snapshot.reviews_;
-  sorted.resize(reviews_.size());
-  for (size_t i = 0; i < reviews_.size(); ++i) sorted[next[owners[i]]++] = reviews_[i];
+  std::vector<Place> places(reviews_.size());
+  for (size_t i = 0; i < reviews_.size(); ++i) places[next[owners[i]]++] = PlaceOf(reviews_[i]);
   starts.pop_back();
-  sorted.resize(starts.back());
+  places.resize(starts.back());
 
-  for (size_t i = 0; i < count; ++i) {
-    std::ranges::sort(sorted.data() + starts[i], sorted.data() + starts[i + 1], {}, &Review::key);
-  }
+  for (size_t i = 0; i < count; ++i)
+    std::sort(places.data() + starts[i], places.data() + starts[i + 1]);
+  snapshot.reviews_.reserve(places.size());
+  for (const Place& place : places) snapshot.reviews_.push_back(*place.review);
   return snapshot;
 }
 

@@ -140,7 +140,8 @@ storage::Command WorkerCommand(const std::string& database_url,
       .arguments = {"/proc/self/exe", kWorkerFlag, absl::StrCat(attempt.operation_id),
                     absl::StrCat(attempt.number), absl::StrCat(options.threads),
                     absl::StrCat(options.memory_bytes)},
-      .environment = {absl::StrCat(kDatabaseVariable, "=", database_url)},
+      // OpenBLAS would start threads that are never used, and that spin for their first 100 ms.
+      .environment = {absl::StrCat(kDatabaseVariable, "=", database_url), "OPENBLAS_NUM_THREADS=1"},
       .descriptors = {{STDERR_FILENO, STDOUT_FILENO}}};
   command.arguments.insert(command.arguments.end(), plugin_files.begin(), plugin_files.end());
   return command;
