@@ -65,14 +65,15 @@ v1::Recipe StackedHours(bool with_metadata) {
 
 v1::Recipe StackedTaste() {
   const std::string words = "words(stem=none, count=reviews, min_rows=10)";
-  const std::string profile = words + " > tfidf(tf=log) > lsi(topics=128, iterations=4) > unit";
+  // With their spare directions, 86 topics fill three of the SVD's strips.
+  const std::string profile = words + " > tfidf(tf=log) > lsi(topics=86, iterations=3) > unit";
   const std::string facts = " + metadata(categories=0.3, name=0.2, place=0.15) + chain";
   return MakeRecipe(
       "stacked",
       {{"like_signals",
-        {"bias", profile + facts + " | standing", "neighbours", profile + " | profile_ridge",
-         "chain | same_group", "companions(by=stars)"}},
-       {"like", {"logistic(lambda=0.1, tolerance=1e-4)"}},
+        {"bias", profile + facts + " | standing", "neighbours(links=100)",
+         profile + " | profile_ridge", "chain | same_group", "companions(by=stars)"}},
+       {"like", {"logistic(lambda=0.1, tolerance=1e-3)"}},
        {"rank_signals", {"covisits", "area | nearby", profile + " | similar", "era", "companions"}},
        {"rank", {"choice"}},
        {"stars", {"words(stop=none, count=once) > tfidf | logistic(lambda=0.3, tolerance=0.02)"}},

@@ -20,18 +20,21 @@ constexpr float kExamplesForHalfTrust = 30;
 constexpr float kLowChance = 0.4;
 constexpr float kLowChanceCost = 4;
 
-// The text that all profiles together may read. It bounds memory, and leaves each restaurant in
-// Yelp's public data about fifty reviews.
+// The text that all profiles together may read. It bounds memory.
 constexpr size_t kProfileBytes = 1500'000'000;
+// The text that one profile may read, about thirty reviews. On validation data, all of the text
+// adds under .001 to the AUC.
+constexpr size_t kMostBytesEach = 20'000;
 
-// Marks as unread what a restaurant has beyond an equal share of kProfileBytes.
+// Marks as unread what a restaurant has beyond its share of the text.
 void KeepToBudget(const Snapshot& snapshot, absl::Span<const uint32_t> restaurants,
                   std::vector<bool>& unread) {
+  const size_t share = std::min(kMostBytesEach, kProfileBytes / restaurants.size());
   for (const uint32_t restaurant : restaurants) {
     size_t bytes = 0;
     for (const Review& review : snapshot.ReviewsOf(restaurant)) {
       const size_t position = &review - snapshot.reviews().data();
-      if (bytes > kProfileBytes / restaurants.size()) unread[position] = true;
+      if (bytes > share) unread[position] = true;
       if (!unread[position]) bytes += review.text.size();
     }
   }
@@ -88,10 +91,15 @@ absl::Status TasteModel::Fit(const Snapshot& snapshot, const std::vector<bool>& 
                              const Job& job) {
   const std::vector<uint32_t> restaurants = RestaurantsIn(snapshot);
   Histories histories;
+  std::vector<uint32_t> targets;
+  const auto gather = [&](absl::Span<const float> guesses) {
+    histories = Histories::Of(snapshot, restaurants, hidden, guesses);
+    targets = ChooseTargets(histories);
+  };
   std::vector<float> guesses;
   const auto prepare = [&](size_t part) -> absl::Status {
     if (part == 1) {
-      histories = Histories::Of(snapshot, restaurants, hidden);
+      gather({});
     } else if (reader_) {
       RETURN_IF_ERROR(
           reader_->Fit(snapshot, restaurants, hidden, job.Begin("reading stars", 0, 0.1)));
@@ -100,9 +108,8 @@ absl::Status TasteModel::Fit(const Snapshot& snapshot, const std::vector<bool>& 
     return absl::OkStatus();
   };
   RETURN_IF_ERROR(TryParallelFor(2, prepare));
-  if (!guesses.empty()) histories = Histories::Of(snapshot, restaurants, hidden, guesses);
+  if (!guesses.empty()) gather(guesses);
   RETURN_IF_ERROR(CheckLearnable(histories));
-  const std::vector<uint32_t> targets = ChooseTargets(histories);
   if (targets.empty())
     return absl::FailedPreconditionError(
         "learning tastes takes some restaurants that a user reviewed just once, with \"stars\"");

@@ -15,6 +15,8 @@ constexpr size_t kMostFeatures = 1000;
 constexpr int kMostSteps = 50;
 // Stop when a step would gain less than this share of the loss.
 constexpr double kLeastGain = 1e-5;
+// This many groups share each matrix product, as one group's would cost more to start than to do.
+constexpr size_t kGroupsTogether = 32;
 
 // The log loss of some choices at some weights, with its first two derivatives.
 struct Slope {
@@ -71,8 +73,9 @@ class Choices {
     const Eigen::VectorXf rounded = weights.cast<float>();
     std::vector<Slope> parts(std::min<size_t>(groups, 16), Slope(weights.size()));
     call_.ForEach(parts.size(), [&](size_t part) {
-      for (size_t group = part; group < groups; group += parts.size())
-        AddGroup(starts_[group], starts_[group + 1] - starts_[group], rounded, parts[part]);
+      const size_t end = groups * (part + 1) / parts.size();
+      for (size_t group = groups * part / parts.size(); group < end; group += kGroupsTogether)
+        AddGroups(group, std::min(end, group + kGroupsTogether), rounded, parts[part]);
     });
     Slope total(weights.size());
     total.loss = lambda / 2 * weights.squaredNorm();
@@ -86,21 +89,31 @@ class Choices {
     return total;
   }
 
-  void AddGroup(Eigen::Index first, Eigen::Index size, const Eigen::VectorXf& weights,
-                Slope& slope) const {
-    const auto picks = picks_.segment(first, size);
-    const float picked = picks.sum();
-    if (picked == 0) return;
-    Matrix rows = features_.middleRows(first, size);
-    Eigen::VectorXf scores = rows * weights;
-    scores.array() -= scores.maxCoeff();
-    Eigen::VectorXf chances = scores.array().exp() * known_.segment(first, size).array();
-    const float total = chances.sum();
-    chances /= total;
-    slope.loss += picked * std::log(total) - picks.dot(scores);
-    rows.rowwise() -= Eigen::RowVectorXf(chances.transpose() * rows);
+  void AddGroups(size_t begin, size_t end, const Eigen::VectorXf& weights, Slope& slope) const {
+    const Eigen::Index first = starts_[begin];
+    Matrix rows = features_.middleRows(first, starts_[end] - first);
+    const auto picks = picks_.segment(first, rows.rows());
+    Eigen::VectorXf all_scores = rows * weights;
+    Eigen::VectorXf expected_picks = Eigen::VectorXf::Zero(rows.rows());
+    Eigen::RowVectorXf mean(rows.cols());
+    for (size_t group = begin; group < end; ++group) {
+      const Eigen::Index at = starts_[group] - first;
+      const Eigen::Index size = starts_[group + 1] - starts_[group];
+      const float picked = picks.segment(at, size).sum();
+      if (picked == 0) continue;
+      auto scores = all_scores.segment(at, size);
+      scores.array() -= scores.maxCoeff();
+      auto chances = expected_picks.segment(at, size);
+      chances = scores.array().exp() * known_.segment(first + at, size).array();
+      const float total = chances.sum();
+      chances /= total;
+      slope.loss += picked * std::log(total) - picks.segment(at, size).dot(scores);
+      mean.noalias() = chances.transpose().lazyProduct(rows.middleRows(at, size));
+      rows.middleRows(at, size).rowwise() -= mean;
+      chances *= picked;
+    }
     slope.gradient -= Eigen::VectorXf(rows.transpose() * picks).cast<double>();
-    const Matrix weighted = (picked * chances).asDiagonal() * rows;
+    const Matrix weighted = expected_picks.asDiagonal() * rows;
     slope.curvature += Matrix(weighted.transpose() * rows).cast<double>();
   }
 

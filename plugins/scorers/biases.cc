@@ -52,24 +52,39 @@ void Biases::Fit(Ratings ratings, uint32_t restaurant_count, std::span<const flo
   };
   // The ratings of a user or restaurant: their sum less the mean of all, and their shrunk count.
   struct Sum {
+    void Add(float more, float weight) {
+      surplus += weight * more;
+      count += weight;
+    }
+
     float surplus;
     float count;
   };
+  // The bias of a user with one rating is a fixed share of what their restaurant's leaves over. It
+  // is worked into that restaurant's sums here, so the rounds read only the other users.
+  const float lone_share = 1 / (1 + user_shrink_);
   std::vector<Pair> pairs(ratings.size());
-  for (size_t i = 0, user = 0; i < ratings.size(); ++i) {
-    user += i > 0 && ratings[i].user != ratings[i - 1].user;
-    pairs[i] = {static_cast<uint32_t>(user), ratings[i].restaurant, trust.empty() ? 1 : trust[i]};
-  }
-  std::vector<Sum> of_users(pairs.empty() ? 0 : pairs.back().user + 1, {0, user_shrink_});
+  std::vector<Sum> of_users(ratings.size() / 2 + 1, {0, user_shrink_});
   std::vector<Sum> of_restaurants(restaurant_count, {0, restaurant_shrink_});
-  for (size_t i = 0; i < pairs.size(); ++i) {
-    const auto [user, restaurant, weight] = pairs[i];
-    const float surplus = OnScale(ratings[i].stars) - mean_;
-    of_users[user].surplus += surplus;
-    of_users[user].count += 1;
-    of_restaurants[restaurant].surplus += weight * surplus;
-    of_restaurants[restaurant].count += weight;
+  std::vector<Sum> of_lone_users(restaurant_count);  // At each restaurant, times lone_share.
+  size_t pair_count = 0;
+  uint32_t user = 0;
+  for (size_t i = 0; i < ratings.size(); ++i) {
+    const MaitreRating& rating = ratings[i];
+    const bool first = i == 0 || ratings[i - 1].user != rating.user;
+    const bool last = i + 1 == ratings.size() || ratings[i + 1].user != rating.user;
+    const bool lone = first & last;
+    const float weight = trust.empty() ? 1 : trust[i];
+    const float surplus = OnScale(rating.stars) - mean_;
+    of_restaurants[rating.restaurant].Add(surplus, weight);
+    of_lone_users[rating.restaurant].Add(surplus, lone * lone_share * weight);
+    of_users[user].Add(surplus, !lone);
+    pairs[pair_count] = {user, rating.restaurant, weight};
+    pair_count += !lone;
+    user += last & !lone;
   }
+  pairs.resize(pair_count);
+  of_users.resize(user);
 
   // Turns what the other side's biases explain of each sum into this side's biases.
   const auto settle = [](const std::vector<Sum>& sums, std::vector<float>& explained) {
@@ -83,7 +98,8 @@ void Biases::Fit(Ratings ratings, uint32_t restaurant_count, std::span<const flo
     users.assign(of_users.size(), 0);
     for (const Pair& pair : pairs) users[pair.user] += restaurants_[pair.restaurant];
     settle(of_users, users);
-    restaurants_.assign(restaurant_count, 0);
+    for (uint32_t i = 0; i < restaurant_count; ++i)
+      restaurants_[i] = of_lone_users[i].surplus - of_lone_users[i].count * restaurants_[i];
     for (const Pair& pair : pairs) restaurants_[pair.restaurant] += pair.weight * users[pair.user];
     settle(of_restaurants, restaurants_);
   }
