@@ -48,16 +48,16 @@ v1::Recipe StackedHours(bool with_metadata) {
       "metadata(name=0, place=0) > tfidf(length=0.5) + "
       "metadata(categories=0, place=0) > tfidf(length=0.45) + "
       "metadata(categories=0, name=0) > tfidf(length=0.22)";
-  const std::vector<std::string> text_views = {text + " | kernel_ridge(lambda=0.08, rank=32)",
+  const std::string kernel = " | kernel_ridge(lambda=0.08, rank=32)";
+  const std::vector<std::string> text_views = {text + kernel,
                                                time + " | ridge(lambda=0.5, rank=32)",
                                                words + " | ridge(lambda=0.8, rank=32)"};
   std::vector<Filled> slots = {{"views", text_views},
                                {"clues", {"time_rules > by_hour"}},
                                {"combiner", {"network(epochs=2, rate=0.005, decay=0.3)"}}};
   if (with_metadata) {
-    std::vector<std::string>& views = slots.front().pipelines;
-    views.push_back(metadata + " | kernel_ridge(lambda=0.3, gamma=1, rank=32)");
-    views.emplace_back("chain | group_mean");
+    slots.front().pipelines = {text + " + " + metadata + kernel, text_views[1], text_views[2],
+                               metadata + " | ridge(lambda=0.5, rank=32)", "chain | group_mean"};
     slots.push_back({"text_views", text_views});
   }
   return MakeRecipe("stacked", slots);
