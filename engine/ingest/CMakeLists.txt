@@ -1,3 +1,4 @@
+find_package(Iconv REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(LibLZMA REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
@@ -11,5 +12,5 @@ maitre_library(maitre_ingest
           json_parser.cc json_records.cc line_reader.cc list_cells.cc listed_hours.cc loose_records.cc
           record_kind.cc row.cc row_reader.cc table.cc upload.cc
   DEPS maitre_records
-  PRIVATE_DEPS LibArchive::LibArchive LibLZMA::LibLZMA simdjson::simdjson ZLIB::ZLIB
+  PRIVATE_DEPS Iconv::Iconv LibArchive::LibArchive LibLZMA::LibLZMA simdjson::simdjson ZLIB::ZLIB
                PkgConfig::zstd ${CSV_LIBRARY})
