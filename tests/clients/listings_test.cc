@@ -9,6 +9,7 @@
 #include "clients/cli/render/text.h"
 #include "clients/cli/render/weeks.h"
 #include "clients/cli/spreadsheet.h"
+#include "tests/one_line.h"
 
 namespace maitre::cli {
 namespace {
@@ -76,10 +77,10 @@ TEST(AuditSheet, IsReadAsASpreadsheetSavesIt) {
       "accepted;-b;;;24/7",
       "s.csv");
   ASSERT_EQ(checks.size(), 2);
-  EXPECT_EQ(checks[0].ShortDebugString(),
+  EXPECT_EQ(OneLine(checks[0]),
             R"(business_id: "-a" verdict: CORRECTED opening_hours: "Mo 9:00-17:00; Tu off" )"
             R"(source: "s.csv:6")");
-  EXPECT_EQ(checks[1].ShortDebugString(),
+  EXPECT_EQ(OneLine(checks[1]),
             R"(business_id: "-b" verdict: ACCEPTED opening_hours: "24/7" source: "s.csv:8")");
 }
 

@@ -10,6 +10,7 @@
 #include "storage/erasure.h"
 #include "storage/export.h"
 #include "storage/import.h"
+#include "tests/one_line.h"
 #include "tests/status_matchers.h"
 #include "tests/storage/database_fixture.h"
 
@@ -33,7 +34,7 @@ std::string Spell(const Review& review) {
 
 std::vector<std::string> Spell(const Snapshot& snapshot) {
   std::vector<std::string> records;
-  for (const v1::Business& each : snapshot.businesses()) records.push_back(each.ShortDebugString());
+  for (const v1::Business& each : snapshot.businesses()) records.push_back(OneLine(each));
   for (const Review& each : snapshot.reviews()) records.push_back(Spell(each));
   return records;
 }
@@ -103,15 +104,14 @@ TEST_F(DatasetsTest, EveryFieldComesBack) {
   EXPECT_EQ(summary.restaurant_count(), 1);
   EXPECT_EQ(summary.restaurants_with_hours(), 0);
 
-  EXPECT_THAT(
-      Spell(Ok(LoadSnapshot(database_, Newest("d")))),
-      ElementsAre(full.ShortDebugString(), "business_id: \"bare\"", Spell(records.reviews[0]),
-                  Spell(records.reviews[1]), Spell(records.reviews[2])));
-  EXPECT_THAT(Spell(Ok(LoadSnapshot(database_, Newest("d"), {full.business_id(), "absent"}))),
-              ElementsAre(full.ShortDebugString(), Spell(records.reviews[0])));
-  EXPECT_THAT(Spell(Ok(ScanSnapshot(database_, Newest("d"), {"bare", "absent"}))),
-              ElementsAre(full.ShortDebugString(), "business_id: \"bare\"",
+  EXPECT_THAT(Spell(Ok(LoadSnapshot(database_, Newest("d")))),
+              ElementsAre(OneLine(full), "business_id: \"bare\"", Spell(records.reviews[0]),
                           Spell(records.reviews[1]), Spell(records.reviews[2])));
+  EXPECT_THAT(Spell(Ok(LoadSnapshot(database_, Newest("d"), {full.business_id(), "absent"}))),
+              ElementsAre(OneLine(full), Spell(records.reviews[0])));
+  EXPECT_THAT(Spell(Ok(ScanSnapshot(database_, Newest("d"), {"bare", "absent"}))),
+              ElementsAre(OneLine(full), "business_id: \"bare\"", Spell(records.reviews[1]),
+                          Spell(records.reviews[2])));
   EXPECT_EQ(Select("SELECT date FROM reviews_1 WHERE key = '2'"), "2016-03-09 14:02:11+00");
   EXPECT_EQ(Select("SELECT count(pg_column_compression(text)) FROM reviews_1"), "0");
   EXPECT_EQ(Ok(ImportInto("d", records)).revision(), 1);
@@ -226,12 +226,12 @@ TEST_F(DatasetsTest, ErasureReachesEveryVersionAndBringsNoOlderOneBack) {
   request.set_user_id("u");
   const auto erase = [&] { return EraseUser(database_, request, [] { return false; }); };
 
-  EXPECT_EQ(Ok(erase()).ShortDebugString(), R"(dataset: "d" revision: 3 reviews_erased: 4)");
+  EXPECT_EQ(OneLine(Ok(erase())), R"(dataset: "d" revision: 3 reviews_erased: 4)");
   EXPECT_EQ(Select("SELECT string_agg(text, ', ' ORDER BY text) FROM reviews_1"),
             "Also fine, Fine");
   EXPECT_EQ(Ok(GetDataset(database_, "d")).description.review_count(), 2);
   EXPECT_EQ(Ok(LoadSnapshot(database_, Newest("d"))).reviews().size(), 2);
-  EXPECT_EQ(Ok(erase()).ShortDebugString(), R"(dataset: "d" revision: 3)");
+  EXPECT_EQ(OneLine(Ok(erase())), R"(dataset: "d" revision: 3)");
 
   const v1::ImportSummary again = write({{"new", "b", "u", "Secret 6"}});
   EXPECT_EQ(again.reviews_of_erased_users(), 1);

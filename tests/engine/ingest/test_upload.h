@@ -8,6 +8,7 @@
 #include "engine/ingest/upload.h"
 #include "engine/records/sha256.h"
 #include "engine/records/status.h"
+#include "tests/one_line.h"
 #include "tests/status_matchers.h"
 
 namespace maitre {
@@ -32,8 +33,8 @@ struct Imported : RecordSink {
   // Every record, in a form that compares and prints.
   std::vector<std::string> Records() const {
     std::vector<std::string> all;
-    for (const v1::Business& business : businesses) all.push_back(business.ShortDebugString());
-    for (const v1::Review& review : reviews) all.push_back(review.ShortDebugString());
+    for (const v1::Business& business : businesses) all.push_back(OneLine(business));
+    for (const v1::Review& review : reviews) all.push_back(OneLine(review));
     return all;
   }
 
