@@ -158,7 +158,9 @@ absl::Status NotAnObject() { return BadInput("the line is not a JSON object"); }
 absl::Status ParseError(simdjson::error_code error, absl::string_view json) {
   if (error == simdjson::UTF8_ERROR) return NotUtf8();
   if (!absl::StartsWith(absl::StripLeadingAsciiWhitespace(json), "{")) return NotAnObject();
-  if (error == simdjson::NUMBER_ERROR) {
+  // Newer versions of simdjson have a code of their own for big integers.
+  if (error == simdjson::NUMBER_ERROR ||
+      absl::StartsWith(simdjson::error_message(error), "BIGINT")) {
     return BadInput("a number is malformed or too large; write long ids in quotes");
   }
   if (error == simdjson::DEPTH_ERROR) {
