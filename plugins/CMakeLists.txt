@@ -12,6 +12,10 @@ maitre_library(maitre_algebra
           algebra/stored_rows.cc algebra/svd.cc algebra/symmetric.cc
   DEPS Maitre::sdk Eigen3::Eigen PkgConfig::OpenBLAS)
 target_compile_definitions(maitre_algebra PUBLIC EIGEN_USE_BLAS)
+# From version 13, GCC fuses some multiply-adds and not others, so a row would round by its batch.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  target_compile_options(maitre_algebra PUBLIC --param=avoid-fma-max-bits=0)
+endif()
 # These are written as plain loops, which -O3 turns into vector code.
 set_source_files_properties(algebra/svd.cc PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
 set_source_files_properties(algebra/products.cc classifiers/tree.cc features/gibbs.cc features/lda.cc
