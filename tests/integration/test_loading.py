@@ -30,6 +30,13 @@ def site(tmp_path_factory, folder):
         yield deployment
 
 
+@pytest.fixture
+def own_site(tmp_path):
+    """One with no damaged version, which a server would read again at any moment."""
+    with Deployment(tmp_path) as deployment:
+        yield deployment
+
+
 def failure(call, *arguments, **fields):
     with pytest.raises(maitre.Error) as caught:
         call(*arguments, **fields)
@@ -149,7 +156,8 @@ def test_a_version_that_was_tried_and_not_promoted_leaves_memory(site):
         assert Wire(server).metric("maitre_model_loads_total") == 2
 
 
-def test_first_requests_share_one_load_while_the_dataset_changes(site):
+def test_first_requests_share_one_load_while_the_dataset_changes(own_site):
+    site = own_site
     site.server.json("import", "busy", site.sample)
     site.train("taste", "busy", WEAK["taste"], dataset="busy")
     waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted"
