@@ -26,8 +26,8 @@ system_libraries=/usr/lib/$(gcc -print-multiarch)
 ln -sf /usr/include/{csv,libstemmer,linear}.h "$prefix/include"
 ln -sf "$system_libraries"/lib{csv,linear,stemmer}.so* "$prefix/lib"
 # Its httplib is the header alone, without Debian's pkg-config file.
-printf '%s\n' 'Name: cpp-httplib' 'Description: HTTP' 'Version: 0' 'Requires: openssl' \
-  'Cflags: -DCPPHTTPLIB_OPENSSL_SUPPORT' >"$prefix/lib/pkgconfig/cpp-httplib.pc"
+printf '%s\n' 'Name: cpp-httplib' 'Description: HTTP' 'Version: 0' 'Requires: openssl zlib' \
+  'Cflags: -DCPPHTTPLIB_OPENSSL_SUPPORT -DCPPHTTPLIB_ZLIB_SUPPORT' >"$prefix/lib/pkgconfig/cpp-httplib.pc"
 
 # No speed is measured here, so it compiles quickly: at -O1, and the two large programs at -O0.
 mkdir -p "$MAITRE_BUILD_DIR"
