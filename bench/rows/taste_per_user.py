@@ -42,11 +42,18 @@ def compare_grids(inputs: Inputs, peer: Any, forests: bool) -> Comparison:
     )
 
 
+def agreement_of(ours: list[float], theirs: list[float]) -> float:
+    """The correlation of two lists of shares. A constant list has none, so both must be close."""
+    if len(set(ours)) > 1 and len(set(theirs)) > 1:
+        return correlation(ours, theirs)
+    return float(mean(abs(a - b) for a, b in zip(ours, theirs, strict=True)) < 0.01)
+
+
 def compare_votes(inputs: Inputs, peer: Any) -> Comparison:
     models = time_taste(inputs, "vote", peer["user_id"], *peer["business_ids"])
     pairs = list(zip(models, peer["models"], strict=True))
     ratios = [theirs["seconds"] / ours[0] for ours, theirs in pairs]
-    agreement = mean(correlation(ours[1:], theirs["shares"]) for ours, theirs in pairs)
+    agreement = mean(agreement_of(ours[1:], theirs["shares"]) for ours, theirs in pairs)
     return Comparison(
         f"A per-user model scoring {RESTAURANTS:,} restaurants",
         PEER,
