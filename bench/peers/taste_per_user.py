@@ -47,11 +47,7 @@ def time_grids(reviews: Any, lexicon: Any, users: int) -> dict[str, Any]:
 def time_votes(data: Path, reviews: Any, businesses: Any, lexicon: Any, count: int) -> Any:
     own = reviews[reviews.user == 0]
     grid = per_user.UserGrid(own, lexicon)
-    # As in Maitre, a business with no categories is taken for a restaurant.
-    restaurants = np.flatnonzero(
-        businesses.categories.fillna("Restaurants").str.contains("Restaurants")
-    )
-    unseen = np.setdiff1d(np.intersect1d(reviews.item, restaurants), own.item)
+    unseen = np.setdiff1d(reviews.item, own.item)
     items = np.random.default_rng(0).permutation(unseen)[:count]
     models = []
     for name in (f"{features}/svm" for features in per_user.FEATURE_SETS):

@@ -50,6 +50,7 @@ def agreement_of(ours: list[float], theirs: list[float]) -> float:
 
 
 def compare_votes(inputs: Inputs, peer: Any) -> Comparison:
+    assert len(peer["business_ids"]) == RESTAURANTS
     models = time_taste(inputs, "vote", peer["user_id"], *peer["business_ids"])
     pairs = list(zip(models, peer["models"], strict=True))
     ratios = [theirs["seconds"] / ours[0] for ours, theirs in pairs]
