@@ -8,6 +8,8 @@ MAITRE_BUILD_DIR=${MAITRE_BUILD_DIR:-$(dirname "$0")/../build-current}
 source "$(dirname "$0")/common.sh"
 
 prefix=${XDG_CACHE_HOME:-$HOME/.cache}/maitre/current
+# As root, one test runs the server as another user, who must reach the libraries.
+if ((EUID == 0)); then prefix=/var/cache/maitre/libraries; fi
 packages=(
   cmake gxx pkg-config
   libabseil libgrpc libprotobuf 'libpqxx=7' 'libxgboost=*=cpu*'

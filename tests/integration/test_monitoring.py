@@ -86,7 +86,8 @@ def test_no_review_text_is_logged(sample, tmp_path):
         assert wire.post(HOURS, {"reviews": [{"text": secret}]}).status == 200
         for fault in ({"stars": secret}, {"date": secret}, {"text": secret + "\0"}):
             server.run("import", "d", "-", input=json.dumps(review | fault))
-        assert secret in wire.post(HOURS, {"reviews": secret}).text
+        assert wire.post(HOURS, {"reviews": secret}).status == 400
+        assert secret in wire.post(HOURS, {secret: 1}).text
         assert secret in wire.post(HOURS, {"businessId": secret}).text
         assert {"ImportDataset", "PredictHours"} <= {line["method"] for line in calls(server)}
         assert "xyzzy" not in server.log() + (tmp_path / "postgres.log").read_text()
