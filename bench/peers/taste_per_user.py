@@ -47,7 +47,9 @@ def time_grids(reviews: Any, lexicon: Any, users: int) -> dict[str, Any]:
 def time_votes(data: Path, reviews: Any, businesses: Any, lexicon: Any, count: int) -> Any:
     own = reviews[reviews.user == 0]
     grid = per_user.UserGrid(own, lexicon)
-    unseen = np.setdiff1d(reviews.item, own.item)
+    # Maitre may take a business under Yelp's top-level "Food" for a shop, and not score it.
+    shops = np.flatnonzero(businesses.categories.fillna("").str.contains("(?:^|, )Food(?:,|$)"))
+    unseen = np.setdiff1d(reviews.item, np.union1d(own.item, shops))
     items = np.random.default_rng(0).permutation(unseen)[:count]
     models = []
     for name in (f"{features}/svm" for features in per_user.FEATURE_SETS):
