@@ -24,7 +24,8 @@ maitre_library(maitre_engine
     taste/scorers.cc taste/shortlist.cc taste/star_reader.cc taste/taste_model.cc
     taste/answers.cc taste/grid.cc taste/taste_studies.cc taste/test_split.cc taste/vote_table.cc
     taste/voting.cc
-    text/clock_words.cc text/corpus.cc text/stemmer.cc text/tokeniser.cc
+    text/clock_words.cc text/corpus.cc text/lexicon.cc text/spellings.cc text/stemmer.cc
+    text/tokeniser.cc
     ../plugins/features/time_language.cc # Evidence reads statements as the features do.
   DEPS maitre_records Maitre::sdk
   PRIVATE_DEPS TBB::tbb PkgConfig::utf8proc ${STEMMER_LIBRARY} ${CMAKE_DL_LIBS})

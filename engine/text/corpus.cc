@@ -5,16 +5,12 @@
 #include <numeric>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "engine/parallel.h"
-#include "engine/text/stemmer.h"
-#include "maitre/hash.h"
 
 namespace maitre {
 namespace {
 
 constexpr size_t kChunkBytes = 4 << 20;
-constexpr size_t kWordsPerTask = 4096;
 
 MaitreText View(absl::string_view text) { return {text.data(), text.size()}; }
 
@@ -61,9 +57,9 @@ Corpus::Corpus(const Snapshot& snapshot, absl::Span<const uint32_t> businesses,
   const uint32_t* next = positions_.data();
   for (MaitreRow& row : rows_) row.reviews = std::exchange(next, next + row.review_count);
 
-  Tokenise();
-  StemWords();
-  view_ = {sizeof view_,    words_.data(),       words_.size(),      reviews_.data(),
+  lexicon_ = Lexicon(Tokenise());
+  const absl::Span<const MaitreWord> words = lexicon_.words();
+  view_ = {sizeof view_,    words.data(),        words.size(),       reviews_.data(),
            reviews_.size(), restaurants_.data(), restaurants_.size()};
 }
 
@@ -88,7 +84,7 @@ void Corpus::AddRestaurants(const Snapshot& snapshot, absl::Span<const uint32_t>
     each.categories = std::exchange(next, next + each.category_count);
 }
 
-void Corpus::Tokenise() {
+Spellings Corpus::Tokenise() {
   size_t bytes = 0;
   for (MaitreReview& review : reviews_) {
     if (bytes >= chunks_.size() * kChunkBytes) chunks_.push_back({{&review, 0}});
@@ -96,7 +92,7 @@ void Corpus::Tokenise() {
     run = {run.data(), run.size() + 1};
     bytes += review.text.size;
   }
-  std::vector<std::vector<std::string>> words(std::min<size_t>(ThreadCount(), chunks_.size()));
+  std::vector<Spellings> words(std::min<size_t>(ThreadCount(), chunks_.size()));
   std::atomic<size_t> next = 0;
   ParallelFor(words.size(), [&](size_t thread) {
     Tokeniser tokeniser(std::min(bytes, kChunkBytes));
@@ -107,48 +103,23 @@ void Corpus::Tokenise() {
     }
     words[thread] = std::move(tokeniser).TakeWords();
   });
-  MergeWords(std::move(words));
+  return words.size() == 1 ? std::move(words.front()) : MergeWords(words);
 }
 
-void Corpus::MergeWords(std::vector<std::vector<std::string>> words_by_thread) {
-  if (words_by_thread.size() == 1) {
-    spellings_ = std::move(words_by_thread.front());
-    return;
-  }
+Spellings Corpus::MergeWords(absl::Span<const Spellings> words_by_thread) {
   // A word's first use is in a chunk where it was new to the thread too, so walking the chunks in
   // order gives the same ids however they were shared out.
-  absl::flat_hash_map<absl::string_view, uint32_t> ids;
+  Spellings merged;
   std::vector<std::vector<uint32_t>> renamed(words_by_thread.size());
   for (const Chunk& chunk : chunks_) {
-    for (std::vector<uint32_t>& names = renamed[chunk.thread]; names.size() < chunk.word_count;) {
-      const std::string& word = words_by_thread[chunk.thread][names.size()];
-      const auto [found, is_new] = ids.try_emplace(word, spellings_.size());
-      if (is_new) spellings_.push_back(word);
-      names.push_back(found->second);
-    }
+    for (std::vector<uint32_t>& names = renamed[chunk.thread]; names.size() < chunk.word_count;)
+      names.push_back(merged.Add(words_by_thread[chunk.thread][names.size()]));
   }
   ParallelFor(chunks_.size(), [&](size_t i) {
     const uint32_t* names = renamed[chunks_[i].thread].data();
     for (uint32_t& token : chunks_[i].texts.tokens) token = names[token];
   });
-}
-
-void Corpus::StemWords() {
-  stems_.resize(spellings_.size());
-  words_.resize(spellings_.size());
-  ParallelFor((words_.size() + kWordsPerTask - 1) / kWordsPerTask, [&](size_t task) {
-    const size_t end = std::min(words_.size(), (task + 1) * kWordsPerTask);
-    for (size_t id = task * kWordsPerTask; id < end; ++id) PrefetchStem(spellings_[id]);
-    for (size_t id = task * kWordsPerTask; id < end; ++id) {
-      stems_[id] = Stem(spellings_[id]);
-      words_[id] = {View(spellings_[id]), View(stems_[id]), sdk::Hash(spellings_[id]),
-                    sdk::Hash(stems_[id])};
-    }
-  });
-  absl::flat_hash_map<uint64_t, uint32_t> first(words_.size());
-  for (uint32_t id = 0; id < words_.size(); ++id) {
-    words_[id].stem = first.try_emplace(words_[id].stem_hash, id).first->second;
-  }
+  return merged;
 }
 
 }  // namespace maitre

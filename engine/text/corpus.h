@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "absl/types/span.h"
 #include "engine/records/snapshot.h"
+#include "engine/text/lexicon.h"
 #include "engine/text/tokeniser.h"
 #include "maitre/abi.h"
 
@@ -41,10 +41,9 @@ class Corpus {
   };
 
   void AddRestaurants(const Snapshot& snapshot, absl::Span<const uint32_t> businesses);
-  void Tokenise();
+  Spellings Tokenise();
   // Gives the chunks one table of words, in order of first use, in place of one for each thread.
-  void MergeWords(std::vector<std::vector<std::string>> words_by_thread);
-  void StemWords();
+  Spellings MergeWords(absl::Span<const Spellings> words_by_thread);
 
   std::vector<MaitreRestaurant> restaurants_;
   std::vector<MaitreText> categories_;
@@ -52,9 +51,7 @@ class Corpus {
   std::vector<uint32_t> positions_;  // 0, 1, 2 and so on, for rows to point into.
   std::vector<MaitreRow> rows_;
   std::vector<Chunk> chunks_;
-  std::vector<std::string> spellings_;
-  std::vector<std::string> stems_;
-  std::vector<MaitreWord> words_;
+  Lexicon lexicon_;
   MaitreCorpus view_;
 };
 

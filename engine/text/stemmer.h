@@ -10,7 +10,4 @@ namespace maitre {
 // "12pm", "midnight" is "12am", and "evening" stays apart from "even". Thread-safe.
 std::string Stem(absl::string_view word);
 
-// Makes a later Stem(word) on this thread quicker, as the cache misses of many words then overlap.
-void PrefetchStem(absl::string_view word);
-
 }  // namespace maitre

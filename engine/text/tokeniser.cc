@@ -1,15 +1,16 @@
 #include "engine/text/tokeniser.h"
 
 #include <utf8proc.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
-#include <span>
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "engine/text/clock_words.h"
 
 namespace maitre {
@@ -68,12 +69,11 @@ Character CharacterAt(absl::string_view text, size_t at) {
   return character;
 }
 
-static_assert(std::endian::native == std::endian::little);
-
 using Bytes = uint8_t __attribute__((vector_size(16)));
-using Halves = std::array<uint64_t, 2>;
 
 constexpr size_t kWindowBytes = 64;
+constexpr size_t kWordsAtOnce = 256;
+constexpr uint64_t kLastBit = uint64_t{1} << (kWindowBytes - 1);
 
 Bytes BytesAt(const char* from) {
   Bytes bytes;
@@ -84,45 +84,71 @@ Bytes BytesAt(const char* from) {
 // A bit for each of the 16 results of a comparison.
 template <typename Comparison>
 uint64_t BitsOf(Comparison results) {
+#ifdef __SSE2__
+  return static_cast<uint16_t>(_mm_movemask_epi8(std::bit_cast<__m128i>(results)));
+#else
   const auto gather = [](uint64_t half) {
     return (half & 0x8080808080808080) * 0x0002040810204081 >> 56;
   };
-  const auto halves = std::bit_cast<Halves>(results);
+  const auto halves = std::bit_cast<std::array<uint64_t, 2> >(results);
   return gather(halves[0]) | gather(halves[1]) << 8;
-}
-
-// The kinds of 64 bytes, as a bit for each.
-struct Window {
-  explicit Window(const char* from) {
-    for (size_t at = 0; at < kWindowBytes; at += sizeof(Bytes)) {
-      const Bytes bytes = BytesAt(from + at);
-      plain |= BitsOf(((bytes | 0x20) - 'a' < 26) | (bytes == '\'')) << at;
-      stops |= BitsOf((bytes == '.') | (bytes == '!') | (bytes == '?') | (bytes == '\n')) << at;
-      hard |= BitsOf((bytes - '0' < 10) | (bytes >= 0x80)) << at;
-    }
-  }
-
-  uint64_t plain = 0;  // ASCII letters and apostrophes.
-  uint64_t stops = 0;
-  uint64_t hard = 0;  // Digits, and parts of wider characters.
-};
-
-// The first `size` of 16 plain bytes, in lower case and padded with zeros.
-Halves Pack(const char* from, uint8_t size) {
-  constexpr Bytes kPlaces = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  return std::bit_cast<Halves>((BytesAt(from) | 0x20) & std::bit_cast<Bytes>(kPlaces < size));
+#endif
 }
 
 // The bits below the lowest one that is set; all of them if none is.
 uint64_t Below(uint64_t bits) { return ~bits & (bits - 1); }
 
+// The kinds of 64 bytes, as a bit for each.
+struct Window {
+  explicit Window(const char* from) {
+    uint64_t letters = 0;
+#pragma GCC unroll 4
+    for (size_t at = 0; at < kWindowBytes; at += sizeof(Bytes)) {
+      const Bytes bytes = BytesAt(from + at);
+      letters |= BitsOf((bytes | 0x20) - 'a' < 26) << at;
+      apostrophes |= BitsOf(bytes == '\'') << at;
+      stops |= BitsOf((bytes == '.') | (bytes == '!') | (bytes == '?') | (bytes == '\n')) << at;
+      hard |= BitsOf((bytes - '0' < 10) | (bytes >= 0x80)) << at;
+    }
+    joints = apostrophes & letters << 1 & letters >> 1;
+    plain = letters | joints;
+  }
+
+  uint64_t starts() const { return plain & ~(plain << 1); }
+
+  // The byte after each word, as far as words are sure to end there.
+  uint64_t ends() const {
+    const uint64_t all = ~plain & plain << 1;
+    return all & Below(hard | (all & apostrophes & (hard >> 1 | kLastBit)));
+  }
+
+  uint64_t apostrophes = 0;
+  uint64_t joints = 0;  // Apostrophes between letters.
+  uint64_t plain = 0;   // ASCII letters, and joints.
+  uint64_t stops = 0;
+  uint64_t hard = 0;  // Digits, and parts of wider characters.
+};
+
+// The first `size` of 16 letters and apostrophes, in lower case.
+ShortWord Pack(const char* from, size_t size) {
+  static constexpr std::array<char, 2 * sizeof(Bytes)> kMask = {-1, -1, -1, -1, -1, -1, -1, -1,
+                                                                -1, -1, -1, -1, -1, -1, -1, -1};
+  return std::bit_cast<ShortWord>((BytesAt(from) | 0x20) & BytesAt(&kMask[sizeof(Bytes) - size]));
+}
+
+// The same without its byte at `place`.
+ShortWord PackWithout(const char* from, size_t size, size_t place) {
+  const Bytes before = std::bit_cast<Bytes>(Pack(from, place));
+  const Bytes after =
+      std::bit_cast<Bytes>(Pack(from + 1, size - 1)) ^ std::bit_cast<Bytes>(Pack(from + 1, place));
+  return std::bit_cast<ShortWord>(before | after);
+}
+
 }  // namespace
 
-Tokeniser::Tokeniser(size_t bytes)
-    : recent_(std::bit_ceil(std::clamp<size_t>(bytes / 16, 16, 1 << 16))) {
+Tokeniser::Tokeniser(size_t bytes) : result_{Spellings(std::min<size_t>(bytes / 20, 1 << 15))} {
   result_.tokens.reserve(bytes / 5);
-  ids_.reserve(recent_.size() / 4);
-  result_.words.reserve(ids_.capacity());
+  result_.sentences.reserve(bytes / 50);
 }
 
 void Tokeniser::Add(absl::string_view text) {
@@ -157,61 +183,52 @@ Tokens Tokeniser::TakeTexts() {
   return texts;
 }
 
-[[gnu::always_inline]] inline void Tokeniser::AddToken(uint32_t id, size_t at) {
-  if (!std::exchange(in_sentence_, true)) {
-    result_.sentences.push_back(
-        {static_cast<uint32_t>(result_.tokens.size() - first_token_), static_cast<uint32_t>(at)});
-  }
-  result_.tokens.push_back(id);
+inline void Tokeniser::StartSentence(size_t tokens_ahead, size_t at) {
+  const size_t token = result_.tokens.size() + tokens_ahead - first_token_;
+  result_.sentences.push_back({static_cast<uint32_t>(token), static_cast<uint32_t>(at)});
+  in_sentence_ = true;
 }
 
 // Nearly all English takes this path. It finds words by the bits of a window, so it has no branch
 // on a word's length, and no word waits for the one before.
 size_t Tokeniser::ReadPlainWords(absl::string_view text, size_t at) {
-  struct Run {
-    Packed word;
-    Recent* recent;
-    uint8_t start;
-    uint8_t size;
-    bool after_stop;
-  };
-  std::array<Run, kWindowBytes / 2> runs;
+  std::array<ShortWord, kWordsAtOnce> words;
   std::array<char, kWindowBytes + sizeof(Bytes)> padded;
-  const size_t slots = recent_.size() - 1;
-  while (true) {
-    const size_t first = at;
-    const char* bytes = text.data() + first;
-    if (text.size() - first < padded.size()) {
+  size_t count = 0;
+  for (bool more = true; more && count + kWindowBytes / 2 <= words.size();) {
+    const char* bytes = text.data() + at;
+    if (text.size() - at < padded.size()) {
       padded.fill(' ');
-      text.copy(padded.data(), padded.size(), first);
+      text.copy(padded.data(), padded.size(), at);
       bytes = padded.data();
     }
     const Window window(bytes);
-    uint64_t stops = window.stops;
-    uint64_t starts = window.plain & ~(window.plain << 1);
-    uint64_t ends = ~window.plain & (window.plain << 1) & Below(window.hard);
-    // The cache is fetched from for all the window's words, before any is looked at.
-    size_t count = 0;
-    for (; ends != 0; starts &= starts - 1, ends &= ends - 1) {
-      const uint8_t start = std::countr_zero(starts);
-      const uint8_t size = std::countr_zero(ends) - start;
-      if (size >= sizeof(Packed)) break;
-      const Packed word = Pack(bytes + start, size);
-      Recent* const recent = &recent_[(word[0] + word[1]) * 0x9e3779b97f4a7c15 >> 48 & slots];
-      __builtin_prefetch(recent);
-      __builtin_prefetch(&recent->id);
-      runs[count++] = {word, recent, start, size, (stops & Below(starts)) != 0};
-      stops &= ~Below(starts);
+    // A carry runs from each stop, through the gap after it, into the next word.
+    const uint64_t openers =
+        ((~window.plain + window.stops) | uint64_t{!in_sentence_}) & window.starts();
+    size_t end = 0;
+    for (uint64_t starts = window.starts(), ends = window.ends(); ends != 0;
+         starts &= starts - 1, ends &= ends - 1) {
+      const size_t start = std::countr_zero(starts);
+      const size_t size = std::countr_zero(ends) - start;
+      if (size > ShortWord::kLongest) break;
+      words[count] = Pack(bytes + start, size);
+      if (((window.joints | openers) & Below(ends)) >> start != 0) {
+        const uint64_t joints = (window.joints & Below(ends)) >> start;
+        if ((joints & (joints - 1)) != 0) break;
+        if (joints != 0) words[count] = PackWithout(bytes + start, size, std::countr_zero(joints));
+        if ((openers >> start & 1) != 0) StartSentence(count, at + start);
+      }
+      ++count;
+      end = start + size;
     }
-    for (const auto& [word, recent, start, size, after_stop] : std::span(runs).first(count)) {
-      const bool known = ((recent->word[0] ^ word[0]) | (recent->word[1] ^ word[1])) == 0;
-      if (!known && !Remember(word, size, *recent)) return at;
-      in_sentence_ &= !after_stop;
-      AddToken(recent->id, first + start);
-      at = first + start + size;
-    }
-    if (at == first || window.hard != 0 || first + kWindowBytes > text.size()) return at;
+    more = end > 0 && window.hard == 0 && at + kWindowBytes <= text.size();
+    at += end;
   }
+  std::vector<uint32_t>& tokens = result_.tokens;
+  tokens.resize(tokens.size() + count);
+  result_.words.Add({words.data(), count}, tokens.data() + tokens.size() - count);
+  return at;
 }
 
 size_t Tokeniser::ReadAnyWord(absl::string_view text, size_t at) {
@@ -230,28 +247,10 @@ size_t Tokeniser::ReadAnyWord(absl::string_view text, size_t at) {
     end = next;
     if (ideograph) break;
   }
-  if (end > at) AddToken(IdOf(word_), at);
+  if (end == at) return at;
+  if (!in_sentence_) StartSentence(0, at);
+  result_.tokens.push_back(result_.words.Add(word_));
   return end;
-}
-
-bool Tokeniser::Remember(const Packed& word, size_t size, Recent& recent) {
-  absl::string_view letters(reinterpret_cast<const char*>(word.data()), size);
-  if (BitsOf(std::bit_cast<Bytes>(word) == '\'') != 0) {
-    if (letters.front() == '\'' || absl::StrContains(letters, "''")) return false;
-    word_.assign(letters.data(), size);
-    std::erase(word_, '\'');
-    letters = word_;
-  }
-  recent = {word, IdOf(letters)};
-  return true;
-}
-
-uint32_t Tokeniser::IdOf(absl::string_view word) {
-  const uint32_t next = result_.words.size();
-  const auto [found, is_new] = ids_.try_emplace(word, next);
-  if (!is_new) return found->second;
-  result_.words.emplace_back(word);
-  return next;
 }
 
 }  // namespace maitre

@@ -6,13 +6,12 @@
 // break, even with no space after it.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
+#include "engine/text/spellings.h"
 #include "maitre/abi.h"
 
 namespace maitre {
@@ -22,8 +21,8 @@ inline constexpr uint32_t kTokeniserVersion = 1;
 
 // Texts, one after another.
 struct Tokens {
-  std::vector<std::string> words;  // Distinct, in order of first use.
-  std::vector<uint32_t> tokens;    // Positions in `words`.
+  Spellings words;
+  std::vector<uint32_t> tokens;  // Ids in `words`.
   // Each counts from the start of its own text.
   std::vector<MaitreSentence> sentences;
 };
@@ -39,30 +38,17 @@ class Tokeniser {
 
   // Hands over the tokens and sentences so far. The words stay, and later texts add to them.
   Tokens TakeTexts();
-  std::vector<std::string> TakeWords() && { return std::move(result_.words); }
+  Spellings TakeWords() && { return std::move(result_.words); }
 
  private:
-  // Up to 15 ASCII letters and apostrophes, in lower case and padded with zeros.
-  using Packed = std::array<uint64_t, 2>;
-
-  struct Recent {
-    Packed word = {};
-    uint32_t id = 0;
-  };
-
   // Each appends the tokens of what it can read from `at` on and gives their end, or else `at`.
   size_t ReadPlainWords(absl::string_view text, size_t at);
   size_t ReadAnyWord(absl::string_view text, size_t at);
 
-  // Makes `recent` stand for a word. False if its apostrophes need ReadAnyWord.
-  bool Remember(const Packed& word, size_t size, Recent& recent);
-
-  void AddToken(uint32_t id, size_t at);
-  uint32_t IdOf(absl::string_view word);
+  // At the token that is this many past the next one to be appended, and at this byte.
+  void StartSentence(size_t tokens_ahead, size_t at);
 
   Tokens result_;
-  absl::flat_hash_map<std::string, uint32_t> ids_;
-  std::vector<Recent> recent_;  // A cache in front of ids_, of a size that is a power of two.
   std::string word_;
   size_t first_token_ = 0;  // Of the text being added.
   bool in_sentence_ = false;

@@ -9,7 +9,8 @@ void Fuzz(absl::string_view input) {
   Tokeniser tokeniser(input.size());
   tokeniser.Add(input);
   const Tokens once = tokeniser.result();
-  Require(std::ranges::none_of(once.words, &std::string::empty), "no word is empty");
+  for (uint32_t id = 0; id < once.words.size(); ++id)
+    Require(!once.words[id].empty(), "no word is empty");
   for (const uint32_t token : once.tokens) Require(token < once.words.size(), "a token is a word");
   for (const MaitreSentence& sentence : once.sentences) {
     Require(sentence.first_token < once.tokens.size() && sentence.first_byte < input.size(),
@@ -20,7 +21,7 @@ void Fuzz(absl::string_view input) {
   const std::vector<uint32_t>& twice = tokeniser.result().tokens;
   Require(std::equal(once.tokens.begin(), once.tokens.end(),
                      twice.begin() + std::ssize(once.tokens), twice.end()),
-          "cached words give the same tokens");
+          "known words give the same tokens");
 }
 
 }  // namespace maitre

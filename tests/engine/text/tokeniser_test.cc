@@ -1,12 +1,15 @@
 #include "engine/text/tokeniser.h"
 
+#include <map>
 #include <random>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
+#include "engine/parallel.h"
 #include "engine/taste/histories.h"
 #include "engine/text/corpus.h"
 #include "engine/text/stemmer.h"
+#include "maitre/hash.h"
 #include "maitre/views.h"
 #include "tests/engine/fixtures.h"
 #include "tests/status_matchers.h"
@@ -20,7 +23,7 @@ std::string Read(const std::string& text) {
   tokeniser.Add(text);
   const Tokens& result = tokeniser.result();
   std::vector<std::string> words;
-  for (const uint32_t token : result.tokens) words.push_back(result.words[token]);
+  for (const uint32_t token : result.tokens) words.emplace_back(result.words[token]);
   for (size_t i = 1; i < result.sentences.size(); ++i)
     words[result.sentences[i].first_token].insert(0, "| ");
   return absl::StrJoin(words, " ");
@@ -113,11 +116,41 @@ TEST(Stemmer, IsPortersButForWordsOfTime) {
   EXPECT_NE(Stem("evening"), Stem("even"));
 }
 
-TEST(Stemmer, GivesEachOfMoreWordsThanItKeepsItsOwnStem) {
-  for (int i = 0; i < 100000; ++i) {
-    const std::string root = std::string(i % 12, 'k') + std::to_string(i % 30000) + "ask";
-    ASSERT_EQ(Stem(root + "ing"), root);
+TEST(Spellings, NumberWordsOfAnyLengthInOrderOfFirstUse) {
+  std::mt19937 random(5);
+  Spellings spellings;
+  std::map<std::string, uint32_t> ids;
+  for (int i = 0; i < 20000; ++i) {
+    const std::string word = std::string(random() % 20, 'k') + std::to_string(random() % 500);
+    const uint32_t id = ids.try_emplace(word, ids.size()).first->second;
+    ASSERT_EQ(spellings.Add(word), id);
+    ASSERT_EQ(spellings[id], word);
   }
+  EXPECT_EQ(spellings.size(), ids.size());
+  Spellings asked;
+  for (const char* word : {"other", "kkk7", "kkkkkkkkkkkkkkkkk7"}) asked.Add(word);
+  EXPECT_THAT(spellings.FindEach(asked), testing::ElementsAre(ids.size(), ids["kkk7"], ids.size()));
+}
+
+TEST(Lexicon, IsRightWhetherItRemembersAWordOrNotAndOnManyThreads) {
+  const auto root = [](int i) { return std::string(i % 12, 'k') + std::to_string(i) + "ask"; };
+  // Each lexicon shares half its words with the one before, and all have more than are remembered.
+  ParallelFor(150, [&](size_t round) {
+    Spellings spellings;
+    for (int i = 0; i < 2000; ++i) {
+      for (const char* ending : {"ing", "ed"}) spellings.Add(root(1000 * round + i) + ending);
+    }
+    const Lexicon lexicon(spellings);
+    for (uint32_t id = 0; id < spellings.size(); ++id) {
+      const MaitreWord& word = lexicon.words()[id];
+      const std::string stem = root(1000 * round + id / 2);
+      ASSERT_TRUE(sdk::TextOf(word.text) == std::string(spellings[id]) &&
+                  sdk::TextOf(word.stem_text) == stem && word.stem == id / 2 * 2 &&
+                  word.hash == sdk::Hash(sdk::TextOf(word.text)) &&
+                  word.stem_hash == sdk::Hash(stem))
+          << spellings[id];
+    }
+  });
 }
 
 TEST(Corpus, ChunksShareOneTableOfWords) {
@@ -135,7 +168,8 @@ TEST(Corpus, ChunksShareOneTableOfWords) {
     ASSERT_EQ(view.reviews[i].token_count, alone.result().tokens.size());
     for (size_t at = 0; at < view.reviews[i].token_count; ++at) {
       const MaitreWord& word = view.words[view.reviews[i].tokens[at]];
-      ASSERT_EQ(sdk::TextOf(word.text), alone.result().words[alone.result().tokens[at]]);
+      ASSERT_EQ(sdk::TextOf(word.text),
+                std::string(alone.result().words[alone.result().tokens[at]]));
       ASSERT_EQ(view.words[word.stem].stem_hash, word.stem_hash);
     }
   }
