@@ -9,6 +9,7 @@
 #include "engine/hours/evaluate_hours.h"
 #include "engine/hours/hours_model.h"
 #include "engine/hours/training_choice.h"
+#include "engine/parallel.h"
 #include "engine/pipeline/artifact.h"
 #include "engine/presets.h"
 #include "engine/records/status.h"
@@ -56,8 +57,7 @@ absl::StatusOr<TrainedModel> TrainHours(const Recipe& recipe, Snapshot& snapshot
   return trained;
 }
 
-absl::StatusOr<TrainedModel> TrainTaste(const Recipe& recipe, const Snapshot& snapshot,
-                                        const Job& job) {
+absl::StatusOr<TrainedModel> TrainTaste(const Recipe& recipe, Snapshot& snapshot, const Job& job) {
   TrainedModel trained;
   TasteModel model(recipe);
   const double share = IsPerUser(recipe) ? 0.05 : 1;
@@ -70,9 +70,16 @@ absl::StatusOr<TrainedModel> TrainTaste(const Recipe& recipe, const Snapshot& sn
     description.set_review_count(description.review_count() +
                                  snapshot.ReviewsOf(restaurant).size());
   }
-  ASSIGN_OR_RETURN(trained.artifact, WriteArtifact(v1::TASTE, recipe, [&](sdk::State& state) {
-                     state(model, votes);
-                   }));
+  RETURN_IF_ERROR(TryParallelFor(2, [&](size_t part) -> absl::Status {
+    if (part == 1) {
+      snapshot.DropReviews();
+    } else {
+      ASSIGN_OR_RETURN(trained.artifact, WriteArtifact(v1::TASTE, recipe, [&](sdk::State& state) {
+                         state(model, votes);
+                       }));
+    }
+    return absl::OkStatus();
+  }));
   return trained;
 }
 

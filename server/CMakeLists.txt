@@ -2,7 +2,6 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
-pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 maitre_program(maitre-server
   SOURCES
@@ -22,7 +21,7 @@ maitre_program(maitre-server
   DEPS maitre_assets maitre_address maitre_reflection PkgConfig::prometheus
        maitre_engine maitre_ingest maitre_storage CLI11::CLI11
        absl::synchronization spdlog::spdlog maitre_json maitre_json_string OpenSSL::SSL
-       PkgConfig::httplib PkgConfig::utf8proc TBB::tbb)
+       PkgConfig::httplib TBB::tbb)
 
 # Reflection finds descriptors by name, so the linker must keep those that no code refers to.
 target_link_libraries(maitre-server PRIVATE

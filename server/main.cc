@@ -10,6 +10,7 @@
 #include "absl/time/clock.h"
 #include "engine/records/status.h"
 #include "server/log.h"
+#include "server/operations/capacity.h"
 #include "server/operations/runner.h"
 #include "server/operations/worker.h"
 #include "server/options.h"
@@ -72,7 +73,9 @@ absl::Status Serve(const Options& options) {
     LogInfo("keeping data in a folder", {{"path", options.data_dir.string()}});
     ASSIGN_OR_RETURN(postgres, storage::PrivatePostgres::Open(options.data_dir));
   }
-  storage::Database database(postgres ? postgres->url() : *options.database_url);
+  storage::Database database(postgres ? postgres->url() : *options.database_url,
+                             storage::Database::kDefaultConnections,
+                             Capacity::OfMachine().WithinControlGroups().cores);
   RETURN_IF_ERROR(storage::Migrate(database));
   // No other server uses a private database, so what it shows as running has died.
   if (postgres) RETURN_IF_ERROR(storage::ExpireLeases(database));

@@ -41,6 +41,7 @@ maitre_library(maitre_storage
     queue.cc
     record_tables.cc
     revisions.cc
+    scan.cc
     sql.cc
     verdicts.cc
   DEPS maitre_records

@@ -2,6 +2,7 @@
 
 #include <libpq-fe.h>
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
@@ -11,6 +12,7 @@ namespace maitre::storage {
 namespace {
 
 constexpr std::chrono::seconds kLongestWaitForConnection(30);
+constexpr int kMostForOneScan = 4;
 
 const char* LimitsOf(Access access) {
   switch (access) {
@@ -57,8 +59,10 @@ void Transaction::GiveBack::operator()(Connection* connection) const {
   database->Release(std::unique_ptr<Connection>(connection));
 }
 
-Database::Database(std::string url, int max_connections)
-    : url_(std::move(url)), free_places_(max_connections) {}
+Database::Database(std::string url, int max_connections, int cores)
+    : url_(std::move(url)),
+      scan_connections_(std::min(cores, kMostForOneScan)),
+      free_places_(max_connections) {}
 
 absl::StatusOr<Transaction> Database::Begin(Access access) {
   ASSIGN_OR_RETURN(std::unique_ptr<Connection> pooled, Take());

@@ -73,8 +73,8 @@ class Database {
  public:
   static constexpr int kDefaultConnections = 16;
 
-  // `url` is a libpq connection string.
-  explicit Database(std::string url, int max_connections = kDefaultConnections);
+  // `url` is a libpq connection string. `cores` is how many a scan of a whole table may keep busy.
+  explicit Database(std::string url, int max_connections = kDefaultConnections, int cores = 1);
 
   // Waits for a free connection, and is RESOURCE_EXHAUSTED if none comes.
   absl::StatusOr<Transaction> Begin(Access access);
@@ -87,6 +87,9 @@ class Database {
     return transaction->Query(sql, values...);
   }
 
+  // The most that one scan takes.
+  int scan_connections() const { return scan_connections_; }
+
   // May hold a password.
   const std::string& url() const { return url_; }
 
@@ -98,6 +101,7 @@ class Database {
   void Release(std::unique_ptr<Connection> connection);
 
   const std::string url_;
+  const int scan_connections_;
   std::mutex mutex_;
   std::condition_variable_any released_;
   int free_places_;

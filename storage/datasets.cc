@@ -1,6 +1,7 @@
 #include "storage/datasets.h"
 
 #include <algorithm>
+#include <mutex>
 #include <set>
 #include <utility>
 
@@ -13,6 +14,7 @@
 #include "storage/names.h"
 #include "storage/record_tables.h"
 #include "storage/revisions.h"
+#include "storage/scan.h"
 
 namespace maitre::storage {
 namespace {
@@ -46,25 +48,51 @@ absl::Status CheckUnused(Transaction& transaction, int64_t id, absl::string_view
                    "); delete them first, or force the deletion to delete them too"));
 }
 
-absl::StatusOr<Snapshot> LoadWhere(Transaction& transaction, DatasetRevision at,
-                                   absl::string_view condition, bool with_reviews = true,
-                                   absl::string_view text = "text",
-                                   const absl::flat_hash_set<std::string>* reviewed = nullptr) {
-  const auto select = [&](const RecordTable& table) {
-    std::vector<absl::string_view> columns(table.columns.begin(), table.columns.end());
-    std::ranges::replace(columns, "text", text);
-    return absl::Substitute("SELECT $0, batch FROM $1 AS live WHERE $2",
-                            absl::StrJoin(columns, ", "), table.RowsAt(at), condition);
-  };
-  Snapshot::Builder builder;
-  RETURN_IF_ERROR(CopyOut(transaction, select(kBusinessTable),
-                          [&](CopyReader& row) { builder.Add(ReadBusiness(row)); }));
-  if (!with_reviews) return std::move(builder).Build();
-  RETURN_IF_ERROR(CopyOut(transaction, select(kReviewTable), [&](CopyReader& row) {
+// Which reviews a load keeps, and with what.
+struct ReviewChoice {
+  absl::string_view text = "text";                               // As SQL.
+  const absl::flat_hash_set<std::string>* businesses = nullptr;  // Null for all.
+};
+
+absl::Status AddBusinesses(Transaction& transaction, absl::string_view rows,
+                           Snapshot::Builder& builder) {
+  return CopyOut(
+      transaction,
+      absl::StrCat("SELECT ", absl::StrJoin(kBusinessTable.columns, ", "), " FROM ", rows),
+      [&](CopyReader& row) { builder.Add(ReadBusiness(row)); });
+}
+
+absl::Status AddReviews(Transaction& transaction, absl::string_view rows, ReviewChoice choice,
+                        Snapshot::Builder& builder) {
+  std::vector<absl::string_view> columns(kReviewTable.columns.begin(), kReviewTable.columns.end());
+  std::ranges::replace(columns, "text", choice.text);
+  const std::string query =
+      absl::StrCat("SELECT ", absl::StrJoin(columns, ", "), ", batch FROM ", rows);
+  return CopyOut(transaction, query, [&](CopyReader& row) {
     Review review = ReadReview(row);
     review.arrival = row.Int64();
-    if (reviewed == nullptr || reviewed->contains(review.business_id)) builder.Add(review);
-  }));
+    if (choice.businesses == nullptr || choice.businesses->contains(review.business_id))
+      builder.Add(review);
+  });
+}
+
+// Every business, with the chosen reviews, or with none.
+absl::StatusOr<Snapshot> LoadAll(Database& database, DatasetRevision at,
+                                 std::optional<ReviewChoice> choice) {
+  ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
+  Snapshot::Builder builder;
+  RETURN_IF_ERROR(AddBusinesses(transaction, kBusinessTable.RowsAt(at) + " AS live", builder));
+  if (!choice) return std::move(builder).Build();
+  std::mutex mutex;
+  const auto read = [&](Transaction& reader, const std::string& stretch) -> absl::Status {
+    Snapshot::Builder part;
+    RETURN_IF_ERROR(
+        AddReviews(reader, kReviewTable.RowsAt(at, stretch) + " AS live", *choice, part));
+    const std::lock_guard lock(mutex);
+    builder.Add(std::move(part));
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(Scan(database, std::move(transaction), kReviewTable.NameIn(at.dataset_id), read));
   return std::move(builder).Build();
 }
 
@@ -117,26 +145,21 @@ absl::Status DeleteDataset(Database& database, const std::string& name, bool for
 }
 
 absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at) {
-  ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
-  return LoadWhere(transaction, at, "true");
+  return LoadAll(database, at, ReviewChoice());
 }
 
 absl::StatusOr<Snapshot> LoadRatings(Database& database, DatasetRevision at) {
-  ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
-  return LoadWhere(transaction, at, "true", /*with_reviews=*/true,
-                   "CASE WHEN stars IS NULL THEN text ELSE '' END");
+  return LoadAll(database, at, ReviewChoice{"CASE WHEN stars IS NULL THEN text ELSE '' END"});
 }
 
 absl::StatusOr<Snapshot> LoadListings(Database& database, DatasetRevision at) {
-  ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
-  return LoadWhere(transaction, at, "true", /*with_reviews=*/false);
+  return LoadAll(database, at, std::nullopt);
 }
 
 absl::StatusOr<Snapshot> ScanSnapshot(Database& database, DatasetRevision at,
                                       absl::Span<const std::string> reviewed_ids) {
-  ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
   const absl::flat_hash_set<std::string> reviewed(reviewed_ids.begin(), reviewed_ids.end());
-  return LoadWhere(transaction, at, "true", /*with_reviews=*/true, "text", &reviewed);
+  return LoadAll(database, at, ReviewChoice{.businesses = &reviewed});
 }
 
 absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at,
@@ -150,9 +173,13 @@ absl::StatusOr<Snapshot> LoadSnapshot(Transaction& transaction, DatasetRevision 
   // COPY takes no parameters, so the ids travel in a setting that lasts for the transaction.
   RETURN_IF_ERROR(transaction.Run("SELECT 1 FROM set_config('maitre.business_ids', $1, true)",
                                   std::vector(business_ids.begin(), business_ids.end())));
-  return LoadWhere(
-      transaction, at,
-      "business_id IN (SELECT unnest(current_setting('maitre.business_ids')::text[]))");
+  const std::string chosen =
+      " AS live WHERE business_id IN (SELECT "
+      "unnest(current_setting('maitre.business_ids')::text[]))";
+  Snapshot::Builder builder;
+  RETURN_IF_ERROR(AddBusinesses(transaction, kBusinessTable.RowsAt(at) + chosen, builder));
+  RETURN_IF_ERROR(AddReviews(transaction, kReviewTable.RowsAt(at) + chosen, {}, builder));
+  return std::move(builder).Build();
 }
 
 absl::StatusOr<std::optional<std::vector<std::string>>> ChangedBusinesses(Database& database,

@@ -56,18 +56,18 @@ std::string RecordTable::NameIn(int64_t dataset_id) const {
   return absl::StrCat(kind, "_", dataset_id);
 }
 
-std::string RecordTable::RowsAt(DatasetRevision at) const {
+std::string RecordTable::RowsAt(DatasetRevision at, absl::string_view stretch) const {
   const std::string later_batches =
       absl::Substitute("SELECT batch FROM revisions WHERE dataset_id = $0 AND revision > $1",
                        at.dataset_id, at.revision);
   // The few rows that replace others have an index of their own, so this costs one scan.
   return absl::Substitute(R"((
       SELECT * FROM $0 AS stored
-      WHERE batch NOT IN ($2) AND NOT EXISTS (
+      WHERE $3 AND batch NOT IN ($2) AND NOT EXISTS (
         SELECT FROM $0 AS newer
         WHERE newer.replaces IS NOT NULL AND newer.batch NOT IN ($2)
           AND newer.$1 = stored.$1 AND newer.replaces = stored.batch)))",
-                          NameIn(at.dataset_id), key, later_batches);
+                          NameIn(at.dataset_id), key, later_batches, stretch);
 }
 
 void WriteColumns(const v1::Business& business, CopyWriter& row) {

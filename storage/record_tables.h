@@ -18,7 +18,8 @@ struct RecordTable {
   std::string NameIn(int64_t dataset_id) const;
 
   // A subquery for the rows that hold at a revision, and any that this transaction has added.
-  std::string RowsAt(DatasetRevision at) const;
+  // `stretch` is as in storage/scan.h.
+  std::string RowsAt(DatasetRevision at, absl::string_view stretch = "true") const;
 
   absl::string_view kind;
   absl::string_view key;

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <memory_resource>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -42,17 +43,24 @@ Place PlaceOf(const Review& review) {
 struct Snapshot::Bytes {
   std::pmr::monotonic_buffer_resource ids;
   std::pmr::monotonic_buffer_resource texts;
+  std::vector<std::shared_ptr<Bytes>> taken_over;
 };
 
-Snapshot::Builder::Builder() : bytes_(std::make_shared<Bytes>()) {}
+Snapshot::Builder::Builder() : bytes_(std::make_shared<Bytes>()), reviews_(1) {}
 
 void Snapshot::Builder::Add(v1::Business business) { businesses_.push_back(std::move(business)); }
 
 void Snapshot::Builder::Add(const Review& review) {
-  Review& kept = reviews_.emplace_back(review);
+  Review& kept = reviews_.front().emplace_back(review);
   for (absl::string_view* id : {&kept.key, &kept.business_id, &kept.user_id})
     *id = Keep(*id, bytes_->ids);
   kept.text = Keep(kept.text, bytes_->texts);
+}
+
+void Snapshot::Builder::Add(Builder other) {
+  bytes_->taken_over.push_back(std::move(other.bytes_));
+  std::ranges::move(other.businesses_, std::back_inserter(businesses_));
+  std::ranges::move(other.reviews_, std::back_inserter(reviews_));
 }
 
 Snapshot Snapshot::Builder::Build() && {
@@ -66,18 +74,18 @@ Snapshot Snapshot::Builder::Build() && {
   for (size_t i = 0; i < count; ++i) positions[snapshot.businesses_[i].business_id()] = i;
 
   // A counting sort by business, with unknown businesses in a last group that is then cut off.
-  std::vector<size_t> owners;
-  owners.reserve(reviews_.size());
+  std::vector<uint32_t> owners;
   std::vector<size_t>& starts = snapshot.starts_;
   starts.assign(count + 2, 0);
-  for (const Review& review : reviews_) {
+  for (const Review& review : std::views::join(reviews_)) {
     const auto found = positions.find(review.business_id);
     ++starts[owners.emplace_back(found == positions.end() ? count : found->second) + 1];
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<size_t> next = starts;
-  std::vector<Place> places(reviews_.size());
-  for (size_t i = 0; i < reviews_.size(); ++i) places[next[owners[i]]++] = PlaceOf(reviews_[i]);
+  std::vector<Place> places(owners.size());
+  for (size_t i = 0; const Review& review : std::views::join(reviews_))
+    places[next[owners[i++]]++] = PlaceOf(review);
   starts.pop_back();
   places.resize(starts.back());
 

@@ -28,13 +28,15 @@ class Snapshot {
     void Add(v1::Business business);
     // Copies the bytes that the review points to.
     void Add(const Review& review);
+    // Takes over the records of another.
+    void Add(Builder other);
     // Reviews of businesses that were never added are left out.
     Snapshot Build() &&;
 
    private:
     std::shared_ptr<Bytes> bytes_;
     std::vector<v1::Business> businesses_;
-    std::vector<Review> reviews_;
+    std::vector<std::vector<Review>> reviews_;  // Its own, then those of each that it took over.
   };
 
   absl::Span<const v1::Business> businesses() const { return businesses_; }

@@ -8,6 +8,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <future>
 #include <new>
 
 #include "absl/strings/match.h"
@@ -78,12 +79,25 @@ auto OutlastOutage(const Step& step) {
   }
 }
 
+using LaterRegistry = std::shared_future<absl::StatusOr<Registry>>;
+
+// Plugins take as long to load as 20,000 reviews do, so they load beside them.
+LaterRegistry StartLoading(absl::Span<const std::filesystem::path> plugins) {
+  return std::async(std::launch::async, [plugins]() -> absl::StatusOr<Registry> {
+    Registry registry;
+    for (const std::filesystem::path& file : plugins) RETURN_IF_ERROR(registry.Add(file));
+    return registry;
+  });
+}
+
 // Hours are learned from some of the restaurants, and the others' reviews are left out.
-absl::StatusOr<Snapshot> LoadNeeded(storage::Database& database, const Registry& registry,
+absl::StatusOr<Snapshot> LoadNeeded(storage::Database& database, const LaterRegistry& registry,
                                     const v1::Operation& request, storage::DatasetRevision data) {
   if (request.train().task() != v1::HOURS) return storage::LoadSnapshot(database, data);
-  ASSIGN_OR_RETURN(const Recipe recipe, RecipeOf(registry, v1::HOURS, request.train().candidate()));
   ASSIGN_OR_RETURN(const Snapshot listings, storage::LoadListings(database, data));
+  RETURN_IF_ERROR(registry.get().status());
+  ASSIGN_OR_RETURN(const Recipe recipe,
+                   RecipeOf(*registry.get(), v1::HOURS, request.train().candidate()));
   const std::vector<std::string> needed = NeededForTraining(recipe, listings.businesses());
   return kScanOneIn * needed.size() < listings.businesses().size()
              ? storage::LoadSnapshot(database, data, needed)
@@ -92,17 +106,18 @@ absl::StatusOr<Snapshot> LoadNeeded(storage::Database& database, const Registry&
 
 absl::Status Work(storage::Database& database, absl::Span<const std::filesystem::path> plugins,
                   storage::Attempt attempt) try {
+  const LaterRegistry loading = StartLoading(plugins);
   ProgressWriter writer(database, attempt);
   const Progress progress = writer.progress();
   progress.Report("loading reviews", 0);
-  Registry registry;
-  for (const std::filesystem::path& file : plugins) RETURN_IF_ERROR(registry.Add(file));
   ASSIGN_OR_RETURN(const auto assignment,
                    OutlastOutage([&] { return storage::ReadAssignment(database, attempt); }));
   const v1::Operation& request = assignment.request;
   ASSIGN_OR_RETURN(Snapshot snapshot, OutlastOutage([&] {
-                     return LoadNeeded(database, registry, request, assignment.data);
+                     return LoadNeeded(database, loading, request, assignment.data);
                    }));
+  RETURN_IF_ERROR(loading.get().status());
+  const Registry& registry = *loading.get();
 
   const Progress learning = progress.Part(kLoaded, kLearned);
   const auto announce_storing = [&] {
@@ -161,7 +176,7 @@ int RunWorker(const std::vector<std::string>& arguments) {
   }
   GiveWay();
   LimitMemory(options.memory_bytes, kWorkerOutOfMemory);
-  storage::Database database(url);
+  storage::Database database(url, storage::Database::kDefaultConnections, options.threads);
   const std::vector<std::filesystem::path> plugins(arguments.begin() + 4, arguments.end());
   const tbb::global_control most(tbb::global_control::max_allowed_parallelism, options.threads);
   absl::Status status =

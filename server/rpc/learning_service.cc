@@ -16,6 +16,8 @@ using grpc::ServerContext;
 
 // Watching polls, because the operation may be running under any server.
 constexpr absl::Duration kWatchPeriod = absl::Milliseconds(25);
+// From this progress on, the end is watched for more closely.
+constexpr double kNearlyDone = 0.97;
 
 class LearningService final : public v1::LearningService::Service {
  public:
@@ -48,7 +50,7 @@ class LearningService final : public v1::LearningService::Service {
         sent = std::move(now);
       }
       if (operation->done()) return grpc::Status::OK;
-      absl::SleepFor(kWatchPeriod);
+      absl::SleepFor(operation->progress() > kNearlyDone ? kWatchPeriod / 5 : kWatchPeriod);
     }
     return {grpc::StatusCode::UNAVAILABLE,
             "the server is stopping; the operation will run again when it is back"};

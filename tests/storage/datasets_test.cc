@@ -117,6 +117,28 @@ TEST_F(DatasetsTest, EveryFieldComesBack) {
   EXPECT_EQ(Ok(ImportInto("d", records)).revision(), 1);
 }
 
+TEST_F(DatasetsTest, SeveralConnectionsLoadWhatOneDoesOrLeaveItToTheFirst) {
+  const std::string text(1500, 'x');
+  std::vector<std::string> keys;
+  for (int i = 0; i < 20'000; ++i) keys.push_back(absl::StrCat(i));
+  Records first = {{NewBusiness("b")}, {}};
+  for (const std::string& key : keys) first.reviews.push_back({key, "b", "", text});
+  Records second;
+  for (size_t i = 0; i < keys.size(); i += 7) second.reviews.push_back({keys[i], "b", "", "New."});
+  Ok(ImportInto("d", first));
+  Ok(ImportInto("d", second));
+
+  for (const int revision : {1, 2}) {
+    const DatasetRevision at = {Newest("d").dataset_id, revision};
+    const std::vector<std::string> wanted = Spell(Ok(LoadSnapshot(database_, at)));
+    ASSERT_EQ(wanted.size(), 1 + keys.size());
+    for (const int connections : {4, 1}) {
+      Database wide(database_.url(), connections, /*cores=*/4);
+      EXPECT_TRUE(Spell(Ok(LoadSnapshot(wide, at))) == wanted) << connections;
+    }
+  }
+}
+
 // The obvious way to keep a dataset's newest records.
 struct Model {
   std::vector<std::string> Spelled() const {
