@@ -41,23 +41,24 @@ v1::Recipe Alone(v1::Task task, const std::string& pipeline) {
 v1::Recipe StackedHours(bool with_metadata) {
   const std::string words = "words(stop=none, count=reviews) > tfidf(burst=0.2)";
   const std::string time =
-      "time_pairs(count=reviews) > tfidf(tf=sqrt, idf=sqrt, burst=0.3, length=0.77, slack=0.7) + "
-      "time_rules > tfidf(tf=sqrt, length=0.5, slack=1)";
+      "time_pairs(count=reviews) > tfidf(tf=sqrt, idf=sqrt, burst=0.3, length=1, slack=0.7) + "
+      "time_rules > tfidf(tf=sqrt, length=0.3, slack=1)";
   const std::string text = words + " + occasions > whiten(strength=0.25, length=0.8) + " + time;
   const std::string metadata =
       "metadata(name=0, place=0) > tfidf(length=0.5) + "
       "metadata(categories=0, place=0) > tfidf(length=0.45) + "
       "metadata(categories=0, name=0) > tfidf(length=0.22)";
-  const std::string kernel = " | kernel_ridge(lambda=0.08, rank=32)";
+  const std::string kernel = " | kernel_ridge(lambda=1.2, rank=32, bits=16)";
   const std::vector<std::string> text_views = {text + kernel,
-                                               time + " | ridge(lambda=0.5, rank=32)",
-                                               words + " | ridge(lambda=0.8, rank=32)"};
+                                               time + " | ridge(lambda=0.5, rank=32, bits=16)",
+                                               words + " | ridge(lambda=0.8, rank=32, bits=16)"};
   std::vector<Filled> slots = {{"views", text_views},
                                {"clues", {"time_rules > by_hour"}},
                                {"combiner", {"network(epochs=2, rate=0.005, decay=0.3)"}}};
   if (with_metadata) {
     slots.front().pipelines = {text + " + " + metadata + kernel, text_views[1], text_views[2],
-                               metadata + " | ridge(lambda=0.5, rank=32)", "chain | group_mean"};
+                               metadata + " | ridge(lambda=0.5, rank=32, bits=16)",
+                               "chain | group_mean"};
     slots.push_back({"text_views", text_views});
   }
   return MakeRecipe("stacked", slots);

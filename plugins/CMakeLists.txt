@@ -8,8 +8,8 @@ set_source_files_properties(classifiers/svm.cc PROPERTIES INCLUDE_DIRECTORIES ${
 find_library(XGBOOST_LIBRARY xgboost REQUIRED) # Debian's own CMake package fails to load.
 
 maitre_library(maitre_algebra
-  SOURCES algebra/cholesky.cc algebra/dense.cc algebra/kernel.cc algebra/products.cc
-          algebra/stored_rows.cc algebra/svd.cc algebra/symmetric.cc
+  SOURCES algebra/cholesky.cc algebra/dense.cc algebra/kernel.cc algebra/landmarks.cc
+          algebra/products.cc algebra/rounded.cc algebra/stored_rows.cc algebra/svd.cc algebra/symmetric.cc
   DEPS Maitre::sdk Eigen3::Eigen PkgConfig::OpenBLAS)
 target_compile_definitions(maitre_algebra PUBLIC EIGEN_USE_BLAS)
 # From version 13, GCC fuses some multiply-adds and not others, so a row would round by its batch.
@@ -20,8 +20,9 @@ endif()
 set_source_files_properties(algebra/svd.cc PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
 set_source_files_properties(algebra/products.cc classifiers/tree.cc features/gibbs.cc features/lda.cc
                             PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
-set_source_files_properties(algebra/cholesky.cc algebra/dense.cc algebra/stored_rows.cc
-                            algebra/symmetric.cc classifiers/network.cc PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(algebra/cholesky.cc algebra/dense.cc algebra/landmarks.cc
+                            algebra/rounded.cc algebra/stored_rows.cc algebra/symmetric.cc
+                            classifiers/network.cc PROPERTIES COMPILE_OPTIONS
                             "-O3;-ffp-contract=fast;-fno-math-errno;-fno-trapping-math")
 set_target_properties(maitre_algebra PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                 CXX_VISIBILITY_PRESET hidden)

@@ -82,14 +82,15 @@ void Familiarity::Fit(const Examples& examples) {
     if (count >= witnesses) places_.push_back(place);
   }
   size_t known = 0;
+  std::vector<uint64_t> hashes;
   for (size_t word = 0; word < uses.size(); ++word) {
     if (uses[word].restaurants < witnesses) continue;
-    words_.push_back(corpus.words[word].hash);
+    hashes.push_back(corpus.words[word].hash);
     known += uses[word].tokens;
   }
   usual_share_ = static_cast<float>(known) / std::max<size_t>(tokens, 1);
-  std::ranges::sort(words_);
-  Index();
+  std::ranges::sort(hashes);  // The order of ids depends on what else the corpus holds.
+  for (const uint64_t hash : hashes) words_.Add(hash, {});
 }
 
 bool Familiarity::KnowsRegion(const MaitreRestaurant& restaurant) const {
@@ -102,17 +103,11 @@ bool Familiarity::KnowsRegion(const MaitreRestaurant& restaurant) const {
 
 bool Familiarity::KnowsLanguage(const MaitreCorpus& corpus, const MaitreRow& row) const {
   size_t known = 0;
-  const size_t count = ForFirstWords(
-      corpus, row, [&](uint32_t word) { known += known_words_.contains(corpus.words[word].hash); });
+  const size_t count = ForFirstWords(corpus, row, [&](uint32_t word) {
+    known += words_.ColumnOf(corpus.words[word].hash) != sdk::Vocabulary::kUnknown;
+  });
   return count < kFewestWords ? count == 0 || known > 0
                               : known >= kLeastShare * usual_share_ * count;
 }
-
-void Familiarity::Transfer(sdk::State& state) {
-  state(places_, words_, usual_share_);
-  if (state.loading()) Index();
-}
-
-void Familiarity::Index() { known_words_.insert(words_.begin(), words_.end()); }
 
 }  // namespace maitre

@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "engine/hours/examples.h"
 #include "maitre/abi.h"
 #include "maitre/state.h"
+#include "maitre/vocabulary.h"
 
 namespace maitre {
 
@@ -23,15 +23,12 @@ class Familiarity {
   // False if the row's words are far more often strange than those of the training reviews.
   bool KnowsLanguage(const MaitreCorpus& corpus, const MaitreRow& row) const;
 
-  void Transfer(sdk::State& state);
+  void Transfer(sdk::State& state) { state(places_, words_, usual_share_); }
 
  private:
-  void Index();
-
   std::vector<uint64_t> places_;  // Sorted hashes.
-  std::vector<uint64_t> words_;   // The same.
-  float usual_share_ = 0;         // Of training tokens that are among words_.
-  absl::flat_hash_set<uint64_t> known_words_;
+  sdk::Vocabulary words_;
+  float usual_share_ = 0;  // Of training tokens that are among words_.
 };
 
 }  // namespace maitre

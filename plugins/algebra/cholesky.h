@@ -22,13 +22,13 @@ class Cholesky {
   // The diagonal of the inverse of the matrix.
   std::vector<float> InverseDiagonal(const sdk::Call& call) const;
 
- private:
-  explicit Cholesky(Symmetric factor) : factor_(std::move(factor)) {}
-
-  // Each multiplies in place: by the inverse of L, or of L'. SolveDown is given the rows from tile
-  // `first` on, and takes those above to be zero.
+  // Each multiplies in place, on the calling thread: by the inverse of L, or of L'. SolveDown is
+  // given the rows from tile `first` on, and takes those above to be zero.
   void SolveDown(size_t first, Grid columns) const;
   void SolveUp(Grid columns) const;
+
+ private:
+  explicit Cholesky(Symmetric factor) : factor_(std::move(factor)) {}
 
   Symmetric factor_;  // The tiles of L, with each one on the diagonal inverted.
 };

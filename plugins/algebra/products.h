@@ -7,11 +7,19 @@
 #include <vector>
 
 #include "maitre/call.h"
+#include "plugins/algebra/dense.h"
 
 namespace maitre::plugins {
 
 // Blocks that stand side by side, as one matrix.
 using Blocks = std::span<const MaitreBlock>;
+
+// Of a grid with no gap between its rows.
+inline MaitreBlock BlockOf(ConstGrid grid) {
+  return {.rows = static_cast<uint32_t>(grid.rows),
+          .columns = static_cast<uint32_t>(grid.columns),
+          .values = grid.data};
+}
 
 // A sparse matrix that owns its entries.
 struct SparseMatrix {

@@ -1,8 +1,14 @@
+// Text has thousands of directions that each say a little, and a few dozen strong ones that
+// interact: "bar" means other hours beside "wine" than beside "sushi". So the kernel is linear in
+// all the features, and curved along the strongest directions alone. On reviews that is as accurate
+// as a Gaussian kernel on everything, and a new row need not be compared with the training rows.
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
 #include "maitre/plugin.h"
-#include "plugins/algebra/stored_rows.h"
+#include "plugins/algebra/landmarks.h"
+#include "plugins/algebra/rounded.h"
 #include "plugins/algebra/svd.h"
 #include "plugins/classifiers/classifiers.h"
 #include "plugins/classifiers/least_squares.h"
@@ -10,122 +16,102 @@
 namespace maitre::plugins {
 namespace {
 
-// On reviews, this many win back half of what a linear model loses, for a third more time.
-constexpr size_t kDirections = 32;
-constexpr size_t kProducts = kDirections * (kDirections + 1) / 2;
+constexpr int kSvdIterations = 2;
+constexpr size_t kRowsAtOnce = 64;
 
 class KernelRidge : public sdk::Component {
  public:
   static sdk::Description Describe() {
-    std::vector<MaitreParameter> parameters = LeastSquares::Parameters("0.1");
-    parameters.push_back(
-        sdk::Number("gamma", "0.3", 1e-9, 1e3, "The kernel is exp(-gamma * squared distance)."));
+    // The defaults were chosen by leave-one-out error on the hours of Yelp's restaurants.
+    std::vector<MaitreParameter> parameters = LeastSquares::Parameters();
+    parameters.insert(
+        parameters.end(),
+        {sdk::Integer("directions", "64", 1, 1024,
+                      "The principal directions that the curve reads."),
+         sdk::Integer("landmarks", "1024", 1, 8192, "The most places that rows are compared with."),
+         sdk::Number("gamma", "0.7", 1e-3, 100,
+                     "Likeness is 1 / (1 + gamma * squared distance / the rows' spread)."),
+         sdk::Number("weight", "4.5", 0, 1e3,
+                     "The curved kernel's weight, against the linear one in those directions.")});
     return {
         .name = "kernel_ridge",
         .kind = MAITRE_CLASSIFIER,
-        .help =
-            "Ridge regression with a Gaussian kernel. The iterative solver fits an expansion of "
-            "it.",
+        .help = "Ridge regression that also curves along the strongest directions of its features.",
         .parameters = parameters,
     };
   }
 
   explicit KernelRidge(const sdk::Settings& settings)
-      : solver_(settings), gamma_(settings.Number("gamma")) {}
+      : solver_(settings),
+        direction_count_(settings.Integer("directions")),
+        most_landmarks_(settings.Integer("landmarks")),
+        gamma_(settings.Number("gamma")),
+        weight_(settings.Number("weight")) {}
 
   void Fit(const sdk::Call& call) override {
-    if (!solver_.IsExact(call)) {
-      directions_ = TopDirections(call, kDirections, 2);
-      const std::vector<float> coordinates = Coordinates(call);
-      centre_.resize(kDirections);
-      for (size_t at = 0; at < coordinates.size(); ++at)
-        centre_[at % kDirections] += coordinates[at] / call.labels().rows;
-      model_ =
-          solver_.FitIteratively(call, Expand(call, coordinates).blocks, ExpansionLambda(call));
-      return;
-    }
-    Symmetric kernel = Symmetric::Gram(call, call.blocks());
-    const std::vector<float> squares = kernel.Diagonal();
-    kernel.Transform(call, [&](size_t row, size_t first, std::span<float> products) {
-      ToGaussian(products, squares[row], &squares[first]);
+    directions_ = RoundedMatrix({TopDirections(call, direction_count_, kSvdIterations).data(),
+                                 sdk::ColumnsOf(call.blocks()), direction_count_});
+    const Matrix coordinates = Coordinates(call);
+    landmarks_ = Landmarks(call, GridIn(coordinates), most_landmarks_, gamma_);
+    const Cholesky factor = landmarks_.Factor(call);
+    const float scale = std::sqrt(weight_ * landmarks_.spread());
+    Matrix curves = Likenesses(call, coordinates, [&](Grid rows) {
+      DenseMatrix columns(rows.columns, rows.rows);
+      Copy(rows.Transposed(), columns.grid());
+      factor.SolveDown(0, columns.grid());
+      Copy(columns.grid().Transposed(), rows);
     });
-    model_ = solver_.FitKernel(call, std::move(kernel));
-    training_ = RoundedRows(call.blocks());
+    curves *= scale;
+    model_ = solver_.Fit(call, Beside(call.blocks(), curves));
+    // The weights take in the factor, so that they apply to plain likenesses.
+    const Grid weights = model_.LastWeights(landmarks_.size());
+    factor.SolveUp(weights);
+    Matrix::Map(weights.data, weights.rows, weights.columns) *= scale;
   }
 
   void Apply(const sdk::Call& call) const override {
-    if (training_.size() == 0) {
-      model_.Score(call, Expand(call, Coordinates(call)).blocks);
-      return;
-    }
-    const size_t outputs = model_.outputs();
-    const std::span<float> out = call.WriteDense(call.blocks().front().rows, outputs);
-    call.ForRanges(call.blocks().front().rows, [&](size_t begin, size_t end) {
-      std::vector<float> kernel(training_.size());
-      for (size_t row = begin; row < end; ++row) {
-        const float square = training_.Compare(call.blocks(), row, kernel);
-        ToGaussian(kernel, square, training_.squares().data());
-        model_.ScoreRow({nullptr, kernel.data(), training_.size()},
-                        out.subspan(row * outputs, outputs));
-      }
-    });
+    const Matrix likenesses = Likenesses(call, Coordinates(call), [](Grid) {});
+    model_.Score(call, Beside(call.blocks(), likenesses));
   }
 
-  void Transfer(sdk::State& state) override { state(model_, training_, directions_, centre_); }
+  void Transfer(sdk::State& state) override { state(directions_, landmarks_, model_); }
 
  private:
-  // The call's blocks, and one more of their products.
-  struct Expansion {
-    std::vector<float> products;
-    std::vector<MaitreBlock> blocks;
-  };
-
-  // Turns a row's inner products with others into kernel values, given their squared lengths.
-  void ToGaussian(std::span<float> products, float square, const float* other_squares) const {
-    auto values = Eigen::ArrayXf::Map(products.data(), products.size());
-    const auto others = Eigen::ArrayXf::Map(other_squares, products.size());
-    values = (gamma_ * (2 * values - others - square)).max(-60).exp();
+  static std::vector<MaitreBlock> Beside(Blocks blocks, const Matrix& more) {
+    std::vector<MaitreBlock> all(blocks.begin(), blocks.end());
+    all.push_back(BlockOf(GridIn(more)));
+    return all;
   }
 
-  std::vector<float> Coordinates(const sdk::Call& call) const {
-    std::vector<float> coordinates(call.blocks().front().rows * kDirections);
-    AddProduct(call, call.blocks(), directions_.data(), kDirections, coordinates.data());
+  Matrix Coordinates(const sdk::Call& call) const {
+    Matrix coordinates = Matrix::Zero(call.blocks().front().rows, direction_count_);
+    directions_.AddProduct(call, call.blocks(), GridIn(coordinates));
     return coordinates;
   }
 
-  // In many dimensions all rows are about equally far apart, so between different rows the kernel
-  // is close to its Taylor series at that distance. The linear term is the features themselves, and
-  // the quadratic term matters only along their strongest directions.
-  Expansion Expand(const sdk::Call& call, const std::vector<float>& coordinates) const {
-    const uint32_t rows = call.blocks().front().rows;
-    Expansion expansion = {{}, {call.blocks().begin(), call.blocks().end()}};
-    expansion.products.reserve(rows * kProducts);
-    for (size_t at = 0; at < coordinates.size(); at += kDirections) {
-      for (size_t i = 0; i < kDirections; ++i) {
-        const float left = std::sqrt(2 * gamma_) * (coordinates[at + i] - centre_[i]);
-        for (size_t j = 0; j <= i; ++j)
-          expansion.products.push_back(left * (coordinates[at + j] - centre_[j]));
-        expansion.products.back() *= std::sqrt(0.5F);
-      }
-    }
-    expansion.blocks.push_back(
-        {.rows = rows, .columns = kProducts, .values = expansion.products.data()});
-    return expansion;
-  }
-
-  // What the kernel has over its linear term between a row and itself acts as more penalty.
-  float ExpansionLambda(const sdk::Call& call) const {
-    const double distance = std::min(2 * gamma_ * SpreadOf(call.blocks()), 10.0);
-    const double slope = 2 * gamma_ * std::exp(-distance);
-    return (solver_.lambda() + 1 - std::exp(-distance) * (1 + distance)) / slope;
+  // A row of likenesses for each row of coordinates. Runs of them pass through change(rows).
+  template <typename Change>
+  Matrix Likenesses(const sdk::Call& call, const Matrix& coordinates, const Change& change) const {
+    const size_t rows = coordinates.rows();
+    Matrix all(rows, landmarks_.size());
+    call.ForEach((rows + kRowsAtOnce - 1) / kRowsAtOnce, [&](size_t i) {
+      const size_t top = i * kRowsAtOnce;
+      const size_t count = std::min(kRowsAtOnce, rows - top);
+      DenseMatrix some = landmarks_.Likenesses(GridIn(coordinates).Rows(top, count));
+      change(some.grid());
+      Copy(some.grid(), GridIn(all).Rows(top, count));
+    });
+    return all;
   }
 
   LeastSquares solver_;
+  size_t direction_count_;
+  size_t most_landmarks_;
   float gamma_;
-  LinearModel model_;
-  RoundedRows training_;           // Of an exact model.
-  std::vector<float> directions_;  // Of an expanded one: features x kDirections.
-  std::vector<float> centre_;
+  float weight_;
+  RoundedMatrix directions_;  // features x directions
+  Landmarks landmarks_;
+  LinearModel model_;  // Of the features, and then of the likenesses.
 };
 
 }  // namespace

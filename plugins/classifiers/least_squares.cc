@@ -14,6 +14,8 @@ namespace {
 // On tf-idf of reviews, stopping here moves the error by less than 0.01 points.
 constexpr float kTolerance = 0.01;
 constexpr int kMaxIterations = 200;
+// With fewer features than this, a few iterations are quicker than any factorisation by rows.
+constexpr size_t kFewFeatures = 64;
 
 // Labels as deviations from their means.
 struct Targets {
@@ -113,45 +115,43 @@ Solution Solve(const sdk::Call& call, Symmetric kernel, const Targets& targets, 
 
 }  // namespace
 
-std::vector<MaitreParameter> LeastSquares::Parameters(const char* default_lambda) {
-  return {
-      sdk::Number("lambda", default_lambda, 1e-6, 1e9,
-                  "The penalty, against the summed squared error."),
-      sdk::Integer("rank", "0", 0, 10000,
-                   "Learn only this many principal components of the outputs; 0 for all."),
-      sdk::Choice("solver", "auto", "auto|exact|iterative", "auto is exact up to 15,000 rows.")};
+std::vector<MaitreParameter> LeastSquares::Parameters() {
+  return {sdk::Number("lambda", "1", 1e-6, 1e9, "The penalty, against the summed squared error."),
+          sdk::Integer("rank", "0", 0, 10000,
+                       "Learn only this many principal components of the outputs; 0 for all."),
+          sdk::Choice("solver", "auto", "auto|exact|iterative", "auto is exact up to 15,000 rows."),
+          sdk::Choice("bits", "32", "32|16",
+                      "Of each weight. 16 is quicker, and rounds by up to 0.4%.")};
 }
 
 LeastSquares::LeastSquares(const sdk::Settings& settings)
     : lambda_(settings.Number("lambda")),
       rank_(settings.Integer("rank")),
-      solver_(settings.Text("solver")) {}
+      solver_(settings.Text("solver")),
+      round_(settings.Text("bits") == "16") {}
 
-bool LeastSquares::IsExact(const sdk::Call& call, bool cheap) const {
-  const bool fits = call.labels().rows <= kMaxKernelRows;
+bool LeastSquares::IsExact(Blocks blocks) const {
+  const bool fits = blocks.front().rows <= kMaxKernelRows;
   if (solver_ == "exact" && !fits)
     throw std::invalid_argument("the exact solver takes at most 15,000 rows; use solver=auto");
-  return solver_ == "exact" || (solver_ == "auto" && fits && !cheap);
+  return solver_ == "exact" || (solver_ == "auto" && fits && sdk::ColumnsOf(blocks) > kFewFeatures);
 }
 
-LinearModel LeastSquares::FitExactly(const sdk::Call& call) const {
+LinearModel LeastSquares::Fit(const sdk::Call& call, Blocks blocks) const {
   const Targets targets = TargetsOf(call.labels(), rank_);
-  Solution solution = Solve(call, Symmetric::Gram(call, call.blocks()), targets, lambda_);
-  solution.weights = Kernel(call, call.blocks(), 0).Weights(solution.weights);
-  return targets.Model(solution);
-}
-
-LinearModel LeastSquares::FitIteratively(const sdk::Call& call, Blocks blocks, float lambda) const {
-  const Targets targets = TargetsOf(call.labels(), rank_);
-  const Matrix& values = targets.deviations;
-  return targets.Model(Descend(call, blocks,
-                               {Loss::kSquared, values, Matrix::Ones(values.rows(), values.cols()),
-                                lambda, kTolerance, kMaxIterations}));
-}
-
-LinearModel LeastSquares::FitKernel(const sdk::Call& call, Symmetric kernel) const {
-  const Targets targets = TargetsOf(call.labels(), rank_);
-  return targets.Model(Solve(call, std::move(kernel), targets, lambda_));
+  Solution solution;
+  if (IsExact(blocks)) {
+    solution = Solve(call, Symmetric::Gram(call, blocks), targets, lambda_);
+    solution.weights = Kernel(call, blocks, 0).Weights(solution.weights);
+  } else {
+    const Matrix& values = targets.deviations;
+    solution = Descend(call, blocks,
+                       {Loss::kSquared, values, Matrix::Ones(values.rows(), values.cols()), lambda_,
+                        kTolerance, kMaxIterations});
+  }
+  LinearModel model = targets.Model(solution);
+  if (round_) model.Round(call.blocks());
+  return model;
 }
 
 }  // namespace maitre::plugins

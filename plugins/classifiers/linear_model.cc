@@ -10,6 +10,18 @@ LinearModel::LinearModel(const Matrix& weights, const Eigen::RowVectorXf& interc
       basis_(basis.data(), basis.data() + basis.size()),
       intercepts_(intercepts.begin(), intercepts.end()) {}
 
+void LinearModel::Round(Blocks blocks) {
+  rounded_ = RoundedMatrix({weights_.data(), sdk::ColumnsOf(blocks), width()});
+  weights_ = std::vector(weights_.begin() + rounded_.rows() * width(), weights_.end());
+}
+
+void LinearModel::Weigh(const sdk::Call& call, Blocks blocks, float* out) const {
+  size_t first = 0;
+  while (sdk::ColumnsOf(blocks.first(first)) < rounded_.rows()) ++first;
+  if (first > 0) rounded_.AddProduct(call, blocks.first(first), {out, blocks[0].rows, width()});
+  if (first < blocks.size()) AddProduct(call, blocks.subspan(first), weights_.data(), width(), out);
+}
+
 std::span<float> LinearModel::Score(const sdk::Call& call, Blocks blocks) const {
   const uint32_t rows = blocks.front().rows;
   const std::span<float> scores = call.WriteDense(rows, outputs());
@@ -17,23 +29,14 @@ std::span<float> LinearModel::Score(const sdk::Call& call, Blocks blocks) const 
     for (size_t at = output; at < scores.size(); at += outputs()) scores[at] = intercepts_[output];
   }
   if (basis_.empty()) {
-    AddProduct(call, blocks, weights_.data(), outputs(), scores.data());
+    Weigh(call, blocks, scores.data());
     return scores;
   }
   std::vector<float> reduced(rows * width());
-  AddProduct(call, blocks, weights_.data(), width(), reduced.data());
-  const MaitreBlock block = {
-      .rows = rows, .columns = static_cast<uint32_t>(width()), .values = reduced.data()};
+  Weigh(call, blocks, reduced.data());
+  const MaitreBlock block = BlockOf({reduced.data(), rows, width()});
   AddProduct(call, {&block, 1}, basis_.data(), outputs(), scores.data());
   return scores;
-}
-
-void LinearModel::ScoreRow(const sdk::BlockRow& row, std::span<float> scores) const {
-  std::ranges::copy(intercepts_, scores.begin());
-  if (basis_.empty()) return AddRowProduct(row, weights_.data(), scores);
-  std::vector<float> reduced(width());
-  AddRowProduct(row, weights_.data(), reduced);
-  AddRowProduct({nullptr, reduced.data(), width()}, basis_.data(), scores);
 }
 
 void LinearModel::Explain(const sdk::Call& call) const {
@@ -45,7 +48,10 @@ void LinearModel::Explain(const sdk::Call& call) const {
       focus[i] = basis_.empty() ? wanted[i] : Dot(&basis_[i * outputs()], wanted, outputs());
     }
     sdk::ForEntries(call.blocks(), row, [&](uint32_t column, float value) {
-      const float weight = Dot(&weights_[column * width()], focus.data(), width());
+      const float weight =
+          column < rounded_.rows()
+              ? Dot(rounded_.Row(column).data(), focus.data(), width())
+              : Dot(&weights_[(column - rounded_.rows()) * width()], focus.data(), width());
       contributions[row].push_back({column, value * weight});
     });
   });

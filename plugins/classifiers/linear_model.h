@@ -7,6 +7,7 @@
 #include "maitre/component.h"
 #include "maitre/state.h"
 #include "plugins/algebra/kernel.h"
+#include "plugins/algebra/rounded.h"
 
 namespace maitre::plugins {
 
@@ -25,18 +26,27 @@ class LinearModel {
   std::span<float> Score(const sdk::Call& call, Blocks blocks) const;
   std::span<float> Score(const sdk::Call& call) const { return Score(call, call.blocks()); }
 
-  // The scores of one row of features.
-  void ScoreRow(const sdk::BlockRow& row, std::span<float> scores) const;
+  // From now on keeps the weights of its first blocks, which are these, in 16 bits.
+  void Round(Blocks blocks);
+
+  // The weights of the last features, for a caller that changes what those features are.
+  Grid LastWeights(size_t count) {
+    return {std::span(weights_).last(count * width()).data(), count, width()};
+  }
 
   // Writes the output of MaitreComponent.explain.
   void Explain(const sdk::Call& call) const;
 
-  void Transfer(sdk::State& state) { state(weights_, basis_, intercepts_); }
+  void Transfer(sdk::State& state) { state(rounded_, weights_, basis_, intercepts_); }
 
  private:
+  // out += blocks * weights.
+  void Weigh(const sdk::Call& call, Blocks blocks, float* out) const;
+
   size_t width() const { return basis_.empty() ? outputs() : basis_.size() / outputs(); }
 
-  std::vector<float> weights_;  // features x width
+  RoundedMatrix rounded_;       // The first features x width
+  std::vector<float> weights_;  // The other features x width
   std::vector<float> basis_;    // width x outputs
   std::vector<float> intercepts_;
 };

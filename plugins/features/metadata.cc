@@ -10,8 +10,8 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "maitre/plugin.h"
+#include "maitre/vocabulary.h"
 #include "plugins/features/features.h"
-#include "plugins/features/vocabulary.h"
 
 namespace maitre::plugins {
 namespace {
@@ -73,7 +73,7 @@ class FactExtractor : public sdk::Component {
   virtual std::vector<Fact> FactsOf(const MaitreRestaurant& restaurant) const = 0;
 
  private:
-  Vocabulary vocabulary_;
+  sdk::Vocabulary vocabulary_;
 };
 
 class Metadata : public FactExtractor {

@@ -11,10 +11,11 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_split.h"
 #include "maitre/plugin.h"
+#include "maitre/vocabulary.h"
 #include "plugins/algebra/products.h"
+#include "plugins/algebra/rounded.h"
 #include "plugins/algebra/vectorised.h"
 #include "plugins/features/features.h"
-#include "plugins/features/vocabulary.h"
 
 namespace maitre::plugins {
 namespace {
@@ -159,8 +160,10 @@ class Occasions : public sdk::Component {
       }
     });
     for (size_t part = 1; part < parts.size(); ++part) parts.front().Add(parts[part]);
-    for (size_t at = 0; at < vocabulary_.size() * kWidth; ++at)
-      lifts_.push_back(parts.front().Lift(at / kWidth, at % kWidth));
+    std::vector<float> lifts(vocabulary_.size() * kWidth);
+    for (size_t at = 0; at < lifts.size(); ++at)
+      lifts[at] = parts.front().Lift(at / kWidth, at % kWidth);
+    lifts_ = RoundedMatrix({lifts.data(), vocabulary_.size(), kWidth});
   }
 
   void Apply(const sdk::Call& call) const override {
@@ -187,7 +190,8 @@ class Occasions : public sdk::Component {
         for (const uint32_t word : held.indices)
           held.values.push_back(std::exchange(counts[word], 0) / total);
         held.EndRow();
-        AddRowProduct(held.Row(0), lifts_.data(), out.subspan(row * kWidth, kWidth));
+        const MaitreBlock shares = held.View();
+        lifts_.AddRowProduct({&shares, 1}, 0, out.subspan(row * kWidth, kWidth));
       }
     });
   }
@@ -217,18 +221,13 @@ class Occasions : public sdk::Component {
 
   // For each word of a corpus: its column, or one past the last.
   std::vector<uint32_t> ColumnsOf(const MaitreCorpus& corpus) const {
-    std::vector<uint32_t> columns(corpus.word_count);
-    for (size_t word = 0; word < columns.size(); ++word) {
-      constexpr size_t kAhead = 16;
-      if (word + kAhead < columns.size())
-        vocabulary_.Prefetch(corpus.words[word + kAhead].stem_hash);
-      columns[word] = vocabulary_.Find(corpus.words[word].stem_hash).value_or(vocabulary_.size());
-    }
+    std::vector<uint32_t> columns = vocabulary_.ColumnsOf(corpus, &MaitreWord::stem_hash);
+    for (uint32_t& column : columns) column = std::min<uint32_t>(column, vocabulary_.size());
     return columns;
   }
 
-  Vocabulary vocabulary_;
-  std::vector<float> lifts_;  // words x occasions
+  sdk::Vocabulary vocabulary_;
+  RoundedMatrix lifts_;  // words x occasions
 };
 
 }  // namespace

@@ -11,7 +11,6 @@
 #include "maitre/plugin.h"
 #include "plugins/features/features.h"
 #include "plugins/features/stop_words.h"
-#include "plugins/features/vocabulary.h"
 #include "plugins/features/word_table.h"
 
 namespace maitre::plugins {
@@ -115,7 +114,7 @@ class Sentiment : public sdk::Component {
 
   void Apply(const sdk::Call& call) const override {
     const MaitreCorpus& corpus = call.corpus();
-    const WordTable tones(corpus, [&](uint32_t word) {
+    const WordTable tones(call, [&](uint32_t word) {
       const auto found = tones_.find(corpus.words[word].hash);
       return found != tones_.end() ? found->second : 0;
     });
@@ -158,7 +157,8 @@ class Sentiment : public sdk::Component {
 
   Lists lists_;
   float scale_;
-  ByHash<uint32_t> tones_;  // A bit for each list that holds a word.
+  // By hash, a bit for each list that holds a word.
+  absl::flat_hash_map<uint64_t, uint32_t, std::identity> tones_;
 };
 
 }  // namespace

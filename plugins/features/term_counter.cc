@@ -27,18 +27,17 @@ void TermCounter::AddUnlisted(const Term& term) {
   phrases_[found->second].second.Count(every_use_, review_);
 }
 
-// Each step of a look-up may miss the cache. In a loop for each step, the misses overlap.
 void TermCounter::CountWaiting() {
   for (uint32_t word = word_hashes_.size(); word < corpus_.word_count; ++word)
     word_hashes_.push_back(HashOf(corpus_, stems_, {word}));
   const auto hash_of_word = [hashes = word_hashes_.data()](uint32_t word) { return hashes[word]; };
   keys_.resize(waiting_.size());
-  for (size_t i = 0; i < keys_.size(); ++i)
-    known_->Prefetch(keys_[i] = HashOf(waiting_[i], hash_of_word));
+  for (size_t i = 0; i < keys_.size(); ++i) keys_[i] = HashOf(waiting_[i], hash_of_word);
+  known_->LookUp(keys_);
   waiting_.clear();
   columns_.resize(known_->size() + 1);
   // Unknown phrases wrap round to the first tally.
-  for (uint64_t& key : keys_) __builtin_prefetch(&columns_[key = known_->ColumnOf(key) + 1]);
+  for (uint64_t& key : keys_) __builtin_prefetch(&columns_[key = static_cast<uint32_t>(key + 1)]);
   seen_columns_.resize(std::max(seen_columns_.size(), seen_column_count_ + keys_.size()));
   uint32_t* seen = seen_columns_.data() + seen_column_count_;
   for (const uint64_t key : keys_) {

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "maitre/hash.h"
-#include "plugins/features/vocabulary.h"
+#include "maitre/vocabulary.h"
 #include "plugins/features/word_table.h"
 
 namespace maitre::plugins {
@@ -22,6 +24,7 @@ struct Term {
   uint32_t third = kNone;
 
   bool is_word() const { return second == kNone; }
+  bool is_column() const { return second == kColumn; }
 
   bool operator==(const Term&) const = default;
   template <typename H>
@@ -31,7 +34,7 @@ struct Term {
 };
 
 // What a state knows a term by.
-uint64_t HashOf(const Term& term, const auto& hash_of_word) {
+inline uint64_t HashOf(const Term& term, const auto& hash_of_word) {
   uint64_t hash = hash_of_word(term.first);
   if (term.second != Term::kNone) hash = sdk::Combine(hash, hash_of_word(term.second));
   if (term.third != Term::kNone) hash = sdk::Combine(hash, hash_of_word(term.third));
@@ -53,7 +56,7 @@ class TermCounter {
  public:
   // Unless `every_use`, a term counts once for each review that holds it. If there is a `known`
   // vocabulary, phrases outside it are passed over, and the others are given by their columns.
-  TermCounter(const MaitreCorpus& corpus, bool stems, bool every_use, const Vocabulary* known)
+  TermCounter(const MaitreCorpus& corpus, bool stems, bool every_use, const sdk::Vocabulary* known)
       : corpus_(corpus), stems_(stems), every_use_(every_use), known_(known) {}
 
   void StartReview() {
@@ -93,7 +96,7 @@ class TermCounter {
   const MaitreCorpus& corpus_;
   bool stems_;
   bool every_use_;
-  const Vocabulary* known_;
+  const sdk::Vocabulary* known_;
   uint32_t review_ = 0;
   std::vector<Tally> words_;  // By id.
   std::vector<uint32_t> seen_;
@@ -106,7 +109,7 @@ class TermCounter {
   std::vector<uint32_t> seen_columns_;
   size_t seen_column_count_ = 0;
   std::vector<std::pair<Term, Tally>> phrases_;
-  ByHash<uint32_t> positions_;
+  absl::flat_hash_map<uint64_t, uint32_t, std::identity> positions_;  // By hash.
 };
 
 }  // namespace maitre::plugins

@@ -68,15 +68,15 @@ void TermExtractor::Fit(const sdk::Call& call) {
   Write(call, std::move(counted));
 }
 
-void TermExtractor::Apply(
-    const sdk::Call& call) const {  // Passing over unknown phrases saves memory in a batch. One row
-                                    // is quicker looked up all at once.
+void TermExtractor::Apply(const sdk::Call& call) const {
+  // Passing over unknown phrases saves memory in a batch. One row is quicker looked up all at once.
   Write(call, Count(call, call.rows().size() > 1 ? &vocabulary_ : nullptr));
 }
 
-TermExtractor::Counted TermExtractor::Count(const sdk::Call& call, const Vocabulary* known) const {
+TermExtractor::Counted TermExtractor::Count(const sdk::Call& call,
+                                            const sdk::Vocabulary* known) const {
   const MaitreCorpus& corpus = call.corpus();
-  const Reader read = ReaderFor(corpus);
+  const Reader read = ReaderFor(call);
   // A counter is as large as the corpus's word table, so there is just one for each thread.
   const size_t rows = call.rows().size();
   Counted counted(rows);
@@ -95,24 +95,36 @@ TermExtractor::Counted TermExtractor::Count(const sdk::Call& call, const Vocabul
 }
 
 void TermExtractor::Write(const sdk::Call& call, Counted counted) const {
-  const uint32_t unknown = vocabulary_.size();
-  const auto column_of = [&](const Term& term) {
-    if (term.second == Term::kColumn) return term.first;
-    return vocabulary_.Find(HashOf(call.corpus(), stems_, term)).value_or(unknown);
+  const MaitreCorpus& corpus = call.corpus();
+  // If terms outnumber the corpus's words, each word is looked up once, beforehand.
+  size_t terms = 0;
+  for (const std::vector<TermCount>& row : counted) terms += row.size();
+  std::vector<uint32_t> of_words;
+  if (terms > corpus.word_count)
+    of_words = vocabulary_.ColumnsOf(corpus, stems_ ? &MaitreWord::stem_hash : &MaitreWord::hash);
+  const auto is_at_hand = [&](const Term& term) {
+    return term.is_column() || (term.is_word() && !of_words.empty());
   };
-  const WordTable columns(call.corpus(), [&](uint32_t word) { return column_of({word}); });
+
   std::vector<uint64_t> starts(counted.size() + 1);
   // To save a copy, each term's first word gives way to its column.
   call.ForRanges(counted.size(), [&](size_t begin, size_t end) {
+    std::vector<uint64_t> keys;  // Hashes, and then columns.
     for (size_t row = begin; row < end; ++row) {
+      keys.resize(counted[row].size());
+      uint64_t* key = keys.data();
       for (const auto& [term, count] : counted[row]) {
-        if (term.second != Term::kColumn && (row == 0 || !term.is_word()))
-          vocabulary_.Prefetch(HashOf(call.corpus(), stems_, term));
+        if (!is_at_hand(term)) *key++ = HashOf(corpus, stems_, term);
       }
+      vocabulary_.LookUp({keys.data(), key});
+      key = keys.data();
       TermCount* kept = counted[row].data();
       for (const auto [term, count] : counted[row]) {
-        *kept = {{term.is_word() ? columns[term.first] : column_of(term)}, count};
-        kept += kept->term.first != unknown;
+        const uint32_t column = !is_at_hand(term) ? *key++
+                                : term.is_word()  ? of_words[term.first]
+                                                  : term.first;
+        *kept = {{column}, count};
+        kept += column != sdk::Vocabulary::kUnknown;
       }
       counted[row].resize(kept - counted[row].data());
       starts[row + 1] = counted[row].size();

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "maitre/component.h"
+#include "maitre/vocabulary.h"
 #include "plugins/features/term_counter.h"
-#include "plugins/features/vocabulary.h"
 
 namespace maitre::plugins {
 
@@ -31,13 +31,13 @@ class TermExtractor : public sdk::Component {
 
   bool stems() const { return stems_; }
 
-  virtual Reader ReaderFor(const MaitreCorpus& corpus) const = 0;
+  virtual Reader ReaderFor(const sdk::Call& call) const = 0;
 
  private:
   using Counted = std::vector<std::vector<TermCount>>;  // The terms of each row.
 
   // See TermCounter for `known`.
-  Counted Count(const sdk::Call& call, const Vocabulary* known) const;
+  Counted Count(const sdk::Call& call, const sdk::Vocabulary* known) const;
   // Writes the call's output, from the terms that have a column.
   void Write(const sdk::Call& call, Counted counted) const;
   std::string NameOf(const MaitreCorpus& corpus, const Term& term) const;
@@ -46,7 +46,7 @@ class TermExtractor : public sdk::Component {
   std::string count_;
   uint32_t min_rows_;
   size_t max_terms_;
-  Vocabulary vocabulary_;
+  sdk::Vocabulary vocabulary_;
 };
 
 }  // namespace maitre::plugins

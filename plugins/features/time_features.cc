@@ -31,7 +31,8 @@ class TimePairs : public TermExtractor {
       : TermExtractor(settings, /*stems=*/true), reach_(settings.Integer("reach")) {}
 
  private:
-  Reader ReaderFor(const MaitreCorpus& corpus) const override {
+  Reader ReaderFor(const sdk::Call& call) const override {
+    const MaitreCorpus& corpus = call.corpus();
     return [this, &corpus, senses = SensesOf(corpus)](const MaitreReview& review,
                                                       TermCounter& counter) {
       const std::span<const uint32_t> tokens = sdk::TokensOf(review);

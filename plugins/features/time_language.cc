@@ -4,9 +4,9 @@
 #include <array>
 #include <optional>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "maitre/hash.h"
+#include "maitre/vocabulary.h"
 
 namespace maitre::plugins {
 namespace {
@@ -26,11 +26,18 @@ std::string ClockName(int hour) {
   return absl::StrCat((hour + 11) % 12 + 1, hour < 12 ? "am" : "pm");
 }
 
-absl::flat_hash_map<uint64_t, Sense> SensesByStem() {
-  absl::flat_hash_map<uint64_t, Sense> senses;
+struct Dictionary {
+  sdk::Vocabulary stems;
+  std::vector<Sense> senses = {{}};  // Of any other stem, and then of each column.
+};
+
+Dictionary TimeDictionary() {
+  Dictionary dictionary;
   const auto add = [&](Sense::Role role, int value, std::initializer_list<std::string> stems) {
-    for (const std::string& stem : stems)
-      senses[sdk::Hash(stem)] = {role, static_cast<uint8_t>(value)};
+    for (const std::string& stem : stems) {
+      dictionary.stems.Add(sdk::Hash(stem), stem);
+      dictionary.senses.resize(dictionary.stems.size() + 1, {role, static_cast<uint8_t>(value)});
+    }
   };
   add(Sense::kNegation, 0,
       {"not", "no", "never", "isnt", "arent", "wasnt", "werent", "dont", "doesnt", "didnt",
@@ -59,7 +66,7 @@ absl::flat_hash_map<uint64_t, Sense> SensesByStem() {
                            "night", "late", "earli"}) {
     add(Sense::kPeriod, period++, {stem});
   }
-  return senses;
+  return dictionary;
 }
 
 bool Has(Words words, Sense::Role role) {
@@ -128,12 +135,10 @@ void ReadDays(Sense days, Words before, Words after, std::vector<int>& found) {
 }  // namespace
 
 std::vector<Sense> SensesOf(const MaitreCorpus& corpus) {
-  static const absl::flat_hash_map<uint64_t, Sense> by_stem = SensesByStem();
+  static const Dictionary dictionary = TimeDictionary();
   std::vector<Sense> senses(corpus.word_count);
-  for (size_t word = 0; word < senses.size(); ++word) {
-    const auto found = by_stem.find(corpus.words[word].stem_hash);
-    if (found != by_stem.end()) senses[word] = found->second;
-  }
+  for (size_t word = 0; word < senses.size(); ++word)
+    senses[word] = dictionary.senses[dictionary.stems.ColumnOf(corpus.words[word].stem_hash) + 1];
   return senses;
 }
 

@@ -3,22 +3,23 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
-#include <utility>
 #include <vector>
 
-#include "maitre/abi.h"
+#include "maitre/call.h"
 
 namespace maitre::plugins {
 
-// A number for each word of a corpus, worked out when it is first read. A call that reads a few
-// reviews of a large corpus thus pays for their words alone. Safe to read from many threads.
+// A number for each word of a call's corpus. A call that reads a few reviews of a large corpus pays
+// for their words alone: each is worked out when it is first read. Safe to read from many threads.
 class WordTable {
  public:
-  // Gives any number but UINT32_MAX, and always the same one for a word id.
-  using Rule = std::function<uint32_t(uint32_t word)>;
-
-  WordTable(const MaitreCorpus& corpus, Rule rule)
-      : rule_(std::move(rule)), successors_(corpus.word_count) {}
+  // rule(word id) gives any number but UINT32_MAX, and always the same one for an id.
+  template <typename Rule>
+  WordTable(const sdk::Call& call, const Rule& rule)
+      : rule_(rule), successors_(call.corpus().word_count) {
+    if (!ReadsMostWords(call)) return;
+    for (uint32_t word = 0; word < size(); ++word) successors_[word] = rule(word) + 1;
+  }
 
   size_t size() const { return successors_.size(); }
 
@@ -32,7 +33,13 @@ class WordTable {
   }
 
  private:
-  Rule rule_;
+  static bool ReadsMostWords(const sdk::Call& call) {
+    size_t reviews = 0;
+    for (const MaitreRow& row : call.rows()) reviews += row.review_count;
+    return 2 * reviews >= call.corpus().review_count;
+  }
+
+  std::function<uint32_t(uint32_t word)> rule_;
   mutable std::vector<uint32_t> successors_;  // Each number plus one; 0 until it is known.
 };
 

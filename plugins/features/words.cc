@@ -34,8 +34,9 @@ class Words : public TermExtractor {
   }
 
  private:
-  Reader ReaderFor(const MaitreCorpus& corpus) const override {
-    WordTable ids(corpus, [this, &corpus](uint32_t id) -> uint32_t {
+  Reader ReaderFor(const sdk::Call& call) const override {
+    const MaitreCorpus& corpus = call.corpus();
+    WordTable ids(call, [this, &corpus](uint32_t id) -> uint32_t {
       const MaitreWord& word = corpus.words[id];
       if (drop_stop_words_ && IsStopWord(word.hash)) return corpus.word_count;
       return stems() ? word.stem : id;

@@ -1,4 +1,5 @@
 #include "maitre/v1/prediction_service.grpc.pb.h"
+#include "server/rpc/arena_messages.h"
 #include "server/rpc/callbacks.h"
 #include "server/rpc/services.h"
 #include "server/rpc/status.h"
@@ -19,7 +20,9 @@ class PredictionService final
           Generated::WithCallbackMethod_Ping<Generated::Service>>> {
  public:
   explicit PredictionService(const Backend& backend)
-      : backend_(backend), predictor_(backend.database, backend.models) {}
+      : backend_(backend), predictor_(backend.database, backend.models) {
+    SetMessageAllocatorFor_PredictHours(&hours_messages_);
+  }
 
   ServerUnaryReactor* Recommend(CallbackServerContext* context, const v1::RecommendRequest* request,
                                 v1::RecommendResponse* response) override {
@@ -87,6 +90,7 @@ class PredictionService final
  private:
   const Backend backend_;
   Predictor predictor_;
+  ArenaMessages<v1::PredictHoursRequest, v1::PredictHoursResponse> hours_messages_;
 };
 
 }  // namespace

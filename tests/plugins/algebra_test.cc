@@ -6,6 +6,8 @@
 
 #include "plugins/algebra/cholesky.h"
 #include "plugins/algebra/dense_variants.h"
+#include "plugins/algebra/landmarks.h"
+#include "plugins/algebra/rounded.h"
 #include "plugins/algebra/stored_rows.h"
 
 namespace maitre::plugins {
@@ -126,17 +128,70 @@ TEST_F(Algebra, AMatrixThatIsNotPositiveHasNoFactor) {
 
 TEST_F(Algebra, StoredRowsGiveTheirInnerProducts) {
   DrawBlocks(101);
-  const StoredRows exact(blocks_);
-  const RoundedRows rounded(blocks_);
-  std::vector<float> products(exact.size());
-  for (size_t row = 0; row < exact.size(); row += 10) {
+  const StoredRows stored(blocks_);
+  std::vector<float> products(stored.size());
+  for (size_t row = 0; row < stored.size(); row += 10) {
     const std::vector<double> wanted = ProductsWith(row);
-    EXPECT_NEAR(exact.Compare(blocks_, row, products), wanted[row], 1e-5);
+    EXPECT_NEAR(stored.Compare(blocks_, row, products), wanted[row], 1e-5);
     EXPECT_THAT(products, ::testing::Pointwise(::testing::FloatNear(1e-5), wanted));
-    rounded.Compare(blocks_, row, products);
-    EXPECT_THAT(products, ::testing::Pointwise(::testing::FloatNear(2e-4), wanted));
-    EXPECT_NEAR(rounded.squares()[row], wanted[row], 4e-4);
+    EXPECT_NEAR(stored.squares()[row], wanted[row], 1e-5);
   }
+}
+
+TEST_F(Algebra, ARoundedMatrixOfAnyWidthIsCloseAndMultipliesAsItsRows) {
+  DrawBlocks(5);
+  for (const size_t width : {1, 17, 32, 48, 64, 100}) {
+    const DenseMatrix exact = Drawn(sdk::ColumnsOf(blocks_), width);
+    const RoundedMatrix rounded(exact.grid());
+    DenseMatrix product(5, width);
+    rounded.AddProduct(call_, blocks_, product.grid());
+    for (size_t row = 0; row < 5; ++row) {
+      std::vector<double> wanted(width);
+      sdk::ForEntries(blocks_, row, [&](uint32_t feature, float value) {
+        const std::vector<float> kept = rounded.Row(feature);
+        for (size_t i = 0; i < width; ++i) {
+          ASSERT_NEAR(kept[i], exact.grid()(feature, i), std::abs(kept[i]) / 256);
+          wanted[i] += value * kept[i];
+        }
+      });
+      for (size_t i = 0; i < width; ++i) ASSERT_NEAR(product.grid()(row, i), wanted[i], 1e-4);
+    }
+  }
+}
+
+// The largest error in the likeness of two points, as the landmarks give it.
+double NystromError(const sdk::Call& call, ConstGrid cloud, size_t most) {
+  constexpr float kGamma = 0.5;
+  const auto distance = [&](size_t a, size_t b) {
+    double sum = 0;
+    for (size_t i = 0; i < cloud.columns; ++i) sum += std::pow(cloud(a, i) - cloud(b, i), 2);
+    return sum;
+  };
+  double spread = 0;
+  for (size_t at = 0; at < cloud.rows * cloud.rows; ++at)
+    spread += distance(at / cloud.rows, at % cloud.rows) / (2 * cloud.rows * cloud.rows);
+  const Landmarks landmarks(call, cloud, most, kGamma);
+  DenseMatrix features(landmarks.size(), cloud.rows);
+  Copy(landmarks.Likenesses(cloud).grid().Transposed(), features.grid());
+  landmarks.Factor(call).SolveDown(0, features.grid());
+  DenseMatrix products(cloud.rows, cloud.rows);
+  AddProduct(features.grid().Transposed(), features.grid(), products.grid());
+  double worst = 0;
+  for (size_t a = 0; a < cloud.rows; ++a) {
+    for (size_t b = 0; b < cloud.rows; ++b) {
+      const double likeness = 1 / (1 + kGamma * distance(a, b) / spread);
+      worst = std::max(worst, std::abs(products.grid()(a, b) - likeness));
+    }
+  }
+  return worst;
+}
+
+TEST_F(Algebra, LandmarksGiveTheLikenessOfPointsWhereverTheCloudLies) {
+  DenseMatrix cloud = Drawn(150, 3);
+  for (size_t row = 0; row < 150; ++row) cloud.grid()(row, 0) += 5000;
+  EXPECT_LT(NystromError(call_, cloud.grid(), 150), 0.002);
+  EXPECT_LT(NystromError(call_, cloud.grid(), 70), 0.05);
+  EXPECT_GT(NystromError(call_, cloud.grid(), 2), 0.2);
 }
 
 }  // namespace

@@ -85,6 +85,10 @@ TEST(Ridge, RepeatedOutputsNeedNoMoreRankAndFillEachOthersGaps) {
   }
   const Block whole = data.Scores("ridge");
   EXPECT_THAT(data.Scores("ridge(rank=2)").values, Pointwise(FloatNear(1e-3), whole.values));
+  for (const std::string name : {"ridge", "kernel_ridge"}) {
+    EXPECT_THAT(data.Scores(name + "(bits=16)").values,
+                Pointwise(FloatNear(3e-3), data.Scores(name).values));
+  }
   for (size_t row = 0; row < 200; row += 5) data.labels.values.Row(row)[5] = NAN;
   EXPECT_THAT(data.Scores("ridge").values, Pointwise(FloatNear(0.15), whole.values));
 }
@@ -112,7 +116,7 @@ TEST(Logistic, IsMultinomialOnClasses) {
 
 TEST(LinearModels, ContributionsAddUpToTheScore) {
   const Data data(100, 90, 4);
-  for (const char* step : {"ridge", "ridge(rank=2)"}) {
+  for (const char* step : {"ridge", "ridge(rank=2)", "ridge(bits=16)"}) {
     Instance ridge = Make(step);
     Ok(ridge.Fit({.blocks = {data.features.View()}, .labels = &data.labels}, {}));
     std::vector<float> focus(400);

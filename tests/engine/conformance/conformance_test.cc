@@ -26,14 +26,26 @@ TEST(Conformance, EveryBuiltInComponentConforms) {
 }
 
 TEST(Conformance, SoDoTheirOtherPaths) {
-  for (const char* step :
-       {"words(ngrams=3, count=reviews, stem=none)", "tfidf(tf=log, idf=plain, length=0)",
-        "words(count=share)", "chi2(k=5)", "lda(topics=3)", "sentiment(positive=\"good great\")",
-        "forest(trees=10, leaf=3, depth=4, columns=0.5)", "naive_bayes(model=bernoulli)",
-        "naive_bayes(model=gaussian)", "knn(k=5, metric=euclidean)", "perceptron(weights=last)",
-        "companions(by=stars)", "ridge(rank=2)", "kernel_ridge(solver=iterative)",
-        "tfidf(burst=0.3, slack=1)", "ridge(solver=iterative)", "ridge(solver=exact)",
-        "xgboost(trees=10, rows=0.5)"}) {
+  for (const char* step : {"words(ngrams=3, count=reviews, stem=none)",
+                           "tfidf(tf=log, idf=plain, length=0)",
+                           "words(count=share)",
+                           "chi2(k=5)",
+                           "lda(topics=3)",
+                           "sentiment(positive=\"good great\")",
+                           "forest(trees=10, leaf=3, depth=4, columns=0.5)",
+                           "naive_bayes(model=bernoulli)",
+                           "naive_bayes(model=gaussian)",
+                           "knn(k=5, metric=euclidean)",
+                           "perceptron(weights=last)",
+                           "companions(by=stars)",
+                           "ridge(rank=2)",
+                           "kernel_ridge(solver=iterative)",
+                           "tfidf(burst=0.3, slack=1)",
+                           "ridge(solver=iterative)",
+                           "ridge(solver=exact)",
+                           "xgboost(trees=10, rows=0.5)",
+                           "ridge(bits=16)",
+                           "kernel_ridge(bits=16, landmarks=10, directions=3)"}) {
     EXPECT_THAT(Broken(Plugins(), step), IsEmpty()) << step;
   }
 }

@@ -3,22 +3,18 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "maitre/abi.h"
 #include "maitre/state.h"
 
-namespace maitre::plugins {
+namespace maitre::sdk {
 
-// A map whose keys are hashes already.
-template <typename Value>
-using ByHash = absl::flat_hash_map<uint64_t, Value, std::identity>;
-
-// The columns of an extractor: each has a name, and is found by a hash.
+// The columns of an extractor: each has a name, and is found by a hash of maitre/hash.h.
 class Vocabulary {
  public:
   static constexpr uint32_t kUnknown = UINT32_MAX;
@@ -36,18 +32,35 @@ class Vocabulary {
     if (size() * kSlotsPerColumn > slots_.size()) Index();
   }
 
-  // For a look-up that is soon to come.
-  void Prefetch(uint64_t hash) const { __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]); }
-
   // Or kUnknown. It does not branch on which, as for the phrases of a text that is a toss-up.
   uint32_t ColumnOf(uint64_t hash) const { return slots_[SlotOf(hash)] - 1; }
+
+  // Replaces each hash by its ColumnOf. Both steps of a look-up may miss the cache; in a loop for
+  // each step, the misses overlap.
+  void LookUp(std::span<uint64_t> hashes) const {
+    const size_t mask = slots_.size() - 1;
+    for (size_t first = 0; first < hashes.size(); first += kAtOnce) {
+      const auto some = hashes.subspan(first, std::min(kAtOnce, hashes.size() - first));
+      for (const uint64_t hash : some) __builtin_prefetch(&slots_[hash & mask]);
+      for (const uint64_t hash : some) __builtin_prefetch(&hashes_[slots_[hash & mask]]);
+      for (uint64_t& hash : some) hash = ColumnOf(hash);
+    }
+  }
+
+  // The ColumnOf each word of a corpus, by its own hash or its stem's.
+  std::vector<uint32_t> ColumnsOf(const MaitreCorpus& corpus, uint64_t MaitreWord::*hash) const {
+    std::vector<uint64_t> keys(corpus.word_count);
+    for (size_t word = 0; word < keys.size(); ++word) keys[word] = corpus.words[word].*hash;
+    LookUp(keys);
+    return {keys.begin(), keys.end()};
+  }
 
   std::optional<uint32_t> Find(uint64_t hash) const {
     const uint32_t column = ColumnOf(hash);
     return column == kUnknown ? std::nullopt : std::optional(column);
   }
 
-  void Transfer(sdk::State& state) {
+  void Transfer(State& state) {
     state(hashes_, names_);
     if (state.loading()) Index();
   }
@@ -55,6 +68,8 @@ class Vocabulary {
  private:
   // So sparse a table seldom has another hash's column in the first slot tried.
   static constexpr size_t kSlotsPerColumn = 8;
+  // What this many look-ups fetch stays in the first cache.
+  static constexpr size_t kAtOnce = 128;
 
   // The slot with this hash's column, or else the empty one that would take it.
   size_t SlotOf(uint64_t hash) const {
@@ -75,4 +90,4 @@ class Vocabulary {
   std::vector<uint32_t> slots_ = {0};  // Positions in hashes_. Their number is a power of two.
 };
 
-}  // namespace maitre::plugins
+}  // namespace maitre::sdk

@@ -1,0 +1,90 @@
+#include "plugins/algebra/rounded.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "plugins/algebra/vectorised.h"
+
+namespace maitre::plugins {
+namespace {
+
+using Line = RoundedMatrix::Line;
+using Pairs = uint32_t __attribute__((vector_size(sizeof(Lanes)), may_alias));
+
+constexpr size_t kPairs = sizeof(Line) / sizeof(uint32_t);
+constexpr size_t kPerLine = 2 * kPairs;
+constexpr uint32_t kTopHalf = 0xffff0000;
+// Entries between the fetch of a row and its use.
+constexpr size_t kAhead = 16;
+
+size_t LinesFor(size_t columns) { return (columns + kPerLine - 1) / kPerLine; }
+
+// sums += entries * (kLines lines of each row), where rows are `step` lines apart.
+template <size_t kLines>
+MAITRE_VECTORISED void AddLines(const sdk::BlockRow entries, const Line* lines, size_t step,
+                                float* __restrict out) {
+  constexpr size_t kVectors = kLines * kPairs / kLanes;
+  Lanes lows[kVectors] = {};
+  Lanes highs[kVectors] = {};
+  for (size_t entry = 0; entry < entries.size; ++entry) {
+    const size_t later = entries.column(std::min(entry + kAhead, entries.size - 1));
+    for (size_t line = 0; line < kLines; ++line) __builtin_prefetch(lines + later * step + line);
+    const auto* const row = reinterpret_cast<const Pairs*>(lines + entries.column(entry) * step);
+    const float value = entries.values[entry];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < kVectors; ++i) {
+      lows[i] += value * reinterpret_cast<Lanes>(row[i] << 16);
+      highs[i] += value * reinterpret_cast<Lanes>(row[i] & kTopHalf);
+    }
+  }
+  for (size_t i = 0; i < kVectors; ++i) {
+    float* const low = out + i * kLanes / kPairs * kPerLine + i * kLanes % kPairs;
+    LanesAt(low) += lows[i];
+    LanesAt(low + kPairs) += highs[i];
+  }
+}
+
+}  // namespace
+
+RoundedMatrix::RoundedMatrix(ConstGrid exact)
+    : rows_(exact.rows), columns_(exact.columns), lines_(rows_ * LinesFor(columns_)) {
+  for (size_t row = 0; row < rows_; ++row) {
+    Line* const lines = &lines_[row * LinesFor(columns_)];
+    for (size_t i = 0; i < columns_; ++i) {
+      const uint32_t nearest = (std::bit_cast<uint32_t>(exact(row, i)) + 0x8000) & kTopHalf;
+      lines[i / kPerLine].pairs[i % kPairs] |= i % kPerLine < kPairs ? nearest >> 16 : nearest;
+    }
+  }
+}
+
+void RoundedMatrix::AddRowProduct(Blocks blocks, size_t row, std::span<float> out) const {
+  const size_t step = LinesFor(columns_);
+  for (size_t first = 0; first < step; first += 2) {
+    std::array<float, 2 * kPerLine> sums = {};
+    const Line* lines = lines_.data() + first;
+    for (const MaitreBlock& block : blocks) {
+      (first + 1 < step ? AddLines<2> : AddLines<1>)(sdk::RowOf(block, row), lines, step,
+                                                     sums.data());
+      lines += block.columns * step;
+    }
+    const std::span<float> rest = out.subspan(first * kPerLine);
+    for (size_t i = 0; i < std::min(sums.size(), rest.size()); ++i) rest[i] += sums[i];
+  }
+}
+
+void RoundedMatrix::AddProduct(const sdk::Call& call, Blocks blocks, Grid out) const {
+  call.ForRanges(out.rows, [&](size_t begin, size_t end) {
+    for (size_t row = begin; row < end; ++row) AddRowProduct(blocks, row, out.Row(row));
+  });
+}
+
+std::vector<float> RoundedMatrix::Row(size_t row) const {
+  std::vector<float> values(columns_);
+  for (size_t i = 0; i < columns_; ++i) {
+    const uint32_t pair = lines_[row * LinesFor(columns_) + i / kPerLine].pairs[i % kPairs];
+    values[i] = std::bit_cast<float>(i % kPerLine < kPairs ? pair << 16 : pair & kTopHalf);
+  }
+  return values;
+}
+
+}  // namespace maitre::plugins
