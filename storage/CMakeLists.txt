@@ -20,6 +20,7 @@ maitre_library(maitre_storage
     binary_copy.cc
     browse.cc
     change_listener.cc
+    chunks.cc
     connection.cc
     database.cc
     datasets.cc

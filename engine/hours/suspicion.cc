@@ -15,11 +15,11 @@ constexpr float kLeastChance = 0.003;
 // among training restaurants.
 constexpr double kHoursPerClue = 15;
 
-void AppendLogChances(absl::Span<const float> probabilities, std::vector<float>& out) {
-  for (const float open : probabilities) {
-    out.push_back(std::log(kLeastChance + 1 - open));
-    out.push_back(std::log(kLeastChance + open));
-  }
+constexpr size_t kCells = 2 * Week::kHours;
+
+float LogChance(absl::Span<const float> probabilities, size_t cell) {
+  const float open = probabilities[cell / 2];
+  return std::log(cell % 2 == 1 ? kLeastChance + open : kLeastChance + 1 - open);
 }
 
 }  // namespace
@@ -27,27 +27,24 @@ void AppendLogChances(absl::Span<const float> probabilities, std::vector<float>&
 void Suspicion::Fit(absl::Span<const float> forecasts) {
   const size_t restaurants = forecasts.size() / Week::kHours;
   const size_t count = std::min(restaurants, kMostOthers);
-  for (size_t i = 0; i < count; ++i) {
-    AppendLogChances(forecasts.subspan(i * restaurants / count * Week::kHours, Week::kHours),
-                     others_);
+  for (size_t cell = 0; cell < kCells; ++cell) {
+    for (size_t i = 0; i < count; ++i)
+      others_.push_back(LogChance(forecasts.subspan(i * restaurants / count * Week::kHours), cell));
   }
 }
 
 float Suspicion::Of(absl::Span<const float> listed, absl::Span<const float> probabilities) const {
-  std::vector<int> cells;
+  float own_fit = 0;
+  std::vector<float> fits(others_.size() / kCells);
   for (int hour = 0; hour < Week::kHours; ++hour) {
-    if (!std::isnan(listed[hour])) cells.push_back(2 * hour + (listed[hour] == 1));
+    if (std::isnan(listed[hour])) continue;
+    const size_t cell = 2 * hour + (listed[hour] == 1);
+    own_fit += LogChance(probabilities, cell);
+    for (size_t i = 0; i < fits.size(); ++i) fits[i] += others_[cell * fits.size() + i];
   }
-  const auto fit = [&](const float* log_chances) {
-    float sum = 0;
-    for (const int cell : cells) sum += log_chances[cell];
-    return sum / kHoursPerClue;
-  };
-  std::vector<float> own;
-  AppendLogChances(probabilities, own);
   double odds = 0;
-  for (size_t at = 0; at < others_.size(); at += own.size()) odds += std::exp(fit(&others_[at]));
-  return std::log(odds * own.size() / others_.size()) - fit(own.data());
+  for (const float fit : fits) odds += std::exp(fit / kHoursPerClue);
+  return std::log(odds / fits.size()) - own_fit / kHoursPerClue;
 }
 
 }  // namespace maitre

@@ -20,7 +20,7 @@ class Suspicion {
   void Transfer(sdk::State& state) { state(others_); }
 
  private:
-  // For each other restaurant: the log chance of closed, then of open, for each hour.
+  // For each hour, closed and then open: its log chance at each other restaurant.
   std::vector<float> others_;
 };
 

@@ -9,6 +9,7 @@
 #include "engine/parallel.h"
 #include "engine/records/status.h"
 #include "engine/taste/grid.h"
+#include "engine/taste/ranking.h"
 #include "engine/taste/taste_model.h"
 #include "maitre/hash.h"
 
@@ -17,8 +18,42 @@ namespace {
 
 constexpr size_t kNewcomerRatings = 3;
 
-// Gives either or both parts of Scores, for the whole catalogue.
-using ScoreHistory = absl::FunctionRef<absl::StatusOr<Scores>(absl::Span<const MaitreRating>)>;
+// A list takes a pass over the catalogue, so lists for all would cost users times restaurants. This
+// many measure recall to within .01.
+constexpr size_t kMostWithLists = 5000;
+
+using History = absl::Span<const MaitreRating>;
+
+// What a candidate makes of a history. Either part may be missing.
+struct Adviser {
+  std::function<absl::StatusOr<std::vector<float>>(History, absl::Span<const uint32_t> restaurants)>
+      chances;
+  // The best of the catalogue, without these restaurants.
+  std::function<absl::StatusOr<std::vector<uint32_t>>(History, History visited)> list;
+};
+
+Adviser AdviserOf(const TasteModel& model) {
+  const auto chances = [&](History history, absl::Span<const uint32_t> restaurants) {
+    return model.Chances(history, model.catalogue(), restaurants);
+  };
+  const auto list = [&](History history, History visited) -> absl::StatusOr<std::vector<uint32_t>> {
+    Ranking ranking(model, history, model.catalogue(), std::nullopt);
+    RETURN_IF_ERROR(ranking.Survey());
+    for (const MaitreRating& rating : visited) ranking.Drop(rating.restaurant);
+    ASSIGN_OR_RETURN(const std::vector<Ranked> best,
+                     ranking.Take(kListLength, 0, [](uint32_t) { return true; }));
+    std::vector<uint32_t> restaurants;
+    for (const Ranked& each : best) restaurants.push_back(each.position);
+    return restaurants;
+  };
+  return {chances, list};
+}
+
+std::vector<uint32_t> ListBy(absl::Span<const float> order, History visited) {
+  std::vector<float> rest(order.begin(), order.end());
+  for (const MaitreRating& rating : visited) rest[rating.restaurant] = -INFINITY;
+  return Best(rest, kListLength);
+}
 
 // The few ratings that a user would have come with as a newcomer, chosen by a hash.
 std::vector<MaitreRating> FirstFew(const TestUser& user) {
@@ -32,31 +67,32 @@ std::vector<MaitreRating> FirstFew(const TestUser& user) {
   return few;
 }
 
-Answer AnswerFrom(Scores scores, const TestUser& user, float least_chance) {
+absl::StatusOr<Answer> Ask(const Adviser& adviser, const TestUser& user, History history,
+                           bool with_list, float least_chance) {
   Answer answer;
-  if (!scores.like.empty()) {
-    for (const MaitreRating& rating : user.held) {
-      answer.chances.push_back(scores.like[rating.restaurant]);
-      answer.recommended.push_back(answer.chances.back() >= least_chance);
-    }
+  if (adviser.chances) {
+    std::vector<uint32_t> held;
+    for (const MaitreRating& rating : user.held) held.push_back(rating.restaurant);
+    ASSIGN_OR_RETURN(answer.chances, adviser.chances(history, held));
+    for (const float chance : answer.chances) answer.recommended.push_back(chance >= least_chance);
   }
-  if (!scores.order.empty()) {
-    for (const MaitreRating& rating : user.history) scores.order[rating.restaurant] = -INFINITY;
-    answer.list = Best(scores.order, kListLength);
+  if (adviser.list && with_list) {
+    ASSIGN_OR_RETURN(answer.list, adviser.list(history, user.history));
   }
   return answer;
 }
 
 // What a candidate said of the test users, as they are and as newcomers.
 struct Trial {
-  static absl::StatusOr<Trial> Of(absl::Span<const TestUser> users, ScoreHistory score,
+  static absl::StatusOr<Trial> Of(absl::Span<const TestUser> users, const Adviser& adviser,
                                   float least_chance) {
     Trial trial = {Answers(users.size()), Answers(users.size())};
     RETURN_IF_ERROR(TryParallelFor(users.size(), [&](size_t i) -> absl::Status {
-      ASSIGN_OR_RETURN(Scores known, score(users[i].history));
-      trial.answers[i] = AnswerFrom(std::move(known), users[i], least_chance);
-      ASSIGN_OR_RETURN(Scores newcomer, score(FirstFew(users[i])));
-      trial.newcomers[i] = AnswerFrom(std::move(newcomer), users[i], least_chance);
+      const TestUser& user = users[i];
+      const bool listed = i * kMostWithLists % users.size() < kMostWithLists;  // Evenly spaced.
+      ASSIGN_OR_RETURN(trial.answers[i], Ask(adviser, user, user.history, listed, least_chance));
+      ASSIGN_OR_RETURN(trial.newcomers[i],
+                       Ask(adviser, user, FirstFew(user), listed, least_chance));
       return absl::OkStatus();
     }));
     return trial;
@@ -116,9 +152,7 @@ class Examiner {
     RETURN_IF_ERROR(model.Fit(snapshot_, split_.hidden, job));
     ASSIGN_OR_RETURN(const Histories read,
                      model.Read(snapshot_, RestaurantsIn(snapshot_), split_.hidden, job));
-    return Trial::Of(
-        WithHistories(split_.users, read),
-        [&](auto history) { return model.Score(history, model.catalogue()); }, kRecommendedChance);
+    return Trial::Of(WithHistories(split_.users, read), AdviserOf(model), kRecommendedChance);
   }
 
   const Snapshot& snapshot_;
@@ -173,32 +207,35 @@ using Enter = absl::FunctionRef<void(const std::string& name, Trial)>;
 absl::Status TryBaselines(const Registry& registry, const Snapshot& snapshot,
                           const TestSplit& split, const Job& job, Enter enter) {
   const std::vector<uint32_t> restaurants = RestaurantsIn(snapshot);
-  const auto add = [&](const char* name, ScoreHistory score) -> absl::Status {
-    ASSIGN_OR_RETURN(Trial trial, Trial::Of(split.users, score, /*least_chance=*/0));
+  const auto add = [&](const char* name, const Adviser& adviser) -> absl::Status {
+    ASSIGN_OR_RETURN(Trial trial, Trial::Of(split.users, adviser, /*least_chance=*/0));
     enter(name, std::move(trial));
     return absl::OkStatus();
   };
   Ratio likes;
   for (const TestUser& user : split.users)
     likes.Add(std::ranges::count_if(user.history, Likes), user.history.size());
-  const std::vector<float> rates(restaurants.size(), likes.Result().value_or(Estimate{0.5}).value);
-  RETURN_IF_ERROR(add("always like", [&](auto) { return Scores{.like = rates}; }));
+  const float rate = likes.Result().value_or(Estimate{0.5}).value;
+  const auto rates = [&](History, auto asked) { return std::vector<float>(asked.size(), rate); };
+  RETURN_IF_ERROR(add("always like", {.chances = rates}));
 
   const Histories training = Histories::Of(snapshot, restaurants, split.hidden);
   std::vector<float> popularity(restaurants.size());
   for (const MaitreRating& rating : training.ratings) ++popularity[rating.restaurant];
-  RETURN_IF_ERROR(add("popularity", [&](auto) { return Scores{.order = popularity}; }));
+  const auto popular = [&](History, History visited) { return ListBy(popularity, visited); };
+  RETURN_IF_ERROR(add("popularity", {.list = popular}));
 
   ASSIGN_OR_RETURN(Step covisits, Step::Parse(registry, "covisits"));
   Features none;
   Scorers neighbours({Pipeline{.learner = std::move(covisits)}}, none);
   const Catalogue catalogue = {.size = static_cast<uint32_t>(restaurants.size())};
   RETURN_IF_ERROR(neighbours.Fit(training.ratings, catalogue, job));
-  return add("item neighbours", [&](auto history) -> absl::StatusOr<Scores> {
+  const auto linked = [&](History history,
+                          History visited) -> absl::StatusOr<std::vector<uint32_t>> {
     ASSIGN_OR_RETURN(const Signals signals, neighbours.Score(history, catalogue, {}));
-    const absl::Span<const float> links = signals.blocks.front().Row(0);
-    return Scores{.order = {links.begin(), links.end()}};
-  });
+    return ListBy(signals.blocks.front().Row(0), visited);
+  };
+  return add("item neighbours", {.list = linked});
 }
 
 // The contender's recipe, with its tuning done on a split of the training part.

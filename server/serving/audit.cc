@@ -8,6 +8,7 @@
 #include "engine/records/osm_hours.h"
 #include "engine/records/status.h"
 #include "server/serving/hours_answers.h"
+#include "storage/chunks.h"
 #include "storage/datasets.h"
 
 namespace maitre {
@@ -20,9 +21,9 @@ using Ids = std::vector<std::string>;
 absl::Status Gone() { return absl::CancelledError("the client has gone"); }
 
 absl::StatusOr<Ids> Unchecked(storage::Database& database, const Pin& pin) {
-  ASSIGN_OR_RETURN(const auto listed, storage::LoadBusinesses(database, pin.data));
+  ASSIGN_OR_RETURN(const Snapshot listings, storage::LoadListings(database, pin.data));
   Ids ids;
-  for (const auto& [business, review_count] : listed) {
+  for (const v1::Business& business : listings.businesses()) {
     if (ListsHours(business) && !business.closed_for_good() &&
         business.verdict() == v1::VERDICT_UNSPECIFIED) {
       ids.push_back(business.business_id());
@@ -44,16 +45,16 @@ absl::Status AuditHours(storage::Database& database, LoadedModels& models,
   // Gives `take` the finding for each id, in their order.
   const auto audit = [&](absl::Span<const std::string> ids, const v1::HoursOptions& options,
                          auto take) -> absl::Status {
-    for (size_t first = 0; first < ids.size(); first += kRestaurantsPerChunk) {
+    const auto judge = [&](absl::Span<const std::string> chunk,
+                           const Snapshot& snapshot) -> absl::Status {
       if (cancelled()) return Gone();
-      const auto chunk = ids.subspan(first, kRestaurantsPerChunk);
-      ASSIGN_OR_RETURN(const Snapshot snapshot, storage::LoadSnapshot(database, pin.data, chunk));
       ASSIGN_OR_RETURN(auto findings, pin.hours_model().Audit(snapshot, options));
       for (const std::string& id : chunk) {
         if (!take(findings.at(snapshot.Find(id).value()))) return Gone();
       }
-    }
-    return absl::OkStatus();
+      return absl::OkStatus();
+    };
+    return storage::LoadInChunks(database, pin.data, ids, kRestaurantsPerChunk, judge);
   };
 
   ASSIGN_OR_RETURN(const Ids unchecked, Unchecked(database, pin));

@@ -6,6 +6,7 @@
 #include "engine/records/request_review.h"
 #include "engine/records/status.h"
 #include "server/serving/hours_answers.h"
+#include "storage/chunks.h"
 #include "storage/datasets.h"
 
 namespace maitre {
@@ -88,14 +89,48 @@ absl::StatusOr<std::vector<std::string>> SelectedIds(storage::Database& database
                                                      const v1::BatchPredictHoursRequest& request) {
   std::vector<std::string> ids(request.business_ids().begin(), request.business_ids().end());
   if (!ids.empty()) return ids;
+  if (request.selection() == v1::BatchPredictHoursRequest::ALL) {
+    ASSIGN_OR_RETURN(const Snapshot listings, storage::LoadListings(database, pin.data));
+    for (const v1::Business& business : listings.businesses()) {
+      if (IsRestaurant(business)) ids.push_back(business.business_id());
+    }
+    return ids;
+  }
   ASSIGN_OR_RETURN(const auto listed, storage::LoadBusinesses(database, pin.data));
-  const bool all = request.selection() == v1::BatchPredictHoursRequest::ALL;
   for (const auto& [business, review_count] : listed) {
-    const bool missing =
-        review_count > 0 && business.hours().empty() && !business.closed_for_good();
-    if (IsRestaurant(business) && (all || missing)) ids.push_back(business.business_id());
+    const bool missing = business.hours().empty() && !business.closed_for_good();
+    if (missing && review_count > 0 && IsRestaurant(business))
+      ids.push_back(business.business_id());
   }
   return ids;
+}
+
+// Gives `take` an answer for each id, in their order, until it fails.
+absl::Status PredictStored(storage::Database& database, const Pin& pin,
+                           absl::Span<const std::string> business_ids,
+                           const v1::HoursOptions& options, const KnownDays& known,
+                           absl::FunctionRef<absl::Status(v1::PredictHoursResponse)> take) {
+  const auto answer = [&](absl::Span<const std::string> ids,
+                          const Snapshot& snapshot) -> absl::Status {
+    std::vector<size_t> positions;
+    for (const std::string& id : ids) {
+      const std::optional<size_t> position = snapshot.Find(id);
+      if (!position) {
+        return absl::NotFoundError(
+            absl::StrCat("the dataset \"", pin.provenance.dataset(), "\" has no business \"",
+                         absl::Utf8SafeCHexEscape(id), "\"; ids are case-sensitive"));
+      }
+      positions.push_back(*position);
+    }
+    ASSIGN_OR_RETURN(const auto predicted, pin.hours_model().Predict(snapshot, options, known));
+    for (const size_t position : positions) {
+      v1::PredictHoursResponse week = predicted[position];
+      Finish(pin.provenance, week);
+      RETURN_IF_ERROR(take(std::move(week)));
+    }
+    return absl::OkStatus();
+  };
+  return storage::LoadInChunks(database, pin.data, business_ids, kRestaurantsPerChunk, answer);
 }
 
 }  // namespace
@@ -162,14 +197,13 @@ absl::StatusOr<std::vector<Intervals>> Predictor::InferHours(const Pin& pin,
       places.push_back(&hours[i]);
     }
   }
-  for (size_t first = 0; first < unasked.size(); first += kRestaurantsPerChunk) {
-    const auto chunk = absl::MakeConstSpan(unasked).subspan(first, kRestaurantsPerChunk);
-    ASSIGN_OR_RETURN(auto weeks, PredictStored(pin, chunk, {}, {}));
-    for (size_t i = 0; i < weeks.size(); ++i) {
-      *places[first + i] = weeks[i].intervals();
-      weeks_.Add(key_of(chunk[i]), std::move(weeks[i]));
-    }
-  }
+  size_t next = 0;
+  RETURN_IF_ERROR(
+      PredictStored(database_, pin, unasked, {}, {}, [&](v1::PredictHoursResponse week) {
+        *places[next] = week.intervals();
+        weeks_.Add(key_of(unasked[next++]), std::move(week));
+        return absl::OkStatus();
+      }));
   return hours;
 }
 
@@ -186,10 +220,14 @@ absl::StatusOr<v1::PredictHoursResponse> Predictor::PredictHours(
   ASSIGN_OR_RETURN(Pin pin, models_.Choose(WantedBy(request)));
   ASSIGN_OR_RETURN(const KnownDays known, KnownIn(request));
   if (AsksForStored(request)) {
-    ASSIGN_OR_RETURN(auto weeks,
-                     PredictStored(pin, {request.business_id()}, request.options(), known));
-    if (IsCached(request)) weeks_.Add(KeyOf(pin, request), weeks.front());
-    return std::move(weeks.front());
+    v1::PredictHoursResponse answer;
+    RETURN_IF_ERROR(PredictStored(database_, pin, {request.business_id()}, request.options(), known,
+                                  [&](v1::PredictHoursResponse week) {
+                                    answer = std::move(week);
+                                    return absl::OkStatus();
+                                  }));
+    if (IsCached(request)) weeks_.Add(KeyOf(pin, request), answer);
+    return answer;
   }
   ASSIGN_OR_RETURN(const Snapshot described, Described(request));
   ASSIGN_OR_RETURN(auto weeks, pin.hours_model().Predict(described, request.options(), known));
@@ -207,37 +245,10 @@ absl::Status Predictor::BatchPredictHours(
   ASSIGN_OR_RETURN(const KnownDays known, KnownIn(request));
   ASSIGN_OR_RETURN(const Pin pin, models_.Choose(WantedBy(request)));
   ASSIGN_OR_RETURN(const std::vector<std::string> ids, SelectedIds(database_, pin, request));
-  for (size_t first = 0; first < ids.size(); first += kRestaurantsPerChunk) {
-    const auto chunk = absl::MakeConstSpan(ids).subspan(first, kRestaurantsPerChunk);
-    ASSIGN_OR_RETURN(const auto weeks, PredictStored(pin, chunk, request.options(), known));
-    for (const v1::PredictHoursResponse& week : weeks) {
-      if (!send(week)) return absl::CancelledError("the client has gone");
-    }
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<std::vector<v1::PredictHoursResponse>> Predictor::PredictStored(
-    const Pin& pin, absl::Span<const std::string> business_ids, const v1::HoursOptions& options,
-    const KnownDays& known) {
-  ASSIGN_OR_RETURN(const Snapshot snapshot,
-                   storage::LoadSnapshot(database_, pin.data, business_ids));
-  std::vector<size_t> positions;
-  for (const std::string& id : business_ids) {
-    const std::optional<size_t> position = snapshot.Find(id);
-    if (!position) {
-      return absl::NotFoundError(absl::StrCat("the dataset \"", pin.provenance.dataset(),
-                                              "\" has no business \"", absl::Utf8SafeCHexEscape(id),
-                                              "\"; ids are case-sensitive"));
-    }
-    positions.push_back(*position);
-  }
-  ASSIGN_OR_RETURN(const auto predicted, pin.hours_model().Predict(snapshot, options, known));
-  std::vector<v1::PredictHoursResponse> weeks;
-  for (const size_t position : positions) {
-    Finish(pin.provenance, weeks.emplace_back(predicted[position]));
-  }
-  return weeks;
+  return PredictStored(
+      database_, pin, ids, request.options(), known, [&](const v1::PredictHoursResponse& week) {
+        return send(week) ? absl::OkStatus() : absl::CancelledError("the client has gone");
+      });
 }
 
 }  // namespace maitre

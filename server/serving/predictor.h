@@ -46,11 +46,6 @@ class Predictor {
   absl::StatusOr<std::vector<Intervals>> InferHours(const Pin& pin,
                                                     absl::Span<const std::string> ids);
 
-  // One answer for each id, in their order.
-  absl::StatusOr<std::vector<v1::PredictHoursResponse>> PredictStored(
-      const Pin& pin, absl::Span<const std::string> business_ids, const v1::HoursOptions& options,
-      const KnownDays& known);
-
   storage::Database& database_;
   LoadedModels& models_;
   RecentCache<WeekKey, v1::PredictHoursResponse> weeks_;
