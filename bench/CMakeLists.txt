@@ -2,7 +2,7 @@ maitre_library(maitre_driver SOURCES driver.cc DEPS maitre_engine PRIVATE_DEPS m
 target_compile_definitions(maitre_driver PRIVATE
                            BUILT_IN_PLUGINS="${PROJECT_BINARY_DIR}/${MAITRE_PLUGIN_DIR}")
 
-foreach(source time_hours time_taste write_features)
+foreach(source time_components time_hours time_taste write_features)
   string(REPLACE _ - program ${source})
   add_executable(${program} ${source}.cc)
   target_link_libraries(${program} PRIVATE maitre_driver)

@@ -11,16 +11,11 @@
 //   time-hours predict DATA_FOLDER REVIEWS
 //     Trains the default model, and asks it about restaurants one at a time, each with this many of
 //     its reviews. Prints the median seconds without metadata, then with.
-//   time-hours steps DATA_FOLDER PIPELINE...
-//     Fits and applies the last step of each pipeline, which has one branch, to a tenth of the
-//     restaurants and then to all. Prints those four times, in CPU seconds.
 #include <linear.h>
 
 #include <algorithm>
-#include <ctime>
 #include <iostream>
 #include <memory>
-#include <numeric>
 #include <utility>
 
 #include "bench/driver.h"
@@ -156,45 +151,6 @@ absl::Status TimePredictions(const Registry& registry, const Snapshot& snapshot,
   return absl::OkStatus();
 }
 
-absl::Status TimeLastStep(const Pipeline& pipeline, const Examples& examples) {
-  std::vector<Step> steps = pipeline.branches.at(0);
-  if (pipeline.learner) steps.push_back(*pipeline.learner);
-  const Job job = {.parallel = true};
-  Block block;
-  for (const Step& step : steps) {
-    const Block before = std::exchange(block, {});
-    const MaitreBlock view = before.View();
-    Input input = {.corpus = examples.corpus, .rows = examples.rows, .labels = &examples.weeks};
-    if (&step != &steps.front()) input = {.blocks = {&view, 1}, .labels = &examples.weeks};
-    Instance instance(step);
-    const double start = std::clock();
-    RETURN_IF_ERROR(instance.Fit(input, job, &block));
-    if (&step != &steps.back()) continue;
-    const double fitted = std::clock();
-    RETURN_IF_ERROR(instance.Apply(input, job).status());
-    std::cout << (fitted - start) / CLOCKS_PER_SEC << " "
-              << (std::clock() - fitted) / CLOCKS_PER_SEC << " ";
-  }
-  return absl::OkStatus();
-}
-
-absl::Status TimeSteps(const Registry& registry, const Snapshot& snapshot, Words spellings) {
-  ASSIGN_OR_RETURN(const std::vector<uint32_t> listed, ListedRestaurants(snapshot));
-  const Corpus corpus(snapshot, listed);
-  const Examples all = Examples::Of(snapshot, listed, corpus);
-  std::vector<uint32_t> tenth(all.size() / 10);
-  std::iota(tenth.begin(), tenth.end(), 0);
-  for (const std::string& spelling : spellings) {
-    v1::Pipeline asked;
-    asked.set_spelling(spelling);
-    ASSIGN_OR_RETURN(const Pipeline pipeline, Pipeline::Check(registry, asked));
-    RETURN_IF_ERROR(TimeLastStep(pipeline, all.Select(tenth)));
-    RETURN_IF_ERROR(TimeLastStep(pipeline, all));
-    std::cout << spelling << "\n" << std::flush;
-  }
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 absl::Status RunDriver(const Registry& registry, Words words) {
@@ -206,11 +162,9 @@ absl::Status RunDriver(const Registry& registry, Words words) {
     TimeLiblinear(words.subspan(1));
     return absl::OkStatus();
   }
-  const bool steps = words.size() > 2 && words[0] == "steps";
-  if (!steps && !is("count", 1) && !is("predict", 2))
+  if (!is("count", 1) && !is("predict", 2))
     return absl::InvalidArgumentError("see bench/time_hours.cc for the arguments");
   ASSIGN_OR_RETURN(const Snapshot snapshot, ReadFolder(words[1]));
-  if (steps) return TimeSteps(registry, snapshot, words.subspan(2));
   return is("count", 1) ? TimeCounting(registry, snapshot)
                         : TimePredictions(registry, snapshot, std::stoul(words[2]));
 }

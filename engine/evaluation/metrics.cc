@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "engine/parallel.h"
 #include "maitre/hash.h"
 
 namespace maitre {
@@ -39,12 +40,15 @@ std::optional<Estimate> Bootstrap(const std::vector<Outcome>& outcomes, uint64_t
   const std::optional<double> whole = figure([](uint32_t) { return 1; });
   if (!whole) return std::nullopt;
   const size_t units = std::ranges::max(outcomes, {}, &Outcome::unit).unit + 1;
-  std::vector<double> resampled;
-  for (size_t round = 0; round < kResamples && units > 1; ++round) {
+  std::vector<std::optional<double>> rounds(units > 1 ? kResamples : 0);
+  ParallelFor(rounds.size(), [&](size_t round) {
     std::vector<uint32_t> drawn(units);
     for (size_t i = 0; i < units; ++i) ++drawn[sdk::Combine(seed, round * units + i) % units];
-    if (const auto each = figure([&](uint32_t unit) { return drawn[unit]; }))
-      resampled.push_back(*each);
+    rounds[round] = figure([&](uint32_t unit) { return drawn[unit]; });
+  });
+  std::vector<double> resampled;
+  for (const std::optional<double> each : rounds) {
+    if (each) resampled.push_back(*each);
   }
   Estimate estimate = {*whole, std::nullopt, outcomes.size()};
   if (resampled.empty()) return estimate;

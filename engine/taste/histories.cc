@@ -9,6 +9,9 @@
 namespace maitre {
 namespace {
 
+// Reviews between a fetch and its use.
+constexpr int kAhead = 8;
+
 uint32_t DayOf(const Review& review) {
   constexpr int64_t kSecondsPerDay = 86400;
   return std::clamp<int64_t>(review.unix_seconds.value_or(0) / kSecondsPerDay, 0, INT32_MAX);
@@ -44,7 +47,13 @@ Histories Histories::Of(const Snapshot& snapshot, absl::Span<const uint32_t> cat
   absl::flat_hash_map<absl::string_view, uint32_t> numbers;
   for (uint32_t restaurant = 0; restaurant < catalogue.size(); ++restaurant) {
     for (const Review& review : snapshot.ReviewsOf(catalogue[restaurant])) {
-      if (!hidden.empty() && hidden[&review - snapshot.reviews().data()]) continue;
+      const size_t position = &review - snapshot.reviews().data();
+      // Ids lie in the order in which they arrived, and users all over the table.
+      if (position + 2 * kAhead < snapshot.reviews().size()) {
+        __builtin_prefetch(snapshot.reviews()[position + 2 * kAhead].user_id.data());
+        numbers.prefetch(snapshot.reviews()[position + kAhead].user_id);
+      }
+      if (!hidden.empty() && hidden[position]) continue;
       uint32_t user = histories.users.size();
       if (!review.user_id.empty()) user = numbers.try_emplace(review.user_id, user).first->second;
       if (user == histories.users.size()) histories.users.push_back({.id = review.user_id});
@@ -61,6 +70,7 @@ Histories Histories::Of(const Snapshot& snapshot, absl::Span<const uint32_t> cat
   histories.reviews.reserve(visits.size());
 
   for (auto first = visits.begin(), last = first; first != visits.end(); first = last) {
+    if (visits.end() - first > kAhead) __builtin_prefetch(&first[kAhead].review->stars);
     last = std::find_if(first, visits.end(), [&](const Visit& visit) {
       return visit.user != first->user || visit.restaurant != first->restaurant;
     });
