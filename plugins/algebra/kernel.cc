@@ -35,14 +35,9 @@ Kernel::Kernel(const sdk::Call& call, Blocks blocks, size_t planned_columns)
     formed_ = Symmetric::Gram(call, blocks);
 }
 
-Matrix Kernel::Times(const Matrix& coefficients) const {
-  Matrix product = Matrix::Zero(coefficients.rows(), coefficients.cols());
-  if (formed_) {
-    formed_->AddTimes(call_, GridIn(coefficients), GridIn(product));
-  } else {
-    AddProduct(call_, blocks_, Weights(coefficients).data(), product.cols(), product.data());
-  }
-  return product;
+void Kernel::AddTimes(const Matrix& coefficients, Matrix& out) const {
+  if (formed_) return formed_->AddTimes(call_, GridIn(coefficients), GridIn(out));
+  AddProduct(call_, blocks_, Weights(coefficients).data(), out.cols(), out.data());
 }
 
 Matrix Kernel::Weights(const Matrix& coefficients) const {
@@ -59,10 +54,13 @@ Matrix Kernel::Weights(const Matrix& coefficients) const {
     AddProduct(call_, {&features, 1}, coefficients.data(), weights.cols(), weights.data());
     return weights;
   }
+  DenseMatrix strip(coefficients.rows(), kStrip);
   for (Eigen::Index first = 0; first < weights.cols(); first += kStrip) {
     const size_t width = std::min(kStrip, weights.cols() - first);
-    DenseMatrix strip(coefficients.rows(), kStrip);
-    Copy(GridIn(coefficients).Columns(first, width), strip.grid());
+    call_.ForRanges(coefficients.rows(), [&](size_t begin, size_t end) {
+      for (size_t row = begin; row < end; ++row)
+        std::copy_n(&coefficients(row, first), width, strip.grid().Row(row).data());
+    });
     call_.ForRanges(transposed_.rows(), [&](size_t begin, size_t end) {
       for (size_t feature = begin; feature < end; ++feature) {
         std::array<float, kStrip> sums = {};

@@ -25,15 +25,15 @@ inline constexpr uint32_t kMaxKernelRows = 15000;
 // The inner products of the rows of some blocks. It borrows the call and the blocks.
 class Kernel {
  public:
-  // `planned_columns` is roughly how many columns Times will be given in all. It decides whether
+  // `planned_columns` is roughly how many columns AddTimes will be given in all. It decides whether
   // forming the kernel once is cheaper than going through the features each time.
   Kernel(const sdk::Call& call, Blocks blocks, size_t planned_columns);
 
   // X * X', if it was worth forming.
   const std::optional<Symmetric>& formed() const { return formed_; }
 
-  // X * X' * coefficients.
-  Matrix Times(const Matrix& coefficients) const;
+  // out += X * X' * coefficients.
+  void AddTimes(const Matrix& coefficients, Matrix& out) const;
 
   // X' * coefficients: a row of weights for each feature.
   Matrix Weights(const Matrix& coefficients) const;

@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <vector>
+#include <utility>
 
+#include "plugins/algebra/stretches.h"
 #include "plugins/algebra/tallies.h"
 #include "plugins/classifiers/sweeps.h"
 
 namespace maitre::plugins {
 namespace {
-
-using PerOutput = Eigen::Array<double, 1, Eigen::Dynamic>;
 
 constexpr int kTypicalIterations = 30;
 constexpr int kMaxLineSteps = 8;
@@ -25,13 +24,13 @@ constexpr double kInterceptShare = 0.05;
 // Sweeps work on whole vectors of outputs.
 constexpr Eigen::Index kFewestToSweep = 16;
 
-// The dot product of each column with its counterpart, summed in double between short stretches.
+// The dot product of each column with its counterpart, summed in double between short runs.
 PerOutput ColumnDots(const Eigen::Ref<const Matrix>& left, const Eigen::Ref<const Matrix>& right) {
-  constexpr Eigen::Index kStretch = 256;
+  constexpr Eigen::Index kRun = 256;
   PerOutput total = PerOutput::Zero(left.cols());
   Eigen::RowVectorXf sums(left.cols());
-  for (Eigen::Index top = 0; top < left.rows(); top += kStretch) {
-    const Eigen::Index height = std::min(kStretch, left.rows() - top);
+  for (Eigen::Index top = 0; top < left.rows(); top += kRun) {
+    const Eigen::Index height = std::min(kRun, left.rows() - top);
     if (left.cols() == 1) {
       total[0] += Dot(left.data() + top, right.data() + top, height);
       continue;
@@ -45,21 +44,14 @@ PerOutput ColumnDots(const Eigen::Ref<const Matrix>& left, const Eigen::Ref<cons
   return total;
 }
 
-// A matrix as one long row, which Eigen vectorises whatever the matrix's width.
-template <typename M>
-auto Flat(M& matrix) {
-  using Array = std::conditional_t<std::is_const_v<M>, const Eigen::ArrayXf, Eigen::ArrayXf>;
-  return Eigen::Map<Array>(matrix.data(), matrix.size());
-}
-
 // into = from + matrix * scales, with a scale for each column.
-void AddScaled(const Matrix& from, const Matrix& matrix, const PerOutput& scales, Matrix& into) {
-  into.resizeLike(from);
+void AddScaled(Stretch rows, const Matrix& from, const Matrix& matrix, const PerOutput& scales,
+               Matrix& into) {
   if (scales.size() == 1) {
-    Flat(into) = Flat(from) + Flat(matrix) * static_cast<float>(scales[0]);
+    rows.Flat(into) = rows.Flat(from) + rows.Flat(matrix) * static_cast<float>(scales[0]);
   } else {
     const Eigen::Array<float, 1, Eigen::Dynamic> narrow = scales.cast<float>();
-    into = from.array() + matrix.array().rowwise() * narrow;
+    rows(into) = rows(from).array() + rows(matrix).array().rowwise() * narrow;
   }
 }
 
@@ -69,22 +61,15 @@ struct Vector {
   Matrix coefficients;
   Matrix image;
   PerOutput intercepts;
-
-  // *this = from + other * scales.
-  void Set(const Vector& from, const Vector& other, const PerOutput& scales) {
-    AddScaled(from.coefficients, other.coefficients, scales, coefficients);
-    AddScaled(from.image, other.image, scales, image);
-    intercepts = from.intercepts + other.intercepts * scales;
-  }
-
-  Matrix Scores() const { return image.rowwise() + intercepts.cast<float>().matrix(); }
 };
 
+// Its matrices are made once: at 50,000 rows, fresh pages would cost as much as the arithmetic.
 class Descent {
  public:
   Descent(const sdk::Call& call, Blocks blocks, const Problem& problem)
       : call_(call),
         problem_(problem),
+        stretches_(call, problem.targets),
         kernel_(call, blocks, kTypicalIterations * problem.targets.cols()),
         ones_(Matrix::Ones(problem.targets.rows(), problem.targets.cols())),
         intercept_lambda_(problem.penalise_intercepts ? problem.lambda : 0),
@@ -96,27 +81,31 @@ class Descent {
     if (CanSweep()) swept = Sweep(call_, *kernel_.formed(), spread_, problem_);
     if (swept && swept->converged) return {kernel_.Weights(swept->coefficients), swept->intercepts};
 
-    const Matrix zeros = Matrix::Zero(ones_.rows(), ones_.cols());
-    model_ = {zeros, zeros, FirstIntercepts()};
-    Evaluate(model_.Scores());
-    Vector downhill = Downhill();
+    for (Matrix* each : {&model_.coefficients, &model_.image, &shift_, &predictions_, &residuals_})
+      each->setZero(ones_.rows(), ones_.cols());
+    model_.intercepts = FirstIntercepts();
+    Evaluate(PerOutput::Zero(ones_.cols()));
+    Vector downhill = model_;
+    Vector previous = model_;
+    FindDownhill(downhill);
     Vector direction = downhill;
     PerOutput size = Inner(downhill, downhill);
     const double first_size = size.maxCoeff();
     // Where features say nothing, the first gradient is only rounding error, and cannot shrink.
-    const double noise = intercept_scale_ * ColumnDots(residuals_, residuals_).maxCoeff() * 1e-10;
+    const double noise = intercept_scale_ * Dots(residuals_, residuals_).maxCoeff() * 1e-10;
     const double goal = std::max(noise, first_size * problem_.tolerance * problem_.tolerance);
     for (int i = 0; i < problem_.max_iterations && size.maxCoeff() > goal; ++i) {
-      model_.Set(model_, direction, SearchLine(direction));
-      const Vector previous = std::move(downhill);
-      downhill = Downhill();
+      Set(model_, model_, direction, SearchLine(direction));
+      std::swap(previous, downhill);
+      FindDownhill(downhill);
       const PerOutput next_size = Inner(downhill, downhill);
       const PerOutput polak_ribiere = (next_size - Inner(downhill, previous)) / size.max(kTiny);
-      direction.Set(downhill, direction, polak_ribiere.max(0));
+      Set(direction, downhill, direction, polak_ribiere.max(0));
       size = next_size;
       call_.ReportProgress(std::log(size.maxCoeff() / first_size) / std::log(goal / first_size));
     }
-    Solution solution = {kernel_.Weights(Centred(model_.coefficients)),
+    Centre(model_.coefficients);
+    Solution solution = {kernel_.Weights(model_.coefficients),
                          model_.intercepts.cast<float>().matrix()};
     if (!problem_.penalise_intercepts)
       solution.intercepts -= kernel_.Means().lazyProduct(solution.weights);
@@ -135,108 +124,132 @@ class Descent {
                                            : values;
   }
 
+  PerOutput Dots(const Matrix& left, const Matrix& right) const {
+    return stretches_.Total([&](Stretch rows) { return ColumnDots(rows(left), rows(right)); });
+  }
+
+  // into = from + other * scales.
+  void Set(Vector& into, const Vector& from, const Vector& other, const PerOutput& scales) const {
+    stretches_.Each([&](Stretch rows) {
+      AddScaled(rows, from.coefficients, other.coefficients, scales, into.coefficients);
+      AddScaled(rows, from.image, other.image, scales, into.image);
+    });
+    into.intercepts = from.intercepts + other.intercepts * scales;
+  }
+
   // A free intercept takes up the features' means, and centred features converge sooner.
-  Matrix Centred(const Matrix& matrix) const {
-    if (problem_.penalise_intercepts) return matrix;
-    Matrix centred;
-    AddScaled(matrix, ones_, -ColumnDots(matrix, ones_) / matrix.rows(), centred);
-    return centred;
+  void Centre(Matrix& matrix) const {
+    if (problem_.penalise_intercepts) return;
+    const PerOutput shifts = -Dots(matrix, ones_) / matrix.rows();
+    stretches_.Each([&](Stretch rows) { AddScaled(rows, matrix, ones_, shifts, matrix); });
   }
 
   PerOutput FirstIntercepts() const {
-    const PerOutput hits = ColumnDots(problem_.targets, problem_.weights);
-    const PerOutput total = ColumnDots(ones_, problem_.weights);
+    const PerOutput hits = Dots(problem_.targets, problem_.weights);
+    const PerOutput total = Dots(ones_, problem_.weights);
     if (problem_.loss == Loss::kSquared) return hits / total.max(kTiny);
     if (problem_.loss == Loss::kHinge) return (2 * hits - total) / total.max(kTiny);
     if (problem_.loss == Loss::kSoftmax) return (hits + 0.5).log();
     return ((hits + 0.5) / (total - hits + 0.5)).log();
   }
 
-  // Sets predictions_ and residuals_ from linear scores.
-  void Evaluate(Matrix scores) {
-    predictions_ = std::move(scores);
-    call_.ForRanges(predictions_.rows(), [&](size_t begin, size_t end) {
-      ApplyLink(problem_.loss, predictions_.middleRows(begin, end - begin));
+  // Sets predictions_ and residuals_ for the model's scores, moved this far along shift_.
+  void Evaluate(const PerOutput& step) {
+    stretches_.Each([&](Stretch rows) {
+      AddScaled(rows, model_.image, ones_, model_.intercepts, predictions_);
+      AddScaled(rows, predictions_, shift_, step, predictions_);
+      ApplyLink(problem_.loss, rows(predictions_));
+      const auto predicted = rows.Flat(predictions_);
+      const auto targets = rows.Flat(problem_.targets);
+      const auto weights = rows.Flat(problem_.weights);
+      if (problem_.loss == Loss::kHinge) {
+        const auto signs = 2 * targets - 1;
+        rows.Flat(residuals_) = signs * (signs * predicted - 1).min(0) * weights;
+      } else {
+        rows.Flat(residuals_) = (predicted - targets) * weights;
+      }
     });
-    residuals_.resizeLike(predictions_);
-    if (problem_.loss == Loss::kHinge) {
-      const auto signs = 2 * Flat(problem_.targets) - 1;
-      Flat(residuals_) = signs * (signs * Flat(predictions_) - 1).min(0) * Flat(problem_.weights);
-    } else {
-      Flat(residuals_) = (Flat(predictions_) - Flat(problem_.targets)) * Flat(problem_.weights);
-    }
   }
 
-  Vector Downhill() const {
-    Vector downhill;
-    downhill.coefficients = Centred(-residuals_ - problem_.lambda * model_.coefficients);
-    downhill.image = Centred(kernel_.Times(downhill.coefficients));
+  void FindDownhill(Vector& downhill) const {
+    stretches_.Each([&](Stretch rows) {
+      rows.Flat(downhill.coefficients) =
+          -rows.Flat(residuals_) - problem_.lambda * rows.Flat(model_.coefficients);
+      rows(downhill.image).setZero();
+    });
+    Centre(downhill.coefficients);
+    kernel_.AddTimes(downhill.coefficients, downhill.image);
+    Centre(downhill.image);
     downhill.intercepts =
-        -intercept_scale_ * (ColumnDots(residuals_, ones_) + intercept_lambda_ * model_.intercepts);
-    return downhill;
+        -intercept_scale_ * (Dots(residuals_, ones_) + intercept_lambda_ * model_.intercepts);
   }
 
   PerOutput Inner(const Vector& left, const Vector& right) const {
-    return Pool(ColumnDots(left.coefficients, right.image) +
+    return Pool(Dots(left.coefficients, right.image) +
                 left.intercepts * right.intercepts / intercept_scale_);
   }
 
-  // The loss's second derivative as the scores move along `shift`.
-  PerOutput Curvature(const Matrix& shift) const {
-    Matrix bent = shift.cwiseProduct(problem_.weights);
-    if (problem_.loss == Loss::kLogistic) {
-      Flat(bent) *= Flat(predictions_) * (1 - Flat(predictions_));
-    } else if (problem_.loss == Loss::kHinge) {
-      Flat(bent) = (Flat(residuals_) != 0).select(Flat(bent), 0);
-    } else if (problem_.loss == Loss::kSoftmax) {
-      const Eigen::VectorXf mean_shift = shift.cwiseProduct(predictions_).rowwise().sum();
-      bent =
-          (shift.colwise() - mean_shift).cwiseProduct(predictions_).cwiseProduct(problem_.weights);
-    }
-    return ColumnDots(bent, shift);
+  // The loss's second derivative as the scores move along shift_.
+  PerOutput Curvature() const {
+    return stretches_.Total([&](Stretch rows) {
+      const auto shift = rows(shift_);
+      const auto predicted = rows(predictions_);
+      Matrix bent = shift.cwiseProduct(rows(problem_.weights));
+      auto flat = Stretch{0, rows.height}.Flat(bent);
+      if (problem_.loss == Loss::kLogistic) {
+        flat *= rows.Flat(predictions_) * (1 - rows.Flat(predictions_));
+      } else if (problem_.loss == Loss::kHinge) {
+        flat = (rows.Flat(residuals_) != 0).select(flat, 0);
+      } else if (problem_.loss == Loss::kSoftmax) {
+        const Eigen::VectorXf mean_shift = shift.cwiseProduct(predicted).rowwise().sum();
+        bent = (shift.colwise() - mean_shift)
+                   .cwiseProduct(predicted)
+                   .cwiseProduct(rows(problem_.weights));
+      }
+      return ColumnDots(bent, shift);
+    });
   }
 
   // The best step along a direction, by Newton's method inside a shrinking bracket. It needs no
   // pass over the features, and leaves the residuals at the step that it returns.
   PerOutput SearchLine(const Vector& direction) {
-    const Matrix scores = model_.Scores();
-    const Matrix shift = direction.Scores();
-    const PerOutput penalty_slope =
-        problem_.lambda * ColumnDots(model_.coefficients, direction.image) +
-        intercept_lambda_ * model_.intercepts * direction.intercepts;
+    stretches_.Each([&](Stretch rows) {
+      AddScaled(rows, direction.image, ones_, direction.intercepts, shift_);
+    });
+    const PerOutput penalty_slope = problem_.lambda * Dots(model_.coefficients, direction.image) +
+                                    intercept_lambda_ * model_.intercepts * direction.intercepts;
     const PerOutput penalty_curve =
-        problem_.lambda * ColumnDots(direction.coefficients, direction.image) +
+        problem_.lambda * Dots(direction.coefficients, direction.image) +
         intercept_lambda_ * direction.intercepts.square();
     const double infinity = std::numeric_limits<double>::infinity();
-    PerOutput step = PerOutput::Zero(scores.cols());
+    PerOutput step = PerOutput::Zero(ones_.cols());
     PerOutput low = step - infinity;
     PerOutput high = step + infinity;
     PerOutput enough;
     for (int i = 0; i < kMaxLineSteps; ++i) {
-      const PerOutput slope =
-          Pool(ColumnDots(residuals_, shift) + penalty_slope + step * penalty_curve);
+      const PerOutput slope = Pool(Dots(residuals_, shift_) + penalty_slope + step * penalty_curve);
       if (i == 0) enough = kLineTolerance * slope.abs().max(slope.abs().maxCoeff() * 1e-3);
       if (i > 0 && (slope.abs() <= enough).all()) break;
       low = (slope < 0).select(step, low);
       high = (slope > 0).select(step, high);
-      const PerOutput curvature = Pool(Curvature(shift) + penalty_curve);
+      const PerOutput curvature = Pool(Curvature() + penalty_curve);
       const PerOutput newton = (curvature > kTiny).select(step - slope / curvature, step);
       step = (low <= newton && newton <= high).select(newton, (low + high) / 2);
-      Matrix moved;
-      AddScaled(scores, shift, step, moved);
-      Evaluate(std::move(moved));
+      Evaluate(step);
     }
     return step;
   }
 
   const sdk::Call& call_;
   const Problem& problem_;
+  const Stretches stretches_;
   const Kernel kernel_;
   const Matrix ones_;
   const double intercept_lambda_;
   const double spread_;
   const double intercept_scale_;
   Vector model_;
+  Matrix shift_;  // How the scores move along the line that is searched.
   Matrix predictions_;
   Matrix residuals_;
 };

@@ -1,0 +1,71 @@
+// Passes over tall matrices of one shape, a stretch of rows at a time. A stretch's temporaries stay
+// in the cache, and stretches depend on the shape alone, so sums do not depend on the threads.
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <type_traits>
+#include <vector>
+
+#include "maitre/call.h"
+#include "plugins/algebra/kernel.h"
+
+namespace maitre::plugins {
+
+using PerOutput = Eigen::Array<double, 1, Eigen::Dynamic>;
+
+// Picks some rows out of any of the matrices.
+struct Stretch {
+  template <typename M>
+  auto operator()(M& matrix) const {
+    return Eigen::Map<M>(matrix.data() + top * matrix.cols(), height, matrix.cols());
+  }
+
+  // The same as one long row, which Eigen vectorises whatever the matrix's width.
+  template <typename M>
+  auto Flat(M& matrix) const {
+    using Array = std::conditional_t<std::is_const_v<M>, const Eigen::ArrayXf, Eigen::ArrayXf>;
+    return Eigen::Map<Array>(matrix.data() + top * matrix.cols(), height * matrix.cols());
+  }
+
+  Eigen::Index top;
+  Eigen::Index height;
+};
+
+class Stretches {
+ public:
+  Stretches(const sdk::Call& call, const Matrix& shape)
+      : call_(call),
+        rows_(shape.rows()),
+        height_(std::max<Eigen::Index>(1, kValues / std::max<Eigen::Index>(1, shape.cols()))) {}
+
+  // Calls task(stretch) on each.
+  template <typename Task>
+  void Each(const Task& task) const {
+    if (rows_ <= height_) return task(Stretch{0, rows_});
+    call_.ForEach(count(), [&](Eigen::Index i) {
+      task(Stretch{i * height_, std::min(height_, rows_ - i * height_)});
+    });
+  }
+
+  // The sum of what task(stretch) gives.
+  template <typename Task>
+  PerOutput Total(const Task& task) const {
+    if (rows_ <= height_) return task(Stretch{0, rows_});
+    std::vector<PerOutput> parts(count());
+    Each([&](Stretch rows) { parts[rows.top / height_] = task(rows); });
+    for (size_t i = 1; i < parts.size(); ++i) parts.front() += parts[i];
+    return parts.front();
+  }
+
+ private:
+  static constexpr Eigen::Index kValues = 1 << 15;
+
+  size_t count() const { return (rows_ + height_ - 1) / height_; }
+
+  const sdk::Call& call_;
+  Eigen::Index rows_;
+  Eigen::Index height_;
+};
+
+}  // namespace maitre::plugins
