@@ -31,6 +31,7 @@ from load_client import load
 
 SIZES = {"restaurants": 6_400, "users": 100_000, "reviews": 340_000}
 BATCH = 5_000
+RECORD_PLACES = 300
 
 Cost = tuple[str, str]
 
@@ -58,6 +59,7 @@ class Bench:
 
     def __init__(self, server: Server, sample: Path) -> None:
         self.server = server
+        self.sample = sample
         self.places = list(islice(read_records(sample, "business"), 1000))
         self.reviews = list(islice(read_records(sample, "review"), 4 * BATCH))
         self.users = list(dict.fromkeys(review["user_id"] for review in self.reviews))[:BATCH]
@@ -115,6 +117,10 @@ def hours_costs(bench: Bench) -> Iterator[Cost]:
     quoted = [{"businessId": each, "options": {"evidence": True}} for each in ids]
     yield bench.median(", the same with evidence", "PredictHours", quoted)
     yield bench.command("hours --missing")
+    place = set(ids[:RECORD_PLACES])
+    lines = (each for each in read_records(bench.sample, "review") if each["business_id"] in place)
+    records = bench.file("".join(json.dumps(each) + "\n" for each in lines))
+    yield bench.command("hours --records", records, label=f", of {RECORD_PLACES} restaurants")
     yield bench.command("audit --csv --limit 200")
     rows = list(csv.DictReader(io.StringIO(bench.output.removeprefix("\ufeff"))))
     writer = csv.DictWriter(sheet := io.StringIO(), list(rows[0]))
@@ -161,9 +167,17 @@ def change_costs(bench: Bench) -> Iterator[Cost]:
     yield bench.command("erase data", bench.users[1])
 
 
-def costs(bench: Bench, sample: Path) -> Iterator[Cost]:
+def backup_costs(scratch: Path) -> Iterator[Cost]:
+    for flag, folder in (("--backup", "data"), ("--restore", "restored")):
+        command = [BIN / "maitre-server", "--data-dir", scratch / folder, flag, scratch / "dump"]
+        start = time.perf_counter()
+        subprocess.run(list(map(str, command)), stdout=sys.stderr, check=True)
+        yield f"`maitre-server {flag}`", spell(time.perf_counter() - start)
+
+
+def costs(bench: Bench) -> Iterator[Cost]:
     yield bench.command("--version")
-    yield bench.command("import data", sample)
+    yield bench.command("import data", bench.sample)
     for task in ("hours", "taste"):
         work, cost = bench.command(f"train {task} --dataset data")
         yield work, f"{cost}, {bench.server.last_worker_bytes() / 1e6:,.0f} MB"
@@ -172,12 +186,15 @@ def costs(bench: Bench, sample: Path) -> Iterator[Cost]:
     yield from hours_costs(bench)
     yield from taste_costs(bench)
     yield from change_costs(bench)
+    yield from backup_costs(bench.server.scratch)
     for line in (
         "export data",
         "businesses data grill",
         "users data",
-        "evaluate taste --dataset data --preset bias",
+        "evaluate taste --dataset data --keep-predictions",
+        "evaluate hours --dataset data",
         "evaluations show 1",
+        "evaluations export 1",
         "evaluations html 1",
         "evaluations delete 1",
         "datasets",
@@ -186,9 +203,12 @@ def costs(bench: Bench, sample: Path) -> Iterator[Cost]:
         "plugins",
         "presets",
         "studies",
-        "models promote taste@1",
-        "models unalias taste@live",
-        "models prune taste --keep 1",
+        "train hours --dataset data --pipeline chain|group_mean",
+        "models promote hours@1",
+        "models promote hours@2",
+        "models rollback hours",
+        "models unalias hours@live",
+        "models prune hours --keep 1",
         "models delete hours",
         "datasets delete data --force",
     ):
@@ -214,7 +234,7 @@ def measure(scale: float) -> dict[str, str]:
         with timed_server(folder, "first start", table):
             pass
         with timed_server(folder, "later start", table) as server:
-            for work, cost in costs(Bench(server, sample), sample):
+            for work, cost in costs(Bench(server, sample)):
                 table[work] = cost
                 print(f"{work}: {cost}", file=sys.stderr)
     return table
@@ -226,7 +246,7 @@ def main() -> None:
     print("| Work |", *(f"{scale * SIZES['reviews']:,.0f} reviews |" for scale in scales))
     print("| --- |", *("--- |" for _ in scales))
     for work in tables[0]:
-        print(f"| {work} |", *(f"{table[work]} |" for table in tables))
+        print("|", work.replace("|", r"\|"), "|", *(f"{table[work]} |" for table in tables))
 
 
 if __name__ == "__main__":

@@ -70,6 +70,7 @@ absl::StatusOr<TrainedModel> TrainTaste(const Recipe& recipe, Snapshot& snapshot
     description.set_review_count(description.review_count() +
                                  snapshot.ReviewsOf(restaurant).size());
   }
+  // Freeing the reviews takes as long as writing the model, which points into none of them.
   RETURN_IF_ERROR(TryParallelFor(2, [&](size_t part) -> absl::Status {
     if (part == 1) {
       snapshot.DropReviews();

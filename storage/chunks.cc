@@ -5,25 +5,34 @@
 
 #include "engine/records/status.h"
 #include "storage/interruption.h"
+#include "storage/revisions.h"
 
 namespace maitre::storage {
 
 absl::Status LoadInChunks(Database& database, DatasetRevision at,
-                          absl::Span<const std::string> business_ids, size_t size, TakeChunk take) {
-  const auto load = [&, stop = Interruption::Current()](size_t first) {
+                          absl::Span<const std::string> business_ids, size_t size, bool ahead,
+                          TakeChunk take) {
+  const auto load = [&, stop = Interruption::Current()](size_t first,
+                                                        Access access) -> absl::StatusOr<Snapshot> {
     const Interruption interruption(stop);
-    return LoadSnapshot(database, at, business_ids.subspan(first, size));
+    ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at, access));
+    return LoadSnapshot(transaction, at, business_ids.subspan(first, size));
   };
-  const std::launch when = business_ids.size() > size ? std::launch::async : std::launch::deferred;
-  std::deque<std::future<absl::StatusOr<Snapshot>>> coming;
-  for (size_t first = 0, next = 0; first < business_ids.size(); first += size) {
-    for (; next < business_ids.size() && std::ssize(coming) <= database.scan_connections();
-         next += size) {
-      coming.push_back(std::async(when, load, next));
+  const size_t most_coming = ahead ? database.scan_connections() : 0;
+  std::deque<std::future<absl::StatusOr<Snapshot>>> coming;  // The chunks after the one at hand.
+  for (size_t first = 0; first < business_ids.size(); first += size) {
+    absl::StatusOr<Snapshot> snapshot;
+    if (!coming.empty()) {
+      snapshot = coming.front().get();
+      coming.pop_front();
     }
-    ASSIGN_OR_RETURN(const Snapshot snapshot, coming.front().get());
-    coming.pop_front();
-    RETURN_IF_ERROR(take(business_ids.subspan(first, size), snapshot));
+    for (size_t next = first + (1 + coming.size()) * size;
+         next < business_ids.size() && coming.size() < most_coming; next += size) {
+      coming.push_back(std::async(std::launch::async, load, next, Access::kSpareRead));
+    }
+    if (!snapshot.ok()) snapshot = load(first, Access::kRead);
+    RETURN_IF_ERROR(snapshot.status());
+    RETURN_IF_ERROR(take(business_ids.subspan(first, size), *snapshot));
   }
   return absl::OkStatus();
 }

@@ -15,8 +15,11 @@ using TakeChunk =
     absl::FunctionRef<absl::Status(absl::Span<const std::string> ids, const Snapshot& snapshot)>;
 
 // Gives `take` the businesses with these ids, in order and `size` at a time, until it fails.
-// Meanwhile other threads load the next few chunks. Unknown ids are left out of a snapshot.
+// Unknown ids are left out of a snapshot. With `ahead`, spare connections load the next few
+// meanwhile: that is no way to find quotes, as a slow client would get some that were erased long
+// before.
 absl::Status LoadInChunks(Database& database, DatasetRevision at,
-                          absl::Span<const std::string> business_ids, size_t size, TakeChunk take);
+                          absl::Span<const std::string> business_ids, size_t size, bool ahead,
+                          TakeChunk take);
 
 }  // namespace maitre::storage

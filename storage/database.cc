@@ -28,8 +28,9 @@ const char* LimitsOf(Access access) {
 
 // The settings are local to the transaction, so they hold behind a pooler too.
 std::string BeginScript(Access access) {
-  return absl::StrCat(access == Access::kRead ? "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
-                                              : "BEGIN ISOLATION LEVEL READ COMMITTED;",
+  return absl::StrCat(access == Access::kRead || access == Access::kSpareRead
+                          ? "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
+                          : "BEGIN ISOLATION LEVEL READ COMMITTED;",
                       "SET LOCAL search_path = maitre; SET LOCAL DateStyle = ISO;"
                       "SET LOCAL TimeZone = UTC; SET LOCAL bytea_output = hex;",
                       LimitsOf(access));
@@ -61,11 +62,12 @@ void Transaction::GiveBack::operator()(Connection* connection) const {
 
 Database::Database(std::string url, int max_connections, int cores)
     : url_(std::move(url)),
+      max_connections_(max_connections),
       scan_connections_(std::min(cores, kMostForOneScan)),
       free_places_(max_connections) {}
 
 absl::StatusOr<Transaction> Database::Begin(Access access) {
-  ASSIGN_OR_RETURN(std::unique_ptr<Connection> pooled, Take());
+  ASSIGN_OR_RETURN(std::unique_ptr<Connection> pooled, Take(access));
   const std::string script = BeginScript(access);
   // A connection that died while it was idle shows it only now.
   if (pooled) pooled->Arm();
@@ -83,10 +85,12 @@ absl::StatusOr<Transaction> Database::Begin(Access access) {
   return transaction;
 }
 
-absl::StatusOr<std::unique_ptr<Connection>> Database::Take() {
+absl::StatusOr<std::unique_ptr<Connection>> Database::Take(Access access) {
   std::unique_lock lock(mutex_);
   const std::stop_token stop = Interruption::Current();
   if (stop.stop_requested()) return Interruption::Error();
+  if (access == Access::kSpareRead && 2 * free_places_ <= max_connections_)
+    return absl::ResourceExhaustedError("no database connection is spare");
   if (!released_.wait_for(lock, stop, kLongestWaitForConnection,
                           [&] { return free_places_ > 0; })) {
     if (stop.stop_requested()) return Interruption::Error();

@@ -24,6 +24,7 @@ class Database;
 
 enum class Access {
   kRead,        // Sees the database as it was at its first query.
+  kSpareRead,   // The same, but RESOURCE_EXHAUSTED at once unless most of the pool is free.
   kWrite,       // Ended by PostgreSQL if it idles, so a paused process cannot keep its locks.
   kBriefWrite,  // Ended if it idles for a second, and lost if PostgreSQL crashes just after it.
   kLongWrite,   // May wait for a client between statements.
@@ -97,10 +98,11 @@ class Database {
   friend struct Transaction::GiveBack;
 
   // Takes a place in the pool, with the idle connection that was in it if there was one.
-  absl::StatusOr<std::unique_ptr<Connection>> Take();
+  absl::StatusOr<std::unique_ptr<Connection>> Take(Access access);
   void Release(std::unique_ptr<Connection> connection);
 
   const std::string url_;
+  const int max_connections_;
   const int scan_connections_;
   std::mutex mutex_;
   std::condition_variable_any released_;

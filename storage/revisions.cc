@@ -49,8 +49,8 @@ absl::StatusOr<int32_t> Publish(Transaction& transaction, int64_t dataset_id, in
   return revision[0].Int32(0);
 }
 
-absl::StatusOr<Transaction> BeginLoad(Database& database, DatasetRevision at) {
-  ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kRead));
+absl::StatusOr<Transaction> BeginLoad(Database& database, DatasetRevision at, Access access) {
+  ASSIGN_OR_RETURN(Transaction transaction, database.Begin(access));
   ASSIGN_OR_RETURN(
       const Rows found,
       transaction.Query("SELECT 1 FROM revisions WHERE dataset_id = $1 AND revision = $2",

@@ -25,6 +25,7 @@ absl::StatusOr<int32_t> Publish(Transaction& transaction, int64_t dataset_id, in
                                 const v1::ImportSummary& summary);
 
 // NOT_FOUND if the revision does not exist, or no longer does.
-absl::StatusOr<Transaction> BeginLoad(Database& database, DatasetRevision at);
+absl::StatusOr<Transaction> BeginLoad(Database& database, DatasetRevision at,
+                                      Access access = Access::kRead);
 
 }  // namespace maitre::storage

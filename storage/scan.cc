@@ -1,5 +1,7 @@
 #include "storage/scan.h"
 
+#include <libpq-fe.h>
+
 #include <algorithm>
 #include <atomic>
 #include <future>
@@ -15,12 +17,14 @@ namespace {
 
 // 8 MB, which take about as long to read as a connection takes to open.
 constexpr int64_t kFewestPagesEach = 1000;
+// Before version 14, PostgreSQL would read the whole table for each stretch.
+constexpr int kFirstToScanStretches = 140000;
 
 // A transaction that sees what an exported snapshot does. It must not wait for the table: a
 // deletion ahead of it would itself be waiting for the exporter.
 absl::StatusOr<Transaction> Join(Database& database, const std::string& snapshot,
                                  const std::string& table) {
-  ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kRead));
+  ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kSpareRead));
   RETURN_IF_ERROR(transaction.Run(absl::Substitute(
       "SET TRANSACTION SNAPSHOT '$0'; LOCK $1 IN ACCESS SHARE MODE NOWAIT", snapshot, table)));
   return transaction;
@@ -39,7 +43,8 @@ absl::Status Scan(Database& database, Transaction transaction, const std::string
   const int64_t pages = about[0].Int64(0);
   const int64_t stretches =
       std::clamp<int64_t>(pages / kFewestPagesEach, 1, database.scan_connections());
-  if (stretches == 1) return read(transaction, "true");
+  if (stretches == 1 || PQserverVersion(transaction.raw()) < kFirstToScanStretches)
+    return read(transaction, "true");
 
   // Pages that are added from now on hold no row that the snapshot sees.
   std::atomic<int64_t> next = 0;

@@ -19,7 +19,7 @@ static_assert(std::endian::native == std::endian::little);
 
 struct Header {
   std::array<char, 6> magic = {'M', 'A', 'I', 'T', 'R', 'E'};
-  uint16_t format = 1;
+  uint16_t format = 2;
   Sha256::Digest digest = {};
 };
 

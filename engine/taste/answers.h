@@ -12,6 +12,13 @@
 namespace maitre {
 
 inline constexpr size_t kListLength = 20;
+
+// A list takes a pass over the catalogue, so lists for all would cost users times restaurants. Up
+// to 5,000 evenly spaced users get one, which measures recall to within .01.
+inline bool GetsList(size_t user, size_t users) {
+  constexpr size_t kMost = 5000;
+  return user * kMost % users < kMost;
+}
 // A model with no threshold of its own recommends from this chance, as the write-up would.
 inline constexpr float kRecommendedChance = 0.7;
 

@@ -48,16 +48,18 @@ class UnseenRatings {
   }
 
   // Asks as a client would.
-  absl::StatusOr<Answer> Ask(const Recommender& recommender, const TestUser& user) const {
+  absl::StatusOr<Answer> Ask(const Recommender& recommender, size_t number) const {
+    const TestUser& user = users_[number];
     Answer answer = {.chances = std::vector<float>(user.held.size())};
     v1::RecommendRequest request;
     request.set_user_id(std::string(user.id));
-    request.set_limit(kListLength);
-    ASSIGN_OR_RETURN(const v1::RecommendResponse list, recommender.Recommend(request));
-    for (const v1::Recommendation& each : list.recommendations()) {
-      answer.list.push_back(NumberOf(each));
+    if (GetsList(number, users_.size())) {
+      request.set_limit(kListLength);
+      ASSIGN_OR_RETURN(const v1::RecommendResponse list, recommender.Recommend(request));
+      for (const v1::Recommendation& each : list.recommendations())
+        answer.list.push_back(NumberOf(each));
+      request.clear_limit();
     }
-    request.clear_limit();
     for (const MaitreRating& rating : user.held) {
       request.add_candidate_ids(
           snapshot_.businesses()[restaurants_[rating.restaurant]].business_id());
@@ -125,7 +127,7 @@ absl::Status EvaluateStoredTaste(const Experiment& experiment, const Snapshot& s
     const auto recommender = Recommender::Load(*experiment.registry, *contender.artifact, seen);
     RETURN_IF_ERROR(At(contender.name, recommender.status()));
     RETURN_IF_ERROR(TryParallelFor(users.size(), [&](size_t user) -> absl::Status {
-      ASSIGN_OR_RETURN(answers[i][user], test.Ask(**recommender, users[user]));
+      ASSIGN_OR_RETURN(answers[i][user], test.Ask(**recommender, user));
       return absl::OkStatus();
     }));
     Measure(users, answers[i], job.seed, contender.ReportTo(evaluation));

@@ -18,10 +18,6 @@ namespace {
 
 constexpr size_t kNewcomerRatings = 3;
 
-// A list takes a pass over the catalogue, so lists for all would cost users times restaurants. This
-// many measure recall to within .01.
-constexpr size_t kMostWithLists = 5000;
-
 using History = absl::Span<const MaitreRating>;
 
 // What a candidate makes of a history. Either part may be missing.
@@ -89,7 +85,7 @@ struct Trial {
     Trial trial = {Answers(users.size()), Answers(users.size())};
     RETURN_IF_ERROR(TryParallelFor(users.size(), [&](size_t i) -> absl::Status {
       const TestUser& user = users[i];
-      const bool listed = i * kMostWithLists % users.size() < kMostWithLists;  // Evenly spaced.
+      const bool listed = GetsList(i, users.size());
       ASSIGN_OR_RETURN(trial.answers[i], Ask(adviser, user, user.history, listed, least_chance));
       ASSIGN_OR_RETURN(trial.newcomers[i],
                        Ask(adviser, user, FirstFew(user), listed, least_chance));

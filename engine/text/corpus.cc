@@ -12,8 +12,6 @@ namespace {
 
 constexpr size_t kChunkBytes = 4 << 20;
 
-MaitreText View(absl::string_view text) { return {text.data(), text.size()}; }
-
 // Points the reviews into the result.
 Tokens TokeniseAll(Tokeniser& tokeniser, absl::Span<MaitreReview> reviews) {
   for (MaitreReview& review : reviews) {

@@ -16,8 +16,6 @@ namespace {
 
 constexpr size_t kWordsPerTask = 4096;
 
-MaitreText View(absl::string_view text) { return {text.data(), text.size()}; }
-
 uint64_t HashOf(absl::string_view text) { return sdk::Hash({text.data(), text.size()}); }
 
 }  // namespace
@@ -97,6 +95,7 @@ void Lexicon::ReadShortWords() {
 
 void Lexicon::LinkStems() {
   // The first word of each stem, in a table so sparse that it is seldom past the first slot tried.
+  // A word's `stem` starts as its own id, which is below an empty slot and above any that is held.
   std::vector<uint32_t> firsts(std::bit_ceil(4 * words_.size()), UINT32_MAX);
   const absl::Hash<uint64_t> scatter;
   for (MaitreWord& word : words_) {

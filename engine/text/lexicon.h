@@ -10,6 +10,8 @@
 
 namespace maitre {
 
+inline MaitreText View(absl::string_view text) { return {text.data(), text.size()}; }
+
 // The words of a corpus, with their stems and hashes. Stemming would take longer than all the rest
 // of a request, so the process remembers the words that it has met, in up to 8 MB.
 class Lexicon {

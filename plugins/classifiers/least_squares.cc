@@ -16,6 +16,9 @@ constexpr float kTolerance = 0.01;
 constexpr int kMaxIterations = 200;
 // With fewer features than this, a few iterations are quicker than any factorisation by rows.
 constexpr size_t kFewFeatures = 64;
+// They are also quicker for more than a few rows, with this many for each feature.
+constexpr size_t kTall = 8;
+constexpr size_t kFewRows = 4000;
 
 // Labels as deviations from their means.
 struct Targets {
@@ -119,7 +122,8 @@ std::vector<MaitreParameter> LeastSquares::Parameters() {
   return {sdk::Number("lambda", "1", 1e-6, 1e9, "The penalty, against the summed squared error."),
           sdk::Integer("rank", "0", 0, 10000,
                        "Learn only this many principal components of the outputs; 0 for all."),
-          sdk::Choice("solver", "auto", "auto|exact|iterative", "auto is exact up to 15,000 rows."),
+          sdk::Choice("solver", "auto", "auto|exact|iterative",
+                      "auto is exact up to 15,000 rows, unless the features are few."),
           sdk::Choice("bits", "32", "32|16",
                       "Of each weight. 16 is quicker, and rounds by up to 0.4%.")};
 }
@@ -134,7 +138,10 @@ bool LeastSquares::IsExact(Blocks blocks) const {
   const bool fits = blocks.front().rows <= kMaxKernelRows;
   if (solver_ == "exact" && !fits)
     throw std::invalid_argument("the exact solver takes at most 15,000 rows; use solver=auto");
-  return solver_ == "exact" || (solver_ == "auto" && fits && sdk::ColumnsOf(blocks) > kFewFeatures);
+  const size_t columns = sdk::ColumnsOf(blocks);
+  const bool narrow =
+      columns <= kFewFeatures || blocks.front().rows > std::max(kFewRows, kTall * columns);
+  return solver_ == "exact" || (solver_ == "auto" && fits && !narrow);
 }
 
 LinearModel LeastSquares::Fit(const sdk::Call& call, Blocks blocks) const {

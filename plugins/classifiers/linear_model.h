@@ -29,7 +29,7 @@ class LinearModel {
   // From now on keeps the weights of its first blocks, which are these, in 16 bits.
   void Round(Blocks blocks);
 
-  // The weights of the last features, for a caller that changes what those features are.
+  // The weights of the last features, which must not be rounded, for a caller to change.
   Grid LastWeights(size_t count) {
     return {std::span(weights_).last(count * width()).data(), count, width()};
   }

@@ -54,7 +54,8 @@ absl::Status AuditHours(storage::Database& database, LoadedModels& models,
       }
       return absl::OkStatus();
     };
-    return storage::LoadInChunks(database, pin.data, ids, kRestaurantsPerChunk, judge);
+    return storage::LoadInChunks(database, pin.data, ids, kRestaurantsPerChunk,
+                                 /*ahead=*/!options.evidence(), judge);
   };
 
   ASSIGN_OR_RETURN(const Ids unchecked, Unchecked(database, pin));

@@ -130,7 +130,8 @@ absl::Status PredictStored(storage::Database& database, const Pin& pin,
     }
     return absl::OkStatus();
   };
-  return storage::LoadInChunks(database, pin.data, business_ids, kRestaurantsPerChunk, answer);
+  return storage::LoadInChunks(database, pin.data, business_ids, kRestaurantsPerChunk,
+                               /*ahead=*/!options.evidence(), answer);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "absl/time/clock.h"
 #include "engine/records/status.h"
 #include "google/protobuf/text_format.h"
+#include "storage/chunks.h"
 #include "storage/erasure.h"
 #include "storage/export.h"
 #include "storage/import.h"
@@ -132,10 +133,31 @@ TEST_F(DatasetsTest, SeveralConnectionsLoadWhatOneDoesOrLeaveItToTheFirst) {
     const DatasetRevision at = {Newest("d").dataset_id, revision};
     const std::vector<std::string> wanted = Spell(Ok(LoadSnapshot(database_, at)));
     ASSERT_EQ(wanted.size(), 1 + keys.size());
-    for (const int connections : {4, 1}) {
+    for (const int connections : {16, 4, 1}) {
       Database wide(database_.url(), connections, /*cores=*/4);
       EXPECT_TRUE(Spell(Ok(LoadSnapshot(wide, at))) == wanted) << connections;
     }
+  }
+}
+
+TEST_F(DatasetsTest, ChunksComeInOrderWithSpareConnectionsOrWithNone) {
+  Records records;
+  std::vector<std::string> ids;
+  for (int i = 20; i > 0; --i)
+    records.businesses.push_back(NewBusiness(ids.emplace_back(absl::StrCat(i))));
+  Ok(ImportInto("d", records));
+  for (const int connections : {16, 1}) {
+    Database wide(database_.url(), connections, /*cores=*/3);
+    std::vector<std::string> taken;
+    const auto take = [&](absl::Span<const std::string> some, const Snapshot& snapshot) {
+      EXPECT_EQ(snapshot.businesses().size(), some.size());
+      for (const std::string& id : some) taken.push_back(snapshot.Find(id) ? id : "absent");
+      return absl::OkStatus();
+    };
+    Ok(LoadInChunks(wide, Newest("d"), ids, 3, /*ahead=*/true, take));
+    EXPECT_EQ(taken, ids);
+    EXPECT_EQ(LoadInChunks(wide, {Newest("d").dataset_id, 2}, ids, 3, true, take).code(),
+              StatusCode::kNotFound);
   }
 }
 
