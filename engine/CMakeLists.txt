@@ -32,7 +32,8 @@ maitre_library(maitre_engine
 target_compile_definitions(maitre_engine PRIVATE MAITRE_PLUGIN_DIR="${MAITRE_PLUGIN_DIR}")
 # Checking each output for infinities is a tenth of a request, until -O3 makes it vector code.
 set_source_files_properties(pipeline/instance.cc PROPERTIES COMPILE_OPTIONS -O3)
-set_source_files_properties(hours/suspicion.cc taste/ranking.cc PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(hours/suspicion.cc taste/ranking.cc taste/taste_model.cc
+                            PROPERTIES COMPILE_OPTIONS -O3)
 add_dependencies(maitre_engine maitre_plugins)
 
 add_subdirectory(conformance)

@@ -18,7 +18,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GRE
 endif()
 # These are written as plain loops, which -O3 turns into vector code.
 set_source_files_properties(algebra/svd.cc PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
-set_source_files_properties(algebra/products.cc classifiers/tree.cc features/gibbs.cc features/lda.cc
+set_source_files_properties(algebra/products.cc classifiers/linear_model.cc classifiers/tree.cc
+                            features/gibbs.cc features/lda.cc
                             PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
 set_source_files_properties(algebra/cholesky.cc algebra/dense.cc algebra/landmarks.cc
                             algebra/rounded.cc algebra/stored_rows.cc algebra/symmetric.cc

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 
 from comparison import Comparison, Inputs
 from harness import Record, Server, read_records, scratch_server
@@ -15,6 +16,7 @@ from load_client import load
 
 CORES = len(os.sched_getaffinity(0))
 SECONDS = 4
+THROUGHPUT_ROUNDS = 5
 REVIEWS_IN_REQUEST = 50
 HEAVY_USER_REVIEWS = 20
 
@@ -104,6 +106,15 @@ def python_server(inputs: Inputs) -> Iterator[list[str]]:
         yield [process.stdout.readline().strip() for _ in range(CORES)]
 
 
+def throughputs(method: str, requests: list[Record], *servers: list[str]) -> list[float]:
+    """Each one's median. They take turns, as the machine's speed drifts."""
+    rounds = [
+        [load("throughput", SECONDS / 2, method, requests, *each)["per_second"] for each in servers]
+        for _ in range(THROUGHPUT_ROUNDS)
+    ]
+    return [median(figures) for figures in zip(*rounds, strict=True)]
+
+
 def measure(inputs: Inputs) -> Iterator[Comparison]:
     users, heavy = user_requests(inputs.taste)
     stored, given = hours_requests(inputs.hours)
@@ -120,9 +131,6 @@ def measure(inputs: Inputs) -> Iterator[Comparison]:
                 ("Recommend", "top 10", users),
                 ("PredictHours", f"{REVIEWS_IN_REQUEST} reviews in the request", given),
             ):
-                ours, theirs = (
-                    load("throughput", SECONDS, method, requests, *addresses)["per_second"]
-                    for addresses in ([server.address] * CORES, peers)
-                )
+                ours, theirs = throughputs(method, requests, [server.address] * CORES, peers)
                 work = f"`{method}`, {what}, throughput"
                 yield Comparison(work, "a Python gRPC server", ours, theirs, "/s", "times more", 20)

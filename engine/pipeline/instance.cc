@@ -7,11 +7,12 @@
 
 #include "engine/parallel.h"
 #include "engine/records/status.h"
+#include "maitre/vectorised.h"
 
 namespace maitre {
 namespace {
 
-bool AllFinite(const std::vector<float>& values) {
+MAITRE_VECTORISED bool AllFinite(const std::vector<float>& values) {
   // Adding one to an exponent of all ones carries into the sign bit. With no early exit, the loop
   // becomes vector code.
   uint32_t carries = 0;

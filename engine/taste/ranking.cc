@@ -1,11 +1,13 @@
 #include "engine/taste/ranking.h"
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <limits>
 #include <utility>
 
 #include "engine/records/status.h"
+#include "maitre/vectorised.h"
 
 namespace maitre {
 namespace {
@@ -15,6 +17,28 @@ namespace {
 constexpr size_t kGrowth = 3;
 // Each round reads the whole history, so a long one makes a second round dearer than a wider first.
 constexpr size_t kMorePerRating = 2;
+
+constexpr size_t kLanes = 16;
+
+// Deals the values onto the piles in turn.
+MAITRE_VECTORISED void RaisePeaks(absl::Span<const float> values, absl::Span<float> peaks) {
+  for (size_t first = 0; first < values.size(); first += peaks.size()) {
+    const size_t size = std::min(peaks.size(), values.size() - first);
+    for (size_t i = 0; i < size; ++i) peaks[i] = std::max(peaks[i], values[first + i]);
+  }
+}
+
+// The first position from `at` on whose value reaches `least`, or else the end.
+MAITRE_VECTORISED size_t FindReaching(absl::Span<const float> values, size_t at, float least) {
+  for (; at + kLanes <= values.size(); at += kLanes) {
+    uint32_t reaching = 0;
+#pragma GCC unroll 1  // Or it is unrolled before it can become vector code.
+    for (uint32_t i = 0; i < kLanes; ++i) reaching |= uint32_t{values[at + i] >= least} << i;
+    if (reaching != 0) return at + std::countr_zero(reaching);
+  }
+  while (at < values.size() && values[at] < least) ++at;
+  return at;
+}
 
 }  // namespace
 
@@ -78,26 +102,20 @@ absl::StatusOr<std::vector<Ranked>> Ranking::Take(size_t count, float least_chan
 std::vector<uint32_t> Ranking::Skim(size_t count) {
   // Deal the ceilings into twice that many piles. Half of the piles' peaks reach their median, and
   // few others do. This takes no branch for each ceiling, as a selection would.
-  constexpr size_t kLanes = 16;
   const size_t piles = (2 * count + kLanes - 1) / kLanes * kLanes;
   bar_ = -INFINITY;
   if (piles < ceilings_.size()) {
     std::vector<float> peaks(piles, -INFINITY);
-    for (size_t first = 0; first < ceilings_.size(); first += piles) {
-      const size_t size = std::min(piles, ceilings_.size() - first);
-      for (size_t i = 0; i < size; ++i) peaks[i] = std::max(peaks[i], ceilings_[first + i]);
-    }
+    RaisePeaks(ceilings_, absl::MakeSpan(peaks));
     std::ranges::nth_element(peaks, peaks.begin() + count - 1, std::greater());
     bar_ = peaks[count - 1];
   }
   const float least = std::max(bar_, std::numeric_limits<float>::lowest());
   std::vector<uint32_t> positions;
   positions.reserve(std::min(piles, ceilings_.size()));
-  for (float& ceiling : ceilings_) {
-    if (ceiling < least) [[likely]]
-      continue;
-    positions.push_back(&ceiling - ceilings_.data());
-    ceiling = -INFINITY;
+  for (size_t at = 0; (at = FindReaching(ceilings_, at, least)) < ceilings_.size(); ++at) {
+    positions.push_back(at);
+    ceilings_[at] = -INFINITY;
   }
   return positions;
 }

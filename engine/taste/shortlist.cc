@@ -7,7 +7,18 @@
 
 namespace maitre {
 
+namespace {
+
 using enum Filter::Verdict;
+
+// A listing's strings lie all over memory. Fetched for a whole list at once, their misses overlap.
+void Prefetch(const v1::Business& business) {
+  for (const std::string* text : {&business.business_id(), &business.name(), &business.city()})
+    __builtin_prefetch(text->data());
+  for (const std::string& category : business.categories()) __builtin_prefetch(&category);
+}
+
+}  // namespace
 
 absl::Status Shortlist::Fill(Ranking& ranking, size_t limit,
                              v1::RecommendResponse& response) const {
@@ -25,6 +36,8 @@ absl::Status Shortlist::Fill(Ranking& ranking, size_t limit,
                      ranking.Take(length, request_.min_like_probability(), may_pass));
     const bool last = run.size() < length;
     if (filter_.asks_open()) RETURN_IF_ERROR(DropInferredClosed(run));
+    for (const Ranked& each : run) __builtin_prefetch(&ListingAt(each.position).business);
+    for (const Ranked& each : run) Prefetch(ListingAt(each.position).business);
     for (const Ranked& each : run) {
       const Listing& listing = ListingAt(each.position);
       const bool by_chain = request_.filter().one_per_chain() && !listing.chain.empty();

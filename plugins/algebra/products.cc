@@ -128,13 +128,16 @@ double SpreadOf(Blocks blocks) {
 
 void AddProduct(const sdk::Call& call, Blocks blocks, const float* right, size_t width,
                 float* out) {
-  call.ForRanges(blocks.front().rows, [&](size_t begin, size_t end) {
+  const auto add = [&](size_t begin, size_t end) {
     const float* part = right;
     for (const MaitreBlock& block : blocks) {
       AddRows(block, begin, end, part, width, out);
       part += block.columns * width;
     }
-  });
+  };
+  // With one thread and one output, a range's work is less than the cost of starting it.
+  if (call.threads() == 1 && width == 1) return add(0, blocks.front().rows);
+  call.ForRanges(blocks.front().rows, add);
 }
 
 MAITRE_VECTORISED void AddRowProduct(const sdk::BlockRow& row, const float* right,

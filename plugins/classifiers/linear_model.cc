@@ -25,8 +25,11 @@ void LinearModel::Weigh(const sdk::Call& call, Blocks blocks, float* out) const 
 std::span<float> LinearModel::Score(const sdk::Call& call, Blocks blocks) const {
   const uint32_t rows = blocks.front().rows;
   const std::span<float> scores = call.WriteDense(rows, outputs());
-  for (size_t output = 0; output < outputs(); ++output) {
-    for (size_t at = output; at < scores.size(); at += outputs()) scores[at] = intercepts_[output];
+  if (outputs() == 1) {
+    std::ranges::fill(scores, intercepts_.front());
+  } else {
+    for (size_t at = 0; at < scores.size(); at += outputs())
+      std::ranges::copy(intercepts_, &scores[at]);
   }
   if (basis_.empty()) {
     Weigh(call, blocks, scores.data());

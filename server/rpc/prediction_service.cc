@@ -1,5 +1,6 @@
+#include <optional>
+
 #include "maitre/v1/prediction_service.grpc.pb.h"
-#include "server/rpc/arena_messages.h"
 #include "server/rpc/callbacks.h"
 #include "server/rpc/services.h"
 #include "server/rpc/status.h"
@@ -10,38 +11,50 @@
 namespace maitre {
 namespace {
 
+using grpc::ByteBuffer;
 using grpc::CallbackServerContext;
 using grpc::ServerUnaryReactor;
 
-// The unary calls are callbacks, and so must never block.
+// A longer request is not even parsed on gRPC's own thread.
+constexpr size_t kLongestQuickRequest = 8 << 10;
+
+// Parses a request, and writes what predict(request) gives. None if that gives none.
+template <typename Request, typename Response>
+std::optional<grpc::Status> Exchange(ByteBuffer in, const auto& predict, ByteBuffer* out) {
+  Request request;
+  if (!grpc::SerializationTraits<Request>::Deserialize(&in, &request).ok())
+    return grpc::Status(grpc::INVALID_ARGUMENT, "the request's bytes are not a valid message");
+  const std::optional<absl::StatusOr<Response>> answer = predict(request);
+  if (!answer) return std::nullopt;
+  if (!answer->ok()) return ToGrpc(answer->status());
+  bool owned = false;
+  return grpc::SerializationTraits<Response>::Serialize(**answer, out, &owned);
+}
+
+// The unary calls are callbacks, and so must never block. They take and give bytes, so that one
+// thread makes and frees a message's hundred allocations: between threads that costs a tenth of a
+// call.
 using Generated = v1::PredictionService;
-class PredictionService final
-    : public Generated::WithCallbackMethod_Recommend<Generated::WithCallbackMethod_PredictHours<
-          Generated::WithCallbackMethod_Ping<Generated::Service>>> {
+class PredictionService final : public Generated::WithRawCallbackMethod_Recommend<
+                                    Generated::WithRawCallbackMethod_PredictHours<
+                                        Generated::WithCallbackMethod_Ping<Generated::Service>>> {
  public:
   explicit PredictionService(const Backend& backend)
-      : backend_(backend), predictor_(backend.database, backend.models) {
-    SetMessageAllocatorFor_PredictHours(&hours_messages_);
+      : backend_(backend), predictor_(backend.database, backend.models) {}
+
+  ServerUnaryReactor* Recommend(CallbackServerContext* context, const ByteBuffer* in,
+                                ByteBuffer* out) override {
+    return Serve<v1::RecommendRequest, v1::RecommendResponse>(
+        context, in, out, [this](const auto& request) { return predictor_.TryRecommend(request); },
+        [this](const auto& request) { return predictor_.Recommend(request); });
   }
 
-  ServerUnaryReactor* Recommend(CallbackServerContext* context, const v1::RecommendRequest* request,
-                                v1::RecommendResponse* response) override {
-    if (auto answer = predictor_.TryRecommend(*request)) {
-      return Finish(context, Reply(*std::move(answer), response));
-    }
-    return backend_.deferred.Defer(
-        context, [=, this] { return Reply(predictor_.Recommend(*request), response); });
-  }
-
-  ServerUnaryReactor* PredictHours(CallbackServerContext* context,
-                                   const v1::PredictHoursRequest* request,
-                                   v1::PredictHoursResponse* response) override {
-    if (auto answer = predictor_.TryPredictHours(*request)) {
-      *response = *std::move(answer);
-      return Finish(context, grpc::Status::OK);
-    }
-    return backend_.deferred.Defer(
-        context, [=, this] { return Reply(predictor_.PredictHours(*request), response); });
+  ServerUnaryReactor* PredictHours(CallbackServerContext* context, const ByteBuffer* in,
+                                   ByteBuffer* out) override {
+    return Serve<v1::PredictHoursRequest, v1::PredictHoursResponse>(
+        context, in, out,
+        [this](const auto& request) { return predictor_.TryPredictHours(request); },
+        [this](const auto& request) { return predictor_.PredictHours(request); });
   }
 
   ServerUnaryReactor* Ping(CallbackServerContext* context, const v1::PingRequest*,
@@ -88,9 +101,20 @@ class PredictionService final
   }
 
  private:
+  // `quick` may give no answer. Then `slow` gives one, on a thread that may block.
+  template <typename Request, typename Response>
+  ServerUnaryReactor* Serve(CallbackServerContext* context, const ByteBuffer* in, ByteBuffer* out,
+                            const auto& quick, const auto& slow) {
+    if (in->Length() <= kLongestQuickRequest) {
+      if (const auto status = Exchange<Request, Response>(*in, quick, out))
+        return Finish(context, *status);
+    }
+    return backend_.deferred.Defer(context,
+                                   [=] { return *Exchange<Request, Response>(*in, slow, out); });
+  }
+
   const Backend backend_;
   Predictor predictor_;
-  ArenaMessages<v1::PredictHoursRequest, v1::PredictHoursResponse> hours_messages_;
 };
 
 }  // namespace

@@ -26,7 +26,7 @@ def test_metrics_count_calls_of_every_kind(joined, sample):
     for _ in range(3):  # The first is deferred, and the others are answered at once.
         assert wire.post(HOURS, {"businessId": first_review(sample)["business_id"]}).status == 200
     assert (wire.code(HOURS), wire.post(HOURS, b"{").status) == ("INVALID_ARGUMENT", 400)
-    assert wire.code(HOURS, b"\xff") != "OK"
+    assert wire.code(HOURS, b"\xff") == "INVALID_ARGUMENT"
     assert wire.code(GET, b"\x0a\x06absent") == "NOT_FOUND"
     assert wire.code("/maitre.v1.DatasetService/Invented") == "UNIMPLEMENTED"
     joined.json("hours", "--missing")
