@@ -2,6 +2,7 @@
 
 #include <endian.h>
 #include <libpq-fe.h>
+#include <sys/socket.h>
 
 #include <algorithm>
 #include <array>
@@ -69,6 +70,17 @@ absl::Status Start(pg_conn* connection, const std::string& sql) {
   return RawStatus(connection, RawResult(PQexec(connection, sql.c_str())).get());
 }
 
+// PostgreSQL reads in bursts, and with little room between them both sides wait in turn. A TCP
+// socket finds its own size.
+void WidenLocalSocket(pg_conn* connection) {
+  constexpr int kBytes = 2 << 20;
+  int domain = 0;
+  socklen_t size = sizeof domain;
+  getsockopt(PQsocket(connection), SOL_SOCKET, SO_DOMAIN, &domain, &size);
+  if (domain == AF_UNIX)
+    setsockopt(PQsocket(connection), SOL_SOCKET, SO_SNDBUF, &kBytes, sizeof kBytes);
+}
+
 // How a COPY ended. Leaves the connection ready for its next statement.
 absl::Status Outcome(pg_conn* connection) {
   const absl::Status status = RawStatus(connection, RawResult(PQgetResult(connection)).get());
@@ -134,6 +146,7 @@ std::optional<int64_t> CopyReader::Time() {
 absl::StatusOr<CopyIn> CopyIn::Begin(Transaction& transaction, absl::string_view target) {
   RETURN_IF_ERROR(Start(transaction.raw(),
                         absl::StrCat("COPY ", target, " FROM STDIN (FORMAT binary, FREEZE)")));
+  WidenLocalSocket(transaction.raw());
   CopyIn copy(transaction.raw());
   RETURN_IF_ERROR(copy.Send(kHeader));
   return copy;
