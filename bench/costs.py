@@ -120,7 +120,10 @@ def hours_costs(bench: Bench) -> Iterator[Cost]:
     place = set(ids[:RECORD_PLACES])
     lines = (each for each in read_records(bench.sample, "review") if each["business_id"] in place)
     records = bench.file("".join(json.dumps(each) + "\n" for each in lines))
-    yield bench.command("hours --records", records, label=f", of {RECORD_PLACES} restaurants")
+    places = bench.server.scratch / "places"
+    places.write_text("".join(json.dumps(each) + "\n" for each in bench.places[:RECORD_PLACES]))
+    files = (places, "--records", records)
+    yield bench.command("hours --records", *files, label=f", of {RECORD_PLACES} restaurants")
     yield bench.command("audit --csv --limit 200")
     rows = list(csv.DictReader(io.StringIO(bench.output.removeprefix("\ufeff"))))
     writer = csv.DictWriter(sheet := io.StringIO(), list(rows[0]))

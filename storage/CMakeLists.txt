@@ -43,6 +43,7 @@ maitre_library(maitre_storage
     record_tables.cc
     revisions.cc
     scan.cc
+    share_out.cc
     sql.cc
     verdicts.cc
   DEPS maitre_records

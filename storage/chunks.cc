@@ -18,7 +18,7 @@ absl::Status LoadInChunks(Database& database, DatasetRevision at,
     ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at, access));
     return LoadSnapshot(transaction, at, business_ids.subspan(first, size));
   };
-  const size_t most_coming = ahead ? database.scan_connections() : 0;
+  const size_t most_coming = ahead ? database.bulk_connections() : 0;
   std::deque<std::future<absl::StatusOr<Snapshot>>> coming;  // The chunks after the one at hand.
   for (size_t first = 0; first < business_ids.size(); first += size) {
     absl::StatusOr<Snapshot> snapshot;

@@ -12,7 +12,7 @@ namespace maitre::storage {
 namespace {
 
 constexpr std::chrono::seconds kLongestWaitForConnection(30);
-constexpr int kMostForOneScan = 4;
+constexpr int kMostForBulkWork = 4;
 
 const char* LimitsOf(Access access) {
   switch (access) {
@@ -63,7 +63,7 @@ void Transaction::GiveBack::operator()(Connection* connection) const {
 Database::Database(std::string url, int max_connections, int cores)
     : url_(std::move(url)),
       max_connections_(max_connections),
-      scan_connections_(std::min(cores, kMostForOneScan)),
+      bulk_connections_(std::min(cores, kMostForBulkWork)),
       free_places_(max_connections) {}
 
 absl::StatusOr<Transaction> Database::Begin(Access access) {

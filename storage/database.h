@@ -74,7 +74,7 @@ class Database {
  public:
   static constexpr int kDefaultConnections = 16;
 
-  // `url` is a libpq connection string. `cores` is how many a scan of a whole table may keep busy.
+  // `url` is a libpq connection string. `cores` is how many one bulk read or write may keep busy.
   explicit Database(std::string url, int max_connections = kDefaultConnections, int cores = 1);
 
   // Waits for a free connection, and is RESOURCE_EXHAUSTED if none comes.
@@ -88,8 +88,8 @@ class Database {
     return transaction->Query(sql, values...);
   }
 
-  // The most that one scan takes.
-  int scan_connections() const { return scan_connections_; }
+  // The most that one bulk read or write takes.
+  int bulk_connections() const { return bulk_connections_; }
 
   // May hold a password.
   const std::string& url() const { return url_; }
@@ -103,7 +103,7 @@ class Database {
 
   const std::string url_;
   const int max_connections_;
-  const int scan_connections_;
+  const int bulk_connections_;
   std::mutex mutex_;
   std::condition_variable_any released_;
   int free_places_;

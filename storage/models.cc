@@ -10,12 +10,13 @@
 #include "absl/strings/substitute.h"
 #include "engine/records/status.h"
 #include "storage/names.h"
+#include "storage/share_out.h"
 
 namespace maitre::storage {
 namespace {
 
 // Bounds the copies that libpq and PostgreSQL make of each value.
-constexpr size_t kChunkBytes = size_t{4} << 20;
+constexpr size_t kChunkBytes = size_t{1} << 20;
 
 constexpr int kTextFormat = 0;
 constexpr int kBinaryFormat = 1;
@@ -39,15 +40,17 @@ absl::StatusOr<v1::Model> ToModel(const Row& row) {
   return model;
 }
 
-absl::Status WriteChunk(Transaction& transaction, int64_t model_id, size_t ordinal,
+absl::Status WriteChunk(Transaction& transaction, int32_t operation_id, size_t ordinal,
                         absl::string_view bytes) {
-  const std::string keys[] = {absl::StrCat(model_id), absl::StrCat(ordinal)};
+  const std::string keys[] = {absl::StrCat(operation_id), absl::StrCat(ordinal)};
   const char* const values[] = {keys[0].c_str(), keys[1].c_str(), bytes.data()};
+  constexpr char kInsert[] = R"(
+      INSERT INTO model_chunks (operation_id, ordinal, bytes) VALUES ($1, $2, $3)
+      ON CONFLICT DO NOTHING)";
   const int lengths[] = {0, 0, static_cast<int>(bytes.size())};
   const int formats[] = {kTextFormat, kTextFormat, kBinaryFormat};
-  const RawResult result(PQexecParams(transaction.raw(),
-                                      "INSERT INTO model_chunks VALUES ($1, $2, $3)", 3, nullptr,
-                                      values, lengths, formats, kTextFormat));
+  const RawResult result(
+      PQexecParams(transaction.raw(), kInsert, 3, nullptr, values, lengths, formats, kTextFormat));
   return RawStatus(transaction.raw(), result.get());
 }
 
@@ -121,10 +124,24 @@ absl::Status ModelName::NotFound() const {
                                           ", or list the models that there are"));
 }
 
+absl::Status StageArtifact(const Database& database, int32_t operation_id,
+                           absl::string_view artifact,
+                           absl::FunctionRef<absl::StatusOr<Transaction>()> begin) {
+  ASSIGN_OR_RETURN(Transaction own, begin());
+  return ShareOut(database, (artifact.size() + kChunkBytes - 1) / kChunkBytes, std::move(own),
+                  begin, [&](Transaction& writer, size_t i) {
+                    return WriteChunk(writer, operation_id, i,
+                                      artifact.substr(i * kChunkBytes, kChunkBytes));
+                  });
+}
+
+absl::Status DropStaged(Transaction& transaction, int32_t operation_id) {
+  return transaction.Run("DELETE FROM model_chunks WHERE operation_id = $1", operation_id);
+}
+
 absl::StatusOr<v1::Model> AddModel(Transaction& transaction, v1::Model description,
-                                   DatasetRevision trained_on, absl::string_view artifact) {
+                                   DatasetRevision trained_on, int32_t operation_id) {
   const std::string name = std::exchange(*description.mutable_name(), "");
-  description.set_size_bytes(static_cast<int64_t>(artifact.size()));
   ASSIGN_OR_RETURN(const Rows added, transaction.Query(R"(
       WITH dataset AS (SELECT id FROM datasets WHERE id = $2 FOR KEY SHARE),
       numbered AS (
@@ -140,10 +157,9 @@ absl::StatusOr<v1::Model> AddModel(Transaction& transaction, v1::Model descripti
     return absl::NotFoundError(
         absl::StrCat("the dataset \"", description.dataset(), "\" was deleted during training"));
   }
-  for (size_t i = 0; i * kChunkBytes < artifact.size(); ++i) {
-    RETURN_IF_ERROR(WriteChunk(transaction, added[0].Int64(0), i,
-                               artifact.substr(i * kChunkBytes, kChunkBytes)));
-  }
+  RETURN_IF_ERROR(transaction.Run(
+      "UPDATE model_chunks SET model_id = $1, operation_id = NULL WHERE operation_id = $2",
+      added[0].Int64(0), operation_id));
   return ToModel(added[0]);
 }
 
@@ -198,7 +214,8 @@ absl::StatusOr<std::string> LoadArtifact(Database& database, int64_t model_id) {
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kRead));
   ASSIGN_OR_RETURN(const Rows sizes, transaction.Query(R"(
       SELECT count(ordinal), sum(length(bytes))
-      FROM models LEFT JOIN model_chunks ON model_id = id WHERE id = $1 GROUP BY id)",
+      FROM models LEFT JOIN model_chunks ON model_id = models.id
+      WHERE models.id = $1 GROUP BY models.id)",
                                                        model_id));
   if (sizes.empty()) return absl::NotFoundError("the model has just been deleted");
   std::string artifact;

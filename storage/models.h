@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "maitre/v1/results.pb.h"
@@ -34,10 +35,17 @@ struct ModelName {
   std::optional<std::string> alias;
 };
 
-// Stores the next version of description.name(), and gives its full description. NOT_FOUND if the
-// dataset has been deleted.
+// Stores an artifact in an operation's name, in transactions from `begin`. It may be repeated.
+absl::Status StageArtifact(const Database& database, int32_t operation_id,
+                           absl::string_view artifact,
+                           absl::FunctionRef<absl::StatusOr<Transaction>()> begin);
+// Deletes what is staged. It follows any change to the operation's state, as a later statement.
+absl::Status DropStaged(Transaction& transaction, int32_t operation_id);
+
+// Makes an operation's staged artifact the next version of description.name(), and gives its full
+// description. NOT_FOUND if the dataset has been deleted.
 absl::StatusOr<v1::Model> AddModel(Transaction& transaction, v1::Model description,
-                                   DatasetRevision trained_on, absl::string_view artifact);
+                                   DatasetRevision trained_on, int32_t operation_id);
 
 // A name alone is its alias "live", or else its newest version.
 absl::StatusOr<v1::Model> GetModel(Database& database, const ModelName& model);

@@ -2,6 +2,7 @@
 
 #include "engine/records/status.h"
 #include "storage/evaluations.h"
+#include "storage/models.h"
 
 namespace maitre::storage {
 namespace {
@@ -119,6 +120,7 @@ absl::StatusOr<v1::Operation> CancelOperation(Database& database, int32_t id) {
       UPDATE operations SET state = 'CANCELLED', result = $2, end_time = now()
       WHERE id = $1 AND end_time IS NULL)",
                                   id, result));
+  RETURN_IF_ERROR(DropStaged(transaction, id));
   return CommitChange(transaction, id);
 }
 

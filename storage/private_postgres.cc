@@ -40,6 +40,8 @@ constexpr const char* kSettings[] = {
     // A first import then writes its rows once, not twice.
     "--wal_level=minimal",
     "--max_wal_senders=0",
+    // A model then fits in the log's buffers.
+    "--wal_buffers=32MB",
     // Compiling takes longer than any of Maitre's queries gains from it.
     "--jit=off",
 };

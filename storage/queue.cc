@@ -21,11 +21,14 @@ absl::Status Superseded(Attempt attempt) {
                                          " has ended, or has passed to another attempt"));
 }
 
-absl::StatusOr<Fenced> Fence(Database& database, Attempt attempt) {
+// Locks the row of a current attempt, for "UPDATE" or, to keep it current, for "SHARE".
+absl::StatusOr<Fenced> Fence(Database& database, Attempt attempt,
+                             absl::string_view lock = "UPDATE") {
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kWrite));
-  ASSIGN_OR_RETURN(const Rows rows, transaction.Query(R"(
+  ASSIGN_OR_RETURN(const Rows rows, transaction.Query(absl::StrCat(R"(
       SELECT dataset_id, revision FROM operations
-      WHERE id = $1 AND attempt = $2 AND state = 'RUNNING' FOR UPDATE)",
+      WHERE id = $1 AND attempt = $2 AND state = 'RUNNING' FOR )",
+                                                                   lock),
                                                       attempt.operation_id, attempt.number));
   if (rows.empty()) return Superseded(attempt);
   return Fenced{std::move(transaction), {rows[0].Int64(0), rows[0].Int32(1)}};
@@ -55,6 +58,7 @@ absl::Status End(Transaction& transaction, int32_t operation_id, const v1::Opera
   RETURN_IF_ERROR(transaction.Run(absl::StrCat("UPDATE operations SET ", outcome,
                                                ", result = $2, end_time = now() WHERE id = $1"),
                                   operation_id, result));
+  RETURN_IF_ERROR(DropStaged(transaction, operation_id));
   return transaction.Announce();
 }
 
@@ -72,6 +76,7 @@ absl::Status Requeue(Transaction& transaction, int32_t operation_id, bool lapsed
       SET state = 'QUEUED', stage = '', progress = 0, lapsed_attempts = lapsed_attempts + $2
       WHERE id = $1 RETURNING lapsed_attempts)",
                                                         operation_id, lapsed ? 1 : 0));
+  RETURN_IF_ERROR(DropStaged(transaction, operation_id));
   if (lapses[0].Int32(0) < kMostLapses) return transaction.Announce();
   return End(transaction, operation_id,
              ErrorResult(absl::AbortedError(absl::StrCat(
@@ -164,12 +169,18 @@ absl::Status Report(Database& database, Attempt attempt, const ProgressReport& r
       .status();
 }
 
-absl::Status PublishModel(Database& database, Attempt attempt, const v1::Model& description,
+absl::Status PublishModel(Database& database, Attempt attempt, v1::Model description,
                           absl::string_view artifact) {
+  const auto begin = [&]() -> absl::StatusOr<Transaction> {
+    ASSIGN_OR_RETURN(Fenced shared, Fence(database, attempt, "SHARE"));
+    return std::move(shared.transaction);
+  };
+  RETURN_IF_ERROR(StageArtifact(database, attempt.operation_id, artifact, begin));
+  description.set_size_bytes(static_cast<int64_t>(artifact.size()));
   ASSIGN_OR_RETURN(Fenced fenced, Fence(database, attempt));
   v1::Operation result;
-  ASSIGN_OR_RETURN(*result.mutable_model(),
-                   AddModel(fenced.transaction, description, fenced.data, artifact));
+  ASSIGN_OR_RETURN(*result.mutable_model(), AddModel(fenced.transaction, std::move(description),
+                                                     fenced.data, attempt.operation_id));
   RETURN_IF_ERROR(End(fenced.transaction, attempt.operation_id, result));
   return fenced.transaction.Commit();
 }

@@ -68,7 +68,7 @@ struct ProgressReport {
 absl::Status Report(Database& database, Attempt attempt, const ProgressReport& report);
 
 // Each of these ends the operation.
-absl::Status PublishModel(Database& database, Attempt attempt, const v1::Model& description,
+absl::Status PublishModel(Database& database, Attempt attempt, v1::Model description,
                           absl::string_view artifact);
 absl::Status PublishEvaluation(Database& database, Attempt attempt, v1::Evaluation evaluation,
                                absl::Span<const v1::HeldOutReview> held_out = {});

@@ -3,14 +3,11 @@
 #include <libpq-fe.h>
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 #include <utility>
-#include <vector>
 
 #include "absl/strings/substitute.h"
 #include "engine/records/status.h"
-#include "storage/interruption.h"
+#include "storage/share_out.h"
 
 namespace maitre::storage {
 namespace {
@@ -42,30 +39,18 @@ absl::Status Scan(Database& database, Transaction transaction, const std::string
                                                        table));
   const int64_t pages = about[0].Int64(0);
   const int64_t stretches =
-      std::clamp<int64_t>(pages / kFewestPagesEach, 1, database.scan_connections());
+      std::clamp<int64_t>(pages / kFewestPagesEach, 1, database.bulk_connections());
   if (stretches == 1 || PQserverVersion(transaction.raw()) < kFirstToScanStretches)
     return read(transaction, "true");
 
   // Pages that are added from now on hold no row that the snapshot sees.
-  std::atomic<int64_t> next = 0;
-  const auto read_some = [&](Transaction reader) -> absl::Status {
-    for (int64_t i = next++; i < stretches; i = next++) {
-      RETURN_IF_ERROR(
-          read(reader, absl::Substitute("ctid >= '($0,0)' AND ctid < '($1,0)'",
-                                        pages * i / stretches, pages * (i + 1) / stretches)));
-    }
-    return absl::OkStatus();
-  };
-  const auto help = [&, snapshot = about[0].Text(1), stop = Interruption::Current()] {
-    const Interruption interruption(stop);
-    absl::StatusOr<Transaction> joined = Join(database, snapshot, table);
-    return joined.ok() ? read_some(*std::move(joined)) : absl::OkStatus();
-  };
-  std::vector<std::future<absl::Status>> others;
-  while (std::ssize(others) + 1 < stretches) others.push_back(std::async(std::launch::async, help));
-  absl::Status status = read_some(std::move(transaction));
-  for (std::future<absl::Status>& other : others) status.Update(other.get());
-  return status;
+  return ShareOut(
+      database, stretches, std::move(transaction),
+      [&, snapshot = about[0].Text(1)] { return Join(database, snapshot, table); },
+      [&](Transaction& reader, int64_t i) {
+        return read(reader, absl::Substitute("ctid >= '($0,0)' AND ctid < '($1,0)'",
+                                             pages * i / stretches, pages * (i + 1) / stretches));
+      });
 }
 
 }  // namespace maitre::storage

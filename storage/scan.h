@@ -14,7 +14,7 @@ namespace maitre::storage {
 // Reads the rows for which `stretch`, a condition on their ctid, holds. Calls may overlap.
 using ReadStretch = absl::FunctionRef<absl::Status(Transaction&, const std::string& stretch)>;
 
-// Reads each row of a table once, on up to database.scan_connections(). It ends the transaction,
+// Reads each row of a table once, on up to database.bulk_connections(). It ends the transaction,
 // which must be one that only reads, and which reads whatever the other connections cannot.
 absl::Status Scan(Database& database, Transaction transaction, const std::string& table,
                   ReadStretch read);

@@ -2,26 +2,30 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import ExitStack
 from itertools import islice
+from statistics import median
 
 from comparison import Comparison, Inputs
 from contest import on_cores, run_peer
 from harness import Record, Server, read_records, scratch_server
 
-REPEATS = 3
+ROUNDS = 7
 COMPARED_USERS = 300
 # Whether more is better.
 METRICS = {"auc": True, "log_loss": False, "recall_at_20": True, "ndcg_at_20": True}
 
 
-def train(server: Server, inputs: Inputs) -> tuple[float, list[Record]]:
-    """The best time of `maitre train`, and what its model answers to some users."""
-    server.run("import", "data", inputs.taste)
-    seconds = min(server.timed("train", "taste", "--dataset", "data")[1] for _ in range(REPEATS))
+def train(server: Server, cores: int) -> float:
+    with on_cores(cores):
+        return server.timed("train", "taste", "--dataset", "data")[1]
+
+
+def answers(server: Server, inputs: Inputs) -> list[Record]:
     reviews = islice(read_records(inputs.taste, "review"), COMPARED_USERS)
     requests = server.scratch / "requests.json"
     requests.write_text("".join(json.dumps({"userId": each["user_id"]}) + "\n" for each in reviews))
-    return seconds, server.run("recommend", "--requests", requests)
+    return server.run("recommend", "--requests", requests)
 
 
 def evaluate(server: Server) -> dict[str, float]:
@@ -36,11 +40,17 @@ def evaluate(server: Server) -> dict[str, float]:
 def measure(inputs: Inputs) -> Iterator[Comparison]:
     with on_cores(1):
         peer = run_peer(inputs, "taste_default", inputs.taste)
-        with scratch_server() as server:
-            on_one, answers_on_one = train(server, inputs)
-    with on_cores(2), scratch_server() as server:
-        on_two, answers_on_two = train(server, inputs)
-        ours = evaluate(server)
+    with ExitStack() as stack:
+        servers = {}
+        for cores in (1, 2):
+            with on_cores(cores):
+                servers[cores] = stack.enter_context(scratch_server())
+            servers[cores].run("import", "data", inputs.taste)
+        # They take turns, as the machine's speed drifts.
+        rounds = [[train(each, cores) for cores, each in servers.items()] for _ in range(ROUNDS)]
+        on_one, on_two = map(median, zip(*rounds, strict=True))
+        answers_on_one, answers_on_two = (answers(each, inputs) for each in servers.values())
+        ours = evaluate(servers[2])
 
     yield Comparison(
         "Taste, default model",

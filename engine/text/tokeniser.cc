@@ -131,8 +131,8 @@ struct Window {
 
 // The first `size` of 16 letters and apostrophes, in lower case.
 ShortWord Pack(const char* from, size_t size) {
-  static constexpr std::array<char, 2 * sizeof(Bytes)> kMask = {-1, -1, -1, -1, -1, -1, -1, -1,
-                                                                -1, -1, -1, -1, -1, -1, -1, -1};
+  static constexpr char kMask[2 * sizeof(Bytes)] =
+      "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff";
   return std::bit_cast<ShortWord>((BytesAt(from) | 0x20) & BytesAt(&kMask[sizeof(Bytes) - size]));
 }
 

@@ -64,7 +64,7 @@ class Deployment(contextlib.ExitStack):
         """Flips one bit of a stored artifact. Doing it again repairs it."""
         self.sql(
             "UPDATE model_chunks SET bytes = set_bit(bytes, 8000, 1 - get_bit(bytes, 8000)) "
-            f"FROM models WHERE id = model_id AND (name, version) = ('{name}', {version})"
+            f"FROM models WHERE models.id = model_id AND (name, version) = ('{name}', {version})"
         )
 
     def promote_unannounced(self, name: str, version: int) -> None:

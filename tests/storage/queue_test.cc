@@ -146,6 +146,33 @@ TEST_F(QueueTest, ACancelledOperationPublishesNothingAndCanBeDeleted) {
   EXPECT_THAT(GetOperation(database_, id), Fails(kNotFound, "no operation"));
 }
 
+TEST_F(QueueTest, AStagedArtifactGoesWithItsAttemptUnlessItIsPublished) {
+  Database wide(database_.url(), Database::kDefaultConnections, /*cores=*/3);
+  const auto chunks = [&] {
+    return Ok(wide.Read("SELECT count(*) FROM model_chunks"))[0].Int32(0);
+  };
+  std::string artifact(9 << 20, '\0');
+  for (size_t i = 0; i < artifact.size(); i += 997) artifact[i] = static_cast<char>(i);
+  const auto stage = [&](Attempt attempt) {
+    Ok(StageArtifact(wide, attempt.operation_id, artifact,
+                     [&] { return wide.Begin(Access::kWrite); }));
+    EXPECT_EQ(chunks(), 9);
+    return attempt;
+  };
+  Ok(Fail(wide, stage(Start()), absl::InternalError("no")));
+  EXPECT_EQ(chunks(), 0);
+  Ok(CancelOperation(wide, stage(Start()).operation_id));
+  EXPECT_EQ(chunks(), 0);
+  stage(Start());
+  Ok(ExpireLeases(wide));
+  const Attempt last = TryClaim().value();
+  EXPECT_EQ(chunks(), 0);
+
+  Ok(PublishModel(wide, stage(last), description_, artifact));
+  Ok(DeleteOperation(wide, last.operation_id));
+  EXPECT_TRUE(Ok(LoadArtifact(wide, Ok(Inventory::Read(wide)).Find({"m"})->id)) == artifact);
+}
+
 TEST_F(QueueTest, AnArtifactOfSeveralChunksComesBack) {
   std::string artifact(9 << 20, '\0');
   for (size_t i = 0; i < artifact.size(); i += 997) artifact[i] = static_cast<char>(i);
