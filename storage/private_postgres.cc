@@ -40,8 +40,10 @@ constexpr const char* kSettings[] = {
     // A first import then writes its rows once, not twice.
     "--wal_level=minimal",
     "--max_wal_senders=0",
-    // A model then fits in the log's buffers.
-    "--wal_buffers=32MB",
+    // The system's cache holds the tables. Each new connection has to map every buffer that it
+    // reads into, and with 128 MB of them that is a quarter of the time to load 200,000 reviews.
+    "--shared_buffers=32MB",
+    "--wal_buffers=4MB",
     // Compiling takes longer than any of Maitre's queries gains from it.
     "--jit=off",
 };
