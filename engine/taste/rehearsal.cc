@@ -179,8 +179,10 @@ std::vector<uint32_t> ChooseTargets(const Histories& histories) {
 
 absl::StatusOr<Rehearsal> Rehearsal::Run(const Histories& histories,
                                          absl::Span<const uint32_t> targets,
-                                         const Catalogue& catalogue, const Scorers& like,
-                                         const Scorers& rank, bool draw, const Job& job) {
+                                         const Catalogue& catalogue,
+                                         absl::FunctionRef<absl::Status()> profile,
+                                         const Scorers& like, const Scorers& rank, bool draw,
+                                         const Job& job) {
   std::vector<std::vector<uint32_t>> held(kFolds);
   for (const uint32_t target : targets)
     held[sdk::Combine(job.seed, target) % kFolds].push_back(target);
@@ -192,14 +194,22 @@ absl::StatusOr<Rehearsal> Rehearsal::Run(const Histories& histories,
 
   // A scorer answers all of a fold's users while it is in the cache, and is then freed.
   std::vector<Block> parts((like.size() + rank.size()) * folds.size());
-  RETURN_IF_ERROR(TryParallelFor(parts.size(), [&](size_t i) -> absl::Status {
-    const size_t scorer = i / folds.size();
-    ASSIGN_OR_RETURN(parts[i], folds[i % folds.size()].Try(
-                                   scorer < like.size() ? like.Unfitted(scorer)
-                                                        : rank.Unfitted(scorer - like.size()),
-                                   catalogue, job.Item(i, parts.size())));
-    return absl::OkStatus();
-  }));
+  const auto try_those = [&](bool with_features) {
+    return TryParallelFor(parts.size(), [&](size_t i) -> absl::Status {
+      const bool liking = i / folds.size() < like.size();
+      const Scorers& scorers = liking ? like : rank;
+      const size_t scorer = i / folds.size() - (liking ? 0 : like.size());
+      if (scorers.ReadsFeatures(scorer) != with_features) return absl::OkStatus();
+      ASSIGN_OR_RETURN(parts[i], folds[i % folds.size()].Try(scorers.Unfitted(scorer), catalogue,
+                                                             job.Item(i, parts.size())));
+      return absl::OkStatus();
+    });
+  };
+  const auto try_side = [&](size_t side) -> absl::Status {
+    if (side == 0) RETURN_IF_ERROR(profile());
+    return try_those(/*with_features=*/side == 0);
+  };
+  RETURN_IF_ERROR(TryParallelFor(2, try_side));
 
   Rehearsal all;
   for (const Fold& fold : folds) fold.AppendLabels(all);

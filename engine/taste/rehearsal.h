@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "engine/taste/histories.h"
 #include "engine/taste/scorers.h"
@@ -26,10 +27,13 @@ std::vector<uint32_t> ChooseTargets(const Histories& histories);
 // some restaurants drawn from those that they did not rate.
 struct Rehearsal {
   // Fits copies of the scorers on each fold. Without `draw` each group is a target alone.
+  // `profile` fills the blocks of the catalogue. Meanwhile, scorers that read none go ahead.
   static absl::StatusOr<Rehearsal> Run(const Histories& histories,
                                        absl::Span<const uint32_t> targets,
-                                       const Catalogue& catalogue, const Scorers& like,
-                                       const Scorers& rank, bool draw, const Job& job);
+                                       const Catalogue& catalogue,
+                                       absl::FunctionRef<absl::Status()> profile,
+                                       const Scorers& like, const Scorers& rank, bool draw,
+                                       const Job& job);
 
   // The targets of a tier, or of all tiers if it has too few to learn from.
   std::vector<uint32_t> TargetRows(size_t tier) const;

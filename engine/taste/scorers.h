@@ -43,6 +43,8 @@ class Scorers {
 
   size_t size() const { return scorers_.size(); }
 
+  bool ReadsFeatures(size_t scorer) const { return !scorers_[scorer].inputs.nodes.empty(); }
+
   // One of the scorers by itself, not yet fitted.
   Scorers Unfitted(size_t scorer) const;
 
