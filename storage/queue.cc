@@ -173,6 +173,8 @@ absl::Status PublishModel(Database& database, Attempt attempt, v1::Model descrip
                           absl::string_view artifact) {
   const auto begin = [&]() -> absl::StatusOr<Transaction> {
     ASSIGN_OR_RETURN(Fenced shared, Fence(database, attempt, "SHARE"));
+    // The commit that publishes them makes the chunks durable.
+    RETURN_IF_ERROR(shared.transaction.Run("SET LOCAL synchronous_commit = off"));
     return std::move(shared.transaction);
   };
   RETURN_IF_ERROR(StageArtifact(database, attempt.operation_id, artifact, begin));

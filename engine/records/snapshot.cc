@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <future>
 #include <memory_resource>
 #include <numeric>
 #include <ranges>
@@ -13,6 +14,8 @@
 
 namespace maitre {
 namespace {
+
+constexpr size_t kFewReviews = 50'000;
 
 absl::string_view Keep(absl::string_view bytes, std::pmr::memory_resource& arena) {
   if (bytes.empty()) return {};
@@ -64,6 +67,12 @@ void Snapshot::Builder::Add(Builder other) {
 }
 
 Snapshot Snapshot::Builder::Build() && {
+  size_t total = 0;
+  for (const std::vector<Review>& some : reviews_) total += some.size();
+  // Mapping the fresh pages of a large result takes as long as finding its order.
+  std::future<std::vector<Review>> room =
+      std::async(total > kFewReviews ? std::launch::async : std::launch::deferred,
+                 [total] { return std::vector<Review>(total); });
   Snapshot snapshot;
   snapshot.bytes_ = std::move(bytes_);
   snapshot.businesses_ = std::move(businesses_);
@@ -75,6 +84,7 @@ Snapshot Snapshot::Builder::Build() && {
 
   // A counting sort by business, with unknown businesses in a last group that is then cut off.
   std::vector<uint32_t> owners;
+  owners.reserve(total);
   std::vector<size_t>& starts = snapshot.starts_;
   starts.assign(count + 2, 0);
   for (const Review& review : std::views::join(reviews_)) {
@@ -91,8 +101,10 @@ Snapshot Snapshot::Builder::Build() && {
 
   for (size_t i = 0; i < count; ++i)
     std::sort(places.data() + starts[i], places.data() + starts[i + 1]);
-  snapshot.reviews_.reserve(places.size());
-  for (const Place& place : places) snapshot.reviews_.push_back(*place.review);
+  snapshot.reviews_ = room.get();
+  snapshot.reviews_.resize(places.size());
+  std::ranges::transform(places, snapshot.reviews_.begin(),
+                         [](const Place& place) { return *place.review; });
   return snapshot;
 }
 

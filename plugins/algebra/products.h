@@ -48,7 +48,11 @@ struct SparseMatrix {
 
   template <typename State>
   void Transfer(State& state) {
-    state(columns, starts, indices, values);
+    state(columns, starts, values);
+    if (columns > UINT16_MAX) return state(indices);
+    std::vector<uint16_t> narrow(indices.begin(), indices.end());
+    state(narrow);
+    if (state.loading()) indices.assign(narrow.begin(), narrow.end());
   }
 };
 
