@@ -126,8 +126,7 @@ absl::StatusOr<Pin> LoadedModels::ChooseKnown(const Wanted& wanted) {
   NoteUse(wanted, *pin.model);
   ++arrivals_;
   turn.unlock();
-  // A switch that is under way holds successors beside the models in use, and tidies when it ends.
-  if (const std::unique_lock idle(refreshing_, std::try_to_lock); idle) Tidy();
+  Tidy();
   return pin;
 }
 
@@ -295,6 +294,7 @@ std::vector<LoadedModels::InUse> LoadedModels::ListInUse(const Inventory& next) 
 }
 
 absl::Status LoadedModels::Switch(Inventory next) {
+  const std::lock_guard switching(switching_);
   const std::vector<InUse> in_use = ListInUse(next);
   absl::flat_hash_set<LoadedModel::Key> needed;
   for (const auto& [model, spellings] : in_use) {
@@ -321,7 +321,9 @@ absl::Status LoadedModels::Switch(Inventory next) {
 
 void LoadedModels::Tidy() {
   const TightHeap tight;
-  evictions_ += cache_.Shrink(budget_bytes_);
+  // A switch that is under way holds successors beside the models in use, and tidies when it ends.
+  if (const std::shared_lock idle(switching_, std::try_to_lock); idle)
+    evictions_ += cache_.Shrink(budget_bytes_);
   // glibc would keep the freed pages. Trimming locks each arena, so it does not follow every write.
   const bool freed =
       std::ranges::any_of(cache_.Sweep(), [](const Handle& model) { return !model->updated; });

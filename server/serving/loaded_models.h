@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <shared_mutex>
 #include <string>
 #include <vector>
 
@@ -102,6 +103,7 @@ class LoadedModels {
   PluginFolders& plugins_;
   const int64_t budget_bytes_;
 
+  std::shared_mutex switching_;  // A switch holds it alone, and evictions share it.
   std::mutex refreshing_;
   std::atomic<int64_t> refreshes_ = 0;  // How many have begun.
   int64_t last_good_refresh_ = 0;
