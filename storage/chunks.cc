@@ -30,6 +30,7 @@ absl::Status LoadInChunks(Database& database, DatasetRevision at,
          next < business_ids.size() && coming.size() < most_coming; next += size) {
       coming.push_back(std::async(std::launch::async, load, next, Access::kSpareRead));
     }
+    // It was not read ahead, or that failed, as it does with no spare connection.
     if (!snapshot.ok()) snapshot = load(first, Access::kRead);
     RETURN_IF_ERROR(snapshot.status());
     RETURN_IF_ERROR(take(business_ids.subspan(first, size), *snapshot));

@@ -27,6 +27,8 @@ constexpr char kSelect[] = R"(
                            FROM alias_history WHERE place = 1 GROUP BY model_id) AS aliased
                 ON model_id = id )";
 
+size_t ChunksIn(size_t bytes) { return (bytes + kChunkBytes - 1) / kChunkBytes; }
+
 absl::StatusOr<v1::Model> ToModel(const Row& row) {
   v1::Model model;
   RETURN_IF_ERROR(row.Json(1, model));
@@ -128,8 +130,8 @@ absl::Status StageArtifact(const Database& database, int32_t operation_id,
                            absl::string_view artifact,
                            absl::FunctionRef<absl::StatusOr<Transaction>()> begin) {
   ASSIGN_OR_RETURN(Transaction own, begin());
-  return ShareOut(database, (artifact.size() + kChunkBytes - 1) / kChunkBytes, std::move(own),
-                  begin, [&](Transaction& writer, size_t i) {
+  return ShareOut(database, ChunksIn(artifact.size()), std::move(own), begin,
+                  [&](Transaction& writer, size_t i) {
                     return WriteChunk(writer, operation_id, i,
                                       artifact.substr(i * kChunkBytes, kChunkBytes));
                   });
@@ -157,9 +159,12 @@ absl::StatusOr<v1::Model> AddModel(Transaction& transaction, v1::Model descripti
     return absl::NotFoundError(
         absl::StrCat("the dataset \"", description.dataset(), "\" was deleted during training"));
   }
-  RETURN_IF_ERROR(transaction.Run(
-      "UPDATE model_chunks SET model_id = $1, operation_id = NULL WHERE operation_id = $2",
-      added[0].Int64(0), operation_id));
+  ASSIGN_OR_RETURN(const Rows moved, transaction.Query(R"(
+      UPDATE model_chunks SET model_id = $1, operation_id = NULL WHERE operation_id = $2
+      RETURNING 1)",
+                                                       added[0].Int64(0), operation_id));
+  if (moved.size() != ChunksIn(description.size_bytes()))
+    return absl::UnavailableError("the database lost a part of the model before it was published");
   return ToModel(added[0]);
 }
 

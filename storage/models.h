@@ -39,11 +39,12 @@ struct ModelName {
 absl::Status StageArtifact(const Database& database, int32_t operation_id,
                            absl::string_view artifact,
                            absl::FunctionRef<absl::StatusOr<Transaction>()> begin);
-// Deletes what is staged. It follows any change to the operation's state, as a later statement.
+// Deletes what is staged. Lock the operation's row FOR UPDATE first, which waits for all staging.
 absl::Status DropStaged(Transaction& transaction, int32_t operation_id);
 
 // Makes an operation's staged artifact the next version of description.name(), and gives its full
-// description. NOT_FOUND if the dataset has been deleted.
+// description. NOT_FOUND if the dataset has been deleted. UNAVAILABLE if what is staged falls short
+// of description.size_bytes(), as after a crash of PostgreSQL: stage it again.
 absl::StatusOr<v1::Model> AddModel(Transaction& transaction, v1::Model description,
                                    DatasetRevision trained_on, int32_t operation_id);
 
@@ -63,7 +64,7 @@ absl::Status DeleteModelsOf(Transaction& transaction, int64_t dataset_id);
 // Waits for, and then holds back, every other change to a name's versions and aliases.
 absl::StatusOr<Transaction> LockModel(Database& database, const std::string& name);
 
-// The bytes given to AddModel. The Inventory has each model's id.
+// The bytes that were staged for a model. The Inventory has each model's id.
 absl::StatusOr<std::string> LoadArtifact(Database& database, int64_t model_id);
 
 }  // namespace maitre::storage

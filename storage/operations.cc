@@ -116,6 +116,7 @@ absl::StatusOr<v1::Operation> CancelOperation(Database& database, int32_t id) {
   result.mutable_error()->set_code(static_cast<int32_t>(absl::StatusCode::kCancelled));
   result.mutable_error()->set_message("the operation was cancelled");
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kWrite));
+  RETURN_IF_ERROR(transaction.Run("SELECT 1 FROM operations WHERE id = $1 FOR UPDATE", id));
   RETURN_IF_ERROR(transaction.Run(R"(
       UPDATE operations SET state = 'CANCELLED', result = $2, end_time = now()
       WHERE id = $1 AND end_time IS NULL)",

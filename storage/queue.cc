@@ -21,15 +21,19 @@ absl::Status Superseded(Attempt attempt) {
                                          " has ended, or has passed to another attempt"));
 }
 
-// Locks the row of a current attempt, for "UPDATE" or, to keep it current, for "SHARE".
-absl::StatusOr<Fenced> Fence(Database& database, Attempt attempt,
-                             absl::string_view lock = "UPDATE") {
-  ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kWrite));
-  ASSIGN_OR_RETURN(const Rows rows, transaction.Query(absl::StrCat(R"(
+enum class Lock {
+  kToChange,
+  // Holds back whatever would end the attempt, but not its reports or the renewal of its lease.
+  kToKeepCurrent,
+};
+
+absl::StatusOr<Fenced> Fence(Database& database, Attempt attempt, Lock lock = Lock::kToChange) {
+  const std::string sql = absl::StrCat(R"(
       SELECT dataset_id, revision FROM operations
       WHERE id = $1 AND attempt = $2 AND state = 'RUNNING' FOR )",
-                                                                   lock),
-                                                      attempt.operation_id, attempt.number));
+                                       lock == Lock::kToChange ? "UPDATE" : "KEY SHARE");
+  ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kWrite));
+  ASSIGN_OR_RETURN(const Rows rows, transaction.Query(sql, attempt.operation_id, attempt.number));
   if (rows.empty()) return Superseded(attempt);
   return Fenced{std::move(transaction), {rows[0].Int64(0), rows[0].Int32(1)}};
 }
@@ -172,7 +176,7 @@ absl::Status Report(Database& database, Attempt attempt, const ProgressReport& r
 absl::Status PublishModel(Database& database, Attempt attempt, v1::Model description,
                           absl::string_view artifact) {
   const auto begin = [&]() -> absl::StatusOr<Transaction> {
-    ASSIGN_OR_RETURN(Fenced shared, Fence(database, attempt, "SHARE"));
+    ASSIGN_OR_RETURN(Fenced shared, Fence(database, attempt, Lock::kToKeepCurrent));
     // The commit that publishes them makes the chunks durable.
     RETURN_IF_ERROR(shared.transaction.Run("SET LOCAL synchronous_commit = off"));
     return std::move(shared.transaction);

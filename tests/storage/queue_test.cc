@@ -173,6 +173,41 @@ TEST_F(QueueTest, AStagedArtifactGoesWithItsAttemptUnlessItIsPublished) {
   EXPECT_TRUE(Ok(LoadArtifact(wide, Ok(Inventory::Read(wide)).Find({"m"})->id)) == artifact);
 }
 
+TEST_F(QueueTest, AModelWhoseStagedChunksWereLostIsNotPublished) {
+  const Attempt attempt = Start();
+  const std::string artifact(3 << 20, 'a');
+  const auto begin = [&] { return database_.Begin(Access::kWrite); };
+  Ok(StageArtifact(database_, attempt.operation_id, artifact, begin));
+  description_.set_size_bytes(artifact.size());
+  Transaction transaction = Ok(begin());
+  Ok(transaction.Run("DELETE FROM model_chunks WHERE ordinal = 1"));
+  EXPECT_THAT(AddModel(transaction, description_, data_, attempt.operation_id),
+              Fails(kUnavailable, "lost a part"));
+}
+
+TEST_F(QueueTest, SlowStagingLetsTheLeaseBeRenewedAndHoldsBackACancellation) {
+  const Attempt attempt = Start();
+  constexpr char kWaiters[] = R"(
+      SELECT 1 FROM pg_stat_activity
+      WHERE datname = current_database() AND wait_event_type = 'Lock')";
+  Transaction obstacle = Ok(database_.Begin(Access::kWrite));
+  Ok(obstacle.Run("INSERT INTO model_chunks (operation_id, ordinal, bytes) VALUES ($1, 0, 'a')",
+                  attempt.operation_id));
+  auto publishing = std::async(std::launch::async,
+                               [&] { return PublishModel(database_, attempt, description_, "a"); });
+  while (Ok(database_.Read(kWaiters)).empty()) absl::SleepFor(absl::Milliseconds(2));
+  auto renewing = std::async(std::launch::async, [&] { return Renew(database_, attempt); });
+  EXPECT_EQ(renewing.wait_for(std::chrono::seconds(10)), std::future_status::ready);
+  auto cancelling = std::async(std::launch::async,
+                               [&] { return CancelOperation(database_, attempt.operation_id); });
+  EXPECT_EQ(cancelling.wait_for(std::chrono::milliseconds(200)), std::future_status::timeout);
+  Ok(obstacle.Commit());
+
+  Ok(renewing.get());
+  EXPECT_EQ(Ok(cancelling.get()).has_model(), publishing.get().ok());
+  EXPECT_TRUE(Ok(database_.Read("SELECT 1 FROM model_chunks WHERE model_id IS NULL")).empty());
+}
+
 TEST_F(QueueTest, AnArtifactOfSeveralChunksComesBack) {
   std::string artifact(9 << 20, '\0');
   for (size_t i = 0; i < artifact.size(); i += 997) artifact[i] = static_cast<char>(i);
