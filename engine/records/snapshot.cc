@@ -15,6 +15,7 @@
 namespace maitre {
 namespace {
 
+// So few that a second thread would save less than a millisecond or two.
 constexpr size_t kFewReviews = 50'000;
 
 absl::string_view Keep(absl::string_view bytes, std::pmr::memory_resource& arena) {

@@ -12,6 +12,8 @@
 namespace maitre {
 
 inline constexpr size_t kListLength = 20;
+// A model with no threshold of its own recommends from this chance, as the write-up would.
+inline constexpr float kRecommendedChance = 0.7;
 
 // A list takes a pass over the catalogue, so lists for all would cost users times restaurants. Up
 // to 5,000 evenly spaced users get one, which measures recall to within .01.
@@ -19,8 +21,6 @@ inline bool GetsList(size_t user, size_t users) {
   constexpr size_t kMost = 5000;
   return user * kMost % users < kMost;
 }
-// A model with no threshold of its own recommends from this chance, as the write-up would.
-inline constexpr float kRecommendedChance = 0.7;
 
 // What one candidate said of one test user. The first three run along the user's held-out ratings.
 struct Answer {

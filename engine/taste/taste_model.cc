@@ -120,6 +120,7 @@ absl::Status TasteModel::Fit(const Snapshot& snapshot, const std::vector<bool>& 
     if (id.empty()) id = snapshot.businesses()[restaurants[rating.restaurant]].business_id();
   }
 
+  const Job rehearsing = job.Begin("fitting the profiles and the scorers", 0.1, 0.8);
   const auto profile = [&]() -> absl::Status {
     if (features_.empty()) return absl::OkStatus();
     // A review's own words must not be in the features that predict its stars.
@@ -130,15 +131,14 @@ absl::Status TasteModel::Fit(const Snapshot& snapshot, const std::vector<bool>& 
     const Corpus corpus(snapshot, restaurants, unread);
     ASSIGN_OR_RETURN(*catalogue_.blocks,
                      features_.Fit({.corpus = &corpus.view(), .rows = corpus.rows()},
-                                   job.Begin("profiling restaurants", 0.1, 0.4)));
+                                   rehearsing.Begin(rehearsing.stage, 0, 0.4)));
     return absl::OkStatus();
   };
 
   const bool ranks = tiers_.front().rank.has_value();
-  ASSIGN_OR_RETURN(
-      const Rehearsal rows,
-      Rehearsal::Run(histories, targets, catalogue_, profile, like_signals_, rank_signals_, ranks,
-                     job.Begin("fitting the scorers", 0.1, 0.8)));
+  ASSIGN_OR_RETURN(const Rehearsal rows,
+                   Rehearsal::Run(histories, targets, catalogue_, profile, like_signals_,
+                                  rank_signals_, ranks, rehearsing));
   const Job last = job.Begin("blending their signals", 0.8, 1);
   const size_t parts = tiers_.size() + 2;
   return TryParallelFor(parts, [&](size_t i) {
