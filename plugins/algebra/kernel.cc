@@ -77,4 +77,11 @@ Eigen::RowVectorXf Kernel::Means() const {
   return Weights(Matrix::Constant(rows, 1, 1.0F / rows)).transpose();
 }
 
+std::vector<float> Kernel::RowMeans() const {
+  if (formed_) return formed_->RowMeans(call_);
+  std::vector<float> means(blocks_.front().rows);
+  AddProduct(call_, blocks_, Means().data(), 1, means.data());
+  return means;
+}
+
 }  // namespace maitre::plugins

@@ -5,6 +5,7 @@
 #include <Eigen/Core>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "maitre/call.h"
 #include "plugins/algebra/products.h"
@@ -29,6 +30,8 @@ class Kernel {
   // forming the kernel once is cheaper than going through the features each time.
   Kernel(const sdk::Call& call, Blocks blocks, size_t planned_columns);
 
+  Blocks blocks() const { return blocks_; }
+
   // X * X', if it was worth forming.
   const std::optional<Symmetric>& formed() const { return formed_; }
 
@@ -40,6 +43,9 @@ class Kernel {
 
   // The mean of each feature.
   Eigen::RowVectorXf Means() const;
+
+  // The mean of each row of X * X'.
+  std::vector<float> RowMeans() const;
 
  private:
   const sdk::Call& call_;

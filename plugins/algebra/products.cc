@@ -145,6 +145,17 @@ MAITRE_VECTORISED void AddRowProduct(const sdk::BlockRow& row, const float* righ
   AddRow(row, right, out.size(), out.data());
 }
 
+MAITRE_VECTORISED void AddOuterProduct(const sdk::BlockRow& row, std::span<const float> right,
+                                       float* out) {
+  const sdk::BlockRow entries = row;  // Or each store would have its fields loaded again.
+  for (size_t entry = 0; entry < entries.size; ++entry) {
+    float* sums = out + entries.column(entry) * right.size();
+    const float value = entries.values[entry];
+    for (size_t at = 0; at < right.size(); at += kLanes)
+      LanesAt(sums + at) += value * LanesAt(&right[at]);
+  }
+}
+
 MAITRE_VECTORISED void AddMultiple(float scale, const float* values, std::span<float> out) {
   for (size_t i = 0; i < out.size(); ++i) out[i] += scale * values[i];
 }

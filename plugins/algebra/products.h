@@ -65,6 +65,9 @@ void AddProduct(const sdk::Call& call, Blocks blocks, const float* right, size_t
 // out += row * right, where `right` has out.size() values in each row.
 void AddRowProduct(const sdk::BlockRow& row, const float* right, std::span<float> out);
 
+// out += row' * right, where `right` is whole vectors, and `out` has as many values in each row.
+void AddOuterProduct(const sdk::BlockRow& row, std::span<const float> right, float* out);
+
 // out += scale * values.
 void AddMultiple(float scale, const float* values, std::span<float> out);
 

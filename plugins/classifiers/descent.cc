@@ -78,7 +78,7 @@ class Descent {
 
   Solution Run() {
     std::optional<DualSolution> swept;
-    if (CanSweep()) swept = Sweep(call_, *kernel_.formed(), spread_, problem_);
+    if (CanSweep()) swept = Sweep(call_, kernel_, spread_, problem_);
     if (swept && swept->converged) return {kernel_.Weights(swept->coefficients), swept->intercepts};
 
     for (Matrix* each : {&model_.coefficients, &model_.image, &shift_, &predictions_, &residuals_})
@@ -113,9 +113,11 @@ class Descent {
   }
 
  private:
+  // A sweep takes one row at a time, and dense features go far faster in whole products.
   bool CanSweep() const {
-    return (problem_.loss == Loss::kLogistic || problem_.loss == Loss::kHinge) &&
-           kernel_.formed() && ones_.cols() >= kFewestToSweep && spread_ > kTiny;
+    const auto is_sparse = [](const MaitreBlock& block) { return block.starts != nullptr; };
+    return problem_.loss != Loss::kSoftmax && ones_.cols() >= kFewestToSweep && spread_ > kTiny &&
+           (kernel_.formed() || std::ranges::all_of(kernel_.blocks(), is_sparse));
   }
 
   // The classes of a softmax are one problem, and take one step together.

@@ -11,8 +11,9 @@
 namespace maitre::plugins {
 namespace {
 
-// The outputs that one task solves for: three of the widest vectors.
-constexpr size_t kStrip = 48;
+// The most outputs that one task solves for: three of the widest vectors.
+constexpr size_t kVector = 16;
+constexpr size_t kStrip = 3 * kVector;
 using Values = Eigen::Array<float, kStrip, 1>;
 
 // Tf-idf of reviews is down to a twentieth of its first change after the trial, and done in 14.
@@ -24,11 +25,14 @@ constexpr int kNewtonSteps = 2;
 // How hard the coefficients' sum is pulled to where it belongs, in units of the rows' spread. Any
 // value from 10 to 100 converges as fast on tf-idf of reviews.
 constexpr double kPull = 30;
+// The pull is shared among this many rows at most. Shared among 50,000, it lets the hinge's
+// intercepts swing for 30 sweeps.
+constexpr size_t kMostPulledRows = 2000;
 
 // The kernel of the features less their mean. What all rows share would otherwise pin each tile's
 // sum of coefficients, and slow the descent fiftyfold.
 struct Centred {
-  const Symmetric& kernel;
+  const Kernel& kernel;
   std::vector<float> means;  // Of each of its rows.
   float mean;
   float pull;
@@ -46,24 +50,31 @@ std::vector<uint32_t> Shuffled(size_t count, Random& random) {
 // penalised, and otherwise to zero.
 class Strip {
  public:
-  Strip(const Centred& centred, const Problem& problem, Eigen::Index first)
+  Strip(const Centred& centred, const Problem& problem, size_t first, size_t most)
       : centred_(centred),
-        kernel_(centred.kernel),
         problem_(problem),
         first_(first),
-        width_(std::min<Eigen::Index>(kStrip, problem.targets.cols() - first)),
-        coefficients_(kernel_.size(), kStrip) {}
+        width_(std::min<size_t>(most, problem.targets.cols() - first)),
+        used_((width_ + kVector - 1) / kVector * kVector),
+        coefficients_(problem.targets.rows(), kStrip),
+        weights_(centred.kernel.formed() ? 0 : sdk::ColumnsOf(centred.kernel.blocks()), used_) {}
 
   // Whether it converged.
   bool Run(uint64_t seed) {
     Random random(seed, 0);
     double first_size = 0;
     for (int sweep = 0; sweep < std::min(kMostSweeps, problem_.max_iterations); ++sweep) {
-      Values moved = Values::Zero();
-      for (const uint32_t tile : Shuffled(kernel_.tiles(), random)) Settle(tile, random, moved);
+      moved_.setZero();
+      if (const std::optional<Symmetric>& formed = centred_.kernel.formed()) {
+        for (const uint32_t tile : Shuffled(formed->tiles(), random))
+          SettleTile(*formed, tile, random);
+      } else {
+        for (const uint32_t row : Shuffled(problem_.targets.rows(), random))
+          SettleByFeatures(centred_.kernel.blocks(), row);
+      }
       level_ += centred_.pull * (sums_ - wanted_);
       if (problem_.penalise_intercepts) wanted_ = level_ - overlap_;
-      const double size = std::sqrt(moved.maxCoeff<Eigen::PropagateNaN>());
+      const double size = std::sqrt(moved_.maxCoeff<Eigen::PropagateNaN>());
       if (sweep == 0) first_size = size;
       if (size <= problem_.tolerance * first_size) return true;
       if (sweep == kTrialSweeps && !(size < kAfterTrial * first_size)) return false;
@@ -78,36 +89,65 @@ class Strip {
   }
 
  private:
-  // Gives the rows of one tile their best coefficients in turn, and adds the squared changes.
-  void Settle(size_t tile, Random& random, Values& moved) {
-    const ConstGrid within = kernel_.Tile(tile, tile);
+  // Reads the rows' scores off the kernel, a tile at a time.
+  void SettleTile(const Symmetric& kernel, size_t tile, Random& random) {
+    const ConstGrid within = kernel.Tile(tile, tile);
     DenseMatrix scores(within.rows, kStrip);
     DenseMatrix changes(within.rows, kStrip);
-    const size_t used = (width_ + 15) / 16 * 16;
-    kernel_.AddTileTimes(tile, coefficients_.grid().Columns(0, used),
-                         scores.grid().Columns(0, used));
+    kernel.AddTileTimes(tile, coefficients_.grid().Columns(0, used_),
+                        scores.grid().Columns(0, used_));
     for (const uint32_t i : Shuffled(within.rows, random)) {
-      const size_t row = tile * Symmetric::kTile + i;
       AddProduct(within.Rows(i, 1), changes.grid(), scores.grid().Rows(i, 1));
-      Eigen::Map<Values> own(coefficients_.grid().Row(row).data());
-      Eigen::Map<Values> change(changes.grid().Row(i).data());
-      const float offset = centred_.means[row] - centred_.mean;
-      const Values score = Values::Map(scores.grid().Row(i).data()) + level_ - overlap_ +
-                           (centred_.pull - offset) * (sums_ - wanted_);
-      const float square = within(i, i) - centred_.means[row] - offset + centred_.pull;
-      change = Best(row, own, score, square) - own;
-      own += change;
-      sums_ += change;
-      overlap_ += centred_.means[row] * change;
-      moved += change.square();
+      Values::Map(changes.grid().Row(i).data()) = Settle(
+          tile * Symmetric::kTile + i, Values::Map(scores.grid().Row(i).data()), within(i, i));
     }
+  }
+
+  // Reads a row's scores off the features' weights, and keeps those up to date.
+  void SettleByFeatures(Blocks blocks, size_t row) {
+    const auto for_blocks = [&](const auto& visit) {
+      for (size_t top = 0; const MaitreBlock& block : blocks) {
+        visit(sdk::RowOf(block, row), weights_.grid().data + top * used_);
+        top += block.columns;
+      }
+    };
+    Values products = Values::Zero();
+    float square = 0;
+    for_blocks([&](const sdk::BlockRow& features, const float* weights) {
+      AddRowProduct(features, weights, {products.data(), used_});
+      square += Dot(features.values, features.values, features.size);
+    });
+    const Values change = Settle(row, products, square);
+    for_blocks([&](const sdk::BlockRow& features, float* weights) {
+      AddOuterProduct(features, {change.data(), used_}, weights);
+    });
+  }
+
+  // Gives a row its best coefficients, and returns their change. `products` is its row of the plain
+  // kernel times the coefficients, and `square` is its own entry there.
+  Values Settle(size_t row, const Values& products, float square) {
+    Eigen::Map<Values> own(coefficients_.grid().Row(row).data());
+    const float offset = centred_.means[row] - centred_.mean;
+    const Values score =
+        products + level_ - overlap_ + (centred_.pull - offset) * (sums_ - wanted_);
+    Values change =
+        Best(row, own, score, square - centred_.means[row] - offset + centred_.pull) - own;
+    own += change;
+    sums_ += change;
+    overlap_ += centred_.means[row] * change;
+    moved_ += change.square();
+    return change;
   }
 
   // The coefficients of one row at which lambda * coefficient = -weight * the loss's slope, given
   // that its score moves by `square` times their change.
   Values Best(size_t row, const Values& own, const Values& score, float square) const {
-    const Values signs = 2 * RowOf(problem_.targets, row) - 1;
+    const Values targets = RowOf(problem_.targets, row);
     const Values most = RowOf(problem_.weights, row) / problem_.lambda;
+    if (problem_.loss == Loss::kSquared)
+      return most * (targets - score + square * own) / (1 + square * most);
+
+    const Values signs = 2 * targets - 1;
     const Values others = signs * (score - square * own);  // The margin that the other rows give.
     if (problem_.loss == Loss::kHinge)
       return signs * most * (1 - others).max(0) / (1 + square * most);
@@ -135,12 +175,14 @@ class Strip {
   }
 
   const Centred& centred_;
-  const Symmetric& kernel_;
   const Problem& problem_;
-  const Eigen::Index first_;
-  const Eigen::Index width_;
+  const size_t first_;
+  const size_t width_;
+  const size_t used_;  // The width in whole vectors.
   DenseMatrix coefficients_;
+  DenseMatrix weights_;  // Unless the kernel is formed: the features times the coefficients.
   Values sums_ = Values::Zero();     // Of the coefficients.
+  Values moved_ = Values::Zero();    // Their squared changes in this sweep.
   Values overlap_ = Values::Zero();  // Their product with the kernel's means.
   Values wanted_ = Values::Zero();   // What sums_ should be.
   Values level_ = Values::Zero();    // The intercepts of centred features.
@@ -148,16 +190,18 @@ class Strip {
 
 }  // namespace
 
-DualSolution Sweep(const sdk::Call& call, const Symmetric& kernel, double spread,
+DualSolution Sweep(const sdk::Call& call, const Kernel& kernel, double spread,
                    const Problem& problem) {
-  const Eigen::Index outputs = problem.targets.cols();
-  DualSolution solution = {Matrix(kernel.size(), outputs), Eigen::RowVectorXf(outputs)};
-  Centred centred = {kernel, kernel.RowMeans(call)};
-  centred.mean = Sum(centred.means) / kernel.size();
-  centred.pull = kPull * spread / kernel.size();
+  const size_t rows = problem.targets.rows();
+  const size_t outputs = problem.targets.cols();
+  DualSolution solution = {Matrix(rows, outputs), Eigen::RowVectorXf(outputs)};
+  Centred centred = {kernel, kernel.RowMeans()};
+  centred.mean = Sum(centred.means) / rows;
+  centred.pull = kPull * spread / std::min(rows, kMostPulledRows);
+  const size_t width = outputs > kStrip ? kStrip : kVector;  // A few are still shared out.
   std::atomic<bool> converged = true;
-  call.ForEach((outputs + kStrip - 1) / kStrip, [&](size_t i) {
-    Strip strip(centred, problem, i * kStrip);
+  call.ForEach((outputs + width - 1) / width, [&](size_t i) {
+    Strip strip(centred, problem, i * width, width);
     if (!strip.Run(call.seed())) converged = false;
     strip.WriteTo(solution);
   });

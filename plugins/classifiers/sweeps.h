@@ -1,10 +1,10 @@
-// Coordinate descent on the dual of the logistic and hinge losses, for many outputs at once. A
-// sweep settles each row's coefficients in turn, and costs one product with the kernel. On text it
-// gains as much as several steps of conjugate gradients.
+// Coordinate descent on the dual of any loss but the softmax, for many outputs at once. A sweep
+// settles each row's coefficients in turn, and costs one product with the kernel. Conjugate
+// gradients take more steps as the rows grow in number, and this does not.
 #pragma once
 
 #include "maitre/call.h"
-#include "plugins/algebra/symmetric.h"
+#include "plugins/algebra/kernel.h"
 #include "plugins/classifiers/descent.h"
 
 namespace maitre::plugins {
@@ -17,7 +17,7 @@ struct DualSolution {
 };
 
 // `spread` is the rows' mean squared distance from their mean.
-DualSolution Sweep(const sdk::Call& call, const Symmetric& kernel, double spread,
+DualSolution Sweep(const sdk::Call& call, const Kernel& kernel, double spread,
                    const Problem& problem);
 
 }  // namespace maitre::plugins

@@ -53,11 +53,15 @@ float CentredLog(const Block& p, size_t row, size_t output) {
 }
 
 TEST(Ridge, BothSolversReachTheOptimum) {
-  const Data data(420, 150, 5);
-  const Block exact = data.Scores("ridge(lambda=2, solver=exact)");
-  ExpectOptimal(data, exact, 2, Identity);
-  EXPECT_THAT(data.Scores("ridge(lambda=2, solver=iterative)").values,
-              Pointwise(FloatNear(0.02), exact.values));
+  // Many outputs are swept: through the kernel, or for many rows through the features.
+  for (const auto& [data, bound] : {std::pair(Data(420, 150, 5), 0.02),
+                                    {Data(140, 300, 20), 0.02},
+                                    {Data(900, 40, 20), 0.03}}) {
+    const Block exact = data.Scores("ridge(lambda=2, solver=exact)");
+    ExpectOptimal(data, exact, 2, Identity);
+    EXPECT_THAT(data.Scores("ridge(lambda=2, solver=iterative)").values,
+                Pointwise(FloatNear(bound), exact.values));
+  }
 }
 
 TEST(Ridge, LeaveOneOutEqualsLeavingOneOut) {
@@ -94,9 +98,8 @@ TEST(Ridge, RepeatedOutputsNeedNoMoreRankAndFillEachOthersGaps) {
 }
 
 TEST(Logistic, ReachesTheOptimumWithWeightsAndGaps) {
-  // One output and many rows goes through the features; many outputs, through the kernel, which
-  // the most of them sweep.
-  for (Data data : {Data(900, 12, 1), Data(80, 200, 12), Data(140, 300, 67)}) {
+  // Many rows go through the features, and few through the kernel. Many outputs sweep either.
+  for (Data data : {Data(900, 12, 1), Data(900, 40, 52), Data(80, 200, 12), Data(140, 300, 67)}) {
     data.WithWeightsAndGaps();
     ExpectOptimal(data, data.Scores("logistic(lambda=2, tolerance=1e-5)"), 2, Logit);
   }

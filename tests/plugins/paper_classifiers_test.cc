@@ -169,7 +169,7 @@ TEST(Svm, RefusesWhatItCannotDo) {
 TEST(LinearSvm, ReachesTheOptimumWithWeightsAndGaps) {
   // There the weights are 2 * c times the sum of the rows, each with a 1 for the intercept, and
   // each times what it lacks to reach its margin.
-  for (Data data : {Data(300, 12, 1), Data(80, 200, 9), Data(80, 200, 20)}) {
+  for (Data data : {Data(300, 12, 1), Data(900, 40, 20), Data(80, 200, 9), Data(80, 200, 20)}) {
     const Block scores = data.WithWeightsAndGaps().Scores("linear_svm(c=0.25, tolerance=1e-6)");
     for (size_t row = 0; row < 10; ++row) {
       const size_t output = row % scores.columns;
