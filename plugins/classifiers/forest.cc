@@ -42,7 +42,8 @@ class Forest : public sdk::Component {
     const uint32_t tries = column_share_ > 0 ? column_share_ * columns : std::sqrt(columns);
     outputs_ = call.labels().outputs;
     Nursery nursery = {
-        Transpose(call.blocks()), Tallies(call.labels()), {}, tries, min_leaf_, max_depth_};
+        call.blocks(), Transpose(call.blocks()), Tallies(call.labels()), {}, tries, min_leaf_,
+        max_depth_};
     nursery.rates = BaseRates(nursery.tallies, outputs_);
 
     std::vector<Tree> trees(tree_count_);

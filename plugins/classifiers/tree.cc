@@ -29,6 +29,14 @@ MAITRE_VECTORISED float Impurity(const float* child, const float* parent,
   return outputs == 1 ? scratch[0] : Sum(scratch);
 }
 
+// A node with fewer rows than this holds fewer entries than the columns that it tries. Columns that
+// are mostly full need no search, and are always quicker.
+size_t FewRows(const Nursery& nursery) {
+  const size_t rows = nursery.columns.columns;
+  const size_t columns = nursery.columns.rows();
+  return 2 * nursery.columns.values.size() < rows * columns ? rows * nursery.tries / columns : 0;
+}
+
 class Grower {
  public:
   Grower(const Nursery& nursery, Random random)
@@ -69,6 +77,7 @@ class Grower {
 
  private:
   static constexpr uint32_t kNoNode = UINT32_MAX;
+  static constexpr uint32_t kUntried = UINT32_MAX;
 
   struct Pending {
     std::span<uint32_t> rows;
@@ -110,13 +119,35 @@ class Grower {
     bool pure = true;
     for (size_t i = 0; i < outputs_; ++i) pure &= totals_[i] == 0 || totals_[outputs_ + i] == 0;
     if (pure || rows.size() < 2 * size_t{nursery_.min_leaf}) return std::nullopt;
-    std::optional<Split> best;
-    for (uint32_t i = 0; i < order_.size() && (i < nursery_.tries || !best); ++i) {
+    const auto draw = [&](uint32_t i) {
       std::swap(order_[i], order_[i + random_.Below(order_.size() - i)]);
-      const std::span<Held> held = Gather(order_[i], rows);
+    };
+    for (uint32_t i = 0; i < tried_.size(); ++i) draw(i);
+    const bool by_rows = rows.size() < few_rows_;
+    if (by_rows) GatherTried(rows);
+    std::optional<Split> best;
+    for (uint32_t i = 0; i < order_.size() && (i < tried_.size() || !best); ++i) {
+      if (i >= tried_.size()) draw(i);
+      const std::span<Held> held =
+          by_rows && i < tried_.size() ? tried_[i] : Gather(order_[i], rows);
       if (!held.empty()) Consider(order_[i], held, rows.size(), best);
     }
     return best;
+  }
+
+  // Fills tried_ by one pass over the rows' own entries.
+  void GatherTried(std::span<const uint32_t> rows) {
+    for (uint32_t i = 0; i < tried_.size(); ++i) {
+      tried_[i].clear();
+      place_of_[order_[i]] = i;
+    }
+    for (const uint32_t row : rows) {
+      sdk::ForEntries(nursery_.rows, row, [&](uint32_t column, float value) {
+        if (place_of_[column] != kUntried && value != 0) [[unlikely]]
+          tried_[place_of_[column]].push_back({value, row});
+      });
+    }
+    for (uint32_t i = 0; i < tried_.size(); ++i) place_of_[order_[i]] = kUntried;
   }
 
   // A column's values other than 0 in the node's rows, by a scan or by searches, whichever is less.
@@ -188,6 +219,10 @@ class Grower {
   std::vector<float> parted_;
   std::vector<float> scratch_;
   std::vector<Held> held_ = std::vector<Held>(draws_.size() + 1);
+  // What Gather would give for each of the first columns in order_, and each column's place there.
+  std::vector<std::vector<Held>> tried_{std::min<size_t>(nursery_.tries, order_.size())};
+  std::vector<uint32_t> place_of_ = std::vector(order_.size(), kUntried);
+  const size_t few_rows_ = FewRows(nursery_);
   Tree tree_;
 };
 

@@ -26,7 +26,8 @@ struct Tree {
 
 // What all the trees of a forest learn from.
 struct Nursery {
-  SparseMatrix columns;        // The features, transposed.
+  Blocks rows;                 // The features.
+  SparseMatrix columns;        // The same, transposed.
   std::vector<float> tallies;  // See Tallies.
   std::vector<float> rates;    // For each output: the answer where a leaf knows no label.
   uint32_t tries;              // How many columns a split chooses among.
