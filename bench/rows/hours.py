@@ -1,14 +1,16 @@
 """Models of hours, from stored reviews to a stored model and its answers for the test part."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from statistics import median
 
 from comparison import Comparison, Inputs
 from contest import on_cores, run_peer
 from harness import Record, Server, read_records, scratch_server
 from listings import HOURS, answered_hours, hide_test_hours
 
-REPEATS = 3
+ROUNDS = 5
 
 
 @dataclass
@@ -34,13 +36,24 @@ def run(server: Server, preset: str, weeks: dict[str, set[int]]) -> Run:
     )
 
 
-def best_runs(inputs: Inputs, cores: int, *presets: str) -> list[Run]:
-    """The quickest of a few runs of each preset, with PostgreSQL on the same cores."""
-    with on_cores(cores), scratch_server() as server:
+@contextmanager
+def runner(inputs: Inputs, cores: int) -> Iterator[Callable[[str], Run]]:
+    """Runs presets on a server of their own, with PostgreSQL on the same cores."""
+    with ExitStack() as stack:
+        with on_cores(cores):
+            server = stack.enter_context(scratch_server())
         server.run("import", "data", inputs.hours)
         weeks = hide_test_hours(server, list(read_records(inputs.hours, "business")))
-        runs = [[run(server, preset, weeks) for _ in range(REPEATS)] for preset in presets]
-    return [min(repeats, key=lambda each: each.seconds) for repeats in runs]
+
+        def run_preset(preset: str) -> Run:
+            with on_cores(cores):
+                return run(server, preset, weeks)
+
+        yield run_preset
+
+
+def middle(runs: Sequence[Run]) -> Run:
+    return sorted(runs, key=lambda each: each.seconds)[len(runs) // 2]
 
 
 def compare_times(work: str, name: str, ours: Run, peer: Record, target: float) -> Comparison:
@@ -51,11 +64,20 @@ def compare_times(work: str, name: str, ours: Run, peer: Record, target: float) 
 
 
 def measure(inputs: Inputs) -> Iterator[Comparison]:
-    with on_cores(1):
-        plain = run_peer(inputs, "hours_program", "hours_sklearn", inputs.hours)
-        best = run_peer(inputs, "hours_program", "hours_best", "--metadata", inputs.hours)
-    logistic, on_one = best_runs(inputs, 1, "logistic", "default")
-    (on_two,) = best_runs(inputs, 2, "default")
+    def peer(*arguments: str) -> Record:
+        with on_cores(1):
+            return dict(run_peer(inputs, "hours_program", *arguments, inputs.hours))
+
+    with runner(inputs, 1) as one, runner(inputs, 2) as two:
+        plain, logistic = peer("hours_sklearn"), one("logistic")
+        # They take turns, as the machine's speed drifts.
+        rounds = [
+            (peer("hours_best", "--metadata"), one("default"), two("default"))
+            for _ in range(ROUNDS)
+        ]
+    peers, ones, twos = zip(*rounds, strict=True)
+    best = peers[0] | {"seconds": median(each["seconds"] for each in peers)}
+    on_one, on_two = middle(ones), middle(twos)
 
     yield compare_times("Hours, tf-idf and logistic", "`hours_sklearn.py`", logistic, plain, 10)
     best_name = "`hours_best.py --metadata`"
