@@ -158,13 +158,16 @@ class Stacked : public Estimator {
     ReturnFreedMemory();
     ASSIGN_OR_RETURN(const std::vector<Block> scores,
                      FitViews(examples, blocks, job.Begin("fitting the views", 0.1, 0.7)));
-    for (size_t node = 0; node < blocks.size(); ++node) {
-      if (std::ranges::count(clues_.nodes, node) == 0) blocks[node] = {};
-    }
-    ReturnFreedMemory();
     const FirstStage stage = StageOf(main_, examples.rows, blocks, scores);
-    RETURN_IF_ERROR(FitCombiners(main_, stage, examples.weeks.values,
-                                 job.Begin("fitting the combiner", 0.7, 1)));
+    const Job combining = job.Begin("fitting the combiner", 0.7, 1);
+    RETURN_IF_ERROR(TryParallelFor(2, [&](size_t i) {
+      if (i == 1) return FitCombiners(main_, stage, examples.weeks.values, combining);
+      for (size_t node = 0; node < blocks.size(); ++node) {
+        if (std::ranges::count(clues_.nodes, node) == 0) blocks[node] = {};
+      }
+      ReturnFreedMemory();
+      return absl::OkStatus();
+    }));
 
     Block held_out = Block::Dense(examples.size(), Week::kHours);
     const std::vector<Fold> folds = DealFolds(examples.size(), main_.combiners.size());

@@ -28,7 +28,7 @@ Blocks ToTranspose(Blocks blocks) {
 }  // namespace
 
 Kernel::Kernel(const sdk::Call& call, Blocks blocks, size_t planned_columns)
-    : call_(call), blocks_(blocks), transposed_(Transpose(ToTranspose(blocks))) {
+    : call_(call), blocks_(blocks), transposed_(Transpose(call, ToTranspose(blocks))) {
   const size_t rows = blocks.front().rows;
   const bool cheaper = rows * rows < 2 * kDenseAdvantage * transposed_.values.size();
   if (cheaper && rows <= kMaxKernelRows && planned_columns > rows / 8)

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "plugins/algebra/dense.h"
 #include "plugins/algebra/vectorised.h"
 
 namespace maitre::plugins {
 namespace {
+
+// Each takes 8 bytes for every column.
+constexpr size_t kMostTransposers = 8;
 
 // Adds to as many whole strips of kStrip results as fit from `at` on, and gives where they end. A
 // strip's sums stay in registers while the row's entries go by.
@@ -90,25 +94,39 @@ MAITRE_VECTORISED void AddRows(const MaitreBlock& block, size_t begin, size_t en
 
 }  // namespace
 
-SparseMatrix Transpose(Blocks blocks) {
-  SparseMatrix result;
-  result.columns = blocks.front().rows;
-  result.starts.assign(sdk::ColumnsOf(blocks) + 1, 0);
-  for (uint32_t row = 0; row < result.columns; ++row) {
-    sdk::ForEntries(blocks, row,
-                    [&](uint32_t column, float value) { result.starts[column + 1] += value != 0; });
-  }
-  std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
-  result.indices.resize(result.starts.back());
-  result.values.resize(result.starts.back());
-  std::vector<uint64_t> next = result.starts;
-  for (uint32_t row = 0; row < result.columns; ++row) {
-    sdk::ForEntries(blocks, row, [&](uint32_t column, float value) {
-      if (value == 0) return;
-      result.indices[next[column]] = row;
-      result.values[next[column]++] = value;
+SparseMatrix Transpose(const sdk::Call& call, Blocks blocks) {
+  const size_t rows = blocks.front().rows;
+  const size_t columns = sdk::ColumnsOf(blocks);
+  // For each part of the rows and each column: a count of entries, and then where the next goes.
+  std::vector next(std::clamp<size_t>(call.threads(), 1, kMostTransposers),
+                   std::vector<uint64_t>(columns));
+  const auto for_entries = [&](const auto& visit) {
+    call.ForEach(next.size(), [&](size_t part) {
+      uint64_t* const own = next[part].data();
+      for (size_t row = rows * part / next.size(); row < rows * (part + 1) / next.size(); ++row) {
+        sdk::ForEntries(blocks, row, [&](uint32_t column, float value) {
+          if (value != 0) visit(own[column]++, row, value);
+        });
+      }
     });
+  };
+  for_entries([](uint64_t, uint32_t, float) {});
+
+  SparseMatrix result = {.columns = static_cast<uint32_t>(rows)};
+  result.starts.reserve(columns + 1);
+  for (size_t column = 0; column < columns; ++column) {
+    uint64_t end = result.starts.back();
+    for (std::vector<uint64_t>& part : next) end += std::exchange(part[column], end);
+    result.starts.push_back(end);
   }
+  call.ForEach(2, [&](size_t i) {
+    i == 0 ? result.indices.resize(result.starts.back())
+           : result.values.resize(result.starts.back());
+  });
+  for_entries([&](uint64_t at, uint32_t row, float value) {
+    result.indices[at] = row;
+    result.values[at] = value;
+  });
   return result;
 }
 

@@ -57,7 +57,7 @@ struct SparseMatrix {
 };
 
 // Each row of the result is in the order of its columns, and holds no zero.
-SparseMatrix Transpose(Blocks blocks);
+SparseMatrix Transpose(const sdk::Call& call, Blocks blocks);
 
 // out += blocks * right, where `right` and `out` have `width` values in each row.
 void AddProduct(const sdk::Call& call, Blocks blocks, const float* right, size_t width, float* out);

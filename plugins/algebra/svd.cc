@@ -243,7 +243,7 @@ std::vector<float> TopDirections(const sdk::Call& call, int count, int iteration
   if (rows >= columns) {
     directions = Subspace(call, call.blocks()).RightVectors(count, iterations);
   } else {
-    const SparseMatrix transposed = Transpose(call.blocks());
+    const SparseMatrix transposed = Transpose(call, call.blocks());
     const MaitreBlock view = transposed.View();
     directions = Subspace(call, {&view, 1}).LeftVectors(count, iterations);
   }

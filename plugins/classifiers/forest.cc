@@ -42,7 +42,7 @@ class Forest : public sdk::Component {
     const uint32_t tries = column_share_ > 0 ? column_share_ * columns : std::sqrt(columns);
     outputs_ = call.labels().outputs;
     Nursery nursery = {
-        call.blocks(), Transpose(call.blocks()), Tallies(call.labels()), {}, tries, min_leaf_,
+        call.blocks(), Transpose(call, call.blocks()), Tallies(call.labels()), {}, tries, min_leaf_,
         max_depth_};
     nursery.rates = BaseRates(nursery.tallies, outputs_);
 

@@ -62,7 +62,7 @@ class EventModel {
     const size_t outputs = call.labels().outputs;
     const SparseMatrix events = EventsIn(call.blocks());
     const MaitreBlock view = events.View();
-    const SparseMatrix holders = Transpose({&view, 1});
+    const SparseMatrix holders = Transpose(call, {&view, 1});
 
     using Array = Eigen::ArrayXf;
     const Array totals = bernoulli
@@ -197,7 +197,7 @@ class GaussianModel {
  public:
   void Fit(const sdk::Call& call, float alpha) {
     const Groups groups(call.labels());
-    const SparseMatrix columns = Transpose(call.blocks());
+    const SparseMatrix columns = Transpose(call, call.blocks());
     const double floor = 1e-9 * alpha * GreatestVariance(columns);
     normals_.resize(columns.rows() * groups.count);
     call.ForRanges(columns.rows(), [&](size_t begin, size_t end) {

@@ -24,7 +24,7 @@ std::vector<double> Scores(const sdk::Call& call) {
   const size_t outputs = call.labels().outputs;
   const std::vector<float> tallies = Tallies(call.labels());
   const std::vector<float> all = ColumnSums(tallies, 2 * outputs);
-  SparseMatrix holders = Transpose(call.blocks());
+  SparseMatrix holders = Transpose(call, call.blocks());
   for (float& value : holders.values) value = value > 0;
 
   std::vector<double> scores(holders.rows());

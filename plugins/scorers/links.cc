@@ -63,7 +63,7 @@ SparseMatrix ByUser(Ratings ratings, std::span<const float> values, uint32_t res
 SparseMatrix Link(const sdk::Call& call, const SparseMatrix& by_user, size_t most,
                   const std::function<float(const Overlap&)>& strength) {
   const MaitreBlock view = by_user.View();
-  const SparseMatrix by_column = Transpose({&view, 1});
+  const SparseMatrix by_column = Transpose(call, {&view, 1});
   std::vector<std::vector<sdk::Entry>> rows(by_user.columns);
   call.ForRanges(rows.size(), [&](size_t begin, size_t end) {
     struct Sums {

@@ -88,6 +88,27 @@ TEST_P(EachWidth, ADenseProductOfAnyShapeIsRightAndTheSameInAnyBatch) {
   }
 }
 
+TEST_F(Algebra, ATransposeIsTheSameInAnyNumberOfParts) {
+  DrawBlocks(13);
+  dense_.grid()(4, 2) = 0;
+  SparseMatrix wanted;
+  for (uint32_t column = 0; column < sdk::ColumnsOf(blocks_); ++column) {
+    for (uint32_t row = 0; row < sparse_.rows(); ++row) {
+      sdk::ForEntries(blocks_, row, [&](uint32_t at, float value) {
+        if (at == column && value != 0) wanted.Add(row, value);
+      });
+    }
+    wanted.EndRow();
+  }
+  MaitreContext context = context_;
+  for (context.threads = 1; context.threads < 20; context.threads += 3) {
+    const SparseMatrix found = Transpose({context, input_, nullptr}, blocks_);
+    EXPECT_EQ(found.starts, wanted.starts);
+    EXPECT_EQ(found.indices, wanted.indices);
+    EXPECT_EQ(found.values, wanted.values);
+  }
+}
+
 TEST_F(Algebra, AGramMatrixAndItsInverseAreRight) {
   constexpr float kRidge = 2;
   for (const size_t size : {1, 7, 64, 150}) {

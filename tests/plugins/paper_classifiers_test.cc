@@ -228,6 +228,13 @@ TEST(Forest, AStumpTakesTheOneCleanSplit) {
   }
 }
 
+TEST(Forest, ASmallNodeOfSparseRowsFindsItsCleanSplit) {
+  Data data(900, 100, 1);
+  for (size_t row = 0; row < 900; ++row)
+    data.labels.values.values[row] = data.At(row, 1) > 0 && data.At(row, 2) > 0;
+  EXPECT_EQ(data.Scores("forest(trees=5, depth=2, columns=1)"), data.labels.values);
+}
+
 TEST(Forest, AFullTreeKnowsTheRowsOfItsSample) {
   // A bootstrap sample holds 63% of the rows, and the rest are guessed.
   Data data(600, 300, 1);
