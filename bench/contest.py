@@ -12,6 +12,8 @@ from typing import Any
 from comparison import Inputs
 from harness import BIN
 
+REPEATS = 5
+
 
 @contextmanager
 def on_cores(count: int) -> Iterator[None]:
@@ -31,6 +33,12 @@ def run_driver(name: str, *arguments: object) -> list[list[float]]:
     command = [str(BIN.parent / "bench" / name), *map(str, arguments)]
     output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
     return [[*map(float, line.split())] for line in output.splitlines()]
+
+
+def typical_run(name: str, *arguments: object) -> list[list[float]]:
+    """The median of a few runs, by the seconds that start each line. One is too short to trust."""
+    runs = [run_driver(name, *arguments) for _ in range(REPEATS)]
+    return sorted(runs, key=lambda lines: sum(line[0] for line in lines))[REPEATS // 2]
 
 
 def run_peer(inputs: Inputs, name: str, *arguments: object) -> Any:

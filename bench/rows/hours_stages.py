@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 from comparison import Comparison, Inputs
-from contest import on_cores, run_driver, run_peer
+from contest import on_cores, run_driver, run_peer, typical_run
 
-REPEATS = 3
 # liblinear's solvers for classes with an L2 penalty, by its own numbers, and the C of each loss.
 LOGISTIC_SOLVERS, LOGISTIC_C = (0, 7), 10
 SVM_SOLVERS, SVM_C = (1, 2, 3), 1
@@ -18,12 +17,12 @@ RACE_ONE_IN = 23
 SAME_ERROR = 0.0002
 
 
-def quickest(*arguments: object) -> list[float]:
-    return min(run_driver("time-hours", *arguments)[0] for _ in range(REPEATS))
+def time_hours(*arguments: object) -> list[float]:
+    return typical_run("time-hours", *arguments)[0]
 
 
 def compare_counting(inputs: Inputs) -> Comparison:
-    seconds, rows, stems, words = quickest("count", inputs.hours)
+    seconds, rows, stems, words = time_hours("count", inputs.hours)
     its_seconds, its_rows, its_stems, its_words = run_peer(inputs, "hours_counts", inputs.hours)
     return Comparison(
         "Tokenise, stem and count",
@@ -45,7 +44,7 @@ def compare_fits(folder: Path, step: str, solvers: tuple[int, ...], c: float) ->
     def liblinear(solver: int, one_in: int) -> list[float]:
         return run_driver("time-hours", "liblinear", folder, columns, solver, c, one_in)[0]
 
-    seconds, error = quickest("fit", folder, columns, step)
+    seconds, error = time_hours("fit", folder, columns, step)
     solver = min(solvers, key=lambda each: liblinear(each, RACE_ONE_IN))
     its_seconds, its_error = liblinear(solver, 1)
     return Comparison(

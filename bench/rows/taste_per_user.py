@@ -5,7 +5,7 @@ from statistics import correlation, mean
 from typing import Any
 
 from comparison import Comparison, Inputs
-from contest import on_cores, run_driver, run_peer
+from contest import on_cores, run_peer, typical_run
 
 USERS = 20
 RESTAURANTS = 1000
@@ -22,7 +22,7 @@ def time_taste(inputs: Inputs, command: str, *arguments: object) -> list[list[fl
         " ".join(line for line in file.read_text("latin-1").splitlines() if line[:1] != ";")
         for file in files
     )
-    return run_driver("time-taste", command, inputs.taste, *lists, *arguments)
+    return typical_run("time-taste", command, inputs.taste, *lists, *arguments)
 
 
 def compare_grids(inputs: Inputs, peer: Any, forests: bool) -> Comparison:

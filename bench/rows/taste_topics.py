@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 from comparison import Comparison, Inputs
-from contest import on_cores, run_driver, run_peer
+from contest import on_cores, run_peer, typical_run
 from harness import read_records
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
@@ -46,7 +46,7 @@ class Contestants:
 
     def maitre(self, component: str, iterations: int) -> Fit:
         step, out = f"{component}(topics={TOPICS}, iterations={iterations})", self.folder / "state"
-        ((seconds,),) = run_driver(
+        ((seconds,),) = typical_run(
             "time-taste", "fit", self.folder / "matrix", self.words, step, out
         )
         values = np.fromfile(out, np.float32, offset=STATE_HEADER_BYTES)
