@@ -9,6 +9,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "maitre/plugin.h"
+#include "maitre/vocabulary.h"
 #include "plugins/features/features.h"
 #include "plugins/features/stop_words.h"
 #include "plugins/features/word_table.h"
@@ -114,10 +115,8 @@ class Sentiment : public sdk::Component {
 
   void Apply(const sdk::Call& call) const override {
     const MaitreCorpus& corpus = call.corpus();
-    const WordTable tones(call, [&](uint32_t word) {
-      const auto found = tones_.find(corpus.words[word].hash);
-      return found != tones_.end() ? found->second : 0;
-    });
+    const WordTable tones(call,
+                          [&](uint32_t word) { return tones_[PlaceOf(corpus.words[word].hash)]; });
     const std::span<float> out = call.WriteDense(call.rows().size(), 2);
     call.ForRanges(call.rows().size(), [&](size_t begin, size_t end) {
       for (size_t row = begin; row < end; ++row) {
@@ -148,17 +147,23 @@ class Sentiment : public sdk::Component {
   }
 
  private:
+  // Unknown words wrap round to 0.
+  uint32_t PlaceOf(uint64_t hash) const { return listed_.ColumnOf(hash) + 1; }
+
   void Index() {
-    tones_.reserve(lists_[0].size() + lists_[1].size());
+    tones_.assign(1 + lists_[0].size() + lists_[1].size(), 0);
     for (const int side : {0, 1}) {
-      for (const uint64_t hash : lists_[side]) tones_[hash] |= 1 << side;
+      for (const uint64_t hash : lists_[side]) {
+        listed_.Add(hash, "");
+        tones_[PlaceOf(hash)] |= 1 << side;
+      }
     }
   }
 
   Lists lists_;
   float scale_;
-  // By hash, a bit for each list that holds a word.
-  absl::flat_hash_map<uint64_t, uint32_t, std::identity> tones_;
+  sdk::Vocabulary listed_;
+  std::vector<uint8_t> tones_;  // At each word's place, a bit for each list that holds it.
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "maitre/call.h"
+#include "maitre/views.h"
 
 namespace maitre::plugins {
 
@@ -17,7 +18,7 @@ class WordTable {
   template <typename Rule>
   WordTable(const sdk::Call& call, const Rule& rule)
       : rule_(rule), successors_(call.corpus().word_count) {
-    if (!ReadsMostWords(call)) return;
+    if (!ReadsMany(call)) return;
     for (uint32_t word = 0; word < size(); ++word) successors_[word] = rule(word) + 1;
   }
 
@@ -33,10 +34,16 @@ class WordTable {
   }
 
  private:
-  static bool ReadsMostWords(const sdk::Call& call) {
-    size_t reviews = 0;
-    for (const MaitreRow& row : call.rows()) reviews += row.review_count;
-    return 2 * reviews >= call.corpus().review_count;
+  // A word that is worked out on demand costs about ten that are worked out in a row, and on
+  // reviews about one use in ten is a word's first.
+  static bool ReadsMany(const sdk::Call& call) {
+    size_t uses = 0;
+    for (const MaitreRow& row : call.rows()) {
+      for (const uint32_t review : sdk::ReviewsOf(row))
+        uses += call.corpus().reviews[review].token_count;
+      if (uses >= call.corpus().word_count) return true;
+    }
+    return false;
   }
 
   std::function<uint32_t(uint32_t word)> rule_;
