@@ -15,7 +15,8 @@ constexpr char kPaperUsers[] = "1000";
 std::vector<std::string> PaperGrid() {
   const std::string words = "words(stem=none, min_rows=1)";
   const std::string tfidf = "words(stem=none, stop=none, ngrams=2, shortest=2, min_rows=1) > tfidf";
-  const std::string topical = absl::StrCat(tfidf, " + ", words, " > lda");
+  // For the 100 heaviest users, 10, 20 and 40 sweeps give the same AUC on validation data.
+  const std::string topical = absl::StrCat(tfidf, " + ", words, " > lda(iterations=20)");
   std::vector<std::string> grid;
   for (const std::string& features :
        {absl::StrCat("sentiment + ", topical, " + ", words, " > tfidf > lsi(topics=50)"),
