@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <future>
 #include <memory>
 #include <utility>
 
@@ -38,9 +39,10 @@ absl::StatusOr<TrainedModel> TrainHours(const Recipe& recipe, Snapshot& snapshot
   ASSIGN_OR_RETURN(const std::vector<uint32_t> listed, ListedRestaurants(snapshot));
   job.Begin("tokenising", 0, 0.1);
   auto corpus = std::make_unique<Corpus>(snapshot, listed);
+  std::future<void> dropped;  // Nothing below reads the snapshot's reviews.
   if (!recipe.ReadsRawText()) {
     corpus->ForgetText();
-    snapshot.DropReviews();
+    dropped = std::async(std::launch::async, [&] { snapshot.DropReviews(); });
   }
   ASSIGN_OR_RETURN(Examples examples,
                    ChooseTraining(recipe, Examples::Of(snapshot, listed, *corpus)));

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <future>
 #include <numeric>
 #include <string>
 #include <vector>
@@ -25,8 +27,14 @@ constexpr size_t kMostSideBySide = 10000;
 // Restaurants whose hour table is made at once when predicting: about 3 MB.
 constexpr size_t kBatch = 64;
 
-// A stage frees small pieces, which the next one cannot use for its large ones.
-void ReturnFreedMemory() { malloc_trim(0); }
+// Frees what one stage has finished with while the next begins. The system gets the memory back,
+// as it is in small pieces that the next stage cannot use for its large ones.
+std::future<void> FreeMeanwhile(std::function<void()> release) {
+  return std::async(std::launch::async, [release = std::move(release)] {
+    release();
+    malloc_trim(0);
+  });
+}
 
 // Whether nothing but its reviews says what kind of place a restaurant is.
 bool IsBare(const MaitreRestaurant& restaurant) {
@@ -154,20 +162,17 @@ class Stacked : public Estimator {
         std::vector<Block> blocks,
         features_.Fit({.corpus = examples.corpus, .rows = examples.rows, .labels = &examples.weeks},
                       job.Begin("extracting features", 0, 0.1)));
-    examples.release_corpus();
-    ReturnFreedMemory();
+    const std::future<void> released = FreeMeanwhile(examples.release_corpus);
     ASSIGN_OR_RETURN(const std::vector<Block> scores,
                      FitViews(examples, blocks, job.Begin("fitting the views", 0.1, 0.7)));
     const FirstStage stage = StageOf(main_, examples.rows, blocks, scores);
-    const Job combining = job.Begin("fitting the combiner", 0.7, 1);
-    RETURN_IF_ERROR(TryParallelFor(2, [&](size_t i) {
-      if (i == 1) return FitCombiners(main_, stage, examples.weeks.values, combining);
+    const std::future<void> freed = FreeMeanwhile([&] {
       for (size_t node = 0; node < blocks.size(); ++node) {
         if (std::ranges::count(clues_.nodes, node) == 0) blocks[node] = {};
       }
-      ReturnFreedMemory();
-      return absl::OkStatus();
-    }));
+    });
+    RETURN_IF_ERROR(FitCombiners(main_, stage, examples.weeks.values,
+                                 job.Begin("fitting the combiner", 0.7, 1)));
 
     Block held_out = Block::Dense(examples.size(), Week::kHours);
     const std::vector<Fold> folds = DealFolds(examples.size(), main_.combiners.size());
