@@ -10,7 +10,9 @@ from contest import on_cores, run_peer
 from harness import Record, Server, read_records, scratch_server
 from listings import HOURS, answered_hours, hide_test_hours
 
-ROUNDS = 5
+PEER_ROUNDS = 5
+# One round's ratio of two cores to one has been anything from 1.5 to 2.1.
+CORE_ROUNDS = 21
 
 
 @dataclass
@@ -71,21 +73,20 @@ def measure(inputs: Inputs) -> Iterator[Comparison]:
     with runner(inputs, 1) as one, runner(inputs, 2) as two:
         plain, logistic = peer("hours_sklearn"), one("logistic")
         # They take turns, as the machine's speed drifts.
-        rounds = [
-            (peer("hours_best", "--metadata"), one("default"), two("default"))
-            for _ in range(ROUNDS)
-        ]
-    peers, ones, twos = zip(*rounds, strict=True)
+        rounds = [(peer("hours_best", "--metadata"), one("default")) for _ in range(PEER_ROUNDS)]
+        pairs = [(one("default"), two("default")) for _ in range(CORE_ROUNDS)]
+    peers, runs = zip(*rounds, strict=True)
     best = peers[0] | {"seconds": median(each["seconds"] for each in peers)}
-    on_one, on_two = middle(ones), middle(twos)
+    default = middle(runs)
+    on_one, on_two = map(middle, zip(*pairs, strict=True))
 
     yield compare_times("Hours, tf-idf and logistic", "`hours_sklearn.py`", logistic, plain, 10)
     best_name = "`hours_best.py --metadata`"
-    yield compare_times("Hours, default model", best_name, on_one, best, 4)
+    yield compare_times("Hours, default model", best_name, default, best, 4)
     yield Comparison(
         "Hours, default model, memory",
         best_name,
-        on_one.peak_bytes / 2**20,
+        default.peak_bytes / 2**20,
         best["peak_rss_mib"],
         "MiB",
         "times less",

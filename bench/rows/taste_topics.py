@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ LDA_REVIEWS = 50_000
 HELD_OUT_REVIEWS = 3000
 SWEEPS = (6, 8, 10, 12, 15, 20, 25, 30, 40, 60)
 LSI_ITERATIONS = range(1, 11)
+LSI_ROUNDS = 7
 # ARPACK is exact, which an iteration only nears, so this share of a peer's variance is equal.
 EQUAL_SHARE = 0.999
 LSI_PEERS = {"lsi": "gensim", "randomized": "scikit-learn", "arpack": "scikit-learn, ARPACK"}
@@ -114,18 +116,23 @@ def captured(directions: Any, matrix: Any) -> float:
 def compare_lsi(inputs: Inputs, counts: Any, folder: Path) -> Comparison:
     matrix = TfidfTransformer().fit_transform(counts).astype(np.float32)
     sides = Contestants(inputs, matrix, folder)
-    peers = {name: sides.peer(method) for method, name in LSI_PEERS.items()}
-    name, theirs = min(peers.items(), key=lambda peer: peer[1].seconds)
+    peers = {method: sides.peer(method) for method in LSI_PEERS}
+    method, theirs = min(peers.items(), key=lambda peer: peer[1].seconds)
     goal = captured(theirs.topics, matrix)
     for iterations in LSI_ITERATIONS:
         ours = sides.maitre("lsi", iterations)
         if (reached := captured(ours.topics, matrix)) >= EQUAL_SHARE * goal:
             break
     quality = f"captures {reached:.3%} in {iterations} iterations, against {goal:.3%}"
-    times = ours.seconds, theirs.seconds
+    # Both sides are brief and the machine's speed drifts, so they take turns.
+    rounds = [
+        (sides.maitre("lsi", iterations).seconds, sides.peer(method).seconds)
+        for _ in range(LSI_ROUNDS)
+    ]
+    times = median(each for each, _ in rounds), median(each for _, each in rounds)
     return Comparison(
         f"LSI, {TOPICS} topics",
-        name,
+        LSI_PEERS[method],
         *times,
         "s",
         "times less",
