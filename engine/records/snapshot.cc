@@ -15,7 +15,7 @@
 namespace maitre {
 namespace {
 
-// So few that a second thread would save less than a millisecond or two.
+// A result this small, a few megabytes, gets no thread to map its pages. It was not tuned.
 constexpr size_t kFewReviews = 50'000;
 
 absl::string_view Keep(absl::string_view bytes, std::pmr::memory_resource& arena) {

@@ -34,8 +34,8 @@ class WordTable {
   }
 
  private:
-  // A word that is worked out on demand costs about ten that are worked out in a row, and on
-  // reviews about one use in ten is a word's first.
+  // Words are quicker worked out in a row than on demand, and a call that reads as many as the
+  // corpus has pays for at most one more with each.
   static bool ReadsMany(const sdk::Call& call) {
     size_t uses = 0;
     for (const MaitreRow& row : call.rows()) {
