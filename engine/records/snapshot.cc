@@ -16,7 +16,7 @@ namespace maitre {
 namespace {
 
 // A result this small, a few megabytes, gets no thread to map its pages. It was not tuned.
-constexpr size_t kFewReviews = 50'000;
+constexpr size_t kFewRecords = 50'000;
 
 absl::string_view Keep(absl::string_view bytes, std::pmr::memory_resource& arena) {
   if (bytes.empty()) return {};
@@ -24,21 +24,23 @@ absl::string_view Keep(absl::string_view bytes, std::pmr::memory_resource& arena
   return {static_cast<const char*>(copy), bytes.size()};
 }
 
-// A review's place in its business's order. Most keys differ in their first bytes.
+// A record's place in its business's order. Most keys differ in their first bytes.
+template <typename Record>
 struct Place {
   uint64_t key_start;
-  const Review* review;
+  const Record* record;
 
   bool operator<(const Place& other) const {
     return key_start != other.key_start ? key_start < other.key_start
-                                        : review->key < other.review->key;
+                                        : record->key < other.record->key;
   }
 };
 
-Place PlaceOf(const Review& review) {
+template <typename Record>
+Place<Record> PlaceOf(const Record& record) {
   uint64_t start = 0;
-  review.key.copy(reinterpret_cast<char*>(&start), sizeof start);
-  return {be64toh(start), &review};
+  record.key.copy(reinterpret_cast<char*>(&start), sizeof start);
+  return {be64toh(start), &record};
 }
 
 }  // namespace
@@ -50,7 +52,7 @@ struct Snapshot::Bytes {
   std::vector<std::shared_ptr<Bytes>> taken_over;
 };
 
-Snapshot::Builder::Builder() : bytes_(std::make_shared<Bytes>()), reviews_(1) {}
+Snapshot::Builder::Builder() : bytes_(std::make_shared<Bytes>()), reviews_(1), events_(1) {}
 
 void Snapshot::Builder::Add(v1::Business business) { businesses_.push_back(std::move(business)); }
 
@@ -61,58 +63,72 @@ void Snapshot::Builder::Add(const Review& review) {
   kept.text = Keep(kept.text, bytes_->texts);
 }
 
+void Snapshot::Builder::Add(const Event& event) {
+  Event& kept = events_.front().emplace_back(event);
+  for (absl::string_view* id : {&kept.key, &kept.business_id, &kept.user_id})
+    *id = Keep(*id, bytes_->ids);
+}
+
 void Snapshot::Builder::Add(Builder other) {
   bytes_->taken_over.push_back(std::move(other.bytes_));
   std::ranges::move(other.businesses_, std::back_inserter(businesses_));
   std::ranges::move(other.reviews_, std::back_inserter(reviews_));
+  std::ranges::move(other.events_, std::back_inserter(events_));
 }
 
-Snapshot Snapshot::Builder::Build() && {
+template <typename Record>
+Snapshot::ByBusiness<Record> Snapshot::Group(const std::vector<std::vector<Record>>& parts) const {
+  const size_t count = businesses_.size();
   size_t total = 0;
-  for (const std::vector<Review>& some : reviews_) total += some.size();
+  for (const std::vector<Record>& part : parts) total += part.size();
+  if (total == 0) return {.starts = std::vector<size_t>(count + 1)};
   // Mapping the fresh pages of a large result takes as long as finding its order.
-  std::future<std::vector<Review>> room =
-      std::async(total > kFewReviews ? std::launch::async : std::launch::deferred,
-                 [total] { return std::vector<Review>(total); });
-  Snapshot snapshot;
-  snapshot.bytes_ = std::move(bytes_);
-  snapshot.businesses_ = std::move(businesses_);
-  std::ranges::sort(snapshot.businesses_, {}, &v1::Business::business_id);
+  std::future<std::vector<Record>> room =
+      std::async(total > kFewRecords ? std::launch::async : std::launch::deferred,
+                 [total] { return std::vector<Record>(total); });
 
-  const size_t count = snapshot.businesses_.size();
   absl::flat_hash_map<absl::string_view, size_t> positions(count);
-  for (size_t i = 0; i < count; ++i) positions[snapshot.businesses_[i].business_id()] = i;
+  for (size_t i = 0; i < count; ++i) positions[businesses_[i].business_id()] = i;
 
   // A counting sort by business, with unknown businesses in a last group that is then cut off.
   std::vector<uint32_t> owners;
   owners.reserve(total);
-  std::vector<size_t>& starts = snapshot.starts_;
-  starts.assign(count + 2, 0);
-  for (const Review& review : std::views::join(reviews_)) {
-    const auto found = positions.find(review.business_id);
+  std::vector<size_t> starts(count + 2);
+  for (const Record& record : std::views::join(parts)) {
+    const auto found = positions.find(record.business_id);
     ++starts[owners.emplace_back(found == positions.end() ? count : found->second) + 1];
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<size_t> next = starts;
-  std::vector<Place> places(owners.size());
-  for (size_t i = 0; const Review& review : std::views::join(reviews_))
-    places[next[owners[i++]]++] = PlaceOf(review);
+  std::vector<Place<Record>> places(owners.size());
+  for (size_t i = 0; const Record& record : std::views::join(parts))
+    places[next[owners[i++]]++] = PlaceOf(record);
   starts.pop_back();
   places.resize(starts.back());
 
   for (size_t i = 0; i < count; ++i)
     std::sort(places.data() + starts[i], places.data() + starts[i + 1]);
-  snapshot.reviews_ = room.get();
-  snapshot.reviews_.resize(places.size());
-  std::ranges::transform(places, snapshot.reviews_.begin(),
-                         [](const Place& place) { return *place.review; });
+  std::vector<Record> records = room.get();
+  records.resize(places.size());
+  std::ranges::transform(places, records.begin(),
+                         [](const Place<Record>& place) { return *place.record; });
+  return {std::move(records), std::move(starts)};
+}
+
+Snapshot Snapshot::Builder::Build() && {
+  Snapshot snapshot;
+  snapshot.bytes_ = std::move(bytes_);
+  snapshot.businesses_ = std::move(businesses_);
+  std::ranges::sort(snapshot.businesses_, {}, &v1::Business::business_id);
+  snapshot.reviews_ = snapshot.Group(reviews_);
+  snapshot.events_ = snapshot.Group(events_);
   return snapshot;
 }
 
 void Snapshot::DropReviews() {
   bytes_.reset();
-  reviews_ = std::vector<Review>();
-  std::ranges::fill(starts_, 0);
+  reviews_ = Group<Review>({});
+  events_ = Group<Event>({});
 }
 
 std::optional<size_t> Snapshot::Find(absl::string_view business_id) const {

@@ -7,15 +7,16 @@
 
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
+#include "engine/records/event.h"
 #include "engine/records/review.h"
 #include "maitre/v1/records.pb.h"
 
 namespace maitre {
 
-// Businesses and their reviews, in memory and immutable: one revision of a dataset, or a part of
-// one. Businesses are in the order of their ids and reviews in the order of business and key, so
-// nothing computed from a snapshot depends on the order in which its rows arrived. Copies
-// share the bytes that reviews point to.
+// Businesses with their reviews and events, in memory and immutable: one revision of a dataset, or
+// a part of one. Businesses are in the order of their ids, and the others in the order of business
+// and key, so nothing computed from a snapshot depends on the order in which its rows arrived.
+// Copies share the bytes that reviews and events point to.
 class Snapshot {
   struct Bytes;
 
@@ -26,40 +27,57 @@ class Snapshot {
     Builder();
 
     void Add(v1::Business business);
-    // Copies the bytes that the review points to.
+    // These two copy the bytes that the record points to.
     void Add(const Review& review);
+    void Add(const Event& event);
     // Takes over the records of another.
     void Add(Builder other);
-    // Reviews of businesses that were never added are left out.
+    // Reviews and events of businesses that were never added are left out.
     Snapshot Build() &&;
 
    private:
     std::shared_ptr<Bytes> bytes_;
     std::vector<v1::Business> businesses_;
-    std::vector<std::vector<Review>> reviews_;  // Its own, then those of each that it took over.
+    // Its own, then those of each that it took over.
+    std::vector<std::vector<Review>> reviews_;
+    std::vector<std::vector<Event>> events_;
   };
 
   absl::Span<const v1::Business> businesses() const { return businesses_; }
-  absl::Span<const Review> reviews() const { return reviews_; }
+  absl::Span<const Review> reviews() const { return reviews_.records; }
+  absl::Span<const Event> events() const { return events_.records; }
 
-  // The reviews of businesses()[business].
-  absl::Span<const Review> ReviewsOf(size_t business) const {
-    return reviews().subspan(starts_[business], starts_[business + 1] - starts_[business]);
-  }
+  // Those of businesses()[business].
+  absl::Span<const Review> ReviewsOf(size_t business) const { return reviews_.Of(business); }
+  absl::Span<const Event> EventsOf(size_t business) const { return events_.Of(business); }
 
   // The position of a business in businesses().
   std::optional<size_t> Find(absl::string_view business_id) const;
 
-  // Frees the reviews, which are nearly all of its memory. The businesses stay where they are.
+  // Frees the reviews and events, which are nearly all of its memory. The businesses stay where
+  // they are.
   void DropReviews();
 
  private:
+  template <typename Record>
+  struct ByBusiness {
+    absl::Span<const Record> Of(size_t business) const {
+      return {records.data() + starts[business], starts[business + 1] - starts[business]};
+    }
+
+    std::vector<Record> records;
+    std::vector<size_t> starts;  // Of each business's records, then their end.
+  };
+
   Snapshot() = default;
+
+  template <typename Record>
+  ByBusiness<Record> Group(const std::vector<std::vector<Record>>& parts) const;
 
   std::shared_ptr<const Bytes> bytes_;
   std::vector<v1::Business> businesses_;
-  std::vector<Review> reviews_;
-  std::vector<size_t> starts_;  // Of each business's reviews, then their end.
+  ByBusiness<Review> reviews_;
+  ByBusiness<Event> events_;
 };
 
 }  // namespace maitre

@@ -36,7 +36,7 @@ const Snapshot& Town() {
     int count = 0;
     const auto review = [&](const std::string& user, const std::string& id, bool spicy,
                             bool liked) {
-      builder.Add({absl::StrCat(++count), id, user,
+      builder.Add(Review{absl::StrCat(++count), id, user,
                    spicy ? "Spicy chillies everywhere." : "Mild porridge everywhere.",
                    liked ? 5 : 2});
     };
