@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import re
 import shutil
 import signal
 import socket
@@ -11,6 +12,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from harness import PATIENCE_SECONDS, run, wait_for
 
@@ -34,22 +36,42 @@ def free_port() -> int:
     return port
 
 
+def programs_of(version: int | None = None) -> Path:
+    """Debian's folder of a major version's programs, or of the newest that is installed."""
+    installed = Path("/usr/lib/postgresql").glob(f"{version or '*'}/bin/initdb")
+    return max(installed, key=lambda path: int(path.parts[-3])).parent
+
+
+def as_owner_of(folder: Path) -> dict[str, Any]:
+    """Popen's options for PostgreSQL's programs, which refuse root. Gives that user the folder."""
+    if os.geteuid() != 0:
+        return {"cwd": "/"}
+    shutil.chown(folder, "postgres", "postgres")
+    return {"cwd": "/", "user": "postgres", "group": "postgres", "extra_groups": []}
+
+
 class Postgres:
-    def __init__(self) -> None:
-        versions = Path("/usr/lib/postgresql").glob("*/bin/initdb")
-        self._programs = max(versions, key=lambda path: int(path.parts[-3])).parent
+    """A new cluster, or a streaming standby of `primary`. See `standby` for the second kind."""
+
+    def __init__(self, primary: "Postgres | None" = None) -> None:
+        self._programs = programs_of()
         self._folder = Path(tempfile.mkdtemp())
-        self._port = free_port()
-        self._numbers = itertools.count()
-        self._as_owner: dict[str, Any] = {"cwd": "/"}
-        if os.geteuid() == 0:
-            shutil.chown(self._folder, "postgres")
-            self._as_owner |= {"user": "postgres", "group": "postgres", "extra_groups": []}
-        flags = ("--username=admin", "--auth-host=scram-sha-256", "--auth-local=trust", "--no-sync")
-        made = run(self._programs / "initdb", self._folder, "-E", "UTF8", *flags, **self._as_owner)
-        assert made.returncode == 0, made.stderr
-        self.start()
-        self._administer(f"CREATE ROLE app LOGIN PASSWORD '{PASSWORD}'")
+        self._as_owner = as_owner_of(self._folder)
+        self._numbers: Iterator[int] = primary._numbers if primary else itertools.count()
+        self.port = free_port()
+        self.address = f"127.0.0.1:{self.port}"
+        if primary:
+            source = f"{primary._admin_url('postgres')} application_name=standby{self.port}"
+            flags = ("--write-recovery-conf", "--checkpoint=fast", "--dbname", source)
+            self._fill_folder("pg_basebackup", *flags)
+            with (self._folder / "postgresql.auto.conf").open("a") as settings:
+                settings.write("synchronous_standby_names = ''\n")
+            self.start()
+        else:
+            flags = ("--username=admin", "--auth-host=scram-sha-256", "--auth-local=trust")
+            self._fill_folder("initdb", "--encoding=UTF8", *flags)
+            self.start()
+            self.administer(f"CREATE ROLE app LOGIN PASSWORD '{PASSWORD}'")
 
     def __enter__(self) -> "Postgres":  # noqa: PYI034 - Self needs Python 3.11
         return self
@@ -61,25 +83,72 @@ class Postgres:
     def start(self) -> None:
         self._process = subprocess.Popen(
             [self._programs / "postgres", "-D", self._folder, "-k", self._folder, "-F"]
-            + ["-h", "127.0.0.1", "-p", str(self._port)],
+            + ["-h", "127.0.0.1", "-p", str(self.port)]
+            # A standby can then always catch up, and soon tries to.
+            + ["--wal_keep_size=1GB", "--wal_retrieve_retry_interval=100ms"],
             stderr=subprocess.DEVNULL,
             **self._as_owner,
         )
-        wait_for(lambda: run("pg_isready", "-h", self._folder, "-p", self._port).returncode == 0)
+        wait_for(lambda: run("pg_isready", "-h", self._folder, "-p", self.port).returncode == 0)
 
     def stop(self) -> None:
         """Stops it as a crash would, with no checkpoint."""
         self._process.send_signal(signal.SIGQUIT)
         self._process.wait(PATIENCE_SECONDS)
 
-    def new_database(self, options: str = "") -> str:
-        """The URL of an empty database. The options are those of CREATE DATABASE."""
-        name = f"app{next(self._numbers)}"
-        self._administer(f"CREATE DATABASE {name} OWNER app {options}")
-        return f"postgresql://app:{PASSWORD}@127.0.0.1:{self._port}/{name}"
+    def standby(self, synchronous: bool = False) -> "Postgres":
+        """A running, read-only copy that follows this cluster. Use it in a `with`.
 
-    def _administer(self, statement: str) -> None:
-        sql(f"host={self._folder} port={self._port} user=admin dbname=postgres", statement)
+        If it is synchronous, a commit here returns only once the copy has it too.
+        """
+        copy = Postgres(primary=self)
+        name = f"standby{copy.port}"
+        if synchronous:
+            self.administer(f"ALTER SYSTEM SET synchronous_standby_names = '{name}'")
+            self.administer("SELECT pg_reload_conf()")
+        state = f"SELECT state, sync_state FROM pg_stat_replication WHERE application_name='{name}'"
+        wanted = "streaming|sync" if synchronous else "streaming|async"
+        wait_for(lambda: self.administer(state) == wanted)
+        return copy
+
+    def promote(self) -> None:
+        """Makes a standby take writes. Stop its primary first, as a failover would."""
+        assert self.administer(f"SELECT pg_promote(true, {PATIENCE_SECONDS})") == "t"
+
+    def new_database(self, options: str = "", role_options: str | None = None) -> str:
+        """The URL of an empty database. The options are those of CREATE DATABASE.
+
+        With `role_options`, those of CREATE ROLE, its owner is a new role of the same name.
+        """
+        name, owner = f"app{next(self._numbers)}", "app"
+        if role_options is not None:
+            owner = name
+            self.administer(f"CREATE ROLE {owner} LOGIN PASSWORD '{PASSWORD}' {role_options}")
+        self.administer(f"CREATE DATABASE {name} OWNER {owner} {options}")
+        return f"postgresql://{owner}:{PASSWORD}@{self.address}/{name}"
+
+    def administer(self, statement: str, database: str = "postgres") -> str:
+        """Runs a statement as the superuser, in the database of this name."""
+        return sql(self._admin_url(database), statement)
+
+    def _admin_url(self, database: str) -> str:
+        return f"host={self._folder} port={self.port} user=admin dbname={database}"
+
+    def _fill_folder(self, program: str, *flags: str) -> None:
+        command = (self._programs / program, "--pgdata", self._folder, "--no-sync", *flags)
+        made = run(*command, **self._as_owner)
+        assert made.returncode == 0, made.stderr
+
+
+def name_of(database: str) -> str:
+    """The name in a database's URL."""
+    return urlsplit(database).path.removeprefix("/")
+
+
+def on_hosts(database: str, *clusters: Postgres) -> str:
+    """The URL of a database with these clusters as its hosts, such as a primary and its standby."""
+    hosts = ",".join(cluster.address for cluster in clusters)
+    return re.sub(r"@[^/]*/", f"@{hosts}/", database)
 
 
 def sql(url: str, statement: str) -> str:
