@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Maitre VERSION 0.1.0 LANGUAGES C CXX)
+project(Maitre VERSION 0.2.0 LANGUAGES C CXX)
 
 option(MAITRE_TESTS "Build the tests" ON)
 option(MAITRE_WERROR "Treat compiler warnings in the source as errors" OFF)

@@ -11,11 +11,13 @@ scripts/install-deps.sh --lint
 failed=()
 
 # check PATHSPEC... -- COMMAND...: runs the command on the matching files, if there are any.
+# The files in tests/released stay as they were released, so they never match.
 check() {
   local patterns=() files
   while [[ $1 != -- ]]; do patterns+=("$1") && shift; done
   shift
-  mapfile -t files < <(git ls-files --cached --others --exclude-standard -- "${patterns[@]}")
+  mapfile -t files < <(git ls-files --cached --others --exclude-standard -- "${patterns[@]}" \
+    ':!tests/released')
   ((${#files[@]} > 0)) || return 0
   echo "== $*"
   "$@" "${files[@]}" || failed+=("$*")
@@ -35,6 +37,10 @@ check '*.py' -- ruff format --check --quiet
 check '*.py' ':!tests' ':!clients/python/src' -- mypy --strict
 echo '== buf lint'
 buf lint protos || failed+=('buf lint')
+echo '== buf breaking'
+for release in tests/released/*/protos.binpb; do
+  buf breaking protos --against "$release" || failed+=("buf breaking, against $release")
+done
 echo '== the dashboard: tsc and prettier'
 npm run --silent --prefix clients/dashboard check || failed+=('the dashboard')
 check '*.cc' -- tidy

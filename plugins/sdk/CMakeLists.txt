@@ -16,7 +16,7 @@ install(EXPORT MaitreTargets NAMESPACE Maitre:: DESTINATION ${package_dir} COMPO
 # The build tree holds the package too, so find_package finds it beside any maitre on PATH.
 set(built ${PROJECT_BINARY_DIR}/${package_dir})
 include(CMakePackageConfigHelpers)
-write_basic_package_version_file(${built}/MaitreConfigVersion.cmake COMPATIBILITY SameMinorVersion
+write_basic_package_version_file(${built}/MaitreConfigVersion.cmake COMPATIBILITY SameMajorVersion
                                  ARCH_INDEPENDENT)
 export(EXPORT MaitreTargets NAMESPACE Maitre:: FILE ${built}/MaitreTargets.cmake)
 configure_file(MaitreConfig.cmake ${built} COPYONLY)
