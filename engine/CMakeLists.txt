@@ -8,6 +8,7 @@ find_library(STEMMER_LIBRARY stemmer REQUIRED)
 maitre_library(maitre_engine
   SOURCES
     learning.cc parallel.cc presets.cc studies.cc
+    evaluation/curves.cc evaluation/labels.cc
     evaluation/experiment.cc evaluation/metrics.cc evaluation/split.cc evaluation/tuning.cc
     hours/decoder.cc hours/direct.cc hours/estimator.cc hours/evaluate_hours.cc hours/examples.cc
     hours/evidence.cc hours/false_open.cc hours/familiarity.cc hours/held_out.cc hours/known_days.cc

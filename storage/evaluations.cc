@@ -6,7 +6,8 @@
 namespace maitre::storage {
 namespace {
 
-constexpr char kColumns[] = "id, description, task, dataset, revision, create_time";
+constexpr char kColumns[] =
+    "id, description, task, dataset, revision, create_time, dataset_id, test_dataset_id";
 
 absl::StatusOr<v1::Evaluation> ToEvaluation(const Row& row) {
   v1::Evaluation evaluation;
@@ -18,6 +19,8 @@ absl::StatusOr<v1::Evaluation> ToEvaluation(const Row& row) {
   evaluation.set_dataset(row.Text(3));
   evaluation.set_revision(row.Int32(4));
   *evaluation.mutable_create_time() = row.Time(5);
+  evaluation.set_dataset_id(row.Int64(6));
+  evaluation.set_test_dataset_id(row.Int64(7));
   return evaluation;
 }
 
@@ -34,15 +37,18 @@ absl::StatusOr<v1::Evaluation> AddEvaluation(Transaction& transaction,
   description.clear_task();
   description.clear_dataset();
   description.clear_revision();
+  description.clear_dataset_id();
+  description.clear_test_dataset_id();
   description.clear_measurements();
-  const std::string insert = absl::StrCat(
-      "INSERT INTO evaluations (task, dataset, revision, description) VALUES (lower($1), $2, $3, "
-      "$4)"
-      " RETURNING ",
-      kColumns);
+  const std::string insert = absl::StrCat(R"(
+      INSERT INTO evaluations (task, dataset, revision, description, dataset_id, test_dataset_id)
+      VALUES (lower($1), $2, $3, $4, nullif($5::bigint, 0), nullif($6::bigint, 0))
+      RETURNING )",
+                                          kColumns);
   ASSIGN_OR_RETURN(const Rows added,
                    transaction.Query(insert, v1::Task_Name(evaluation.task()), evaluation.dataset(),
-                                     evaluation.revision(), description));
+                                     evaluation.revision(), description, evaluation.dataset_id(),
+                                     evaluation.test_dataset_id()));
 
   // Protobuf's JSON leaves out a field that is zero or empty, unless it is optional.
   RETURN_IF_ERROR(transaction.Run(R"(

@@ -22,7 +22,7 @@ constexpr int kTextFormat = 0;
 constexpr int kBinaryFormat = 1;
 
 constexpr char kSelect[] = R"(
-    SELECT id, description, name, version, revision, create_time, aliases
+    SELECT id, description, name, version, revision, create_time, aliases, dataset_id
     FROM models LEFT JOIN (SELECT model_id, string_agg(alias, ' ' ORDER BY alias) AS aliases
                            FROM alias_history WHERE place = 1 GROUP BY model_id) AS aliased
                 ON model_id = id )";
@@ -34,6 +34,7 @@ absl::StatusOr<v1::Model> ToModel(const Row& row) {
   RETURN_IF_ERROR(row.Json(1, model));
   model.set_name(row.Text(2));
   model.set_version(row.Int32(3));
+  model.set_dataset_id(row.Int64(7));
   model.set_revision(row.Int32(4));
   *model.mutable_create_time() = row.Time(5);
   for (const absl::string_view alias : absl::StrSplit(row.Text(6), ' ', absl::SkipEmpty())) {
@@ -152,7 +153,7 @@ absl::StatusOr<v1::Model> AddModel(Transaction& transaction, v1::Model descripti
         RETURNING name, last_version)
       INSERT INTO models (name, version, dataset_id, revision, description)
       SELECT name, last_version, $2, $3, $4 FROM numbered
-      RETURNING id, description, name, version, revision, create_time, NULL)",
+      RETURNING id, description, name, version, revision, create_time, NULL, dataset_id)",
                                                        name, trained_on.dataset_id,
                                                        trained_on.revision, description));
   if (added.empty()) {

@@ -194,6 +194,7 @@ absl::Status PublishModel(Database& database, Attempt attempt, v1::Model descrip
 absl::Status PublishEvaluation(Database& database, Attempt attempt, v1::Evaluation evaluation,
                                absl::Span<const v1::HeldOutReview> held_out) {
   ASSIGN_OR_RETURN(Fenced fenced, Fence(database, attempt));
+  evaluation.set_dataset_id(fenced.data.dataset_id);
   evaluation.set_revision(fenced.data.revision);
   v1::Operation result;
   ASSIGN_OR_RETURN(*result.mutable_evaluation(), AddEvaluation(fenced.transaction, evaluation));

@@ -23,6 +23,7 @@ struct Materials {
 
   // The protocol's test dataset.
   std::optional<Snapshot> test_data;
+  int64_t test_dataset_id = 0;
   int32_t test_revision = 0;
   // For each candidate whose source is a model, by that name. They are tested as they are.
   std::map<std::string, Model> models;

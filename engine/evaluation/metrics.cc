@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 
 #include "engine/parallel.h"
 #include "maitre/hash.h"
@@ -12,6 +13,16 @@ namespace {
 
 constexpr double kNormal95 = 1.96;
 constexpr size_t kResamples = 400;
+
+// Student's t at 95%, which is within 2% of this from 10 units on.
+double Student95(size_t units) { return kNormal95 + 2.4 / (units - 1); }
+
+// Of a figure that rests on `counted` units, from how far each unit moves it.
+double StandardErrorOf(absl::Span<const double> shifts, size_t counted) {
+  double squares = 0;
+  for (const double shift : shifts) squares += shift * shift;
+  return std::sqrt(squares * counted / (counted - 1));
+}
 
 // Of outcomes in the order of their scores, each counted weight_of(its unit) times.
 template <typename WeightOf>
@@ -33,13 +44,17 @@ std::optional<double> SortedAuc(const std::vector<Outcome>& outcomes, const Weig
   return wins / (hits * misses);
 }
 
+size_t UnitCount(const std::vector<Outcome>& outcomes) {
+  return std::ranges::max(outcomes, {}, &Outcome::unit).unit + 1;
+}
+
 // Of figure(weight_of), with an interval from resampling the units of the outcomes.
 template <typename Figure>
 std::optional<Estimate> Bootstrap(const std::vector<Outcome>& outcomes, uint64_t seed,
                                   const Figure& figure) {
   const std::optional<double> whole = figure([](uint32_t) { return 1; });
   if (!whole) return std::nullopt;
-  const size_t units = std::ranges::max(outcomes, {}, &Outcome::unit).unit + 1;
+  const size_t units = UnitCount(outcomes);
   std::vector<std::optional<double>> rounds(units > 1 ? kResamples : 0);
   ParallelFor(rounds.size(), [&](size_t round) {
     std::vector<uint32_t> drawn(units);
@@ -64,23 +79,29 @@ double Estimate::StandardError() const {
   return interval ? (interval->second - interval->first) / (2 * kNormal95) : 0;
 }
 
-void Ratio::Add(double part, double whole) {
-  if (whole > 0) units_.emplace_back(part, whole);
+void Ratio::Add(double part, double whole) { units_.emplace_back(whole > 0 ? part : 0, whole); }
+
+std::vector<double> Ratio::Shifts(double value) const {
+  double wholes = 0;
+  for (const auto& [part, whole] : units_) wholes += whole;
+  std::vector<double> shifts;
+  for (const auto& [part, whole] : units_) shifts.push_back((part - value * whole) / wholes);
+  return shifts;
 }
 
 std::optional<Estimate> Ratio::Result() const {
-  if (units_.empty()) return std::nullopt;
   double parts = 0;
   double wholes = 0;
+  size_t counted = 0;
   for (const auto& [part, whole] : units_) {
     parts += part;
     wholes += whole;
+    counted += whole > 0;
   }
-  Estimate estimate = {parts / wholes, std::nullopt, units_.size()};
-  if (estimate.n == 1) return estimate;
-  double squares = 0;
-  for (const auto& [part, whole] : units_) squares += std::pow(part - estimate.value * whole, 2);
-  const double margin = kNormal95 * std::sqrt(squares * estimate.n / (estimate.n - 1)) / wholes;
+  if (counted == 0) return std::nullopt;
+  Estimate estimate = {parts / wholes, std::nullopt, counted};
+  if (counted == 1) return estimate;
+  const double margin = kNormal95 * StandardErrorOf(Shifts(estimate.value), counted);
   auto& [low, high] = estimate.interval.emplace(estimate.value - margin, estimate.value + margin);
   const auto is_share = [](const auto& unit) {
     return 0 <= unit.first && unit.first <= unit.second;
@@ -90,6 +111,19 @@ std::optional<Estimate> Ratio::Result() const {
     high = std::min(high, 1.0);
   }
   return estimate;
+}
+
+std::optional<Estimate> Ratio::Less(const Ratio& other) const {
+  const std::optional<Estimate> own = Result();
+  const std::optional<Estimate> theirs = other.Result();
+  if (!own || !theirs) return std::nullopt;
+  Estimate gap = {own->value - theirs->value, std::nullopt, std::min(own->n, theirs->n)};
+  if (gap.n < kFewestPairedUnits) return gap;
+  std::vector<double> shifts = Shifts(own->value);
+  std::ranges::transform(shifts, other.Shifts(theirs->value), shifts.begin(), std::minus());
+  const double margin = Student95(gap.n) * StandardErrorOf(shifts, gap.n);
+  gap.interval = {gap.value - margin, gap.value + margin};
+  return gap;
 }
 
 std::optional<double> Auc(std::vector<Outcome> outcomes) {
@@ -107,23 +141,35 @@ std::optional<Estimate> AucDifference(std::vector<Outcome> outcomes, std::vector
                                       uint64_t seed) {
   std::ranges::sort(outcomes, {}, &Outcome::score);
   std::ranges::sort(others, {}, &Outcome::score);
-  return Bootstrap(outcomes, seed, [&](const auto& weight_of) {
+  std::optional<Estimate> gap = Bootstrap(outcomes, seed, [&](const auto& weight_of) {
     const std::optional<double> one = SortedAuc(outcomes, weight_of);
     const std::optional<double> other = SortedAuc(others, weight_of);
     return one && other ? std::optional(*one - *other) : std::nullopt;
   });
+  if (gap && UnitCount(outcomes) < kFewestPairedUnits) gap->interval.reset();
+  return gap;
 }
 
-double CalibrationError(absl::Span<const Outcome> outcomes) {
+Ratio CalibrationError(absl::Span<const Outcome> outcomes) {
   constexpr int kBands = 10;
+  const auto band_of = [](const Outcome& outcome) {
+    return std::clamp(static_cast<int>(outcome.score * kBands), 0, kBands - 1);
+  };
   std::array<double, kBands> excess = {};
-  for (const Outcome& outcome : outcomes) {
-    excess[std::clamp(static_cast<int>(outcome.score * kBands), 0, kBands - 1)] +=
-        outcome.score - outcome.happened;
+  for (const Outcome& outcome : outcomes)
+    excess[band_of(outcome)] += outcome.score - outcome.happened;
+  // An outcome adds to the error if it errs in the same direction as its band, and else lessens it.
+  Ratio error;
+  for (size_t at = 0; at < outcomes.size();) {
+    const size_t first = at;
+    double part = 0;
+    for (; at < outcomes.size() && outcomes[at].unit == outcomes[first].unit; ++at) {
+      const Outcome& outcome = outcomes[at];
+      part += (excess[band_of(outcome)] < 0 ? -1 : 1) * (outcome.score - outcome.happened);
+    }
+    error.Add(part, at - first);
   }
-  double error = 0;
-  for (const double band : excess) error += std::abs(band);
-  return error / std::max<size_t>(outcomes.size(), 1);
+  return error;
 }
 
 double LogLoss(float probability, bool happened) {

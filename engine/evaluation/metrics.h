@@ -10,6 +10,9 @@
 
 namespace maitre {
 
+// With fewer units than this, their spread says too little to tell a difference from luck.
+inline constexpr size_t kFewestPairedUnits = 10;
+
 struct Estimate {
   double value;
   std::optional<std::pair<double, double>> interval;  // None if it rests on one unit.
@@ -31,7 +34,15 @@ class Ratio {
   // By the delta method. None if nothing was added.
   std::optional<Estimate> Result() const;
 
+  // This ratio less `other`, which was given the same units in the same order. The interval is
+  // paired, so luck that both ratios share cancels out. There is none for fewer than
+  // kFewestPairedUnits units.
+  std::optional<Estimate> Less(const Ratio& other) const;
+
  private:
+  // How far each unit moves the ratio, to first order. The shifts add up to 0.
+  std::vector<double> Shifts(double value) const;
+
   std::vector<std::pair<double, double>> units_;
 };
 
@@ -49,12 +60,13 @@ std::optional<double> Auc(std::vector<Outcome> outcomes);
 std::optional<Estimate> AucWithInterval(std::vector<Outcome> outcomes, uint64_t seed);
 
 // The first AUC less the second. Both are of the same units, and are resampled together.
+// There is no interval for fewer than kFewestPairedUnits units.
 std::optional<Estimate> AucDifference(std::vector<Outcome> outcomes, std::vector<Outcome> others,
                                       uint64_t seed);
 
 // How far chances are from the rates at which things happen, on average over ten equal bands of
-// chance, each weighted by its outcomes.
-double CalibrationError(absl::Span<const Outcome> outcomes);
+// chance, each weighted by its outcomes. The outcomes must be in the order of their units.
+Ratio CalibrationError(absl::Span<const Outcome> outcomes);
 
 // With probabilities under 0.001 counted as that.
 double LogLoss(float probability, bool happened);

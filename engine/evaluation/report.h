@@ -8,6 +8,17 @@
 
 namespace maitre {
 
+// The slice that holds a candidate's paired differences from `other`, and their metrics' names.
+inline std::string SliceAgainst(const std::string& other) { return "against " + other; }
+inline std::string DifferenceIn(const std::string& metric) { return metric + "_difference"; }
+
+// Whether a candidate is named as a version of a model is: NAME@VERSION. A promotion may go by any
+// two of those and any metric, so each gets its differences from all those before it.
+inline bool IsVersionName(const std::string& candidate) {
+  const size_t at = candidate.find_last_not_of("0123456789");
+  return at != std::string::npos && candidate[at] == '@';
+}
+
 // Adds the measurements of one candidate, on one slice of the test data, to an evaluation.
 struct Report {
   v1::Evaluation& evaluation;
@@ -22,7 +33,7 @@ struct Report {
   Report Fold(int number) const { return {evaluation, candidate, slice, x, number}; }
 
   // Adds nothing for a figure that the data could not give.
-  void Add(const char* metric, const std::optional<Estimate>& estimate) const {
+  void Add(const std::string& metric, const std::optional<Estimate>& estimate) const {
     if (!estimate) return;
     v1::Measurement& row = *evaluation.add_measurements();
     row.set_candidate(candidate);

@@ -1,8 +1,10 @@
 #include "engine/hours/evaluate_hours.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
+#include "engine/evaluation/curves.h"
 #include "engine/evaluation/tuning.h"
 #include "engine/hours/division.h"
 #include "engine/hours/hours_model.h"
@@ -175,10 +177,14 @@ class Contest {
     for (size_t fold = 0; fold < split_.folds.size() && protocol_.has_folds(); ++fold)
       report.Fold(fold + 1).Add("error", card.Error(split_.folds[fold].held).Result());
     if (first_) {
-      report.Add("error_over_first", card.ErrorOver(Scorecard(split_.test, *first_)).Result());
+      report.Add("error_over_first", card.Error().Less(Scorecard(split_.test, *first_).Error()));
     } else {
       first_ = forecasts;
     }
+    if (!IsVersionName(report.candidate)) return;
+    for (const auto& [name, theirs] : versions_)
+      card.ReportDifferences(Scorecard(split_.test, theirs), report.Slice(SliceAgainst(name)));
+    versions_.emplace_back(report.candidate, forecasts);
   }
 
   const v1::HoursProtocol& protocol_;
@@ -186,7 +192,48 @@ class Contest {
   std::vector<uint32_t> lacking_;
   v1::Evaluation& evaluation_;
   std::optional<Forecasts> first_;
+  std::vector<std::pair<std::string, Forecasts>> versions_;
 };
+
+// The mean number of restaurants that a recipe learns from in a fold. None if a fold has too few.
+std::optional<double> TrainingSize(const Recipe& recipe, const Division& split) {
+  double sum = 0;
+  for (const auto& fold : split.folds) {
+    const size_t size = CountTraining(recipe, split.pool.Select(fold.rest));
+    if (size < kFewestToTrain) return std::nullopt;
+    sum += size;
+  }
+  return std::round(sum / split.folds.size());
+}
+
+// The contenders, with the curves of the settings that choose restaurants cut to the data. A point
+// of a learning curve stands at the number of restaurants that it really learns from, and points
+// that would learn from the same ones become one. A minimum of reviews that too few restaurants
+// reach is left out, unless that leaves no curve: training then fails, and says why.
+std::vector<Contender> WithinData(absl::Span<const Contender> contenders, const Division& split) {
+  std::vector<Contender> kept;
+  for (Contender contender : contenders) {
+    Contender::Point& point = contender.point;
+    const auto on_same_curve = [&](const Contender& each) {
+      return each.name == contender.name && each.point.slice == point.slice;
+    };
+    if (point.slice == absl::StrCat("by ", kMinReviews.name)) {
+      const auto can_train = [&](const Contender& each) {
+        return on_same_curve(each) && TrainingSize(each.recipe, split).has_value();
+      };
+      if (!can_train(contender) && std::ranges::any_of(contenders, can_train)) continue;
+    }
+    if (point.slice == absl::StrCat("by ", kRestaurants.name)) {
+      if (const std::optional<double> size = TrainingSize(contender.recipe, split)) point.x = size;
+      const auto is_same = [&](const Contender& each) {
+        return on_same_curve(each) && each.point.x == point.x;
+      };
+      if (std::ranges::any_of(kept, is_same)) continue;
+    }
+    kept.push_back(std::move(contender));
+  }
+  return kept;
+}
 
 std::string Describe(const Experiment& experiment, const Division& split, bool everything) {
   const v1::HoursProtocol& protocol = experiment.protocol.hours();
@@ -215,14 +262,13 @@ std::string Describe(const Experiment& experiment, const Division& split, bool e
 absl::Status EvaluateHours(const Experiment& experiment, Snapshot snapshot, const Job& job,
                            v1::Evaluation& evaluation) {
   const v1::HoursProtocol& protocol = experiment.protocol.hours();
-  const std::vector<Contender>& contenders = experiment.contenders;
   const std::optional<Snapshot>& test_data = experiment.materials->test_data;
   if (protocol.has_test_dataset() != test_data.has_value())
     return absl::InternalError("the test dataset was not loaded");
-  std::map<const Contender*, std::unique_ptr<const HoursModel>> stored;
-  for (const Contender& contender : contenders) {
+  std::map<std::string, std::unique_ptr<const HoursModel>> stored;
+  for (const Contender& contender : experiment.contenders) {
     if (contender.artifact == nullptr) continue;
-    ASSIGN_OR_RETURN(stored[&contender],
+    ASSIGN_OR_RETURN(stored[contender.name],
                      HoursModel::Load(*experiment.registry, *contender.artifact));
   }
 
@@ -235,7 +281,7 @@ absl::Status EvaluateHours(const Experiment& experiment, Snapshot snapshot, cons
     other = *std::move(found);
   }
 
-  const bool everything = stored.size() == contenders.size() &&
+  const bool everything = stored.size() == experiment.contenders.size() &&
                           protocol.split_case() == v1::HoursProtocol::SPLIT_NOT_SET;
   ASSIGN_OR_RETURN(Division split,
                    everything ? Division::Everything(listed.examples, experiment.validation)
@@ -248,7 +294,9 @@ absl::Status EvaluateHours(const Experiment& experiment, Snapshot snapshot, cons
         "no restaurant is left to test on: too few list hours, or all were trained on; import "
         "more");
   }
+  RETURN_IF_ERROR(CheckWeeksDiffer(split.pool));
   evaluation.set_protocol(Describe(experiment, split, everything));
+  const std::vector<Contender> contenders = WithinData(experiment.contenders, split);
 
   Contest contest(protocol, split, LackingHours(test_data ? *test_data : snapshot, protocol),
                   evaluation);
@@ -260,11 +308,12 @@ absl::Status EvaluateHours(const Experiment& experiment, Snapshot snapshot, cons
   for (size_t i = 0; i < contenders.size(); ++i) {
     const Contender& contender = contenders[i];
     const Job part = PartOfJob(running, "training", i, contenders.size());
-    RETURN_IF_ERROR(At(contender.name, stored.contains(&contender)
-                                           ? contest.RunStored(contender, *stored[&contender])
+    RETURN_IF_ERROR(At(contender.name, stored.contains(contender.name)
+                                           ? contest.RunStored(contender, *stored[contender.name])
                                            : contest.RunRecipe(contender, part)));
   }
   contest.RunBaselines();
+  EndCurvesWithData(experiment, evaluation);
   MarkChoicesOnCurves("error", evaluation);
   return absl::OkStatus();
 }

@@ -56,22 +56,31 @@ Ratio Scorecard::Error(absl::Span<const uint32_t> restaurants) const {
   return error;
 }
 
-Ratio Scorecard::ErrorOver(const Scorecard& other) const {
-  Ratio excess;
-  for (const uint32_t i : all_)
-    excess.Add(weeks_[i].wrong() - other.weeks_[i].wrong(), weeks_[i].hours);
-  return excess;
+Ratio Scorecard::FalseOpen(const Tallies& tallies, absl::Span<const uint32_t> restaurants) {
+  Ratio false_open;
+  for (const uint32_t i : restaurants) false_open.Add(tallies[i].false_open, tallies[i].closed);
+  return false_open;
+}
+
+void Scorecard::ReportDifferences(const Scorecard& other, const Report& report) const {
+  const auto add = [&](const char* metric, const Ratio& own, const Ratio& theirs) {
+    report.Add(DifferenceIn(metric), own.Less(theirs));
+  };
+  add("error", Error(), other.Error());
+  add("false_open", FalseOpen(weeks_, all_), FalseOpen(other.weeks_, all_));
+  const DaysAndChances own = ScoreDaysAndChances();
+  const DaysAndChances theirs = other.ScoreDaysAndChances();
+  add("exact_day", own.exact_day, theirs.exact_day);
+  add("log_loss", own.log_loss, theirs.log_loss);
+  add("calibration_error", own.calibration_error, theirs.calibration_error);
 }
 
 void Scorecard::ReportRates(const Tallies& tallies, absl::Span<const uint32_t> restaurants,
                             const Report& report) {
-  Ratio error, false_open;
-  for (const uint32_t i : restaurants) {
-    error.Add(tallies[i].wrong(), tallies[i].hours);
-    false_open.Add(tallies[i].false_open, tallies[i].closed);
-  }
+  Ratio error;
+  for (const uint32_t i : restaurants) error.Add(tallies[i].wrong(), tallies[i].hours);
   report.Add("error", error.Result());
-  report.Add("false_open", false_open.Result());
+  report.Add("false_open", FalseOpen(tallies, restaurants).Result());
 }
 
 void Scorecard::ReportBriefly(const Report& report) const { ReportRates(weeks_, all_, report); }
@@ -87,7 +96,7 @@ void Scorecard::ReportFully(const Report& report, absl::Span<const uint32_t> lac
   ReportCurves(report);
 }
 
-void Scorecard::ReportDaysAndChances(const Report& report) const {
+Scorecard::DaysAndChances Scorecard::ScoreDaysAndChances() const {
   std::vector<Tallies> days;
   for (int day = 0; day < Week::kDays; ++day)
     days.push_back(Count({day * Week::kHoursPerDay, Week::kHoursPerDay}));
@@ -110,9 +119,17 @@ void Scorecard::ReportDaysAndChances(const Report& report) const {
     }
     loss.Add(lost, weeks_[i].hours);
   }
-  report.Add("exact_day", exact_day.Result());
-  report.Add("log_loss", loss.Result());
-  report.Add("calibration_error", Estimate{CalibrationError(outcomes), std::nullopt, all_.size()});
+  return {exact_day, loss, CalibrationError(outcomes)};
+}
+
+void Scorecard::ReportDaysAndChances(const Report& report) const {
+  const DaysAndChances scores = ScoreDaysAndChances();
+  report.Add("exact_day", scores.exact_day.Result());
+  report.Add("log_loss", scores.log_loss.Result());
+  // Luck can only raise this error, so an interval around it would mislead.
+  std::optional<Estimate> calibration = scores.calibration_error.Result();
+  if (calibration) calibration->interval.reset();
+  report.Add("calibration_error", calibration);
 }
 
 void Scorecard::ReportGroups(const Report& report) const {

@@ -21,8 +21,8 @@ class Scorecard {
   Ratio Error(absl::Span<const uint32_t> restaurants) const;
   Ratio Error() const { return Error(all_); }
 
-  // This one's error less the other's, restaurant by restaurant.
-  Ratio ErrorOver(const Scorecard& other) const;
+  // Each main figure less the other's, which is of the same restaurants.
+  void ReportDifferences(const Scorecard& other, const Report& report) const;
 
   // The error and the false-open rate.
   void ReportBriefly(const Report& report) const;
@@ -50,12 +50,20 @@ class Scorecard {
     int step = 1;
   };
 
+  struct DaysAndChances {
+    Ratio exact_day;
+    Ratio log_loss;
+    Ratio calibration_error;
+  };
+
+  static Ratio FalseOpen(const Tallies& tallies, absl::Span<const uint32_t> restaurants);
   static void ReportRates(const Tallies& tallies, absl::Span<const uint32_t> restaurants,
                           const Report& report);
 
   Tallies Count(Hours hours, absl::FunctionRef<bool(uint32_t restaurant, int hour)> open) const;
   Tallies Count(Hours hours) const;
 
+  DaysAndChances ScoreDaysAndChances() const;
   void ReportDaysAndChances(const Report& report) const;
   void ReportGroups(const Report& report) const;
   void ReportConfidentHalf(const Report& report) const;

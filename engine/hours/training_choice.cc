@@ -1,10 +1,14 @@
 #include "engine/hours/training_choice.h"
 
 #include <algorithm>
+#include <bitset>
+#include <cmath>
 #include <numeric>
 
 #include "absl/strings/str_cat.h"
 #include "engine/evaluation/split.h"
+#include "engine/records/status.h"
+#include "engine/records/week.h"
 
 namespace maitre {
 namespace {
@@ -22,6 +26,15 @@ std::vector<uint32_t> Sample(const Recipe& recipe, absl::Span<const v1::Business
   for (size_t i = 0; i < most; ++i) allowed[i] = drawn[i].second;
   std::ranges::sort(allowed);
   return allowed;
+}
+
+std::vector<uint32_t> Chosen(const Recipe& recipe, const Examples& examples) {
+  const Value& min_reviews = recipe.setting(kMinReviews.name);
+  std::vector<uint32_t> allowed;
+  for (uint32_t i = 0; i < examples.size(); ++i) {
+    if (examples.rows[i].review_count >= min_reviews.number) allowed.push_back(i);
+  }
+  return Sample(recipe, examples.businesses, std::move(allowed));
 }
 
 }  // namespace
@@ -45,18 +58,37 @@ std::vector<std::string> NeededForTraining(const Recipe& recipe,
 }
 
 absl::StatusOr<Examples> ChooseTraining(const Recipe& recipe, const Examples& examples) {
-  const Value& min_reviews = recipe.setting(kMinReviews.name);
-  std::vector<uint32_t> allowed;
-  for (uint32_t i = 0; i < examples.size(); ++i) {
-    if (examples.rows[i].review_count >= min_reviews.number) allowed.push_back(i);
-  }
-  const std::vector<uint32_t> chosen = Sample(recipe, examples.businesses, std::move(allowed));
-  if (chosen.size() < 2) {
+  const std::vector<uint32_t> chosen = Chosen(recipe, examples);
+  if (chosen.size() < kFewestToTrain) {
     return absl::FailedPreconditionError(absl::StrCat(
         "too few restaurants are left to learn from (", chosen.size(), " of ", examples.size(),
         "); import more, or loosen the settings min_reviews and restaurants"));
   }
-  return examples.Select(chosen);
+  Examples training = examples.Select(chosen);
+  RETURN_IF_ERROR(CheckWeeksDiffer(training));
+  return training;
+}
+
+size_t CountTraining(const Recipe& recipe, const Examples& examples) {
+  return Chosen(recipe, examples).size();
+}
+
+absl::Status CheckWeeksDiffer(const Examples& examples) {
+  if (examples.size() < kFewestToTrain) return absl::OkStatus();
+  std::bitset<Week::kHours> open;
+  std::bitset<Week::kHours> closed;
+  for (size_t i = 0; i < examples.size(); ++i) {
+    for (int hour = 0; hour < Week::kHours; ++hour) {
+      const float label = examples.weeks.values.Row(i)[hour];
+      if (!std::isnan(label)) (label == 1 ? open : closed).set(hour);
+    }
+    if ((open & closed).any()) return absl::OkStatus();
+  }
+  return absl::FailedPreconditionError(absl::StrCat(
+      "all ", examples.size(),
+      " restaurants to learn from list the same week, so their reviews cannot teach what sets one "
+      "week apart from another; import restaurants with other hours, and check that a placeholder "
+      "was not imported as \"hours\""));
 }
 
 }  // namespace maitre

@@ -12,12 +12,10 @@
 #include "engine/ingest/bad_input.h"
 #include "engine/ingest/import_limits.h"
 #include "engine/ingest/listed_hours.h"
+#include "engine/records/checks.h"
 
 namespace maitre {
 namespace {
-
-constexpr int64_t kStartOf1900 = -2'208'988'800;
-constexpr int64_t kStartOf2200 = 7'258'118'400;
 
 // Such as "1.23457E+17", which is what a spreadsheet leaves of many different long numbers.
 bool IsRounded(absl::string_view id) {
@@ -47,11 +45,6 @@ absl::Status CheckBusinessId(absl::string_view id) {
                     : CheckId("business_id", id);
 }
 
-absl::Status CheckDegrees(absl::string_view field, double degrees, int most) {
-  if (std::abs(degrees) <= most) return absl::OkStatus();
-  return BadInput(field, " is ", degrees, ", but must be from -", most, " to ", most);
-}
-
 absl::Status Check(const Review& review) {
   RETURN_IF_ERROR(CheckBusinessId(review.business_id));
   RETURN_IF_ERROR(CheckId("review_id", review.key));
@@ -63,11 +56,7 @@ absl::Status Check(const Review& review) {
   if (review.text.size() > kMaxReviewTextBytes) {
     return BadInput("text is longer than the limit of ", kMaxReviewTextBytes >> 20, " MB");
   }
-  if (review.unix_seconds &&
-      (*review.unix_seconds < kStartOf1900 || *review.unix_seconds >= kStartOf2200)) {
-    return BadInput("date must be in the years 1900 to 2199; use null where there is none");
-  }
-  return absl::OkStatus();
+  return review.unix_seconds ? CheckDate("date", *review.unix_seconds) : absl::OkStatus();
 }
 
 bool HasAnyCategory(const v1::Business& business,
@@ -106,8 +95,9 @@ absl::Status Intake::Add(BusinessPart part) {
   for (std::string& category : *business.mutable_categories()) ReplaceNuls(category);
 
   RETURN_IF_ERROR(CheckBusinessId(business.business_id()));
-  RETURN_IF_ERROR(CheckDegrees("latitude", business.latitude(), 90));
-  RETURN_IF_ERROR(CheckDegrees("longitude", business.longitude(), 180));
+  RETURN_IF_ERROR(CheckCoordinates(business.latitude(), business.longitude()));
+  if (part.given[v1::Business::kTimeZoneFieldNumber])
+    RETURN_IF_ERROR(CheckTimeZone(business.time_zone()));
   if (!part.by_shift) RETURN_IF_ERROR(NormalizeHours(business));
   ASSIGN_OR_RETURN(const bool replaced, businesses_.Add(part));
   if (replaced) report_.CountDuplicate();
@@ -128,7 +118,9 @@ absl::Status Intake::Add(v1::Review review, StandInKeys& keys) {
   if (review.has_stars()) {
     ASSIGN_OR_RETURN(view.stars, ToStars(review.stars()));
   }
-  if (review.has_date()) view.unix_seconds = review.date().seconds();
+  if (review.has_date()) {
+    ASSIGN_OR_RETURN(view.unix_seconds, SecondsOf("date", review.date()));
+  }
   return Add(view, kAllFields, keys);
 }
 

@@ -6,6 +6,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "engine/evaluation/labels.h"
 #include "engine/taste/histories.h"
 
 namespace maitre {
@@ -133,19 +134,32 @@ Term Ndcg(const TestUser& user, const Answer& answer) {
 constexpr Metric kUserAuc = {"user_auc", UserAuc};
 constexpr Metric kLoss = {"log_loss", Loss};
 constexpr Metric kGap = {"calibration_gap", Gap};
+constexpr Metric kAccuracy = {"accuracy", Accuracy};
 constexpr Metric kTopQuarter = {"top_quarter_precision", TopQuarterPrecision};
 constexpr Metric kPrecision = {"precision", Precision};
 constexpr Metric kCoverage = {"coverage", Coverage};
 constexpr Metric kRecall = {"recall_at_20", Recall};
 constexpr Metric kNdcg = {"ndcg_at_20", Ndcg};
 
-std::optional<Estimate> Sum(size_t users, const std::function<Term(size_t)>& term_of) {
+Ratio RatioOf(size_t users, const std::function<Term(size_t)>& term_of) {
   Ratio ratio;
   for (size_t i = 0; i < users; ++i) {
     const Term term = term_of(i);
     ratio.Add(term.part, term.whole);
   }
-  return ratio.Result();
+  return ratio;
+}
+
+std::optional<Estimate> Sum(size_t users, const std::function<Term(size_t)>& term_of) {
+  return RatioOf(users, term_of).Result();
+}
+
+std::optional<Estimate> Difference(const Metric& metric, absl::Span<const TestUser> users,
+                                   const Answers& answers, const Answers& others) {
+  const auto ratio_of = [&](const Answers& given) {
+    return RatioOf(users.size(), [&](size_t i) { return metric.of(users[i], given[i]); });
+  };
+  return ratio_of(answers).Less(ratio_of(others));
 }
 
 void AddAll(absl::Span<const TestUser> users, const Answers& answers, uint64_t seed,
@@ -167,15 +181,7 @@ Estimate LogLossOf(absl::Span<const TestUser> users, const Answers& answers) {
 void Measure(absl::Span<const TestUser> users, const Answers& answers, uint64_t seed,
              const Report& report) {
   AddAll(users, answers, seed, report,
-         {kUserAuc,
-          kLoss,
-          kGap,
-          {"accuracy", Accuracy},
-          kTopQuarter,
-          kPrecision,
-          kCoverage,
-          kRecall,
-          kNdcg});
+         {kUserAuc, kLoss, kGap, kAccuracy, kTopQuarter, kPrecision, kCoverage, kRecall, kNdcg});
 }
 
 void MeasureBriefly(absl::Span<const TestUser> users, const Answers& answers, uint64_t seed,
@@ -194,12 +200,26 @@ void Compare(absl::Span<const TestUser> users, const Answers& answers, const Ans
   report.Add("auc_over_first",
              AucDifference(OutcomesOf(users, answers), OutcomesOf(users, first), seed));
   for (const Metric& metric : {kUserAuc, kLoss, kTopQuarter, kRecall, kNdcg}) {
-    report.Add(absl::StrCat(metric.name, "_over_first").c_str(), Sum(users.size(), [&](size_t i) {
-                 const Term one = metric.of(users[i], answers[i]);
-                 const Term other = metric.of(users[i], first[i]);
-                 return Term{one.part - other.part, std::min(one.whole, other.whole)};
-               }));
+    report.Add(absl::StrCat(metric.name, "_over_first"), Difference(metric, users, answers, first));
   }
+}
+
+void ReportDifferences(absl::Span<const TestUser> users, const Answers& answers,
+                       const Answers& others, uint64_t seed, const Report& report) {
+  report.Add(DifferenceIn("auc"),
+             AucDifference(OutcomesOf(users, answers), OutcomesOf(users, others), seed));
+  for (const Metric& metric : {kUserAuc, kLoss, kAccuracy, kPrecision, kTopQuarter, kRecall, kNdcg})
+    report.Add(DifferenceIn(metric.name), Difference(metric, users, answers, others));
+}
+
+absl::Status CheckTestRatings(absl::Span<const TestUser> users) {
+  size_t likes = 0;
+  size_t ratings = 0;
+  for (const TestUser& user : users) {
+    likes += absl::c_count_if(user.held, Likes);
+    ratings += user.held.size();
+  }
+  return CheckLikesAndDislikes(likes, ratings, "test on");
 }
 
 void MeasureVotes(absl::Span<const TestUser> users, const Answers& answers, uint64_t seed,

@@ -50,6 +50,13 @@ void MeasureBriefly(absl::Span<const TestUser> users, const Answers& answers, ui
 void Compare(absl::Span<const TestUser> users, const Answers& answers, const Answers& first,
              uint64_t seed, const Report& report);
 
+// Adds each figure that a promotion can go by, less that of `others`, paired by user.
+void ReportDifferences(absl::Span<const TestUser> users, const Answers& answers,
+                       const Answers& others, uint64_t seed, const Report& report);
+
+// FAILED_PRECONDITION if all or none of the held-out ratings are likes.
+absl::Status CheckTestRatings(absl::Span<const TestUser> users);
+
 // Adds the figures of the write-up on per-user models, which takes a share for a chance.
 void MeasureVotes(absl::Span<const TestUser> users, const Answers& answers, uint64_t seed,
                   const Report& report);

@@ -115,6 +115,7 @@ absl::Status EvaluateStoredTaste(const Experiment& experiment, const Snapshot& s
         "these models can only be told apart on ratings that none was trained on, and the dataset "
         "has none; import newer reviews, with their users");
   }
+  RETURN_IF_ERROR(CheckTestRatings(users));
   evaluation.set_protocol(absl::StrCat("Stored models were tested as they are, on ", test.count(),
                                        " ratings by ", users.size(),
                                        " users that none of them was trained on."));
@@ -130,8 +131,13 @@ absl::Status EvaluateStoredTaste(const Experiment& experiment, const Snapshot& s
       ASSIGN_OR_RETURN(answers[i][user], test.Ask(**recommender, user));
       return absl::OkStatus();
     }));
-    Measure(users, answers[i], job.seed, contender.ReportTo(evaluation));
-    Compare(users, answers[i], answers.front(), job.seed, contender.ReportTo(evaluation));
+    const Report report = contender.ReportTo(evaluation);
+    Measure(users, answers[i], job.seed, report);
+    Compare(users, answers[i], answers.front(), job.seed, report);
+    for (size_t other = 0; other < i; ++other) {
+      ReportDifferences(users, answers[i], answers[other], job.seed,
+                        report.Slice(SliceAgainst(experiment.contenders[other].name)));
+    }
   }
   return absl::OkStatus();
 }

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "absl/container/flat_hash_map.h"
+#include "engine/evaluation/curves.h"
 #include "engine/evaluation/tuning.h"
 #include "engine/parallel.h"
 #include "engine/records/status.h"
@@ -259,6 +260,7 @@ absl::Status EvaluateTaste(const Experiment& experiment, const Snapshot& snapsho
   const Snapshot& data = selected ? *selected : snapshot;
   RETURN_IF_ERROR(CheckLearnable(Histories::Of(data, RestaurantsIn(data))));
   ASSIGN_OR_RETURN(TestSplit cut, TestSplit::Of(data, protocol, experiment.validation ? 1 : 0));
+  RETURN_IF_ERROR(CheckTestRatings(cut.users));
   Examiner examiner(data, std::move(cut));
   const TestSplit& split = examiner.split();
   evaluation.set_protocol(absl::StrCat(experiment.validation ? "Validated" : "Tested", " on ",
@@ -270,6 +272,11 @@ absl::Status EvaluateTaste(const Experiment& experiment, const Snapshot& snapsho
     const Answers& answers = entries.emplace_back(name, std::move(trial.answers)).second;
     Measure(split.users, answers, job.seed, report);
     Compare(split.users, answers, entries.front().second, job.seed, report);
+    for (const auto& [other, theirs] : entries) {
+      if (other != name && IsVersionName(name) && IsVersionName(other))
+        ReportDifferences(split.users, answers, theirs, job.seed,
+                          report.Slice(SliceAgainst(other)));
+    }
     MeasureBriefly(split.users, trial.newcomers, job.seed, report.Slice("three reviews"));
   };
   const double share = 1.0 / (experiment.contenders.size() + 1);
@@ -288,6 +295,7 @@ absl::Status EvaluateTaste(const Experiment& experiment, const Snapshot& snapsho
   }
   RETURN_IF_ERROR(TryBaselines(*experiment.registry, data, split,
                                job.Begin("measuring the baselines", 1 - share, 1), enter));
+  EndCurvesWithData(experiment, evaluation);
   MarkChoicesOnCurves("log_loss", evaluation);
   if (kept != nullptr && protocol.keep_predictions()) *kept = HeldOutReviews(data, split, entries);
   return absl::OkStatus();

@@ -10,6 +10,7 @@
 #include "absl/hash/hash.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "engine/records/checks.h"
 
 namespace maitre {
 namespace {
@@ -19,17 +20,6 @@ constexpr int kMinutesPerWeek = Week::kDays * OpeningHours::kMinutesPerDay;
 constexpr int kLatestClosing = 6 * 60;
 
 }  // namespace
-
-// The library would also take the path of any file, or the server's own zone.
-std::optional<absl::TimeZone> ZoneNamed(const std::string& name) {
-  const bool plain = std::ranges::all_of(name, [](char each) {
-    return absl::ascii_isalnum(each) || absl::string_view("/_+-").find(each) != std::string::npos;
-  });
-  absl::TimeZone zone;
-  if (!plain || !absl::ascii_isupper(name[0]) || !absl::LoadTimeZone(name, &zone))
-    return std::nullopt;
-  return zone;
-}
 
 std::string Folded(absl::string_view name) {
   name = absl::StripAsciiWhitespace(name);

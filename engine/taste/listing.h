@@ -19,9 +19,6 @@ inline double Radians(double degrees) { return degrees * std::numbers::pi / 180;
 // The form in which cities and categories are compared: in any script, with no regard to case.
 std::string Folded(absl::string_view name);
 
-// None unless the name is one of IANA's.
-std::optional<absl::TimeZone> ZoneNamed(const std::string& name);
-
 // Opening hours to the minute. Minutes count from Monday 00:00.
 class OpeningHours {
  public:

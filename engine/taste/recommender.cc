@@ -8,7 +8,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "engine/pipeline/artifact.h"
-#include "engine/records/request_review.h"
+#include "engine/records/checks.h"
 #include "engine/records/status.h"
 #include "engine/taste/reasons.h"
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 
+#include "engine/evaluation/labels.h"
 #include "engine/parallel.h"
 #include "engine/records/status.h"
 #include "engine/taste/voting.h"
@@ -73,7 +74,8 @@ absl::Status CheckLearnable(const Histories& histories) {
                      " restaurant reviews with the field \"stars\", and the dataset has ",
                      histories.ratings.size()));
   }
-  return absl::OkStatus();
+  return CheckLikesAndDislikes(std::ranges::count_if(histories.ratings, Likes),
+                               histories.ratings.size(), "learn from");
 }
 
 TasteModel::TasteModel(const Recipe& recipe)

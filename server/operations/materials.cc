@@ -14,6 +14,7 @@ absl::StatusOr<Materials> LoadMaterials(storage::Database& database,
   if (const v1::HoursProtocol& protocol = request.protocol().hours(); protocol.has_test_dataset()) {
     ASSIGN_OR_RETURN(const auto dataset, storage::GetDataset(database, protocol.test_dataset()));
     ASSIGN_OR_RETURN(materials.test_data, storage::LoadSnapshot(database, dataset.newest()));
+    materials.test_dataset_id = dataset.newest().dataset_id;
     materials.test_revision = dataset.newest().revision;
   }
   for (const v1::Candidate& candidate : request.candidates()) {
@@ -27,8 +28,7 @@ absl::StatusOr<Materials> LoadMaterials(storage::Database& database,
     model.recipe = description.recipe();
     ASSIGN_OR_RETURN(model.artifact, storage::LoadArtifact(database, stored->id));
     if (request.task() != v1::TASTE) continue;
-    const storage::DatasetRevision data = {inventory.datasets.at(stored->dataset).newest.dataset_id,
-                                           description.revision()};
+    const storage::DatasetRevision data = {description.dataset_id(), description.revision()};
     ASSIGN_OR_RETURN(const Snapshot trained_on, storage::LoadRatings(database, data));
     AddVisits(trained_on, materials.seen_visits);
   }

@@ -51,7 +51,7 @@ absl::Status ResolveInPlace(storage::Database& database, const Registry& registr
 // Training a recipe afresh cannot tell apart versions that differ in their data, and a model of
 // hours can be tested beside recipes on any dataset but its own.
 absl::StatusOr<std::vector<std::optional<v1::Model>>> ModelsAsStored(
-    storage::Database& database, const v1::EvaluateRequest& request) {
+    storage::Database& database, const v1::EvaluateRequest& request, int64_t tested_dataset_id) {
   std::vector<std::optional<v1::Model>> models;
   for (const v1::Candidate& candidate : request.candidates()) {
     std::optional<v1::Model>& model = models.emplace_back();
@@ -61,10 +61,8 @@ absl::StatusOr<std::vector<std::optional<v1::Model>>> ModelsAsStored(
     ASSIGN_OR_RETURN(model, storage::GetModel(database, name));
     RETURN_IF_ERROR(CheckTask(model->name(), model->task(), request.task()));
   }
-  const v1::HoursProtocol& protocol = request.protocol().hours();
   const auto is_foreign = [&](const auto& model) {
-    return model && model->dataset() !=
-                        (protocol.has_test_dataset() ? protocol.test_dataset() : request.dataset());
+    return model && model->dataset_id() != tested_dataset_id;
   };
   if (models.size() > 1 &&
       std::ranges::count(models, false, &std::optional<v1::Model>::has_value) == 0) {
@@ -89,7 +87,7 @@ void PinAsStored(const v1::Model& model, v1::Candidate& candidate, Materials& ma
 }
 
 absl::StatusOr<Completed> Complete(storage::Database& database, const Registry& registry,
-                                   v1::TrainRequest request) {
+                                   v1::TrainRequest request, int64_t /*dataset_id*/) {
   if (request.name().empty()) request.set_name(std::string(DefaultModelName(request.task())));
   RETURN_IF_ERROR(storage::CheckName("model", request.name()));
   // A version for the other task would break everyone who uses the name.
@@ -107,15 +105,17 @@ absl::StatusOr<Completed> Complete(storage::Database& database, const Registry& 
 }
 
 absl::StatusOr<Completed> Complete(storage::Database& database, const Registry& registry,
-                                   v1::EvaluateRequest request) {
+                                   v1::EvaluateRequest request, int64_t dataset_id) {
   RETURN_IF_ERROR(ExpandStudy(request));
+  int64_t tested_dataset_id = dataset_id;
   if (const v1::HoursProtocol& protocol = request.protocol().hours(); protocol.has_test_dataset()) {
     RETURN_IF_ERROR(storage::CheckName("dataset", protocol.test_dataset()));
-    RETURN_IF_ERROR(storage::GetDataset(database, protocol.test_dataset()).status());
+    ASSIGN_OR_RETURN(const auto tested, storage::GetDataset(database, protocol.test_dataset()));
+    tested_dataset_id = tested.newest().dataset_id;
   }
   Materials materials;
   std::set<std::string> names;
-  ASSIGN_OR_RETURN(const auto as_stored, ModelsAsStored(database, request));
+  ASSIGN_OR_RETURN(const auto as_stored, ModelsAsStored(database, request, tested_dataset_id));
   for (size_t i = 0; v1::Candidate & candidate : *request.mutable_candidates()) {
     if (const std::optional<v1::Model>& model = as_stored[i++]) {
       PinAsStored(*model, candidate, materials);
@@ -149,7 +149,8 @@ absl::StatusOr<v1::Operation> Queue(storage::Database& database, const Registry&
   }
   RETURN_IF_ERROR(storage::CheckName("dataset", request.dataset()));
   ASSIGN_OR_RETURN(const auto dataset, storage::GetDataset(database, request.dataset()));
-  ASSIGN_OR_RETURN(const Completed completed, Complete(database, registry, request));
+  ASSIGN_OR_RETURN(const Completed completed,
+                   Complete(database, registry, request, dataset.newest().dataset_id));
   return storage::AddOperation(database, completed.operation, request.request_id(),
                                dataset.newest(), completed.plugins);
 }

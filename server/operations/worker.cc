@@ -136,8 +136,9 @@ absl::Status Work(storage::Database& database, absl::Span<const std::filesystem:
                    OutlastOutage([&] { return LoadMaterials(database, request.evaluate()); }));
   std::vector<v1::HeldOutReview> kept;
   ASSIGN_OR_RETURN(
-      const v1::Evaluation evaluation,
+      v1::Evaluation evaluation,
       Evaluate(registry, request.evaluate(), std::move(snapshot), learning, materials, &kept));
+  evaluation.set_test_dataset_id(materials.test_dataset_id);
   announce_storing();
   return OutlastOutage(
       [&] { return storage::PublishEvaluation(database, attempt, evaluation, kept); });

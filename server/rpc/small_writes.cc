@@ -11,7 +11,6 @@
 #include "absl/time/clock.h"
 #include "engine/ingest/upload.h"
 #include "engine/records/status.h"
-#include "engine/taste/listing.h"
 #include "google/protobuf/util/field_mask_util.h"
 #include "google/protobuf/util/message_differencer.h"
 #include "storage/datasets.h"
@@ -26,11 +25,13 @@ using google::protobuf::util::MessageDifferencer;
 // it takes the verdict's place.
 class KeepingVerdict : public RecordSink {
  public:
-  KeepingVerdict(RecordSink& sink, const v1::Business& stored) : sink_(sink), stored_(stored) {}
+  KeepingVerdict(RecordSink& sink, const v1::Business& stored, bool keeps_zone)
+      : sink_(sink), stored_(stored), keeps_zone_(keeps_zone) {}
 
  private:
   absl::Status AddBusiness(const v1::Business& checked, FieldSet given) override {
     v1::Business business = checked;
+    if (keeps_zone_) business.set_time_zone(stored_.time_zone());
     business.set_verdict(stored_.verdict());
     const bool changed =
         business.closed_for_good() != stored_.closed_for_good() ||
@@ -45,6 +46,7 @@ class KeepingVerdict : public RecordSink {
 
   RecordSink& sink_;
   const v1::Business& stored_;
+  const bool keeps_zone_;
 };
 
 // Checks the records as an import of just these would.
@@ -121,12 +123,6 @@ absl::StatusOr<v1::ImportSummary> ReadUpdated(storage::Transaction& transaction,
         "update_mask must name fields of a Business, such as hours or closed_for_good");
   }
   if (std::ranges::count(mask.paths(), "hours") > 0) mask.add_paths("unknown_days");
-  const std::string& zone = request.business().time_zone();
-  if (std::ranges::count(mask.paths(), "time_zone") > 0 && !zone.empty() && !ZoneNamed(zone)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("there is no time zone \"", absl::Utf8SafeCHexEscape(zone.substr(0, 100)),
-                     "\"; give an IANA name, such as America/Phoenix"));
-  }
 
   const std::string& id = request.business().business_id();
   if (before.revision == 0) return storage::NoSuchDataset(request.dataset());
@@ -141,7 +137,10 @@ absl::StatusOr<v1::ImportSummary> ReadUpdated(storage::Transaction& transaction,
   FieldMaskUtil::MergeOptions options;
   options.set_replace_repeated_fields(true);
   FieldMaskUtil::MergeMessageTo(request.business(), mask, options, &business);
-  KeepingVerdict keeping(sink, stored.businesses().front());
+  // A stored zone may be one that the check refuses, which must not block changes to other fields.
+  const bool keeps_zone = std::ranges::count(mask.paths(), "time_zone") == 0;
+  if (keeps_zone) business.clear_time_zone();
+  KeepingVerdict keeping(sink, stored.businesses().front(), keeps_zone);
   return ReadRecords(std::move(records), keeping);
 }
 

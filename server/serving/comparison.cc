@@ -9,6 +9,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
+#include "engine/evaluation/report.h"
 #include "engine/records/status.h"
 
 namespace maitre {
@@ -24,7 +25,7 @@ struct Metric {
   Better better;
 };
 
-// Each task's default comes first.
+// Each task's default comes first. A name has the same direction in both tasks.
 constexpr Metric kMetrics[] = {{v1::HOURS, "error", kLower},
                                {v1::HOURS, "false_open", kLower},
                                {v1::HOURS, "exact_day", kHigher},
@@ -50,6 +51,37 @@ absl::StatusOr<Metric> FindMetric(v1::Task task, absl::string_view name) {
       absl::StrCat("a promotion of this task can go by ", absl::StrJoin(known, ", ")));
 }
 
+Better DirectionOf(absl::string_view metric) {
+  const auto* found = std::ranges::find(kMetrics, metric, &Metric::name);
+  return found == std::end(kMetrics) ? kHigher : found->better;
+}
+
+std::string NameOf(const v1::Model& model) {
+  return absl::StrCat(model.name(), "@", model.version());
+}
+
+// A figure of the result as a whole, or null.
+const v1::Measurement* FindRow(const v1::Evaluation& evaluation, const std::string& candidate,
+                               const std::string& slice, const std::string& metric) {
+  for (const v1::Measurement& row : evaluation.measurements()) {
+    if (row.candidate() == candidate && row.slice() == slice && row.metric() == metric &&
+        row.fold() == 0 && !row.has_x()) {
+      return &row;
+    }
+  }
+  return nullptr;
+}
+
+// The row that holds one candidate's figure less the other's, or null.
+const v1::Measurement* FindDifference(const v1::Evaluation& evaluation, const std::string& one,
+                                      const std::string& other, const std::string& metric) {
+  if (const auto* row = FindRow(evaluation, one, SliceAgainst(other), DifferenceIn(metric)))
+    return row;
+  // An evaluation that version 0.1.0 stored has only these differences.
+  if (evaluation.candidates(0).name() != other) return nullptr;
+  return FindRow(evaluation, one, "all", metric + "_over_first");
+}
+
 // A version's part in an evaluation.
 struct Entrant {
   const v1::Model& model;
@@ -60,7 +92,7 @@ struct Entrant {
 
 absl::StatusOr<Entrant> FindEntrant(const v1::Evaluation& evaluation, const v1::Model& model,
                                     const Metric& metric) {
-  const std::string name = absl::StrCat(model.name(), "@", model.version());
+  const std::string name = NameOf(model);
   const auto candidate = std::ranges::find(evaluation.candidates(), name, &v1::Candidate::name);
   if (candidate == evaluation.candidates().end()) {
     return absl::FailedPreconditionError(
@@ -75,18 +107,14 @@ absl::StatusOr<Entrant> FindEntrant(const v1::Evaluation& evaluation, const v1::
         absl::StrCat("its candidate ", name,
                      " is not that version's recipe, or was tuned; evaluate it unchanged"));
   }
-  for (const v1::Measurement& row : evaluation.measurements()) {
-    if (row.candidate() == name && row.metric() == metric.name && row.slice() == "all" &&
-        row.fold() == 0 && !row.has_x()) {
-      return Entrant{model, name, as_stored, row.value()};
-    }
-  }
+  if (const v1::Measurement* row = FindRow(evaluation, name, "all", metric.name))
+    return Entrant{model, name, as_stored, row->value()};
   return absl::FailedPreconditionError(absl::StrCat("it has no ", metric.name, " for ", name));
 }
 
 // Whether training a version's recipe afresh took all the data that the version had.
 bool RefitCovers(const v1::Evaluation& evaluation, const v1::Model& model) {
-  return evaluation.dataset() == model.dataset() && evaluation.revision() >= model.revision();
+  return evaluation.dataset_id() == model.dataset_id() && evaluation.revision() >= model.revision();
 }
 
 absl::Status CheckFair(const v1::Evaluation& evaluation, const Entrant& challenger,
@@ -94,11 +122,17 @@ absl::Status CheckFair(const v1::Evaluation& evaluation, const Entrant& challeng
   if (challenger.as_stored && holder.as_stored) return absl::OkStatus();
   const v1::Model& one = challenger.model;
   const v1::Model& other = holder.model;
-  const bool fair =
-      holder.as_stored ? RefitCovers(evaluation, one) && evaluation.revision() == one.revision()
-                       : !challenger.as_stored && RefitCovers(evaluation, one) &&
-                             other.dataset() == one.dataset() && other.revision() <= one.revision();
+  const bool fair = holder.as_stored
+                        ? RefitCovers(evaluation, one) && evaluation.revision() == one.revision()
+                        : !challenger.as_stored && RefitCovers(evaluation, one) &&
+                              other.dataset_id() == one.dataset_id() &&
+                              other.revision() <= one.revision();
   if (fair) return absl::OkStatus();
+  if (evaluation.dataset() == one.dataset() && evaluation.dataset_id() != one.dataset_id()) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("it ran on an earlier dataset named ", evaluation.dataset(),
+                     ", which has been deleted; evaluate both versions again"));
+  }
   return absl::FailedPreconditionError(absl::Substitute(
       "it trained a recipe afresh on $0 revision $1, which cannot tell $2 (of $3 revision $4) from "
       "$5 (of $6 revision $7); evaluate both on data that neither was trained on",
@@ -106,12 +140,33 @@ absl::Status CheckFair(const v1::Evaluation& evaluation, const Entrant& challeng
       holder.name, other.dataset(), other.revision()));
 }
 
+absl::Status AddInterval(const v1::Evaluation& evaluation, const std::string& challenger,
+                         const std::string& holder, v1::AliasMove::Comparison& comparison) {
+  const v1::Measurement* forward =
+      FindDifference(evaluation, challenger, holder, comparison.metric());
+  const v1::Measurement* row =
+      forward ? forward : FindDifference(evaluation, holder, challenger, comparison.metric());
+  if (row == nullptr) {
+    return absl::FailedPreconditionError(absl::Substitute(
+        "an earlier Maitre stored it, with no paired interval for the $0 of these two versions. "
+        "Make a new one with: maitre evaluate $1 --dataset $2 --model $3 --model $4",
+        comparison.metric(), evaluation.task() == v1::HOURS ? "hours" : "taste",
+        evaluation.dataset(), holder, challenger));
+  }
+  if (row->has_low() && row->has_high()) {
+    // Taken from 0, as negating 0 would print "-0".
+    comparison.set_low(forward ? row->low() : 0 - row->high());
+    comparison.set_high(forward ? row->high() : 0 - row->low());
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
-absl::StatusOr<v1::AliasMove::Comparison> CheckBetter(const v1::Evaluation& evaluation,
-                                                      const v1::Model& challenger,
-                                                      const v1::Model& holder,
-                                                      absl::string_view metric) {
+absl::StatusOr<v1::AliasMove::Comparison> CompareVersions(const v1::Evaluation& evaluation,
+                                                          const v1::Model& challenger,
+                                                          const v1::Model& holder,
+                                                          absl::string_view metric) {
   ASSIGN_OR_RETURN(const Metric by, FindMetric(challenger.task(), metric));
   const std::string unfit = absl::StrCat("evaluation ", evaluation.id(), " cannot decide");
   const absl::StatusOr<Entrant> one = FindEntrant(evaluation, challenger, by);
@@ -119,19 +174,45 @@ absl::StatusOr<v1::AliasMove::Comparison> CheckBetter(const v1::Evaluation& eval
   RETURN_IF_ERROR(At(unfit, one.status()));
   RETURN_IF_ERROR(At(unfit, other.status()));
   RETURN_IF_ERROR(At(unfit, CheckFair(evaluation, *one, *other)));
-  if (!(by.better == kLower ? one->value < other->value : one->value > other->value)) {
-    return absl::FailedPreconditionError(absl::StrFormat(
-        "%s does not beat %s in evaluation %d: its %s is %.6g against %.6g, and %s is better",
-        one->name, other->name, evaluation.id(), by.name, one->value, other->value,
-        by.better == kLower ? "lower" : "higher"));
-  }
   v1::AliasMove::Comparison comparison;
   comparison.set_evaluation_id(evaluation.id());
   comparison.set_metric(by.name);
   comparison.set_value(one->value);
   comparison.set_previous_value(other->value);
+  comparison.set_difference(one->value - other->value);
   comparison.set_tested_as_stored(one->as_stored);
+  RETURN_IF_ERROR(At(unfit, AddInterval(evaluation, one->name, other->name, comparison)));
   return comparison;
+}
+
+Standing StandingIn(const v1::AliasMove::Comparison& comparison) {
+  if (!comparison.has_low() || (comparison.low() <= 0 && 0 <= comparison.high()))
+    return Standing::kCannotTell;
+  const bool higher = comparison.low() > 0;
+  return higher == (DirectionOf(comparison.metric()) == kHigher) ? Standing::kBetter
+                                                                 : Standing::kWorse;
+}
+
+absl::StatusOr<v1::AliasMove::Comparison> CheckBetter(const v1::Evaluation& evaluation,
+                                                      const v1::Model& challenger,
+                                                      const v1::Model& holder,
+                                                      absl::string_view metric) {
+  ASSIGN_OR_RETURN(const v1::AliasMove::Comparison comparison,
+                   CompareVersions(evaluation, challenger, holder, metric));
+  const Standing standing = StandingIn(comparison);
+  if (standing == Standing::kBetter) return comparison;
+  const std::string reading =
+      !comparison.has_low()
+          ? ", and too few were tested to tell that from luck; evaluate on more data"
+          : absl::StrFormat(" (95%% interval %+.3g to %+.3g), %s", comparison.low(),
+                            comparison.high(),
+                            standing == Standing::kWorse ? "so it is worse" : "which may be luck");
+  return absl::FailedPreconditionError(absl::StrFormat(
+      "%s does not beat %s in evaluation %d: its %s is %.6g against %.6g, and %s is better. The "
+      "difference is %+.3g%s",
+      NameOf(challenger), NameOf(holder), evaluation.id(), comparison.metric(), comparison.value(),
+      comparison.previous_value(), DirectionOf(comparison.metric()) == kLower ? "lower" : "higher",
+      comparison.difference(), reading));
 }
 
 }  // namespace maitre

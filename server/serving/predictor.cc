@@ -3,7 +3,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "engine/records/business.h"
-#include "engine/records/request_review.h"
+#include "engine/records/checks.h"
 #include "engine/records/status.h"
 #include "server/serving/hours_answers.h"
 #include "storage/chunks.h"
@@ -52,6 +52,7 @@ absl::StatusOr<Snapshot> Described(const v1::PredictHoursRequest& request) {
     return absl::InvalidArgumentError(
         "give either the business_id of a stored restaurant, or the reviews of another");
   }
+  RETURN_IF_ERROR(At("business", CheckBusinessInRequest(request.business())));
   Snapshot::Builder builder;
   v1::Business business = request.business();
   business.clear_hours();

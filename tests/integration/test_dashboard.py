@@ -238,6 +238,17 @@ def test_comparing_warns_of_another_protocol(site, browser):
     assert "do not compare" in browser.text()
 
 
+def test_comparing_tells_a_dataset_from_a_deleted_one_of_its_name(server, browser, tmp_path):
+    run(BIN / "maitre-sample", tmp_path / "files", "--restaurants", 60)
+    for _ in range(2):
+        server.json("import", "again", tmp_path / "files")
+        server.json("evaluate", "hours", "--dataset", "again", "--pipeline", QUICK)
+        server.json("datasets", "delete", "again", "--force")
+    browser.open(f"{server.url}/#/compare?a=1&b=2")
+    assert "The data differ" in browser.text()
+    assert "again, revision 1 (dataset id 2)" in browser.text()
+
+
 def test_a_week_is_found_by_keyboard_and_shows_its_evidence(site, browser):
     business = listed_restaurant(site)
     identity = business["businessId"]

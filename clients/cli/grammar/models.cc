@@ -22,7 +22,7 @@ void AddPromote(const Command& models) {
   command.Value("--alias", "ALIAS", *request.mutable_alias(), "By default live");
   const auto condition = [&request] { return request.mutable_if_better(); };
   command.Flag("--if-better", condition,
-               "Only if an evaluation shows that it beats the current one");
+               "Only if an evaluation shows that it beats the current one by more than luck");
   command
       .Take<int>(
           "--evaluation", "ID", [=](int id) { condition()->set_evaluation_id(id); },

@@ -53,6 +53,8 @@ class Summary {
       Note(unshown_, "tuning");
     } else if (absl::StartsWith(slice, "winners ")) {
       Note(unshown_, "winners");
+    } else if (absl::StartsWith(slice, "against ")) {
+      Note(unshown_, slice);
     } else if (row.fold() > 0) {
       Note(unshown_, "folds");
     } else if (slice == "all" || swept_.contains(slice.substr(0, slice.find('=')))) {

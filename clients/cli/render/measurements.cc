@@ -23,7 +23,8 @@ constexpr absl::string_view kShareWords[] = {"accuracy", "coverage",  "error", "
 
 std::string Figure(const v1::Measurement& measurement) {
   const std::string& metric = measurement.metric();
-  if (metric == "chosen" || metric == "shortlisted" || metric == "never_wins")
+  if (metric == "chosen" || metric == "shortlisted" || metric == "never_wins" ||
+      metric == "end_of_data")
     return measurement.value() == 1 ? "yes" : "";
   if (absl::StartsWith(metric, "wins")) return absl::StrFormat("%4.0f", measurement.value());
   const bool share = std::ranges::any_of(

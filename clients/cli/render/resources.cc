@@ -1,5 +1,6 @@
 #include "clients/cli/render/resources.h"
 
+#include <algorithm>
 #include <map>
 
 #include "absl/strings/ascii.h"
@@ -19,6 +20,16 @@ std::string Word(v1::Task task) { return absl::AsciiStrToLower(v1::Task_Name(tas
 
 std::string Name(const v1::Model& model) {
   return absl::StrCat(model.name(), "@", model.version());
+}
+
+// The name of an evaluation's dataset, with its id if the list has another dataset of that name.
+std::string DatasetAmong(const std::vector<v1::Evaluation>& listed, const v1::Evaluation& one) {
+  const bool ambiguous = std::ranges::any_of(listed, [&](const v1::Evaluation& other) {
+    return other.dataset() == one.dataset() && other.dataset_id() != one.dataset_id();
+  });
+  if (!ambiguous) return one.dataset();
+  return one.dataset_id() == 0 ? absl::StrCat(one.dataset(), " (deleted)")
+                               : absl::StrCat(one.dataset(), " (id ", one.dataset_id(), ")");
 }
 
 std::string DataOf(absl::string_view dataset, int revision) {
@@ -228,7 +239,7 @@ std::string Render(const std::vector<v1::Evaluation>& evaluations) {
     for (const v1::Candidate& candidate : evaluation.candidates())
       names.push_back(candidate.name());
     table.Add({absl::StrCat(evaluation.id()), Word(evaluation.task()),
-               DataOf(evaluation.dataset(), evaluation.revision()),
+               DataOf(DatasetAmong(evaluations, evaluation), evaluation.revision()),
                LocalTime(evaluation.create_time()),
                Truncate(absl::StrJoin(names, ", "), kCellWidth)});
   }

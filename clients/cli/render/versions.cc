@@ -19,9 +19,11 @@ std::string Render(const v1::AliasMove& move) {
   std::string lines;
   if (const v1::AliasMove::Comparison& by = move.comparison(); move.has_comparison()) {
     lines = absl::StrFormat(
-        "Evaluation %d gives version %d the better %s: %.4g against %.4g (%s).\n",
+        "Evaluation %d gives version %d the better %s: %.4g against %.4g (%s).\n"
+        "The difference is %+.3g (95%% interval %+.3g to %+.3g).\n",
         by.evaluation_id(), move.version(), by.metric(), by.value(), by.previous_value(),
-        by.tested_as_stored() ? "as stored" : "its recipe, trained afresh");
+        by.tested_as_stored() ? "as stored" : "its recipe, trained afresh", by.difference(),
+        by.low(), by.high());
   }
   absl::StrAppend(&lines, move.name(), "@", move.alias(), " points at version ", move.version());
   if (move.previous_version() != 0 && move.previous_version() != move.version()) {

@@ -44,6 +44,32 @@ TEST(Ratio, IntervalsCoverTheTruthNineteenTimesInTwenty) {
   EXPECT_NEAR(covered, 950, 25);
 }
 
+// Each ratio counts some units that the other does not, as precision does.
+TEST(Ratio, PairedIntervalsCoverTheTruthNineteenTimesInTwenty) {
+  std::mt19937 random(9);
+  for (const int units : {15, 200}) {
+    int covered = 0;
+    double widths = 0;
+    double unpaired_widths = 0;
+    for (int trial = 0; trial < 1000; ++trial) {
+      Ratio one, other;
+      for (int unit = 0; unit < units; ++unit) {
+        const double shared = random() % 100;
+        for (Ratio* ratio : {&one, &other}) {
+          const double whole = unit > 10 && random() % 20 == 0 ? 0 : 5;
+          ratio->Add(whole * (shared + random() % 40 + (ratio == &one ? 3 : 0)), whole);
+        }
+      }
+      const auto [low, high] = one.Less(other)->interval.value();
+      covered += low <= 3 && 3 <= high;
+      widths += high - low;
+      unpaired_widths += one.Result()->interval->second - one.Result()->interval->first;
+    }
+    EXPECT_NEAR(covered, 950, 25) << units;
+    EXPECT_LT(widths, unpaired_widths) << units;
+  }
+}
+
 TEST(Ratio, AShareStaysBetweenNoneAndAll) {
   Ratio share;
   share.Add(0);

@@ -63,8 +63,8 @@ TEST(Tuning, SelectionKeepsTheBlocksThatHelp) {
 }
 
 TEST(CalibrationError, IsTheGapBetweenChancesAndRates) {
-  EXPECT_EQ(CalibrationError({{0, 0.5, true}, {0, 0.5, false}, {0, 1, true}}), 0);
-  EXPECT_EQ(CalibrationError({{0, 0.75, false}, {0, 0.25, true}}), 0.75);
+  EXPECT_EQ(CalibrationError({{0, 0.5, true}, {0, 0.5, false}, {0, 1, true}}).Result()->value, 0);
+  EXPECT_EQ(CalibrationError({{0, 0.75, false}, {0, 0.25, true}}).Result()->value, 0.75);
 }
 
 }  // namespace

@@ -117,7 +117,7 @@ TEST(Study, ALearningCurveFallsAndStaysAboveTheTrainingError) {
   const std::vector<double> errors = Curve(result, "by restaurants");
   EXPECT_GT(errors.at(0), errors.at(1));
   EXPECT_LT(Curve(result, "by restaurants", "training_error").at(1), errors.at(1));
-  EXPECT_THAT(Curve(result, "by restaurants", "chosen"), testing::ElementsAre(0, 1, 0));
+  EXPECT_THAT(Curve(result, "by restaurants", "chosen"), testing::ElementsAre(0, 1));
 }
 
 TEST(Study, TuningNeverReadsTheTestPart) {
@@ -150,7 +150,7 @@ TEST(Study, MistakesSayWhatToDo) {
               Fails(kInvalidArgument, "COMPONENT.PARAMETER"));
   EXPECT_THAT(Try(ridge + "sweeps { parameter: 'ridge.lambda' values: ['1', 'x'] }"),
               Fails(kInvalidArgument, "must be a number"));
-  EXPECT_THAT(Try(ridge + "sweeps { parameter: 'min_reviews' values: ['1e6', '2'] }"),
+  EXPECT_THAT(Try(ridge + "sweeps { parameter: 'min_reviews' values: ['1e6', '2e6'] }"),
               Fails(kFailedPrecondition, "too few restaurants"));
 }
 

@@ -16,7 +16,7 @@ const MOST_IN_HALF_WIDTH = 9;
 
 /** What the parameters that the built-in studies vary are called: a title, and an axis. */
 const PARAMETERS = new Map<string, [string, string]>([
-  ["restaurants", ["Learning curve", "Most restaurants to learn from"]],
+  ["restaurants", ["Learning curve", "Restaurants learned from"]],
   ["chi2.k", ["Error against number of features", "Features kept by chi-square"]],
   ["words.ngrams", ["Error by length of phrase", "Most words in a phrase"]],
   ["min_reviews", ["Leaving out those with few reviews", "Fewest reviews"]],
@@ -165,6 +165,9 @@ export function sweepFigure(data: Measurements, parameter: string, views: string
       `Each value of ${parameter}, measured on the held-out data.` +
       (rows.some((row) => row.metric === "training_error")
         ? " Training error is on the data that was learned from."
+        : "") +
+      (rows.some((row) => row.metric === "end_of_data")
+        ? " The curve ends with the data, short of the largest value that was asked for."
         : "") +
       (rows.some((row) => row.metric === "chosen")
         ? " The one chosen, with a ring, is the first within a standard error of the best."

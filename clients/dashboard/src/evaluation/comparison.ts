@@ -28,22 +28,40 @@ function split({ study }: v1.Evaluation): string {
   return given.map(([name, value]) => `${name} ${value}`).join(", ") || "none";
 }
 
+/** A deleted dataset's name and revisions are used again, so only its id tells it apart. */
+function identity(id: string): string {
+  return Number(id) === 0 ? "a deleted dataset" : `dataset id ${id}`;
+}
+
+function dataOf(evaluation: v1.Evaluation): string {
+  const tested = evaluation.study?.protocol?.hours?.testDataset;
+  const data = `${datasetName(evaluation)} (${identity(evaluation.datasetId)})`;
+  return tested ? `${data}, tested on ${tested} (${identity(evaluation.testDatasetId)})` : data;
+}
+
+function hasKnownData({ datasetId, testDatasetId, study }: v1.Evaluation): boolean {
+  const ids = study?.protocol?.hours?.testDataset ? [datasetId, testDatasetId] : [datasetId];
+  return ids.every((id) => Number(id) !== 0);
+}
+
 function warning(a: v1.Evaluation, b: v1.Evaluation): Child {
-  const aspects: [string, (evaluation: v1.Evaluation) => string][] = [
-    ["The data differ", datasetName],
+  type Aspect = [title: string, of: (evaluation: v1.Evaluation) => string];
+  const aspects: Aspect[] = [
+    ["The data differ", dataOf],
     ["The protocols differ", (evaluation) => evaluation.protocol],
     ["The protocols' options differ", split],
   ];
-  const differences = aspects
-    .filter(([, of]) => of(a) !== of(b))
-    .map(([title, of]) =>
-      h(
-        "li",
-        {},
-        title,
-        [a, b].map((each) => h("small", {}, `Evaluation ${each.id}: ${of(each)}`)),
-      ),
-    );
+  const found = aspects.filter(([, of]) => of(a) !== of(b));
+  if (a.id !== b.id && dataOf(a) === dataOf(b) && !hasKnownData(a))
+    found.unshift(["The data may differ", dataOf]);
+  const differences = found.map(([title, of]) =>
+    h(
+      "li",
+      {},
+      title,
+      [a, b].map((each) => h("small", {}, `Evaluation ${each.id}: ${of(each)}`)),
+    ),
+  );
   if (differences.length === 0)
     return notice("good", `Both have the same data and protocol. ${a.protocol}`);
   return notice(

@@ -54,12 +54,13 @@ const METRICS = new Map<string, Metric>([
   ["never_wins", tally("Never wins")],
   ["shortlisted", tally("Shortlisted")],
   ["chosen", tally("Chosen")],
+  ["end_of_data", tally("End of the data")],
 ]);
 
-const PAIRED = "_over_first";
+const PAIRED = /_(over_first|difference)$/;
 
 export function isPaired(name: string): boolean {
-  return name.endsWith(PAIRED);
+  return PAIRED.test(name);
 }
 
 /** A label inside a sentence. "AUC" keeps its capitals. */
@@ -69,7 +70,7 @@ export function lowered(label: string): string {
 
 export function metric(name: string): Metric {
   if (!isPaired(name)) return METRICS.get(name) ?? { label: sentenceCase(name), unit: "number" };
-  const plain = metric(name.slice(0, -PAIRED.length));
+  const plain = metric(name.replace(PAIRED, ""));
   return { ...plain, label: `Paired gap in ${lowered(plain.label)}` };
 }
 
