@@ -74,7 +74,7 @@ absl::Status Serve(const Options& options) {
     ASSIGN_OR_RETURN(postgres, storage::PrivatePostgres::Open(options.data_dir));
   }
   storage::Database database(postgres ? postgres->url() : *options.database_url,
-                             storage::Database::kDefaultConnections,
+                             options.database_connections,
                              Capacity::OfMachine().WithinControlGroups().cores);
   RETURN_IF_ERROR(storage::Migrate(database));
   // No other server uses a private database, so what it shows as running has died.

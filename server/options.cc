@@ -171,6 +171,10 @@ std::variant<Options, int> ParseOptions(int argc, char** argv) {
       ->type_name("URL")
       ->check(RefuseEmpty)
       ->excludes(folder);
+  app.add_option("--database-connections", options.database_connections,
+                 "The most connections to the database that calls share")
+      ->option_text("N=" + std::to_string(options.database_connections))
+      ->check(CLI::Range(2, 1000));
   app.add_option("--plugins", plugins, "Load this folder's plugins too; may be repeated")
       ->check(CLI::ExistingDirectory);
   app.add_option("--model-memory", options.model_memory_bytes,

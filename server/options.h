@@ -18,6 +18,8 @@ struct Options {
   // A libpq connection string. Without one, a private PostgreSQL runs in `data_dir`.
   std::optional<std::string> database_url;
   std::filesystem::path data_dir;
+  // The most connections that calls share.
+  int database_connections = 16;
   // Without it the process only runs operations.
   std::optional<Address> grpc;
   std::optional<Address> http;

@@ -22,6 +22,8 @@ maitre_library(maitre_storage
     change_listener.cc
     chunks.cc
     connection.cc
+    connection_pool.cc
+    connection_string.cc
     database.cc
     datasets.cc
     erasure.cc
@@ -41,6 +43,7 @@ maitre_library(maitre_storage
     process.cc
     queue.cc
     record_tables.cc
+    restore_script.cc
     revisions.cc
     scan.cc
     share_out.cc

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <string>
 #include <utility>
@@ -21,8 +22,12 @@ class ChangeListener {
 
  private:
   bool Connect();
+  // False if the connection is lost, or if its host takes no writes. It is safe to repeat.
+  bool Listen();
+  bool TakeNotifications();
 
-  const std::string url_;
+  std::string url_;
+  std::chrono::steady_clock::time_point next_check_;
   std::unique_ptr<Connection> connection_;
 };
 

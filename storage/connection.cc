@@ -8,8 +8,12 @@
 #include <vector>
 
 #include "absl/memory/memory.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "engine/records/status.h"
+#include "storage/connection_string.h"
 
 // Each version deprecates calls that the other needs.
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -73,34 +77,45 @@ Rows Copy(const pqxx::result& result) {
   return rows;
 }
 
-// Of a URL whose password has a bare @ or /, libpq takes the rest for a host or a port.
-bool HoldsPartOfPassword(const ConnectionSettings& settings) {
-  const auto host = settings.find("host");
-  const auto port = settings.find("port");
-  const auto name = settings.find("dbname");
-  return (host != settings.end() && !host->second.starts_with('/') &&
-          host->second.find('@', 1) != std::string::npos) ||
-         (port != settings.end() &&
-          (port->second.find_first_not_of("0123456789,") != std::string::npos ||
-           (name != settings.end() && !settings.contains("user") &&
-            absl::StrContains(name->second, '@'))));
+// libpq's verbose form of a message from PostgreSQL is "SEVERITY:  SQLSTATE: text", in any
+// language. This is the only place where libpqxx 6 leaves every SQLSTATE, and where libpq gives
+// that of a refused connection.
+constexpr absl::string_view kAfterSeverity = ":  ";
+constexpr size_t kSqlStateSize = 5;
+
+struct Report {
+  absl::string_view sqlstate;  // Empty in a message of libpq's own.
+  absl::string_view text;
+};
+
+Report ParseLine(absl::string_view line) {
+  const size_t severity_end = line.find(kAfterSeverity);
+  if (severity_end == absl::string_view::npos) return {.text = line};
+  const absl::string_view rest = line.substr(severity_end + kAfterSeverity.size());
+  if (rest.find(": ") != kSqlStateSize) return {.text = line};
+  return {rest.substr(0, kSqlStateSize), rest.substr(kSqlStateSize + 2)};
+}
+
+// Only the first line of the message is kept, because the others can quote a row.
+absl::Status StatementError(PGconn* raw, absl::string_view message) {
+  const auto [sqlstate, text] = ParseLine(message.substr(0, message.find('\n')));
+  const bool lost = sqlstate.empty() || PQstatus(raw) != CONNECTION_OK;
+  return SqlError(lost ? kConnectionFailure : sqlstate, text);
+}
+
+// The message has a line or more for each host that was tried, and they are all kept.
+absl::Status OpeningError(absl::string_view message) {
+  absl::string_view sqlstate = kConnectionFailure;
+  std::vector<absl::string_view> lines;
+  for (const absl::string_view line : absl::StrSplit(message, '\n', absl::SkipWhitespace())) {
+    if (absl::StartsWith(line, "LOCATION:")) continue;  // In PostgreSQL's source code.
+    lines.push_back(absl::StripAsciiWhitespace(line));
+    if (const Report report = ParseLine(line); !report.sqlstate.empty()) sqlstate = report.sqlstate;
+  }
+  return ConnectionError(sqlstate, absl::StrJoin(lines, "; "));
 }
 
 }  // namespace
-
-// libpq's own complaints would quote the string, password and all.
-absl::StatusOr<ConnectionSettings> ParseConnectionString(const std::string& url) {
-  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(
-      PQconninfoParse(url.c_str(), nullptr), PQconninfoFree);
-  ConnectionSettings settings;
-  for (const PQconninfoOption* option = options.get(); option && option->keyword; ++option) {
-    if (option->val != nullptr) settings[option->keyword] = option->val;
-  }
-  if (options && !HoldsPartOfPassword(settings)) return settings;
-  return absl::InvalidArgumentError(
-      "the database URL is malformed; write it as postgresql://USER:PASSWORD@HOST/DATABASE, with "
-      "%40 for an @ in the password and %2F for a /");
-}
 
 class Connection::Session {
  public:
@@ -117,27 +132,30 @@ class Connection::Session {
 };
 
 absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const std::string& url) {
-  RETURN_IF_ERROR(ParseConnectionString(url).status());
-  // The URL, passed as "dbname", overrides what stands before it. A host that vanishes is given up
-  // after a minute, where TCP by itself would wait from a quarter of an hour to two.
-  const char* const keys[] = {
-      "connect_timeout",  "keepalives_idle", "keepalives_interval", "tcp_user_timeout",
-      "application_name", "dbname",          "client_encoding",     nullptr};
-  const char* const values[] = {"10", "20", "10", "60000", "maitre", url.c_str(), "UTF8", nullptr};
-  PGconn* raw = PQconnectdbParams(keys, values, /*expand_dbname=*/1);
+  ASSIGN_OR_RETURN(const ConnectionSettings settings, ParseConnectionString(url));
+  PGconn* raw = PQconnectdb(FormatConnectionString(WithDefaults(settings)).c_str());
+  if (PQstatus(raw) != CONNECTION_OK && absl::StrContains(PQerrorMessage(raw), kAfterSeverity)) {
+    // PostgreSQL has refused. The verbosity can only be set now, so its SQLSTATE takes another try.
+    PQsetErrorVerbosity(raw, PQERRORS_VERBOSE);
+    PQreset(raw);
+  }
   if (PQstatus(raw) != CONNECTION_OK) {
-    const absl::Status error = RawStatus(raw, nullptr);
+    const absl::Status error = OpeningError(PQerrorMessage(raw));
     PQfinish(raw);
     return error;
   }
   try {
-    return absl::WrapUnique(new Connection(raw));
+    return absl::WrapUnique(
+        new Connection(raw, FormatConnectionString(WithReachedHostFirst(settings, raw))));
   } catch (const std::runtime_error& error) {
-    return SqlError(kConnectionFailure, error.what());
+    return OpeningError(error.what());
   }
 }
 
-Connection::Connection(pg_conn* raw) : raw_(raw), session_(std::make_unique<Session>(raw)) {}
+Connection::Connection(pg_conn* raw, std::string url)
+    : raw_(raw), url_(std::move(url)), session_(std::make_unique<Session>(raw)) {
+  PQsetErrorVerbosity(raw, PQERRORS_VERBOSE);
+}
 
 Connection::~Connection() = default;
 
@@ -155,12 +173,8 @@ absl::StatusOr<Rows> Connection::Execute(const std::string& sql,
   if (PQstatus(raw_) != CONNECTION_OK) return SqlError(kConnectionFailure, "connection lost");
   try {
     return Copy(session_->Execute(sql, values));
-  } catch (const pqxx::sql_error& error) {
-    const bool lost = PQstatus(raw_) != CONNECTION_OK;
-    return SqlError(lost ? kConnectionFailure : error.sqlstate(), error.what());
   } catch (const pqxx::failure& error) {
-    if (tripwire_.tripped()) return Interruption::Error();
-    return SqlError(kConnectionFailure, error.what());
+    return tripwire_.tripped() ? Interruption::Error() : StatementError(raw_, error.what());
   }
 }
 
@@ -173,9 +187,8 @@ void RawResultDeleter::operator()(pg_result* result) const { PQclear(result); }
 absl::Status RawStatus(pg_conn* connection, const pg_result* result) {
   const ExecStatusType outcome = PQresultStatus(result);
   if (outcome != PGRES_FATAL_ERROR && outcome != PGRES_BAD_RESPONSE) return absl::OkStatus();
-  const char* sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
-  if (sqlstate == nullptr) return SqlError(kConnectionFailure, PQerrorMessage(connection));
-  return SqlError(sqlstate, PQresultErrorMessage(result));
+  return StatementError(connection,
+                        result ? PQresultErrorMessage(result) : PQerrorMessage(connection));
 }
 
 }  // namespace maitre::storage

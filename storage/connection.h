@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
 
@@ -13,12 +12,6 @@ struct pg_conn;
 struct pg_result;
 
 namespace maitre::storage {
-
-// The values that a libpq connection string gives, by keyword.
-using ConnectionSettings = std::map<std::string, std::string>;
-
-// Takes either form of the string. No error repeats any of it.
-absl::StatusOr<ConnectionSettings> ParseConnectionString(const std::string& url);
 
 // One session with PostgreSQL, for one thread at a time. Once lost it stays lost: reconnecting
 // would silently drop its transaction and its locks. Most code wants a Transaction instead.
@@ -39,15 +32,19 @@ class Connection {
   // Whether it is connected and outside any transaction.
   bool idle() const;
 
+  // The connection string, with the host that it reached first. May hold a password.
+  const std::string& url() const { return url_; }
+
   // The same session through libpq, for binary COPY and binary values.
   pg_conn* raw() const { return raw_; }
 
  private:
   class Session;
 
-  explicit Connection(pg_conn* raw);
+  Connection(pg_conn* raw, std::string url);
 
   pg_conn* raw_;  // Owned by the session.
+  std::string url_;
   std::unique_ptr<Session> session_;
   Tripwire tripwire_;
 };

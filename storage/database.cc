@@ -3,7 +3,6 @@
 #include <libpq-fe.h>
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
 #include "engine/records/status.h"
@@ -11,29 +10,48 @@
 namespace maitre::storage {
 namespace {
 
-constexpr std::chrono::seconds kLongestWaitForConnection(30);
 constexpr int kMostForBulkWork = 4;
+constexpr int kFirstWithTransactionTimeout = 170000;
 
-const char* LimitsOf(Access access) {
-  switch (access) {
-    case Access::kWrite:
-      return "SET LOCAL idle_in_transaction_session_timeout = '30s'";
-    case Access::kBriefWrite:
-      return "SET LOCAL idle_in_transaction_session_timeout = '1s';"
-             "SET LOCAL synchronous_commit = off";
-    default:
-      return "SET LOCAL idle_in_transaction_session_timeout = 0";
-  }
+// A role or a database may have other defaults for all of these. Its timeouts would cut off imports
+// and migrations, and each call has a deadline of its own. The settings are local to the
+// transaction, so they hold behind a pooler too.
+constexpr char kSettings[] =
+    "SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0;"
+    "SET LOCAL search_path = maitre; SET LOCAL standard_conforming_strings = on;"
+    "SET LOCAL DateStyle = ISO; SET LOCAL TimeZone = UTC; SET LOCAL bytea_output = hex;"
+    "SET LOCAL extra_float_digits = 3;";
+
+// Every other value of synchronous_commit waits for the disk, and some for standbys as well.
+constexpr char kDurableCommit[] =
+    "SELECT set_config('synchronous_commit', 'on', true)"
+    " WHERE current_setting('synchronous_commit') = 'off';";
+
+absl::string_view LongestIdleOf(Access access) {
+  if (access == Access::kWrite) return "30s";
+  return access == Access::kBriefWrite ? "1s" : "0";
 }
 
-// The settings are local to the transaction, so they hold behind a pooler too.
-std::string BeginScript(Access access) {
-  return absl::StrCat(access == Access::kRead || access == Access::kSpareRead
-                          ? "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
-                          : "BEGIN ISOLATION LEVEL READ COMMITTED;",
-                      "SET LOCAL search_path = maitre; SET LOCAL DateStyle = ISO;"
-                      "SET LOCAL TimeZone = UTC; SET LOCAL bytea_output = hex;",
-                      LimitsOf(access));
+ConnectionPool::Use UseOf(Access access) {
+  if (access == Access::kLongWrite) return ConnectionPool::Use::kLong;
+  return access == Access::kSpareRead ? ConnectionPool::Use::kSpare : ConnectionPool::Use::kShort;
+}
+
+// Takes one round trip.
+absl::Status BeginOn(Connection& connection, Access access) {
+  const bool reads = access == Access::kRead || access == Access::kSpareRead;
+  std::string script = absl::StrCat(
+      "BEGIN ISOLATION LEVEL ", reads ? "REPEATABLE READ READ ONLY;" : "READ COMMITTED;", kSettings,
+      "SET LOCAL idle_in_transaction_session_timeout = '", LongestIdleOf(access), "';");
+  if (PQserverVersion(connection.raw()) >= kFirstWithTransactionTimeout) {
+    script += "SET LOCAL transaction_timeout = 0;";
+  }
+  if (reads) return connection.Execute(script).status();
+
+  script += access == Access::kBriefWrite ? "SET LOCAL synchronous_commit = off;" : kDurableCommit;
+  ASSIGN_OR_RETURN(const Rows read_only, connection.Execute(script + "SHOW transaction_read_only"));
+  if (read_only[0].Text(0) == "off") return absl::OkStatus();
+  return SqlError(kReadOnly, "its host is a standby, or has default_transaction_read_only on");
 }
 
 }  // namespace
@@ -50,64 +68,14 @@ absl::Status Transaction::Commit() {
   return status;
 }
 
-void Transaction::GiveBack::operator()(Connection* connection) const {
-  // A connection in the middle of a COPY is closed instead, which also rolls back.
-  const PGTransactionStatusType state = PQtransactionStatus(connection->raw());
-  if (state == PQTRANS_INTRANS || state == PQTRANS_INERROR) {
-    connection->Execute("ROLLBACK").IgnoreError();
-  }
-  connection->Disarm();
-  database->Release(std::unique_ptr<Connection>(connection));
-}
-
 Database::Database(std::string url, int max_connections, int cores)
-    : url_(std::move(url)),
-      max_connections_(max_connections),
-      bulk_connections_(std::min(cores, kMostForBulkWork)),
-      free_places_(max_connections) {}
+    : pool_(std::move(url), max_connections),
+      bulk_connections_(std::min(cores, kMostForBulkWork)) {}
 
 absl::StatusOr<Transaction> Database::Begin(Access access) {
-  ASSIGN_OR_RETURN(std::unique_ptr<Connection> pooled, Take(access));
-  const std::string script = BeginScript(access);
-  // A connection that died while it was idle shows it only now.
-  if (pooled) pooled->Arm();
-  if (pooled && pooled->Execute(script).ok()) return Transaction(*this, std::move(pooled));
-
-  absl::StatusOr<std::unique_ptr<Connection>> fresh =
-      Interruption::Current().stop_requested() ? Interruption::Error() : Connection::Open(url_);
-  if (!fresh.ok()) {
-    Release(nullptr);
-    return fresh.status();
-  }
-  (*fresh)->Arm();
-  Transaction transaction(*this, *std::move(fresh));
-  RETURN_IF_ERROR(transaction.Run(script));
-  return transaction;
-}
-
-absl::StatusOr<std::unique_ptr<Connection>> Database::Take(Access access) {
-  std::unique_lock lock(mutex_);
-  const std::stop_token stop = Interruption::Current();
-  if (stop.stop_requested()) return Interruption::Error();
-  if (access == Access::kSpareRead && 2 * free_places_ <= max_connections_)
-    return absl::ResourceExhaustedError("no database connection is spare");
-  if (!released_.wait_for(lock, stop, kLongestWaitForConnection,
-                          [&] { return free_places_ > 0; })) {
-    if (stop.stop_requested()) return Interruption::Error();
-    return absl::ResourceExhaustedError("every database connection is busy; retry later");
-  }
-  --free_places_;
-  if (idle_.empty()) return nullptr;
-  std::unique_ptr<Connection> connection = std::move(idle_.back());
-  idle_.pop_back();
-  return connection;
-}
-
-void Database::Release(std::unique_ptr<Connection> connection) {
-  const std::lock_guard lock(mutex_);
-  if (connection && connection->idle()) idle_.push_back(std::move(connection));
-  ++free_places_;
-  released_.notify_one();
+  const auto begin = [access](Connection& connection) { return BeginOn(connection, access); };
+  ASSIGN_OR_RETURN(ConnectionPool::Lease connection, pool_.Take(UseOf(access), begin));
+  return Transaction(std::move(connection));
 }
 
 }  // namespace maitre::storage

@@ -8,14 +8,12 @@
 // Every call blocks. While PostgreSQL is down each is UNAVAILABLE, and afterwards they work again.
 #pragma once
 
-#include <condition_variable>
-#include <memory>
-#include <mutex>
 #include <string>
-#include <vector>
+#include <utility>
 
 #include "absl/status/statusor.h"
 #include "storage/connection.h"
+#include "storage/connection_pool.h"
 #include "storage/sql.h"
 
 namespace maitre::storage {
@@ -27,7 +25,9 @@ enum class Access {
   kSpareRead,   // The same, but RESOURCE_EXHAUSTED at once unless most of the pool is free.
   kWrite,       // Ended by PostgreSQL if it idles, so a paused process cannot keep its locks.
   kBriefWrite,  // Ended if it idles for a second, and lost if PostgreSQL crashes just after it.
-  kLongWrite,   // May wait for a client between statements.
+  // May be held for as long as a client takes. These share half of the pool, so they never use it
+  // up, and Begin waits for that share until this thread's Interruption comes.
+  kLongWrite,
 };
 
 // One transaction in Maitre's schema, rolled back unless committed. For one thread at a time.
@@ -57,19 +57,13 @@ class Transaction {
  private:
   friend class Database;
 
-  struct GiveBack {
-    void operator()(Connection* connection) const;
-    Database* database;
-  };
+  explicit Transaction(ConnectionPool::Lease connection) : connection_(std::move(connection)) {}
 
-  Transaction(Database& database, std::unique_ptr<Connection> connection)
-      : connection_(connection.release(), GiveBack{&database}) {}
-
-  std::unique_ptr<Connection, GiveBack> connection_;
+  ConnectionPool::Lease connection_;
 };
 
-// A bounded pool of connections, opened as they are needed. Safe to call from many threads, and
-// must outlive its transactions. A thread must not hold two transactions at once.
+// Begins transactions on a bounded pool of connections. Safe to call from many threads, and must
+// outlive its transactions. A thread must not hold two at once, unless the first is a kLongWrite.
 class Database {
  public:
   static constexpr int kDefaultConnections = 16;
@@ -77,7 +71,9 @@ class Database {
   // `url` is a libpq connection string. `cores` is how many one bulk read or write may keep busy.
   explicit Database(std::string url, int max_connections = kDefaultConnections, int cores = 1);
 
-  // Waits for a free connection, and is RESOURCE_EXHAUSTED if none comes.
+  // Waits for a free connection, and is RESOURCE_EXHAUSTED if none comes. A write is UNAVAILABLE if
+  // no host takes writes. The timeouts and formats that the role or the database sets do not apply,
+  // and every commit but that of a kBriefWrite is durable.
   absl::StatusOr<Transaction> Begin(Access access);
 
   // Runs one statement in a transaction of its own.
@@ -91,23 +87,12 @@ class Database {
   // The most that one bulk read or write takes.
   int bulk_connections() const { return bulk_connections_; }
 
-  // May hold a password.
-  const std::string& url() const { return url_; }
+  // The connection string, with the host that was last reached first. May hold a password.
+  std::string url() const { return pool_.url(); }
 
  private:
-  friend struct Transaction::GiveBack;
-
-  // Takes a place in the pool, with the idle connection that was in it if there was one.
-  absl::StatusOr<std::unique_ptr<Connection>> Take(Access access);
-  void Release(std::unique_ptr<Connection> connection);
-
-  const std::string url_;
-  const int max_connections_;
+  ConnectionPool pool_;
   const int bulk_connections_;
-  std::mutex mutex_;
-  std::condition_variable_any released_;
-  int free_places_;
-  std::vector<std::unique_ptr<Connection>> idle_;
 };
 
 // The NOTIFY channel of Transaction::Announce.

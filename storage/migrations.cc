@@ -20,11 +20,23 @@ std::vector<Migration> Migrations() {
   };
 }
 
+// Any other encoding lacks characters that reviews have, or treats text as plain bytes.
+absl::Status CheckEncoding(Transaction& transaction) {
+  ASSIGN_OR_RETURN(const Rows encoding, transaction.Query("SHOW server_encoding"));
+  if (encoding[0].Text(0) == "UTF8") return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat(
+      "the database's encoding is ", encoding[0].Text(0),
+      ", and Maitre needs UTF8; make another with CREATE DATABASE NAME ENCODING 'UTF8' LOCALE 'C' "
+      "TEMPLATE template0. To move what this one holds, run maitre-server with --backup FILE on "
+      "it, and then with --restore FILE on the new one"));
+}
+
 }  // namespace
 
 // Asks first, because even IF NOT EXISTS needs the right to create. It asks the table, as the
 // session's cache may not have heard of a schema that was made while it waited for a lock.
 absl::Status CreateSchema(Transaction& transaction) {
+  RETURN_IF_ERROR(CheckEncoding(transaction));
   ASSIGN_OR_RETURN(const Rows found,
                    transaction.Query("SELECT 1 FROM pg_namespace WHERE nspname = 'maitre'"));
   return found.empty() ? transaction.Run("CREATE SCHEMA maitre") : absl::OkStatus();

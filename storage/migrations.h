@@ -7,10 +7,10 @@ namespace maitre::storage {
 
 // Creates the schema "maitre" and applies the files of migrations/ that it lacks, all or none.
 // Servers that start together take turns. FAILED_PRECONDITION if the schema is newer than this
-// build.
+// build, or if the database's encoding is not UTF8.
 absl::Status Migrate(Database& database);
 
-// Creates the schema, with no tables, unless it exists.
+// Creates the schema, with no tables, unless it exists. It too refuses any encoding but UTF8.
 absl::Status CreateSchema(Transaction& transaction);
 
 }  // namespace maitre::storage

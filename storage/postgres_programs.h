@@ -1,3 +1,5 @@
+// Finds PostgreSQL's programs, where Debian and Red Hat install them and then on PATH. Each
+// FAILED_PRECONDITION says what to install.
 #pragma once
 
 #include <filesystem>
@@ -7,8 +9,14 @@
 namespace maitre::storage {
 
 // The folder that holds `postgres` and `initdb`: of the major version that made `cluster`, or the
-// newest if it does not exist yet. Looks where Debian and Red Hat install them, then on PATH.
-// FAILED_PRECONDITION says what to install, or how to upgrade.
+// newest if it does not exist yet.
 absl::StatusOr<std::filesystem::path> FindPostgresPrograms(const std::filesystem::path& cluster);
+
+// The pg_dump of a server's major version, or else the oldest that can read that server. Its files
+// then suit the pg_restore that comes with the server.
+absl::StatusOr<std::filesystem::path> FindPgDump(int server_version);
+
+// The newest pg_restore, which reads the files of every pg_dump that is installed.
+absl::StatusOr<std::filesystem::path> FindPgRestore();
 
 }  // namespace maitre::storage

@@ -9,12 +9,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <csignal>
+#include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <utility>
 
 #include "absl/memory/memory.h"
-#include "absl/time/clock.h"
+#include "absl/strings/match.h"
 #include "engine/records/status.h"
 #include "storage/postgres_programs.h"
 
@@ -95,6 +98,7 @@ absl::Status PrepareHome(const fs::path& home) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<PrivatePostgres>> PrivatePostgres::Open(const fs::path& data_dir) {
+  UnsetVariables();
   std::error_code error;
   fs::create_directories(data_dir, error);
   RETURN_IF_ERROR(FileError(error, data_dir));
@@ -111,9 +115,16 @@ absl::StatusOr<std::unique_ptr<PrivatePostgres>> PrivatePostgres::Open(const fs:
 }
 
 std::string PrivatePostgres::UrlAt(const Descriptor& home) {
-  // The empty settings keep PGHOSTADDR and PGOPTIONS, meant for some other database, from applying.
   return absl::StrCat("host=/proc/", getpid(), "/fd/", home.number(),
-                      " port=5432 user=maitre dbname=postgres hostaddr='' options=''");
+                      " port=5432 user=maitre dbname=postgres");
+}
+
+void PrivatePostgres::UnsetVariables() {
+  std::vector<std::string> names;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (absl::StartsWith(*entry, "PG")) names.emplace_back(*entry, std::strcspn(*entry, "="));
+  }
+  for (const std::string& name : names) unsetenv(name.c_str());
 }
 
 bool PrivatePostgres::running() { return process_ && !process_->Wait(absl::ZeroDuration()); }
@@ -137,9 +148,9 @@ absl::Status PrivatePostgres::Start() {
   ASSIGN_OR_RETURN(Process process, Launch(home, std::move(arguments)));
   process_.emplace(std::move(process));
 
-  const absl::Time deadline = absl::Now() + kWaitForPostgres;
+  const auto deadline = std::chrono::steady_clock::now() + absl::ToChronoSeconds(kWaitForPostgres);
   while (PQping(url().c_str()) != PQPING_OK) {
-    if (process_->Wait(absl::Milliseconds(10)) || absl::Now() > deadline) {
+    if (process_->Wait(absl::Milliseconds(10)) || std::chrono::steady_clock::now() > deadline) {
       return Failure("PostgreSQL did not start");
     }
   }

@@ -23,7 +23,7 @@ namespace maitre::storage {
 // Call it only from the main thread: PostgreSQL stops when the thread that started it ends.
 class PrivatePostgres {
  public:
-  // Creates what is missing, and returns once PostgreSQL takes connections.
+  // Calls UnsetVariables, creates what is missing, and returns once PostgreSQL takes connections.
   static absl::StatusOr<std::unique_ptr<PrivatePostgres>> Open(
       const std::filesystem::path& data_dir);
 
@@ -34,6 +34,10 @@ class PrivatePostgres {
 
   // The same for whichever PostgreSQL runs in DATA_DIR/postgres, while that folder is open.
   static std::string UrlAt(const Descriptor& home);
+
+  // Removes every PG* variable from the environment of this process, and so of its children. They
+  // are meant for some other database, and no connection string can override PGSERVICE or PGTZ.
+  static void UnsetVariables();
 
   bool running();
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <cstring>
 
@@ -19,9 +20,9 @@ namespace {
 
 template <typename Condition>
 bool PollUntil(absl::Duration patience, Condition condition) {
-  const absl::Time deadline = absl::Now() + patience;
+  const auto start = std::chrono::steady_clock::now();
   while (!condition()) {
-    if (absl::Now() >= deadline) return false;
+    if (absl::FromChrono(std::chrono::steady_clock::now() - start) >= patience) return false;
     absl::SleepFor(absl::Milliseconds(10));
   }
   return true;

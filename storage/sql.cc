@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "absl/strings/cord.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
@@ -26,6 +27,10 @@ constexpr ErrorClass kErrorClasses[] = {
     {"08", absl::StatusCode::kUnavailable, kUnreachable},
     {"57P", absl::StatusCode::kUnavailable, kUnreachable},
     {"25P03", absl::StatusCode::kUnavailable, kUnreachable},
+    {"25P04", absl::StatusCode::kUnavailable, kUnreachable},
+    {kReadOnly, absl::StatusCode::kUnavailable,
+     "the database is read-only; retry once it takes writes"},
+    {"57014", absl::StatusCode::kUnavailable, "the database cancelled a statement; retry"},
     {"22", absl::StatusCode::kInvalidArgument, "the database cannot store a value"},
     {"23505", absl::StatusCode::kAlreadyExists, "the database already has this key"},
     {"23503", absl::StatusCode::kFailedPrecondition, "one stored record depends on another"},
@@ -35,6 +40,13 @@ constexpr ErrorClass kErrorClasses[] = {
     {"53", absl::StatusCode::kResourceExhausted, "the database is out of room"},
     {"54", absl::StatusCode::kInvalidArgument, "a value is too large for the database"},
 };
+
+constexpr absl::string_view kSqlStatePayload = "maitre/sqlstate";
+
+absl::Status WithSqlState(absl::Status status, absl::string_view sqlstate) {
+  status.SetPayload(kSqlStatePayload, absl::Cord(sqlstate));
+  return status;
+}
 
 }  // namespace
 
@@ -81,13 +93,32 @@ absl::Status Row::Json(int column, google::protobuf::Message& message) const {
 }
 
 absl::Status SqlError(absl::string_view sqlstate, absl::string_view message) {
-  message = absl::StripPrefix(message.substr(0, message.find('\n')), "ERROR:  ");
-  for (const ErrorClass& error : kErrorClasses) {
-    if (absl::StartsWith(sqlstate, error.sqlstate_prefix)) {
-      return {error.code, absl::StrCat(error.summary, " (", message, ")")};
-    }
+  // Such as: invalid input syntax for type bigint: "the value".
+  if (absl::StartsWith(sqlstate, "22")) {
+    message = absl::StripSuffix(message.substr(0, message.find(" \"")), ":");
   }
-  return absl::InternalError(absl::StrCat("database error ", sqlstate, ": ", message));
+  for (const ErrorClass& error : kErrorClasses) {
+    if (!absl::StartsWith(sqlstate, error.sqlstate_prefix)) continue;
+    return WithSqlState(
+        {error.code, absl::StrCat(error.summary, " (", sqlstate, ": ", message, ")")}, sqlstate);
+  }
+  return WithSqlState(absl::InternalError(absl::StrCat("database error ", sqlstate, ": ", message)),
+                      sqlstate);
+}
+
+absl::Status ConnectionError(absl::string_view sqlstate, absl::string_view message) {
+  absl::string_view summary = "the database refused the connection";
+  if (sqlstate == kConnectionFailure || absl::StartsWith(sqlstate, "57P")) summary = kUnreachable;
+  if (sqlstate == kTooManyConnections) {
+    summary =
+        "the database allows no more connections; retry later, or raise its CONNECTION LIMIT or "
+        "max_connections";
+  }
+  return WithSqlState(absl::UnavailableError(absl::StrCat(summary, " (", message, ")")), sqlstate);
+}
+
+bool HasSqlState(const absl::Status& status, absl::string_view sqlstate) {
+  return status.GetPayload(kSqlStatePayload) == sqlstate;
 }
 
 }  // namespace maitre::storage

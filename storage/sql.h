@@ -65,11 +65,21 @@ class Row {
 
 using Rows = std::vector<Row>;
 
-// The error for a failure that PostgreSQL reported under this five-character SQLSTATE. Only the
-// first line of the message is kept, because the others can quote a row.
-absl::Status SqlError(absl::string_view sqlstate, absl::string_view message);
-
 // The SQLSTATE of a connection that could not be made, or was lost.
 inline constexpr absl::string_view kConnectionFailure = "08006";
+// Of a connection that is refused because a role, a database or the server has its most.
+inline constexpr absl::string_view kTooManyConnections = "53300";
+// Of a write to a host that takes none.
+inline constexpr absl::string_view kReadOnly = "25006";
+
+// The error for a statement that failed with this five-character SQLSTATE and one-line message. It
+// names both, less any value that the message quotes.
+absl::Status SqlError(absl::string_view sqlstate, absl::string_view message);
+
+// The error for a connection that could not be made, which is always UNAVAILABLE.
+absl::Status ConnectionError(absl::string_view sqlstate, absl::string_view message);
+
+// Whether one of those two functions made the status for this SQLSTATE.
+bool HasSqlState(const absl::Status& status, absl::string_view sqlstate);
 
 }  // namespace maitre::storage

@@ -61,7 +61,7 @@ class Postgres:
         self.port = free_port()
         self.address = f"127.0.0.1:{self.port}"
         if primary:
-            source = f"{primary._admin_url('postgres')} application_name=standby{self.port}"
+            source = f"{primary.admin_url('postgres')} application_name=standby{self.port}"
             flags = ("--write-recovery-conf", "--checkpoint=fast", "--dbname", source)
             self._fill_folder("pg_basebackup", *flags)
             with (self._folder / "postgresql.auto.conf").open("a") as settings:
@@ -129,9 +129,10 @@ class Postgres:
 
     def administer(self, statement: str, database: str = "postgres") -> str:
         """Runs a statement as the superuser, in the database of this name."""
-        return sql(self._admin_url(database), statement)
+        return sql(self.admin_url(database), statement)
 
-    def _admin_url(self, database: str) -> str:
+    def admin_url(self, database: str) -> str:
+        """The superuser's connection string for the database of this name."""
         return f"host={self._folder} port={self.port} user=admin dbname={database}"
 
     def _fill_folder(self, program: str, *flags: str) -> None:

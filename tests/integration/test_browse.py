@@ -4,7 +4,6 @@ import collections
 import json
 import random
 
-import pytest
 from harness import Server
 
 
@@ -69,9 +68,8 @@ def test_a_search_pages_folds_any_case_and_takes_words_literally(trained, tmp_pa
     assert "no dataset" in trained.run("businesses", "nonesuch").stderr
 
 
-@pytest.mark.parametrize("encoding", ["SQL_ASCII", "LATIN1"])
-def test_a_search_needs_no_more_than_the_c_locale(postgres, encoding):
-    database = postgres.new_database(f"TEMPLATE template0 LOCALE 'C' ENCODING '{encoding}'")
+def test_a_search_needs_no_more_than_the_c_locale(postgres):
+    database = postgres.new_database("TEMPLATE template0 LOCALE 'C'")
     names = ["Éclair Café", "Eclair Cafe"]
     businesses = [{"business_id": name, "name": name, "categories": []} for name in names]
     with Server("--database", database) as server:

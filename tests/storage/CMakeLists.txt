@@ -4,7 +4,7 @@ maitre_library(maitre_database_fixture
 target_compile_options(maitre_database_fixture PRIVATE -O0)
 
 maitre_test(storage_test
-  SOURCES database_test.cc queue_test.cc
+  SOURCES connection_test.cc database_test.cc queue_test.cc
   DEPS maitre_database_fixture)
 
 maitre_test(datasets_test SOURCES datasets_test.cc verdicts_test.cc DEPS maitre_database_fixture)
