@@ -7,6 +7,7 @@ maitre_program(maitre-server
   SOURCES
     log.cc main.cc plugin_folders.cc stop_signal.cc
     access/certificate.cc access/keyring.cc access/roles.cc access/secret_file.cc access/token_list.cc
+    access/local_user.cc ports/connection_limits.cc ports/grpc_connections.cc ports/port.cc
     monitoring/call_log.cc monitoring/health.cc monitoring/metrics.cc
     rpc/call.cc rpc/callbacks.cc rpc/gate.cc rpc/heartbeat.cc rpc/reflection.cc rpc/watchdog.cc
     http/connection.cc http/exchange.cc http/gateway.cc http/listener.cc http/origin.cc

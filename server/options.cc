@@ -20,13 +20,15 @@ constexpr int kUsageError = 2;
 constexpr char kDefaultListen[] = "127.0.0.1:7470";
 constexpr char kDefaultHttp[] = "127.0.0.1:7471";
 
+// Room for a few requests of the largest size.
+constexpr int64_t kLeastRequestMemory = 16 << 20;
+
 constexpr char kDatabaseVariable[] = "MAITRE_DATABASE";
 
 // The flags that say where to listen, as they were written.
 struct Ports {
   std::string listen = kDefaultListen;
   std::string http;
-  bool allow_remote = false;
 };
 
 fs::path DefaultDataDir() {
@@ -55,8 +57,8 @@ void AddPortFlags(CLI::App& app, Ports& ports, Options& options) {
                  "A host name that browsers or a proxy reach --http by; may be repeated")
       ->type_name("NAME")
       ->group(group);
-  app.add_flag("--allow-remote", ports.allow_remote,
-               "Listen beyond loopback even without TLS or without tokens")
+  app.add_flag("--allow-remote", options.allow_remote,
+               "Listen beyond loopback even without TLS or tokens; without tokens, admit everybody")
       ->group(group);
 }
 
@@ -75,7 +77,8 @@ void AddAccessFlags(CLI::App& app, Options& options, std::vector<std::string>& n
   CLI::Option* tokens = add_file("--tokens", options.token_file,
                                  "Admit only the tokens in this file, which may change");
   app.add_option("--add-token", new_token,
-                 "Add a token to --tokens, print it and exit; ROLE is predict or admin")
+                 "Add a token to --tokens, print it and exit; ROLE is predict, edit (also search, "
+                 "audit, add reviews and correct listings) or admin")
       ->expected(2)
       ->option_text("NAME ROLE")
       ->needs(tokens)
@@ -90,21 +93,36 @@ void AddServingFlags(CLI::App& app, Options& options) {
         ->check(CLI::Range(1, most))
         ->group(group);
   };
-  const auto add_time = [&](const char* name, absl::Duration& time, const char* help) {
-    const auto set = [name, &time](const std::string& text) {
-      if (!absl::ParseDuration(text, &time) || time < absl::ZeroDuration() ||
-          time > absl::Hours(1)) {
-        throw CLI::ValidationError(name, "give a time of up to 1h, such as 5s");
+  const auto add_time = [&](const char* name, absl::Duration& time, absl::Duration least,
+                            absl::Duration most, const char* help) {
+    const auto set = [name, &time, least, most](const std::string& text) {
+      if (!absl::ParseDuration(text, &time) || time < least || time > most) {
+        throw CLI::ValidationError(name, "give a time from " + absl::FormatDuration(least) +
+                                             " up to " + absl::FormatDuration(most) +
+                                             ", such as 5s");
       }
     };
     app.add_option_function<std::string>(name, set, help)
         ->option_text("TIME=" + absl::FormatDuration(time))
         ->group(group);
   };
-  add_count("--max-calls", options.most_calls, 10'000, "Calls at once, single predictions aside");
+  add_count("--max-calls", options.most_calls, 10'000,
+            "Streams at once, and as many other calls, single predictions aside");
   add_count("--max-queue", options.longest_queue, 1'000'000, "Single predictions that may wait");
-  add_time("--drain-delay", options.drain_delay, "On SIGTERM, serve on for this long, not ready");
-  add_time("--drain-timeout", options.drain_timeout, "Then give calls this long to finish");
+  add_count("--max-connections", options.most_connections, 1'000'000,
+            "Connections to the gRPC port");
+  app.add_option("--request-memory", options.request_memory_bytes,
+                 "Memory for requests that are arriving or waiting, on each port")
+      ->option_text("SIZE=" + std::to_string(options.request_memory_bytes >> 20) + "M")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false))
+      ->check(CLI::Range(kLeastRequestMemory, INT64_MAX))
+      ->group(group);
+  add_time("--stream-timeout", options.stream_timeout, absl::Seconds(1), absl::Hours(24 * 7),
+           "End a stream whose client sends or reads nothing for this long");
+  add_time("--drain-delay", options.drain_delay, absl::ZeroDuration(), absl::Hours(1),
+           "On SIGTERM, serve on for this long, not ready");
+  add_time("--drain-timeout", options.drain_timeout, absl::ZeroDuration(), absl::Hours(1),
+           "Then give calls this long to finish");
   app.add_flag("--log-all-calls", options.log_all_calls, "Log predictions and reads too")
       ->group(group);
 }
@@ -117,7 +135,7 @@ void SetPorts(const Ports& ports, Options& options) {
     const bool guarded = options.token_file && !options.tls_certificate.empty();
     if (guarded || IsLoopback(address->host)) return address;
     options.exposed = true;
-    if (ports.allow_remote) return address;
+    if (options.allow_remote) return address;
     throw CLI::ValidationError(
         flag, "other machines could reach " + address->host +
                   ", so it needs --tls-cert, --tls-key and --tokens; to go without, and let them "

@@ -31,9 +31,18 @@ struct Options {
   std::filesystem::path tls_key;
   // Whether other machines can reach a port that lacks tokens or TLS.
   bool exposed = false;
+  // Whether, without tokens, everybody who can reach a port is admitted.
+  bool allow_remote = false;
 
-  // Calls that hold a thread each, which is all but single predictions.
+  // Calls that hold a thread each, which is all but single predictions. Streams count separately.
   int most_calls = 256;
+  // To the gRPC port.
+  int most_connections = 4096;
+  // For requests that are arriving or waiting, on each port.
+  int64_t request_memory_bytes = 256 << 20;
+  // How long a call may wait for its client to send or to read. It is long, because a pipe may
+  // stall while an earlier command sorts, or while a person reads a page.
+  absl::Duration stream_timeout = absl::Minutes(30);
   // Single predictions that wait for a thread.
   int longest_queue = 1024;
   absl::Duration drain_delay = absl::ZeroDuration();

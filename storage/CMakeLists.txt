@@ -49,6 +49,7 @@ maitre_library(maitre_storage
     share_out.cc
     sql.cc
     verdicts.cc
+    write_check.cc
   DEPS maitre_records
   PRIVATE_DEPS PkgConfig::pqxx PkgConfig::pq ${UTF8PROC_LIBRARY})
 target_include_directories(maitre_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -21,6 +21,10 @@ namespace {
 namespace hooks = grpc::experimental;
 
 constexpr int kConnectTimeoutMs = 5'000;
+// During a call, a server that has frozen or vanished is noticed within the sum of these. While the
+// program is busy elsewhere, gRPC takes up to five seconds to read the answer to a ping.
+constexpr int kPingPeriodMs = 10'000;
+constexpr int kPingTimeoutMs = 20'000;
 
 // gRPC's own call credentials would need TLS even on loopback.
 class Bearer final : public hooks::Interceptor, public hooks::ClientInterceptorFactoryInterface {
@@ -93,6 +97,9 @@ std::shared_ptr<grpc::Channel> OpenChannel(const Route& route) {
   grpc::ChannelArguments arguments;
   // Despite its name, this is how long gRPC waits for a host that does not answer.
   arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, kConnectTimeoutMs);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPingPeriodMs);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);  // No limit: a watch can be quiet.
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   // A page of recipes with word lists can pass the usual 4 MB.
   arguments.SetMaxReceiveMessageSize(-1);

@@ -13,6 +13,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "engine/records/status.h"
+#include "server/access/local_user.h"
 #include "server/access/secret_file.h"
 #include "server/log.h"
 
@@ -25,9 +26,11 @@ constexpr absl::string_view kScheme = "Bearer ";
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Keyring>> Keyring::Open(const std::optional<fs::path>& file) {
+absl::StatusOr<std::unique_ptr<Keyring>> Keyring::Open(const std::optional<fs::path>& file,
+                                                       bool open) {
   auto keyring = absl::WrapUnique(new Keyring);
   keyring->requires_tokens_ = file.has_value();
+  keyring->open_ = open;
   if (!file) return keyring;
   const Secrets first = ReadSecretFiles({*file});
   RETURN_IF_ERROR(first.status());
@@ -58,6 +61,10 @@ void Keyring::Replace(const TokenList& tokens) {
   LogInfo("read the token file again", {{"tokens", absl::StrCat(tokens.size())}});
 }
 
+absl::Status Keyring::AdmitConnection(int socket) const {
+  return checks_users() ? CheckLocalUser(socket) : absl::OkStatus();
+}
+
 Keyring::Verdict Keyring::Admit(absl::string_view authorization, Role needed) const {
   if (!requires_tokens()) return {};
   if (!absl::StartsWithIgnoreCase(authorization, kScheme)) {
@@ -69,9 +76,10 @@ Keyring::Verdict Keyring::Admit(absl::string_view authorization, Role needed) co
       tokens_.Find(absl::StripAsciiWhitespace(authorization.substr(kScheme.size())));
   if (!entry) return {absl::UnauthenticatedError("this server does not know the token")};
   if (entry->role < needed) {
-    return {
-        absl::PermissionDeniedError("this call needs an admin token; this one may only predict"),
-        entry->name};
+    return {absl::PermissionDeniedError(absl::StrCat(
+                "this call needs an ", needed == Role::kEdit ? "edit or admin" : "admin",
+                " token; this one has the role ", NameOf(entry->role))),
+            entry->name};
   }
   return {absl::OkStatus(), entry->name, entry->revocation.get_token()};
 }

@@ -25,11 +25,18 @@ class Keyring {
     std::stop_token revoked;  // Stops when the token is removed, or given a lower role.
   };
 
-  // Without a file, everybody is admitted to everything.
+  // Without a file, it admits to everything the users that CheckLocalUser accepts, or everybody if
+  // it is `open`.
   static absl::StatusOr<std::unique_ptr<Keyring>> Open(
-      const std::optional<std::filesystem::path>& file);
+      const std::optional<std::filesystem::path>& file, bool open);
 
   bool requires_tokens() const { return requires_tokens_; }
+
+  // Whether it goes by the user that a connection comes from.
+  bool checks_users() const { return !requires_tokens_ && !open_; }
+
+  // Decides once for all the calls on an accepted socket. They must also pass Admit.
+  absl::Status AdmitConnection(int socket) const;
 
   // `authorization` is the value of that header, or "".
   Verdict Admit(absl::string_view authorization, Role needed) const;
@@ -40,6 +47,7 @@ class Keyring {
   void Replace(const TokenList& tokens);
 
   bool requires_tokens_ = true;
+  bool open_ = false;
   mutable std::shared_mutex mutex_;
   TokenList tokens_{""};
   std::jthread follower_;

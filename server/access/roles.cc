@@ -17,16 +17,33 @@ constexpr absl::string_view kOpenToPredict[] = {
     "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
 };
 
+// What an app's backend and a listings clerk need. These search, and change single records. None
+// reads reviews in bulk, removes anything, or changes which model answers.
+constexpr absl::string_view kOpenToEdit[] = {
+    "/maitre.v1.DatasetService/AddReviews",     "/maitre.v1.DatasetService/GetDataset",
+    "/maitre.v1.DatasetService/ListBusinesses", "/maitre.v1.DatasetService/ListDatasets",
+    "/maitre.v1.DatasetService/ListUsers",      "/maitre.v1.DatasetService/RecordVerdicts",
+    "/maitre.v1.DatasetService/UpdateBusiness", "/maitre.v1.PredictionService/AuditHours",
+    "/maitre.v1.ResultService/GetModel",        "/maitre.v1.ResultService/ListModels",
+};
+
+// In the order of Role.
+constexpr absl::string_view kNames[] = {"predict", "edit", "admin"};
+
 }  // namespace
 
 std::optional<Role> ParseRole(absl::string_view word) {
-  if (word == "predict") return Role::kPredict;
-  if (word == "admin") return Role::kAdmin;
+  for (const Role role : {Role::kPredict, Role::kEdit, Role::kAdmin}) {
+    if (word == NameOf(role)) return role;
+  }
   return std::nullopt;
 }
 
+absl::string_view NameOf(Role role) { return kNames[static_cast<int>(role)]; }
+
 Role RoleNeededFor(absl::string_view method) {
-  return absl::c_linear_search(kOpenToPredict, method) ? Role::kPredict : Role::kAdmin;
+  if (absl::c_linear_search(kOpenToPredict, method)) return Role::kPredict;
+  return absl::c_linear_search(kOpenToEdit, method) ? Role::kEdit : Role::kAdmin;
 }
 
 }  // namespace maitre

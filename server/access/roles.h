@@ -7,9 +7,10 @@
 namespace maitre {
 
 // Each may do all that the one before it may.
-enum class Role { kPredict, kAdmin };
+enum class Role { kPredict, kEdit, kAdmin };
 
 std::optional<Role> ParseRole(absl::string_view word);
+absl::string_view NameOf(Role role);
 
 // The least role that may call a method, given as "/PACKAGE.SERVICE/METHOD". It is admin for any
 // method that roles.cc does not name.

@@ -73,7 +73,8 @@ absl::StatusOr<TokenList::Entry> ParseEntry(absl::Span<const absl::string_view> 
         "the name comes first, and is up to ", kShortestToken - 1, " letters, digits and -._@"));
   }
   const std::optional<Role> role = ParseRole(words[1]);
-  if (!role) return absl::InvalidArgumentError("the role comes second, and is predict or admin");
+  if (!role)
+    return absl::InvalidArgumentError("the role comes second, and is predict, edit or admin");
   ASSIGN_OR_RETURN(const Digest digest, ParseSecret(words[2]));
   return TokenList::Entry{std::string(words[0]), *role, digest};
 }

@@ -14,6 +14,8 @@ struct Request {
   std::string method;  // HEAD is given as GET.
   std::string path;
   std::string peer;  // The client's IP address.
+  // Whether the connection's user may be given data. See Keyring::AdmitConnection.
+  absl::Status admission;
   // The value of a header, or "".
   std::function<std::string(const char* name)> header;
   // Waits for the body of a POST. From then on the request counts as being worked on, so its

@@ -6,11 +6,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "absl/time/clock.h"
 #include "engine/records/status.h"
 #include "google/protobuf/descriptor.h"
 #include "protos/json.h"
-#include "server/http/listener.h"
 #include "server/http/relayed_call.h"
 #include "server/rpc/call.h"
 
@@ -20,9 +18,6 @@ namespace {
 using google::protobuf::Descriptor;
 using google::protobuf::Message;
 using google::protobuf::MethodDescriptor;
-
-// The other connections stay free for health checks and pages.
-constexpr size_t kMostCalls = Listener::kMostConnections / 2;
 
 std::unique_ptr<Message> NewMessage(const Descriptor* type) {
   return std::unique_ptr<Message>(
@@ -52,7 +47,7 @@ class Gateway::Answers {
  public:
   Answers(Gateway& gateway, const MethodDescriptor& method, RelayedCall::Terms terms,
           const Message& request)
-      : calls_(gateway.calls_),
+      : calls_(gateway.CountOf(method)),
         call_(gateway.channel_, std::move(terms), request),
         response_(NewMessage(method.output_type())) {}
   ~Answers() { --calls_; }
@@ -74,7 +69,7 @@ class Gateway::Answers {
   }
 
  private:
-  std::atomic<size_t>& calls_;
+  std::atomic<int>& calls_;
   RelayedCall call_;
   const std::unique_ptr<Message> response_;
   bool failed_ = false;
@@ -87,6 +82,10 @@ const MethodDescriptor* FindMethod(absl::string_view path) {
   const auto* service =
       google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(names.first);
   return service ? service->FindMethodByName(names.second) : nullptr;
+}
+
+std::atomic<int>& Gateway::CountOf(const MethodDescriptor& method) {
+  return method.server_streaming() ? streams_ : unary_calls_;
 }
 
 absl::StatusOr<Response> Gateway::Call(const MethodDescriptor& method, const Request& request,
@@ -104,15 +103,15 @@ absl::StatusOr<Response> Gateway::Call(const MethodDescriptor& method, const Req
   const std::unique_ptr<Message> message = NewMessage(method.input_type());
   RETURN_IF_ERROR(FromJson(body.empty() ? "{}" : body, *message));
 
-  if (++calls_ > kMostCalls) {
-    --calls_;
+  if (++CountOf(method) > most_calls_) {
+    --CountOf(method);
     return Busy();
   }
   RelayedCall::Terms terms = {.path = request.path,
                               .metadata = {{"authorization", request.header("Authorization")},
                                            {kRequestIdHeader, request_id},
                                            {RelayedPeerKey(), request.peer}},
-                              .deadline = absl::Now() + timeout,
+                              .timeout = timeout,
                               .abandoned = request.abandoned};
   const auto answers = std::make_shared<Answers>(*this, method, std::move(terms), *message);
   absl::StatusOr<std::optional<std::string>> first = answers->Next();

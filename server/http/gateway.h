@@ -23,7 +23,9 @@ const google::protobuf::MethodDescriptor* FindMethod(absl::string_view path);
 // server, so that both protocols pass the same gate. Safe to call from many threads.
 class Gateway {
  public:
-  explicit Gateway(std::shared_ptr<grpc::Channel> channel) : channel_(std::move(channel)) {}
+  // It relays up to `most_calls` streams at once, and as many other calls.
+  Gateway(std::shared_ptr<grpc::Channel> channel, int most_calls)
+      : channel_(std::move(channel)), most_calls_(most_calls) {}
 
   // An error if the call did not get as far as the gRPC server. Its own errors are responses.
   absl::StatusOr<Response> Call(const google::protobuf::MethodDescriptor& method,
@@ -32,8 +34,12 @@ class Gateway {
  private:
   class Answers;
 
+  std::atomic<int>& CountOf(const google::protobuf::MethodDescriptor& method);
+
   const std::shared_ptr<grpc::Channel> channel_;
-  std::atomic<size_t> calls_ = 0;
+  const int most_calls_;
+  std::atomic<int> unary_calls_ = 0;
+  std::atomic<int> streams_ = 0;
 };
 
 }  // namespace maitre::http

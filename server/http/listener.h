@@ -1,16 +1,17 @@
 #pragma once
 
 #include <condition_variable>
+#include <functional>
 #include <list>
 #include <memory>
 #include <mutex>
-#include <thread>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "protos/address.h"
 #include "server/http/connection.h"
 #include "server/http/exchange.h"
+#include "server/ports/port.h"
 
 namespace maitre::http {
 
@@ -18,36 +19,33 @@ namespace maitre::http {
 // the one that has kept the server waiting longest, so slow and idle clients shut nobody out.
 class Listener {
  public:
-  static constexpr size_t kMostConnections = 256;
+  struct Settings {
+    std::shared_ptr<ssl_ctx_st> tls;  // Null for plain HTTP.
+    int most_connections = 0;
+    // Is asked once for each accepted socket. The answer is each Request's `admission`.
+    std::function<absl::Status(int socket)> admit;
+    Handler handler;
+  };
 
-  // Speaks TLS unless `tls` is null.
-  static absl::StatusOr<std::unique_ptr<Listener>> Open(const Address& address,
-                                                        std::shared_ptr<ssl_ctx_st> tls,
-                                                        Handler handler);
-  ~Listener() { Close(absl::InfinitePast()); }
+  static absl::StatusOr<std::unique_ptr<Listener>> Open(const Address& address, Settings settings);
+  ~Listener() { Close(absl::ZeroDuration()); }
 
-  int port() const { return port_; }
+  const Port& port() const { return *port_; }
 
-  // Stops accepting, and closes each connection once its request in progress is answered. At the
-  // deadline it breaks those that are left.
-  void Close(absl::Time deadline);
+  // Stops accepting, and closes each connection once its request in progress is answered. After
+  // `time` it breaks those that are left.
+  void Close(absl::Duration time);
 
  private:
-  Listener(int socket, std::shared_ptr<ssl_ctx_st> tls, Handler handler);
+  explicit Listener(Settings settings) : settings_(std::move(settings)) {}
 
-  void Retire();
-  void Accept(const std::stop_token& stop);
-  void Serve(int socket, std::string peer);
+  bool Serve(int socket, const Address& client);
 
-  const int socket_;
-  const int port_;
-  const std::shared_ptr<ssl_ctx_st> tls_;
-  const Handler handler_;
-
+  const Settings settings_;
   std::mutex mutex_;
   std::condition_variable ended_;
   std::list<Connection> connections_;
-  std::jthread acceptor_;
+  std::unique_ptr<Port> port_;
 };
 
 }  // namespace maitre::http

@@ -10,15 +10,30 @@
 namespace maitre::http {
 namespace {
 
+// "maitre.lan" for "maitre.lan:8080" and for "maitre.lan".
+std::string HostOf(const std::string& authority) {
+  return Address::Parse(authority).value_or(Address{authority}).host;
+}
+
 bool IsOwnOrigin(absl::string_view origin, const Request& request,
                  absl::Span<const std::string> own_names) {
   if (!absl::ConsumePrefix(&origin, "http://") && !absl::ConsumePrefix(&origin, "https://")) {
     return false;
   }
+  const std::string authority = absl::AsciiStrToLower(origin);
+  const std::string host = HostOf(authority);
   // A page cannot set X-Forwarded-Host for another origin without leave, which it never gets.
-  return absl::EqualsIgnoreCase(origin, request.header("Host")) ||
-         absl::EqualsIgnoreCase(origin, request.header("X-Forwarded-Host")) ||
-         absl::c_linear_search(own_names, origin);
+  for (const char* header : {"X-Forwarded-Host", "Host"}) {
+    const std::string addressed = absl::AsciiStrToLower(request.header(header));
+    // A proxy may drop the port, as nginx's $host does. One that is given must be the page's.
+    if (!host.empty() && HostOf(addressed) == host) {
+      if (addressed == authority || addressed == host) return true;
+      return absl::c_linear_search(own_names, authority);
+    }
+  }
+  // A proxy has rewritten the host. Any program of this machine may serve pages on loopback.
+  return absl::c_linear_search(own_names, authority) ||
+         (!IsLoopback(host) && absl::c_linear_search(own_names, host));
 }
 
 }  // namespace
@@ -35,8 +50,7 @@ absl::Status CheckOrigin(const Request& request, absl::Span<const std::string> o
 }
 
 absl::Status CheckHost(const Request& request, absl::Span<const std::string> own_names) {
-  const std::string authority = absl::AsciiStrToLower(request.header("Host"));
-  const std::string host = Address::Parse(authority).value_or(Address{authority}).host;
+  const std::string host = HostOf(absl::AsciiStrToLower(request.header("Host")));
   if (host.empty() || IsNumeric(host) || host == "localhost" ||
       absl::c_linear_search(own_names, host)) {
     return absl::OkStatus();

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "server/rpc/call.h"
 
 namespace maitre::http {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 using google::protobuf::Message;
 
 // How soon a call is cancelled once its client has gone.
-constexpr std::chrono::milliseconds kWatchPeriod(100);
+constexpr absl::Duration kWatchPeriod = absl::Milliseconds(100);
 
 }  // namespace
 
@@ -32,9 +33,7 @@ RelayedCall::RelayedCall(const std::shared_ptr<grpc::Channel>& channel, Terms te
     // gRPC aborts the process on any other value.
     if (std::ranges::all_of(value, absl::ascii_isprint)) stream_->context.AddMetadata(name, value);
   }
-  if (terms.deadline != absl::InfiniteFuture()) {
-    stream_->context.set_deadline(absl::ToChronoTime(terms.deadline));
-  }
+  stream_->context.set_deadline(DeadlineIn(terms.timeout));
   stream_->call = grpc::TemplatedGenericStub<Message, Message>(channel).PrepareCall(
       &stream_->context, terms.path, &stream_->queue);
   stream_->call->StartCall(this);
@@ -63,9 +62,8 @@ bool RelayedCall::Read(Message& response) {
 bool RelayedCall::Await() {
   void* tag = nullptr;
   bool succeeded = false;
-  while (
-      stream_->queue.AsyncNext(&tag, &succeeded, std::chrono::system_clock::now() + kWatchPeriod) ==
-      grpc::CompletionQueue::TIMEOUT) {
+  while (stream_->queue.AsyncNext(&tag, &succeeded, DeadlineIn(kWatchPeriod)) ==
+         grpc::CompletionQueue::TIMEOUT) {
     if (abandoned_()) stream_->context.TryCancel();
   }
   return succeeded;

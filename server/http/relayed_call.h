@@ -21,7 +21,7 @@ class RelayedCall {
   struct Terms {
     std::string path;  // "/maitre.v1.SERVICE/METHOD"
     std::map<std::string, std::string> metadata;
-    absl::Time deadline;
+    absl::Duration timeout;  // May be infinite.
     // Asked now and then during a wait. Once it is true, the call is cancelled.
     std::function<bool()> abandoned;
   };

@@ -82,8 +82,8 @@ void Fill(Response from, httplib::Response& to) {
 
 class Session final : public httplib::Server {
  public:
-  Session(Connection& connection, const http::Handler& handler)
-      : connection_(connection), handler_(handler) {
+  Session(Connection& connection, absl::Status admission, const http::Handler& handler)
+      : connection_(connection), admission_(std::move(admission)), handler_(handler) {
     svr_sock_ = connection.socket();  // Without one, the library takes itself to be stopping.
     set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
       // Only a route can read a body, and routes are matched by a regex that recurses.
@@ -145,6 +145,7 @@ class Session final : public httplib::Server {
     Fill(handler_({.method = request.method == "HEAD" ? "GET" : request.method,
                    .path = request.path,
                    .peer = connection_.peer(),
+                   .admission = admission_,
                    .header = [&](const char* name) { return request.get_header_value(name); },
                    .read_body = [&] { return ReadBody(request, body); },
                    .abandoned = [this] { return connection_.HungUp(); }}),
@@ -176,6 +177,7 @@ class Session final : public httplib::Server {
   }
 
   Connection& connection_;
+  const absl::Status admission_;
   const http::Handler& handler_;
   // Whether the next byte is known to begin another request.
   bool read_whole_ = false;
@@ -183,8 +185,8 @@ class Session final : public httplib::Server {
 
 }  // namespace
 
-void Converse(Connection& connection, const Handler& handler) {
-  for (Session session(connection, handler); session.ServeRequest();) {
+void Converse(Connection& connection, const absl::Status& admission, const Handler& handler) {
+  for (Session session(connection, admission, handler); session.ServeRequest();) {
   }
   connection.Finish();
 }

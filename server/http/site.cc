@@ -60,8 +60,9 @@ Response Site::Call(const google::protobuf::MethodDescriptor& method, const Requ
 absl::StatusOr<Response> Site::Get(const Request& request) const {
   // A balancer has no token, and addresses the server by any name.
   if (request.path == "/livez") return Text("alive\n");
-  if (request.path == "/readyz") {
-    RETURN_IF_ERROR(parts_.health.Readiness());
+  if (request.path == "/readyz" || request.path == "/readyz/predictions") {
+    RETURN_IF_ERROR(parts_.health.Readiness(
+        request.path == "/readyz" ? Health::Calls::kAll : Health::Calls::kPredictions));
     return Text("ready\n");
   }
   if (request.path == "/metrics") {
@@ -79,6 +80,7 @@ absl::Status Site::CheckAddressee(const Request& request) const {
 }
 
 Keyring::Verdict Site::Admit(const Request& request, Role needed) const {
+  if (!request.admission.ok()) return {request.admission};
   absl::Status page = CheckAddressee(request);
   page.Update(CheckOrigin(request, parts_.own_names));
   if (!page.ok()) return {page};

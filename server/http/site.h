@@ -26,9 +26,9 @@ class Site {
     absl::Span<const std::string> own_names;  // See origin.h.
   };
 
-  // `channel` leads to the gRPC server, or is null if there is none.
-  Site(std::shared_ptr<grpc::Channel> channel, const Parts& parts)
-      : gateway_(std::move(channel)), parts_(parts) {}
+  // `channel` leads to the gRPC server, or is null if there is none. See Gateway for `most_calls`.
+  Site(std::shared_ptr<grpc::Channel> channel, int most_calls, const Parts& parts)
+      : gateway_(std::move(channel), most_calls), parts_(parts) {}
 
   Response Answer(const Request& request);
 

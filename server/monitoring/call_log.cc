@@ -80,7 +80,7 @@ prometheus::Counter& MethodLog::CounterOf(absl::StatusCode code) {
 }
 
 bool MethodLog::MayLogFailure() {
-  const int64_t now = std::time(nullptr);
+  const int64_t now = std::chrono::steady_clock::now().time_since_epoch() / std::chrono::seconds(1);
   if (second_.exchange(now) != now) failures_this_second_ = 0;
   if (log_all_ || ++failures_this_second_ <= kMostFailuresLoggedASecond) return true;
   ++unlogged_;

@@ -1,9 +1,31 @@
 #include "server/monitoring/health.h"
 
+#include <condition_variable>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "server/log.h"
+#include "storage/interruption.h"
 #include "storage/operations.h"
+#include "storage/write_check.h"
 
 namespace maitre {
 namespace {
+
+using std::chrono::seconds;
+
+// For the ports, and for writes while they fail.
+constexpr seconds kCheckPeriod(2);
+// Each write makes PostgreSQL flush its log.
+constexpr seconds kWritePeriod(5);
+// Long enough for a commit to wait behind the checkpoint of a large import.
+constexpr seconds kLongestWrite(10);
+
+void Pause(seconds time, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+}
 
 void AddModelMetrics(const LoadedModels& models, Metrics& metrics) {
   using Usage = LoadedModels::Usage;
@@ -28,7 +50,9 @@ void AddModelMetrics(const LoadedModels& models, Metrics& metrics) {
 Health::Health(storage::Database& database, const LoadedModels& models, Metrics& metrics)
     : database_(database), models_(models) {
   metrics.AddGauge("maitre_ready", "1 while /readyz succeeds.",
-                   [this] { return Readiness().ok(); });
+                   [this] { return Readiness(Calls::kAll).ok(); });
+  metrics.AddGauge("maitre_ready_to_predict", "1 while /readyz/predictions succeeds.",
+                   [this] { return Readiness(Calls::kPredictions).ok(); });
   metrics.AddGauge("maitre_database_up", "1 if the last poll reached the database.",
                    [this] { return database_up_.load(); });
   metrics.AddGauges("maitre_operations", "Operations in the database, at the last poll.", "state",
@@ -37,6 +61,71 @@ Health::Health(storage::Database& database, const LoadedModels& models, Metrics&
                       return operations_;
                     });
   AddModelMetrics(models, metrics);
+}
+
+void Health::StartChecks(std::function<absl::Status()> check_ports, std::function<void()> checked) {
+  writer_ = std::jthread([this, checked](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      const bool written = CheckWriting(stop);
+      checked();
+      Pause(written ? kWritePeriod : kCheckPeriod, stop);
+    }
+  });
+  checker_ = std::jthread([this, check_ports = std::move(check_ports),
+                           checked = std::move(checked)](const std::stop_token& stop) {
+    for (Pause(kCheckPeriod, stop); !stop.stop_requested(); Pause(kCheckPeriod, stop)) {
+      absl::Status ports = check_ports();
+      {
+        const std::lock_guard lock(mutex_);
+        Store(std::move(ports), "the ports accept connections again", ports_);
+      }
+      EndOverdueWrite();
+      checked();
+    }
+  });
+}
+
+void Health::StopChecks() {
+  checker_ = {};
+  writer_ = {};
+}
+
+bool Health::CheckWriting(const std::stop_token& stop) {
+  const RunningWrite write;
+  {
+    const std::lock_guard lock(mutex_);
+    running_write_ = write;
+  }
+  const std::stop_callback stopping(stop, [&write] { write.stop.request_stop(); });
+  const storage::Interruption interruption(write.stop.get_token());
+  const absl::Status written = storage::CheckWriting(database_);
+
+  const std::lock_guard lock(mutex_);
+  running_write_.reset();
+  if (write.stop.stop_requested()) return false;
+  Store(written.ok() ? written
+                     : absl::UnavailableError(
+                           absl::StrCat("cannot write to the database: ", written.message())),
+        "the database takes writes again", writing_);
+  return written.ok();
+}
+
+// The verdict does not wait for the write to end, since connecting cannot be interrupted.
+void Health::EndOverdueWrite() {
+  const std::lock_guard lock(mutex_);
+  if (!running_write_ || Clock::now() - running_write_->start < kLongestWrite) return;
+  running_write_->stop.request_stop();
+  Store(absl::DeadlineExceededError(
+            absl::StrCat("cannot write to the database: a test write has not finished in ",
+                         kLongestWrite.count(), " seconds")),
+        "", writing_);
+}
+
+void Health::Store(absl::Status outcome, const char* recovered, absl::Status& kept) {
+  if (kept.ok() && !outcome.ok())
+    LogWarning("not ready", {{"error", std::string(outcome.message())}});
+  if (!kept.ok() && outcome.ok()) LogInfo(recovered);
+  kept = std::move(outcome);
 }
 
 void Health::NoteDatabase(const absl::Status& read) {
@@ -50,10 +139,25 @@ void Health::NoteDatabase(const absl::Status& read) {
 
 void Health::NoteStopping() { stopping_ = true; }
 
-absl::Status Health::Readiness() const {
+absl::Status Health::ServerFault() const {
   if (stopping_) return absl::UnavailableError("the server is stopping");
-  if (database_up_ || models_.usage().models > 0) return absl::OkStatus();
-  return absl::UnavailableError("the database is unreachable, and no model is loaded");
+  const std::lock_guard lock(mutex_);
+  return ports_;
+}
+
+absl::Status Health::Readiness(Calls calls) const {
+  if (const absl::Status fault = ServerFault(); !fault.ok()) {
+    return absl::UnavailableError(fault.message());
+  }
+  if (calls == Calls::kPredictions && models_.usage().models > 0) return absl::OkStatus();
+  const std::lock_guard lock(mutex_);
+  if (calls == Calls::kPredictions) {
+    // A database that hangs gives no outcome of reading.
+    if (database_up_ && !absl::IsDeadlineExceeded(writing_)) return absl::OkStatus();
+    return absl::UnavailableError("the database is unreachable, and no model is loaded");
+  }
+  if (!writing_.ok()) return absl::UnavailableError(writing_.message());
+  return database_up_ ? absl::OkStatus() : absl::UnavailableError("the database is unreachable");
 }
 
 }  // namespace maitre

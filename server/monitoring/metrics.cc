@@ -46,13 +46,15 @@ std::string Metrics::Render() const {
   return prometheus::TextSerializer().Serialize(families);
 }
 
+int64_t ResidentBytes() {
+  int64_t mapped_pages = 0;
+  int64_t resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+  return resident_pages * sysconf(_SC_PAGESIZE);
+}
+
 void AddProcessMetrics(Metrics& metrics) {
-  metrics.AddGauge("process_resident_memory_bytes", "Memory held, without workers.", [] {
-    int64_t mapped_pages = 0;
-    int64_t resident_pages = 0;
-    std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
-    return resident_pages * sysconf(_SC_PAGESIZE);
-  });
+  metrics.AddGauge("process_resident_memory_bytes", "Memory held, without workers.", ResidentBytes);
   metrics.AddCounter("process_cpu_seconds_total", "CPU time used, without workers.",
                      [] { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; });
   metrics.AddGauge("process_open_fds", "Open file descriptors.", [] {

@@ -3,6 +3,7 @@
 #include <prometheus/metric_type.h>
 #include <prometheus/registry.h>
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <string>
@@ -43,6 +44,9 @@ class Metrics {
   prometheus::Registry registry_;
   std::vector<Reading> readings_;
 };
+
+// The memory that this process holds.
+int64_t ResidentBytes();
 
 // Adds the usual process_* metrics: memory, CPU time, descriptors and the time of starting.
 void AddProcessMetrics(Metrics& metrics);

@@ -10,12 +10,15 @@
 namespace maitre {
 namespace {
 
-using std::chrono::system_clock;
-
 thread_local Call* current_call = nullptr;
 
 // A client's clock runs out a little before ours, and all that we hear is that it has cancelled.
-constexpr std::chrono::milliseconds kDeadlineSlack(50);
+constexpr absl::Duration kDeadlineSlack = absl::Milliseconds(50);
+
+bool ExpiresWithin(const grpc::ServerContextBase& context, absl::Duration time) {
+  return gpr_time_cmp(gpr_convert_clock_type(context.raw_deadline(), GPR_CLOCK_MONOTONIC),
+                      DeadlineIn(time)) <= 0;
+}
 
 // What the client sees. A handler whose client has gone fails in whichever way it noticed.
 absl::Status Outcome(const grpc::ServerContextBase& context, const grpc::Status& status) {
@@ -23,7 +26,7 @@ absl::Status Outcome(const grpc::ServerContextBase& context, const grpc::Status&
   if (!IsAbandoned(context)) {
     return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
   }
-  const bool late = system_clock::now() + kDeadlineSlack >= context.deadline();
+  const bool late = ExpiresWithin(context, kDeadlineSlack);
   return late ? absl::DeadlineExceededError("") : absl::CancelledError();
 }
 
@@ -57,9 +60,12 @@ Call Call::HandOver() {
 }
 
 void Call::Record(const grpc::Status& status) {
+  if (log_) RecordOutcome(Outcome(*context_, status));
+}
+
+void Call::RecordOutcome(const absl::Status& outcome) {
   if (MethodLog* log = std::exchange(log_, nullptr)) {
-    log->Record(start_, Outcome(*context_, status),
-                [this] { return peer_.empty() ? PeerOf(*context_) : peer_; });
+    log->Record(start_, outcome, [this] { return peer_.empty() ? PeerOf(*context_) : peer_; });
   }
 }
 
@@ -69,8 +75,14 @@ absl::string_view MetadataOf(const grpc::ServerContextBase& context, const char*
   return {found->second.data(), found->second.size()};
 }
 
+gpr_timespec DeadlineIn(absl::Duration time) {
+  if (time == absl::InfiniteDuration()) return gpr_inf_future(GPR_CLOCK_MONOTONIC);
+  return gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC),
+                      gpr_time_from_micros(absl::ToInt64Microseconds(time), GPR_TIMESPAN));
+}
+
 bool IsAbandoned(const grpc::ServerContextBase& context) {
-  return context.IsCancelled() || system_clock::now() >= context.deadline();
+  return context.IsCancelled() || ExpiresWithin(context, absl::ZeroDuration());
 }
 
 }  // namespace maitre

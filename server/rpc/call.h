@@ -1,8 +1,11 @@
 #pragma once
 
+#include <grpc/support/time.h>
+
 #include <string>
 
 #include "absl/status/status.h"
+#include "absl/time/time.h"
 #include "server/monitoring/call_log.h"
 
 namespace grpc {
@@ -41,6 +44,8 @@ class Call {
 
   // Call it before the status is sent. Only the first time counts.
   void Record(const grpc::Status& status);
+  // The same, for a call that the server has already ended with this error.
+  void RecordOutcome(const absl::Status& outcome);
 
  private:
   grpc::ServerContextBase* context_;
@@ -56,6 +61,9 @@ inline absl::Status Busy() {
 
 // The value of a key in a call's metadata, or "".
 absl::string_view MetadataOf(const grpc::ServerContextBase& context, const char* key);
+
+// A deadline for gRPC this far from now, on the steady clock. The time may be infinite.
+gpr_timespec DeadlineIn(absl::Duration time);
 
 // Whether a call is cancelled or past its deadline.
 bool IsAbandoned(const grpc::ServerContextBase& context);

@@ -54,7 +54,7 @@ grpc::ServerUnaryReactor* DeferredCalls::Defer(grpc::CallbackServerContext* cont
   return reactor;
 }
 
-grpc::Status DeferredCalls::Answer(const grpc::CallbackServerContext& context,
+grpc::Status DeferredCalls::Answer(grpc::CallbackServerContext& context,
                                    const std::function<grpc::Status()>& answer) {
   if (IsAbandoned(context)) return {grpc::DEADLINE_EXCEEDED, "the call expired in the queue"};
   const Watchdog::Watch watch(watchdog_, context, kTimeToFillCaches, Watchdog::kLongestUnaryCall);

@@ -32,7 +32,7 @@ class DeferredCalls {
   int running() const { return running_; }
 
  private:
-  grpc::Status Answer(const grpc::CallbackServerContext& context,
+  grpc::Status Answer(grpc::CallbackServerContext& context,
                       const std::function<grpc::Status()>& answer);
 
   Watchdog& watchdog_;

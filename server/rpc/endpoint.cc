@@ -1,8 +1,10 @@
 #include "server/rpc/endpoint.h"
 
+#include <fcntl.h>
 #include <grpc/grpc.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/impl/service_type.h>
+#include <grpcpp/resource_quota.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
@@ -17,6 +19,8 @@
 #include "absl/synchronization/mutex.h"
 #include "absl/time/clock.h"
 #include "engine/records/status.h"
+#include "server/log.h"
+#include "server/rpc/call.h"
 #include "server/rpc/dataset_service.h"
 #include "server/rpc/heartbeat.h"
 #include "server/rpc/reflection.h"
@@ -27,10 +31,13 @@ namespace {
 
 // How far a client may send ahead of the reader. Left to itself, gRPC widens this as an import
 // runs, and buffers all of it.
-constexpr int kWindowBytes = 8 << 20;
+constexpr int kWindowBytes = 4 << 20;
 
 // Without pings, a client that vanishes in mid-call would keep its thread and its locks for hours.
 constexpr int kPingPeriodMs = 60'000;
+
+// Each has a thread.
+constexpr int kMostHttpConnections = 512;
 
 // Time for the last answers to leave.
 constexpr std::chrono::milliseconds kLinger(200);
@@ -49,7 +56,10 @@ std::shared_ptr<grpc::ServerCredentials> ForGrpc(const Certificate* certificate)
 
 absl::StatusOr<Credentials> Credentials::Load(const Options& options) {
   Credentials credentials;
-  ASSIGN_OR_RETURN(credentials.keyring, Keyring::Open(options.token_file));
+  ASSIGN_OR_RETURN(credentials.keyring, Keyring::Open(options.token_file, options.allow_remote));
+  if (options.allow_remote && !options.token_file && !options.exposed) {
+    LogWarning("with --allow-remote and no tokens, every user of this machine is admitted");
+  }
   if (!options.tls_certificate.empty()) {
     ASSIGN_OR_RETURN(credentials.certificate,
                      Certificate::Open(options.tls_certificate, options.tls_key));
@@ -71,6 +81,10 @@ absl::StatusOr<std::unique_ptr<Endpoint>> Endpoint::Listen(const Options& option
   }
   if (options.grpc) RETURN_IF_ERROR(endpoint->ListenForGrpc());
   if (options.http) RETURN_IF_ERROR(endpoint->ListenForHttp());
+  if (options.grpc || options.http) {
+    endpoint->health_.StartChecks(std::bind_front(&Endpoint::CheckPorts, endpoint.get()),
+                                  std::bind_front(&Endpoint::PublishHealth, endpoint.get()));
+  }
   return endpoint;
 }
 
@@ -78,14 +92,19 @@ Endpoint::Endpoint(const Options& options, const Credentials& credentials,
                    storage::Database& database, LoadedModels& models)
     : options_(options),
       credentials_(credentials),
+      limits_(ReserveDescriptors({options.most_connections, kMostHttpConnections})),
       call_log_(metrics_, options.log_all_calls),
       health_(database, models, metrics_),
-      gate_(*credentials.keyring, call_log_, watchdog_, options.most_calls),
+      connections_(limits_.grpc),
+      watchdog_(options.stream_timeout),
+      gate_(*credentials.keyring, connections_, call_log_, watchdog_, options.most_calls),
       services_(NewReflectionServices(gate_.services())),
       deferred_(watchdog_, options.longest_queue) {
   AddProcessMetrics(metrics_);
   metrics_.AddGauge("maitre_calls_running", "Calls that count towards --max-calls.",
                     [this] { return gate_.blocking_calls(); });
+  metrics_.AddGauge("maitre_grpc_connections", "Connections that count towards --max-connections.",
+                    [this] { return connections_.Count(); });
   metrics_.AddGauge("maitre_predictions_queued", "Predictions that count towards --max-queue.",
                     [this] { return deferred_.waiting(); });
   metrics_.AddGauge("maitre_predictions_running", "Predictions that have left that queue.",
@@ -97,7 +116,8 @@ Endpoint::Endpoint(const Options& options, const Credentials& credentials,
 }
 
 Endpoint::~Endpoint() {
-  if (server_ && !stopping_.stop_requested()) Close(absl::Now());
+  if (server_ && !stopping_.stop_requested()) Close(absl::ZeroDuration());
+  health_.StopChecks();
 }
 
 absl::Status Endpoint::ListenForGrpc() {
@@ -105,41 +125,87 @@ absl::Status Endpoint::ListenForGrpc() {
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   grpc::EnableDefaultHealthCheckService(true);
   grpc::ServerBuilder builder;
-  Address bound = *options_.grpc;
-  builder.AddListeningPort(bound.ToString(), ForGrpc(credentials_.certificate.get()), &bound.port);
-  // Otherwise a second server on the same port would start, and take half the calls.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  // gRPC's own listener has no bound, and stops for good when the process runs out of descriptors.
+  acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
+      grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
+      ForGrpc(credentials_.certificate.get()));
   builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kWindowBytes);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kPingPeriodMs);
+  // Clients may ping as often as they like, with or without a call.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
+  // gRPC inflates a request before the token is checked, and to any size.
+  for (const auto algorithm : {GRPC_COMPRESS_DEFLATE, GRPC_COMPRESS_GZIP}) {
+    builder.SetCompressionAlgorithmSupportStatus(algorithm, false);
+  }
+  builder.SetResourceQuota(grpc::ResourceQuota()
+                               .SetMaxThreads(gate_.most_threads())
+                               .Resize(options_.request_memory_bytes));
   gate_.Register(services_, builder);
   server_ = builder.BuildAndStart();
-  if (!server_) {
-    return absl::UnavailableError(
-        absl::StrCat("cannot listen on ", options_.grpc->ToString(),
-                     "; stop what is using it, or pass another --listen"));
-  }
+  if (!server_) return absl::InternalError("gRPC did not start");
   heartbeat_ = StartHeartbeat(server_->InProcessChannel({}));
   server_->GetHealthCheckService()->SetServingStatus("liveness", true);
   PublishHealth();
-  announcement_ = absl::StrCat("listening on ", bound.ToString(), "\n");
+
+  const Address& address = *options_.grpc;
+  const Port::Take take = std::bind_front(&Endpoint::TakeGrpcConnection, this);
+  // As for any gRPC server, 0.0.0.0 stands for IPv6 too where the machine has it.
+  const bool everywhere = address.host == "0.0.0.0";
+  auto port = Port::Open(everywhere ? Address{"[::]", address.port} : address, take);
+  if (everywhere && !port.ok()) port = Port::Open(address, take);
+  if (!port.ok()) {
+    return absl::UnavailableError(
+        absl::StrCat("cannot listen on ", address.ToString(), " (", port.status().message(),
+                     "); stop what is using it, or pass another --listen"));
+  }
+  grpc_port_ = *std::move(port);
+  announcement_ = absl::StrCat("listening on ", address.host, ":", grpc_port_->number(), "\n");
   return absl::OkStatus();
+}
+
+bool Endpoint::TakeGrpcConnection(int socket, const Address& client) {
+  const Keyring& keyring = *credentials_.keyring;
+  const absl::Status admission = keyring.AdmitConnection(socket);
+  const bool trusted = admission.ok() && !keyring.requires_tokens();
+  if (!connections_.Add(client, std::make_shared<GrpcConnection>(socket, admission, trusted))) {
+    return false;
+  }
+  fcntl(socket, F_SETFL, O_NONBLOCK);
+  grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
+  connection.fd = socket;
+  acceptor_->HandleNewConnection(&connection);
+  return true;
 }
 
 absl::Status Endpoint::ListenForHttp() {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
+  // A third of the connections for streams, a third for other calls, and the rest for probes.
   site_ = std::make_unique<http::Site>(
-      server_ ? server_->InProcessChannel(arguments) : nullptr,
+      server_ ? server_->InProcessChannel(arguments) : nullptr, limits_.http / 3,
       http::Site::Parts{*credentials_.keyring, call_log_, metrics_, health_, options_.http_names});
   const Certificate* certificate = credentials_.certificate.get();
-  ASSIGN_OR_RETURN(listener_, http::Listener::Open(
-                                  *options_.http, certificate ? certificate->context() : nullptr,
-                                  std::bind_front(&http::Site::Answer, site_.get())));
+  ASSIGN_OR_RETURN(
+      listener_,
+      http::Listener::Open(
+          *options_.http,
+          {.tls = certificate ? certificate->context() : nullptr,
+           .most_connections = limits_.http,
+           .admit = std::bind_front(&Keyring::AdmitConnection, credentials_.keyring.get()),
+           .handler = std::bind_front(&http::Site::Answer, site_.get())}));
   absl::StrAppend(&announcement_, server_ ? "dashboard at " : "health at ",
-                  certificate ? "https://" : "http://", options_.http->host, ":", listener_->port(),
-                  "/\n");
+                  certificate ? "https://" : "http://", options_.http->host, ":",
+                  listener_->port().number(), "/\n");
   return absl::OkStatus();
+}
+
+absl::Status Endpoint::CheckPorts() const {
+  absl::Status status;
+  if (grpc_port_) status = At("the gRPC port accepts no connection", grpc_port_->Check());
+  if (listener_)
+    status.Update(At("the HTTP port accepts no connection", listener_->port().Check()));
+  return stopping_.stop_requested() ? absl::OkStatus() : status;  // They were closed on purpose.
 }
 
 void Endpoint::NoteDatabase(const absl::Status& read) {
@@ -148,13 +214,22 @@ void Endpoint::NoteDatabase(const absl::Status& read) {
 }
 
 void Endpoint::PublishHealth() {
+  using enum Health::Calls;
   if (!server_) return;
+  std::map<std::string, Health::Calls> names = {{"", kAll},
+                                                {"readiness", kAll},
+                                                {"predictions", kPredictions},
+                                                {"maitre.v1.PredictionService", kPredictions}};
+  for (const std::string& service : gate_.services()) names.try_emplace(service, kAll);
+
   const std::lock_guard lock(publishing_);
-  const bool ready = health_.Readiness().ok();
-  if (std::exchange(published_ready_, ready) == ready) return;  // Watchers hear of every setting.
-  grpc::HealthCheckServiceInterface& service = *server_->GetHealthCheckService();
-  for (const char* name : {"", "readiness"}) service.SetServingStatus(name, ready);
-  for (const std::string& name : gate_.services()) service.SetServingStatus(name, ready);
+  for (const auto& [name, calls] : names) {
+    const bool ready = health_.Readiness(calls).ok();
+    // Watchers hear of every setting, so only changes are made.
+    if (published_.contains(name) && published_[name] == ready) continue;
+    published_[name] = ready;
+    server_->GetHealthCheckService()->SetServingStatus(name, ready);
+  }
 }
 
 void Endpoint::Drain() {
@@ -162,19 +237,22 @@ void Endpoint::Drain() {
   PublishHealth();
   if (!server_) return;
   absl::SleepFor(options_.drain_delay);
-  Close(absl::Now() + options_.drain_timeout);
+  Close(options_.drain_timeout);
 }
 
-void Endpoint::Close(absl::Time deadline) {
+void Endpoint::Close(absl::Duration time) {
+  const auto start = std::chrono::steady_clock::now();
   stopping_.request_stop();
-  watchdog_.EndAllAt(deadline);
+  watchdog_.EndAllIn(time);
   // HTTP goes first, as gRPC drops calls from its own process when it begins to shut down. Until
   // then gRPC serves on: a client that it refused would retry on the same connection.
-  if (listener_) listener_->Close(deadline);
+  if (listener_) listener_->Close(time);
+  if (grpc_port_) grpc_port_->Close();
   heartbeat_ = {};
-  deadline = std::max(deadline, absl::Now() + absl::FromChrono(kLinger));
+  const absl::Duration left = std::max(
+      time - absl::FromChrono(std::chrono::steady_clock::now() - start), absl::FromChrono(kLinger));
   const std::future<void> closed =
-      std::async(std::launch::async, [&] { server_->Shutdown(absl::ToChronoTime(deadline)); });
+      std::async(std::launch::async, [&] { server_->Shutdown(DeadlineIn(left)); });
   // gRPC would also wait for health watches, and for idle clients to take notice.
   const auto idle = [this] {
     return gate_.blocking_calls() + deferred_.waiting() + deferred_.running() == 0;

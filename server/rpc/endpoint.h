@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <stop_token>
@@ -14,6 +15,9 @@
 #include "server/http/site.h"
 #include "server/monitoring/health.h"
 #include "server/options.h"
+#include "server/ports/connection_limits.h"
+#include "server/ports/grpc_connections.h"
+#include "server/ports/port.h"
 #include "server/rpc/callbacks.h"
 #include "server/rpc/gate.h"
 #include "server/serving/loaded_models.h"
@@ -21,7 +25,10 @@
 
 namespace grpc {
 class Server;
+namespace experimental {
+class ExternalConnectionAcceptor;
 }
+}  // namespace grpc
 
 namespace maitre {
 
@@ -60,12 +67,15 @@ class Endpoint {
            LoadedModels& models);
 
   absl::Status ListenForGrpc();
+  bool TakeGrpcConnection(int socket, const Address& client);
   absl::Status ListenForHttp();
+  absl::Status CheckPorts() const;
   void PublishHealth();
-  void Close(absl::Time deadline);
+  void Close(absl::Duration time);
 
   const Options& options_;
   const Credentials& credentials_;
+  const ConnectionLimits limits_;
   std::string announcement_ = "waiting for operations\n";
   std::stop_source stopping_;
 
@@ -73,13 +83,16 @@ class Endpoint {
   CallLog call_log_;
   Health health_;
   std::mutex publishing_;
-  bool published_ready_ = false;
+  std::map<std::string, bool> published_;  // By the name in gRPC's health service.
 
+  GrpcConnections connections_;
   Watchdog watchdog_;
   Gate gate_;
   std::vector<std::unique_ptr<grpc::Service>> services_;
   DeferredCalls deferred_;
   std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor_;
+  std::unique_ptr<Port> grpc_port_;
   std::jthread heartbeat_;
   std::unique_ptr<http::Site> site_;
   std::unique_ptr<http::Listener> listener_;

@@ -5,7 +5,6 @@
 
 #include <grpcpp/generic/async_generic_service.h>
 #include <grpcpp/impl/service_type.h>
-#include <grpcpp/resource_quota.h>
 #include <grpcpp/server_builder.h>
 #include <grpcpp/support/method_handler.h>
 #include <grpcpp/support/server_interceptor.h>
@@ -34,9 +33,6 @@ struct MethodsOpener {
 };
 template struct MethodsOpener<&grpc::Service::methods_>;
 
-// gRPC's threads beyond those of the admitted calls, which poll and refuse.
-constexpr int kSpareThreads = 64;
-
 // On the wire every call is a stream both ways, so one of each API can refuse any of them.
 void RefuseBlocking(const MethodHandler::HandlerParameter& call, const grpc::Status& status) {
   grpc::internal::BidiStreamingHandler<grpc::Service, ByteBuffer, ByteBuffer>(
@@ -54,22 +50,49 @@ void RefuseCallback(const MethodHandler::HandlerParameter& call, const grpc::Sta
   }).RunHandler(call);
 }
 
-// Records the status of a blocking handler, which sends it from its own thread.
-class StatusHook final : public hooks::Interceptor {
+// Sees each step of a blocking handler, before and after. It tells the watchdog when the handler
+// waits for its client, and records the status, which the handler sends from its own thread.
+class StepHook final : public hooks::Interceptor {
+ public:
+  StepHook(Watchdog& watchdog, const grpc::ServerContextBase& context)
+      : watchdog_(watchdog), context_(context) {}
+
   void Intercept(hooks::InterceptorBatchMethods* batch) override {
-    if (batch->QueryInterceptionHookPoint(hooks::InterceptionHookPoints::PRE_SEND_STATUS)) {
-      if (Call* call = Call::Current()) call->Record(batch->GetSendStatus());
+    using enum hooks::InterceptionHookPoints;
+    const auto at = [batch](auto point) { return batch->QueryInterceptionHookPoint(point); };
+    if (at(PRE_SEND_CANCEL)) return batch->Proceed();  // Any other question about it aborts.
+    if (at(POST_RECV_MESSAGE) || at(POST_SEND_MESSAGE)) {
+      watchdog_.NoteWait(context_, Watchdog::Wait::kNothing);
+    } else if (at(PRE_SEND_MESSAGE)) {
+      watchdog_.NoteWait(context_, Watchdog::Wait::kToSend);
+    } else if (batch->GetRecvMessage()) {  // A server has no hook point for the start of a read.
+      watchdog_.NoteWait(context_, Watchdog::Wait::kToReceive);
+    }
+    if (Call* call = Call::Current(); call && at(PRE_SEND_STATUS)) {
+      const absl::Status silence = watchdog_.SilenceOf(context_);
+      silence.ok() ? call->Record(batch->GetSendStatus()) : call->RecordOutcome(silence);
     }
     batch->Proceed();
   }
+
+ private:
+  Watchdog& watchdog_;
+  const grpc::ServerContextBase& context_;
 };
 
 // An interceptor adds a round through the completion queue to each step of a call. Callbacks are
 // the fast path, so they have none, and record their status themselves (see callbacks.h).
-class StatusHooks final : public hooks::ServerInterceptorFactoryInterface {
+class StepHooks final : public hooks::ServerInterceptorFactoryInterface {
+ public:
+  explicit StepHooks(Watchdog& watchdog) : watchdog_(watchdog) {}
+
   hooks::Interceptor* CreateServerInterceptor(hooks::ServerRpcInfo* call) override {
-    return dynamic_cast<grpc::ServerContext*>(call->server_context()) ? new StatusHook : nullptr;
+    const auto* blocking = dynamic_cast<grpc::ServerContext*>(call->server_context());
+    return blocking ? new StepHook(watchdog_, *blocking) : nullptr;
   }
+
+ private:
+  Watchdog& watchdog_;
 };
 
 }  // namespace
@@ -92,16 +115,20 @@ class Gate::Handler final : public MethodHandler {
     CallStart start = {RequestId(MetadataOf(context, kRequestIdHeader))};
     // Not a header: a client retries only a failure that came with none.
     context.AddTrailingMetadata(kRequestIdHeader, start.request_id);
-    Keyring::Verdict verdict = gate_.keyring_.Admit(MetadataOf(context, "authorization"), needed_);
+    const std::shared_ptr<GrpcConnection> connection = gate_.connections_.Find(context.peer());
+    Keyring::Verdict verdict = Admit(context, connection.get());
     start.caller = std::move(verdict.caller);
     Call call(context, log_, std::move(start));
     const Call::Scope scope(call);
 
     if (!verdict.status.ok()) return Refuse(raw, call, verdict.status);
+    if (connection) connection->NoteCall();
     if (!blocks()) return Run(raw, call);
     call.KeepPeer();
-    const absl::Cleanup leave = [this] { --gate_.blocking_; };
-    if (++gate_.blocking_ > gate_.most_blocking_) return Refuse(raw, call, Busy());
+    std::atomic<int>& running = unary() ? gate_.unary_calls_ : gate_.streams_;
+    const absl::Cleanup leave = [&running] { --running; };
+    if (++running > gate_.most_blocking_) return Refuse(raw, call, Busy());
+    const GrpcConnection::Busy busy(connection.get());
     const Watchdog::Watch watch(gate_.watchdog_, context, absl::ZeroDuration(),
                                 unary() ? Watchdog::kLongestUnaryCall : absl::InfiniteDuration());
     // Or the holder of a revoked token could keep a stream open, and use it for ever.
@@ -113,6 +140,17 @@ class Gate::Handler final : public MethodHandler {
  private:
   bool blocks() const { return method_->api_type() == Method::ApiType::SYNC; }
   bool unary() const { return method_->method_type() == Method::NORMAL_RPC; }
+
+  Keyring::Verdict Admit(const grpc::ServerContextBase& context,
+                         const GrpcConnection* connection) const {
+    if (connection && !connection->admission().ok()) return {connection->admission()};
+    // Only the HTTP port relays calls, and it has checked its own connection.
+    if (!connection && gate_.keyring_.checks_users() &&
+        MetadataOf(context, RelayedPeerKey()).empty()) {
+      return {absl::UnavailableError("the connection has closed")};
+    }
+    return gate_.keyring_.Admit(MetadataOf(context, "authorization"), needed_);
+  }
 
   void Run(const HandlerParameter& raw, Call& call) {
     MethodHandler& handler = *method_->handler();
@@ -154,9 +192,8 @@ void Gate::Register(const std::vector<std::unique_ptr<grpc::Service>>& services,
     }
     builder.RegisterService(service.get());
   }
-  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(most_blocking_ + kSpareThreads));
   std::vector<std::unique_ptr<hooks::ServerInterceptorFactoryInterface>> factories;
-  factories.push_back(std::make_unique<StatusHooks>());
+  factories.push_back(std::make_unique<StepHooks>(watchdog_));
   builder.experimental().SetInterceptorCreators(std::move(factories));
 }
 

@@ -8,6 +8,7 @@
 
 #include "server/access/keyring.h"
 #include "server/monitoring/call_log.h"
+#include "server/ports/grpc_connections.h"
 #include "server/rpc/watchdog.h"
 
 namespace grpc {
@@ -17,13 +18,19 @@ class Service;
 
 namespace maitre {
 
-// The one way in to every handler. Before a request is even parsed, it checks the token and the
+// The one way in to every handler. Before a request is even parsed, it checks the caller and the
 // load, and gives the call a request id. Afterwards it sees to the metrics and the log.
 class Gate {
  public:
-  // `most_blocking` bounds the calls that hold a thread each.
-  Gate(const Keyring& keyring, CallLog& log, Watchdog& watchdog, int most_blocking)
-      : keyring_(keyring), log_(log), watchdog_(watchdog), most_blocking_(most_blocking) {}
+  // `most_blocking` bounds the calls that hold a thread each. Streams and unary calls each get that
+  // many, so that streams whose clients have paused cannot crowd out short calls.
+  Gate(const Keyring& keyring, const GrpcConnections& connections, CallLog& log, Watchdog& watchdog,
+       int most_blocking)
+      : keyring_(keyring),
+        connections_(connections),
+        log_(log),
+        watchdog_(watchdog),
+        most_blocking_(most_blocking) {}
 
   // Registers the services with the gate before each of their methods.
   void Register(const std::vector<std::unique_ptr<grpc::Service>>& services,
@@ -31,16 +38,22 @@ class Gate {
 
   // The full names of the services registered.
   const std::set<std::string>& services() const { return services_; }
-  int blocking_calls() const { return blocking_; }
+  int blocking_calls() const { return unary_calls_ + streams_; }
+  // The threads that gRPC needs: one for each admitted call, and some that poll and refuse.
+  int most_threads() const { return 2 * most_blocking_ + kSpareThreads; }
 
  private:
   class Handler;
 
+  static constexpr int kSpareThreads = 64;
+
   const Keyring& keyring_;
+  const GrpcConnections& connections_;
   CallLog& log_;
   Watchdog& watchdog_;
   const int most_blocking_;
-  std::atomic<int> blocking_ = 0;
+  std::atomic<int> unary_calls_ = 0;
+  std::atomic<int> streams_ = 0;
   std::set<std::string> services_;
 };
 

@@ -9,6 +9,8 @@
 #include <mutex>
 #include <utility>
 
+#include "server/rpc/call.h"
+
 namespace maitre {
 namespace {
 
@@ -16,7 +18,7 @@ constexpr std::chrono::milliseconds kPeriod(500);
 
 void Beat(grpc::GenericStub& stub) {
   grpc::ClientContext context;
-  context.set_deadline(std::chrono::system_clock::now() + kPeriod);
+  context.set_deadline(DeadlineIn(absl::FromChrono(kPeriod)));
   const grpc::Slice nothing;
   const grpc::ByteBuffer request(&nothing, 1);
   grpc::ByteBuffer response;

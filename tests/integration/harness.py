@@ -56,7 +56,8 @@ class Server:
     """A server on a free port, started with these flags. `options` go to Popen."""
 
     def __init__(self, *flags: object, program: Path = BIN / "maitre-server", **options: Any):
-        self._command = [str(word) for word in (program, "--listen", "127.0.0.1:0", *flags)]
+        listen = () if "--listen" in flags else ("--listen", "127.0.0.1:0")
+        self._command = [str(word) for word in (program, *listen, *flags)]
         self._options = options
         self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115 - closed by __exit__
         self.start()

@@ -21,6 +21,18 @@ MAY_PREDICT = {
     "Ping",
     "ServerReflectionInfo",
 }
+MAY_EDIT = MAY_PREDICT | {
+    "AddReviews",
+    "AuditHours",
+    "GetDataset",
+    "GetModel",
+    "ListBusinesses",
+    "ListDatasets",
+    "ListModels",
+    "ListUsers",
+    "RecordVerdicts",
+    "UpdateBusiness",
+}
 REFUSALS = {"UNAUTHENTICATED", "PERMISSION_DENIED"}
 LIST = "/maitre.v1.DatasetService/ListDatasets"
 STRONG = "0123456789abcdefghijklmnopqrstuvwxyz"
@@ -51,7 +63,8 @@ def guarded(stocked, tmp_path_factory):
     folder = tmp_path_factory.mktemp("guarded")
     cert, key = make_certificate(folder)
     tokens = {
-        role: add_token(folder / "tokens", f"the-{role}", role) for role in ("predict", "admin")
+        role: add_token(folder / "tokens", f"the-{role}", role)
+        for role in ("predict", "edit", "admin")
     }
     flags = ("--tls-cert", cert, "--tls-key", key, "--tokens", folder / "tokens", "--workers", 0)
     with Server("--database", stocked, "--http", "0.0.0.0:0", "--log-all-calls", *flags) as server:
@@ -69,17 +82,21 @@ def test_every_rpc_refuses_a_missing_wrong_or_too_low_token(guarded):
     assert {PING, LIST, REFLECTION} < methods.keys()
     wrong = guarded.admin[:-1] + ("0" if guarded.admin[-1] != "0" else "1")
     strangers = [guarded.wire(token) for token in ("", wrong, guarded.admin[:-1])]
-    predictor, admin = guarded.wire(guarded.predict), guarded.wire(guarded.admin)
+    admin = guarded.wire(guarded.admin)
+    lower = [(guarded.wire(guarded.predict), MAY_PREDICT), (guarded.wire(guarded.edit), MAY_EDIT)]
+    assert {method.name for method in methods.values()} > MAY_EDIT
     for path, method in methods.items():
         if path.startswith(HEALTH):
             continue
-        low = method.name not in MAY_PREDICT
         assert [wire.code(path) for wire in strangers] == ["UNAUTHENTICATED"] * 3, path
-        assert {predictor.code(path)} & REFUSALS == ({"PERMISSION_DENIED"} if low else set()), path
+        for wire, allowed in lower:
+            low = method.name not in allowed
+            assert {wire.code(path)} & REFUSALS == ({"PERMISSION_DENIED"} if low else set()), path
+            if path.startswith("/maitre."):
+                assert (wire.post(path).status == 403) == low, path
         assert admin.code(path) not in REFUSALS, path
         if path.startswith("/maitre."):
             assert [wire.post(path).status for wire in strangers] == [401] * 3, path
-            assert (predictor.post(path).status == 403) == low, path
             assert admin.post(path).status not in (401, 403), path
 
 
@@ -97,7 +114,7 @@ def test_only_health_and_the_dashboards_files_need_no_token(guarded):
 
 def test_a_refused_call_changes_nothing(guarded):
     delete, request = "/maitre.v1.ResultService/DeleteModel", b"\x0a\x05hours"
-    for wire in (guarded.wire(""), guarded.wire(guarded.predict)):
+    for wire in map(guarded.wire, ("", guarded.predict, guarded.edit)):
         assert wire.code(delete, request) in REFUSALS
         assert wire.post(delete, {"name": "hours"}).status in (401, 403)
     assert guarded.wire(guarded.admin).code("/maitre.v1.ResultService/GetModel", request) == "OK"
@@ -138,7 +155,7 @@ def test_the_command_line_uses_tls_and_a_token(guarded, tmp_path):
     assert maitre(address, "hours", "--missing", **low).returncode == 0
     other_ca = ("--ca-file", make_certificate(tmp_path)[0])
     for result, code, advice in (
-        (maitre(address, "datasets", **low), 5, "admin token"),
+        (maitre(address, "datasets", **low), 5, "edit or admin token"),
         (maitre(address, *trust, "ping"), 5, "MAITRE_TOKEN"),
         (maitre(address, "ping"), 3, "--tls"),
         (maitre(guarded.server.url, "ping", **low), 2, "not as a URL"),
@@ -252,7 +269,7 @@ def test_an_expired_certificate_is_named_in_the_log(stocked, tmp_path):
         ("# Nobody\n", "holds no token"),
         (f"admin {STRONG}", "line 1: write it as NAME ROLE TOKEN"),
         (f"\n{STRONG} admin me", "line 2: the name comes first"),
-        (f"me {STRONG} admin", "predict or admin"),
+        (f"me {STRONG} admin", "predict, edit or admin"),
         (f"me admin {STRONG[:31]}", "too weak"),
         ("me admin " + "abc" * 20, "too weak"),
         (f'me admin "{STRONG}"', "only letters"),

@@ -82,6 +82,9 @@ def test_errors_are_json_and_name_the_cause(wire, path, body, headers, status, w
         ({"Origin": "http://other.test"}, 403),
         ({"Origin": "null"}, 403),
         ({"Origin": "http://localhost:1", "Host": "localhost:2"}, 403),
+        ({"Origin": "http://maitre.test:1", "Host": "maitre.test:2"}, 403),
+        ({"Origin": "http://127.0.0.1:1", "Host": "localhost:2"}, 403),
+        ({"Origin": "http://other.test:8080", "Host": "maitre.test"}, 403),
         ({"Sec_Fetch_Site": "cross-site"}, 403),
         ({"Sec_Fetch_Site": "same-site"}, 403),
         # A name that its owner has pointed at the server.
@@ -91,6 +94,10 @@ def test_errors_are_json_and_name_the_cause(wire, path, body, headers, status, w
         ({"Host": "[::1]:2"}, 200),
         # Behind proxies that keep the Host, or rewrite it.
         ({"Host": "maitre.test", "Origin": "https://maitre.test"}, 200),
+        ({"Host": "maitre.test", "Origin": "http://maitre.test:8080"}, 200),
+        ({"Host": "maitre.test:8080", "Origin": "http://maitre.test:8080"}, 200),
+        ({"Origin": "http://maitre.test:8080"}, 200),
+        ({"Origin": "http://proxy.test:8080", "X_Forwarded_Host": "proxy.test"}, 200),
         ({"Origin": "http://proxy.test", "X_Forwarded_Host": "proxy.test"}, 200),
         ({"Origin": "https://proxy.test", "Sec_Fetch_Site": "same-origin"}, 200),
     ],
@@ -133,7 +140,7 @@ def test_the_body_of_a_refused_request_is_not_taken_for_another(wire):
 def test_slow_and_idle_clients_shut_nobody_out(wire):
     stalls = (b"", b"GET /readyz HT", HEAD + b"Content-Length: 9\r\n\r\n{")
     with contextlib.ExitStack() as stack:
-        connections = [stack.enter_context(wire.socket()) for _ in range(300)]
+        connections = [stack.enter_context(wire.socket()) for _ in range(600)]
         for i, connection in enumerate(connections[100:]):
             connection.sendall(stalls[i % len(stalls)])
         assert (wire.http("GET", "/readyz").status, wire.post(PING).status) == (200, 200)

@@ -93,7 +93,9 @@ def test_no_review_text_is_logged(sample, tmp_path):
         assert "xyzzy" not in server.log() + (tmp_path / "postgres.log").read_text()
 
 
-def test_a_server_stays_ready_without_its_database_if_it_has_a_model(sample, tmp_path_factory):
+def test_a_server_stays_ready_to_predict_without_its_database_if_it_has_a_model(
+    sample, tmp_path_factory
+):
     folder = tmp_path_factory.mktemp("down")
     url = f"host={folder}/postgres user=maitre dbname=postgres"
     question = {"businessId": first_review(sample)["business_id"]}
@@ -106,13 +108,16 @@ def test_a_server_stays_ready_without_its_database_if_it_has_a_model(sample, tmp
             assert warm.metric("maitre_models_loaded") == warm.metric("maitre_database_up") == 1
             assert warm.metric("maitre_models_loaded_bytes") > 0
             owner.stop()
-            wait_for(lambda: warm.metric("maitre_database_up") == 0 and not cold.serving())
+            wait_for(lambda: warm.metric("maitre_database_up") == 0 and not warm.serving())
+            wait_for(lambda: not cold.serving("predictions"))
             assert warm.post(HOURS, question).json == answer
             assert warm.post(GET, {"name": "d"}).status == 503
-            assert warm.serving() and cold.serving("liveness")
+            assert warm.serving("predictions") and cold.serving("liveness")
             checks = [
-                each.http("GET", path) for each in (warm, cold) for path in ("/readyz", "/livez")
+                each.http("GET", path)
+                for each in (warm, cold)
+                for path in ("/readyz", "/readyz/predictions", "/livez")
             ]
-            assert [check.status for check in checks] == [200, 200, 503, 200]
+            assert [check.status for check in checks] == [503, 200, 200, 503, 503, 200]
             owner.start()
             wait_for(lambda: cold.serving() and cold.http("GET", "/readyz").status == 200)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/keepalive"
 
 	maitre "maitre/v1"
 )
@@ -21,7 +22,9 @@ func main() {
 	if address == "" {
 		address = "127.0.0.1:7470"
 	}
-	connection, err := grpc.Dial(address, grpc.WithInsecure())
+	// With pings, a call to a server that has frozen fails instead of waiting for its deadline.
+	pings := keepalive.ClientParameters{Time: 10 * time.Second, Timeout: 20 * time.Second}
+	connection, err := grpc.Dial(address, grpc.WithInsecure(), grpc.WithKeepaliveParams(pings))
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -56,6 +56,11 @@ def open_channel(
         # A retry is of use only if the connection has been tried again by then.
         ("grpc.initial_reconnect_backoff_ms", 100),
         ("grpc.max_reconnect_backoff_ms", 1000),
+        # A call to a server that has frozen or vanished fails within half a minute, however long
+        # it has been quiet.
+        ("grpc.keepalive_time_ms", 10_000),
+        ("grpc.keepalive_timeout_ms", 20_000),
+        ("grpc.http2.max_pings_without_data", 0),
         ("grpc.enable_http_proxy", not is_local(address)),
         # A page of recipes with word lists can pass the usual 4 MB.
         ("grpc.max_receive_message_length", -1),
