@@ -1,13 +1,14 @@
 // maitre-server: starts its parts in order, keeps them in step with the database, and stops them in
 // reverse on SIGTERM or SIGINT.
 #include <atomic>
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
 #include <memory>
 #include <thread>
 
-#include "absl/time/clock.h"
+#include "absl/time/time.h"
 #include "engine/records/status.h"
 #include "server/log.h"
 #include "server/operations/capacity.h"
@@ -22,26 +23,30 @@
 #include "storage/migrations.h"
 #include "storage/private_postgres.h"
 #include "storage/queue.h"
+#include "storage/writes/receipts.h"
 
 namespace maitre {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 // How soon a lapsed lease is noticed, or a change whose notification was lost.
-constexpr absl::Duration kPollPeriod = absl::Seconds(2);
+constexpr std::chrono::seconds kPollPeriod(2);
 // How soon the end of a drain is noticed.
 constexpr absl::Duration kStopPeriod = absl::Milliseconds(100);
 // For all that follows a drain. Only a database or a plugin that hangs takes so long.
 constexpr absl::Duration kLongestExit = absl::Seconds(30);
 
 // Runs until `drained`. `postgres` is null if the database is not ours.
-void FollowDatabase(const std::string& url, storage::PrivatePostgres* postgres, Runner& runner,
+void FollowDatabase(storage::Database& database, storage::PrivatePostgres* postgres, Runner& runner,
                     LoadedModels& models, Endpoint& endpoint, const std::atomic<bool>& drained) {
-  storage::ChangeListener changes(url);
-  absl::Time next_poll = absl::Now();
+  storage::ChangeListener changes(database.url());
+  Clock::time_point next_poll = Clock::now();
   bool reachable = true;
   while (!drained) {
     const bool changed = changes.Wait(kStopPeriod);
-    if (drained || (!changed && absl::Now() < next_poll)) continue;
+    const bool poll_due = Clock::now() >= next_poll;
+    if (drained || (!changed && !poll_due)) continue;
     if (postgres && !postgres->running()) {
       LogWarning("PostgreSQL has stopped; starting it again");
       if (const absl::Status started = postgres->Start(); !started.ok()) {
@@ -54,7 +59,9 @@ void FollowDatabase(const std::string& url, storage::PrivatePostgres* postgres, 
     if (!status.ok() && reachable) LogWarning(status.message());
     reachable = status.ok();
     endpoint.NoteDatabase(status);
-    next_poll = absl::Now() + kPollPeriod;
+    if (!poll_due) continue;
+    if (reachable) storage::ForgetOldReceipts(database).IgnoreError();
+    next_poll = Clock::now() + kPollPeriod;
   }
 }
 
@@ -94,7 +101,7 @@ absl::Status Serve(const Options& options) {
     endpoint->Drain();
     drained = true;
   });
-  FollowDatabase(database.url(), postgres.get(), runner, models, *endpoint, drained);
+  FollowDatabase(database, postgres.get(), runner, models, *endpoint, drained);
   return absl::OkStatus();
 }
 

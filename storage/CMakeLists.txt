@@ -26,13 +26,11 @@ maitre_library(maitre_storage
     connection_string.cc
     database.cc
     datasets.cc
-    erasure.cc
     evaluations.cc
     export.cc
     held_out_reviews.cc
-    import.cc
-    incoming_table.cc
-    interruption.cc inventory.cc
+    interruption.cc
+    inventory.cc
     migrations.cc
     models.cc
     names.cc
@@ -48,8 +46,17 @@ maitre_library(maitre_storage
     scan.cc
     share_out.cc
     sql.cc
-    verdicts.cc
     write_check.cc
+    writes/erasure.cc
+    writes/import.cc
+    writes/receipts.cc
+    writes/record_changes.cc
+    writes/small_write.cc
+    writes/staging_table.cc
+    writes/tombstones.cc
+    writes/turns.cc
+    writes/verdicts.cc
+    writes/write_queue.cc
   DEPS maitre_records
   PRIVATE_DEPS PkgConfig::pqxx PkgConfig::pq ${UTF8PROC_LIBRARY})
 target_include_directories(maitre_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

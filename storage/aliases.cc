@@ -1,6 +1,7 @@
 #include "storage/aliases.h"
 
 #include "engine/records/status.h"
+#include "google/protobuf/empty.pb.h"
 #include "storage/models.h"
 
 namespace maitre::storage {
@@ -36,7 +37,6 @@ struct HeldAlias {
                                                          alias.model, alias.name, version));
     if (added.empty()) return ModelName{alias.model, version}.NotFound();
     RETURN_IF_ERROR(transaction.Announce());
-    RETURN_IF_ERROR(transaction.Commit());
     v1::AliasMove move;
     move.set_name(alias.model);
     move.set_alias(alias.name);
@@ -61,23 +61,30 @@ absl::Status Alias::Overtaken(int32_t current) const {
 }
 
 absl::StatusOr<v1::AliasMove> Promote(Database& database, const Alias& alias, int32_t version,
-                                      std::optional<int32_t> from) {
+                                      std::optional<int32_t> from,
+                                      const std::optional<v1::AliasMove::Comparison>& comparison,
+                                      const Receipt& receipt) {
   ASSIGN_OR_RETURN(HeldAlias held, HeldAlias::Take(database, alias));
   if (from && *from != held.current) return alias.Overtaken(held.current);
-  return held.PointAt(version);
+  ASSIGN_OR_RETURN(v1::AliasMove move, held.PointAt(version));
+  if (comparison) *move.mutable_comparison() = *comparison;
+  RETURN_IF_ERROR(CommitWithAnswer(held.transaction, receipt, move));
+  return move;
 }
 
 absl::StatusOr<v1::AliasMove> RollBack(Database& database, const Alias& alias, int32_t from,
-                                       int32_t to) {
+                                       int32_t to, const Receipt& receipt) {
   ASSIGN_OR_RETURN(HeldAlias held, HeldAlias::Take(database, alias));
   if (held.current != from || held.previous != to) return alias.Overtaken(held.current);
   RETURN_IF_ERROR(
       held.transaction.Run(absl::StrCat("DELETE FROM promotions WHERE id >= $3 AND ", kOfAlias),
                            alias.model, alias.name, held.previous_promotion));
-  return held.PointAt(to);
+  ASSIGN_OR_RETURN(v1::AliasMove move, held.PointAt(to));
+  RETURN_IF_ERROR(CommitWithAnswer(held.transaction, receipt, move));
+  return move;
 }
 
-absl::Status DeleteAlias(Database& database, const Alias& alias) {
+absl::Status DeleteAlias(Database& database, const Alias& alias, const Receipt& receipt) {
   ASSIGN_OR_RETURN(Transaction transaction, LockModel(database, alias.model));
   ASSIGN_OR_RETURN(
       const Rows deleted,
@@ -85,12 +92,12 @@ absl::Status DeleteAlias(Database& database, const Alias& alias) {
                         alias.model, alias.name));
   if (deleted.empty()) return ModelName{.name = alias.model, .alias = alias.name}.NotFound();
   RETURN_IF_ERROR(transaction.Announce());
-  return transaction.Commit();
+  return CommitWithAnswer(transaction, receipt, google::protobuf::Empty());
 }
 
 absl::StatusOr<v1::PruneModelResponse> Prune(Database& database,
-                                             const v1::PruneModelRequest& request,
-                                             int32_t serving) {
+                                             const v1::PruneModelRequest& request, int32_t serving,
+                                             const Receipt& receipt) {
   ASSIGN_OR_RETURN(Transaction transaction, LockModel(database, request.name()));
   ASSIGN_OR_RETURN(const Rows old, transaction.Query(R"(
       SELECT id, version, description ->> 'sizeBytes',
@@ -112,7 +119,7 @@ absl::StatusOr<v1::PruneModelResponse> Prune(Database& database,
     RETURN_IF_ERROR(transaction.Run("DELETE FROM models WHERE id = $1", row.Int64(0)));
   }
   RETURN_IF_ERROR(transaction.Announce());
-  RETURN_IF_ERROR(transaction.Commit());
+  RETURN_IF_ERROR(CommitWithAnswer(transaction, receipt, response));
   return response;
 }
 

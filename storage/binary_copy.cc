@@ -99,16 +99,19 @@ void CopyWriter::Text(absl::string_view text) {
 
 void CopyWriter::TextArray(absl::Span<const std::string> texts) {
   CopyWriter array;
-  // Dimensions, whether any is NULL, their type, how many, and the first one's index.
-  for (const int32_t word : {1, 0, kTextOid, static_cast<int32_t>(texts.size()), 1}) {
-    Put(array.bytes_, word);
+  // The number of dimensions, whether any element is NULL, and their type. PostgreSQL gives an
+  // empty array no dimension, and this does the same, so that a row comes back as the same bytes.
+  for (const int32_t word : {texts.empty() ? 0 : 1, 0, kTextOid}) Put(array.bytes_, word);
+  if (!texts.empty()) {
+    Put(array.bytes_, static_cast<int32_t>(texts.size()));
+    Put<int32_t>(array.bytes_, 1);  // The first one's index.
   }
   for (const std::string& text : texts) array.Text(text);
   Text(array.bytes());
 }
 
 void CopyWriter::Bool(std::optional<bool> value) { PutColumn(bytes_, value); }
-void CopyWriter::Int64(int64_t value) { PutColumn<int64_t>(bytes_, value); }
+void CopyWriter::Int64(std::optional<int64_t> value) { PutColumn(bytes_, value); }
 void CopyWriter::Float(std::optional<float> value) { PutColumn(bytes_, value); }
 void CopyWriter::Double(std::optional<double> value) { PutColumn(bytes_, value); }
 
@@ -143,10 +146,11 @@ std::optional<int64_t> CopyReader::Time() {
   return *micros / kMicrosPerSecond + kStartOf2000;
 }
 
-absl::StatusOr<CopyIn> CopyIn::Begin(Transaction& transaction, absl::string_view target) {
-  RETURN_IF_ERROR(Start(transaction.raw(),
-                        absl::StrCat("COPY ", target, " FROM STDIN (FORMAT binary, FREEZE)")));
-  WidenLocalSocket(transaction.raw());
+absl::StatusOr<CopyIn> CopyIn::Begin(Transaction& transaction, absl::string_view target, Age age) {
+  RETURN_IF_ERROR(
+      Start(transaction.raw(), absl::StrCat("COPY ", target, " FROM STDIN (FORMAT binary",
+                                            age == kNewTable ? ", FREEZE)" : ")")));
+  if (age == kNewTable) WidenLocalSocket(transaction.raw());
   CopyIn copy(transaction.raw());
   RETURN_IF_ERROR(copy.Send(kHeader));
   return copy;
@@ -168,6 +172,12 @@ absl::Status CopyIn::Finish() && {
 
 void CopyIn::Abandon::operator()(pg_conn* connection) const {
   if (PQputCopyEnd(connection, "abandoned") == 1) Outcome(connection).IgnoreError();
+}
+
+absl::StatusOr<std::string> PassToCopy(Transaction& transaction,
+                                       const std::vector<std::string>& texts) {
+  RETURN_IF_ERROR(transaction.Run("SELECT 1 FROM set_config('maitre.texts', $1, true)", texts));
+  return "current_setting('maitre.texts')::text[]";
 }
 
 absl::Status CopyOut(Transaction& transaction, absl::string_view query,

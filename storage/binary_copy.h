@@ -22,10 +22,12 @@ class CopyWriter {
   void Text(absl::string_view text);
   void TextArray(absl::Span<const std::string> texts);
   void Bool(std::optional<bool> value);
-  void Int64(int64_t value);
+  void Int64(std::optional<int64_t> value);
   void Float(std::optional<float> value);
   void Double(std::optional<double> value);
   void Time(std::optional<int64_t> unix_seconds);
+  // Columns that are encoded already.
+  void Append(absl::string_view columns) { bytes_.append(columns.data(), columns.size()); }
 
   absl::string_view bytes() const { return bytes_; }
   void Clear() { bytes_.clear(); }
@@ -48,6 +50,9 @@ class CopyReader {
   std::optional<double> Double();
   std::optional<int64_t> Time();
 
+  // The columns that have not been read yet.
+  absl::string_view rest() const { return rest_; }
+
  private:
   absl::string_view rest_;
 };
@@ -56,9 +61,12 @@ class CopyReader {
 // is destroyed before then.
 class CopyIn {
  public:
-  // `target` is a table with its columns. The transaction must have created it, as the rows are
-  // written frozen: that spares their first reader from rewriting every page.
-  static absl::StatusOr<CopyIn> Begin(Transaction& transaction, absl::string_view target);
+  // Into a table that the transaction has created, rows are written frozen. That spares their first
+  // reader from rewriting every page.
+  enum Age { kNewTable, kExistingTable };
+
+  // `target` is a table with its columns.
+  static absl::StatusOr<CopyIn> Begin(Transaction& transaction, absl::string_view target, Age age);
 
   // Returns once the bytes are on their way, so PostgreSQL stores them while the caller goes on.
   absl::Status Send(absl::string_view rows);
@@ -73,6 +81,11 @@ class CopyIn {
 
   std::unique_ptr<pg_conn, Abandon> connection_;
 };
+
+// COPY takes no parameters, so this puts texts into a setting, and gives an SQL expression for them
+// as a text[]. It holds until the next call, or the end of the transaction.
+absl::StatusOr<std::string> PassToCopy(Transaction& transaction,
+                                       const std::vector<std::string>& texts);
 
 // Streams the rows of a query, which can take no parameters. A row lasts only for its call.
 absl::Status CopyOut(Transaction& transaction, absl::string_view query,

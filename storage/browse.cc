@@ -101,14 +101,14 @@ absl::StatusOr<Listed<v1::FoundBusiness>> ListBusinesses(Database& database,
 
   std::vector<std::string> ids;
   for (const Row& row : rows) ids.push_back(row.Text(0));
-  // COPY takes no parameters.
-  RETURN_IF_ERROR(transaction.Run("SELECT 1 FROM set_config('maitre.found', $1, true)", ids));
-  const std::string found = absl::Substitute(R"(
+  ASSIGN_OR_RETURN(const std::string listed_ids, PassToCopy(transaction, ids));
+  const std::string found =
+      absl::Substitute(R"(
       SELECT $0, (SELECT count(*) FROM $2 AS reviews WHERE reviews.business_id = found.business_id)
-      FROM unnest(current_setting('maitre.found')::text[]) WITH ORDINALITY AS found (business_id, n)
+      FROM unnest($3) WITH ORDINALITY AS found (business_id, n)
       JOIN $1 AS businesses USING (business_id) ORDER BY n)",
-                                             absl::StrJoin(kBusinessTable.columns, ", "),
-                                             kBusinessTable.RowsAt(at), kReviewTable.RowsAt(at));
+                       absl::StrJoin(kBusinessTable.columns, ", "), kBusinessTable.RowsAt(at),
+                       kReviewTable.RowsAt(at), listed_ids);
   RETURN_IF_ERROR(CopyOut(transaction, found, [&](CopyReader& row) {
     v1::FoundBusiness& each = listed.items.emplace_back();
     *each.mutable_business() = ReadBusiness(row);

@@ -9,24 +9,27 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "engine/records/status.h"
+#include "google/protobuf/empty.pb.h"
 #include "storage/binary_copy.h"
 #include "storage/models.h"
 #include "storage/names.h"
 #include "storage/record_tables.h"
 #include "storage/revisions.h"
 #include "storage/scan.h"
+#include "storage/writes/turns.h"
 
 namespace maitre::storage {
 namespace {
 
 constexpr absl::string_view kSelect = R"(
     SELECT id, name, revision, business_count, review_count, restaurant_count,
-           restaurants_with_hours, create_time, update_time
+           restaurants_with_hours, create_time, update_time, event_count, erased_user_count
     FROM datasets)";
 constexpr int kNameColumn = 1;
 
 v1::Dataset ToDataset(const Row& row) {
   v1::Dataset dataset;
+  dataset.set_id(row.Int64(0));
   dataset.set_name(row.Text(kNameColumn));
   dataset.set_revision(row.Int32(2));
   dataset.set_business_count(row.Int32(3));
@@ -35,6 +38,7 @@ v1::Dataset ToDataset(const Row& row) {
   dataset.set_restaurants_with_hours(row.Int32(6));
   *dataset.mutable_create_time() = row.Time(7);
   *dataset.mutable_update_time() = row.Time(8);
+  dataset.set_event_count(row.Int64(9));
   return dataset;
 }
 
@@ -76,23 +80,63 @@ absl::Status AddReviews(Transaction& transaction, absl::string_view rows, Review
   });
 }
 
-// Every business, with the chosen reviews, or with none.
+absl::Status AddEvents(Transaction& transaction, absl::string_view rows,
+                       Snapshot::Builder& builder) {
+  return CopyOut(transaction,
+                 absl::StrCat("SELECT ", absl::StrJoin(kEventTable.columns, ", "), " FROM ", rows),
+                 [&](CopyReader& row) { builder.Add(ReadEvent(row)); });
+}
+
+using AddRows =
+    absl::FunctionRef<absl::Status(Transaction&, absl::string_view rows, Snapshot::Builder&)>;
+
+// Adds the rows that a table has at a revision, reading on several connections.
+absl::Status AddTable(Database& database, Transaction transaction, const RecordTable& table,
+                      DatasetRevision at, AddRows add, Snapshot::Builder& builder) {
+  std::mutex mutex;
+  const auto read = [&](Transaction& reader, const std::string& stretch) -> absl::Status {
+    Snapshot::Builder part;
+    RETURN_IF_ERROR(add(reader, table.RowsAt(at, stretch) + " AS live", part));
+    const std::lock_guard lock(mutex);
+    builder.Add(std::move(part));
+    return absl::OkStatus();
+  };
+  return Scan(database, std::move(transaction), table.NameIn(at.dataset_id), read);
+}
+
+// Some businesses with their reviews, and perhaps their events.
+absl::StatusOr<Snapshot> LoadSome(Transaction& transaction, DatasetRevision at,
+                                  absl::Span<const std::string> business_ids, bool with_events) {
+  ASSIGN_OR_RETURN(const std::string ids,
+                   PassToCopy(transaction, std::vector(business_ids.begin(), business_ids.end())));
+  const std::string chosen =
+      absl::StrCat(" AS live WHERE business_id IN (SELECT unnest(", ids, "))");
+  Snapshot::Builder builder;
+  RETURN_IF_ERROR(AddBusinesses(transaction, kBusinessTable.RowsAt(at) + chosen, builder));
+  RETURN_IF_ERROR(AddReviews(transaction, kReviewTable.RowsAt(at) + chosen, {}, builder));
+  if (with_events)
+    RETURN_IF_ERROR(AddEvents(transaction, kEventTable.RowsAt(at) + chosen, builder));
+  return std::move(builder).Build();
+}
+
+// Every business, with the chosen reviews, or with none. Events come with a choice of all
+// businesses.
 absl::StatusOr<Snapshot> LoadAll(Database& database, DatasetRevision at,
                                  std::optional<ReviewChoice> choice) {
   ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
   Snapshot::Builder builder;
   RETURN_IF_ERROR(AddBusinesses(transaction, kBusinessTable.RowsAt(at) + " AS live", builder));
   if (!choice) return std::move(builder).Build();
-  std::mutex mutex;
-  const auto read = [&](Transaction& reader, const std::string& stretch) -> absl::Status {
-    Snapshot::Builder part;
-    RETURN_IF_ERROR(
-        AddReviews(reader, kReviewTable.RowsAt(at, stretch) + " AS live", *choice, part));
-    const std::lock_guard lock(mutex);
-    builder.Add(std::move(part));
-    return absl::OkStatus();
+  const auto add_reviews = [&](Transaction& reader, absl::string_view rows,
+                               Snapshot::Builder& part) {
+    return AddReviews(reader, rows, *choice, part);
   };
-  RETURN_IF_ERROR(Scan(database, std::move(transaction), kReviewTable.NameIn(at.dataset_id), read));
+  RETURN_IF_ERROR(
+      AddTable(database, std::move(transaction), kReviewTable, at, add_reviews, builder));
+  if (choice->businesses == nullptr) {
+    ASSIGN_OR_RETURN(Transaction next, BeginLoad(database, at));
+    RETURN_IF_ERROR(AddTable(database, std::move(next), kEventTable, at, AddEvents, builder));
+  }
   return std::move(builder).Build();
 }
 
@@ -105,9 +149,18 @@ absl::Status NoSuchDataset(absl::string_view name) {
 
 absl::StatusOr<StoredDataset> GetDataset(Database& database, const std::string& name) {
   RETURN_IF_ERROR(CheckName("dataset", name));
-  ASSIGN_OR_RETURN(const Rows rows, database.Read(absl::StrCat(kSelect, " WHERE name = $1"), name));
-  if (rows.empty()) return NoSuchDataset(name);
-  return StoredDataset{rows[0].Int64(0), ToDataset(rows[0])};
+  ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kRead));
+  ASSIGN_OR_RETURN(std::optional<StoredDataset> dataset, FindDataset(transaction, name));
+  if (!dataset) return NoSuchDataset(name);
+  return *std::move(dataset);
+}
+
+absl::StatusOr<std::optional<StoredDataset>> FindDataset(Transaction& transaction,
+                                                         const std::string& name) {
+  ASSIGN_OR_RETURN(const Rows rows,
+                   transaction.Query(absl::StrCat(kSelect, " WHERE name = $1"), name));
+  if (rows.empty()) return std::nullopt;
+  return StoredDataset{rows[0].Int64(0), ToDataset(rows[0]), rows[0].Int64(10)};
 }
 
 absl::StatusOr<Listed<v1::Dataset>> ListDatasets(Database& database, int32_t page_size,
@@ -121,14 +174,11 @@ absl::StatusOr<Listed<v1::Dataset>> ListDatasets(Database& database, int32_t pag
   return listed;
 }
 
-absl::Status DeleteDataset(Database& database, const std::string& name, bool force) {
+absl::Status DeleteDataset(Database& database, const std::string& name, bool force,
+                           const Receipt& receipt) {
   RETURN_IF_ERROR(CheckName("dataset", name));
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kWrite));
-  ASSIGN_OR_RETURN(const bool locked, TryLockDataset(transaction, name));
-  if (!locked) {
-    return absl::AbortedError(
-        absl::StrCat("dataset \"", name, "\" is being changed; retry when its import has ended"));
-  }
+  RETURN_IF_ERROR(TakeTurnToDelete(transaction, name));
   // Locking the row holds back any model that is about to be stored.
   ASSIGN_OR_RETURN(const Rows found,
                    transaction.Query("SELECT id FROM datasets WHERE name = $1 FOR UPDATE", name));
@@ -138,10 +188,11 @@ absl::Status DeleteDataset(Database& database, const std::string& name, bool for
   RETURN_IF_ERROR(force ? DeleteModelsOf(transaction, id) : CheckUnused(transaction, id, name));
   RETURN_IF_ERROR(transaction.Run("DELETE FROM datasets WHERE id = $1", id));
   // In the order in which loads lock them.
-  RETURN_IF_ERROR(transaction.Run(
-      absl::StrCat("DROP TABLE ", kBusinessTable.NameIn(id), ", ", kReviewTable.NameIn(id))));
+  RETURN_IF_ERROR(
+      transaction.Run(absl::StrCat("DROP TABLE ", kBusinessTable.NameIn(id), ", ",
+                                   kReviewTable.NameIn(id), ", ", kEventTable.NameIn(id))));
   RETURN_IF_ERROR(transaction.Announce());
-  return transaction.Commit();
+  return CommitWithAnswer(transaction, receipt, google::protobuf::Empty());
 }
 
 absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at) {
@@ -170,44 +221,42 @@ absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at,
 
 absl::StatusOr<Snapshot> LoadSnapshot(Transaction& transaction, DatasetRevision at,
                                       absl::Span<const std::string> business_ids) {
-  // COPY takes no parameters, so the ids travel in a setting that lasts for the transaction.
-  RETURN_IF_ERROR(transaction.Run("SELECT 1 FROM set_config('maitre.business_ids', $1, true)",
-                                  std::vector(business_ids.begin(), business_ids.end())));
-  const std::string chosen =
-      " AS live WHERE business_id IN (SELECT "
-      "unnest(current_setting('maitre.business_ids')::text[]))";
-  Snapshot::Builder builder;
-  RETURN_IF_ERROR(AddBusinesses(transaction, kBusinessTable.RowsAt(at) + chosen, builder));
-  RETURN_IF_ERROR(AddReviews(transaction, kReviewTable.RowsAt(at) + chosen, {}, builder));
-  return std::move(builder).Build();
+  return LoadSome(transaction, at, business_ids, /*with_events=*/false);
+}
+
+absl::StatusOr<Snapshot> LoadWithEvents(Database& database, DatasetRevision at,
+                                        absl::Span<const std::string> business_ids) {
+  ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
+  return LoadSome(transaction, at, business_ids, /*with_events=*/true);
 }
 
 absl::StatusOr<std::optional<std::vector<std::string>>> ChangedBusinesses(Database& database,
-                                                                          int32_t since,
+                                                                          DatasetRevision since,
                                                                           DatasetRevision at) {
-  ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
-  // Statistics would have the planner expect each batch to be as large as the first.
-  RETURN_IF_ERROR(transaction.Run("SET LOCAL enable_seqscan = off; SET LOCAL jit = off"));
-  // A review that replaces another may have moved from another business.
-  ASSIGN_OR_RETURN(const Rows rows,
-                   transaction.Query(absl::Substitute(R"(
-      SELECT revision, business_id FROM revisions, LATERAL (
-        SELECT business_id FROM $0 WHERE batch = revisions.batch AND ordinal > 0
-        UNION
-        SELECT unnest(ARRAY[business_id, (
-          SELECT business_id FROM $1 WHERE key = newer.key AND batch = newer.replaces)])
-        FROM $1 AS newer WHERE batch = revisions.batch AND ordinal > 0) AS written
-      WHERE dataset_id = $2 AND revision > $3 AND revision <= $4 AND business_id IS NOT NULL)",
-                                                      kBusinessTable.NameIn(at.dataset_id),
-                                                      kReviewTable.NameIn(at.dataset_id),
-                                                      at.dataset_id, since, at.revision)));
+  absl::StatusOr<Transaction> transaction = BeginLoad(database, since);
+  if (absl::IsNotFound(transaction.status())) return std::nullopt;
+  RETURN_IF_ERROR(transaction.status());
+  RETURN_IF_ERROR(PreferIndexes(*transaction));
+  std::string query =
+      absl::StrCat("SELECT revision, business_id FROM ",
+                   kBusinessTable.RowsWrittenAfter(since.revision, at), " AS newer");
+  for (const RecordTable* table : {&kReviewTable, &kEventTable}) {
+    // A record that replaces another may have moved from another business.
+    absl::SubstituteAndAppend(&query, R"(
+        UNION SELECT revision, id FROM $0 AS newer, unnest(ARRAY[business_id, (
+          SELECT business_id FROM $1 WHERE key = newer.key AND batch = newer.replaces)]) AS id
+        WHERE id IS NOT NULL)",
+                              table->RowsWrittenAfter(since.revision, at),
+                              table->NameIn(at.dataset_id));
+  }
+  ASSIGN_OR_RETURN(const Rows rows, transaction->Query(query));
   std::set<int32_t> revisions;
   std::set<std::string> ids;
   for (const Row& row : rows) {
     revisions.insert(row.Int32(0));
     ids.emplace(row.Text(1));
   }
-  if (std::ssize(revisions) != at.revision - since) return std::nullopt;
+  if (std::ssize(revisions) != at.revision - since.revision) return std::nullopt;
   return std::vector(ids.begin(), ids.end());
 }
 

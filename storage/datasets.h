@@ -1,4 +1,4 @@
-// Stored datasets: describing, deleting and loading them. storage/import.h writes them.
+// Stored datasets: describing, deleting and loading them. storage/writes/ writes them.
 #pragma once
 
 #include <cstdint>
@@ -12,6 +12,7 @@
 #include "maitre/v1/dataset.pb.h"
 #include "storage/database.h"
 #include "storage/paging.h"
+#include "storage/writes/receipts.h"
 
 namespace maitre::storage {
 
@@ -21,6 +22,9 @@ struct DatasetRevision {
   // Never used twice, even for a dataset of the same name.
   int64_t dataset_id = 0;
   int32_t revision = 0;
+  // When it was made, in Unix microseconds, or zero if that was not read. After a failover to a
+  // standby that lagged, a revision's number is used again, and only this tells the two apart.
+  int64_t made_at = 0;
 
   bool operator==(const DatasetRevision&) const = default;
 };
@@ -28,6 +32,7 @@ struct DatasetRevision {
 struct StoredDataset {
   int64_t id = 0;
   v1::Dataset description;
+  int64_t erased_user_count = 0;
 
   DatasetRevision newest() const { return {id, description.revision()}; }
 };
@@ -37,39 +42,49 @@ absl::Status NoSuchDataset(absl::string_view name);
 // NOT_FOUND if there is no such dataset.
 absl::StatusOr<StoredDataset> GetDataset(Database& database, const std::string& name);
 
+// The same within a transaction, which gives nothing if there is none.
+absl::StatusOr<std::optional<StoredDataset>> FindDataset(Transaction& transaction,
+                                                         const std::string& name);
+
 // By name.
 absl::StatusOr<Listed<v1::Dataset>> ListDatasets(Database& database, int32_t page_size,
                                                  absl::string_view page_token);
 
 // Deletes every revision. While a model trained on the dataset exists this is FAILED_PRECONDITION,
 // naming the model, unless `force` is set, which deletes those models too.
-absl::Status DeleteDataset(Database& database, const std::string& name, bool force);
+absl::Status DeleteDataset(Database& database, const std::string& name, bool force,
+                           const Receipt& receipt = {});
 
 // The loads below are NOT_FOUND if the revision does not exist, or no longer does.
 
-// Every business, restaurant or not, with its reviews.
+// Every business, restaurant or not, with its reviews and events.
 absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at);
 
 // The same, but a review that has stars comes without its text.
 absl::StatusOr<Snapshot> LoadRatings(Database& database, DatasetRevision at);
 
-// Every business, with none of its reviews.
+// Every business, with none of its reviews or events.
 absl::StatusOr<Snapshot> LoadListings(Database& database, DatasetRevision at);
 
-// Every business, with the reviews of these alone. It reads them all, in the order of the disk.
+// Every business, with the reviews of these alone, and no events. It reads all reviews, in the
+// order of the disk.
 absl::StatusOr<Snapshot> ScanSnapshot(Database& database, DatasetRevision at,
                                       absl::Span<const std::string> reviewed_ids);
 
-// Only the businesses with these ids, found by index. Unknown ids are left out.
+// Only the businesses with these ids and their reviews, found by index. Unknown ids are left out.
 absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at,
                                       absl::Span<const std::string> business_ids);
 absl::StatusOr<Snapshot> LoadSnapshot(Transaction& transaction, DatasetRevision at,
                                       absl::Span<const std::string> business_ids);
 
-// The ids of the businesses whose record or reviews differ between an earlier revision and `at`.
-// None if some revision in between wrote no rows, so that they do not tell what changed.
+// The same, with their events too.
+absl::StatusOr<Snapshot> LoadWithEvents(Database& database, DatasetRevision at,
+                                        absl::Span<const std::string> business_ids);
+
+// The ids of the businesses whose record, reviews or events differ between two revisions. None if
+// that cannot be told, as a revision in between wrote no rows or `at` does not follow from `since`.
 absl::StatusOr<std::optional<std::vector<std::string>>> ChangedBusinesses(Database& database,
-                                                                          int32_t since,
+                                                                          DatasetRevision since,
                                                                           DatasetRevision at);
 
 struct ListedBusiness {

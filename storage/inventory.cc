@@ -6,9 +6,12 @@ namespace maitre::storage {
 
 absl::StatusOr<Inventory> Inventory::Read(Database& database) {
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kRead));
-  ASSIGN_OR_RETURN(
-      const Rows datasets,
-      transaction.Query("SELECT name, id, revision, business_count, review_count FROM datasets"));
+  ASSIGN_OR_RETURN(const Rows datasets, transaction.Query(R"(
+      SELECT name, id, revision, (
+               SELECT (extract(epoch FROM create_time) * 1e6)::bigint FROM revisions
+               WHERE dataset_id = id AND revision = datasets.revision),
+             business_count, review_count, event_count
+      FROM datasets)"));
   ASSIGN_OR_RETURN(const Rows models, transaction.Query(R"(
       SELECT models.id, models.name, version, description ->> 'task', datasets.name,
              description ->> 'sizeBytes', (SELECT max(id) FROM promotions WHERE model_id = models.id)
@@ -19,7 +22,8 @@ absl::StatusOr<Inventory> Inventory::Read(Database& database) {
 
   Inventory inventory;
   for (const Row& row : datasets) {
-    inventory.datasets[row.Text(0)] = {{row.Int64(1), row.Int32(2)}, row.Int64(3), row.Int64(4)};
+    inventory.datasets[row.Text(0)] = {
+        {row.Int64(1), row.Int32(2), row.Int64(3)}, row.Int64(4), row.Int64(5), row.Int64(6)};
   }
   for (const Row& row : models) {
     Model model{.id = row.Int64(0),

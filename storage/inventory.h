@@ -37,6 +37,7 @@ struct Inventory {
     DatasetRevision newest;
     int64_t business_count = 0;
     int64_t review_count = 0;
+    int64_t event_count = 0;
 
     bool operator==(const Dataset&) const = default;
   };

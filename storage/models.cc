@@ -9,6 +9,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/substitute.h"
 #include "engine/records/status.h"
+#include "google/protobuf/empty.pb.h"
 #include "storage/names.h"
 #include "storage/share_out.h"
 
@@ -145,17 +146,18 @@ absl::Status DropStaged(Transaction& transaction, int32_t operation_id) {
 absl::StatusOr<v1::Model> AddModel(Transaction& transaction, v1::Model description,
                                    DatasetRevision trained_on, int32_t operation_id) {
   const std::string name = std::exchange(*description.mutable_name(), "");
-  ASSIGN_OR_RETURN(const Rows added, transaction.Query(R"(
+  ASSIGN_OR_RETURN(const Rows added,
+                   transaction.Query(R"(
       WITH dataset AS (SELECT id FROM datasets WHERE id = $2 FOR KEY SHARE),
       numbered AS (
         INSERT INTO model_names SELECT $1, 1 FROM dataset
         ON CONFLICT (name) DO UPDATE SET last_version = model_names.last_version + 1
         RETURNING name, last_version)
-      INSERT INTO models (name, version, dataset_id, revision, description)
-      SELECT name, last_version, $2, $3, $4 FROM numbered
+      INSERT INTO models (name, version, dataset_id, revision, description, operation_id)
+      SELECT name, last_version, $2, $3, $4, $5 FROM numbered
       RETURNING id, description, name, version, revision, create_time, NULL, dataset_id)",
-                                                       name, trained_on.dataset_id,
-                                                       trained_on.revision, description));
+                                     name, trained_on.dataset_id, trained_on.revision, description,
+                                     operation_id));
   if (added.empty()) {
     return absl::NotFoundError(
         absl::StrCat("the dataset \"", description.dataset(), "\" was deleted during training"));
@@ -186,7 +188,7 @@ absl::StatusOr<Listed<v1::Model>> ListModels(Database& database, int32_t page_si
   return ListNewestFirst(database, kSelect, page, ToModel);
 }
 
-absl::Status DeleteModel(Database& database, const ModelName& model) {
+absl::Status DeleteModel(Database& database, const ModelName& model, const Receipt& receipt) {
   if (model.alias) {
     return absl::FailedPreconditionError(
         absl::StrCat("a version with an alias cannot be deleted. To remove only the alias: maitre "
@@ -199,7 +201,7 @@ absl::Status DeleteModel(Database& database, const ModelName& model) {
                                model.name, model.version));
   if (count == 0) return model.NotFound();
   RETURN_IF_ERROR(transaction.Announce());
-  return transaction.Commit();
+  return CommitWithAnswer(transaction, receipt, google::protobuf::Empty());
 }
 
 absl::Status DeleteModelsOf(Transaction& transaction, int64_t dataset_id) {

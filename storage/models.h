@@ -56,7 +56,7 @@ absl::StatusOr<Listed<v1::Model>> ListModels(Database& database, int32_t page_si
                                              absl::string_view page_token);
 
 // Deletes the version named, or else all of them. FAILED_PRECONDITION if one has an alias.
-absl::Status DeleteModel(Database& database, const ModelName& model);
+absl::Status DeleteModel(Database& database, const ModelName& model, const Receipt& receipt = {});
 
 // The same for every version that was trained on a dataset.
 absl::Status DeleteModelsOf(Transaction& transaction, int64_t dataset_id);

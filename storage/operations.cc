@@ -60,7 +60,7 @@ absl::StatusOr<v1::Operation> AddOperation(Database& database, const v1::Operati
                                            const std::string& request_id, DatasetRevision data,
                                            const std::set<std::string>& plugins) {
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kWrite));
-  RETURN_IF_ERROR(transaction.Run("SELECT pg_advisory_xact_lock(hashtext('maitre queue'))"));
+  RETURN_IF_ERROR(HoldBackNewOperations(transaction));
   // The update changes nothing, but makes RETURNING give the row that was there.
   ASSIGN_OR_RETURN(const Rows added,
                    transaction.Query(R"(
@@ -77,6 +77,10 @@ absl::StatusOr<v1::Operation> AddOperation(Database& database, const v1::Operati
         kMostUnfinished, " operations are unfinished; wait for some, or cancel them, then retry"));
   }
   return CommitChange(transaction, added[0].Int32(0));
+}
+
+absl::Status HoldBackNewOperations(Transaction& transaction) {
+  return transaction.Run("SELECT pg_advisory_xact_lock(hashtext('maitre queue'))");
 }
 
 absl::StatusOr<std::optional<v1::Operation>> FindOperation(Database& database,

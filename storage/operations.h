@@ -26,6 +26,9 @@ absl::StatusOr<v1::Operation> AddOperation(Database& database, const v1::Operati
                                            const std::string& request_id, DatasetRevision data,
                                            const std::set<std::string>& plugins = {});
 
+// Makes every AddOperation wait until the transaction ends.
+absl::Status HoldBackNewOperations(Transaction& transaction);
+
 // The operation that was added with this id, if any.
 absl::StatusOr<std::optional<v1::Operation>> FindOperation(Database& database,
                                                            const std::string& request_id);

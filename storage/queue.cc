@@ -6,9 +6,13 @@
 #include "storage/evaluations.h"
 #include "storage/held_out_reviews.h"
 #include "storage/models.h"
+#include "storage/operations.h"
 
 namespace maitre::storage {
 namespace {
+
+// How often erasures may make one training start again.
+constexpr int kMostRestarts = 2;
 
 // A transaction that has locked the row of an attempt's operation, and found the attempt current.
 struct Fenced {
@@ -154,6 +158,28 @@ absl::Status Release(Database& database, Attempt attempt) {
 
 absl::Status Abandon(Database& database, Attempt attempt) {
   return GiveUp(database, attempt, /*lapsed=*/true);
+}
+
+absl::StatusOr<AffectedTrainings> RestartTrainings(Transaction& transaction, DatasetRevision from) {
+  RETURN_IF_ERROR(HoldBackNewOperations(transaction));
+  ASSIGN_OR_RETURN(const Rows unfinished, transaction.Query(R"(
+      SELECT id, state = 'RUNNING' AND request -> 'train' IS NOT NULL AND revision >= $2, restarts
+      FROM operations WHERE end_time IS NULL AND dataset_id = $1 ORDER BY id FOR UPDATE)",
+                                                            from.dataset_id, from.revision));
+  AffectedTrainings trainings;
+  for (const Row& row : unfinished) {
+    if (!row.Bool(1)) continue;
+    const int32_t id = row.Int32(0);
+    if (row.Int32(2) >= kMostRestarts) {
+      trainings.going_on.push_back(id);
+      continue;
+    }
+    RETURN_IF_ERROR(
+        transaction.Run("UPDATE operations SET restarts = restarts + 1 WHERE id = $1", id));
+    RETURN_IF_ERROR(Requeue(transaction, id, /*lapsed=*/false));
+    trainings.restarted.push_back(id);
+  }
+  return trainings;
 }
 
 absl::StatusOr<Assignment> ReadAssignment(Database& database, Attempt attempt) {

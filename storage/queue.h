@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -51,6 +52,17 @@ absl::Status Release(Database& database, Attempt attempt);
 
 // The same, counting as a lapse.
 absl::Status Abandon(Database& database, Attempt attempt);
+
+// The trainings that are running on some data, by operation id.
+struct AffectedTrainings {
+  std::vector<int32_t> restarted;
+  // These have started again so often that they might otherwise never end.
+  std::vector<int32_t> going_on;
+};
+
+// For an erasure: puts the trainings on a revision of a dataset, or a later one, back in the queue.
+// Until the transaction ends, no operation on that dataset starts or stores a result.
+absl::StatusOr<AffectedTrainings> RestartTrainings(Transaction& transaction, DatasetRevision from);
 
 struct Assignment {
   v1::Operation request;  // With only its request set.

@@ -30,6 +30,9 @@ constexpr absl::string_view kBusinessColumns[] = {"business_id",
                                                   "restaurant_by_categories"};
 constexpr absl::string_view kReviewColumns[] = {"key",  "business_id", "user_id",
                                                 "text", "stars",       "date"};
+constexpr absl::string_view kEventColumns[] = {"key", "business_id", "user_id", "kind", "time"};
+constexpr absl::string_view kPersonalInReviews[] = {"key", "user_id", "text", "date"};
+constexpr absl::string_view kPersonalInEvents[] = {"key", "user_id", "time"};
 
 int BusinessFieldNumber(absl::string_view column) {
   if (column == "restaurant_by_categories") return v1::Business::kCategoriesFieldNumber;
@@ -41,6 +44,11 @@ int ReviewFieldNumber(absl::string_view column) {
   return v1::Review::descriptor()->FindFieldByName(std::string(column))->number();
 }
 
+int EventFieldNumber(absl::string_view column) {
+  if (column == "key") return v1::Event::kEventIdFieldNumber;
+  return v1::Event::descriptor()->FindFieldByName(std::string(column))->number();
+}
+
 v1::Day DayNamed(const std::string& name) {
   v1::Day day = v1::DAY_UNSPECIFIED;
   return v1::Day_Parse(name, &day) ? day : v1::DAY_UNSPECIFIED;
@@ -48,9 +56,11 @@ v1::Day DayNamed(const std::string& name) {
 
 }  // namespace
 
-const RecordTable kBusinessTable{"businesses", "business_id", kBusinessColumns,
-                                 BusinessFieldNumber};
-const RecordTable kReviewTable{"reviews", "key", kReviewColumns, ReviewFieldNumber};
+const RecordTable kBusinessTable{
+    "businesses", "business_id", kBusinessColumns, {}, BusinessFieldNumber};
+const RecordTable kReviewTable{"reviews", "key", kReviewColumns, kPersonalInReviews,
+                               ReviewFieldNumber};
+const RecordTable kEventTable{"events", "key", kEventColumns, kPersonalInEvents, EventFieldNumber};
 
 std::string RecordTable::NameIn(int64_t dataset_id) const {
   return absl::StrCat(kind, "_", dataset_id);
@@ -68,6 +78,15 @@ std::string RecordTable::RowsAt(DatasetRevision at, absl::string_view stretch) c
         WHERE newer.replaces IS NOT NULL AND newer.batch NOT IN ($2)
           AND newer.$1 = stored.$1 AND newer.replaces = stored.batch)))",
                           NameIn(at.dataset_id), key, later_batches, stretch);
+}
+
+std::string RecordTable::RowsWrittenAfter(int32_t since, DatasetRevision at) const {
+  // The OFFSET keeps the planner from reading the table first.
+  return absl::Substitute(R"((
+      SELECT revision, written.* FROM revisions,
+      LATERAL (SELECT * FROM $0 WHERE batch = revisions.batch AND ordinal > 0 OFFSET 0) AS written
+      WHERE dataset_id = $1 AND revision > $2 AND revision <= $3))",
+                          NameIn(at.dataset_id), at.dataset_id, since, at.revision);
 }
 
 void WriteColumns(const v1::Business& business, CopyWriter& row) {
@@ -143,12 +162,24 @@ Review ReadReview(CopyReader& row) {
           .unix_seconds = row.Time()};
 }
 
-absl::StatusOr<bool> TryLockDataset(Transaction& transaction, const std::string& name) {
-  ASSIGN_OR_RETURN(
-      const Rows locked,
-      transaction.Query(
-          "SELECT pg_try_advisory_xact_lock(hashtextextended('maitre dataset ' || $1, 0))", name));
-  return locked[0].Bool(0);
+void WriteColumns(const Event& event, CopyWriter& row) {
+  for (const absl::string_view text : {event.key, event.business_id, event.user_id}) row.Text(text);
+  row.Text(v1::Event::Kind_Name(event.kind));
+  row.Time(event.unix_seconds);
+}
+
+Event ReadEvent(CopyReader& row) {
+  Event event = {.key = row.Text(), .business_id = row.Text(), .user_id = row.Text()};
+  v1::Event::Kind_Parse(std::string(row.Text()), &event.kind);
+  event.unix_seconds = row.Time();
+  return event;
+}
+
+absl::Status PreferIndexes(Transaction& transaction) {
+  // The costs that it then estimates would make it compile the statement, or start more processes.
+  return transaction.Run(R"(
+      SET LOCAL enable_seqscan = off; SET LOCAL jit = off;
+      SET LOCAL max_parallel_workers_per_gather = 0)");
 }
 
 }  // namespace maitre::storage

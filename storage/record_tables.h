@@ -1,11 +1,12 @@
-// The two tables that each dataset has, and how records are laid out in them. The templates in
-// migrations/001_datasets.sql say what the columns mean.
+// The three tables that each dataset has, and how records are laid out in them. The templates in
+// migrations/ say what the columns mean.
 #pragma once
 
 #include <cstdint>
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "engine/records/event.h"
 #include "engine/records/review.h"
 #include "maitre/v1/records.pb.h"
 #include "storage/binary_copy.h"
@@ -21,26 +22,35 @@ struct RecordTable {
   // `stretch` is as in storage/scan.h.
   std::string RowsAt(DatasetRevision at, absl::string_view stretch = "true") const;
 
+  // A subquery for the rows that the revisions after `since` wrote, up to `at`. It uses an index.
+  std::string RowsWrittenAfter(int32_t since, DatasetRevision at) const;
+
   absl::string_view kind;
   absl::string_view key;
-  // Those that hold the record, in the order of WriteColumns.
+  // Those that hold the record, in the order of WriteColumns. The key is the first.
   absl::Span<const absl::string_view> columns;
+  // Those whose values must not be sampled into the planner's statistics, where an erasure could
+  // not reach them.
+  absl::Span<const absl::string_view> personal_columns;
   // Of the field of the record's message that a column holds or follows from.
   int (*field_number)(absl::string_view column);
 };
 
 extern const RecordTable kBusinessTable;
 extern const RecordTable kReviewTable;
+extern const RecordTable kEventTable;
 
 void WriteColumns(const v1::Business& business, CopyWriter& row);
 void WriteColumns(const Review& review, CopyWriter& row);
+void WriteColumns(const Event& event, CopyWriter& row);
 
 v1::Business ReadBusiness(CopyReader& row);
-// Points into the row.
+// These two point into the row.
 Review ReadReview(CopyReader& row);
+Event ReadEvent(CopyReader& row);
 
-// Takes the sole right to change a dataset's tables, until the transaction ends. False if another
-// has it. The lock is on the name, so it also covers a dataset that does not exist yet.
-absl::StatusOr<bool> TryLockDataset(Transaction& transaction, const std::string& name);
+// Has the planner look rows up by index for the rest of the transaction. Its statistics would have
+// it expect each batch to be as large as the first, and each key to match many rows.
+absl::Status PreferIndexes(Transaction& transaction);
 
 }  // namespace maitre::storage

@@ -53,7 +53,10 @@ class Client::Connection {
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
 
   template <typename Stub, typename Request, typename Response>
-  Response Call(Unary<Stub, Request, Response> method, const Request& request) const {
+  Response Call(Unary<Stub, Request, Response> method, Request request) const {
+    if constexpr (requires { request.request_id(); }) {
+      if (request.request_id().empty()) request.set_request_id(NewRequestId());
+    }
     Response response;
     Repeat<Request>([&](grpc::ClientContext& context, Retries&) {
       return (Stub(channel_).*method)(&context, request, &response);
@@ -107,7 +110,7 @@ class Client::Connection {
   // Behind a load balancer, a lost connection is worth another try. One that cannot be made is not.
   template <typename Request>
   void Repeat(absl::FunctionRef<grpc::Status(grpc::ClientContext&, Retries&)> call) const {
-    Retries retries(Request::descriptor()->name());
+    Retries retries(*Request::descriptor());
     grpc::Status status;
     do {
       grpc::ClientContext context;

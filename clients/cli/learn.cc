@@ -7,7 +7,6 @@
 #include "clients/cli/commands.h"
 #include "clients/cli/failure.h"
 #include "clients/cli/input.h"
-#include "clients/cli/retry.h"
 #include "clients/cli/word_list.h"
 
 namespace maitre::cli {
@@ -63,7 +62,7 @@ Request SharedFields(const LearnOptions& options) {
   request.set_task(options.task);
   request.set_dataset(options.dataset);
   request.set_seed(options.seed);
-  request.set_request_id(options.request_id.empty() ? NewRequestId() : options.request_id);
+  request.set_request_id(options.request_id);
   return request;
 }
 

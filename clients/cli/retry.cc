@@ -13,19 +13,21 @@ namespace {
 constexpr int kMostRetries = 5;
 constexpr absl::Duration kFirstPause = absl::Milliseconds(50);
 
-constexpr absl::string_view kRepeatable[] = {
-    "Audit", "BatchPredict", "Cancel",    "Evaluate", "Export", "Get",  "List",
-    "Ping",  "Predict",      "Recommend", "Render",   "Train",  "Watch"};
+constexpr absl::string_view kRepeatable[] = {"Audit",     "BatchPredict", "Cancel", "Export",
+                                             "Get",       "List",         "Ping",   "Predict",
+                                             "Recommend", "Render",       "Watch"};
 
-bool IsRepeatable(absl::string_view request_type) {
-  return std::ranges::any_of(
-      kRepeatable, [&](absl::string_view verb) { return absl::StartsWith(request_type, verb); });
+bool IsRepeatable(const google::protobuf::Descriptor& request_type) {
+  return request_type.FindFieldByName("request_id") != nullptr ||
+         std::ranges::any_of(kRepeatable, [&](absl::string_view verb) {
+           return absl::StartsWith(request_type.name(), verb);
+         });
 }
 
 }  // namespace
 
-Retries::Retries(absl::string_view request_type)
-    : resumable_(absl::StartsWith(request_type, "Watch")),
+Retries::Retries(const google::protobuf::Descriptor& request_type)
+    : resumable_(absl::StartsWith(request_type.name(), "Watch")),
       left_(IsRepeatable(request_type) ? kMostRetries : 0) {}
 
 bool Retries::Wait() {

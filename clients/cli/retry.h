@@ -3,16 +3,16 @@
 
 #include <string>
 
-#include "absl/strings/string_view.h"
+#include "google/protobuf/descriptor.h"
 
 namespace maitre::cli {
 
 // The pauses between the tries of one call: under two seconds in all.
 class Retries {
  public:
-  // `request_type` is the name of the call's request message. A call that is not safe to repeat
-  // gets no second try.
-  explicit Retries(absl::string_view request_type);
+  // A call that is not safe to repeat gets no second try. One whose request has a request_id is
+  // safe, and the caller must set it.
+  explicit Retries(const google::protobuf::Descriptor& request_type);
 
   // Waits for the next try. False if there is none.
   bool Wait();
@@ -25,7 +25,7 @@ class Retries {
   int left_;
 };
 
-// Makes a retry of Train or Evaluate safe.
+// Makes a retry of a write safe.
 std::string NewRequestId();
 
 }  // namespace maitre::cli

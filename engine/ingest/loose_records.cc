@@ -70,6 +70,9 @@ class SnapshotSink : public RecordSink {
     return CheckCount(++restaurants_, kMostLooseRestaurants, "restaurants");
   }
 
+  // Hours are inferred from reviews alone.
+  absl::Status AddEvent(const Event&, FieldSet) override { return absl::OkStatus(); }
+
   absl::Status AddReview(const Review& review, FieldSet) override {
     reviews_[std::string(review.key)] = {std::string(review.business_id),
                                          std::string(review.user_id), std::string(review.text),

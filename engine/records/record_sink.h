@@ -3,12 +3,13 @@
 #include <bitset>
 
 #include "absl/status/status.h"
+#include "engine/records/event.h"
 #include "engine/records/review.h"
 #include "maitre/v1/records.pb.h"
 
 namespace maitre {
 
-// Some fields of a v1::Business or v1::Review, by their numbers.
+// Some fields of a v1::Business, v1::Review or v1::Event, by their numbers.
 using FieldSet = std::bitset<32>;
 inline constexpr FieldSet kAllFields(~0U);
 
@@ -23,14 +24,18 @@ class RecordSink {
   absl::Status Add(const v1::Business& business, FieldSet given = kAllFields) {
     return AddBusiness(business, given);
   }
-  // The review's bytes last only for the call.
+  // The bytes of a review or an event last only for the call.
   absl::Status Add(const Review& review, FieldSet given = kAllFields) {
     return AddReview(review, given);
+  }
+  absl::Status Add(const Event& event, FieldSet given = kAllFields) {
+    return AddEvent(event, given);
   }
 
  private:
   virtual absl::Status AddBusiness(const v1::Business& business, FieldSet given) = 0;
   virtual absl::Status AddReview(const Review& review, FieldSet given) = 0;
+  virtual absl::Status AddEvent(const Event& event, FieldSet given) = 0;
 };
 
 }  // namespace maitre

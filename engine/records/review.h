@@ -16,7 +16,7 @@ struct Review {
   absl::string_view text;     // UTF-8; empty for a bare rating.
   std::optional<float> stars;
   std::optional<int64_t> unix_seconds;
-  int64_t arrival = 0;  // Of a stored review: greater for one that a later import wrote.
+  int64_t arrival = 0;  // Of a stored review: greater for one whose write began later.
 };
 
 // The fewest stars that count as a like.

@@ -149,6 +149,7 @@ absl::Status Health::Readiness(Calls calls) const {
   if (const absl::Status fault = ServerFault(); !fault.ok()) {
     return absl::UnavailableError(fault.message());
   }
+  if (absl::Status fresh = models_.Freshness(); !fresh.ok()) return fresh;
   if (calls == Calls::kPredictions && models_.usage().models > 0) return absl::OkStatus();
   const std::lock_guard lock(mutex_);
   if (calls == Calls::kPredictions) {

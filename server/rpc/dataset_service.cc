@@ -3,65 +3,81 @@
 #include <utility>
 
 #include "engine/ingest/upload.h"
+#include "engine/records/sha256.h"
 #include "maitre/v1/dataset_service.grpc.pb.h"
 #include "server/rpc/paging.h"
 #include "server/rpc/small_writes.h"
 #include "server/rpc/status.h"
 #include "storage/browse.h"
 #include "storage/datasets.h"
-#include "storage/erasure.h"
 #include "storage/export.h"
-#include "storage/import.h"
-#include "storage/verdicts.h"
+#include "storage/writes/erasure.h"
+#include "storage/writes/import.h"
+#include "storage/writes/write_queue.h"
 
 namespace maitre {
 namespace {
 
 using google::protobuf::Empty;
 using grpc::ServerContext;
+using storage::Receipt;
 
 class DatasetService final : public v1::DatasetService::Service {
  public:
-  explicit DatasetService(const Backend& backend) : backend_(backend) {}
+  // Writes that wait for one dataset may take half of the calls, so that all else goes on.
+  explicit DatasetService(const Backend& backend)
+      : backend_(backend), queue_(backend.database, (backend.most_calls + 1) / 2) {}
 
-  grpc::Status ImportDataset(ServerContext* context,
-                             grpc::ServerReader<v1::ImportDatasetRequest>* requests,
+  grpc::Status ImportDataset(ServerContext*, grpc::ServerReader<v1::ImportDatasetRequest>* requests,
                              v1::ImportSummary* response) override {
-    const auto next = [&](v1::ImportDatasetRequest& request) { return requests->Read(&request); };
     v1::ImportDatasetRequest first;
-    if (!next(first) || !first.has_start()) {
+    if (!requests->Read(&first) || !first.has_start()) {
       return {grpc::INVALID_ARGUMENT, "an import must begin with `start`, which names the dataset"};
     }
-    const auto read = [&](auto&, auto, RecordSink& sink) {
-      return ReadUpload(first.start(), next, sink);
+    const v1::ImportDatasetRequest::Start& start = first.start();
+    const auto of_start = Receipt::ForDataset(start.dataset(), start.request_id(), start);
+    if (!of_start.ok()) return ToGrpc(of_start.status());
+
+    // An import is the same as an earlier one if its start, its records and its files are. The
+    // receipt stays empty until all of them have been read.
+    Receipt receipt;
+    Sha256 content;
+    content.Add(of_start->request_sha256);
+    const auto next = [&](v1::ImportDatasetRequest& request) {
+      if (!requests->Read(&request)) return false;
+      if (!of_start->empty() && !request.has_chunk()) content.Add(request.SerializeAsString());
+      return true;
     };
-    return Write(*context, first.start().dataset(), read, response);
+    const auto read = [&](RecordSink& sink) {
+      absl::StatusOr<v1::ImportSummary> summary = ReadUpload(start, next, sink);
+      if (summary.ok())
+        receipt = {of_start->target, of_start->request_id, Sha256::Hex(content.Finish())};
+      return summary;
+    };
+    auto imported = storage::Import(backend_.database, start.dataset(), read, receipt);
+    return Acknowledge(start.dataset(),
+                       storage::OrFirstAnswer(backend_.database, receipt, std::move(imported)),
+                       response);
   }
 
-  grpc::Status AddReviews(ServerContext* context, const v1::AddReviewsRequest* request,
+  grpc::Status AddReviews(ServerContext*, const v1::AddReviewsRequest* request,
                           v1::ImportSummary* response) override {
-    const auto read = [&](storage::Transaction& transaction, storage::DatasetRevision before,
-                          RecordSink& sink) {
-      return ReadAdded(transaction, before, *request, sink);
-    };
-    return Write(*context, request->dataset(), read, response);
+    return Acknowledge(request->dataset(), WriteSmall(*request), response);
   }
 
-  grpc::Status UpdateBusiness(ServerContext* context, const v1::UpdateBusinessRequest* request,
+  grpc::Status UpdateBusiness(ServerContext*, const v1::UpdateBusinessRequest* request,
                               v1::ImportSummary* response) override {
-    const auto read = [&](storage::Transaction& transaction, storage::DatasetRevision before,
-                          RecordSink& sink) {
-      return ReadUpdated(transaction, before, *request, sink);
-    };
-    return Write(*context, request->dataset(), read, response);
+    return Acknowledge(request->dataset(), WriteSmall(*request), response);
   }
 
-  grpc::Status RecordVerdicts(ServerContext* context, const v1::RecordVerdictsRequest* request,
+  grpc::Status RecordVerdicts(ServerContext*, const v1::RecordVerdictsRequest* request,
                               v1::RecordVerdictsResponse* response) override {
-    auto recorded = storage::RecordVerdicts(backend_.database, *request,
-                                            [&] { return context->IsCancelled(); });
-    backend_.models.CatchUp();
-    return Reply(std::move(recorded), response);
+    v1::ImportSummary summary;
+    const grpc::Status status = Acknowledge(request->dataset(), WriteSmall(*request), &summary);
+    response->set_dataset(summary.dataset());
+    response->set_revision(summary.revision());
+    response->set_businesses_written(summary.businesses_written());
+    return status;
   }
 
   grpc::Status GetDataset(ServerContext*, const v1::GetDatasetRequest* request,
@@ -77,12 +93,11 @@ class DatasetService final : public v1::DatasetService::Service {
                                   [&](const auto& records) { return writer->Write(records); }));
   }
 
-  grpc::Status EraseUser(ServerContext* context, const v1::EraseUserRequest* request,
+  grpc::Status EraseUser(ServerContext*, const v1::EraseUserRequest* request,
                          v1::EraseUserResponse* response) override {
-    auto erased =
-        storage::EraseUser(backend_.database, *request, [&] { return context->IsCancelled(); });
-    backend_.models.CatchUp();
-    return Reply(std::move(erased), response);
+    return WriteOnce(request->dataset(), *request, response, [&](const Receipt& receipt) {
+      return storage::EraseUser(backend_.database, queue_, *request, receipt);
+    });
   }
 
   grpc::Status ListDatasets(ServerContext*, const v1::ListDatasetsRequest* request,
@@ -105,23 +120,42 @@ class DatasetService final : public v1::DatasetService::Service {
   }
 
   grpc::Status DeleteDataset(ServerContext*, const v1::DeleteDatasetRequest* request,
-                             Empty*) override {
-    const absl::Status status =
-        storage::DeleteDataset(backend_.database, request->name(), request->force());
-    backend_.models.CatchUp();
-    return ToGrpc(status);
+                             Empty* response) override {
+    return WriteOnce(request->name(), *request, response, [&](const Receipt& receipt) {
+      return AsEmpty(
+          storage::DeleteDataset(backend_.database, request->name(), request->force(), receipt));
+    });
   }
 
  private:
-  grpc::Status Write(const ServerContext& context, const std::string& dataset,
-                     storage::ReviseRecords read, v1::ImportSummary* response) const {
-    const auto cancelled = [&] { return context.IsCancelled(); };
-    auto summary = storage::Revise(backend_.database, dataset, read, cancelled);
-    backend_.models.CatchUp();
-    return Reply(std::move(summary), response);
+  // A client hears of a write's success only once this server answers from it.
+  template <typename Response>
+  grpc::Status Acknowledge(const std::string& dataset, absl::StatusOr<Response> outcome,
+                           Response* response) const {
+    if (outcome.ok()) backend_.models.CatchUpOnDataset(dataset);
+    return Reply(std::move(outcome), response);
+  }
+
+  // Runs write(receipt), which must store the receipt as it commits.
+  template <typename Request, typename Response, typename Write>
+  grpc::Status WriteOnce(const std::string& dataset, const Request& request, Response* response,
+                         const Write& write) const {
+    const auto receipt = Receipt::ForDataset(dataset, request.request_id(), request);
+    if (!receipt.ok()) return ToGrpc(receipt.status());
+    return Acknowledge(
+        dataset, storage::OrFirstAnswer(backend_.database, *receipt, write(*receipt)), response);
+  }
+
+  absl::StatusOr<v1::ImportSummary> WriteSmall(const auto& request) {
+    ASSIGN_OR_RETURN(storage::SmallWrite write, SmallWriteFor(request));
+    write.dataset = request.dataset();
+    ASSIGN_OR_RETURN(write.receipt,
+                     Receipt::ForDataset(write.dataset, request.request_id(), request));
+    return queue_.Write(write);
   }
 
   const Backend backend_;
+  storage::WriteQueue queue_;
 };
 
 }  // namespace

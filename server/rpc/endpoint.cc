@@ -73,8 +73,9 @@ absl::StatusOr<std::unique_ptr<Endpoint>> Endpoint::Listen(const Options& option
                                                            PluginFolders& plugins,
                                                            LoadedModels& models) {
   auto endpoint = absl::WrapUnique(new Endpoint(options, credentials, database, models));
-  const Backend backend = {database, plugins, models, endpoint->deferred_,
-                           endpoint->stopping_.get_token()};
+  const Backend backend = {
+      database,          plugins, models, endpoint->deferred_, endpoint->stopping_.get_token(),
+      options.most_calls};
   for (const auto make :
        {NewDatasetService, NewLearningService, NewPredictionService, NewResultService}) {
     endpoint->services_.push_back(make(backend));

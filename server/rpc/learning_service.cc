@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <set>
 #include <string>
 
 #include "absl/time/clock.h"
@@ -60,8 +60,13 @@ class LearningService final : public v1::LearningService::Service {
                               v1::ListOperationsResponse* response) override {
     auto page =
         storage::ListOperations(backend_.database, request->page_size(), request->page_token());
-    if (page.ok() && std::ranges::any_of(page->items, &v1::Operation::has_model)) {
-      backend_.models.CatchUp();
+    if (page.ok()) {
+      // One refresh covers them all, so only the newest model of each name is looked at.
+      std::set<std::string> names;
+      for (const v1::Operation& each : page->items) {
+        if (each.has_model() && names.insert(each.model().name()).second)
+          AwaitServing(each.model());
+      }
     }
     return ReplyWithPage(std::move(page), response, response->mutable_operations());
   }
@@ -77,9 +82,13 @@ class LearningService final : public v1::LearningService::Service {
   }
 
  private:
+  void AwaitServing(const v1::Model& model) {
+    backend_.models.CatchUpOnVersion(model.name(), model.version());
+  }
+
   // The same operation, once any model that it shows is being served here.
   absl::StatusOr<v1::Operation> Served(absl::StatusOr<v1::Operation> operation) {
-    if (operation.ok() && operation->has_model()) backend_.models.CatchUp();
+    if (operation.ok() && operation->has_model()) AwaitServing(operation->model());
     return operation;
   }
 

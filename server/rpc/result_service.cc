@@ -17,6 +17,7 @@ namespace {
 
 using google::protobuf::Empty;
 using grpc::ServerContext;
+using storage::Receipt;
 
 // A file's name, and what a loader says of it, need not be UTF-8.
 std::string Ascii(absl::string_view text) {
@@ -41,32 +42,42 @@ class ResultService final : public v1::ResultService::Service {
         response, response->mutable_models());
   }
 
-  grpc::Status DeleteModel(ServerContext*, const v1::DeleteModelRequest* request, Empty*) override {
+  grpc::Status DeleteModel(ServerContext*, const v1::DeleteModelRequest* request,
+                           Empty* response) override {
     const auto name = storage::ModelName::Parse(request->name());
     if (!name.ok()) return ToGrpc(name.status());
-    const absl::Status status = storage::DeleteModel(backend_.database, *name);
-    backend_.models.CatchUp();
-    return ToGrpc(status);
+    return WriteOnce(*request, response, [&](const Receipt& receipt) {
+      return AsEmpty(storage::DeleteModel(backend_.database, *name, receipt));
+    });
   }
 
   grpc::Status PromoteModel(ServerContext*, const v1::PromoteModelRequest* request,
                             v1::AliasMove* response) override {
     backend_.plugins.Scan();
-    return Reply(maitre::PromoteModel(backend_.database, backend_.models, *request), response);
+    return WriteOnce(*request, response, [&](const Receipt& receipt) {
+      return maitre::PromoteModel(backend_.database, backend_.models, *request, receipt);
+    });
   }
 
   grpc::Status RollBackModel(ServerContext*, const v1::RollBackModelRequest* request,
                              v1::AliasMove* response) override {
-    return Reply(maitre::RollBackModel(backend_.database, backend_.models, *request), response);
+    return WriteOnce(*request, response, [&](const Receipt& receipt) {
+      return maitre::RollBackModel(backend_.database, backend_.models, *request, receipt);
+    });
   }
 
-  grpc::Status DeleteAlias(ServerContext*, const v1::DeleteAliasRequest* request, Empty*) override {
-    return ToGrpc(maitre::DeleteAlias(backend_.database, backend_.models, *request));
+  grpc::Status DeleteAlias(ServerContext*, const v1::DeleteAliasRequest* request,
+                           Empty* response) override {
+    return WriteOnce(*request, response, [&](const Receipt& receipt) {
+      return AsEmpty(maitre::DeleteAlias(backend_.database, *request, receipt));
+    });
   }
 
   grpc::Status PruneModel(ServerContext*, const v1::PruneModelRequest* request,
                           v1::PruneModelResponse* response) override {
-    return Reply(maitre::PruneModel(backend_.database, backend_.models, *request), response);
+    return WriteOnce(*request, response, [&](const Receipt& receipt) {
+      return maitre::PruneModel(backend_.database, backend_.models, *request, receipt);
+    });
   }
 
   grpc::Status GetEvaluation(ServerContext*, const v1::GetEvaluationRequest* request,
@@ -134,6 +145,18 @@ class ResultService final : public v1::ResultService::Service {
   }
 
  private:
+  // Runs write(receipt), which changes the model that the request names and must store the receipt
+  // as it commits. The client hears of its success only once this server answers from it.
+  template <typename Request, typename Response, typename Write>
+  grpc::Status WriteOnce(const Request& request, Response* response, const Write& write) const {
+    const std::string name = request.name().substr(0, request.name().find('@'));
+    const auto receipt = Receipt::ForModel(name, request.request_id(), request);
+    if (!receipt.ok()) return ToGrpc(receipt.status());
+    auto outcome = storage::OrFirstAnswer(backend_.database, *receipt, write(*receipt));
+    if (outcome.ok()) backend_.models.CatchUpOnModel(name);
+    return Reply(std::move(outcome), response);
+  }
+
   const Backend backend_;
 };
 

@@ -23,6 +23,8 @@ struct Backend {
   DeferredCalls& deferred;
   // Tells calls that could wait for ever that the server is stopping.
   std::stop_token stopping;
+  // How many calls may hold a thread at once.
+  int most_calls;
 };
 
 std::unique_ptr<grpc::Service> NewLearningService(const Backend& backend);

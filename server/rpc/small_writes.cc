@@ -2,24 +2,26 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
-#include "absl/strings/match.h"
-#include "absl/time/clock.h"
 #include "engine/ingest/upload.h"
 #include "engine/records/status.h"
+#include "engine/records/verdict.h"
 #include "google/protobuf/util/field_mask_util.h"
 #include "google/protobuf/util/message_differencer.h"
-#include "storage/datasets.h"
 
 namespace maitre {
 namespace {
 
 using google::protobuf::util::FieldMaskUtil;
 using google::protobuf::util::MessageDifferencer;
+using storage::SmallWrite;
+using storage::StoredRecords;
+using storage::Visit;
 
 // A verdict holds against imports of older hours. An update is as deliberate as the verdict was, so
 // it takes the verdict's place.
@@ -43,6 +45,9 @@ class KeepingVerdict : public RecordSink {
   absl::Status AddReview(const Review& review, FieldSet given) override {
     return sink_.Add(review, given);
   }
+  absl::Status AddEvent(const Event& event, FieldSet given) override {
+    return sink_.Add(event, given);
+  }
 
   RecordSink& sink_;
   const v1::Business& stored_;
@@ -64,84 +69,123 @@ absl::StatusOr<v1::ImportSummary> ReadRecords(v1::ImportDatasetRequest::Records 
   return ReadUpload({}, next, sink);
 }
 
+Visit VisitOf(const v1::Review& review) {
+  return Visit(absl::StripAsciiWhitespace(review.business_id()),
+               absl::StripAsciiWhitespace(review.user_id()));
+}
+
+bool NeedsLatestDate(const v1::Review& review) {
+  return !review.has_date() && !VisitOf(review).second.empty();
+}
+
 // Dates each undated review now or, if that is no later, a second after its author's last review of
 // the same business. So the later of two writes wins, however close they are.
-absl::Status DateAsLatest(storage::Transaction& transaction, storage::DatasetRevision before,
-                          v1::ImportDatasetRequest::Records& records) {
-  using Visit = std::pair<std::string, std::string>;  // A business and a user.
-  const auto visit_of = [](const v1::Review& review) {
-    return Visit(absl::StripAsciiWhitespace(review.business_id()),
-                 absl::StripAsciiWhitespace(review.user_id()));
-  };
-  const int64_t now = absl::ToUnixSeconds(absl::Now());
-  absl::flat_hash_map<Visit, int64_t> next;
+void DateAsLatest(const StoredRecords& stored, v1::ImportDatasetRequest::Records& records) {
   absl::flat_hash_set<absl::string_view> replaced;
-  std::vector<std::string> ids;
-  for (const v1::Review& review : records.reviews()) {
-    replaced.insert(review.review_id());
-    const Visit visit = visit_of(review);
-    if (review.has_date() || visit.second.empty() || absl::StrContains(visit.first, '\0')) continue;
-    if (next.emplace(visit, now).second) ids.push_back(visit.first);
-  }
-  if (!ids.empty()) {
-    ASSIGN_OR_RETURN(const Snapshot stored, storage::LoadSnapshot(transaction, before, ids));
-    for (const Review& review : stored.reviews()) {
-      if (review.unix_seconds < now || replaced.contains(review.key)) continue;
-      const auto found = next.find(Visit(review.business_id, review.user_id));
-      if (found != next.end())
-        found->second = std::max(found->second, review.unix_seconds.value_or(0) + 1);
+  for (const v1::Review& review : records.reviews()) replaced.insert(review.review_id());
+  const auto first_free_second = [&](const Visit& visit) {
+    int64_t second = stored.now;
+    const auto latest = stored.latest_reviews.find(visit);
+    if (latest == stored.latest_reviews.end()) return second;
+    for (const auto& [key, date] : latest->second) {
+      if (!replaced.contains(key)) second = std::max(second, date + 1);
+    }
+    return second;
+  };
+  absl::flat_hash_map<Visit, int64_t> next;
+  for (v1::Review& review : *records.mutable_reviews()) {
+    if (NeedsLatestDate(review)) {
+      const Visit visit = VisitOf(review);
+      if (!next.contains(visit)) next[visit] = first_free_second(visit);
+      review.mutable_date()->set_seconds(next[visit]++);
+    } else if (!review.has_date()) {
+      review.mutable_date()->set_seconds(stored.now);
     }
   }
-  for (v1::Review& review : *records.mutable_reviews()) {
-    if (review.has_date()) continue;
-    const auto found = next.find(visit_of(review));
-    review.mutable_date()->set_seconds(found == next.end() ? now : found->second++);
-  }
-  return absl::OkStatus();
 }
 
-}  // namespace
-
-absl::StatusOr<v1::ImportSummary> ReadAdded(storage::Transaction& transaction,
-                                            storage::DatasetRevision before,
-                                            const v1::AddReviewsRequest& request,
-                                            RecordSink& sink) {
-  if (before.revision == 0) return storage::NoSuchDataset(request.dataset());
-  v1::ImportDatasetRequest::Records records;
-  *records.mutable_reviews() = request.reviews();
-  RETURN_IF_ERROR(DateAsLatest(transaction, before, records));
-  return ReadRecords(std::move(records), sink);
-}
-
-absl::StatusOr<v1::ImportSummary> ReadUpdated(storage::Transaction& transaction,
-                                              storage::DatasetRevision before,
-                                              const v1::UpdateBusinessRequest& request,
-                                              RecordSink& sink) {
-  google::protobuf::FieldMask mask = request.update_mask();
-  if (mask.paths().empty() || !FieldMaskUtil::IsValidFieldMask<v1::Business>(mask)) {
-    return absl::InvalidArgumentError(
-        "update_mask must name fields of a Business, such as hours or closed_for_good");
-  }
-  if (std::ranges::count(mask.paths(), "hours") > 0) mask.add_paths("unknown_days");
-
+absl::StatusOr<v1::ImportSummary> Update(const v1::UpdateBusinessRequest& request,
+                                         const google::protobuf::FieldMask& mask,
+                                         const StoredRecords& stored, RecordSink& sink) {
   const std::string& id = request.business().business_id();
-  if (before.revision == 0) return storage::NoSuchDataset(request.dataset());
-  ASSIGN_OR_RETURN(const Snapshot stored, storage::LoadSnapshot(transaction, before, {id}));
-  if (!stored.Find(id)) {
+  const auto found = stored.businesses.find(id);
+  if (found == stored.businesses.end()) {
     return absl::NotFoundError(absl::StrCat("the dataset has no business \"",
                                             absl::Utf8SafeCHexEscape(id.substr(0, 100)),
                                             "\"; import it first"));
   }
   v1::ImportDatasetRequest::Records records;
-  v1::Business& business = *records.add_businesses() = stored.businesses().front();
+  v1::Business& business = *records.add_businesses() = found->second;
   FieldMaskUtil::MergeOptions options;
   options.set_replace_repeated_fields(true);
   FieldMaskUtil::MergeMessageTo(request.business(), mask, options, &business);
   // A stored zone may be one that the check refuses, which must not block changes to other fields.
   const bool keeps_zone = std::ranges::count(mask.paths(), "time_zone") == 0;
   if (keeps_zone) business.clear_time_zone();
-  KeepingVerdict keeping(sink, stored.businesses().front(), keeps_zone);
+  KeepingVerdict keeping(sink, found->second, keeps_zone);
   return ReadRecords(std::move(records), keeping);
+}
+
+std::string SourceOf(const v1::RecordVerdictsRequest& request, int i) {
+  const std::string& source = request.checks(i).source();
+  return source.empty() ? absl::StrCat("checks[", i, "]") : source;
+}
+
+absl::StatusOr<v1::ImportSummary> ApplyVerdicts(const v1::RecordVerdictsRequest& request,
+                                                const StoredRecords& stored, RecordSink& sink) {
+  for (int i = 0; i < request.checks_size(); ++i) {
+    const v1::HoursCheck& check = request.checks(i);
+    const auto found = stored.businesses.find(check.business_id());
+    if (found == stored.businesses.end()) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          SourceOf(request, i), ": the dataset \"", request.dataset(), "\" has no business \"",
+          absl::Utf8SafeCHexEscape(check.business_id()), "\"; ids are case-sensitive"));
+    }
+    v1::Business business = found->second;
+    RETURN_IF_ERROR(At(SourceOf(request, i), ApplyVerdict(check, business)));
+    RETURN_IF_ERROR(sink.Add(business));
+  }
+  return v1::ImportSummary();
+}
+
+}  // namespace
+
+absl::StatusOr<SmallWrite> SmallWriteFor(const v1::AddReviewsRequest& request) {
+  SmallWrite write;
+  for (const v1::Review& review : request.reviews()) {
+    if (NeedsLatestDate(review)) write.visits.push_back(VisitOf(review));
+  }
+  write.make_records = [&request](const StoredRecords& stored, RecordSink& sink) {
+    v1::ImportDatasetRequest::Records records;
+    *records.mutable_reviews() = request.reviews();
+    DateAsLatest(stored, records);
+    return ReadRecords(std::move(records), sink);
+  };
+  return write;
+}
+
+absl::StatusOr<SmallWrite> SmallWriteFor(const v1::UpdateBusinessRequest& request) {
+  google::protobuf::FieldMask mask = request.update_mask();
+  if (mask.paths().empty() || !FieldMaskUtil::IsValidFieldMask<v1::Business>(mask)) {
+    return absl::InvalidArgumentError(
+        "update_mask must name fields of a Business, such as hours or closed_for_good");
+  }
+  if (std::ranges::count(mask.paths(), "hours") > 0) mask.add_paths("unknown_days");
+  return SmallWrite{.business_ids = {request.business().business_id()},
+                    .make_records = std::bind_front(Update, std::cref(request), std::move(mask))};
+}
+
+absl::StatusOr<SmallWrite> SmallWriteFor(const v1::RecordVerdictsRequest& request) {
+  SmallWrite write = {.make_records = std::bind_front(ApplyVerdicts, std::cref(request))};
+  absl::flat_hash_set<absl::string_view> checked;
+  for (int i = 0; i < request.checks_size(); ++i) {
+    if (!checked.insert(request.checks(i).business_id()).second) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          SourceOf(request, i), ": this business has an earlier verdict too; keep one of them"));
+    }
+    write.business_ids.push_back(request.checks(i).business_id());
+  }
+  return write;
 }
 
 }  // namespace maitre

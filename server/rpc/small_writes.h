@@ -1,21 +1,15 @@
-// The records of the writes that take one message. Each function is the `read` of a
-// storage::Revise, so no other write to the dataset comes between its reading and its writing.
+// What the writes that take one message do to a dataset. Each result refers to its request, and
+// still lacks its dataset and its receipt.
 #pragma once
 
 #include "absl/status/statusor.h"
-#include "engine/records/record_sink.h"
 #include "maitre/v1/dataset_service.pb.h"
-#include "storage/datasets.h"
+#include "storage/writes/small_write.h"
 
 namespace maitre {
 
-absl::StatusOr<v1::ImportSummary> ReadAdded(storage::Transaction& transaction,
-                                            storage::DatasetRevision before,
-                                            const v1::AddReviewsRequest& request, RecordSink& sink);
-
-absl::StatusOr<v1::ImportSummary> ReadUpdated(storage::Transaction& transaction,
-                                              storage::DatasetRevision before,
-                                              const v1::UpdateBusinessRequest& request,
-                                              RecordSink& sink);
+absl::StatusOr<storage::SmallWrite> SmallWriteFor(const v1::AddReviewsRequest& request);
+absl::StatusOr<storage::SmallWrite> SmallWriteFor(const v1::UpdateBusinessRequest& request);
+absl::StatusOr<storage::SmallWrite> SmallWriteFor(const v1::RecordVerdictsRequest& request);
 
 }  // namespace maitre

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
+#include "google/protobuf/empty.pb.h"
 
 namespace maitre {
 
@@ -20,6 +21,12 @@ inline grpc::Status ToGrpc(const absl::Status& status) {
     message.replace(end, std::string::npos, "...");
   }
   return {static_cast<grpc::StatusCode>(status.code()), message};
+}
+
+// The result of a call that has nothing to tell.
+inline absl::StatusOr<google::protobuf::Empty> AsEmpty(const absl::Status& status) {
+  if (!status.ok()) return status;
+  return google::protobuf::Empty();
 }
 
 // Answers a call with a result: `return Reply(FindModel(...), response);`

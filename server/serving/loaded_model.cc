@@ -4,8 +4,10 @@
 #include <new>
 #include <optional>
 #include <string>
+#include <system_error>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "engine/records/status.h"
 #include "storage/datasets.h"
@@ -18,7 +20,10 @@ using storage::Inventory;
 
 // What a recommender holds beside its artifact, rounded up from resident memory on real reviews.
 constexpr int64_t kBytesPerBusiness = 1024;
-constexpr int64_t kBytesPerReview = 32;
+constexpr int64_t kBytesPerReview = 48;
+
+// How the plugin SDK, too, ends its report of a refused allocation.
+constexpr char kOutOfMemory[] = "out of memory";
 
 constexpr char kTrialText[] = "We had a good dinner here on Friday at 7 pm.";
 
@@ -45,9 +50,9 @@ absl::StatusOr<std::unique_ptr<const Recommender>> Update(storage::Database& dat
                                                           const LoadedModel& earlier,
                                                           storage::DatasetRevision data) {
   ASSIGN_OR_RETURN(const std::optional<std::vector<std::string>> ids,
-                   storage::ChangedBusinesses(database, earlier.data.revision, data));
+                   storage::ChangedBusinesses(database, earlier.data, data));
   if (!ids) return nullptr;
-  ASSIGN_OR_RETURN(const Snapshot changes, storage::LoadSnapshot(database, data, *ids));
+  ASSIGN_OR_RETURN(const Snapshot changes, storage::LoadWithEvents(database, data, *ids));
   return earlier.recommender->Updated(changes);
 }
 
@@ -68,11 +73,15 @@ absl::Status Fill(storage::Database& database, const Registry& registry, const L
   ASSIGN_OR_RETURN(const Snapshot ratings, storage::LoadRatings(database, loaded.data));
   ASSIGN_OR_RETURN(const auto bare, Recommender::Load(registry, artifact, ratings));
   ASSIGN_OR_RETURN(const Snapshot newer,
-                   storage::LoadSnapshot(database, loaded.data, bare->NewRestaurants()));
+                   storage::LoadWithEvents(database, loaded.data, bare->NewRestaurants()));
   ASSIGN_OR_RETURN(loaded.recommender, bare->Updated(newer));
   return Warm(*loaded.recommender);
 } catch (const std::bad_alloc&) {
-  return absl::ResourceExhaustedError("the server has too little memory to load it");
+  return absl::ResourceExhaustedError(absl::StrCat("the server is ", kOutOfMemory));
+} catch (const std::system_error& error) {
+  if (error.code() != std::errc::resource_unavailable_try_again) throw;
+  return absl::ResourceExhaustedError(
+      absl::StrCat("no thread can start; the server may be ", kOutOfMemory));
 }
 
 // The same failure, with the plugins that are missing or of another version than at training.
@@ -108,8 +117,8 @@ absl::StatusOr<std::unique_ptr<const LoadedModel>> LoadedModel::Load(
   loaded->data = dataset.newest;
   loaded->bytes = model.size_bytes;
   if (model.task == v1::TASTE) {
-    loaded->bytes +=
-        dataset.business_count * kBytesPerBusiness + dataset.review_count * kBytesPerReview;
+    loaded->bytes += dataset.business_count * kBytesPerBusiness +
+                     (dataset.review_count + dataset.event_count) * kBytesPerReview;
   }
   absl::Status status = Fill(database, registry, earlier, *loaded);
   if (status.ok()) return loaded;
@@ -125,6 +134,10 @@ bool IsPassing(const absl::Status& failure) {
   return absl::IsUnavailable(failure) || absl::IsResourceExhausted(failure) ||
          absl::IsNotFound(failure) || absl::IsAborted(failure) || absl::IsCancelled(failure) ||
          absl::IsDeadlineExceeded(failure);
+}
+
+bool IsOutOfMemory(const absl::Status& failure) {
+  return absl::EndsWith(failure.message(), kOutOfMemory);
 }
 
 }  // namespace maitre

@@ -17,11 +17,12 @@ namespace maitre {
 // One version in memory, which has answered a request. A model of hours serves any dataset; one of
 // tastes holds one revision of its own.
 struct LoadedModel {
-  // The model's id and, for tastes, the revision.
-  using Key = std::tuple<int64_t, int32_t>;
+  // The model's id and, for tastes, the revision's number and time.
+  using Key = std::tuple<int64_t, int32_t, int64_t>;
 
   static Key KeyOf(const storage::Inventory::Model& model, storage::DatasetRevision data) {
-    return {model.id, model.task == v1::HOURS ? 0 : data.revision};
+    return model.task == v1::HOURS ? Key(model.id, 0, 0)
+                                   : Key(model.id, data.revision, data.made_at);
   }
 
   // Given the same version at an `earlier` revision, reads only the businesses that have
@@ -47,5 +48,7 @@ struct LoadedModel {
 
 // Whether loading again could succeed with no change to what is stored or to the plugins.
 bool IsPassing(const absl::Status& failure);
+
+bool IsOutOfMemory(const absl::Status& failure);
 
 }  // namespace maitre

@@ -7,7 +7,6 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
-#include "absl/time/clock.h"
 #include "engine/records/status.h"
 #include "server/log.h"
 #include "server/operations/capacity.h"
@@ -21,8 +20,16 @@ namespace {
 using storage::Inventory;
 
 // Before a refused version is read again.
-constexpr absl::Duration kFirstWait = absl::Seconds(4);
-constexpr absl::Duration kLongestWait = absl::Minutes(5);
+constexpr std::chrono::seconds kFirstWait(4);
+constexpr std::chrono::seconds kLongestWait(300);
+// The same for one whose requests are refused meanwhile. Its first try comes at once, as the copy
+// that it was to replace has just been freed.
+constexpr std::chrono::seconds kLongestWaitIfOutgrown(8);
+
+// Whether a version is refused after this failure. Others are left to the next request or refresh.
+bool Disqualifies(const absl::Status& failure) {
+  return IsOutOfMemory(failure) || !IsPassing(failure);
+}
 
 // Operations may take three quarters of the memory, and the server needs some for its other work.
 int64_t DefaultBudget() { return Capacity::OfMachine().WithinControlGroups().memory_bytes / 5; }
@@ -30,6 +37,13 @@ int64_t DefaultBudget() { return Capacity::OfMachine().WithinControlGroups().mem
 bool IsByNumber(absl::string_view spelling) {
   const size_t at = spelling.find('@');
   return at != absl::string_view::npos && !absl::ascii_isalpha(spelling[at + 1]);
+}
+
+// Whether a bare name or an alias stands for this version.
+bool HasName(const Inventory& inventory, const Inventory::Model& model) {
+  return std::ranges::any_of(inventory.models, [&](const auto& each) {
+    return !IsByNumber(each.first) && each.second.front().id == model.id;
+  });
 }
 
 // The versions that may answer a request, best first. Never empty.
@@ -88,18 +102,59 @@ LoadedModels::LoadedModels(storage::Database& database, PluginFolders& plugins,
       plugins_(plugins),
       budget_bytes_(budget_bytes > 0 ? budget_bytes : DefaultBudget()) {}
 
-absl::Status LoadedModels::Refresh() {
+absl::Status LoadedModels::Refresh() { return Refresh(nullptr); }
+
+// A request for what is forgotten is not found, and so has Choose refresh before it is answered.
+void LoadedModels::CatchUpOnDataset(const std::string& name) {
+  Refresh([&](Inventory& known) { known.datasets.erase(name); }).IgnoreError();
+}
+
+void LoadedModels::CatchUpOnModel(const std::string& name) {
+  Refresh([&](Inventory& known) {
+    absl::erase_if(known.models,
+                   [&](const auto& each) { return each.second.front().name == name; });
+  }).IgnoreError();
+}
+
+void LoadedModels::CatchUpOnVersion(const std::string& name, int32_t version) {
+  if (inventory()->Find({name, version}) == nullptr) CatchUpOnModel(name);
+}
+
+absl::Status LoadedModels::Freshness() const {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [id, refusal] : refusals_) {
+    if (refusal.outgrown) return absl::UnavailableError(refusal.status.message());
+  }
+  return behind_;
+}
+
+absl::Status LoadedModels::Refresh(const std::function<void(Inventory&)>& forget) {
   const storage::Interruption none;  // This is for every caller.
   const int64_t begun_before = refreshes_;
   const std::lock_guard refreshing(refreshing_);
   if (last_good_refresh_ > begun_before) return absl::OkStatus();  // Callers who waited share one.
   const int64_t refresh = ++refreshes_;
+  const absl::Status status = ReadAndSwitch();
+  if (status.ok()) {
+    last_good_refresh_ = refresh;
+  } else if (forget) {
+    auto known = std::make_shared<Inventory>(*inventory());
+    forget(*known);
+    ++arrivals_;  // So that the next refresh switches, even if nothing was forgotten.
+    const std::lock_guard lock(mutex_);
+    inventory_ = std::move(known);
+    behind_ = absl::UnavailableError(absl::StrCat(
+        "this server has not caught up with a write that it took: ", status.message()));
+  }
+  return status;
+}
+
+absl::Status LoadedModels::ReadAndSwitch() {
   ASSIGN_OR_RETURN(Inventory next, Inventory::Read(database_));
   ReviewRefusals(next);
   const int64_t arrivals = arrivals_;
   if (arrivals != seen_arrivals_ || next != *inventory()) RETURN_IF_ERROR(Switch(std::move(next)));
   seen_arrivals_ = arrivals;
-  last_good_refresh_ = refresh;
   Tidy();
   return absl::OkStatus();
 }
@@ -107,7 +162,10 @@ absl::Status LoadedModels::Refresh() {
 absl::StatusOr<Pin> LoadedModels::Choose(const Wanted& wanted) {
   absl::StatusOr<Pin> pin = ChooseKnown(wanted);
   if (!absl::IsNotFound(pin.status()) && !absl::IsOutOfRange(pin.status())) return pin;
-  RETURN_IF_ERROR(Refresh());
+  if (const absl::Status refreshed = Refresh(); !refreshed.ok()) {
+    const std::lock_guard lock(mutex_);
+    return behind_.ok() ? refreshed : behind_;
+  }
   return ChooseKnown(wanted);
 }
 
@@ -161,6 +219,12 @@ std::shared_ptr<const Inventory> LoadedModels::inventory() const {
   return inventory_;
 }
 
+bool LoadedModels::IsOutgrown(const Inventory::Model& model) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = refusals_.find(model.id);
+  return found != refusals_.end() && found->second.outgrown;
+}
+
 absl::Status LoadedModels::RefusalOf(const Inventory::Model& model) const {
   const std::lock_guard lock(mutex_);
   const auto found = refusals_.find(model.id);
@@ -177,7 +241,7 @@ std::optional<Pin> LoadedModels::Find(const Inventory& inventory, const Wanted& 
       NoteUse(wanted, *pin->model);
       return pin;
     }
-    if (RefusalOf(model).ok()) break;
+    if (RefusalOf(model).ok() || IsOutgrown(model)) break;
   }
   return std::nullopt;
 }
@@ -202,7 +266,7 @@ absl::StatusOr<Pin> LoadedModels::Load(const Inventory& inventory, const Wanted&
       pin.model = *loaded;
       return pin;
     }
-    if (IsPassing(loaded.status())) return loaded.status();
+    if (!Disqualifies(loaded.status()) || IsOutgrown(model)) return loaded.status();
     first_failure.Update(loaded.status());
   }
   return first_failure;
@@ -222,7 +286,9 @@ absl::StatusOr<LoadedModels::Handle> LoadedModels::Read(const Inventory& invento
                                                         const LoadedModel* earlier) {
   const TightHeap tight;
   const storage::Interruption none;  // Or a client with a short deadline would never get a model.
-  const Inventory::Dataset& dataset = inventory.datasets.at(model.dataset);
+  const auto found = inventory.datasets.find(model.dataset);
+  if (found == inventory.datasets.end()) return storage::NoSuchDataset(model.dataset);
+  const Inventory::Dataset& dataset = found->second;
   const std::shared_ptr<const Registry> plugins = plugins_.registry();
   absl::StatusOr<Handle> loaded = LoadedModel::Load(database_, *plugins, model, dataset, earlier);
   ++(loaded.ok() ? loads_ : load_failures_);
@@ -234,24 +300,28 @@ absl::StatusOr<LoadedModels::Handle> LoadedModels::Read(const Inventory& invento
     }
     const std::lock_guard lock(mutex_);
     refusals_.erase(model.id);
-  } else if (!IsPassing(loaded.status())) {
+  } else if (Disqualifies(loaded.status())) {
     if (RefusalOf(model) != loaded.status()) {
       LogWarning(absl::StrCat("refused ", loaded.status().message()));
     }
     // A sound copy in memory goes on serving.
     if (!cache_.Find(LoadedModel::KeyOf(model, dataset.newest))) {
-      Refuse(model, loaded.status(), plugins);
+      Refuse(model, loaded.status(), plugins, /*served_before=*/earlier != nullptr);
     }
   }
   return loaded;
 }
 
 void LoadedModels::Refuse(const Inventory::Model& model, const absl::Status& status,
-                          std::shared_ptr<const Registry> plugins) {
+                          std::shared_ptr<const Registry> plugins, bool served_before) {
   const std::lock_guard lock(mutex_);
   Refusal& refusal = refusals_[model.id];
-  const absl::Duration wait = std::clamp(2 * refusal.wait, kFirstWait, kLongestWait);
-  refusal = {status, model, std::move(plugins), wait, absl::Now() + wait};
+  const bool outgrown = IsOutOfMemory(status) && (served_before || refusal.outgrown);
+  std::chrono::seconds wait =
+      std::clamp(2 * refusal.wait, kFirstWait, outgrown ? kLongestWaitIfOutgrown : kLongestWait);
+  if (outgrown && !refusal.outgrown) wait = {};
+  refusal = {status,  model, std::move(plugins), wait, std::chrono::steady_clock::now() + wait,
+             outgrown};
 }
 
 void LoadedModels::ReviewRefusals(const Inventory& next) {
@@ -263,8 +333,10 @@ void LoadedModels::ReviewRefusals(const Inventory& next) {
       const Refusal& refusal = each.second;
       const Inventory::Model* model = next.Find({refusal.model.name, refusal.model.version});
       if (model == nullptr) return true;
+      // Once no name stands for it, it is not missed. A request for it by number tries it anew.
+      if (refusal.outgrown && !HasName(next, *model)) return true;
       if (model->last_promotion > refusal.model.last_promotion || plugins != refusal.plugins ||
-          absl::Now() >= refusal.next_try) {
+          std::chrono::steady_clock::now() >= refusal.next_try) {
         due.push_back(model);
       }
       return false;
@@ -303,7 +375,7 @@ absl::Status LoadedModels::Switch(Inventory next) {
       if (successor.ok()) {
         needed.insert(successor->model->key());
         NoteUse({.model = spelling}, *successor->model);
-      } else if (IsPassing(successor.status()) && !absl::IsNotFound(successor.status())) {
+      } else if (!Disqualifies(successor.status()) && !absl::IsNotFound(successor.status())) {
         return successor.status();
       }
     }
@@ -312,6 +384,7 @@ absl::Status LoadedModels::Switch(Inventory next) {
   {
     const std::lock_guard lock(mutex_);
     inventory_.swap(published);
+    behind_ = absl::OkStatus();
   }
   for (const InUse& each : in_use) {
     if (!needed.contains(each.model->key())) cache_.Drop(each.model->key());

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -12,7 +14,6 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "absl/time/time.h"
 #include "server/plugin_folders.h"
 #include "server/serving/load_cache.h"
 #include "server/serving/loaded_model.h"
@@ -24,7 +25,7 @@ namespace maitre {
 
 // What this server answers from: an inventory of the database, and the models in it that have been
 // asked for. A name or alias whose version cannot be loaded is answered by the one before it.
-// Safe to call from many threads. Only TryChoose and usage never block.
+// Safe to call from many threads. Only TryChoose, Freshness and usage never block.
 class LoadedModels {
  public:
   struct Usage {
@@ -44,13 +45,20 @@ class LoadedModels {
   LoadedModels(storage::Database& database, PluginFolders& plugins, int64_t budget_bytes);
 
   // Switches to what the database and the plugin folders hold now. The successor of each model in
-  // use is loaded first, while requests go on with the old one. On failure they go on with it for
-  // longer.
+  // use is loaded first, while requests go on with the old one. If the database fails meanwhile,
+  // they go on with it for longer.
   absl::Status Refresh();
 
-  // Makes later requests see the writes that have been committed so far, if the database can be
-  // read. Call it before telling a client of a write.
-  void CatchUp() { Refresh().IgnoreError(); }
+  // Call one of these before telling a client of a write. Later requests then see that write. If
+  // this server cannot catch up, it refuses those for the dataset or the model until it has.
+  void CatchUpOnDataset(const std::string& name);
+  void CatchUpOnModel(const std::string& name);
+  // The same for a version that has been trained. It does nothing if the version is known here.
+  void CatchUpOnVersion(const std::string& name, int32_t version);
+
+  // UNAVAILABLE while requests are refused that this server could answer before: it is behind a
+  // write that it took, or has no memory for the newest revision of a model in use.
+  absl::Status Freshness() const;
 
   // Loads the model if need be. A model, dataset or revision that is not known here is looked for
   // in the database.
@@ -77,11 +85,19 @@ class LoadedModels {
     absl::Status status;
     storage::Inventory::Model model;
     std::shared_ptr<const Registry> plugins;
-    absl::Duration wait;
-    absl::Time next_try;
+    std::chrono::seconds wait;
+    std::chrono::steady_clock::time_point next_try;
+    // Whether it served an earlier revision, and now lacks only memory. No other version then
+    // answers in its place, as that would undo a promotion.
+    bool outgrown;
   };
 
+  // Refreshes. If that fails, `forget` takes what may be out of date out of the inventory.
+  absl::Status Refresh(const std::function<void(storage::Inventory&)>& forget);
+  absl::Status ReadAndSwitch();
+
   std::shared_ptr<const storage::Inventory> inventory() const;
+  bool IsOutgrown(const storage::Inventory::Model& model) const;
   absl::Status RefusalOf(const storage::Inventory::Model& model) const;
   std::optional<Pin> Find(const storage::Inventory& inventory, const Wanted& wanted) const;
   std::mutex& TurnFor(const std::string& name);
@@ -92,7 +108,7 @@ class LoadedModels {
   absl::StatusOr<Handle> Read(const storage::Inventory& inventory,
                               const storage::Inventory::Model& model, const LoadedModel* earlier);
   void Refuse(const storage::Inventory::Model& model, const absl::Status& status,
-              std::shared_ptr<const Registry> plugins);
+              std::shared_ptr<const Registry> plugins, bool served_before);
   void ReviewRefusals(const storage::Inventory& next);
 
   std::vector<InUse> ListInUse(const storage::Inventory& next) const;
@@ -114,6 +130,7 @@ class LoadedModels {
 
   mutable std::mutex mutex_;
   std::shared_ptr<const storage::Inventory> inventory_ = std::make_shared<storage::Inventory>();
+  absl::Status behind_;  // Why the inventory lacks something, if it does.
   absl::flat_hash_map<int64_t, Refusal> refusals_;  // By model id.
   std::map<std::string, std::mutex> turns_;         // By name: held while a request loads a model.
 

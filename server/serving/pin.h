@@ -31,9 +31,9 @@ struct Wanted {
 // memory while a pin holds it, even if it is replaced, evicted or deleted.
 struct Pin {
   // Made of ids that are never used twice, so what is cached under it cannot go stale.
-  using Key = std::tuple<int64_t, int64_t, int32_t>;
+  using Key = std::tuple<int64_t, int64_t, int32_t, int64_t>;
 
-  Key key() const { return {model_id, data.dataset_id, data.revision}; }
+  Key key() const { return {model_id, data.dataset_id, data.revision, data.made_at}; }
 
   // Each only for a model of its task.
   const HoursModel& hours_model() const { return *model->hours; }

@@ -176,7 +176,8 @@ absl::StatusOr<std::optional<Pin>> Predictor::ChooseHours(const v1::RestaurantFi
   if (!named && filter.open_case() == v1::RestaurantFilter::OPEN_NOT_SET) return std::nullopt;
   const Wanted wanted = {v1::HOURS, filter.hours_model(), taste.provenance.dataset()};
   // To have no default model is no mistake, and must not send each request to the database.
-  absl::StatusOr<Pin> pin = named ? models_.Choose(wanted) : models_.ChooseKnown(wanted);
+  const bool may_be_unknown = named || !models_.Freshness().ok();
+  absl::StatusOr<Pin> pin = may_be_unknown ? models_.Choose(wanted) : models_.ChooseKnown(wanted);
   if (!named && absl::IsNotFound(pin.status())) return std::nullopt;
   RETURN_IF_ERROR(pin.status());
   pin->data = taste.data;

@@ -58,7 +58,8 @@ absl::StatusOr<v1::AliasMove::Comparison> CompareStored(
 }  // namespace
 
 absl::StatusOr<v1::AliasMove> PromoteModel(storage::Database& database, LoadedModels& models,
-                                           const v1::PromoteModelRequest& request) {
+                                           const v1::PromoteModelRequest& request,
+                                           const storage::Receipt& receipt) {
   ASSIGN_OR_RETURN(const ModelName name, ModelName::Parse(request.name()));
   if (!name.version && !name.alias) {
     return absl::InvalidArgumentError(
@@ -91,14 +92,12 @@ absl::StatusOr<v1::AliasMove> PromoteModel(storage::Database& database, LoadedMo
     }
   }
   RETURN_IF_ERROR(At("nothing was promoted", models.Verify(inventory, *model)));
-  ASSIGN_OR_RETURN(v1::AliasMove move, storage::Promote(database, alias, model->version, from));
-  if (comparison) *move.mutable_comparison() = *comparison;
-  models.CatchUp();
-  return move;
+  return storage::Promote(database, alias, model->version, from, comparison, receipt);
 }
 
 absl::StatusOr<v1::AliasMove> RollBackModel(storage::Database& database, LoadedModels& models,
-                                            const v1::RollBackModelRequest& request) {
+                                            const v1::RollBackModelRequest& request,
+                                            const storage::Receipt& receipt) {
   ASSIGN_OR_RETURN(const ModelName name, ModelName::Parse(request.name()));
   if (name.version) {
     return absl::InvalidArgumentError(
@@ -115,26 +114,22 @@ absl::StatusOr<v1::AliasMove> RollBackModel(storage::Database& database, LoadedM
                      ", and no version before that is left in its history; promote one instead"));
   }
   RETURN_IF_ERROR(At("nothing was rolled back", models.Verify(inventory, history[1])));
-  ASSIGN_OR_RETURN(v1::AliasMove move,
-                   storage::RollBack(database, alias, history[0].version, history[1].version));
-  models.CatchUp();
-  return move;
+  return storage::RollBack(database, alias, history[0].version, history[1].version, receipt);
 }
 
-absl::Status DeleteAlias(storage::Database& database, LoadedModels& models,
-                         const v1::DeleteAliasRequest& request) {
+absl::Status DeleteAlias(storage::Database& database, const v1::DeleteAliasRequest& request,
+                         const storage::Receipt& receipt) {
   ASSIGN_OR_RETURN(const ModelName name, ModelName::Parse(request.name()));
   if (!name.alias) {
     return absl::InvalidArgumentError(
         absl::StrCat("name the alias to remove, as in ", name.name, "@live"));
   }
-  RETURN_IF_ERROR(storage::DeleteAlias(database, {name.name, *name.alias}));
-  models.CatchUp();
-  return absl::OkStatus();
+  return storage::DeleteAlias(database, {name.name, *name.alias}, receipt);
 }
 
 absl::StatusOr<v1::PruneModelResponse> PruneModel(storage::Database& database, LoadedModels& models,
-                                                  const v1::PruneModelRequest& request) {
+                                                  const v1::PruneModelRequest& request,
+                                                  const storage::Receipt& receipt) {
   RETURN_IF_ERROR(storage::CheckName("model", request.name()));
   if (request.keep() < 1) return absl::InvalidArgumentError("keep at least 1 version");
   ASSIGN_OR_RETURN(const v1::Model model, storage::GetModel(database, {request.name()}));
@@ -142,11 +137,8 @@ absl::StatusOr<v1::PruneModelResponse> PruneModel(storage::Database& database, L
   RETURN_IF_ERROR(models.Refresh());
   const absl::StatusOr<Pin> serving = models.Choose({model.task(), request.name()});
   if (IsPassing(serving.status())) return serving.status();
-  ASSIGN_OR_RETURN(
-      v1::PruneModelResponse response,
-      storage::Prune(database, request, serving.ok() ? serving->provenance.model_version() : 0));
-  models.CatchUp();
-  return response;
+  return storage::Prune(database, request, serving.ok() ? serving->provenance.model_version() : 0,
+                        receipt);
 }
 
 }  // namespace maitre

@@ -53,12 +53,12 @@ def as_owner_of(folder: Path) -> dict[str, Any]:
 class Postgres:
     """A new cluster, or a streaming standby of `primary`. See `standby` for the second kind."""
 
-    def __init__(self, primary: "Postgres | None" = None) -> None:
+    def __init__(self, primary: "Postgres | None" = None, port: int = 0) -> None:
         self._programs = programs_of()
         self._folder = Path(tempfile.mkdtemp())
         self._as_owner = as_owner_of(self._folder)
         self._numbers: Iterator[int] = primary._numbers if primary else itertools.count()
-        self.port = free_port()
+        self.port = port or free_port()
         self.address = f"127.0.0.1:{self.port}"
         if primary:
             source = f"{primary.admin_url('postgres')} application_name=standby{self.port}"
@@ -96,12 +96,12 @@ class Postgres:
         self._process.send_signal(signal.SIGQUIT)
         self._process.wait(PATIENCE_SECONDS)
 
-    def standby(self, synchronous: bool = False) -> "Postgres":
+    def standby(self, synchronous: bool = False, port: int = 0) -> "Postgres":
         """A running, read-only copy that follows this cluster. Use it in a `with`.
 
         If it is synchronous, a commit here returns only once the copy has it too.
         """
-        copy = Postgres(primary=self)
+        copy = Postgres(primary=self, port=port)
         name = f"standby{copy.port}"
         if synchronous:
             self.administer(f"ALTER SYSTEM SET synchronous_standby_names = '{name}'")

@@ -28,9 +28,12 @@ class Unavailable(grpc.GenericRpcHandler):
         ("ping", 2),
         ("evaluations html 1", 2),
         ("train hours --dataset d", 2),
-        ("models rollback hours", 1),
-        ("models promote hours@1", 1),
-        ("models delete hours", 1),
+        ("models rollback hours", 2),
+        ("models promote hours@1", 2),
+        ("models delete hours", 2),
+        ("erase d someone", 2),
+        ("update d b --closed", 2),
+        ("operations delete 1", 1),
     ],
 )
 def test_only_safe_calls_are_repeated(command: str, calls: int) -> None:
@@ -42,5 +45,5 @@ def test_only_safe_calls_are_repeated(command: str, calls: int) -> None:
         result = run(BIN / "maitre", "--server", f"127.0.0.1:{port}", *command.split())
     finally:
         server.stop(None).wait()
-    # Equal bytes mean that a repeated Train has the same request_id.
+    # Equal bytes mean that a repeated write has the same request_id.
     assert (len(handler.requests), len(set(handler.requests))) == (calls, 1), result.stderr

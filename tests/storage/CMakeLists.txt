@@ -7,4 +7,7 @@ maitre_test(storage_test
   SOURCES connection_test.cc database_test.cc queue_test.cc
   DEPS maitre_database_fixture)
 
-maitre_test(datasets_test SOURCES datasets_test.cc verdicts_test.cc DEPS maitre_database_fixture)
+maitre_test(datasets_test
+  SOURCES concurrent_writes_test.cc datasets_test.cc verdicts_test.cc
+          ${PROJECT_SOURCE_DIR}/server/rpc/small_writes.cc
+  DEPS maitre_database_fixture maitre_ingest maitre_services)

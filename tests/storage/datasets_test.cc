@@ -8,9 +8,9 @@
 #include "engine/records/status.h"
 #include "google/protobuf/text_format.h"
 #include "storage/chunks.h"
-#include "storage/erasure.h"
 #include "storage/export.h"
-#include "storage/import.h"
+#include "storage/writes/erasure.h"
+#include "storage/writes/import.h"
 #include "tests/one_line.h"
 #include "tests/status_matchers.h"
 #include "tests/storage/database_fixture.h"
@@ -57,7 +57,7 @@ const Records kOneOfEach{{NewBusiness("b")}, {{.key = "r", .business_id = "b", .
 class DatasetsTest : public DatabaseTest {
  protected:
   absl::StatusOr<v1::ImportSummary> ImportInto(const std::string& name, ReadRecords read) {
-    return Import(database_, name, read, [] { return false; });
+    return Import(database_, name, read);
   }
   DatasetRevision Newest(const std::string& name) {
     return Ok(GetDataset(database_, name)).newest();
@@ -81,11 +81,13 @@ TEST_F(DatasetsTest, TellsWhichBusinessesChanged) {
   Ok(ImportInto("d", Records{{}, {{.key = "r", .business_id = "moved", .text = "Good."}}}));
   const DatasetRevision at = Newest("d");
   const auto changed = [&](int since, int until) {
-    return Ok(ChangedBusinesses(database_, since, {at.dataset_id, until})).value();
+    return Ok(ChangedBusinesses(database_, {at.dataset_id, since}, {at.dataset_id, until})).value();
   };
   EXPECT_THAT(changed(1, 2), ElementsAre("c"));
   EXPECT_THAT(changed(2, 3), ElementsAre("b", "moved"));
   EXPECT_THAT(changed(1, 3), ElementsAre("b", "c", "moved"));
+  // This revision 1 is one that a failover has lost.
+  EXPECT_FALSE(Ok(ChangedBusinesses(database_, {at.dataset_id, 1, /*made_at=*/5}, at)));
 }
 
 TEST_F(DatasetsTest, EveryFieldComesBack) {
@@ -268,7 +270,8 @@ TEST_F(DatasetsTest, ErasureReachesEveryVersionAndBringsNoOlderOneBack) {
   v1::EraseUserRequest request;
   request.set_dataset("d");
   request.set_user_id("u");
-  const auto erase = [&] { return EraseUser(database_, request, [] { return false; }); };
+  WriteQueue queue(database_, 1);
+  const auto erase = [&] { return EraseUser(database_, queue, request); };
 
   EXPECT_EQ(OneLine(Ok(erase())), R"(dataset: "d" revision: 3 reviews_erased: 4)");
   EXPECT_EQ(Select("SELECT string_agg(text, ', ' ORDER BY text) FROM reviews_1"),
@@ -280,6 +283,7 @@ TEST_F(DatasetsTest, ErasureReachesEveryVersionAndBringsNoOlderOneBack) {
   const v1::ImportSummary again = write({{"new", "b", "u", "Secret 6"}});
   EXPECT_EQ(again.reviews_of_erased_users(), 1);
   EXPECT_EQ(again.revision(), 3);
+  EXPECT_EQ(write({{"edited", "b", "", "Secret 5"}}).reviews_of_erased_users(), 1);
   request.clear_user_id();
   EXPECT_THAT(erase(), Fails(StatusCode::kInvalidArgument, "user_id"));
 }
@@ -309,6 +313,24 @@ TEST_F(DatasetsTest, AnExportComesInOrderAndInSmallMessagesAndCanBeStopped) {
   EXPECT_EQ(sent, 2);
   request.set_revision(2);
   EXPECT_TRUE(absl::IsNotFound(Export(database_, request, take)));
+}
+
+TEST_F(DatasetsTest, AnExportOfLongReviewsMissesNone) {
+  const std::string text(900'000, 'x');
+  std::vector<std::string> keys;
+  for (int i = 10; i < 50; ++i) keys.push_back(absl::StrCat(i));
+  Records records;
+  for (const std::string& key : keys) records.reviews.push_back({key, "b", "", text});
+  Ok(ImportInto("d", records));
+  v1::ExportDatasetRequest request;
+  request.set_dataset("d");
+  std::vector<std::string> exported;
+  Database single(database_.url(), 1);
+  Ok(Export(single, request, [&](const v1::ExportDatasetResponse& message) {
+    for (const v1::Review& review : message.reviews()) exported.push_back(review.review_id());
+    return GetDataset(single, "d").ok();  // The export has given its connection back.
+  }));
+  EXPECT_EQ(exported, keys);
 }
 
 TEST_F(DatasetsTest, KindsOfRecordMayAlternate) {
@@ -365,32 +387,6 @@ TEST_F(DatasetsTest, AnImportThatLosesItsConnectionCanBeRepeated) {
   };
   EXPECT_THAT(ImportInto("d", interrupted), Fails(StatusCode::kUnavailable, "retry"));
   EXPECT_EQ(Ok(ImportInto("d", kOneOfEach)).revision(), 1);
-}
-
-TEST_F(DatasetsTest, AnImportHoldsUpOnlyWritersOfItsOwnDataset) {
-  Ok(ImportInto("d", kOneOfEach));
-  std::promise<void> begun;
-  std::promise<void> release;
-  auto slow = std::async(std::launch::async, [&] {
-    return ImportInto("d", [&](RecordSink& sink) {
-      begun.set_value();
-      release.get_future().wait();
-      return Records{{NewBusiness("b", "slow")}}(sink);
-    });
-  });
-  begun.get_future().wait();
-  auto queued = std::async(std::launch::async,
-                           [&] { return ImportInto("d", Records{{NewBusiness("b", "queued")}}); });
-
-  EXPECT_TRUE(LoadSnapshot(database_, Newest("d")).ok());
-  EXPECT_TRUE(ImportInto("other", kOneOfEach).ok());
-  EXPECT_THAT(DeleteDataset(database_, "d", false), Fails(StatusCode::kAborted, "import"));
-  int polls = 0;
-  EXPECT_THAT(Import(database_, "d", kOneOfEach, [&] { return ++polls > 1; }),
-              Fails(StatusCode::kCancelled, ""));
-  release.set_value();
-  EXPECT_EQ(Ok(slow.get()).revision(), 2);
-  EXPECT_EQ(Ok(queued.get()).revision(), 3);
 }
 
 TEST_F(DatasetsTest, StoresTheFilesOfARevision) {

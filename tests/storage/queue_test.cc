@@ -8,10 +8,10 @@
 #include "engine/records/status.h"
 #include "storage/change_listener.h"
 #include "storage/evaluations.h"
-#include "storage/import.h"
 #include "storage/inventory.h"
 #include "storage/models.h"
 #include "storage/operations.h"
+#include "storage/writes/import.h"
 #include "tests/status_matchers.h"
 #include "tests/storage/database_fixture.h"
 
@@ -29,7 +29,7 @@ class QueueTest : public DatabaseTest {
       RETURN_IF_ERROR(sink.Add(business));
       return v1::ImportSummary();
     };
-    Ok(Import(database_, "city", read, [] { return false; }));
+    Ok(Import(database_, "city", read));
     data_ = Ok(GetDataset(database_, "city")).newest();
     description_.set_name("m");
     description_.set_task(v1::HOURS);

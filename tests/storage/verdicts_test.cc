@@ -1,8 +1,9 @@
-#include "storage/verdicts.h"
-
 #include "engine/records/osm_hours.h"
 #include "engine/records/status.h"
-#include "storage/import.h"
+#include "server/rpc/small_writes.h"
+#include "storage/datasets.h"
+#include "storage/writes/import.h"
+#include "storage/writes/write_queue.h"
 #include "tests/status_matchers.h"
 #include "tests/storage/database_fixture.h"
 
@@ -42,15 +43,17 @@ class VerdictsTest : public DatabaseTest {
       RETURN_IF_ERROR(sink.Add(business));
       return v1::ImportSummary();
     };
-    return Ok(Import(database_, "d", read, [] { return false; })).revision();
+    return Ok(Import(database_, "d", read)).revision();
   }
 
-  absl::StatusOr<v1::RecordVerdictsResponse> Record(const std::vector<v1::HoursCheck>& checks,
-                                                    const std::string& dataset = "d") {
+  absl::StatusOr<v1::ImportSummary> Record(const std::vector<v1::HoursCheck>& checks,
+                                           const std::string& dataset = "d") {
     v1::RecordVerdictsRequest request;
     request.set_dataset(dataset);
     request.mutable_checks()->Assign(checks.begin(), checks.end());
-    return RecordVerdicts(database_, request, [] { return false; });
+    ASSIGN_OR_RETURN(SmallWrite write, SmallWriteFor(request));
+    write.dataset = dataset;
+    return WriteQueue(database_, 1).Write(write);
   }
 
   v1::Business Stored() {

@@ -140,17 +140,26 @@ std::string Render(const v1::ImportSummary& summary) {
 }
 
 std::string Render(const v1::EraseUserResponse& erasure) {
-  const std::string models = erasure.models_to_retrain().empty()
-                                 ? ""
-                                 : absl::StrCat("Trained on those reviews: ",
-                                                absl::StrJoin(erasure.models_to_retrain(), ", "),
-                                                ". Train again, and delete these versions.\n");
-  return absl::StrCat(erasure.reviews_erased() == 0
-                          ? "No review has this user_id; ids are case-sensitive"
-                          : absl::StrCat("Erased ", Count(erasure.reviews_erased(), "review"),
-                                         " from every revision"),
-                      ". Later imports into ", erasure.dataset(),
-                      " will leave out this user's reviews.\n", models);
+  std::string erased = Count(erasure.reviews_erased(), "review");
+  if (erasure.events_erased() > 0)
+    absl::StrAppend(&erased, " and ", Count(erasure.events_erased(), "event"));
+  std::string text = absl::StrCat(erasure.reviews_erased() + erasure.events_erased() == 0
+                                      ? "No review has this user_id; ids are case-sensitive"
+                                      : absl::StrCat("Erased ", erased, " from every revision"),
+                                  ". Later imports into ", erasure.dataset(),
+                                  " will leave out this user's reviews.\n");
+  if (!erasure.models_to_retrain().empty()) {
+    absl::StrAppend(&text,
+                    "Trained on those reviews: ", absl::StrJoin(erasure.models_to_retrain(), ", "),
+                    ". Train again, and delete these versions.\n");
+  }
+  for (const int id : erasure.trainings_restarted())
+    absl::StrAppend(&text, "Operation ", id, " was training on them, and has started again.\n");
+  for (const int id : erasure.trainings_to_repeat()) {
+    absl::StrAppend(&text, "Operation ", id,
+                    " is training on them, and goes on. Train again, and delete its model.\n");
+  }
+  return text;
 }
 
 std::string Render(const v1::Dataset& dataset) {

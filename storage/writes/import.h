@@ -1,4 +1,4 @@
-// Writing records into a dataset.
+// Writing any number of records into a dataset. write_queue.h is the quick way for a few.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 #include "engine/records/record_sink.h"
 #include "maitre/v1/dataset.pb.h"
 #include "storage/database.h"
-#include "storage/datasets.h"
+#include "storage/writes/receipts.h"
 
 namespace maitre::storage {
 
@@ -21,19 +21,15 @@ using ReadRecords = absl::FunctionRef<absl::StatusOr<v1::ImportSummary>(RecordSi
 //
 // A record replaces the one with the same id or key, whether that is stored or came earlier in
 // this import. One that is stored already is not written again, and if that goes for all of them
-// there is no new revision. Reviews by erased users are left out. If `read` marks its summary as a
+// there is no new revision. Erased users' records are left out. If `read` marks its summary as a
 // dry run, all is done and counted, and then rolled back.
 //
-// Imports into one dataset take turns, and readers never wait for them. While this one waits for
-// its turn it holds no connection, and gives up as soon as `cancelled` says so.
+// Other writes go on while `read` runs and while the records are merged. The import takes the
+// dataset's turn only to redo the records that those writes touched, and to commit. The result is
+// the same as if all of it had happened at that moment.
+//
+// The receipt is not looked at until `read` has returned, so `read` may fill it in.
 absl::StatusOr<v1::ImportSummary> Import(Database& database, const std::string& dataset,
-                                         ReadRecords read, absl::FunctionRef<bool()> cancelled);
-
-// The same, for records that are made from the stored ones. `read` may query the dataset, which is
-// at revision 0 if it is new, until it adds its first record.
-using ReviseRecords = absl::FunctionRef<absl::StatusOr<v1::ImportSummary>(
-    Transaction& transaction, DatasetRevision before, RecordSink& sink)>;
-absl::StatusOr<v1::ImportSummary> Revise(Database& database, const std::string& dataset,
-                                         ReviseRecords read, absl::FunctionRef<bool()> cancelled);
+                                         ReadRecords read, const Receipt& receipt = {});
 
 }  // namespace maitre::storage

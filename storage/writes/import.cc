@@ -1,0 +1,296 @@
+#include "storage/writes/import.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/substitute.h"
+#include "engine/records/status.h"
+#include "storage/binary_copy.h"
+#include "storage/datasets.h"
+#include "storage/names.h"
+#include "storage/record_tables.h"
+#include "storage/writes/staging_table.h"
+#include "storage/writes/turns.h"
+#include "storage/writes/verdicts.h"
+
+namespace maitre::storage {
+namespace {
+
+// Well under a socket's buffer, so that PostgreSQL has rows to store while the next are parsed.
+constexpr size_t kSendBytes = 64 << 10;
+
+// Streams an import's records into their staging tables. A connection runs one COPY at a time, so
+// each kind of record gathers in a buffer, and the COPY switches to whichever is full.
+class Staging : public RecordSink {
+ public:
+  Staging(Transaction& transaction, int64_t batch, std::optional<int64_t> new_dataset_id)
+      : first_import_(new_dataset_id),
+        businesses_{{transaction, kBusinessTable, batch, new_dataset_id}},
+        reviews_{{transaction, kReviewTable, batch, new_dataset_id}},
+        events_{{transaction, kEventTable, batch, new_dataset_id}} {}
+
+  const StagingTable& businesses() const { return businesses_.table; }
+  const StagingTable& reviews() const { return reviews_.table; }
+  const StagingTable& events() const { return events_.table; }
+
+  absl::Status Finish() {
+    for (Stream* stream : {&reviews_, &events_, &businesses_}) {
+      // A new dataset needs all its tables, even the empty ones.
+      if (first_import_ || stream->table.row_count() > 0) RETURN_IF_ERROR(Send(*stream));
+    }
+    RETURN_IF_ERROR(EndCopy());
+    return ForEachTable(&StagingTable::Finish);
+  }
+
+  template <typename Step, typename... Arguments>
+  absl::Status ForEachTable(Step step, const Arguments&... arguments) {
+    for (Stream* stream : {&businesses_, &reviews_, &events_})
+      RETURN_IF_ERROR((stream->table.*step)(arguments...));
+    return absl::OkStatus();
+  }
+
+ private:
+  struct Stream {
+    StagingTable table;
+    CopyWriter unsent;
+  };
+
+  absl::Status AddBusiness(const v1::Business& business, FieldSet given) override {
+    return AddTo(businesses_, business, given);
+  }
+  absl::Status AddReview(const Review& review, FieldSet given) override {
+    return AddTo(reviews_, review, given);
+  }
+  absl::Status AddEvent(const Event& event, FieldSet given) override {
+    return AddTo(events_, event, given);
+  }
+
+  template <typename Record>
+  absl::Status AddTo(Stream& stream, const Record& record, FieldSet given) {
+    stream.table.BeginRow(given, stream.unsent);
+    WriteColumns(record, stream.unsent);
+    return stream.unsent.bytes().size() < kSendBytes ? absl::OkStatus() : Send(stream);
+  }
+
+  absl::Status Send(Stream& stream) {
+    if (copying_ != &stream) {
+      RETURN_IF_ERROR(EndCopy());
+      ASSIGN_OR_RETURN(copy_, stream.table.BeginCopy());
+      copying_ = &stream;
+    }
+    RETURN_IF_ERROR(copy_->Send(stream.unsent.bytes()));
+    stream.unsent.Clear();
+    return absl::OkStatus();
+  }
+
+  absl::Status EndCopy() {
+    return std::exchange(copying_, nullptr) ? std::move(*copy_).Finish() : absl::OkStatus();
+  }
+
+  const bool first_import_;
+  Stream businesses_;
+  Stream reviews_;
+  Stream events_;
+  std::optional<CopyIn> copy_;
+  const Stream* copying_ = nullptr;
+};
+
+absl::Status NothingToStore(const v1::ImportSummary& summary) {
+  constexpr int kMostShown = 5;
+  std::string message = "the import holds no businesses and no reviews, so no dataset was made";
+  for (int i = 0; i < std::min(kMostShown, summary.passed_over_size()); ++i) {
+    const v1::ImportSummary::PassedOver& part = summary.passed_over(i);
+    absl::StrAppend(&message, "; passed over ", part.file(), ": ", part.kind(),
+                    part.record_count() > 0 ? " records" : "");
+    if (part.kind() == "tip") message += " (if they are reviews, rename likes or compliment_count)";
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat(message, "; ",
+                   summary.bad_rows().empty() ? "check the files" : "see " + summary.bad_rows(0)));
+}
+
+// The steps of one import, which all run in one transaction.
+class Importer {
+ public:
+  Importer(Transaction& transaction, std::string name, int64_t batch,
+           std::optional<int64_t> new_dataset_id)
+      : transaction_(transaction),
+        name_(std::move(name)),
+        batch_(batch),
+        new_dataset_id_(new_dataset_id),
+        staging_(transaction, batch, new_dataset_id) {}
+
+  absl::StatusOr<v1::ImportSummary> Run(ReadRecords read, const Receipt& receipt) {
+    ASSIGN_OR_RETURN(summary_, read(staging_));
+    RETURN_IF_ERROR(staging_.Finish());
+    RETURN_IF_ERROR(HoldOffDeletion(transaction_, name_));
+    RETURN_IF_ERROR(CatchUp());
+    RETURN_IF_ERROR(CountReviewsOfUnknownBusinesses());
+    if (!summary_.dry_run()) {
+      // The first merge may have taken minutes. A second leaves little to do in the turn.
+      RETURN_IF_ERROR(CatchUp());
+      RETURN_IF_ERROR(TakeTurn(transaction_, name_));
+      RETURN_IF_ERROR(CatchUp());
+    }
+    RETURN_IF_ERROR(Count());
+    const bool changed =
+        summary_.businesses_written() + summary_.reviews_written() + summary_.events_written() > 0;
+    if (!changed && is_new()) return NothingToStore(summary_);
+    if (changed && !summary_.dry_run()) RETURN_IF_ERROR(Publish());
+    SetTotals(dataset_.description, summary_);
+    if (summary_.dry_run()) return summary_;
+    RETURN_IF_ERROR(
+        staging_.ForEachTable(is_new() ? &StagingTable::KeepAsOwn : &StagingTable::Drop));
+    RETURN_IF_ERROR(CommitWithAnswer(transaction_, receipt, summary_));
+    return summary_;
+  }
+
+  // The dataset's tables that the import has merged rows into.
+  std::vector<std::string> GrownTables() const {
+    std::vector<std::string> tables;
+    if (is_new() || summary_.dry_run()) return tables;
+    if (summary_.businesses_written() > 0) tables.push_back(kBusinessTable.NameIn(dataset_.id));
+    if (summary_.reviews_written() > 0) tables.push_back(kReviewTable.NameIn(dataset_.id));
+    if (summary_.events_written() > 0) tables.push_back(kEventTable.NameIn(dataset_.id));
+    return tables;
+  }
+
+ private:
+  bool is_new() const { return !merged_; }
+
+  // Makes the import's rows right for the dataset as it is now. Another import may have created
+  // the dataset since this one began.
+  absl::Status CatchUp() {
+    ASSIGN_OR_RETURN(std::optional<StoredDataset> found, FindDataset(transaction_, name_));
+    if (found) {
+      dataset_ = *std::move(found);
+      merged_ = true;
+      RETURN_IF_ERROR(PreferIndexes(transaction_));
+      RETURN_IF_ERROR(staging_.ForEachTable(&StagingTable::MergeInto, dataset_));
+      return transaction_.Run("SET LOCAL enable_seqscan = DEFAULT");
+    }
+    if (!new_dataset_id_) {
+      return absl::AbortedError(absl::StrCat(
+          "dataset \"", name_, "\" was deleted during the import, so nothing was stored"));
+    }
+    dataset_.id = *new_dataset_id_;
+    dataset_.description.set_id(dataset_.id);
+    dataset_.description.set_name(name_);
+    return staging_.ForEachTable(&StagingTable::PrepareAsOwn);
+  }
+
+  absl::Status CountReviewsOfUnknownBusinesses() {
+    if (staging_.reviews().row_count() == 0) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const Rows unknown,
+                     transaction_.Query(absl::Substitute(R"(
+        SELECT sum(reviews)
+        FROM (SELECT business_id, count(*) AS reviews FROM $0 GROUP BY 1) AS reviewed
+        WHERE NOT EXISTS (SELECT FROM $1 WHERE business_id = reviewed.business_id))",
+                                                         staging_.reviews().name(),
+                                                         kBusinessTable.NameIn(dataset_.id))));
+    summary_.set_reviews_of_unknown_businesses(unknown[0].Int32(0));
+    return absl::OkStatus();
+  }
+
+  // Fills in what the import has done, and the totals that the dataset has with it.
+  absl::Status Count() {
+    const StagingTable::Counts& businesses = staging_.businesses().counts();
+    const StagingTable::Counts& reviews = staging_.reviews().counts();
+    const StagingTable::Counts& events = staging_.events().counts();
+    summary_.set_businesses_written(businesses.written());
+    summary_.set_reviews_written(reviews.written());
+    summary_.set_events_written(events.written());
+    summary_.set_reviews_of_erased_users(reviews.erased);
+    summary_.set_events_of_erased_users(events.erased);
+    summary_.set_duplicate_count(summary_.duplicate_count() + businesses.duplicates +
+                                 reviews.duplicates + events.duplicates);
+    v1::Dataset& totals = dataset_.description;
+    totals.set_review_count(totals.review_count() + reviews.added);
+    totals.set_event_count(totals.event_count() + events.added);
+    if (businesses.written() == 0) return absl::OkStatus();
+
+    ASSIGN_OR_RETURN(const Rows counts, transaction_.Query(absl::Substitute(
+                                            R"(
+        SELECT count(*), count(*) FILTER (WHERE counts),
+               count(*) FILTER (WHERE counts AND hours <> '{}')
+        FROM $0 AS live, coalesce(is_restaurant, restaurant_by_categories) AS counts)",
+                                            kBusinessTable.RowsAt(dataset_.newest()))));
+    totals.set_business_count(counts[0].Int32(0));
+    totals.set_restaurant_count(counts[0].Int32(1));
+    totals.set_restaurants_with_hours(counts[0].Int32(2));
+    ASSIGN_OR_RETURN(const int32_t ended, CountEndedVerdicts(transaction_, dataset_.id, batch_));
+    summary_.set_verdicts_overridden(ended);
+    return absl::OkStatus();
+  }
+
+  absl::Status Publish() {
+    if (is_new()) {
+      RETURN_IF_ERROR(transaction_.Run(
+          "INSERT INTO datasets (id, name, event_count) OVERRIDING SYSTEM VALUE VALUES ($1, $2, 0)",
+          dataset_.id, name_));
+    }
+    std::array<std::vector<std::string>, 3> files;
+    for (const v1::FileDigest& file : summary_.files()) {
+      files[0].push_back(file.name());
+      files[1].push_back(absl::StrCat(file.size_bytes()));
+      files[2].push_back(file.sha256());
+    }
+    RETURN_IF_ERROR(transaction_.Run(R"(
+        INSERT INTO imported_files SELECT $1, ordinal, name, size, sha256
+        FROM unnest($2::text[], $3::bigint[], $4::text[])
+          WITH ORDINALITY AS file (name, size, sha256, ordinal))",
+                                     batch_, files[0], files[1], files[2]));
+    return AddRevision(transaction_, batch_, dataset_.description);
+  }
+
+  Transaction& transaction_;
+  const std::string name_;
+  const int64_t batch_;
+  const std::optional<int64_t> new_dataset_id_;
+  Staging staging_;
+  v1::ImportSummary summary_;
+  StoredDataset dataset_;
+  bool merged_ = false;  // Whether the dataset exists, so that the rows go into its tables.
+};
+
+// If there is no such dataset, the id that it will have. Its tables can then be filled at once.
+absl::StatusOr<std::optional<int64_t>> ReserveIdIfNew(Transaction& transaction,
+                                                      const std::string& name) {
+  ASSIGN_OR_RETURN(const Rows reserved, transaction.Query(R"(
+      SELECT nextval(pg_get_serial_sequence('datasets', 'id'))
+      WHERE NOT EXISTS (SELECT FROM datasets WHERE name = $1))",
+                                                          name));
+  if (reserved.empty()) return std::nullopt;
+  // The disk then writes while rows still arrive, and the commit has little left to wait for.
+  RETURN_IF_ERROR(transaction.Run("SET LOCAL backend_flush_after = '2MB'"));
+  return reserved[0].Int64(0);
+}
+
+// This comes after the commit, as two imports could not both hold the lock that it takes.
+absl::Status AnalyzeAll(Database& database, const std::vector<std::string>& tables) {
+  for (const std::string& table : tables) {
+    ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kWrite));
+    RETURN_IF_ERROR(Analyze(transaction, table));
+    RETURN_IF_ERROR(transaction.Commit());
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<v1::ImportSummary> Import(Database& database, const std::string& dataset,
+                                         ReadRecords read, const Receipt& receipt) {
+  RETURN_IF_ERROR(CheckName("dataset", dataset));
+  ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kLongWrite));
+  ASSIGN_OR_RETURN(const std::optional<int64_t> new_id, ReserveIdIfNew(transaction, dataset));
+  ASSIGN_OR_RETURN(const int64_t batch, NewBatch(transaction));
+  Importer importer(transaction, dataset, batch, new_id);
+  ASSIGN_OR_RETURN(v1::ImportSummary summary, importer.Run(read, receipt));
+  // The import is stored whatever happens here, and autovacuum does the same a little later.
+  AnalyzeAll(database, importer.GrownTables()).IgnoreError();
+  return summary;
+}
+
+}  // namespace maitre::storage

@@ -1,0 +1,284 @@
+#include "storage/writes/small_write.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
+#include "absl/strings/substitute.h"
+#include "absl/time/clock.h"
+#include "engine/records/business.h"
+#include "engine/records/status.h"
+#include "storage/binary_copy.h"
+#include "storage/datasets.h"
+#include "storage/record_tables.h"
+#include "storage/writes/record_changes.h"
+#include "storage/writes/tombstones.h"
+#include "storage/writes/turns.h"
+
+namespace maitre::storage {
+namespace {
+
+using Outcome = absl::StatusOr<v1::ImportSummary>;
+
+v1::Business DecodeBusiness(const EncodedRecord& record) {
+  CopyReader columns(record);
+  return ReadBusiness(columns);
+}
+
+// Points into the record.
+Review DecodeReview(const EncodedRecord& record) {
+  CopyReader columns(record);
+  return ReadReview(columns);
+}
+
+// The records that one write has made.
+struct NewRecords : RecordSink {
+  template <typename Record>
+  static absl::Status Encode(const Record& record, std::vector<EncodedRecord>& records) {
+    CopyWriter columns;
+    WriteColumns(record, columns);
+    records.emplace_back(columns.bytes());
+    return absl::OkStatus();
+  }
+
+  absl::Status AddBusiness(const v1::Business& business, FieldSet) override {
+    return Encode(business, businesses);
+  }
+  absl::Status AddReview(const Review& review, FieldSet) override {
+    return Encode(review, reviews);
+  }
+  absl::Status AddEvent(const Event& event, FieldSet) override { return Encode(event, events); }
+
+  std::vector<EncodedRecord> businesses;
+  std::vector<EncodedRecord> reviews;
+  std::vector<EncodedRecord> events;
+};
+
+// A write that is neither a retry nor in error.
+struct Accepted {
+  const Receipt& receipt;
+  v1::ImportSummary& summary;
+  NewRecords records;
+};
+
+// Drops each record that a later one repeats, and counts them.
+size_t DropDuplicates(std::vector<EncodedRecord>& records) {
+  absl::flat_hash_set<std::string> seen;
+  std::ranges::reverse(records);
+  return std::erase_if(
+      records, [&](const EncodedRecord& each) { return !seen.emplace(KeyOf(each)).second; });
+}
+
+// The steps that a group of writes takes together.
+class Group {
+ public:
+  Group(Transaction& transaction, const StoredDataset& dataset)
+      : transaction_(transaction),
+        dataset_(dataset),
+        businesses_(kBusinessTable, dataset.newest()),
+        reviews_(kReviewTable, dataset.newest()),
+        events_(kEventTable, dataset.newest()) {}
+
+  // Reads all that the writes have asked to see.
+  absl::Status Load(absl::Span<const SmallWrite* const> writes) {
+    stored_.now = absl::ToUnixSeconds(absl::Now());
+    std::vector<std::string> ids;
+    std::vector<Visit> visits;
+    for (const SmallWrite* write : writes) {
+      ids.insert(ids.end(), write->business_ids.begin(), write->business_ids.end());
+      visits.insert(visits.end(), write->visits.begin(), write->visits.end());
+    }
+    RETURN_IF_ERROR(businesses_.Load(transaction_, ids));
+    for (const std::string& id : ids) {
+      const EncodedRecord& record = businesses_.Find(id);
+      if (!record.empty()) stored_.businesses[id] = DecodeBusiness(record);
+    }
+    return LoadLatestReviews(visits);
+  }
+
+  // Has a write make its records, which the later writes then see. `outcome` must stay in place.
+  void Add(const SmallWrite& write, Outcome& outcome) {
+    NewRecords records;
+    outcome = write.make_records(stored_, records);
+    if (!outcome.ok()) return;
+    for (const EncodedRecord& record : records.businesses)
+      stored_.businesses[KeyOf(record)] = DecodeBusiness(record);
+    for (const EncodedRecord& record : records.reviews) {
+      const Review review = DecodeReview(record);
+      if (review.unix_seconds < stored_.now) continue;
+      stored_.latest_reviews[Visit(review.business_id, review.user_id)][review.key] =
+          *review.unix_seconds;
+    }
+    accepted_.push_back({write.receipt, *outcome, std::move(records)});
+  }
+
+  // Writes what has changed as one revision, and completes and stores the summaries.
+  absl::Status Store() {
+    if (dataset_.erased_user_count > 0) RETURN_IF_ERROR(DropErased());
+    RETURN_IF_ERROR(LoadReplaced());
+    for (Accepted& write : accepted_) Apply(write);
+    if (UpdateTotals()) {
+      ASSIGN_OR_RETURN(const int64_t batch, NewBatch(transaction_));
+      for (const RecordChanges* table : {&businesses_, &reviews_, &events_})
+        RETURN_IF_ERROR(table->Store(transaction_, batch));
+      RETURN_IF_ERROR(AddRevision(transaction_, batch, dataset_.description));
+    }
+    std::vector<Answered> answers;
+    for (const Accepted& write : accepted_) {
+      SetTotals(dataset_.description, write.summary);
+      answers.push_back({write.receipt, write.summary.SerializeAsString()});
+    }
+    return StoreAnswers(transaction_, answers);
+  }
+
+ private:
+  absl::Status LoadLatestReviews(absl::Span<const Visit> visits) {
+    std::vector<std::string> businesses, users;
+    for (const auto& [business, user] : visits) {
+      if (absl::StrContains(business, '\0') || absl::StrContains(user, '\0')) continue;
+      businesses.push_back(business);
+      users.push_back(user);
+    }
+    if (businesses.empty()) return absl::OkStatus();
+    const std::string query = absl::Substitute(R"(
+        SELECT business_id, user_id, key, extract(epoch FROM date)::bigint FROM $0 AS live
+        WHERE business_id = ANY ($$1) AND user_id = ANY ($$2) AND date >= to_timestamp($$3))",
+                                               kReviewTable.RowsAt(dataset_.newest()));
+    ASSIGN_OR_RETURN(const Rows rows, transaction_.Query(query, businesses, users, stored_.now));
+    for (const Row& row : rows)
+      stored_.latest_reviews[Visit(row.Text(0), row.Text(1))][row.Text(2)] = row.Int64(3);
+    return absl::OkStatus();
+  }
+
+  // Empties those of the records that tombstones keep out.
+  absl::Status ClearErased(const RecordTable& table, absl::Span<EncodedRecord* const> records) {
+    if (records.empty()) return absl::OkStatus();
+    std::vector<std::string> keys, businesses, users, texts;
+    for (const EncodedRecord* record : records) {
+      // Reviews and events begin with the same three columns, and only a review can lack a user.
+      CopyReader columns(*record);
+      keys.emplace_back(columns.Text());
+      businesses.emplace_back(columns.Text());
+      const bool anonymous = users.emplace_back(columns.Text()).empty();
+      texts.emplace_back(anonymous ? columns.Text() : "");
+    }
+    const std::string query = absl::StrCat(R"(
+        SELECT number FROM unnest($1::text[], $2::text[], $3::text[], $4::text[])
+          WITH ORDINALITY AS incoming (key, business_id, user_id, text, number)
+        WHERE )",
+                                           IsErasedSql(table, "incoming", dataset_.id));
+    ASSIGN_OR_RETURN(const Rows erased, transaction_.Query(query, keys, businesses, users, texts));
+    for (const Row& row : erased) records[row.Int64(0) - 1]->clear();
+    return absl::OkStatus();
+  }
+
+  absl::Status DropErased() {
+    std::vector<EncodedRecord*> reviews, events;
+    for (Accepted& write : accepted_) {
+      for (EncodedRecord& record : write.records.reviews) reviews.push_back(&record);
+      for (EncodedRecord& record : write.records.events) events.push_back(&record);
+    }
+    RETURN_IF_ERROR(ClearErased(kReviewTable, reviews));
+    RETURN_IF_ERROR(ClearErased(kEventTable, events));
+    for (Accepted& write : accepted_) {
+      write.summary.set_reviews_of_erased_users(std::erase(write.records.reviews, ""));
+      write.summary.set_events_of_erased_users(std::erase(write.records.events, ""));
+    }
+    return absl::OkStatus();
+  }
+
+  // Reads the stored records that the new ones replace, and the businesses that are reviewed.
+  absl::Status LoadReplaced() {
+    std::vector<std::string> businesses, reviews, events;
+    for (const Accepted& write : accepted_) {
+      for (const EncodedRecord& each : write.records.businesses)
+        businesses.emplace_back(KeyOf(each));
+      for (const EncodedRecord& each : write.records.events) events.emplace_back(KeyOf(each));
+      for (const EncodedRecord& each : write.records.reviews) {
+        reviews.emplace_back(KeyOf(each));
+        businesses.emplace_back(DecodeReview(each).business_id);
+      }
+    }
+    RETURN_IF_ERROR(businesses_.Load(transaction_, businesses));
+    RETURN_IF_ERROR(reviews_.Load(transaction_, reviews));
+    return events_.Load(transaction_, events);
+  }
+
+  void Apply(Accepted& write) {
+    v1::ImportSummary& summary = write.summary;
+    const auto put = [&](std::vector<EncodedRecord>& records, RecordChanges& table) {
+      summary.set_duplicate_count(summary.duplicate_count() + DropDuplicates(records));
+      return std::ranges::count_if(records, [&](const auto& each) { return table.Put(each); });
+    };
+    summary.set_businesses_written(put(write.records.businesses, businesses_));
+    summary.set_reviews_written(put(write.records.reviews, reviews_));
+    summary.set_events_written(put(write.records.events, events_));
+    summary.set_reviews_of_unknown_businesses(
+        std::ranges::count_if(write.records.reviews, [&](const EncodedRecord& each) {
+          return businesses_.Find(DecodeReview(each).business_id).empty();
+        }));
+  }
+
+  // Brings the dataset's counts up to date, and says whether any record has changed.
+  bool UpdateTotals() {
+    v1::Dataset& totals = dataset_.description;
+    const auto count = [&](const EncodedRecord& record, int sign) {
+      if (record.empty()) return;
+      const v1::Business business = DecodeBusiness(record);
+      totals.set_business_count(totals.business_count() + sign);
+      if (!IsRestaurant(business)) return;
+      totals.set_restaurant_count(totals.restaurant_count() + sign);
+      if (!business.hours().empty())
+        totals.set_restaurants_with_hours(totals.restaurants_with_hours() + sign);
+    };
+    const auto businesses = businesses_.Changed();
+    for (const RecordChanges::Versions* business : businesses) {
+      count(business->stored, -1);
+      count(business->current, +1);
+    }
+    const auto is_new = [](const RecordChanges::Versions* each) { return !each->stored_batch; };
+    const auto reviews = reviews_.Changed();
+    const auto events = events_.Changed();
+    totals.set_review_count(totals.review_count() + std::ranges::count_if(reviews, is_new));
+    totals.set_event_count(totals.event_count() + std::ranges::count_if(events, is_new));
+    return !businesses.empty() || !reviews.empty() || !events.empty();
+  }
+
+  Transaction& transaction_;
+  StoredDataset dataset_;
+  StoredRecords stored_;
+  RecordChanges businesses_;
+  RecordChanges reviews_;
+  RecordChanges events_;
+  std::vector<Accepted> accepted_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<Outcome>> CommitTogether(Transaction& transaction,
+                                                    absl::Span<const SmallWrite* const> writes) {
+  const std::string& name = writes.front()->dataset;
+  RETURN_IF_ERROR(PreferIndexes(transaction));
+  std::vector<Receipt> receipts;
+  for (const SmallWrite* write : writes) receipts.push_back(write->receipt);
+  ASSIGN_OR_RETURN(const std::vector<Recalled> recalled, RecallAnswers(transaction, receipts));
+  std::vector<Outcome> outcomes(writes.size(), NoSuchDataset(name));
+  for (size_t i = 0; i < writes.size(); ++i) {
+    if (recalled[i]) outcomes[i] = ParseAnswer<v1::ImportSummary>(*recalled[i]);
+  }
+
+  ASSIGN_OR_RETURN(const std::optional<StoredDataset> dataset, FindDataset(transaction, name));
+  if (dataset) {
+    Group group(transaction, *dataset);
+    RETURN_IF_ERROR(group.Load(writes));
+    for (size_t i = 0; i < writes.size(); ++i) {
+      if (!recalled[i]) group.Add(*writes[i], outcomes[i]);
+    }
+    RETURN_IF_ERROR(group.Store());
+  }
+  RETURN_IF_ERROR(transaction.Commit());
+  return outcomes;
+}
+
+}  // namespace maitre::storage

@@ -1,0 +1,217 @@
+#include "storage/writes/staging_table.h"
+
+#include <utility>
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/substitute.h"
+#include "engine/records/status.h"
+#include "storage/writes/tombstones.h"
+#include "storage/writes/verdicts.h"
+
+namespace maitre::storage {
+namespace {
+
+// "a.x, a.y" for the alias "a".
+std::string ColumnsOf(absl::string_view alias, const RecordTable& table) {
+  return absl::StrCat(alias, ".", absl::StrJoin(table.columns, absl::StrCat(", ", alias, ".")));
+}
+
+// Each column from `incoming` if its field is taken or the record is new, and else from `known`.
+std::string MergedColumns(const RecordTable& table) {
+  return absl::StrJoin(table.columns, ", ", [&](std::string* sql, absl::string_view column) {
+    absl::SubstituteAndAppend(sql, R"(
+        CASE WHEN known.batch IS NULL OR taken.fields & (1::bigint << $1) <> 0
+             THEN incoming.$0 ELSE known.$0 END)",
+                              column, table.field_number(column));
+  });
+}
+
+}  // namespace
+
+StagingTable::StagingTable(Transaction& transaction, const RecordTable& table, int64_t batch,
+                           std::optional<int64_t> new_dataset_id)
+    : transaction_(transaction),
+      table_(table),
+      batch_(batch),
+      first_import_(new_dataset_id),
+      name_(new_dataset_id ? table.NameIn(*new_dataset_id)
+                           : absl::StrCat("staged_", table.kind, "_", batch)) {}
+
+void StagingTable::BeginRow(FieldSet given, CopyWriter& row) {
+  row.BeginRow(static_cast<int16_t>(3 + table_.columns.size()));
+  row.Int64(batch_);
+  row.Int64(++row_count_);
+  row.Int64(static_cast<int64_t>(given.to_ullong()));
+}
+
+absl::StatusOr<CopyIn> StagingTable::BeginCopy() {
+  if (!std::exchange(created_, true)) {
+    // It is not a temporary table, as those need a right that hosted databases often withhold. The
+    // largest toast_tuple_target keeps any row that fits in a page in one piece. A publication of
+    // all tables refuses to delete from a table with no key, unless it has a replica identity.
+    std::string create = absl::Substitute(R"(
+        CREATE $2 TABLE $0 (LIKE $1_template INCLUDING STORAGE, given bigint)
+        WITH (toast_tuple_target = 8160);
+        ALTER TABLE $0 REPLICA IDENTITY FULL)",
+                                          name_, table_.kind, first_import_ ? "" : "UNLOGGED");
+    for (const absl::string_view column : table_.personal_columns)
+      absl::StrAppend(&create, ", ALTER ", column, " SET STATISTICS 0");
+    RETURN_IF_ERROR(transaction_.Run(create));
+  }
+  return CopyIn::Begin(
+      transaction_,
+      absl::StrCat(name_, " (batch, ordinal, given, ", absl::StrJoin(table_.columns, ", "), ")"),
+      CopyIn::kNewTable);
+}
+
+absl::Status StagingTable::Finish() {
+  if (!created_) return absl::OkStatus();
+  // Building the key finds out for free whether there are duplicates, and mostly there are none.
+  const std::string add_key =
+      absl::Substitute("ALTER TABLE $0 ADD PRIMARY KEY ($1, batch)", name_, table_.key);
+  RETURN_IF_ERROR(transaction_.Run("SAVEPOINT unindexed"));
+  absl::Status keyed = transaction_.Run(add_key);
+  if (absl::IsAlreadyExists(keyed)) {
+    RETURN_IF_ERROR(transaction_.Run("ROLLBACK TO unindexed"));
+    ASSIGN_OR_RETURN(const Rows dropped, transaction_.Query(absl::Substitute(R"(
+        WITH repeated AS (SELECT $1, max(ordinal) AS last FROM $0 GROUP BY $1 HAVING count(*) > 1),
+        dropped AS (
+          DELETE FROM $0 AS incoming USING repeated
+          WHERE incoming.$1 = repeated.$1 AND incoming.ordinal < repeated.last
+          RETURNING 1)
+        SELECT count(*) FROM dropped)",
+                                                                             name_, table_.key)));
+    counts_.duplicates = dropped[0].Int64(0);
+    keyed = transaction_.Run(add_key);
+  }
+  RETURN_IF_ERROR(keyed);
+  RETURN_IF_ERROR(transaction_.Run("RELEASE unindexed"));
+  // An empty table is better off with no statistics than with those of an empty table.
+  return row_count_ > 0 ? Analyze(transaction_, name_) : absl::OkStatus();
+}
+
+absl::Status StagingTable::PrepareAsOwn() {
+  if (std::exchange(prepared_, true)) return absl::OkStatus();
+  counts_.added = row_count_ - counts_.duplicates;
+  // Every row has an ordinal above 0, so that condition only keeps its index from queries that do
+  // not ask for it. On a small table the planner would otherwise scan all of it to look up each
+  // key.
+  RETURN_IF_ERROR(transaction_.Run(absl::Substitute(R"(
+      CREATE INDEX ON $0 ($1) WHERE replaces IS NOT NULL;
+      CREATE INDEX ON $0 (batch) WHERE ordinal > 0)",
+                                                    name_, table_.key)));
+  if (table_.key == "business_id") return absl::OkStatus();
+  return transaction_.Run(absl::Substitute("CREATE INDEX ON $0 (business_id)", name_));
+}
+
+absl::Status StagingTable::KeepAsOwn() {
+  return transaction_.Run(
+      absl::Substitute("ALTER TABLE $0 DROP given, REPLICA IDENTITY DEFAULT", name_));
+}
+
+absl::Status StagingTable::MergeInto(const StoredDataset& dataset) {
+  if (row_count_ == 0) return absl::OkStatus();
+  RETURN_IF_ERROR(merged_into_ ? MergeTouched(dataset) : MergeAll(dataset));
+  merged_into_ = dataset;
+  return absl::OkStatus();
+}
+
+absl::Status StagingTable::Drop() {
+  return created_ ? transaction_.Run(absl::StrCat("DROP TABLE ", name_)) : absl::OkStatus();
+}
+
+absl::Status StagingTable::MergeAll(const StoredDataset& dataset) {
+  counts_.added = 0;
+  if (&table_ == &kBusinessTable) {
+    // The verdicts in an export are restored only in a new dataset.
+    RETURN_IF_ERROR(transaction_.Run(
+        absl::Substitute("UPDATE $0 SET verdict = '' WHERE verdict <> ''", name_)));
+  }
+  if (dataset.erased_user_count > 0) {
+    ASSIGN_OR_RETURN(const Rows erased,
+                     transaction_.Query(absl::Substitute(
+                         "WITH erased AS (DELETE FROM $0 AS incoming WHERE $1 RETURNING 1) "
+                         "SELECT count(*) FROM erased",
+                         name_, IsErasedSql(table_, "incoming", dataset.id))));
+    counts_.erased = erased[0].Int64(0);
+  }
+  return InsertChanges(dataset.newest(), "$1::text[] IS NOT NULL", {});
+}
+
+absl::Status StagingTable::MergeTouched(const StoredDataset& dataset) {
+  std::vector<std::string> withdrawn;
+  if (dataset.erased_user_count != merged_into_->erased_user_count) {
+    ASSIGN_OR_RETURN(withdrawn, WithdrawErased(dataset.id));
+  } else if (dataset.newest() == merged_into_->newest()) {
+    return absl::OkStatus();
+  }
+  // As an array, the keys are looked up one by one, whatever the planner expects of them.
+  const std::string written_since =
+      absl::Substitute("ARRAY(SELECT $0 FROM $1 AS since)", table_.key,
+                       table_.RowsWrittenAfter(merged_into_->newest().revision, dataset.newest()));
+  ASSIGN_OR_RETURN(const Rows outdated,
+                   transaction_.Query(absl::Substitute(R"(
+      WITH outdated AS (DELETE FROM $0 WHERE $1 = ANY ($2) AND batch = $3 RETURNING replaces)
+      SELECT count(*) - count(replaces), count(replaces) FROM outdated)",
+                                                       table_.NameIn(dataset.id), table_.key,
+                                                       written_since, batch_)));
+  counts_.added -= outdated[0].Int64(0);
+  counts_.replaced -= outdated[0].Int64(1);
+  return InsertChanges(
+      dataset.newest(),
+      absl::Substitute("incoming.$0 = ANY ($1 || $$1::text[]) AND NOT $2", table_.key,
+                       written_since, IsErasedSql(table_, "incoming", dataset.id)),
+      withdrawn);
+}
+
+absl::StatusOr<std::vector<std::string>> StagingTable::WithdrawErased(int64_t dataset_id) {
+  ASSIGN_OR_RETURN(const Rows rows, transaction_.Query(absl::Substitute(
+                                        R"(
+      DELETE FROM $0 AS merged WHERE batch = $1 AND ordinal > 0 AND $2
+      RETURNING $3, replaces IS NULL, $4)",
+                                        table_.NameIn(dataset_id), batch_,
+                                        IsTouchedByErasureSql(table_, "merged", dataset_id),
+                                        table_.key, IsErasedSql(table_, "merged", dataset_id))));
+  std::vector<std::string> keys;
+  for (const Row& row : rows) {
+    keys.push_back(row.Text(0));
+    --(row.Bool(1) ? counts_.added : counts_.replaced);
+    counts_.erased += row.Bool(2);
+  }
+  return keys;
+}
+
+absl::Status StagingTable::InsertChanges(DatasetRevision at, absl::string_view condition,
+                                         const std::vector<std::string>& keys) {
+  const std::string taken_fields =
+      &table_ == &kBusinessTable ? FieldsPastVerdictSql(at.dataset_id) : "incoming.given";
+  // Looking each key up by index takes time in proportion to the import, whatever the dataset's
+  // size, and sorts or spills no text. The LIMIT holds the planner to that, and the OFFSET has it
+  // work out the fields once for each row.
+  const std::string insert = absl::Substitute(
+      R"(
+      WITH written AS (
+        INSERT INTO $0 (batch, ordinal, replaces, $1)
+        SELECT incoming.batch, incoming.ordinal, known.batch, $2
+        FROM $3 AS incoming
+        LEFT JOIN LATERAL (SELECT * FROM $4 AS live WHERE live.$5 = incoming.$5 LIMIT 1) AS known
+          ON true,
+        LATERAL (SELECT $7 AS fields OFFSET 0) AS taken
+        WHERE $8 AND ($2) IS DISTINCT FROM ($6)
+        RETURNING replaces)
+      SELECT count(*) - count(replaces), count(replaces) FROM written)",
+      table_.NameIn(at.dataset_id), absl::StrJoin(table_.columns, ", "), MergedColumns(table_),
+      name_, table_.RowsAt(at), table_.key, ColumnsOf("known", table_), taken_fields, condition);
+  ASSIGN_OR_RETURN(const Rows written, transaction_.Query(insert, keys));
+  counts_.added += written[0].Int64(0);
+  counts_.replaced += written[0].Int64(1);
+  return absl::OkStatus();
+}
+
+absl::Status Analyze(Transaction& transaction, absl::string_view table) {
+  return transaction.Run(
+      absl::StrCat("SET LOCAL default_statistics_target = 10; ANALYZE (SKIP_LOCKED) ", table,
+                   " (batch, replaces, business_id)"));
+}
+
+}  // namespace maitre::storage

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/records/record_sink.h"
+#include "storage/binary_copy.h"
+#include "storage/database.h"
+#include "storage/datasets.h"
+#include "storage/record_tables.h"
+
+namespace maitre::storage {
+
+// Where one import copies one kind of record. Only its transaction sees the table, and none of the
+// work here needs the dataset's turn.
+//
+// In a first import it becomes the dataset's own table. Otherwise the rows that differ from the
+// stored ones are merged into that table, where they stay unseen until the import commits.
+class StagingTable {
+ public:
+  struct Counts {
+    int64_t written() const { return added + replaced; }
+
+    int64_t added = 0;
+    int64_t replaced = 0;
+    int64_t duplicates = 0;  // Rows that gave way to a later one with the same key.
+    int64_t erased = 0;      // Rows that tombstones kept out.
+  };
+
+  // `new_dataset_id` is set if the dataset does not exist yet.
+  StagingTable(Transaction& transaction, const RecordTable& table, int64_t batch,
+               std::optional<int64_t> new_dataset_id);
+
+  const std::string& name() const { return name_; }
+  const Counts& counts() const { return counts_; }
+  int64_t row_count() const { return row_count_; }
+
+  // Writes what comes before a record's own columns.
+  void BeginRow(FieldSet given, CopyWriter& row);
+  // The first call creates the table.
+  absl::StatusOr<CopyIn> BeginCopy();
+  // Indexes the keys, and drops each row that a later one repeats. Call it after the last COPY.
+  absl::Status Finish();
+
+  // Builds the other indexes that a dataset's own table has.
+  absl::Status PrepareAsOwn();
+  // Leaves the table as the new dataset's own.
+  absl::Status KeepAsOwn();
+
+  // Merges the rows into a dataset as it is now. A field that was not given keeps its stored value.
+  // A later call redoes only the records that other writes have touched since, so it is quick.
+  absl::Status MergeInto(const StoredDataset& dataset);
+  absl::Status Drop();
+
+ private:
+  absl::Status MergeAll(const StoredDataset& dataset);
+  absl::Status MergeTouched(const StoredDataset& dataset);
+  // Deletes the merged rows that an erasure may have to do with, and gives their keys.
+  absl::StatusOr<std::vector<std::string>> WithdrawErased(int64_t dataset_id);
+  // `condition` chooses among the rows `incoming`, and may use $1 for `keys`.
+  absl::Status InsertChanges(DatasetRevision at, absl::string_view condition,
+                             const std::vector<std::string>& keys);
+
+  Transaction& transaction_;
+  const RecordTable& table_;
+  const int64_t batch_;
+  const bool first_import_;
+  const std::string name_;
+  bool created_ = false;
+  bool prepared_ = false;
+  int64_t row_count_ = 0;
+  std::optional<StoredDataset> merged_into_;
+  Counts counts_;
+};
+
+// Refreshes the planner's statistics of a table of records. Without them it may join two large
+// tables row by row.
+absl::Status Analyze(Transaction& transaction, absl::string_view table);
+
+}  // namespace maitre::storage

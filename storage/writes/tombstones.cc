@@ -1,0 +1,55 @@
+#include "storage/writes/tombstones.h"
+
+#include "absl/strings/substitute.h"
+
+namespace maitre::storage {
+namespace {
+
+// Different people write "Great food!" about one restaurant, so a short text identifies nobody.
+constexpr int kShortestTellingText = 30;
+
+std::string IdTombstone(absl::string_view alias) {
+  return Sha256Sql(absl::StrCat("'id ' || ", alias, ".key"));
+}
+
+std::string TextTombstone(absl::string_view alias) {
+  return Sha256Sql(absl::Substitute(
+      "CASE WHEN octet_length($0.text) >= $1 THEN 'text ' || $0.business_id || ' ' || $0.text END",
+      alias, kShortestTellingText));
+}
+
+std::string HasTombstone(absl::string_view digest, int64_t dataset_id) {
+  return absl::Substitute(
+      "EXISTS (SELECT FROM erased_reviews WHERE dataset_id = $0 AND sha256 = $1)", dataset_id,
+      digest);
+}
+
+}  // namespace
+
+std::string Sha256Sql(absl::string_view text) {
+  return absl::Substitute("encode(sha256(convert_to($0, 'UTF8')), 'hex')", text);
+}
+
+std::string ReviewTombstonesSql(absl::string_view alias) {
+  return absl::Substitute("ARRAY[$0, $1]", IdTombstone(alias), TextTombstone(alias));
+}
+
+std::string IsErasedSql(const RecordTable& table, absl::string_view alias, int64_t dataset_id) {
+  if (&table == &kBusinessTable) return "false";
+  const std::string by_user = absl::Substitute(
+      "EXISTS (SELECT FROM erased_users WHERE dataset_id = $0 AND user_sha256 = $1)", dataset_id,
+      Sha256Sql(absl::StrCat(alias, ".user_id")));
+  if (&table == &kEventTable) return by_user;
+  return absl::Substitute("CASE WHEN $0.user_id <> '' THEN $1 ELSE $2 OR $3 END", alias, by_user,
+                          HasTombstone(IdTombstone(alias), dataset_id),
+                          HasTombstone(TextTombstone(alias), dataset_id));
+}
+
+std::string IsTouchedByErasureSql(const RecordTable& table, absl::string_view alias,
+                                  int64_t dataset_id) {
+  const std::string erased = IsErasedSql(table, alias, dataset_id);
+  if (&table != &kReviewTable) return erased;
+  return absl::Substitute("($0 OR $1)", erased, HasTombstone(IdTombstone(alias), dataset_id));
+}
+
+}  // namespace maitre::storage

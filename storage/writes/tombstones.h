@@ -1,0 +1,27 @@
+// What an erasure leaves behind, so that no later write brings the user's records back. Tombstones
+// are digests. These functions give the SQL that makes and finds them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "storage/record_tables.h"
+
+namespace maitre::storage {
+
+// The digest of a text expression, as erased_users holds it for a user's id.
+std::string Sha256Sql(absl::string_view text);
+
+// An array with the tombstones of the review in the row `alias`. Some may be NULL.
+std::string ReviewTombstonesSql(absl::string_view alias);
+
+// A condition that holds if the record in the row `alias` must stay out of a dataset: its user has
+// been erased, or it names no user and has the id or the text of an erased review.
+std::string IsErasedSql(const RecordTable& table, absl::string_view alias, int64_t dataset_id);
+
+// A wider condition. It also holds for another user's review that has an erased review's id.
+std::string IsTouchedByErasureSql(const RecordTable& table, absl::string_view alias,
+                                  int64_t dataset_id);
+
+}  // namespace maitre::storage

@@ -1,0 +1,24 @@
+// How a person's verdict on a business's hours outlasts later imports.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "storage/database.h"
+
+namespace maitre::storage {
+
+// An SQL expression for the fields that the staged business `incoming` may change in the stored one
+// `known`, as bits by field number.
+//
+// A row is stale if its business has a verdict, and the row has no hours or hours that the business
+// had in any revision. It then leaves the hours and the verdict alone. Other hours are news, and
+// end any verdict but "closed for good".
+std::string FieldsPastVerdictSql(int64_t dataset_id);
+
+// How many verdicts the rows of a batch have ended.
+absl::StatusOr<int32_t> CountEndedVerdicts(Transaction& transaction, int64_t dataset_id,
+                                           int64_t batch);
+
+}  // namespace maitre::storage
