@@ -7,6 +7,8 @@ import pytest
 from harness import BIN, QUICK, Server, run
 from postgres import Postgres
 
+pytest.register_assert_rewrite("chaos_client")
+
 
 @pytest.fixture(scope="session")
 def sample(tmp_path_factory: pytest.TempPathFactory) -> Path:
