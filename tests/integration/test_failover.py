@@ -26,6 +26,10 @@ def names(server):
     return [business["name"] for business in server.json("export", "d")]
 
 
+def is_ready(server):
+    return run("curl", "--fail", "--noproxy", "*", f"{server.url}/readyz").returncode == 0
+
+
 def set_read_only(postgres, value):
     postgres.administer(f"ALTER SYSTEM SET default_transaction_read_only = {value}")
     postgres.administer("SELECT pg_reload_conf()")
@@ -39,9 +43,11 @@ def test_writes_resume_once_the_primary_is_back(pair):
         primary.stop()
         server.run("datasets")
         refused = add(server, "lost").stderr
+        wait_for(lambda: not is_ready(server))
         primary.start()
         assert add(server, "b").returncode == 0
         assert names(server) == ["a", "b"]
+        wait_for(lambda: is_ready(server))
     causes = (f"port {primary.port} failed: Connection refused", "session is read-only")
     assert all(cause in refused for cause in causes), refused
 

@@ -112,7 +112,7 @@ def test_clients_training_and_backups_share_a_limit_of_ten(postgres, sample, tmp
         shut_out = pool.submit(refusal, postgres.new_database(role_options="CONNECTION LIMIT 0"))
         server.json("import", "sample", sample)
 
-        # Sixteen calls need a connection at once, and keep it while a training and a backup start.
+        # Sixteen calls need a connection at once, and a backup must still get one.
         with locked(admin, "evaluations IN ACCESS EXCLUSIVE MODE"):
             calls = [pool.submit(server.json, "evaluations") for _ in range(16)]
             wait_for(lambda: sessions(postgres, database, "wait_event_type = 'Lock'") >= 3)
