@@ -102,6 +102,8 @@ def test_an_erased_user_is_not_served_for_want_of_memory(tmp_path):
 
 
 def test_revisions_that_a_failover_lost_are_not_served(site):
+    ids = [each["business_id"] for each in site.records("business")]
+    another = next(each for each in ids if each != site.business)
     with Postgres() as primary:
         database = primary.new_database()
         with Server("--database", database) as first:
@@ -122,9 +124,9 @@ def test_revisions_that_a_failover_lost_are_not_served(site):
                     standby.start()
                     standby.promote()
                     with Server("--database", on_hosts(database, standby)) as other:
-                        [update] = other.json("update", "d", "--closed", "--", site.business)
+                        [update] = other.json("update", "d", "--closed", "--", another)
                         assert update["revision"] == 2
-                assert client.update_business.send(renaming("d", site.business)).revision == 3
+                assert client.update_business.send(renaming("d", another)).revision == 3
                 assert client.recommend(user_id="thumber").rating_count == 0
 
 
