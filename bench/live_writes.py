@@ -3,9 +3,9 @@
 Usage: python3 bench/live_writes.py [--share 0.05] [--files DIR]
 
 The large import has the size of Yelp's whole dataset, and nearly all of its records are new. One
-client sends a thumb every 50 ms throughout. The thumb that meets the import's turn waits for it,
-so the longest of those that end with the import gives the length of that step. At full size the
-scratch folder (see TMPDIR) needs 25 GB. Exits with 1 if any other thumb takes over two seconds.
+client sends a thumb every 50 ms throughout. The import's own turn lies between those of two thumbs,
+so the time from the start of the one to the end of the other bounds its length. At full size the
+scratch folder (see TMPDIR) needs 25 GB. Exits with 1 if an earlier thumb takes over two seconds.
 """
 
 import argparse
@@ -28,6 +28,7 @@ MOST_SECONDS = 2
 
 @dataclass
 class Thumb:
+    end: float
     seconds: float
     review_count: int  # The dataset's, with this thumb.
 
@@ -36,7 +37,7 @@ def send_thumbs(server: Server, while_true: Callable[[], bool]) -> list[Thumb]:
     thumbs: list[Thumb] = []
     while while_true():
         (summary,), seconds = server.timed("review", "d", f"user{time.time_ns()}", "nook", "up")
-        thumbs.append(Thumb(seconds, summary["reviewCount"]))
+        thumbs.append(Thumb(time.monotonic(), seconds, summary["reviewCount"]))
         time.sleep(PERIOD_SECONDS)
     return thumbs
 
@@ -71,9 +72,11 @@ def beside_large_import(server: Server, files: Path) -> float:
         thumbs = send_thumbs(server, lambda: importer.poll() is None)
         summary = json.loads(importer.communicate()[0])
     print(f"Imported {summary['reviewsWritten']:,} reviews in {time.monotonic() - start:.0f} s")
+    end = time.monotonic()
     before = [thumb for thumb in thumbs if thumb.review_count < summary["reviewCount"]]
-    if len(before) < len(thumbs):
-        report("As it was published", thumbs[len(before) :])
+    turn_end = thumbs[len(before)].end if len(before) < len(thumbs) else end
+    turn_start = before[-1].end - before[-1].seconds
+    print(f"Its turn took at most {1000 * (turn_end - turn_start):.0f} ms")
     return report("Before it was published", before)
 
 
