@@ -13,7 +13,7 @@ if ((EUID == 0)); then prefix=/var/cache/maitre/libraries; fi
 packages=(
   cmake gxx pkg-config
   libabseil libgrpc libprotobuf 'libpqxx=7' 'libxgboost=*=cpu*'
-  cli11 cpp-httplib eigen gmock gtest libarchive liblzma-devel libsvm libutf8proc openblas openssl
+  cli11 eigen gmock gtest libarchive libboost-devel liblzma-devel libsvm libutf8proc openblas openssl
   prometheus-cpp simdjson spdlog tbb-devel zlib zstd
   grpcio pip protobuf pytest selenium setuptools
 )
@@ -27,9 +27,6 @@ fi
 system_libraries=/usr/lib/$(gcc -print-multiarch)
 ln -sf /usr/include/{csv,libstemmer,linear}.h "$prefix/include"
 ln -sf "$system_libraries"/lib{csv,linear,stemmer}.so* "$prefix/lib"
-# Its httplib is the header alone, without Debian's pkg-config file.
-printf '%s\n' 'Name: cpp-httplib' 'Description: HTTP' 'Version: 0' 'Requires: openssl zlib' \
-  'Cflags: -DCPPHTTPLIB_OPENSSL_SUPPORT -DCPPHTTPLIB_ZLIB_SUPPORT' >"$prefix/lib/pkgconfig/cpp-httplib.pc"
 
 # No speed is measured here, so it compiles quickly: at -O1, and the two large programs at -O0.
 mkdir -p "$MAITRE_BUILD_DIR"

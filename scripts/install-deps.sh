@@ -7,7 +7,7 @@ packages=(
   ccache cmake g++ mold ninja-build pkg-config
   grpc-proto libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
   libabsl-dev libcli11-dev libspdlog-dev libssl-dev libtbb-dev
-  libcpp-httplib-dev prometheus-cpp-dev
+  libboost-dev prometheus-cpp-dev
   libeigen3-dev libopenblas-dev libsvm-dev libxgboost-dev
   libarchive-dev libcsv-dev liblzma-dev libsimdjson-dev libzstd-dev zlib1g-dev zstd
   libstemmer-dev libutf8proc-dev

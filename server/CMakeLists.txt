@@ -1,7 +1,7 @@
+find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 maitre_program(maitre-server
   SOURCES
@@ -22,7 +22,7 @@ maitre_program(maitre-server
   DEPS maitre_assets maitre_address maitre_reflection PkgConfig::prometheus
        maitre_engine maitre_ingest maitre_storage CLI11::CLI11
        absl::synchronization spdlog::spdlog maitre_json maitre_json_string OpenSSL::SSL
-       PkgConfig::httplib TBB::tbb)
+       Boost::headers TBB::tbb)
 
 # Reflection finds descriptors by name, so the linker must keep those that no code refers to.
 target_link_libraries(maitre-server PRIVATE

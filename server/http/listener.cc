@@ -1,21 +1,24 @@
 #include "server/http/listener.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <system_error>
-#include <thread>
 #include <utility>
 
 #include "absl/memory/memory.h"
 #include "absl/strings/str_cat.h"
-#include "server/http/session.h"
 
 namespace maitre::http {
+namespace {
+
+// How soon a wait that is past its time is ended.
+constexpr std::chrono::milliseconds kPatrolPeriod(500);
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<Listener>> Listener::Open(const Address& address,
-                                                         Settings settings) {
-  auto listener = absl::WrapUnique(new Listener(std::move(settings)));
+                                                         int most_connections,
+                                                         Sessions::Settings settings) {
+  auto listener = absl::WrapUnique(new Listener(most_connections, std::move(settings)));
   auto port = Port::Open(address, std::bind_front(&Listener::Serve, listener.get()));
   if (!port.ok()) {
     return absl::UnavailableError(absl::StrCat("cannot listen on ", address.ToString(), " (",
@@ -26,18 +29,30 @@ absl::StatusOr<std::unique_ptr<Listener>> Listener::Open(const Address& address,
   return listener;
 }
 
-bool Listener::Serve(int socket, const Address& client) {
-  fcntl(socket, F_SETFL, O_NONBLOCK);
+Listener::Listener(int most_connections, Sessions::Settings settings)
+    : most_connections_(most_connections),
+      sessions_(std::move(settings)),
+      patrol_([this](const std::stop_token& stop) { Patrol(stop); }) {}
+
+void Listener::Patrol(const std::stop_token& stop) {
+  std::condition_variable_any pause;
   std::unique_lock lock(mutex_);
-  while (std::ssize(connections_) >= settings_.most_connections) {
+  while (!pause.wait_for(lock, stop, kPatrolPeriod, [&] { return stop.stop_requested(); })) {
+    for (const Connection& connection : connections_) connection.EndIfOverdue();
+  }
+}
+
+bool Listener::Serve(int socket, const Address& client) {
+  std::unique_lock lock(mutex_);
+  while (std::ssize(connections_) >= most_connections_) {
     std::ranges::min_element(connections_, {}, &Connection::waiting_since)->Abort();
     ended_.wait(lock);
   }
-  const auto connection = connections_.emplace(connections_.end(), socket,
-                                               WithoutBrackets(client.host), settings_.tls.get());
+  const auto connection =
+      connections_.emplace(connections_.end(), socket, WithoutBrackets(client.host));
   try {
     std::thread([this, connection] {
-      Converse(*connection, settings_.admit(connection->socket()), settings_.handler);
+      sessions_.Converse(*connection);
       std::unique_lock ending(mutex_);
       connections_.erase(connection);
       std::notify_all_at_thread_exit(ended_, std::move(ending));

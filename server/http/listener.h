@@ -1,16 +1,16 @@
 #pragma once
 
 #include <condition_variable>
-#include <functional>
 #include <list>
 #include <memory>
 #include <mutex>
+#include <thread>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "protos/address.h"
 #include "server/http/connection.h"
-#include "server/http/exchange.h"
+#include "server/http/session.h"
 #include "server/ports/port.h"
 
 namespace maitre::http {
@@ -19,15 +19,9 @@ namespace maitre::http {
 // the one that has kept the server waiting longest, so slow and idle clients shut nobody out.
 class Listener {
  public:
-  struct Settings {
-    std::shared_ptr<ssl_ctx_st> tls;  // Null for plain HTTP.
-    int most_connections = 0;
-    // Is asked once for each accepted socket. The answer is each Request's `admission`.
-    std::function<absl::Status(int socket)> admit;
-    Handler handler;
-  };
-
-  static absl::StatusOr<std::unique_ptr<Listener>> Open(const Address& address, Settings settings);
+  static absl::StatusOr<std::unique_ptr<Listener>> Open(const Address& address,
+                                                        int most_connections,
+                                                        Sessions::Settings settings);
   ~Listener() { Close(absl::ZeroDuration()); }
 
   const Port& port() const { return *port_; }
@@ -37,14 +31,17 @@ class Listener {
   void Close(absl::Duration time);
 
  private:
-  explicit Listener(Settings settings) : settings_(std::move(settings)) {}
+  Listener(int most_connections, Sessions::Settings settings);
 
   bool Serve(int socket, const Address& client);
+  void Patrol(const std::stop_token& stop);
 
-  const Settings settings_;
+  const int most_connections_;
+  Sessions sessions_;
   std::mutex mutex_;
   std::condition_variable ended_;
   std::list<Connection> connections_;
+  std::jthread patrol_;
   std::unique_ptr<Port> port_;
 };
 

@@ -190,9 +190,10 @@ absl::Status Endpoint::ListenForHttp() {
   ASSIGN_OR_RETURN(
       listener_,
       http::Listener::Open(
-          *options_.http,
+          *options_.http, limits_.http,
           {.tls = certificate ? certificate->context() : nullptr,
-           .most_connections = limits_.http,
+           .body_memory_bytes = options_.request_memory_bytes,
+           .stream_timeout = options_.stream_timeout,
            .admit = std::bind_front(&Keyring::AdmitConnection, credentials_.keyring.get()),
            .handler = std::bind_front(&http::Site::Answer, site_.get())}));
   absl::StrAppend(&announcement_, server_ ? "dashboard at " : "health at ",

@@ -134,6 +134,31 @@ def test_unfinished_calls_of_admitted_clients_are_bounded_too(stocked):
         assert Wire(server).code(PING) == "OK"
 
 
+def begin_posts(stack, wire, count):
+    """Sends all but the last byte of so many large requests."""
+    head = f"POST {PING} HTTP/1.1\r\nContent-Type: application/json\r\nContent-Length: {LARGE}"
+    for connection in connect(stack, wire.http_port, count):
+        with contextlib.suppress(ConnectionError):
+            connection.sendall(head.encode() + b"\r\n\r\n" + b" " * (LARGE - 1))
+
+
+def test_no_http_body_is_kept_without_a_token(guarded):
+    before = peak_megabytes(guarded)
+    with contextlib.ExitStack() as stack:
+        begin_posts(stack, Wire(guarded), 100)
+        assert peak_megabytes(guarded) - before < 50
+
+
+def test_unfinished_http_bodies_are_bounded(stocked):
+    with Server("--database", stocked, "--workers", 0) as server:
+        wire, before = Wire(server), peak_megabytes(server)
+        with contextlib.ExitStack() as stack:
+            begin_posts(stack, wire, 150)
+            assert wire.post(PING).status == 200
+            assert peak_megabytes(server) - before < 400
+        wait_for(lambda: wire.post(PING, b"{}".ljust(LARGE)).status == 200)
+
+
 def test_a_client_with_a_token_may_send_many_large_requests_at_once(guarded):
     wire = Wire(guarded, token=TOKEN)
     request = v1.PingRequest(payload=bytes(LARGE)).SerializeToString()

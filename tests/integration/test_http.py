@@ -137,6 +137,47 @@ def test_the_body_of_a_refused_request_is_not_taken_for_another(wire):
     assert converse(wire, inner * 2 + HEAD + b"Connection: close\r\n\r\n").count(b"200 OK") == 3
 
 
+def test_one_header_may_fill_the_head(wire):
+    assert [wire.post(PING, Cookie="a=" + "x" * size).status for size in (9000, 32_000)] == [
+        200
+    ] * 2
+    reply = wire.post(PING, Cookie="a=" + "x" * 33_000)
+    assert (reply.status, "too large" in reply.json["message"]) == (400, True)
+
+
+def test_an_http_1_0_client_is_sent_no_chunks(wire):
+    body = b'{"selection": "ALL"}'
+    request = (
+        f"POST {BATCH} HTTP/1.0\r\nContent-Type: application/json\r\nConnection: keep-alive\r\n"
+    )
+    request += f"Content-Length: {len(body)}\r\n\r\n"
+    head, _, lines = converse(wire, request.encode() + body).partition(b"\r\n\r\n")
+    assert b"chunked" not in head and lines.decode() == wire.post(BATCH, body).text
+    assert converse(wire, b"GET /livez HTTP/1.0\r\n\r\n").endswith(b"\r\n\r\nalive\n")
+
+
+def test_head_queries_gzip_chunks_and_expect_work(wire):
+    said = converse(wire, b"HEAD /livez HTTP/1.1\r\n\r\nGET /livez?a=b HTTP/1.0\r\n\r\n")
+    assert [said.count(part) for part in (b"200 OK", b"Content-Length: 6", b"alive")] == [2, 2, 1]
+    request = b'{"businessId": "absent"}'
+    assert wire.post(HOURS, gzip.compress(request), Content_Encoding="gzip").status == 404
+    assert wire.post(HOURS, [request[:5], request[5:]]).status == 404
+    with wire.socket() as connection, connection.makefile("rb") as replies:
+        connection.sendall(HEAD + b"Expect: 100-continue\r\nContent-Length: 2\r\n\r\n")
+        assert replies.readline() + replies.readline() == b"HTTP/1.1 100 Continue\r\n\r\n"
+        connection.sendall(b"{}")
+        assert replies.readline() == b"HTTP/1.1 200 OK\r\n"
+
+
+def test_a_body_of_unknown_length_is_not_taken_for_another_request(wire):
+    said = converse(wire, HEAD + b"Transfer-Encoding: other\r\n\r\n" + HEAD + b"\r\n")
+    assert said.startswith(b"HTTP/1.1 400") and said.count(b"HTTP/1.1 ") == 1
+
+
+def test_a_head_that_stalls_is_refused_in_time(wire):
+    assert b"too slow" in converse(wire, b"GET /readyz HT")
+
+
 def test_slow_and_idle_clients_shut_nobody_out(wire):
     stalls = (b"", b"GET /readyz HT", HEAD + b"Content-Length: 9\r\n\r\n{")
     with contextlib.ExitStack() as stack:

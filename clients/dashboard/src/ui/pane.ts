@@ -9,11 +9,11 @@ export function failure(error: unknown): HTMLElement {
   if (isDenied(error) && storedToken()) {
     return notice(
       "warn",
-      "Your token does not allow this. It can ask for ",
+      "Your token does not allow this. Any token can ask for ",
       link(href("hours"), "hours"),
       " and ",
       link(href("recommend"), "recommendations"),
-      "; for the rest, forget it and enter an admin token.",
+      ". The audit and searches need an edit token, and changing models an admin token.",
     );
   }
   return notice("bad", error instanceof Error ? error.message : String(error));
