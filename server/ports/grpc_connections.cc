@@ -26,8 +26,15 @@ using std::chrono::milliseconds;
 constexpr milliseconds kPatrolPeriod(20);
 // A call that is begun with 16 bytes of compressed headers takes gRPC about 16 kB.
 constexpr int64_t kMostHeldPerByteReceived = 1024;
-// How long after closing a connection its memory is taken to be free.
-constexpr std::chrono::seconds kTrimDelay(1);
+// gRPC ends the calls of a closed connection more slowly than a client can begin them on the next.
+// While closed and open connections together hold this much, no untrusted one may hold more than a
+// little, and new ones wait.
+constexpr int64_t kOverrunBytes = GrpcConnections::kMostUntrustedBytes * 3 / 2;
+constexpr int64_t kLittleBytes = 256 << 10;
+constexpr std::chrono::seconds kLongestOverrunWait(3);
+// Once connections that held this much are gone, freed memory is given back to the system.
+// Otherwise the next client could fill it without making the process grow, and so go uncharged.
+constexpr int64_t kTrimBytes = 16 << 20;
 
 // Connections that were broken for room count until gRPC has closed them. A newcomer waits this
 // long for that, in all.
@@ -85,7 +92,10 @@ GrpcConnections::GrpcConnections(int most)
 
 bool GrpcConnections::Add(const Address& client, std::shared_ptr<GrpcConnection> connection) {
   if (!MakeRoom()) return false;
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
+  if (!connection->trusted_) {
+    overrun_ended_.wait_for(lock, kLongestOverrunWait, [this] { return !overrun_; });
+  }
   std::shared_ptr<GrpcConnection>& slot = by_peer_[PeerName(client)];
   // One client address can reach two addresses of the server. Their calls would look the same.
   if (slot && slot->IsOpen()) slot->Break();
@@ -160,14 +170,15 @@ bool GrpcConnections::MakeRoom() {
 }
 
 void GrpcConnections::Patrol(const std::stop_token& stop) {
-  constexpr auto kNever = GrpcConnection::Clock::time_point::max();
   List untrusted;
-  auto trim_at = kNever;
   int64_t resident = 0;
+  int64_t freed_bytes = 0;
   while (!stop.stop_requested()) {
     {
       std::unique_lock lock(mutex_);
-      if (untrusted.empty() && trim_at == kNever) {
+      overrun_ = HeldBy(untrusted) > kOverrunBytes;
+      if (!overrun_) overrun_ended_.notify_all();
+      if (untrusted.empty()) {
         untrusted_added_.wait(lock, stop, [this] { return !new_untrusted_.empty(); });
         resident = ResidentBytes();
       }
@@ -175,18 +186,20 @@ void GrpcConnections::Patrol(const std::stop_token& stop) {
       untrusted.insert(untrusted.end(), new_untrusted_.begin(), new_untrusted_.end());
       new_untrusted_.clear();
     }
-    std::erase_if(untrusted, [](const auto& each) { return each->trusted_ || each->broken_; });
+    // gRPC keeps a socket open until the last of its calls has ended.
+    std::erase_if(untrusted, [&freed_bytes](const auto& each) {
+      if (each->trusted_) return true;
+      if (each->IsOpen()) return false;
+      freed_bytes += each->held_bytes_;
+      return true;
+    });
     const int64_t before = std::exchange(resident, ResidentBytes());
     Charge(untrusted, std::max<int64_t>(0, resident - before));
-    const auto now = GrpcConnection::Clock::now();
-    if (Shed(untrusted) && trim_at == kNever) {
-      LogWarning("closing connections that sent too much without a valid call");
-      trim_at = now + kTrimDelay;
-    }
-    if (now >= trim_at) {
-      // Otherwise the next client could fill the freed memory without making the process grow.
+    Shed(untrusted);
+    if (freed_bytes >= kTrimBytes) {
+      freed_bytes = 0;
       malloc_trim(0);
-      trim_at = kNever;
+      resident = ResidentBytes();
     }
   }
 }
@@ -204,11 +217,10 @@ void GrpcConnections::Charge(const List& untrusted, int64_t growth_bytes) {
     tcp_info info{};
     socklen_t size = sizeof info;
     getsockopt(each->socket_, IPPROTO_TCP, TCP_INFO, &info, &size);
-    if (each->IsOpen()) {
-      each->received_bytes_ = static_cast<int64_t>(info.tcpi_bytes_received);
-    } else {
-      each->broken_ = true;
-      each->received_bytes_ = each->held_bytes_ = 0;
+    // The descriptor may have been reused just now.
+    if (const auto received = static_cast<int64_t>(info.tcpi_bytes_received);
+        received > each->received_bytes_ && each->IsOpen()) {
+      each->received_bytes_ = received;
     }
     all_unexplained += unexplained(*each);
   }
@@ -221,16 +233,30 @@ void GrpcConnections::Charge(const List& untrusted, int64_t growth_bytes) {
   }
 }
 
-bool GrpcConnections::Shed(List untrusted) {
+int64_t GrpcConnections::HeldBy(const List& connections) {
   int64_t held = 0;
-  for (const auto& each : untrusted) held += each->held_bytes_;
-  if (held <= kMostUntrustedBytes) return false;
-  std::ranges::sort(untrusted, {}, &GrpcConnection::held_bytes_);
-  for (; held > kMostUntrustedBytes; untrusted.pop_back()) {
-    held -= untrusted.back()->held_bytes_;
-    if (!untrusted.back()->trusted_) untrusted.back()->Break();
+  for (const auto& each : connections) held += each->held_bytes_;
+  return held;
+}
+
+void GrpcConnections::Shed(List untrusted) {
+  const int64_t with_broken = HeldBy(untrusted);
+  if (with_broken <= kMostUntrustedBytes) return;
+  std::erase_if(untrusted, [](const auto& each) { return each->broken_ || each->trusted_; });
+  std::ranges::sort(untrusted, std::greater(), &GrpcConnection::held_bytes_);
+  int64_t held = HeldBy(untrusted);
+  int closed = 0;
+  for (const auto& each : untrusted) {
+    const bool fits = with_broken <= kOverrunBytes || each->held_bytes_ <= kLittleBytes;
+    if (fits && held <= kMostUntrustedBytes) break;
+    held -= each->held_bytes_;
+    each->Break();
+    ++closed;
   }
-  return true;
+  if (const auto now = GrpcConnection::Clock::now(); closed > 0 && now >= next_warning_) {
+    LogWarning("closing connections that sent too much without an admitted call");
+    next_warning_ = now + std::chrono::minutes(1);
+  }
 }
 
 }  // namespace maitre

@@ -95,8 +95,9 @@ class GrpcConnections {
   void Patrol(const std::stop_token& stop);
   // Updates what each holds, given how much the process has grown since the last time.
   static void Charge(const List& untrusted, int64_t growth_bytes);
-  // Closes those that hold the most until the rest fit. Returns whether it closed any.
-  static bool Shed(List untrusted);
+  static int64_t HeldBy(const List& connections);
+  // Closes those that hold the most until the rest fit.
+  void Shed(List untrusted);
 
   const size_t most_;
   mutable std::mutex mutex_;
@@ -104,6 +105,10 @@ class GrpcConnections {
   std::unordered_map<std::string, std::shared_ptr<GrpcConnection>> by_peer_;
   List new_untrusted_;
   std::condition_variable_any untrusted_added_;
+  // Whether untrusted connections, closing ones included, hold far more than they may.
+  bool overrun_ = false;
+  std::condition_variable overrun_ended_;
+  GrpcConnection::Clock::time_point next_warning_;
   std::jthread patrol_;
 };
 

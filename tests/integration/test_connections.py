@@ -99,7 +99,7 @@ def test_a_flood_of_connections_displaces_no_real_client(stocked):
         (PING, 1, 100, LARGE),
         (LIST, 100, 1, LARGE),
         (HEALTH + "Check", 10, 10, LARGE),
-        (PING, 4, 10_000, 0),
+        (PING, 8, 10_000, 0),
     ],
     ids=["one connection", "many connections", "health", "headers alone"],
 )
@@ -118,7 +118,8 @@ def test_unfinished_calls_without_a_token_hold_little_memory(
                     stranger.begin(size)
                     if size or number % 100 == 99:
                         stranger.settle()
-        assert peak_megabytes(guarded) - before < 200
+        # gRPC is slow to end many small calls, so they overshoot more. Unbounded, they take 900.
+        assert peak_megabytes(guarded) - before < (200 if size else 450)
         request = v1.PingRequest(payload=bytes(LARGE)).SerializeToString()
         assert honest.code(PING, request) == "OK" and not watch.done()
 
