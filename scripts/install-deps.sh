@@ -11,7 +11,7 @@ packages=(
   libeigen3-dev libopenblas-dev libsvm-dev libxgboost-dev
   libarchive-dev libcsv-dev liblzma-dev libsimdjson-dev libzstd-dev zlib1g-dev zstd
   libstemmer-dev libutf8proc-dev
-  libpq-dev libpqxx-dev postgresql
+  libpq-dev libpqxx-dev postgresql tzdata
   esbuild libjs-chart.js
   python3-grpcio python3-protobuf
 )
@@ -19,7 +19,7 @@ for option in "$@"; do
   case $option in
     --tests)
       packages+=(libgmock-dev libgtest-dev liblinear-dev make python3-pytest)
-      packages+=(curl openssl)
+      packages+=(curl libfaketime openssl)
       packages+=(git python3-pip python3-setuptools python3-wheel)
       packages+=(chromium chromium-driver python3-selenium)
       packages+=(haproxy openssl)

@@ -13,6 +13,7 @@ maitre_program(maitre-server
     http/connection.cc http/exchange.cc http/gateway.cc http/listener.cc http/origin.cc
     http/relayed_call.cc http/session.cc http/site.cc http/evaluation_page.cc
     operations/capacity.cc operations/materials.cc operations/own_memory.cc
+    operations/core_sharing.cc
     operations/progress_writer.cc operations/runner.cc operations/submit.cc operations/worker.cc
     rpc/dataset_service.cc rpc/endpoint.cc rpc/learning_service.cc rpc/prediction_service.cc
     rpc/result_service.cc rpc/small_writes.cc

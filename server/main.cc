@@ -90,7 +90,7 @@ absl::Status Serve(const Options& options) {
   LoadedModels models(database, *plugins, options.model_memory_bytes);
   ASSIGN_OR_RETURN(const auto endpoint,
                    Endpoint::Listen(options, credentials, database, *plugins, models));
-  Runner runner(database.url(), *plugins, options.workers);
+  Runner runner(database.url(), *plugins, models.traffic(), options.workers);
   std::cout << endpoint->Announcement() << std::flush;
 
   std::atomic<bool> drained = false;

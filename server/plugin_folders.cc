@@ -87,16 +87,20 @@ absl::Status TryInChild(const fs::path& library, const std::stop_token& stop) {
   return absl::FailedPreconditionError("loading it ends the process, with " + exit->ToString());
 }
 
-// Gives the path of a copy that has passed its trial. The copy stays open for good, because the
-// loader would take another library under the same path for this one.
-absl::StatusOr<fs::path> MakeTriedCopy(const fs::path& file, absl::string_view bytes,
-                                       const std::stop_token& stop) {
+// Gives the path of a copy in memory that has passed its trial, if it is to have one. The copy
+// stays open for good, because the loader would take another library under the same path for this
+// one.
+absl::StatusOr<fs::path> MakeCopy(const fs::path& file, absl::string_view bytes, bool needs_trial,
+                                  const std::stop_token& stop) {
   const int copy = memfd_create(file.filename().c_str(), MFD_CLOEXEC);
   if (copy < 0) return absl::ErrnoToStatus(errno, "it cannot be copied");
   const fs::path path = fs::canonical("/proc/self") / "fd" / absl::StrCat(copy);
-  const absl::Status status = write(copy, bytes.data(), bytes.size()) == std::ssize(bytes)
-                                  ? TryInChild(path, stop)
-                                  : absl::ErrnoToStatus(errno, "it cannot be copied");
+  absl::Status status;
+  if (write(copy, bytes.data(), bytes.size()) != std::ssize(bytes)) {
+    status = absl::ErrnoToStatus(errno, "it cannot be copied");
+  } else if (needs_trial) {
+    status = TryInChild(path, stop);
+  }
   if (status.ok()) return path;
   close(copy);
   return status;
@@ -115,7 +119,7 @@ absl::StatusOr<std::unique_ptr<PluginFolders>> PluginFolders::Open(
   }
   std::unique_ptr<PluginFolders> plugins(new PluginFolders(folders));
   for (const fs::path& file : LibrariesIn(folders.front()))
-    plugins->Examine(file, /*in_place=*/true);
+    plugins->Examine(file, /*built_in=*/true);
   plugins->Scan();
   const std::lock_guard scanning(plugins->scanning_);
   plugins->watcher_ = std::jthread(std::bind_front(&PluginFolders::Watch, plugins.get()));
@@ -164,7 +168,7 @@ std::map<fs::path, std::string> PluginFolders::refusals() const {
   return refusals_;
 }
 
-void PluginFolders::Examine(const fs::path& file, bool in_place) {
+void PluginFolders::Examine(const fs::path& file, bool built_in) {
   const auto stamp_now = [&]() -> std::optional<Stamp> {
     struct stat facts {};
     if (stat(file.c_str(), &facts) != 0 || !S_ISREG(facts.st_mode)) return std::nullopt;
@@ -187,7 +191,7 @@ void PluginFolders::Examine(const fs::path& file, bool in_place) {
   const std::string digest = Sha256::Hex(Sha256::Of(*bytes));
   absl::Status outcome;
   if (seen.loaded_digest.empty()) {
-    outcome = Load(file, *bytes, in_place);
+    outcome = Load(file, *bytes, built_in);
     if (outcome.ok()) seen.loaded_digest = digest;
   } else if (digest != seen.loaded_digest) {
     outcome = absl::FailedPreconditionError(
@@ -196,19 +200,16 @@ void PluginFolders::Examine(const fs::path& file, bool in_place) {
   Report(file, outcome);
 }
 
-absl::Status PluginFolders::Load(const fs::path& file, const std::string& bytes, bool in_place) {
+absl::Status PluginFolders::Load(const fs::path& file, const std::string& bytes, bool built_in) {
   RETURN_IF_ERROR(CheckWhole(bytes));
-  fs::path library = file;
-  if (!in_place) {
-    ASSIGN_OR_RETURN(library, MakeTriedCopy(file, bytes, closing_));
-    originals_.emplace_back(library, file);
-  }
+  ASSIGN_OR_RETURN(const fs::path library, MakeCopy(file, bytes, !built_in, closing_));
+  originals_.emplace_back(library, file);
   auto grown = std::make_shared<Registry>(*registry());
   if (const absl::Status added = grown->Add(library); !added.ok()) {
     const std::string own = absl::StrCat("cannot load ", library.string(), ": ");
     return {added.code(), absl::StrReplaceAll(absl::StripPrefix(added.message(), own), originals_)};
   }
-  if (!in_place) LogInfo("loaded the plugin " + file.string());
+  if (!built_in) LogInfo("loaded the plugin " + file.string());
   const std::lock_guard lock(mutex_);
   registry_ = std::move(grown);
   files_.push_back(library);

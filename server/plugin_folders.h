@@ -18,8 +18,9 @@ namespace maitre {
 // unloaded. Safe to call from many threads.
 //
 // A file is loaded from a copy in memory, so that nothing done to it afterwards can reach the
-// server, and only after a child process has survived loading that copy. The built-in plugins are
-// part of the installation and are loaded where they are, in sight of debuggers and profilers.
+// server or its workers. A child process must first survive loading that copy, unless the file is
+// in the built-in folder at the start: those are part of the installation, and a trial would slow
+// start-up.
 class PluginFolders {
  public:
   // Loads what is there, and from then on scans every second, on a thread of its own. The first
@@ -51,8 +52,8 @@ class PluginFolders {
       : folders_(std::move(folders)) {}
 
   void Watch(const std::stop_token& stop);
-  void Examine(const std::filesystem::path& file, bool in_place);
-  absl::Status Load(const std::filesystem::path& file, const std::string& bytes, bool in_place);
+  void Examine(const std::filesystem::path& file, bool built_in);
+  absl::Status Load(const std::filesystem::path& file, const std::string& bytes, bool built_in);
   void Report(const std::filesystem::path& file, const absl::Status& outcome);
 
   const std::vector<std::filesystem::path> folders_;

@@ -31,6 +31,7 @@ maitre_library(maitre_storage
     held_out_reviews.cc
     interruption.cc
     inventory.cc
+    lease_watch.cc
     migrations.cc
     models.cc
     names.cc

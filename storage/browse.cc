@@ -109,11 +109,16 @@ absl::StatusOr<Listed<v1::FoundBusiness>> ListBusinesses(Database& database,
       JOIN $1 AS businesses USING (business_id) ORDER BY n)",
                        absl::StrJoin(kBusinessTable.columns, ", "), kBusinessTable.RowsAt(at),
                        kReviewTable.RowsAt(at), listed_ids);
+  size_t bytes = 0;
   RETURN_IF_ERROR(CopyOut(transaction, found, [&](CopyReader& row) {
-    v1::FoundBusiness& each = listed.items.emplace_back();
+    v1::FoundBusiness each;
     *each.mutable_business() = ReadBusiness(row);
     each.set_review_count(static_cast<int32_t>(row.Int64()));
+    bytes += each.ByteSizeLong();
+    if (listed.items.empty() || bytes <= Page::kMostBytes) listed.items.push_back(std::move(each));
   }));
+  if (bytes > Page::kMostBytes && listed.items.size() < rows.size())
+    listed.next_page_token = page.TokenAfter(rows[listed.items.size() - 1].Text(1));
   return listed;
 }
 

@@ -10,6 +10,8 @@ namespace {
 
 constexpr int32_t kDefaultSize = 100;
 constexpr int32_t kLargestSize = 1000;
+// Rows are read in batches, so that few are read in vain when large ones fill a page early.
+constexpr int32_t kBatchRows = kDefaultSize + 1;
 
 }  // namespace
 
@@ -29,10 +31,35 @@ absl::StatusOr<Page> Page::Parse(absl::string_view list, int32_t size, absl::str
   return page;
 }
 
+// The text of a row, with its messages in JSON, is longer than the item that is made of it.
 std::string Page::Trim(Rows& rows, int key_column) const {
-  if (std::ssize(rows) <= size_) return "";
-  rows.erase(rows.begin() + size_, rows.end());
-  return absl::WebSafeBase64Escape(prefix_ + rows.back().Text(key_column));
+  int32_t kept = 0;
+  for (size_t bytes = 0; kept < size_ && kept < std::ssize(rows); ++kept) {
+    bytes += rows[kept].bytes();
+    if (kept > 0 && bytes > kMostBytes) break;
+  }
+  if (kept == std::ssize(rows)) return "";
+  rows.erase(rows.begin() + kept, rows.end());
+  return TokenAfter(rows.back().Text(key_column));
+}
+
+std::string Page::TokenAfter(const std::string& key) const {
+  return absl::WebSafeBase64Escape(prefix_ + key);
+}
+
+absl::StatusOr<Rows> ReadNewestFirst(Database& database, absl::string_view select,
+                                     const Page& page) {
+  const std::string sql =
+      absl::StrCat(select, " WHERE $1::bigint IS NULL OR id < $1 ORDER BY id DESC LIMIT $2");
+  Rows rows;
+  for (size_t bytes = 0; std::ssize(rows) < page.limit() && bytes <= Page::kMostBytes;) {
+    const int32_t wanted = std::min<int32_t>(kBatchRows, page.limit() - rows.size());
+    const std::optional<std::string> after = rows.empty() ? page.after() : rows.back().Text(0);
+    ASSIGN_OR_RETURN(Rows batch, database.Read(sql, after, wanted));
+    for (Row& row : batch) bytes += rows.emplace_back(std::move(row)).bytes();
+    if (std::ssize(batch) < wanted) break;
+  }
+  return rows;
 }
 
 }  // namespace maitre::storage

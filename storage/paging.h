@@ -16,6 +16,9 @@ namespace maitre::storage {
 
 class Page {
  public:
+  // The most that a page of several items holds: half of what a gRPC client takes by default.
+  static constexpr size_t kMostBytes = 2 << 20;
+
   // From a request's `page_size` and `page_token`. `list` names what is listed, so that another
   // list's token is refused.
   static absl::StatusOr<Page> Parse(absl::string_view list, int32_t size, absl::string_view token);
@@ -26,8 +29,12 @@ class Page {
   // The query's LIMIT: one more than the page holds, to learn whether another follows.
   int32_t limit() const { return size_ + 1; }
 
-  // Cuts the query's rows down to the page, and gives the next page's token or "".
+  // Cuts the query's rows down to the page, by their count and by the bytes of their text, and
+  // gives the next page's token or "". One row always stays.
   std::string Trim(Rows& rows, int key_column) const;
+
+  // The token of the page that follows the row with this key.
+  std::string TokenAfter(const std::string& key) const;
 
  private:
   std::string prefix_;
@@ -41,14 +48,17 @@ struct Listed {
   std::string next_page_token;
 };
 
-// A page of a table whose rows have a rising `id`. `select` is "SELECT id, ... FROM table".
+// The rows for a page of a table whose rows have a rising `id`, and at least one more if there is
+// one. `select` is "SELECT id, ... FROM table".
+absl::StatusOr<Rows> ReadNewestFirst(Database& database, absl::string_view select,
+                                     const Page& page);
+
+// The page itself.
 template <typename Item>
 absl::StatusOr<Listed<Item>> ListNewestFirst(Database& database, absl::string_view select,
                                              const Page& page,
                                              absl::StatusOr<Item> (*convert)(const Row&)) {
-  const std::string sql =
-      absl::StrCat(select, " WHERE $1::bigint IS NULL OR id < $1 ORDER BY id DESC LIMIT $2");
-  ASSIGN_OR_RETURN(Rows rows, database.Read(sql, page.after(), page.limit()));
+  ASSIGN_OR_RETURN(Rows rows, ReadNewestFirst(database, select, page));
   Listed<Item> listed{.next_page_token = page.Trim(rows, 0)};
   for (const Row& row : rows) {
     ASSIGN_OR_RETURN(listed.items.emplace_back(), convert(row));

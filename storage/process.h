@@ -68,6 +68,9 @@ class Process {
   Process(Process&& other) noexcept : id_(std::exchange(other.id_, 0)), exit_(other.exit_) {}
   ~Process();
 
+  // Zero once Wait has seen it end.
+  pid_t id() const { return id_; }
+
   // Does nothing once the process has ended.
   void Signal(int signal);
 

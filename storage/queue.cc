@@ -42,21 +42,21 @@ absl::StatusOr<Fenced> Fence(Database& database, Attempt attempt, Lock lock = Lo
   return Fenced{std::move(transaction), {rows[0].Int64(0), rows[0].Int32(1)}};
 }
 
-// Makes `assignments`, whose values start at $3, to the row of a current attempt. Gives the time
-// since its last progress. This runs several times a second, so a process may well be paused in the
+// Makes `assignments`, whose values start at $3, to the row of a current attempt. Gives the stamp
+// of its last progress. This runs several times a second, so a process may well be paused in the
 // middle: it then loses the row's lock after a second, and holds up no cancellation or new attempt.
 template <typename... Values>
-absl::StatusOr<absl::Duration> Touch(Database& database, Attempt attempt,
-                                     absl::string_view assignments, const Values&... values) {
+absl::StatusOr<std::string> Touch(Database& database, Attempt attempt,
+                                  absl::string_view assignments, const Values&... values) {
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kBriefWrite));
   ASSIGN_OR_RETURN(const Rows rows,
                    transaction.Query(absl::StrCat("UPDATE operations SET ", assignments, R"(
       WHERE id = $1 AND attempt = $2 AND state = 'RUNNING'
-      RETURNING extract(epoch FROM clock_timestamp() - progress_time))"),
+      RETURNING extract(epoch FROM progress_time))"),
                                      attempt.operation_id, attempt.number, values...));
   if (rows.empty()) return Superseded(attempt);
   RETURN_IF_ERROR(transaction.Commit());
-  return absl::Seconds(rows[0].Double(0));
+  return rows[0].Text(0);
 }
 
 // Records a result, which is an Operation with nothing else set.
@@ -101,8 +101,8 @@ absl::Status GiveUp(Database& database, Attempt attempt, bool lapsed) {
 
 absl::Status RequeueLapsed(Transaction& transaction) {
   ASSIGN_OR_RETURN(const Rows lapsed, transaction.Query(R"(
-      SELECT id FROM operations WHERE end_time IS NULL AND state = 'RUNNING' AND lease_end < now()
-      FOR UPDATE SKIP LOCKED)"));
+      SELECT id FROM operations WHERE end_time IS NULL AND state = 'RUNNING'
+      AND lease_end = '-infinity' FOR UPDATE SKIP LOCKED)"));
   for (const Row& row : lapsed) RETURN_IF_ERROR(Requeue(transaction, row.Int32(0), true));
   return absl::OkStatus();
 }
@@ -147,7 +147,7 @@ absl::Status ExpireLeases(Database& database) {
   return transaction.Commit();
 }
 
-absl::StatusOr<absl::Duration> Renew(Database& database, Attempt attempt) {
+absl::StatusOr<std::string> Renew(Database& database, Attempt attempt) {
   return Touch(database, attempt, "lease_end = clock_timestamp() + $3 * interval '1s'",
                absl::ToDoubleSeconds(kLease));
 }

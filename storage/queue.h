@@ -25,7 +25,7 @@ struct Attempt {
   int32_t number = 0;
 };
 
-// How long an attempt keeps its operation without renewing.
+// How long an attempt keeps its operation without renewing. A LeaseWatch then ends its lease.
 inline constexpr absl::Duration kLease = absl::Seconds(10);
 
 // An operation fails once this many of its attempts have let their leases lapse.
@@ -44,8 +44,8 @@ absl::StatusOr<std::optional<Attempt>> Claim(Database& database, const Claimant&
 // Ends every lease now. For a caller who knows that no attempt is running.
 absl::Status ExpireLeases(Database& database);
 
-// Extends the lease, and gives the time since the attempt last reported progress.
-absl::StatusOr<absl::Duration> Renew(Database& database, Attempt attempt);
+// Extends the lease. Gives a stamp that changes whenever the attempt reports progress.
+absl::StatusOr<std::string> Renew(Database& database, Attempt attempt);
 
 // Puts the operation back in the queue. This does not count as a lapse.
 absl::Status Release(Database& database, Attempt attempt);

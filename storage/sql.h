@@ -48,6 +48,13 @@ class Row {
  public:
   explicit Row(std::vector<std::optional<std::string>> fields) : fields_(std::move(fields)) {}
 
+  // Of the text of all its columns.
+  size_t bytes() const {
+    size_t sum = 0;
+    for (const std::optional<std::string>& field : fields_) sum += field ? field->size() : 0;
+    return sum;
+  }
+
   bool IsNull(int column) const { return !fields_[column]; }
   std::string Text(int column) const { return fields_[column].value_or(""); }
   bool Bool(int column) const { return fields_[column] == "t"; }

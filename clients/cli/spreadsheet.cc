@@ -22,7 +22,14 @@ absl::string_view Bare(absl::string_view text) {
   return text.substr(std::min(text.size(), text.find_first_not_of("' ")));
 }
 
-bool IsFormula(absl::string_view text) { return Bare(text).find_first_of("=+-@") == 0; }
+// A spreadsheet that is set to another separator than the file's starts a new cell after either of
+// these, even inside quotation marks. Tabs and line breaks do not survive Printable.
+bool IsSeparator(char each) { return each == ';' || each == ','; }
+
+bool IsFormula(absl::string_view text) {
+  const size_t first = text.find_first_not_of("'\" ");
+  return first != absl::string_view::npos && absl::StrContains("=+-@", text[first]);
+}
 
 // A short whole number comes through unharmed.
 bool IsRewritten(absl::string_view text) {
@@ -56,14 +63,26 @@ struct Rows {
 
 std::string Guarded(absl::string_view text) {
   const std::string printable = Printable(text);
-  return IsFormula(printable) ? "'" + printable : printable;
+  std::string guarded;
+  for (size_t at = 0; at < printable.size(); ++at) {
+    const bool starts_cell = at == 0 || IsSeparator(printable[at - 1]);
+    if (starts_cell && IsFormula(absl::string_view(printable).substr(at))) guarded += '\'';
+    guarded += printable[at];
+  }
+  return guarded;
 }
 
 std::string Verbatim(const std::string& text) { return IsRewritten(text) ? "'" + text : text; }
 
 std::string Unguarded(absl::string_view cell) {
-  const bool guarded = absl::StartsWith(cell, "'") && (IsFormula(cell) || IsRewritten(cell));
-  return std::string(cell.substr(guarded));
+  std::string text;
+  for (size_t at = 0; at < cell.size(); ++at) {
+    const bool starts_cell = at == 0 || IsSeparator(cell[at - 1]);
+    const bool is_guard = starts_cell && cell[at] == '\'' &&
+                          (IsFormula(cell.substr(at)) || (at == 0 && IsRewritten(cell)));
+    if (!is_guard) text += cell[at];
+  }
+  return text;
 }
 
 std::string CsvLine(const std::vector<std::string>& cells) {

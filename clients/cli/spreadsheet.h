@@ -8,7 +8,8 @@
 
 namespace maitre::cli {
 
-// Printable text, with an apostrophe in front if a spreadsheet would otherwise run it as a formula.
+// Printable text, with an apostrophe wherever a spreadsheet could otherwise find a formula: at the
+// start, and after a semicolon or comma.
 std::string Guarded(absl::string_view text);
 
 // With an apostrophe in front if a spreadsheet would otherwise rewrite it as a number or date, as

@@ -14,7 +14,7 @@
 namespace maitre {
 namespace {
 
-// These keep an evaluation within one message.
+// These keep an evaluation small enough to read, and to send in one message.
 constexpr int kMostCandidates = 40;
 constexpr int kMostValues = 50;
 constexpr size_t kMostVariants = 3000;
@@ -210,6 +210,25 @@ absl::StatusOr<Experiment> Experiment::Plan(const Registry& registry, v1::Evalua
     experiment.contenders.push_back(std::move(contender));
   }
   return experiment;
+}
+
+size_t Experiment::MeasurementBytes() const {
+  constexpr size_t kBytesBesideName = 90;
+  constexpr size_t kRowsOfCandidate = 150;
+  const size_t rows_of_point = description.task() == v1::HOURS ? 4 : 9;
+  const size_t folds = std::max(1, protocol.hours().folds());
+  size_t bytes = 0;
+  size_t versions = 0;
+  for (const Contender& contender : contenders) {
+    size_t rows = rows_of_point;
+    if (!contender.on_curve()) {
+      // Tuning gives two rows for each trial in each fold.
+      rows = kRowsOfCandidate + 2 * folds * Variants(contender);
+      if (IsVersionName(contender.name)) rows += 2 * rows_of_point * versions++;
+    }
+    bytes += rows * (kBytesBesideName + contender.name.size());
+  }
+  return bytes;
 }
 
 }  // namespace maitre

@@ -63,6 +63,9 @@ struct Experiment {
   static absl::StatusOr<Experiment> Plan(const Registry& registry, v1::EvaluateRequest request,
                                          const Materials& materials);
 
+  // About the most that its measurements can take in a message.
+  size_t MeasurementBytes() const;
+
   const Registry* registry;
   // The candidates, each followed by the points of its curves; then the baselines that are recipes.
   std::vector<Contender> contenders;

@@ -88,10 +88,15 @@ absl::StatusOr<std::vector<Field>> ReadHeader(absl::Span<const std::string> cell
   return fields;
 }
 
+bool IsFormula(absl::string_view text) {
+  const size_t first = text.find_first_not_of("'\" ");
+  return first != absl::string_view::npos && absl::StrContains("=+-@", text[first]);
+}
+
 // Whether a spreadsheet would run this text as a formula, or rewrite it as a number or a date.
 bool NeedsGuard(absl::string_view text) {
   text = absl::StripLeadingAsciiWhitespace(text);
-  return text.find_first_of("=+-@'") == 0 ||
+  return IsFormula(text) || absl::StartsWith(text, "'") ||
          (text.find_first_of("0123456789") == 0 &&
           text.find_first_not_of("0123456789eE+-/:.") == absl::string_view::npos);
 }
@@ -101,6 +106,19 @@ bool NeedsGuard(absl::string_view text) {
 void Unguard(std::string& text) {
   if (MeansNothing(absl::StripAsciiWhitespace(text))) text.clear();
   if (text.starts_with('\'') && NeedsGuard(absl::string_view(text).substr(1))) text.erase(0, 1);
+}
+
+// Drops the apostrophe of "x;'=1+1", which keeps a spreadsheet that splits the cell from running
+// it.
+void UnguardInside(std::string& text) {
+  if (!absl::StrContains(text, '\'')) return;
+  std::string kept;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const bool is_guard = at > 0 && text[at] == '\'' && absl::StrContains(";,", text[at - 1]) &&
+                          IsFormula(absl::string_view(text).substr(at));
+    if (!is_guard) kept += text[at];
+  }
+  text = std::move(kept);
 }
 
 class TableReader {
@@ -230,7 +248,10 @@ class TableReader {
       text.swap(cells[column]);
       if (!IsUtf8(text)) return NotUtf8();
       ReplaceNuls(text);
-      if (fields_[column] != kText) Unguard(text);
+      if (fields_[column] == kText) continue;
+      Unguard(text);
+      // In a list such as ['a','-b'], the apostrophe is a quotation mark.
+      if (fields_[column] != kCategories) UnguardInside(text);
     }
     return absl::OkStatus();
   }

@@ -9,10 +9,11 @@
 #include <optional>
 #include <utility>
 
-#include "absl/time/clock.h"
 #include "engine/records/status.h"
+#include "engine/records/steady_time.h"
 #include "server/log.h"
 #include "server/operations/capacity.h"
+#include "server/operations/core_sharing.h"
 #include "server/operations/worker.h"
 #include "server/stop_signal.h"
 #include "storage/process.h"
@@ -86,10 +87,24 @@ absl::Status Conclude(storage::Database& database, storage::Attempt attempt, Pro
   }
 }
 
+// Waits for the worker to end or its lease to be due for renewal, and chooses its cores meanwhile.
+std::optional<Process::Exit> WaitForRenewal(Process& worker, WorkerCores& cores) {
+  std::optional<Process::Exit> exit;
+  for (const absl::Duration due = SteadyNow() + kRenewalPeriod; !exit && SteadyNow() < due;) {
+    cores.Adjust(worker.id());
+    exit = worker.Wait(WorkerCores::kPeriod);
+  }
+  return exit;
+}
+
 }  // namespace
 
-Runner::Runner(const std::string& database_url, const PluginFolders& plugins, WorkerOptions options)
-    : database_(database_url, options.count), plugins_(plugins), options_(WithDefaults(options)) {
+Runner::Runner(const std::string& database_url, const PluginFolders& plugins,
+               const Traffic& traffic, WorkerOptions options)
+    : database_(database_url, options.count),
+      plugins_(plugins),
+      traffic_(traffic),
+      options_(WithDefaults(options)) {
   if (options_.count == 0) return;
   LogInfo(absl::StrCat("running operations ", options_.count, " at a time, each with ",
                        options_.threads, " threads and ", options_.memory_bytes >> 20, " MB"));
@@ -112,6 +127,7 @@ void Runner::Wake() {
 void Runner::Run(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     const uint64_t wakings = wakings_;
+    leases_.Check(database_).IgnoreError();
     const auto claimed = storage::Claim(database_, ThisProcess(*plugins_.registry()));
     if (!claimed.ok() || !*claimed) {
       std::unique_lock lock(mutex_);
@@ -131,20 +147,26 @@ void Runner::Run(const std::stop_token& stop) {
 absl::Status Runner::Supervise(storage::Attempt attempt, const std::stop_token& stop) {
   ASSIGN_OR_RETURN(Process worker, Process::Spawn(WorkerCommand(database_.url(), plugins_.files(),
                                                                 options_, attempt)));
-  absl::Time last_seen_running = absl::Now();
+  WorkerCores cores(traffic_);
+  absl::Duration last_seen_running = SteadyNow();
+  absl::Duration last_seen_progress = SteadyNow();
+  std::string progress_stamp;
   while (true) {
-    const std::optional<Process::Exit> exit = worker.Wait(kRenewalPeriod);
+    const std::optional<Process::Exit> exit = WaitForRenewal(worker, cores);
     if (exit) return Conclude(database_, attempt, *exit, options_);
     if (stop.stop_requested()) return HandBack(database_, attempt);
 
-    if (!worker.paused()) last_seen_running = absl::Now();
-    if (absl::Now() - last_seen_running > storage::kLease) {
+    if (!worker.paused()) last_seen_running = SteadyNow();
+    if (SteadyNow() - last_seen_running > storage::kLease) {
       return Retry(database_, attempt, "was paused for longer than its lease");
     }
-    const absl::StatusOr<absl::Duration> silence = storage::Renew(database_, attempt);
+    const absl::StatusOr<std::string> stamp = storage::Renew(database_, attempt);
     // It is done, cancelled, or another's.
-    if (absl::IsAborted(silence.status())) return absl::OkStatus();
-    if (silence.ok() && *silence > options_.longest_silence) {
+    if (absl::IsAborted(stamp.status())) return absl::OkStatus();
+    // A worker cannot report while the database is away, so that time does not count.
+    if (!stamp.ok() || std::exchange(progress_stamp, *stamp) != *stamp)
+      last_seen_progress = SteadyNow();
+    if (SteadyNow() - last_seen_progress > options_.longest_silence) {
       return absl::DeadlineExceededError(absl::StrCat(
           "the operation made no progress for ", absl::FormatDuration(options_.longest_silence),
           "; a plugin in the recipe may hang. If it is only slow, start maitre-server with a "

@@ -11,18 +11,20 @@
 #include "absl/status/status.h"
 #include "server/operations/worker_options.h"
 #include "server/plugin_folders.h"
+#include "server/serving/traffic.h"
 #include "storage/database.h"
+#include "storage/lease_watch.h"
 #include "storage/queue.h"
 
 namespace maitre {
 
 // Takes from the queue the operations that this process has the plugins for, and runs each in a
-// worker process. It holds their leases at the server's own priority and on connections of its own,
-// so neither a busy machine nor busy clients make one lapse. Destroying it kills the workers and
-// puts their operations back in the queue.
+// worker process. It holds their leases on connections of its own, so busy clients make none lapse.
+// Destroying it kills the workers and puts their operations back in the queue.
 class Runner {
  public:
-  Runner(const std::string& database_url, const PluginFolders& plugins, WorkerOptions options);
+  Runner(const std::string& database_url, const PluginFolders& plugins, const Traffic& traffic,
+         WorkerOptions options);
   ~Runner();
 
   // Has it look at the queue, which it otherwise does only when it finishes an operation.
@@ -35,7 +37,9 @@ class Runner {
 
   storage::Database database_;
   const PluginFolders& plugins_;
+  const Traffic& traffic_;
   const WorkerOptions options_;
+  storage::LeaseWatch leases_;
   std::mutex mutex_;
   std::condition_variable_any woken_;
   std::atomic<uint64_t> wakings_ = 0;

@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 
+#include "absl/strings/str_format.h"
 #include "engine/evaluation/experiment.h"
 #include "engine/presets.h"
 #include "engine/records/status.h"
@@ -21,6 +22,8 @@ namespace maitre {
 namespace {
 
 constexpr size_t kLongestRequestId = 128;
+// A gRPC client takes 4,194,304 bytes by default. The rest is for an operation's smaller fields.
+constexpr size_t kLargestOperation = 4'000'000;
 
 // A request as it will run.
 struct Completed {
@@ -30,7 +33,17 @@ struct Completed {
 
   v1::Operation operation;
   std::set<std::string> plugins;
+  size_t result_bytes = 0;  // About the most that its model or evaluation adds to the operation.
 };
+
+absl::Status CheckFitsInMessage(const Completed& completed) {
+  const size_t bytes = completed.operation.ByteSizeLong() + completed.result_bytes;
+  if (bytes <= kLargestOperation) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "with its recipes spelled out and its result, this operation would take %.1f MB, and a "
+      "message holds at most 4; use shorter word lists, or fewer candidates or values to sweep",
+      bytes / 1e6));
+}
 
 absl::Status ResolveInPlace(storage::Database& database, const Registry& registry, v1::Task task,
                             v1::Candidate& candidate) {
@@ -100,6 +113,7 @@ absl::StatusOr<Completed> Complete(storage::Database& database, const Registry& 
   ASSIGN_OR_RETURN(const Recipe recipe, RecipeOf(registry, request.task(), request.candidate()));
   Completed completed;
   completed.Needs(recipe);
+  completed.result_bytes = request.ByteSizeLong();
   *completed.operation.mutable_train() = std::move(request);
   return completed;
 }
@@ -130,6 +144,7 @@ absl::StatusOr<Completed> Complete(storage::Database& database, const Registry& 
   ASSIGN_OR_RETURN(const Experiment experiment, Experiment::Plan(registry, request, materials));
   Completed completed;
   for (const Contender& contender : experiment.contenders) completed.Needs(contender.recipe);
+  completed.result_bytes = experiment.description.ByteSizeLong() + experiment.MeasurementBytes();
   *completed.operation.mutable_evaluate() = std::move(request);
   return completed;
 }
@@ -151,6 +166,7 @@ absl::StatusOr<v1::Operation> Queue(storage::Database& database, const Registry&
   ASSIGN_OR_RETURN(const auto dataset, storage::GetDataset(database, request.dataset()));
   ASSIGN_OR_RETURN(const Completed completed,
                    Complete(database, registry, request, dataset.newest().dataset_id));
+  RETURN_IF_ERROR(CheckFitsInMessage(completed));
   return storage::AddOperation(database, completed.operation, request.request_id(),
                                dataset.newest(), completed.plugins);
 }

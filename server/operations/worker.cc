@@ -1,8 +1,6 @@
 #include "server/operations/worker.h"
 
-#include <sched.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
@@ -18,7 +16,9 @@
 #include "engine/learning.h"
 #include "engine/presets.h"
 #include "engine/records/status.h"
+#include "engine/records/steady_time.h"
 #include "server/log.h"
+#include "server/operations/core_sharing.h"
 #include "server/operations/materials.h"
 #include "server/operations/own_memory.h"
 #include "server/operations/progress_writer.h"
@@ -29,10 +29,6 @@ namespace {
 
 // Other users can read a command line, and the URL may hold a password.
 constexpr char kDatabaseVariable[] = "MAITRE_WORKER_DATABASE";
-
-// The lowest priority. A worker takes its share of a core in whole time slices, and at a niceness
-// of 10 those delay more than one request in a hundred.
-constexpr int kNiceness = 19;
 
 // How the plugin SDK reports a refused allocation.
 constexpr char kOutOfMemory[] = "out of memory";
@@ -48,23 +44,11 @@ constexpr size_t kScanOneIn = 4;
 constexpr double kLoaded = 0.05;
 constexpr double kLearned = 0.98;
 
-// Makes this process give way to the server. SCHED_BATCH keeps its threads from cutting in when
-// they wake. SCHED_IDLE serves no quicker, and would leave them 0.3% of a core that something else
-// wants, where this leaves 1.4%.
-void GiveWay() {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  prctl(PR_SET_NAME, "maitre-worker");
-  // Linux keeps a priority for each thread, and libraries have started some already.
-  setpriority(PRIO_PGRP, 0, kNiceness);
-  const sched_param none{};
-  if (sched_getscheduler(0) == SCHED_OTHER) sched_setscheduler(0, SCHED_BATCH, &none);
-}
-
 // Repeats a step while the database is away, so that a restart does not cost the work so far. The
 // fence makes that safe for a write whose commit went through unheard.
 template <typename Step>
 auto OutlastOutage(const Step& step) {
-  const absl::Time deadline = absl::Now() + kLongestOutage;
+  const absl::Duration deadline = SteadyNow() + kLongestOutage;
   for (bool first = true;; first = false) {
     auto result = step();
     absl::Status status;
@@ -73,7 +57,7 @@ auto OutlastOutage(const Step& step) {
     } else {
       status = result.status();
     }
-    if (!absl::IsUnavailable(status) || absl::Now() > deadline) return result;
+    if (!absl::IsUnavailable(status) || SteadyNow() > deadline) return result;
     if (first) LogWarning(At("a worker is waiting for the database", status).message());
     absl::SleepFor(kReconnectPeriod);
   }
@@ -175,7 +159,9 @@ int RunWorker(const std::vector<std::string>& arguments) {
     LogWarning(absl::StrCat(kWorkerFlag, " is only for the server's own use; leave it out"));
     return EXIT_FAILURE;
   }
-  GiveWay();
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_NAME, "maitre-worker");
+  AskForLongTimeSlices();
   LimitMemory(options.memory_bytes, kWorkerOutOfMemory);
   storage::Database database(url, storage::Database::kDefaultConnections, options.threads);
   const std::vector<std::filesystem::path> plugins(arguments.begin() + 4, arguments.end());

@@ -66,6 +66,7 @@ class PredictionService final : public Generated::WithRawCallbackMethod_Recommen
       grpc::ServerContext*,
       grpc::ServerReaderWriter<v1::RecommendResponse, v1::RecommendRequest>* stream) override {
     for (v1::RecommendRequest request; stream->Read(&request);) {
+      backend_.models.traffic().NoteCall();
       const absl::StatusOr<v1::RecommendResponse> answer = predictor_.Recommend(request);
       if (!answer.ok()) return ToGrpc(answer.status());
       if (!stream->Write(*answer)) return grpc::Status::CANCELLED;
@@ -105,6 +106,7 @@ class PredictionService final : public Generated::WithRawCallbackMethod_Recommen
   template <typename Request, typename Response>
   ServerUnaryReactor* Serve(CallbackServerContext* context, const ByteBuffer* in, ByteBuffer* out,
                             const auto& quick, const auto& slow) {
+    backend_.models.traffic().NoteCall();
     if (in->Length() <= kLongestQuickRequest) {
       if (const auto status = Exchange<Request, Response>(*in, quick, out))
         return Finish(context, *status);

@@ -18,6 +18,7 @@
 #include "server/serving/load_cache.h"
 #include "server/serving/loaded_model.h"
 #include "server/serving/pin.h"
+#include "server/serving/traffic.h"
 #include "storage/database.h"
 #include "storage/inventory.h"
 
@@ -72,6 +73,9 @@ class LoadedModels {
   absl::Status Verify(const storage::Inventory& inventory, const storage::Inventory::Model& model);
 
   Usage usage() const;
+
+  // When these models were last asked for a prediction.
+  Traffic& traffic() { return traffic_; }
 
  private:
   using Handle = std::shared_ptr<const LoadedModel>;
@@ -139,6 +143,7 @@ class LoadedModels {
   std::atomic<int64_t> load_failures_ = 0;
   std::atomic<int64_t> evictions_ = 0;
   std::atomic<bool> untrimmed_ = false;  // Whether a load has left freed pages behind.
+  Traffic traffic_;
 };
 
 }  // namespace maitre

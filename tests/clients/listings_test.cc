@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "absl/strings/str_split.h"
 #include "clients/cli/audit_sheet.h"
 #include "clients/cli/exports.h"
 #include "clients/cli/failure.h"
@@ -65,6 +66,10 @@ TEST(Spreadsheet, GivesRandomCellsBack) {
     std::vector<std::string> read = ParseCsv(line, ',', "test").at(0).cells;
     for (std::string& cell : read) cell = Unguarded(cell);
     ASSERT_EQ(read, cells);
+    for (const absl::string_view part : absl::StrSplit(line, absl::ByAnyChar(";,"))) {
+      const size_t first = part.find_first_not_of("\" ");
+      ASSERT_TRUE(first == part.npos || part.find_first_of("=+-@") != first) << line;
+    }
   }
 }
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import time
 from collections.abc import Callable, Iterator
@@ -216,13 +217,71 @@ def test_work_waits_for_a_worker_that_has_its_plugin(front: Server, join: Join, 
     assert finish(front, operation)["attempt"] == 1
 
 
-def test_a_worker_keeps_to_its_threads_and_gives_way(front: Server, join: Join) -> None:
-    worker = join("--worker-threads", 3, *TROUBLED)
-    pid = training_process(front, worker, queue(front))
-    assert os.getpriority(os.PRIO_PROCESS, pid) == 19
-    assert os.sched_getscheduler(pid) == os.SCHED_BATCH
-    front.json("operations", "cancel", 1)
+def test_a_worker_keeps_to_its_threads(front: Server, join: Join) -> None:
+    join("--worker-threads", 3, *TROUBLED)
     assert "has 3 threads" in front.run(*TRAIN, "tell_threads | ridge").stderr
+
+
+def test_a_worker_has_the_priority_of_other_programs(front: Server, join: Join) -> None:
+    pid = training_process(front, join(*TROUBLED), queue(front))
+    assert os.getpriority(os.PRIO_PROCESS, pid) == os.getpriority(os.PRIO_PROCESS, 0)
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one core cannot be divided")
+def test_a_worker_leaves_cores_to_serving_and_takes_them_back(
+    front: Server, join: Join, gate: Path
+) -> None:
+    server = join(*TROUBLED)
+    server.json(*TRAIN, QUICK, "--name", "serving")
+    operation = queue(front)
+    pid = training_process(front, server, operation)
+    every_core = os.sched_getaffinity(0)
+
+    def cores_of_threads() -> list[set[int]]:
+        with contextlib.suppress(ProcessLookupError):  # A thread has just ended.
+            return [os.sched_getaffinity(int(each)) for each in os.listdir(f"/proc/{pid}/task")]
+        return cores_of_threads()
+
+    def ask() -> None:
+        server.json("hours", "--model", "serving", "--text", "-", input="A late dinner.")
+
+    def are_confined_after_a_call() -> bool:
+        ask()
+        return all(cores < every_core for cores in cores_of_threads())
+
+    assert all(cores == every_core for cores in cores_of_threads())
+    wait_for(are_confined_after_a_call)
+    wait_for(lambda: all(cores == every_core for cores in cores_of_threads()))
+
+    def ends_amid_calls() -> bool:
+        ask()
+        return bool(show(front, operation)["state"] == "SUCCEEDED")
+
+    wait_for(are_confined_after_a_call)
+    gate.touch()
+    wait_for(ends_amid_calls)
+
+
+def test_overwriting_the_built_in_plugins_harms_no_server_or_worker(
+    front: Server, database: str, gate: Path, tmp_path: Path
+) -> None:
+    plugins = shutil.copytree(BUILD / "lib/maitre/plugins", tmp_path / "lib/maitre/plugins")
+    (tmp_path / "bin").mkdir()
+    program = Path(shutil.copy(BIN / "maitre-server", tmp_path / "bin"))
+    environment = os.environ | {"GATE": str(gate)}
+    with Server("--database", database, *TROUBLED, program=program, env=environment) as server:
+        server.json(*TRAIN, QUICK, "--name", "before")
+        ask = ("hours", "--model", "before", "--text", "-")
+        answer = server.json(*ask, input="A late dinner.")
+        operation = queue(front, "words > tfidf + gate | ridge")
+        training_process(front, server, operation)
+        for plugin in plugins.iterdir():
+            assert run("cp", BUILD / "tests/server/troubled.so", plugin).returncode == 0
+        gate.touch()
+        assert front.json("operations", "watch", operation)[0]["version"] == 1
+        assert server.json(*ask, input="A late dinner.") == answer
+        assert server.json(*TRAIN, QUICK)[0]["version"] == 2
+        assert "changed since it was loaded" in server.run("plugins").stdout + server.log()
 
 
 def test_the_password_is_in_no_command_line_or_log(front: Server, join: Join) -> None:

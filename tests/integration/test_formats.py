@@ -5,9 +5,11 @@ import gzip
 import io
 import json
 import lzma
+import struct
 import subprocess
 import tarfile
 import zipfile
+import zlib
 
 import pytest
 from harness import Server
@@ -52,6 +54,25 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
     return packed.getvalue()
 
 
+def streamed_zip(files, sizes, method=zipfile.ZIP_DEFLATED, flags=0, crc_error=0):
+    """As a program writes it that cannot seek back: a member's checksum and sizes follow its data.
+
+    For a member of over 4 GiB, such programs widen the sizes without notice. `sizes` packs them,
+    so that a small member can show that.
+    """
+    packed = b""
+    for name, content in files.items():
+        path, data = name.encode(), zlib.compress(content, wbits=-15)
+        header = struct.pack("<5H3I2H", 20, 8 | flags, method, 0, 0, 0, 0, 0, len(path), 0)
+        packed += b"PK\3\4" + header + path + data
+        packed += b"PK\7\10" + struct.pack("<I", zlib.crc32(content) ^ crc_error)
+        packed += sizes(len(data), len(content))
+    return packed + b"PK\5\6" + bytes(18)
+
+
+NARROW, WIDE = struct.Struct("<2I").pack, struct.Struct("<2Q").pack
+
+
 def zstd(content):
     return subprocess.run(["zstd"], input=content, capture_output=True, check=True).stdout
 
@@ -81,6 +102,8 @@ FORMS = {
     "xz": [lzma.compress(CLEAN[:50]) + lzma.compress(CLEAN[50:])],
     "zst": [zstd(CLEAN)],
     "zip": [zipped(MEMBERS)],
+    "streamed-zip": [streamed_zip(MEMBERS, NARROW)],
+    "streamed-zip-with-wide-sizes": [streamed_zip(MEMBERS, WIDE)],
     "stored-zip": [zipped(MEMBERS, zipfile.ZIP_STORED)],
     "tar": [tar(MEMBERS)],
     "tgz": [gzip.compress(tar(MEMBERS))],
@@ -228,6 +251,13 @@ DAMAGED = {
     "tar-cut-within": (ONE_MEMBER[:600], "cut short"),
     "zip-cut-between": (STORED[: STORED.rindex(b"PK\3\4")], "cut short"),
     "zip-checksum": (STORED.replace(b"Nook", b"Book"), "corrupt"),
+    "streamed-zip-checksum": (streamed_zip(MEMBERS, NARROW, crc_error=1), "corrupt"),
+    "wide-zip-checksum": (streamed_zip(MEMBERS, WIDE, crc_error=1), "corrupt"),
+    "deflate64": (streamed_zip(MEMBERS, NARROW, method=9), "Deflate64, which Windows uses"),
+    "encrypted-zip": (
+        streamed_zip(MEMBERS, NARROW, flags=1),
+        "unpack the archive with its password",
+    ),
     "xlsx": (zipped({"[Content_Types].xml": b"<Types/>"}), "save its records as CSV"),
     "bad-member": (zipped({"a.tar": tar({"r": CLEAN + b"{"})}), "0: a.tar: r: line 3: "),
 }

@@ -1,6 +1,7 @@
 maitre_test(caches_test SOURCES caches_test.cc DEPS maitre_records)
 maitre_test(capacity_test
   SOURCES capacity_test.cc ${PROJECT_SOURCE_DIR}/server/operations/capacity.cc
+          ${PROJECT_SOURCE_DIR}/server/operations/core_sharing.cc
   DEPS maitre_database_fixture)
 
 maitre_add_plugin(troubled troubled_plugin.cc)

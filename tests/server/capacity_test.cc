@@ -6,6 +6,7 @@
 #include <map>
 #include <string>
 
+#include "server/operations/core_sharing.h"
 #include "tests/storage/database_fixture.h"
 
 namespace maitre {
@@ -46,6 +47,16 @@ TEST(Capacity, ReadsVersionOneFromInsideAContainer) {
                     {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "300000"},
                     {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000"}}),
             (std::pair<int, int64_t>(3, 5000)));
+}
+
+TEST(CoresForWorker, AreThoseThatServingLeavesAndAtLeastAQuarter) {
+  EXPECT_EQ(CoresForWorker(2, 0), 1);
+  EXPECT_EQ(CoresForWorker(2, 0.4), 1);
+  EXPECT_EQ(CoresForWorker(2, 2), 1);
+  EXPECT_EQ(CoresForWorker(1, 1), 1);
+  EXPECT_EQ(CoresForWorker(32, 0.4), 31);
+  EXPECT_EQ(CoresForWorker(32, 5), 22);
+  EXPECT_EQ(CoresForWorker(32, 30), 8);
 }
 
 }  // namespace
