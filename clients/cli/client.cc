@@ -115,7 +115,8 @@ class Client::Connection {
     do {
       grpc::ClientContext context;
       status = call(context, retries);
-    } while (status.error_code() == grpc::UNAVAILABLE &&
+      // gRPC cancels a call that arrives just as its server begins to stop.
+    } while ((status.error_code() == grpc::UNAVAILABLE || status.error_code() == grpc::CANCELLED) &&
              channel_->GetState(/*try_to_connect=*/false) != GRPC_CHANNEL_TRANSIENT_FAILURE &&
              retries.Wait());
     Check(status);
