@@ -149,6 +149,10 @@ v1::ImportSummary Client::AddReviews(const v1::AddReviewsRequest& request) const
   return connection_->Call(&Datasets::AddReviews, request);
 }
 
+v1::ImportSummary Client::AddEvents(const v1::AddEventsRequest& request) const {
+  return connection_->Call(&Datasets::AddEvents, request);
+}
+
 v1::ImportSummary Client::UpdateBusiness(const v1::UpdateBusinessRequest& request) const {
   return connection_->Call(&Datasets::UpdateBusiness, request);
 }

@@ -43,6 +43,7 @@ class Client {
                      Receive<v1::ExportDatasetResponse> receive) const;
   v1::EraseUserResponse EraseUser(const v1::EraseUserRequest& request) const;
   v1::ImportSummary AddReviews(const v1::AddReviewsRequest& request) const;
+  v1::ImportSummary AddEvents(const v1::AddEventsRequest& request) const;
   v1::ImportSummary UpdateBusiness(const v1::UpdateBusinessRequest& request) const;
   v1::Dataset GetDataset(const std::string& name) const;
   std::vector<v1::Dataset> ListDatasets() const;

@@ -11,7 +11,7 @@
 namespace maitre::cli {
 namespace {
 
-// Appends a review as protobuf JSON. Protobuf's own printer is many times slower.
+// These append a record as protobuf JSON. Protobuf's own printer is many times slower.
 void AppendLine(const v1::Review& review, std::string& lines) {
   absl::StrAppend(&lines, R"({"reviewId":)", JsonString(review.review_id()), R"(,"businessId":)",
                   JsonString(review.business_id()), R"(,"userId":)", JsonString(review.user_id()));
@@ -28,6 +28,17 @@ void AppendLine(const v1::Review& review, std::string& lines) {
   lines += "}\n";
 }
 
+void AppendLine(const v1::Event& event, std::string& lines) {
+  absl::StrAppend(&lines, R"({"eventId":)", JsonString(event.event_id()), R"(,"businessId":)",
+                  JsonString(event.business_id()), R"(,"userId":)", JsonString(event.user_id()),
+                  R"(,"kind":)", JsonString(v1::Event::Kind_Name(event.kind())));
+  if (event.has_time()) {
+    absl::StrAppend(&lines, R"(,"time":)",
+                    JsonString(google::protobuf::util::TimeUtil::ToString(event.time())));
+  }
+  lines += "}\n";
+}
+
 }  // namespace
 
 void Export(const Client& client, const Console&, const v1::ExportDatasetRequest& request) {
@@ -37,6 +48,7 @@ void Export(const Client& client, const Console&, const v1::ExportDatasetRequest
     lines.clear();
     for (const v1::Business& business : records.businesses()) lines += JsonLine(business);
     for (const v1::Review& review : records.reviews()) AppendLine(review, lines);
+    for (const v1::Event& event : records.events()) AppendLine(event, lines);
     if (!(std::cout << lines).flush()) {
       throw Failure(ExitCode::kFailed,
                     "the export could not be written in full; is the disk full?");

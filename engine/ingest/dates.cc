@@ -81,16 +81,16 @@ int ScanTime(Scanner& scanner) {
   return 3600 * hour + 60 * minute + second - ScanZone(scanner);
 }
 
-// A count of seconds or milliseconds since 1970. From 1973 to 5138 their ranges do not overlap.
+// A count of seconds, milliseconds, microseconds or nanoseconds since 1970. From 1973 to 5138 their
+// ranges do not overlap.
 std::optional<int64_t> ParseEpoch(absl::string_view text) {
   constexpr double kFewestSeconds = 1e8;
-  constexpr double kFewestMilliseconds = 1000 * kFewestSeconds;
   double count = 0;
-  if (!absl::SimpleAtod(text, &count) ||
-      !(count >= kFewestSeconds && count < 1000 * kFewestMilliseconds)) {
-    return std::nullopt;
+  if (!absl::SimpleAtod(text, &count) || !(count >= kFewestSeconds)) return std::nullopt;
+  for (const double per_second : {1.0, 1e3, 1e6, 1e9}) {
+    if (count < 1000 * kFewestSeconds * per_second) return static_cast<int64_t>(count / per_second);
   }
-  return static_cast<int64_t>(count < kFewestMilliseconds ? count : count / 1000);
+  return std::nullopt;
 }
 
 std::optional<int64_t> ParseWithMonthName(absl::string_view text) {

@@ -13,7 +13,7 @@ namespace maitre {
 //
 //   2016-03-09    2016-03-09 14:02:11    2016-03-09T14:02:11.5-07:00    20160309
 //   3/9/2016      3/9/2016 2:02 PM       1457532131                     1457532131000
-//   9 Mar 2016    March 9, 2016          3/25/16
+//   9 Mar 2016    March 9, 2016          3/25/16                        1457532131000000
 //
 // A time with no zone is UTC, and fractions of a second are dropped. Unless the order is stated,
 // the first date that can be read only one way settles it.

@@ -52,6 +52,13 @@ enum class Field {
   // Either may say that the hours are a model's, and not a listing.
   kSource,
   kInferred,
+  // Of events, which have no other field but kBusinessId.
+  kEventId,
+  kEventKind,
+  kEventTime,
+  kEventUserId,
+  kAnonymousId,  // Stands in for the user's id until they sign in.
+  kEventType,    // Stands in for the kind.
   // From here on they only tell one kind of record from another, and their values are not read.
   kReviewCount,
   kUserMark,
@@ -79,23 +86,33 @@ inline bool IsLookalike(Field field) {
 // The usual name of any field but kOther.
 absl::string_view NameOf(Field field);
 
-// Finds the field that a key or column name stands for. Letter case, spaces, "_", "-" and "." do
-// not count, so "Business ID" and "businessId" are both business_id.
+// Letter case, spaces, "_", "-" and "." do not count in a name, so "Business ID" and "businessId"
+// both give "businessid".
+std::string FoldName(absl::string_view name);
+
+struct NamedColumn {
+  std::string folded_name;
+  Field usual = Field::kOther;   // What the name stands for in a business or a review.
+  Field chosen = Field::kOther;  // What the import's options make it stand for.
+};
+
+// Finds the field that a key or column name stands for.
 class FieldNames {
  public:
-  FieldNames();
+  // `event_kind_given` says that the import has a kind for events that name none.
+  explicit FieldNames(bool event_kind_given = false);
 
   // Makes `name` stand for the field whose usual name is `field`.
   absl::Status Choose(absl::string_view field, absl::string_view name);
 
   // The field that a name stands for on its own.
-  Field Find(absl::string_view name);
+  Field Find(absl::string_view name) const;
 
   // Puts in `fields` the field of each of one record's names. A chosen name gives way where the
   // record has the field under a usual name, as one choice serves all the files of an import.
   absl::Status Resolve(absl::Span<const absl::string_view> names, std::vector<Field>& fields);
 
-  // INVALID_ARGUMENT if a chosen name has never given its field.
+  // INVALID_ARGUMENT if a chosen name has never given its field, or a given kind had no events.
   absl::Status CheckAllUsed() const;
 
  private:
@@ -106,13 +123,14 @@ class FieldNames {
     bool used = false;
   };
 
-  // Valid until the next call.
-  const std::string& Fold(absl::string_view name);
+  // Resolves `columns_` as those of a business or a review.
+  absl::Status ResolveUsual(absl::Span<const absl::string_view> names, std::vector<Field>& fields);
 
+  bool event_kind_given_;
+  bool found_events_ = false;
   absl::flat_hash_map<std::string, Entry> entries_;
   std::vector<std::pair<std::string, std::string>> chosen_;  // Folded, and as given.
-  std::vector<std::pair<size_t, Entry*>> choices_;           // Within the record being resolved.
-  std::string folded_;
+  std::vector<NamedColumn> columns_;                         // Of the record being resolved.
 };
 
 }  // namespace maitre

@@ -190,7 +190,7 @@ absl::Status FileReader::ReadText(const std::string& path, ByteSource& utf8) {
   head = head.substr(0, kMaxHeadBytes);
   const absl::string_view start = absl::StripLeadingAsciiWhitespace(head);
 
-  RowReader rows(path, options_.date_order(), intake_, report_);
+  RowReader rows(path, options_, intake_, report_);
   if (absl::StrContains(start.substr(0, 2), '\0')) return NoRecords(start);  // As in UTF-16.
   if (IsLaidOutJson(start)) {
     RETURN_IF_ERROR(ReadJsonObjects(text, names_, rows));

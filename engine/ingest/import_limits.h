@@ -19,7 +19,7 @@ inline constexpr size_t kMaxBusinessBytes = 64 << 10;
 // Ids are indexed, and an index entry must fit in a third of a database page.
 inline constexpr size_t kMaxIdBytes = 256;
 
-// What is held in memory: all businesses, and reviews whose dates wait for a day-month order.
+// What is held in memory: all businesses, and records whose dates wait for a day-month order.
 inline constexpr size_t kMaxGatheredBytes = 1 << 30;
 inline constexpr size_t kMaxWaitingBytes = 64 << 20;
 
@@ -31,6 +31,6 @@ inline constexpr int64_t kFreeExpansionBytes = 256 << 20;
 inline constexpr int kMaxFiles = 10'000;
 inline constexpr int kMaxArchivedFiles = 1'000'000;  // Yelp's photos are 200,000.
 inline constexpr size_t kMaxFileNameBytes = 1024;
-inline constexpr int kMaxOptionValues = 1000;  // Of `columns`, and of `categories`.
+inline constexpr int kMaxOptionValues = 1000;  // Of each option that is a list.
 
 }  // namespace maitre

@@ -1,8 +1,6 @@
 #include "engine/ingest/intake.h"
 
 #include <algorithm>
-#include <cmath>
-#include <cstring>
 #include <optional>
 
 #include "absl/strings/ascii.h"
@@ -10,6 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "engine/ingest/bad_input.h"
+#include "engine/ingest/event_kinds.h"
 #include "engine/ingest/import_limits.h"
 #include "engine/ingest/listed_hours.h"
 #include "engine/records/checks.h"
@@ -59,6 +58,36 @@ absl::Status Check(const Review& review) {
   return review.unix_seconds ? CheckDate("date", *review.unix_seconds) : absl::OkStatus();
 }
 
+absl::Status Check(const Event& event) {
+  RETURN_IF_ERROR(CheckBusinessId(event.business_id));
+  RETURN_IF_ERROR(CheckId("event_id", event.key));
+  RETURN_IF_ERROR(CheckId("user_id", event.user_id));
+  if (event.user_id.empty()) {
+    return BadInput("an event needs a user_id; if it has another name, give that as ",
+                    "--column user_id=NAME");
+  }
+  if (event.kind == v1::Event::KIND_UNSPECIFIED || !v1::Event::Kind_IsValid(event.kind)) {
+    return BadInput("an event's kind must be ", KnownEventKinds());
+  }
+  return event.unix_seconds ? CheckDate("time", *event.unix_seconds) : absl::OkStatus();
+}
+
+template <typename Record>
+absl::Status CheckAndAdd(Record record, FieldSet given, StandInKeys& keys, RecordSink& sink) {
+  RETURN_IF_ERROR(Check(record));
+  if (!record.key.empty()) return sink.Add(record, given);
+  const std::string key = keys.Next(record);
+  record.key = key;
+  return sink.Add(record, given);
+}
+
+void Tidy(std::initializer_list<std::string*> words) {
+  for (std::string* word : words) {
+    absl::StripAsciiWhitespace(word);
+    ReplaceNuls(*word);
+  }
+}
+
 bool HasAnyCategory(const v1::Business& business,
                     const google::protobuf::RepeatedPtrField<std::string>& wanted) {
   return std::ranges::find_first_of(business.categories(), wanted, absl::EqualsIgnoreCase) !=
@@ -85,13 +114,9 @@ absl::StatusOr<float> Intake::ToStars(float rating) const {
 
 absl::Status Intake::Add(BusinessPart part) {
   v1::Business& business = part.business;
-  for (std::string* text :
-       {business.mutable_business_id(), business.mutable_name(), business.mutable_address(),
+  Tidy({business.mutable_business_id(), business.mutable_name(), business.mutable_address(),
         business.mutable_city(), business.mutable_state(), business.mutable_postal_code(),
-        business.mutable_phone(), business.mutable_time_zone()}) {
-    absl::StripAsciiWhitespace(text);
-    ReplaceNuls(*text);
-  }
+        business.mutable_phone(), business.mutable_time_zone()});
   for (std::string& category : *business.mutable_categories()) ReplaceNuls(category);
 
   RETURN_IF_ERROR(CheckBusinessId(business.business_id()));
@@ -105,11 +130,7 @@ absl::Status Intake::Add(BusinessPart part) {
 }
 
 absl::Status Intake::Add(v1::Review review, StandInKeys& keys) {
-  for (std::string* text :
-       {review.mutable_review_id(), review.mutable_business_id(), review.mutable_user_id()}) {
-    absl::StripAsciiWhitespace(text);
-    ReplaceNuls(*text);
-  }
+  Tidy({review.mutable_review_id(), review.mutable_business_id(), review.mutable_user_id()});
   ReplaceNuls(*review.mutable_text());
   Review view{.key = review.review_id(),
               .business_id = review.business_id(),
@@ -124,12 +145,24 @@ absl::Status Intake::Add(v1::Review review, StandInKeys& keys) {
   return Add(view, kAllFields, keys);
 }
 
-absl::Status Intake::Add(Review review, FieldSet given, StandInKeys& keys) {
-  RETURN_IF_ERROR(Check(review));
-  if (!review.key.empty()) return sink_.Add(review, given);
-  const std::string key = keys.Next(review);
-  review.key = key;
-  return sink_.Add(review, given);
+absl::Status Intake::Add(v1::Event event, StandInKeys& keys) {
+  Tidy({event.mutable_event_id(), event.mutable_business_id(), event.mutable_user_id()});
+  Event view{.key = event.event_id(),
+             .business_id = event.business_id(),
+             .user_id = event.user_id(),
+             .kind = event.kind()};
+  if (event.has_time()) {
+    ASSIGN_OR_RETURN(view.unix_seconds, SecondsOf("time", event.time()));
+  }
+  return Add(view, kAllFields, keys);
+}
+
+absl::Status Intake::Add(const Review& review, FieldSet given, StandInKeys& keys) {
+  return CheckAndAdd(review, given, keys, sink_);
+}
+
+absl::Status Intake::Add(const Event& event, FieldSet given, StandInKeys& keys) {
+  return CheckAndAdd(event, given, keys, sink_);
 }
 
 absl::Status Intake::Finish() {
@@ -145,27 +178,6 @@ absl::Status Intake::Finish() {
     if (HasSuspiciousHours(whole.business)) report_.SuspectHours(whole.business.business_id());
     return sink_.Add(whole.business, whole.given.reset(v1::Business::kVerdictFieldNumber));
   });
-}
-
-// Stored datasets hold these keys, so any change here would make their next import add every
-// review a second time.
-std::string StandInKeys::Next(const Review& review) {
-  const absl::string_view end("\0", 1);
-  sha_.Add(absl::StrCat(review.business_id, end, review.user_id, end,
-                        std::lround(1000 * review.stars.value_or(0)), end,
-                        review.unix_seconds.value_or(kStartOf2200), end));
-  sha_.Add(review.text);
-  const Sha256::Digest digest = sha_.Finish();
-
-  uint64_t hash = 0;
-  std::memcpy(&hash, digest.data(), sizeof(hash));
-  seen_.prefetch(hash);
-
-  constexpr size_t kKeyBytes = 15;  // Which base 64 spells with no padding.
-  std::string key = absl::StrCat(
-      "~", absl::WebSafeBase64Escape({reinterpret_cast<const char*>(digest.data()), kKeyBytes}));
-  if (!seen_.insert(hash).second) absl::StrAppend(&key, ".", ++repeats_[hash]);
-  return key;
 }
 
 }  // namespace maitre

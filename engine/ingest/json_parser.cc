@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -188,8 +189,30 @@ struct JsonParser::State {
     return result.error() && ReplaceNans(json) ? parse() : result;
   }
 
+  // Analytics tools put an event's business among its properties.
+  void ListMembers(dom::object record) {
+    keys.clear();
+    values.clear();
+    nested_keys.clear();
+    for (const auto [key, value] : record) {
+      dom::object properties;
+      if (value.get(properties) || properties.size() == 0 ||
+          (key != "properties" && key != "event_properties")) {
+        keys.push_back(View(key));
+        values.push_back(value);
+        continue;
+      }
+      for (const auto [name, property] : properties) {
+        keys.emplace_back(nested_keys.emplace_back(absl::StrCat(View(key), ".", View(name))));
+        values.push_back(property);
+      }
+    }
+  }
+
   dom::parser parser;
   std::vector<absl::string_view> keys;  // Of the current record.
+  std::vector<dom::element> values;     // Of those.
+  std::deque<std::string> nested_keys;  // Holds the keys that the record does not spell out.
   std::vector<std::string> resolved;    // Most records have the keys of the one before.
   std::vector<Field> fields;            // Of those.
 };
@@ -210,8 +233,7 @@ absl::Status JsonParser::ParseRow(std::string& json, FieldNames& names, Row& row
   dom::object fields;
   if (record.get(fields)) return NotAnObject();
 
-  state_->keys.clear();
-  for (const auto [key, value] : fields) state_->keys.push_back(View(key));
+  state_->ListMembers(fields);
   if (!std::ranges::equal(state_->keys, state_->resolved)) {
     state_->resolved.clear();
     RETURN_IF_ERROR(names.Resolve(state_->keys, state_->fields));
@@ -219,14 +241,21 @@ absl::Status JsonParser::ParseRow(std::string& json, FieldNames& names, Row& row
   }
 
   row.Clear();
-  auto next = state_->fields.begin();
-  for (const auto [key, value] : fields) {
-    const Field field = *next++;
+  for (size_t i = 0; i < state_->fields.size(); ++i) {
+    const Field field = state_->fields[i];
     Cell& cell = row.Add(field);
-    if (IsLookalike(field)) cell.text = key;
-    if (IsRead(field)) RETURN_IF_ERROR(At(NameOf(field), FillCell(field, value, cell)));
+    if (IsLookalike(field)) cell.text = state_->resolved[i];
+    if (IsRead(field)) RETURN_IF_ERROR(At(NameOf(field), FillCell(field, state_->values[i], cell)));
   }
   return absl::OkStatus();
+}
+
+std::vector<absl::string_view> JsonParser::UnreadKeys() const {
+  std::vector<absl::string_view> unread;
+  for (size_t i = 0; i < state_->fields.size(); ++i) {
+    if (!IsRead(state_->fields[i])) unread.emplace_back(state_->resolved[i]);
+  }
+  return unread;
 }
 
 absl::StatusOr<bool> JsonParser::ParseCell(std::string json, Field field, Cell& cell) {

@@ -19,6 +19,9 @@ class Records {
 
   absl::Status Add(std::string& json, int64_t line) {
     const absl::Status parsed = parser_.ParseRow(json, names_, row_);
+    // The first event shows what is left out, such as a time under an unknown name.
+    if (parsed.ok() && IsEvent(row_) && !std::exchange(had_event_, true))
+      rows_.LeaveUnread(parser_.UnreadKeys());
     return parsed.ok() ? rows_.Add(row_, line) : rows_.Judge(parsed, line);
   }
 
@@ -27,6 +30,7 @@ class Records {
   RowReader& rows_;
   JsonParser parser_;
   Row row_;
+  bool had_event_ = false;
 };
 
 // Follows strings and braces far enough to see where an object ends. simdjson does the rest, but

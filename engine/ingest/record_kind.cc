@@ -82,11 +82,17 @@ absl::Status CheckBusiness(const Row& row) {
 
 }  // namespace
 
+bool IsEvent(const Row& row) {
+  return row.HasAny({kEventKind, kEventType, kEventUserId, kAnonymousId});
+}
+
 bool RecordKind::Reads(Field field) const {
+  if (event) return IsRead(field);
   return field == kBusinessId || (IsRead(field) && (field < kName ? review : business));
 }
 
 absl::StatusOr<RecordKind> KindOf(const Row& row) {
+  if (IsEvent(row)) return RecordKind{.event = true};
   RecordKind kind{.other = OtherKind(row)};
   if (!kind.other.empty()) return kind;
   kind.review = IsReview(row);

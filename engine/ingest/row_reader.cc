@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <type_traits>
 #include <utility>
 
 #include "absl/hash/hash.h"
@@ -33,6 +34,14 @@ absl::StatusOr<std::optional<float>> StarsIn(const Row& row, const Intake& intak
   return *liked ? 5.0F : 1.0F;
 }
 
+absl::StatusOr<absl::string_view> KindWordIn(const Row& row) {
+  ASSIGN_OR_RETURN(const absl::string_view word, row.Word(kEventKind));
+  // Metarank writes {"event": "interaction", "type": "click"}.
+  if (row.Has(kEventType) && (!row.Has(kEventKind) || word == "interaction"))
+    return row.Word(kEventType);
+  return word;
+}
+
 }  // namespace
 
 absl::Status RowReader::Add(const Row& row, int64_t line) {
@@ -62,6 +71,7 @@ absl::Status RowReader::AddRecord(const Row& row, RecordKind kind, int64_t line)
     ++passed_over_[kind.other];
     return absl::OkStatus();
   }
+  if (kind.event) return AddEvent(row, line);
   if (kind.business) {
     RETURN_IF_ERROR(AddBusiness(row, kind.review));
     // A join leaves the review's cells empty for a business that has none.
@@ -71,10 +81,17 @@ absl::Status RowReader::AddRecord(const Row& row, RecordKind kind, int64_t line)
       return absl::OkStatus();
     }
   }
+  if (kind.review && !row.HasAny({kReviewId, kText, kStars, kLiked})) {
+    return BadInput("a review needs text, stars or both, and an event needs a kind; if they have ",
+                    "other names, give those as --column stars=NAME or --column kind=NAME; if all ",
+                    "are events of one kind, give it as in --event-kind booking");
+  }
   if (kind.review) return AddReview(row, line);
   return BadInput(
       "the record is neither a business (business_id, with name, categories or hours) nor a review "
-      "(business_id, with text or stars); map its fields to these, as in --column stars=rating");
+      "(business_id, with text or stars) nor an event (business_id, user_id and kind); map its "
+      "fields to these, as in --column stars=rating, or give all its events one kind, as in "
+      "--event-kind booking");
 }
 
 absl::Status RowReader::AddBusiness(const Row& row, bool joined) {
@@ -103,25 +120,65 @@ absl::Status RowReader::AddReview(const Row& row, int64_t line) {
   ASSIGN_OR_RETURN(review.text, row.Text(kText));
   ASSIGN_OR_RETURN(review.stars, StarsIn(row, intake_));
   ASSIGN_OR_RETURN(const absl::string_view date, row.Word(kDate));
+  return AddDated(review, date, ReviewFieldsIn(row), line);
+}
+
+absl::Status RowReader::AddEvent(const Row& row, int64_t line) {
+  Event event;
+  ASSIGN_OR_RETURN(const absl::string_view word, KindWordIn(row));
+  ASSIGN_OR_RETURN(event.kind, kinds_.Find(word));
+  if (event.kind == v1::Event::KIND_UNSPECIFIED) {
+    ++passed_over_["ignored event"];
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(event.key, row.Word(kEventId));
+  ASSIGN_OR_RETURN(event.business_id, row.Word(kBusinessId));
+  ASSIGN_OR_RETURN(event.user_id, row.Word(kEventUserId));
+  if (event.user_id.empty()) {
+    ASSIGN_OR_RETURN(event.user_id, row.Word(kAnonymousId));
+  }
+  ASSIGN_OR_RETURN(const absl::string_view time, row.Word(kEventTime));
+  const FieldSet given = FieldSet(kAllFields).set(v1::Event::kTimeFieldNumber, row.Has(kEventTime));
+  return AddDated(event, time, given, line);
+}
+
+template <typename Record>
+absl::Status RowReader::AddDated(Record record, absl::string_view date, FieldSet given,
+                                 int64_t line) {
   if (!date.empty()) {
-    ASSIGN_OR_RETURN(review.unix_seconds, dates_.Parse(date));
+    ASSIGN_OR_RETURN(record.unix_seconds, dates_.Parse(date));
   }
-  if (waiting_.empty() && (date.empty() || review.unix_seconds)) {
-    return intake_.Add(review, ReviewFieldsIn(row), keys_);
+  if (waiting_.empty() && (date.empty() || record.unix_seconds)) {
+    return intake_.Add(record, given, keys_);
   }
-  waiting_.push_back({std::string(review.key), std::string(review.business_id),
-                      std::string(review.user_id), std::string(review.text), std::string(date),
-                      review.stars, ReviewFieldsIn(row), line});
-  waiting_bytes_ += sizeof(Waiting) + review.key.size() + review.business_id.size() +
-                    review.user_id.size() + review.text.size() + date.size();
+  Waiting& waiting = waiting_.emplace_back(Waiting{.key = std::string(record.key),
+                                                   .business_id = std::string(record.business_id),
+                                                   .user_id = std::string(record.user_id),
+                                                   .date = std::string(date),
+                                                   .given = given,
+                                                   .line = line});
+  if constexpr (std::is_same_v<Record, Event>) {
+    waiting.kind = record.kind;
+  } else {
+    waiting.text = std::string(record.text);
+    waiting.stars = record.stars;
+  }
+  waiting_bytes_ += sizeof(Waiting) + waiting.key.size() + waiting.business_id.size() +
+                    waiting.user_id.size() + waiting.text.size() + date.size();
   return absl::OkStatus();
 }
 
 absl::Status RowReader::Release(const Waiting& waiting) {
-  Review review{waiting.key, waiting.business_id, waiting.user_id, waiting.text, waiting.stars};
+  std::optional<int64_t> seconds;
   if (!waiting.date.empty()) {
-    ASSIGN_OR_RETURN(review.unix_seconds, dates_.Parse(waiting.date));
+    ASSIGN_OR_RETURN(seconds, dates_.Parse(waiting.date));
   }
+  if (waiting.kind != v1::Event::KIND_UNSPECIFIED) {
+    const Event event{waiting.key, waiting.business_id, waiting.user_id, waiting.kind, seconds};
+    return intake_.Add(event, waiting.given, keys_);
+  }
+  const Review review{waiting.key,  waiting.business_id, waiting.user_id,
+                      waiting.text, waiting.stars,       seconds};
   return intake_.Add(review, waiting.given, keys_);
 }
 

@@ -14,6 +14,7 @@
 #include "engine/ingest/bad_input.h"
 #include "engine/ingest/csv_parser.h"
 #include "engine/ingest/decoded_text.h"
+#include "engine/ingest/event_columns.h"
 #include "engine/ingest/import_limits.h"
 #include "engine/ingest/line_reader.h"
 
@@ -29,18 +30,23 @@ size_t Width(absl::Span<const std::string> cells) {
   return cells.rend() - std::find_if_not(cells.rbegin(), cells.rend(), IsBlank);
 }
 
-// How many fields a line names, or 0 unless an id is among them.
+// How many fields a line names, or 0 unless an id is among them, or both ids of an event.
 int CountFields(absl::string_view line, CsvParser& parser, FieldNames& names) {
   parser.Reset();
   if (line.empty() || !parser.Take(line).ok()) return 0;
   int count = 0;
   bool has_id = false;
+  bool has_event_user = false;
+  bool has_event_business = false;
   for (const std::string& cell : parser.cells()) {
     const Field field = names.Find(cell);
-    count += field < kBookkeeping;
+    const Field in_event = EventFieldOf(FoldName(cell));
+    count += field < kBookkeeping || in_event != kOther;
+    has_event_user |= in_event == kEventUserId || in_event == kAnonymousId;
+    has_event_business |= in_event == kBusinessId;
     has_id |= field == kBusinessId || field == kUserId;
   }
-  return has_id ? count : 0;
+  return has_id || (has_event_user && has_event_business) ? count : 0;
 }
 
 // Whether a space follows each delimiter, and precedes none.

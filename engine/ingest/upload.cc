@@ -1,5 +1,6 @@
 #include "engine/ingest/upload.h"
 
+#include <algorithm>
 #include <cmath>
 #include <string>
 #include <utility>
@@ -95,6 +96,9 @@ class TypedRecords {
     for (v1::Review& review : *records.mutable_reviews()) {
       RETURN_IF_ERROR(Judge("review ", ++reviews_, intake_.Add(std::move(review), keys_)));
     }
+    for (v1::Event& event : *records.mutable_events()) {
+      RETURN_IF_ERROR(Judge("event ", ++events_, intake_.Add(std::move(event), keys_)));
+    }
     return absl::OkStatus();
   }
 
@@ -109,11 +113,14 @@ class TypedRecords {
   StandInKeys keys_;
   int64_t businesses_ = 0;
   int64_t reviews_ = 0;
+  int64_t events_ = 0;
 };
 
 absl::Status CheckOptions(const Request::Start& start) {
-  if (start.columns_size() > kMaxOptionValues || start.categories_size() > kMaxOptionValues) {
-    return BadInput("an import takes at most ", kMaxOptionValues, " columns or categories");
+  if (std::max({start.columns_size(), start.categories_size(), start.event_names_size()}) >
+      kMaxOptionValues) {
+    return BadInput("an import takes at most ", kMaxOptionValues,
+                    " columns or categories, and as many names of events");
   }
   const float range = start.scale().highest() - start.scale().lowest();
   if (start.has_scale() && !(range > 0 && std::isfinite(range))) {
@@ -145,7 +152,7 @@ absl::Status CheckDigests(const Request::Finish& sent, const v1::ImportSummary& 
 absl::StatusOr<v1::ImportSummary> ReadUpload(const Request::Start& start,
                                              const NextImportRequest& next, RecordSink& sink) {
   RETURN_IF_ERROR(CheckOptions(start));
-  FieldNames names;
+  FieldNames names(start.event_kind() != v1::Event::KIND_UNSPECIFIED);
   for (const auto& [field, name] : start.columns()) RETURN_IF_ERROR(names.Choose(field, name));
   v1::ImportSummary summary;
   summary.set_dry_run(start.dry_run());

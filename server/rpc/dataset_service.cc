@@ -65,6 +65,11 @@ class DatasetService final : public v1::DatasetService::Service {
     return Acknowledge(request->dataset(), WriteSmall(*request), response);
   }
 
+  grpc::Status AddEvents(ServerContext*, const v1::AddEventsRequest* request,
+                         v1::ImportSummary* response) override {
+    return Acknowledge(request->dataset(), WriteSmall(*request), response);
+  }
+
   grpc::Status UpdateBusiness(ServerContext*, const v1::UpdateBusinessRequest* request,
                               v1::ImportSummary* response) override {
     return Acknowledge(request->dataset(), WriteSmall(*request), response);

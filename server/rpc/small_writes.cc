@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "engine/ingest/stand_in_keys.h"
 #include "engine/ingest/upload.h"
 #include "engine/records/status.h"
 #include "engine/records/verdict.h"
@@ -104,6 +105,15 @@ void DateAsLatest(const StoredRecords& stored, v1::ImportDatasetRequest::Records
   }
 }
 
+// An undated event is happening now, so it is a new one even if its twin came in the same second.
+void DateNow(int64_t now, v1::ImportDatasetRequest::Records& records) {
+  for (v1::Event& event : *records.mutable_events()) {
+    if (event.has_time()) continue;
+    event.mutable_time()->set_seconds(now);
+    if (absl::StripAsciiWhitespace(event.event_id()).empty()) event.set_event_id(RandomKey());
+  }
+}
+
 absl::StatusOr<v1::ImportSummary> Update(const v1::UpdateBusinessRequest& request,
                                          const google::protobuf::FieldMask& mask,
                                          const StoredRecords& stored, RecordSink& sink) {
@@ -162,6 +172,15 @@ absl::StatusOr<SmallWrite> SmallWriteFor(const v1::AddReviewsRequest& request) {
     return ReadRecords(std::move(records), sink);
   };
   return write;
+}
+
+absl::StatusOr<SmallWrite> SmallWriteFor(const v1::AddEventsRequest& request) {
+  return SmallWrite{.make_records = [&request](const StoredRecords& stored, RecordSink& sink) {
+    v1::ImportDatasetRequest::Records records;
+    *records.mutable_events() = request.events();
+    DateNow(stored.now, records);
+    return ReadRecords(std::move(records), sink);
+  }};
 }
 
 absl::StatusOr<SmallWrite> SmallWriteFor(const v1::UpdateBusinessRequest& request) {

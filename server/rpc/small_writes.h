@@ -9,6 +9,7 @@
 namespace maitre {
 
 absl::StatusOr<storage::SmallWrite> SmallWriteFor(const v1::AddReviewsRequest& request);
+absl::StatusOr<storage::SmallWrite> SmallWriteFor(const v1::AddEventsRequest& request);
 absl::StatusOr<storage::SmallWrite> SmallWriteFor(const v1::UpdateBusinessRequest& request);
 absl::StatusOr<storage::SmallWrite> SmallWriteFor(const v1::RecordVerdictsRequest& request);
 

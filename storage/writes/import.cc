@@ -99,7 +99,7 @@ class Staging : public RecordSink {
 
 absl::Status NothingToStore(const v1::ImportSummary& summary) {
   constexpr int kMostShown = 5;
-  std::string message = "the import holds no businesses and no reviews, so no dataset was made";
+  std::string message = "the import holds no businesses, reviews or events, so no dataset was made";
   for (int i = 0; i < std::min(kMostShown, summary.passed_over_size()); ++i) {
     const v1::ImportSummary::PassedOver& part = summary.passed_over(i);
     absl::StrAppend(&message, "; passed over ", part.file(), ": ", part.kind(),
@@ -127,7 +127,10 @@ class Importer {
     RETURN_IF_ERROR(staging_.Finish());
     RETURN_IF_ERROR(HoldOffDeletion(transaction_, name_));
     RETURN_IF_ERROR(CatchUp());
-    RETURN_IF_ERROR(CountReviewsOfUnknownBusinesses());
+    ASSIGN_OR_RETURN(const int64_t stray_reviews, CountOfUnknownBusinesses(staging_.reviews()));
+    ASSIGN_OR_RETURN(const int64_t stray_events, CountOfUnknownBusinesses(staging_.events()));
+    summary_.set_reviews_of_unknown_businesses(static_cast<int32_t>(stray_reviews));
+    summary_.set_events_of_unknown_businesses(stray_events);
     if (!summary_.dry_run()) {
       // The first merge may have taken minutes. A second leaves little to do in the turn.
       RETURN_IF_ERROR(CatchUp());
@@ -181,17 +184,15 @@ class Importer {
     return staging_.ForEachTable(&StagingTable::PrepareAsOwn);
   }
 
-  absl::Status CountReviewsOfUnknownBusinesses() {
-    if (staging_.reviews().row_count() == 0) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const Rows unknown,
-                     transaction_.Query(absl::Substitute(R"(
-        SELECT sum(reviews)
-        FROM (SELECT business_id, count(*) AS reviews FROM $0 GROUP BY 1) AS reviewed
-        WHERE NOT EXISTS (SELECT FROM $1 WHERE business_id = reviewed.business_id))",
-                                                         staging_.reviews().name(),
-                                                         kBusinessTable.NameIn(dataset_.id))));
-    summary_.set_reviews_of_unknown_businesses(unknown[0].Int32(0));
-    return absl::OkStatus();
+  absl::StatusOr<int64_t> CountOfUnknownBusinesses(const StagingTable& table) {
+    if (table.row_count() == 0) return 0;
+    ASSIGN_OR_RETURN(const Rows unknown, transaction_.Query(absl::Substitute(
+                                             R"(
+        SELECT sum(records)::bigint
+        FROM (SELECT business_id, count(*) AS records FROM $0 GROUP BY 1) AS named
+        WHERE NOT EXISTS (SELECT FROM $1 WHERE business_id = named.business_id))",
+                                             table.name(), kBusinessTable.NameIn(dataset_.id))));
+    return unknown[0].Int64(0);
   }
 
   // Fills in what the import has done, and the totals that the dataset has with it.

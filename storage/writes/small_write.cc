@@ -32,6 +32,13 @@ Review DecodeReview(const EncodedRecord& record) {
   return ReadReview(columns);
 }
 
+// Reviews and events both have it after their key.
+absl::string_view BusinessIdOf(const EncodedRecord& record) {
+  CopyReader columns(record);
+  columns.Text();
+  return columns.Text();
+}
+
 // The records that one write has made.
 struct NewRecords : RecordSink {
   template <typename Record>
@@ -188,16 +195,19 @@ class Group {
     return absl::OkStatus();
   }
 
-  // Reads the stored records that the new ones replace, and the businesses that are reviewed.
+  // Reads the stored records that the new ones replace, and the businesses that they are of.
   absl::Status LoadReplaced() {
     std::vector<std::string> businesses, reviews, events;
     for (const Accepted& write : accepted_) {
       for (const EncodedRecord& each : write.records.businesses)
         businesses.emplace_back(KeyOf(each));
-      for (const EncodedRecord& each : write.records.events) events.emplace_back(KeyOf(each));
+      for (const EncodedRecord& each : write.records.events) {
+        events.emplace_back(KeyOf(each));
+        businesses.emplace_back(BusinessIdOf(each));
+      }
       for (const EncodedRecord& each : write.records.reviews) {
         reviews.emplace_back(KeyOf(each));
-        businesses.emplace_back(DecodeReview(each).business_id);
+        businesses.emplace_back(BusinessIdOf(each));
       }
     }
     RETURN_IF_ERROR(businesses_.Load(transaction_, businesses));
@@ -214,10 +224,12 @@ class Group {
     summary.set_businesses_written(put(write.records.businesses, businesses_));
     summary.set_reviews_written(put(write.records.reviews, reviews_));
     summary.set_events_written(put(write.records.events, events_));
+    const auto is_stray = [&](const EncodedRecord& each) {
+      return businesses_.Find(BusinessIdOf(each)).empty();
+    };
     summary.set_reviews_of_unknown_businesses(
-        std::ranges::count_if(write.records.reviews, [&](const EncodedRecord& each) {
-          return businesses_.Find(DecodeReview(each).business_id).empty();
-        }));
+        std::ranges::count_if(write.records.reviews, is_stray));
+    summary.set_events_of_unknown_businesses(std::ranges::count_if(write.records.events, is_stray));
   }
 
   // Brings the dataset's counts up to date, and says whether any record has changed.

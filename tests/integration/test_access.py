@@ -22,6 +22,7 @@ MAY_PREDICT = {
     "ServerReflectionInfo",
 }
 MAY_EDIT = MAY_PREDICT | {
+    "AddEvents",
     "AddReviews",
     "AuditHours",
     "GetDataset",

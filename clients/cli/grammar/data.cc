@@ -1,4 +1,5 @@
 // The commands that read and write datasets.
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "clients/cli/browse.h"
 #include "clients/cli/commands.h"
@@ -7,11 +8,38 @@
 namespace maitre::cli {
 namespace {
 
+const std::vector<std::string>& EventKindWords() {
+  static const auto& words = *new std::vector<std::string>{"view",    "click", "save",     "order",
+                                                           "booking", "visit", "dismissal"};
+  return words;
+}
+
+// KIND_UNSPECIFIED for any other word than those.
+v1::Event::Kind EventKindOf(absl::string_view word) {
+  v1::Event::Kind kind = v1::Event::KIND_UNSPECIFIED;
+  v1::Event::Kind_Parse(absl::AsciiStrToUpper(word), &kind);
+  return kind;
+}
+
+// Takes "WORD=KIND". The word may have an "=" of its own.
+void NameEvent(const std::string& naming, v1::ImportDatasetRequest::Start& start) {
+  const size_t sign = naming.rfind('=');
+  const std::string meaning = naming.substr(sign + 1);
+  const v1::Event::Kind kind = EventKindOf(meaning);
+  if (sign == 0 || sign == std::string::npos ||
+      (kind == v1::Event::KIND_UNSPECIFIED && meaning != "ignore") ||
+      !start.mutable_event_names()->insert({naming.substr(0, sign), kind}).second) {
+    Refuse("--event-name",
+           "give WORD=KIND once for each word, where KIND is view, click, save, order, booking, "
+           "visit, dismissal or ignore");
+  }
+}
+
 void AddImport(const Command& root) {
   auto& options = root.Keep<ImportOptions>();
   v1::ImportDatasetRequest::Start& start = options.start;
   const Command command =
-      root.Add("import", "Add businesses and reviews to a dataset", options, Import);
+      root.Add("import", "Add businesses, reviews and events to a dataset", options, Import);
   command.Require("DATASET", *start.mutable_dataset(), "Made if it is new");
   command.Value("PATH", "FILE", options.paths, "Files, folders, archives, or - for standard input")
       .Required();
@@ -28,6 +56,18 @@ void AddImport(const Command& root) {
       .Repeated();
   command.Value("--scale", "LOWEST..HIGHEST", options.scale,
                 "The range of the ratings; by default 1..5");
+  command.Choice(
+      "--event-kind", EventKindWords(),
+      [&start](const std::string& word) { start.set_event_kind(EventKindOf(word)); },
+      "For events that name no kind");
+  command
+      .Take<std::vector<std::string>>(
+          "--event-name", "WORD=KIND",
+          [&start](const std::vector<std::string>& namings) {
+            for (const std::string& naming : namings) NameEvent(naming, start);
+          },
+          "A kind's name in the files: menu_opened=click, or search=ignore")
+      .Repeated();
   command.Flag(
       "--skip-bad-rows", [&start] { start.set_skip_bad_rows(true); },
       "Leave out and list the records that cannot be read");
@@ -47,10 +87,10 @@ void AddExport(const Command& root) {
 void AddErase(const Command& root) {
   auto& request = root.Keep<v1::EraseUserRequest>();
   const Command command =
-      root.Add("erase", "Delete a user's reviews from a dataset, for good", request,
+      root.Add("erase", "Delete a user's reviews and events, for good", request,
                [](auto& client, auto& console, auto& it) { console.Show(client.EraseUser(it)); });
   command.Require("DATASET", *request.mutable_dataset(), "Its name");
-  command.Require("USER_ID", *request.mutable_user_id(), "As in the reviews");
+  command.Require("USER_ID", *request.mutable_user_id(), "As in the records");
 }
 
 void AddReviewCommand(const Command& root) {
@@ -63,6 +103,23 @@ void AddReviewCommand(const Command& root) {
   command.Value("STARS", "", options.stars, "1 to 5, up or down");
   command.Value("--text", "TEXT", options.text, "What they wrote");
   command.Value("--id", "ID", options.review_id, "Replaces the review with this id");
+}
+
+void AddEventCommand(const Command& root) {
+  auto& request = root.Keep<v1::AddEventsRequest>();
+  v1::Event& event = *request.add_events();
+  const Command command =
+      root.Add("event", "Add one click, save, booking or other event", request,
+               [](auto& client, auto& console, auto& it) { console.Show(client.AddEvents(it)); });
+  command.Require("DATASET", *request.mutable_dataset(), "It must exist");
+  command.Require("USER_ID", *event.mutable_user_id(), "Who did it");
+  command.Require("BUSINESS_ID", *event.mutable_business_id(), "Where");
+  command
+      .Choice(
+          "KIND", EventKindWords(),
+          [&event](const std::string& word) { event.set_kind(EventKindOf(word)); }, "What they did")
+      .Required();
+  command.Value("--id", "ID", *event.mutable_event_id(), "Replaces the event with this id");
 }
 
 void AddUpdate(const Command& root) {
@@ -124,6 +181,7 @@ void AddImportCommands(const Command& root) {
 
 void AddDatasetCommands(const Command& root) {
   AddReviewCommand(root);
+  AddEventCommand(root);
   AddUpdate(root);
   AddDatasets(root);
   AddBrowsing(root);

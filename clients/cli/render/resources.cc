@@ -48,13 +48,26 @@ std::string Spelling(const v1::Pipeline::Step& step) {
   return absl::StrCat(step.component(), "(", Sorted(step.parameters(), "="), ")");
 }
 
+// "3 reviews and 1 business", or "3 reviews, 8 events and 1 business".
+std::string Records(int64_t reviews, int64_t events, int64_t businesses) {
+  return absl::StrCat(Count(reviews, "review"), events > 0 ? ", " + Count(events, "event") : "",
+                      " and ", Count(businesses, "business"));
+}
+
 // An ImportSummary and a Dataset give their totals in fields of the same names.
 template <typename Totals>
 std::string Contents(const Totals& totals) {
-  return absl::StrCat(Count(totals.review_count(), "review"), " and ",
-                      Count(totals.business_count(), "business"), " (",
-                      Count(totals.restaurant_count(), "restaurant"), ", ",
+  return absl::StrCat(Records(totals.review_count(), totals.event_count(), totals.business_count()),
+                      " (", Count(totals.restaurant_count(), "restaurant"), ", ",
                       Count(totals.restaurants_with_hours()), " with hours)");
+}
+
+std::string Change(const v1::ImportSummary& summary) {
+  const int64_t events = summary.events_written();
+  if (summary.businesses_written() == 0 && summary.reviews_written() == 0)
+    return events == 0 ? "nothing new" : Count(events, "event") + " added or changed";
+  return Records(summary.reviews_written(), events, summary.businesses_written()) +
+         " added or changed";
 }
 
 // A line for each thing that an import passed over or found odd.
@@ -83,9 +96,12 @@ std::string Remarks(const v1::ImportSummary& summary) {
   remark(summary.more_passed_over(), "more file", "passed over");
   remark(summary.bad_row_count(), "bad row", "skipped", summary.bad_rows());
   remark(summary.reviews_of_erased_users(), "review", "by erased users left out");
+  remark(summary.events_of_erased_users(), "event", "by erased users left out");
   remark(summary.verdicts_overridden(), "verdict", "gave way to new hours");
   remark(summary.duplicate_count(), "record", "gave way to a later one with the same id");
   remark(summary.reviews_of_unknown_businesses(), "review",
+         "will not be learned from until the business is imported too");
+  remark(summary.events_of_unknown_businesses(), "event",
          "will not be learned from until the business is imported too");
   remark(summary.businesses_with_suspicious_hours(), "business",
          "listed hours that look like a slip, which are stored as listed",
@@ -122,11 +138,6 @@ std::string Outcome(const v1::Operation& operation) {
 std::string Render(const v1::ImportSummary& summary) {
   int64_t bytes = 0;
   for (const v1::FileDigest& file : summary.files()) bytes += file.size_bytes();
-  const std::string change =
-      summary.businesses_written() == 0 && summary.reviews_written() == 0
-          ? "nothing new"
-          : absl::StrCat(Count(summary.reviews_written(), "review"), " and ",
-                         Count(summary.businesses_written(), "business"), " added or changed");
   const std::string outcome =
       summary.dry_run()
           ? absl::StrCat("Dry run: nothing was stored. Dataset ", summary.dataset(), " would have ")
@@ -135,22 +146,23 @@ std::string Render(const v1::ImportSummary& summary) {
       summary.files().empty()
           ? "Done"
           : absl::StrCat("Read ", Count(summary.files_size(), "file"), " (", Bytes(bytes), ")");
-  return absl::StrCat(source, ": ", change, ".\n", Remarks(summary), outcome, Contents(summary),
-                      ".\n");
+  return absl::StrCat(source, ": ", Change(summary), ".\n", Remarks(summary), outcome,
+                      Contents(summary), ".\n");
 }
 
 std::string Render(const v1::EraseUserResponse& erasure) {
+  const bool had_events = erasure.events_erased() > 0;
+  const std::string records = had_events ? "reviews and events" : "reviews";
   std::string erased = Count(erasure.reviews_erased(), "review");
-  if (erasure.events_erased() > 0)
-    absl::StrAppend(&erased, " and ", Count(erasure.events_erased(), "event"));
+  if (had_events) absl::StrAppend(&erased, " and ", Count(erasure.events_erased(), "event"));
   std::string text = absl::StrCat(erasure.reviews_erased() + erasure.events_erased() == 0
                                       ? "No review has this user_id; ids are case-sensitive"
                                       : absl::StrCat("Erased ", erased, " from every revision"),
                                   ". Later imports into ", erasure.dataset(),
-                                  " will leave out this user's reviews.\n");
+                                  " will leave out this user's ", records, ".\n");
   if (!erasure.models_to_retrain().empty()) {
-    absl::StrAppend(&text,
-                    "Trained on those reviews: ", absl::StrJoin(erasure.models_to_retrain(), ", "),
+    absl::StrAppend(&text, "Trained on those ", records, ": ",
+                    absl::StrJoin(erasure.models_to_retrain(), ", "),
                     ". Train again, and delete these versions.\n");
   }
   for (const int id : erasure.trainings_restarted())
@@ -211,17 +223,27 @@ std::string Render(const v1::Operation& operation) {
 
 std::string Render(const std::vector<v1::Dataset>& datasets) {
   if (datasets.empty()) return "No datasets yet. Make one with: maitre import DATASET PATH...\n";
-  Table table({{"DATASET"},
-               {"REVISION", kRight},
-               {"REVIEWS", kRight},
-               {"BUSINESSES", kRight},
-               {"RESTAURANTS", kRight},
-               {"WITH HOURS", kRight},
-               {"UPDATED"}});
+  constexpr int kEventColumn = 3;
+  const bool any_events = std::ranges::any_of(datasets, &v1::Dataset::event_count);
+  std::vector<Table::Column> columns = {{"DATASET"},
+                                        {"REVISION", kRight},
+                                        {"REVIEWS", kRight},
+                                        {"BUSINESSES", kRight},
+                                        {"RESTAURANTS", kRight},
+                                        {"WITH HOURS", kRight},
+                                        {"UPDATED"}};
+  if (any_events) columns.insert(columns.begin() + kEventColumn, {"EVENTS", kRight});
+  Table table(std::move(columns));
   for (const v1::Dataset& dataset : datasets) {
-    table.Add({dataset.name(), Count(dataset.revision()), Count(dataset.review_count()),
-               Count(dataset.business_count()), Count(dataset.restaurant_count()),
-               Count(dataset.restaurants_with_hours()), LocalTime(dataset.update_time())});
+    std::vector<std::string> row = {dataset.name(),
+                                    Count(dataset.revision()),
+                                    Count(dataset.review_count()),
+                                    Count(dataset.business_count()),
+                                    Count(dataset.restaurant_count()),
+                                    Count(dataset.restaurants_with_hours()),
+                                    LocalTime(dataset.update_time())};
+    if (any_events) row.insert(row.begin() + kEventColumn, Count(dataset.event_count()));
+    table.Add(std::move(row));
   }
   return table.Render();
 }

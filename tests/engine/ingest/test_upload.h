@@ -13,7 +13,7 @@
 
 namespace maitre {
 
-// What reached the sink. A review's key is in its review_id.
+// What reached the sink. The key of a review or an event is in its id.
 struct Imported : RecordSink {
   absl::Status AddBusiness(const v1::Business& business, FieldSet) override {
     businesses.push_back(business);
@@ -29,17 +29,28 @@ struct Imported : RecordSink {
     if (review.unix_seconds) copy.mutable_date()->set_seconds(*review.unix_seconds);
     return absl::OkStatus();
   }
+  absl::Status AddEvent(const Event& event, FieldSet) override {
+    v1::Event& copy = events.emplace_back();
+    copy.set_event_id(std::string(event.key));
+    copy.set_business_id(std::string(event.business_id));
+    copy.set_user_id(std::string(event.user_id));
+    copy.set_kind(event.kind);
+    if (event.unix_seconds) copy.mutable_time()->set_seconds(*event.unix_seconds);
+    return absl::OkStatus();
+  }
 
   // Every record, in a form that compares and prints.
   std::vector<std::string> Records() const {
     std::vector<std::string> all;
     for (const v1::Business& business : businesses) all.push_back(OneLine(business));
     for (const v1::Review& review : reviews) all.push_back(OneLine(review));
+    for (const v1::Event& event : events) all.push_back(OneLine(event));
     return all;
   }
 
   std::vector<v1::Business> businesses;
   std::vector<v1::Review> reviews;
+  std::vector<v1::Event> events;
   v1::ImportSummary summary;
 };
 
@@ -62,6 +73,10 @@ struct TestUpload {
   }
   TestUpload& Record(const v1::Review& review) {
     *messages.emplace_back().mutable_records()->add_reviews() = review;
+    return *this;
+  }
+  TestUpload& Record(const v1::Event& event) {
+    *messages.emplace_back().mutable_records()->add_events() = event;
     return *this;
   }
 
