@@ -233,6 +233,7 @@ def measure(scale: float) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as scratch:
         folder, sample = Path(scratch), Path(scratch, "sample")
         sizes = [f"--{name}={round(scale * count)}" for name, count in SIZES.items()]
+        sizes.append("--events-per-review=0")
         subprocess.run([BIN / "maitre-sample", sample, *sizes], stdout=sys.stderr, check=True)
         with timed_server(folder, "first start", table):
             pass

@@ -28,6 +28,7 @@ MOST_SLOWDOWN = 1.5
 
 def generate(folder: Path, share: float) -> None:
     sizes = [f"--{name}={round(share * count)}" for name, count in FULL_SIZE.items()]
+    sizes.append("--events-per-review=0")
     subprocess.run([BIN / "maitre-sample", folder, *sizes], check=True, stdout=subprocess.DEVNULL)
     short = (folder / "review.json").rename(folder / "short.json")
     recent: dict[str, deque[str]] = defaultdict(lambda: deque(maxlen=TEXTS_PER_REVIEW))

@@ -11,7 +11,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "engine/sample/place.h"
+#include "engine/sample/activity.h"
+#include "engine/sample/people.h"
 #include "engine/sample/prose.h"
 #include "engine/sample/random.h"
 
@@ -23,10 +24,7 @@ constexpr SampleOptions kUsualSizes = {.restaurants = 600, .users = 9'000, .revi
 constexpr int kRestaurantsPerShop = 50;
 constexpr int kRestaurantsPerChain = 60;
 constexpr int kRestaurantsPerArea = 40;
-constexpr int kAreasPerTown = 3;
 constexpr int kUsersPerRegular = 30;
-constexpr int kFirstSecond = 1'420'070'400;  // 2015-01-01.
-constexpr int kSecondsCovered = 5 * 365 * 24 * 3600;
 
 struct Region {
   const char* state;
@@ -45,27 +43,6 @@ constexpr Region kRegions[] = {
 struct Brand {
   std::string name;
   Place place;
-};
-
-// A business, as far as its reviews depend on it.
-struct Venue {
-  std::string id;
-  Place place;
-  bool shop;
-};
-
-// One postal code.
-struct Area {
-  std::vector<Venue> venues;
-  std::vector<double> popularity_sums;  // Of the venues up to and including each.
-};
-
-struct Person {
-  std::string id;
-  int home;           // An area.
-  double generosity;  // This and the tastes are in stars.
-  std::array<double, kCuisines.size()> cuisine_taste;
-  std::array<double, kTraitCount> trait_taste;
 };
 
 SampleOptions WithEverySize(SampleOptions options) {
@@ -189,29 +166,6 @@ Person DrawPerson(int areas, Random& random) {
   return person;
 }
 
-// The stars that this person's own tastes add to a place.
-double Affinity(const Person& person, const Place& place) {
-  double stars = person.cuisine_taste[place.cuisine];
-  for (int trait = 0; trait < kTraitCount; ++trait) {
-    stars += place.traits[trait] ? person.trait_taste[trait] : -person.trait_taste[trait];
-  }
-  return stars;
-}
-
-// A popular place, most often near home.
-const Venue& HearOf(const Person& person, const std::vector<Area>& areas, Random& random) {
-  const int count = static_cast<int>(areas.size());
-  int index = person.home;
-  if (random.Chance(0.08)) {
-    index = random.Below(count);
-  } else if (random.Chance(0.55)) {
-    index = std::min(count - 1, index - index % kAreasPerTown + random.Below(kAreasPerTown));
-  }
-  const std::vector<double>& sums = areas[index].popularity_sums;
-  const auto found = std::ranges::lower_bound(sums, random.Uniform() * sums.back());
-  return areas[index].venues[found - sums.begin()];
-}
-
 // People lean towards what suits them, and seldom review a place twice.
 const Venue& ChooseVenue(const Person& person, const std::vector<Area>& areas,
                          absl::flat_hash_set<const Venue*>& reviewed, Random& random) {
@@ -229,14 +183,24 @@ int Rate(const Person& person, const Place& place, Random& random) {
   return std::clamp(static_cast<int>(std::lround(stars)), 1, 5);
 }
 
-void WriteReviews(const SampleOptions& options, const std::vector<Area>& areas, Random& random,
-                  absl::FunctionRef<void(const Review&)> on_review) {
+void WriteHistories(const SampleOptions& options, const std::vector<Area>& areas, Random& random,
+                    absl::FunctionRef<void(const Review&)> on_review,
+                    absl::FunctionRef<void(const Event&)> on_event) {
+  // Events have draws of their own, so that the reviews are the same with them and without.
+  Random event_random(~options.seed);
+  // A person has one share of the events, and another for each review.
+  const double all_shares = 1.0 * options.users + options.reviews;
+  const auto events_of = [&](int64_t shares) {
+    return std::llround(shares / all_shares * options.events_per_review * options.reviews);
+  };
+  int64_t shares = 0;
   // Heaps' law: a vocabulary grows more slowly than its text.
   const int vocabulary_octaves =
       2 + 3 * static_cast<int>(std::bit_width(static_cast<unsigned>(options.reviews))) / 4;
   for (const int count : ShareOutReviews(options, random)) {
     const Person person = DrawPerson(static_cast<int>(areas.size()), random);
     absl::flat_hash_set<const Venue*> reviewed;
+    std::vector<Meal> meals;
     for (int i = 0; i < count; ++i) {
       const Venue& venue = ChooseVenue(person, areas, reviewed, random);
       const int stars = Rate(person, venue.place, random);
@@ -244,13 +208,17 @@ void WriteReviews(const SampleOptions& options, const std::vector<Area>& areas, 
       const std::string text =
           venue.shop ? Expand("I [bought a gift|returned an order|browsed the aisles].", random)
                      : WriteReview(venue.place, stars, vocabulary_octaves, random);
+      meals.push_back({&venue, kFirstSecond + random.Below(kSecondsCovered)});
       on_review({.key = key,
                  .business_id = venue.id,
                  .user_id = person.id,
                  .text = text,
                  .stars = static_cast<float>(stars),
-                 .unix_seconds = kFirstSecond + random.Below(kSecondsCovered)});
+                 .unix_seconds = meals.back().second});
     }
+    const int64_t events_so_far = events_of(shares);
+    shares += 1 + count;
+    DrawEvents(person, meals, events_of(shares) - events_so_far, areas, event_random, on_event);
   }
 }
 
@@ -259,17 +227,23 @@ void WriteReviews(const SampleOptions& options, const std::vector<Area>& areas, 
 
 void GenerateSample(const SampleOptions& options,
                     absl::FunctionRef<void(const v1::Business&)> on_business,
-                    absl::FunctionRef<void(const Review&)> on_review) {
+                    absl::FunctionRef<void(const Review&)> on_review,
+                    absl::FunctionRef<void(const Event&)> on_event) {
   const SampleOptions sized = sample::WithEverySize(options);
   sample::Random random(sized.seed);
   const auto areas = sample::OpenBusinesses(sized.restaurants, random, on_business);
-  sample::WriteReviews(sized, areas, random, on_review);
+  sample::WriteHistories(sized, areas, random, on_review, on_event);
 }
 
 Snapshot SampleSnapshot(const SampleOptions& options) {
   Snapshot::Builder builder;
   const auto add = [&](const auto& record) { builder.Add(record); };
-  GenerateSample(options, add, add);
+  int64_t events = 0;
+  GenerateSample(options, add, add, [&](Event event) {
+    const std::string key = absl::StrCat(++events);
+    event.key = key;
+    builder.Add(event);
+  });
   return std::move(builder).Build();
 }
 

@@ -1,4 +1,4 @@
-// Synthetic restaurants and reviews, with hours and tastes planted in the text for a model to
+// Synthetic restaurants, reviews and events, with hours and tastes planted in them for a model to
 // find. Every town, business, person and sentence is made up. The same options give the same
 // records with any compiler and standard library.
 #pragma once
@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "absl/functional/function_ref.h"
+#include "engine/records/event.h"
 #include "engine/records/review.h"
 #include "engine/records/snapshot.h"
 #include "maitre/v1/records.pb.h"
@@ -21,13 +22,16 @@ struct SampleOptions {
   // One user in 30 is a regular, and regulars write half of the reviews. Some users write none.
   int users = 0;
   int reviews = 0;
+  // The other records are the same whatever this is.
+  int events_per_review = 0;
 };
 
-// Gives every business, then every review, and holds no review in memory. A review's bytes last
-// only for the call.
-void GenerateSample(const SampleOptions& options,
-                    absl::FunctionRef<void(const v1::Business&)> on_business,
-                    absl::FunctionRef<void(const Review&)> on_review);
+// Gives every business, then each person's reviews and events. The bytes of those last only for the
+// call, and an event has no key.
+void GenerateSample(
+    const SampleOptions& options, absl::FunctionRef<void(const v1::Business&)> on_business,
+    absl::FunctionRef<void(const Review&)> on_review,
+    absl::FunctionRef<void(const Event&)> on_event = [](const Event&) {});
 
 // The same records, in memory.
 Snapshot SampleSnapshot(const SampleOptions& options = {});

@@ -44,12 +44,23 @@ std::string Fields(const v1::Business& business) {
       HoursJson(business));
 }
 
+std::string TimeText(int64_t unix_seconds) {
+  return absl::FormatTime("%Y-%m-%d %H:%M:%S", absl::FromUnixSeconds(unix_seconds),
+                          absl::UTCTimeZone());
+}
+
+std::string Fields(const Event& event) {
+  return absl::StrFormat(R"("user_id":"%s","business_id":"%s","kind":"%s","time":"%s")",
+                         event.user_id, event.business_id,
+                         absl::AsciiStrToLower(v1::Event::Kind_Name(event.kind)),
+                         TimeText(*event.unix_seconds));
+}
+
 std::string Fields(const Review& review) {
   return absl::StrFormat(
       R"("review_id":"%s","user_id":"%s","business_id":"%s","stars":%.1f,"text":"%s","date":"%s")",
       review.key, review.user_id, review.business_id, *review.stars, review.text,
-      absl::FormatTime("%Y-%m-%d %H:%M:%S", absl::FromUnixSeconds(*review.unix_seconds),
-                       absl::UTCTimeZone()));
+      TimeText(*review.unix_seconds));
 }
 
 absl::Status CheckReplaceable(const std::filesystem::path& path) {
@@ -72,17 +83,21 @@ absl::Status WriteSampleFiles(const SampleOptions& options, const std::filesyste
   if (error) return cannot_write(error.value());
   const std::filesystem::path business_path = folder / "business.json";
   const std::filesystem::path review_path = folder / "review.json";
-  RETURN_IF_ERROR(CheckReplaceable(business_path));
-  RETURN_IF_ERROR(CheckReplaceable(review_path));
+  const std::filesystem::path event_path = folder / "event.json";
+  for (const auto& path : {business_path, review_path, event_path})
+    RETURN_IF_ERROR(CheckReplaceable(path));
 
   std::ofstream businesses(business_path);
   std::ofstream reviews(review_path);
-  if (!businesses || !reviews) return cannot_write(errno);
+  std::ofstream events(event_path);
+  if (!businesses || !reviews || !events) return cannot_write(errno);
   GenerateSample(
       options, [&](const v1::Business& record) { businesses << kMark << Fields(record) << "}\n"; },
-      [&](const Review& record) { reviews << kMark << Fields(record) << "}\n"; });
-  if (!businesses.flush() || !reviews.flush()) return cannot_write(errno);
-  return absl::OkStatus();
+      [&](const Review& record) { reviews << kMark << Fields(record) << "}\n"; },
+      [&](const Event& record) { events << kMark << Fields(record) << "}\n"; });
+  if (!businesses.flush() || !reviews.flush() || !events.flush()) return cannot_write(errno);
+  if (options.events_per_review == 0) std::filesystem::remove(event_path, error);
+  return error ? cannot_write(error.value()) : absl::OkStatus();
 }
 
 }  // namespace maitre

@@ -7,8 +7,9 @@
 
 namespace maitre {
 
-// Streams a sample into business.json and review.json, as Yelp's JSON Lines. Makes the folder if
-// need be. Replaces an earlier sample, but refuses to overwrite any other file of those names.
+// Streams a sample into business.json and review.json, as Yelp's JSON Lines, and any events
+// into event.json. Makes the folder if need be. Replaces an earlier sample, but refuses to
+// overwrite any other file of those names.
 absl::Status WriteSampleFiles(const SampleOptions& options, const std::filesystem::path& folder);
 
 }  // namespace maitre

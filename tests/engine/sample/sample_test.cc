@@ -66,6 +66,28 @@ TEST(Sample, RemarksAgreeWithTheListedHours) {
   EXPECT_GT(remarks, 20);
 }
 
+TEST(Sample, EachKindOfEventSaysMoreOrLessAboutLiking) {
+  const Snapshot sample = SampleSnapshot({.events_per_review = 4});
+  EXPECT_EQ(sample.events().size(), 100'000);
+  std::map<std::pair<absl::string_view, absl::string_view>, float> stars;
+  for (const Review& review : sample.reviews())
+    stars[{review.user_id, review.business_id}] = *review.stars;
+  std::map<v1::Event::Kind, std::pair<double, int>> sums;
+  for (const Event& event : sample.events()) {
+    const auto rated = stars.find({event.user_id, event.business_id});
+    if (rated == stars.end()) continue;
+    sums[event.kind].first += rated->second;
+    ++sums[event.kind].second;
+  }
+  const auto mean = [&](v1::Event::Kind kind) {
+    return sums.at(kind).first / sums.at(kind).second;
+  };
+  EXPECT_LT(mean(v1::Event::DISMISSAL) + 1, mean(v1::Event::VIEW));
+  EXPECT_LT(mean(v1::Event::VIEW) + 0.2, mean(v1::Event::CLICK));
+  for (const auto kind : {v1::Event::SAVE, v1::Event::ORDER, v1::Event::BOOKING, v1::Event::VISIT})
+    EXPECT_LT(mean(v1::Event::CLICK) + 0.1, mean(kind));
+}
+
 class SampleFiles : public testing::Test {
  protected:
   ~SampleFiles() override { std::filesystem::remove_all(folder_); }
@@ -83,6 +105,9 @@ class SampleFiles : public testing::Test {
 
 TEST_F(SampleFiles, DependOnlyOnTheOptions) {
   EXPECT_EQ(Digest({.restaurants = 60}), "faa901ef8943a0bc");
+  EXPECT_FALSE(std::filesystem::exists(folder_ / "event.json"));
+  EXPECT_EQ(Digest({.restaurants = 60, .events_per_review = 2}), "faa901ef8943a0bc");
+  EXPECT_GT(std::filesystem::file_size(folder_ / "event.json"), 0);
   EXPECT_NE(Digest({.seed = 2, .restaurants = 60}), Digest({.restaurants = 60}));
 }
 
