@@ -12,7 +12,7 @@ pytest.register_assert_rewrite("chaos_client")
 
 @pytest.fixture(scope="session")
 def sample(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    """A folder of synthetic businesses and reviews."""
+    """A folder of synthetic businesses, reviews and events."""
     folder = tmp_path_factory.mktemp("sample")
     result = run(BIN / "maitre-sample", folder)
     assert result.returncode == 0, result.stderr

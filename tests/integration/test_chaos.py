@@ -145,7 +145,8 @@ def test_no_acknowledged_write_is_lost_doubled_or_unserved(tmp_path):
 
         stored = site.servers[0].json("export", DATASET)
         [dataset] = site.servers[0].json("datasets")
-        assert dataset["reviewCount"] + dataset["businessCount"] == len(stored)
+        counted = dataset["reviewCount"] + int(dataset["eventCount"]) + dataset["businessCount"]
+        assert counted == len(stored)
 
     counts += sum((client.counts for client in clients), Counter())
     print("\nCounts:", json.dumps(dict(sorted(counts.items())), indent=2))

@@ -28,6 +28,11 @@ GIVEN = {
     "data": """
         python3 -m zipfile -c Yelp-JSON.zip sample
         printf 'place_id,user_id,rating,text\\np,u,9,Good.\\n' >reviews.csv""",
+    "events": """
+        printf 'user_id,item_id,event_type\\nu,b,click\\n' >events.csv
+        printf 'guest_id,restaurant_id\\nu,b\\n' >bookings.csv
+        echo '{"event": "Menu Opened", "userId": "u", "properties": {"item_id": "b"}}' \\
+          >segment.jsonl""",
     "paper-taste": "echo delicious >good.txt; echo bland >bad.txt",
     "taste": """echo '{"business_id": "new", "name": "Nook"}' >new-restaurants.json""",
 }

@@ -106,11 +106,25 @@ std::string Remarks(const v1::ImportSummary& summary) {
   remark(summary.businesses_with_suspicious_hours(), "business",
          "listed hours that look like a slip, which are stored as listed",
          summary.suspicious_business_ids());
+  // The rest is about the whole dataset, which a small write leaves as it was.
+  if (summary.files().empty()) return lines;
   remark(summary.business_count() - summary.restaurant_count(), "business",
          "will be kept out of training and recommending by category (see --category)");
   remark(summary.restaurant_count() - summary.restaurants_with_hours(), "restaurant",
          "listed no hours");
   return lines;
+}
+
+std::string WhatWasErased(const v1::EraseUserResponse& erasure) {
+  if (erasure.reviews_erased() + erasure.events_erased() == 0) {
+    return erasure.models_to_retrain().empty()
+               ? "No review has this user_id; ids are case-sensitive"
+               : "This user was erased earlier";
+  }
+  const std::string events =
+      erasure.events_erased() > 0 ? " and " + Count(erasure.events_erased(), "event") : "";
+  return absl::StrCat("Erased ", Count(erasure.reviews_erased(), "review"), events,
+                      " from every revision");
 }
 
 std::string Work(const v1::Operation& operation) {
@@ -151,15 +165,10 @@ std::string Render(const v1::ImportSummary& summary) {
 }
 
 std::string Render(const v1::EraseUserResponse& erasure) {
-  const bool had_events = erasure.events_erased() > 0;
-  const std::string records = had_events ? "reviews and events" : "reviews";
-  std::string erased = Count(erasure.reviews_erased(), "review");
-  if (had_events) absl::StrAppend(&erased, " and ", Count(erasure.events_erased(), "event"));
-  std::string text = absl::StrCat(erasure.reviews_erased() + erasure.events_erased() == 0
-                                      ? "No review has this user_id; ids are case-sensitive"
-                                      : absl::StrCat("Erased ", erased, " from every revision"),
-                                  ". Later imports into ", erasure.dataset(),
-                                  " will leave out this user's ", records, ".\n");
+  const std::string records = erasure.events_erased() > 0 ? "reviews and events" : "reviews";
+  std::string text =
+      absl::StrCat(WhatWasErased(erasure), ". Later imports into ", erasure.dataset(),
+                   " will leave out this user's ", records, ".\n");
   if (!erasure.models_to_retrain().empty()) {
     absl::StrAppend(&text, "Trained on those ", records, ": ",
                     absl::StrJoin(erasure.models_to_retrain(), ", "),

@@ -132,6 +132,8 @@ TEST(DateTest, ReadsEachForm) {
            {"2016-03-09T19:32:11+0530", kAfternoon},
            {"1457532131", kAfternoon},
            {"1457532131250", kAfternoon},
+           {"1457532131250000", kAfternoon},
+           {"1457532131250000000", kAfternoon},
            {"3/19/2016 2:02:11 PM", kAfternoon + 10 * kDay},
            {"19.03.2016 12:00 am", kMarch9 + 10 * kDay},
            {"3/25/16", kMarch9 + 16 * kDay},
@@ -147,7 +149,7 @@ TEST(DateTest, ReadsEachForm) {
 TEST(DateTest, RefusesWhatIsNoDate) {
   for (const char* text :
        {"2015-02-29", "2016-13-01", "2016-03-09 24:00", "2016", "42438", "3/9/016", "13/13/2016",
-        "yesterday", "Z", "2016-03-09x", "1457532131250000"}) {
+        "yesterday", "Z", "2016-03-09x", "145753213125000000000"}) {
     EXPECT_THAT(ReadText(Dated(text)), Refused("cannot be read")) << text;
   }
   EXPECT_THAT(ReadText(Dated("16/03/09")), Refused("--date-order"));

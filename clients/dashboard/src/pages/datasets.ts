@@ -11,12 +11,17 @@ import { table } from "../ui/table";
 
 const PAGE_SIZE = 25;
 
+const hasEvents = (dataset: v1.Dataset): boolean => Number(dataset.eventCount) > 0;
+const eventCount = (dataset: v1.Dataset): string => count(Number(dataset.eventCount));
+
 export function datasetTable(all: v1.Dataset[]): HTMLElement {
+  const events = { title: "Events", cell: eventCount, numeric: true };
   return table<v1.Dataset>(
     "Datasets",
     [
       { title: "Dataset", cell: ({ name }) => link(href("datasets", name), name) },
       { title: "Reviews", cell: (row) => count(row.reviewCount), numeric: true },
+      ...(all.some(hasEvents) ? [events] : []),
       { title: "Restaurants", cell: (row) => count(row.restaurantCount), numeric: true },
       { title: "With hours", cell: (row) => count(row.restaurantsWithHours), numeric: true },
       { title: "Revision", cell: (row) => String(row.revision), numeric: true },
@@ -29,7 +34,7 @@ export function datasetTable(all: v1.Dataset[]): HTMLElement {
 export function noDataset(): HTMLElement {
   return empty(
     "No datasets yet",
-    "Import businesses and reviews from JSON, CSV or an archive. With none at hand, try the synthetic sample:",
+    "Import businesses, reviews and events from JSON, CSV or an archive. With none at hand, try the synthetic sample:",
     "maitre-sample sample\nmaitre import demo sample",
   );
 }
@@ -37,7 +42,7 @@ export function noDataset(): HTMLElement {
 export const datasetsPage: Page = async () => {
   const all = await allDatasets();
   return [
-    heading("Datasets", "Businesses and their reviews. Each change makes a new revision."),
+    heading("Datasets", "Businesses, reviews and events. Each change makes a new revision."),
     all.length > 0 ? card("", datasetTable(all)) : noDataset(),
   ];
 };
@@ -108,6 +113,7 @@ export const datasetPage: Page = async (visit) => {
     ),
     tiles([
       { label: "Reviews", value: count(about.reviewCount) },
+      ...(hasEvents(about) ? [{ label: "Events", value: eventCount(about) }] : []),
       { label: "Businesses", value: count(about.businessCount) },
       { label: "Restaurants", value: count(about.restaurantCount) },
       {
