@@ -134,12 +134,14 @@ absl::StatusOr<Listed<v1::User>> ListUsers(Database& database,
       SET LOCAL max_parallel_workers_per_gather = 0)"));
   constexpr absl::string_view kCount = R"(
       SELECT * FROM (
-        SELECT user_id, count(*), lpad(($1 - count(*))::text, 9, '0') || user_id AS place
+        SELECT user_id, $2, lpad(($1 - count(*))::text, 9, '0') || user_id AS place
         FROM (SELECT user_id FROM $0 AS live LIMIT $1) AS counted
         WHERE user_id <> '' GROUP BY user_id) AS users
       WHERE place > $$1 ORDER BY place LIMIT $$2)";
+  const bool by_events = dataset.description.review_count() == 0;
   const std::string sql =
-      absl::Substitute(kCount, kReviewTable.RowsAt(dataset.newest()), kMostCountedReviews);
+      absl::Substitute(kCount, (by_events ? kEventTable : kReviewTable).RowsAt(dataset.newest()),
+                       kMostCountedReviews, by_events ? "0" : "count(*)");
   ASSIGN_OR_RETURN(Rows rows, transaction.Query(sql, page.after().value_or(""), page.limit()));
   Listed<v1::User> listed{.next_page_token = page.Trim(rows, 2)};
   for (const Row& row : rows) {

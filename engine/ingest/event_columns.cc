@@ -115,9 +115,9 @@ bool IsEvent(const Fields& usual, const Fields& roles, bool sure, bool kind_give
   if (kind_given) return true;
   if (!sure && usual.HasAny({kTextLookalike})) return false;
   if (!usual.HasAny({kBusinessId})) return true;
-  // What remains may be a business with its owner, or an event with the place of the user's phone.
-  if (usual.HasAny({kAddress, kFullAddress})) return false;
-  if (usual.HasAny({kLatitude, kLongitude})) return sure && !usual.HasAny({kName});
+  // What remains may be a business with its owner, or an event with the place where its user was.
+  if (usual.HasAny({kAddress, kFullAddress, kLatitude, kLongitude}))
+    return sure && !usual.HasAny({kName});
   if (usual.HasAny({kUserId})) return true;
   return !usual.HasAny({kName}) &&
          (sure || !usual.HasAny({kCity, kState, kPostalCode, kPhone, kTimeZone}));

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "engine/ingest/bad_input.h"
@@ -13,6 +14,8 @@ namespace maitre {
 namespace {
 
 using Kind = v1::Event::Kind;
+
+constexpr size_t kLongestUsualWord = 100;  // In bytes.
 
 // Folded. Words that teams use in different senses, such as "impression", are left to them.
 constexpr std::pair<Kind, absl::string_view> kWords[] = {
@@ -39,6 +42,16 @@ constexpr std::pair<Kind, absl::string_view> kWords[] = {
 constexpr absl::string_view kObjects[] = {"restaurant", "business", "venue",   "place",
                                           "table",      "item",     "product", "listing"};
 
+std::string FoldWord(absl::string_view word) {
+  return FoldName(absl::StrReplaceAll(word, {{"\u00A0", " "}}));  // A no-break space.
+}
+
+// A word of any language as the user must type it. It is UTF-8.
+std::string QuotedWord(absl::string_view word) {
+  if (word.size() > kLongestUsualWord) return Quoted(word);
+  return absl::StrCat("\"", absl::Utf8SafeCHexEscape(word), "\"");
+}
+
 std::optional<Kind> KindNamed(absl::string_view folded) {
   for (const auto& [kind, words] : kWords) {
     if (absl::c_linear_search(absl::StrSplit(words, ' '), folded)) return kind;
@@ -62,16 +75,14 @@ std::string KnownEventKinds() { return "view, click, save, order, booking, visit
 
 EventKinds::EventKinds(const v1::ImportDatasetRequest::Start& options)
     : of_no_word_(options.event_kind()) {
-  for (const auto& [word, kind] : options.event_names()) chosen_[FoldName(word)] = kind;
+  for (const auto& [word, kind] : options.event_names()) chosen_[FoldWord(word)] = kind;
 }
 
 absl::StatusOr<Kind> EventKinds::Find(absl::string_view word) {
   constexpr size_t kMostRemembered = 1000;
-  constexpr size_t kLongestRemembered = 100;
   if (const auto found = seen_.find(word); found != seen_.end()) return found->second;
   ASSIGN_OR_RETURN(const Kind kind, LookUp(word));
-  if (seen_.size() < kMostRemembered && word.size() <= kLongestRemembered)
-    seen_.emplace(word, kind);
+  if (seen_.size() < kMostRemembered && word.size() <= kLongestUsualWord) seen_.emplace(word, kind);
   return kind;
 }
 
@@ -81,12 +92,13 @@ absl::StatusOr<Kind> EventKinds::LookUp(absl::string_view word) const {
     return BadInput("the event has no kind; name its column with --column kind=NAME, or give ",
                     "--event-kind with one of ", KnownEventKinds());
   }
-  const std::string folded = FoldName(word);
+  const std::string folded = FoldWord(word);
   if (const auto found = chosen_.find(folded); found != chosen_.end()) return found->second;
   if (const std::optional<Kind> kind = UsualKindOf(folded)) return *kind;
   if (const auto found = chosen_.find("*"); found != chosen_.end()) return found->second;
-  return BadInput(Quoted(word), " is not a known kind of event; give --event-name ", Quoted(word),
-                  "=KIND, where KIND is ", KnownEventKinds(), ", or is ignore to leave such ",
+  return BadInput(QuotedWord(word), " is not a known kind of event; give --event-name ",
+                  QuotedWord(word), "=KIND, where KIND is ", KnownEventKinds(),
+                  ", or is ignore to leave such ",
                   "events out (\"*\" stands for every unknown word)");
 }
 

@@ -127,6 +127,12 @@ void UnguardInside(std::string& text) {
   text = std::move(kept);
 }
 
+// pandas writes the id 12 as 12.0 in a column that has gaps, as a log's columns of ids do.
+void DropPointZero(std::string& id) {
+  if (id.size() > 2 && id.ends_with(".0") && id.find_first_not_of("0123456789") == id.size() - 2)
+    id.resize(id.size() - 2);
+}
+
 class TableReader {
  public:
   TableReader(ByteSource& source, TableLayout layout, RowReader& rows)
@@ -147,6 +153,8 @@ class TableReader {
     absl::StatusOr<std::vector<Field>> fields = ReadHeader(header_, names, rows_);
     RETURN_IF_ERROR(At(place, fields.status()));
     fields_ = *std::move(fields);
+    holds_events_ =
+        std::ranges::count(fields_, kEventUserId) + std::ranges::count(fields_, kAnonymousId) > 0;
 
     while (true) {
       ASSIGN_OR_RETURN(const bool more, NextRecord());
@@ -258,6 +266,8 @@ class TableReader {
       Unguard(text);
       // In a list such as ['a','-b'], the apostrophe is a quotation mark.
       if (fields_[column] != kCategories) UnguardInside(text);
+      if (holds_events_ && (fields_[column] == kEventUserId || fields_[column] == kBusinessId))
+        DropPointZero(text);
     }
     return absl::OkStatus();
   }
@@ -269,6 +279,7 @@ class TableReader {
   std::vector<std::string> header_;
   size_t header_size_ = 0;  // With any unnamed columns at its end.
   std::vector<Field> fields_;
+  bool holds_events_ = false;
   std::vector<Line> record_;
   absl::Status flaw_;
   std::deque<Line> again_;

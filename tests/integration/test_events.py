@@ -133,6 +133,12 @@ def test_an_export_imports_to_the_same_events(site, name):
     assert (same["eventsWritten"], copy["unreadColumns"]) == ("0", [])
 
 
+def test_users_are_found_by_their_events_where_there_are_no_reviews(site, name):
+    site.client.add_events(dataset=name, events=[click(site), *[click(site, user_id="bob")] * 2])
+    users = site.server.json("users", name)
+    assert [(user["userId"], user["reviewCount"]) for user in users] == [("bob", 0), ("ann", 0)]
+
+
 def test_events_are_erased_with_their_user_and_stay_out(site, name):
     site.server.json("import", name, site.sample / "event.json")
     events = site.records("event")

@@ -49,7 +49,7 @@ TEST(EventTest, ReadsTheLayoutsOfCommonToolsWithNoOption) {
            "Clicks\n\nid;Customer ID;Restaurant ID;Action;Created At\n1;u;b;Tap;1700000000123\n",
            "event_date,event_timestamp,event_name,user_id,user_pseudo_id,item_id\n"
            "20231114,1700000000123456,select_item,,u,b\n",
-           "business_id,user_id,event_type,ts,latitude,longitude\nb,u,click,1700000000,1,2\n",
+           "business_id,user_id,event_type,ts,latitude,address\nb,u,click,1700000000,1,Elm St\n",
            R"([{"FeedbackType": "click", "UserId": "u", "ItemId": "b", "Comment": "",
                 "Timestamp": "2023-11-14T22:13:20Z"}])",
            R"({"event": "interaction", "id": "1", "type": "click", "user": "u", "item": "b", )"
@@ -69,6 +69,7 @@ TEST(EventTest, KnowsTheUsualWordsForKinds) {
                                           {"view_item", "VIEW"},
                                           {"Page Visit", "VIEW"},
                                           {"Clicked", "CLICK"},
+                                          {"Item\u00A0Clicked", "CLICK"},
                                           {"favorite", "SAVE"},
                                           {"add_to_wishlist", "SAVE"},
                                           {"Order Completed", "ORDER"},
@@ -79,7 +80,8 @@ TEST(EventTest, KnowsTheUsualWordsForKinds) {
                                           {"not interested", "DISMISSAL"}}) {
     EXPECT_THAT(EventsIn({file(word)}), ElementsAre("u b " + kind + " 0"));
   }
-  for (const std::string word : {"Order Cancelled", "unsave", "Listing Visited", "item", "3"}) {
+  for (const std::string word :
+       {"Order Cancelled", "unsave", "予約", "Listing Visited", "item", "3"}) {
     EXPECT_THAT(Read({file(word)}), Refused("line 2: \"" + word + "\" is not a known kind"));
   }
 }
@@ -155,6 +157,11 @@ TEST(EventTest, OtherRecordsWithSuchColumnsAreNoEvents) {
   EXPECT_EQ(read.businesses.size(), 2);
   EXPECT_EQ(read.summary.passed_over_size(), 3);
   EXPECT_THAT(Read({"business_id,user_id,type,rating\nb,u,visit,5\n"}), Refused("--column stars"));
+}
+
+TEST(EventTest, WholeNumbersThatPandasGaveAPointAreTheSameIds) {
+  EXPECT_THAT(EventsIn({"user_id,item_id,kind\n12.0,7.0,view\nv1.0,7.05,view\n"}),
+              ElementsAre("12 7 VIEW 0", "v1.0 7.05 VIEW 0"));
 }
 
 TEST(EventTest, TimesWaitForTheOrderOfDayAndMonth) {
