@@ -30,7 +30,7 @@ ln -sf "$system_libraries"/lib{csv,linear,stemmer}.so* "$prefix/lib"
 
 # No speed is measured here, so it compiles quickly: at -O1, and the two large programs at -O0.
 mkdir -p "$MAITRE_BUILD_DIR"
-printf 'cmake_language(DEFER CALL target_compile_options %s PRIVATE -O0)\n' maitre maitre-server \
+printf 'cmake_language(DEFER CALL target_compile_options %s PRIVATE -O0)\n' maitre maitre_server \
   >"$MAITRE_BUILD_DIR/quick.cmake"
 "$prefix/bin/cmake" -G Ninja -S "$root" -B "$MAITRE_BUILD_DIR" --log-level=WARNING \
   -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_C_COMPILER="$prefix/bin/gcc" \

@@ -3,9 +3,9 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 
-maitre_program(maitre-server
+maitre_library(maitre_server
   SOURCES
-    log.cc main.cc plugin_folders.cc stop_signal.cc
+    log.cc plugin_folders.cc serve.cc stop_signal.cc
     access/certificate.cc access/keyring.cc access/roles.cc access/secret_file.cc access/token_list.cc
     access/local_user.cc ports/connection_limits.cc ports/grpc_connections.cc ports/port.cc
     monitoring/call_log.cc monitoring/health.cc monitoring/metrics.cc
@@ -18,22 +18,25 @@ maitre_program(maitre-server
     rpc/dataset_service.cc rpc/endpoint.cc rpc/learning_service.cc rpc/prediction_service.cc
     rpc/result_service.cc rpc/small_writes.cc
     serving/audit.cc serving/hours_answers.cc serving/record_hours.cc
-    serving/comparison.cc serving/loaded_model.cc serving/promotion.cc
+    serving/comparison.cc serving/promotion.cc serving/serving_policy.cc serving/stored_models.cc
     serving/loaded_models.cc serving/pin.cc serving/predictor.cc serving/thread_pool.cc
   DEPS maitre_assets maitre_address maitre_reflection PkgConfig::prometheus
        maitre_engine maitre_ingest maitre_storage CLI11::CLI11
        absl::synchronization spdlog::spdlog maitre_json maitre_json_string OpenSSL::SSL
        Boost::headers TBB::tbb)
 
-# Reflection finds descriptors by name, so the linker must keep those that no code refers to.
-target_link_libraries(maitre-server PRIVATE
-  -Wl,--whole-archive maitre_health_messages maitre_services -Wl,--no-whole-archive)
-
-# It runs once, and CLI11 is slow to optimise. It must be linked last: the linker keeps the first
-# copy of each template, such as std::string's, for the whole program.
+# It runs only once, and CLI11 is slow to optimise.
 maitre_library(maitre_server_options
   SOURCES backup_options.cc operations/worker_options.cc options.cc
-  DEPS maitre_address maitre_engine maitre_storage CLI11::CLI11)
+  DEPS maitre_server)
 target_compile_options(maitre_server_options PRIVATE -O0)
 target_compile_definitions(maitre_server_options PRIVATE MAITRE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(maitre-server PRIVATE maitre_records maitre_messages maitre_server_options)
+
+# Reflection finds descriptors by name, so the linker must keep those that no code refers to.
+# The unoptimised options come last, because the linker keeps the first copy of each template, such
+# as std::string's, for the whole program.
+maitre_program(maitre-server
+  SOURCES main.cc
+  DEPS maitre_server maitre_engine maitre_ingest maitre_storage
+       -Wl,--whole-archive maitre_health_messages maitre_services -Wl,--no-whole-archive
+       maitre_records maitre_messages maitre_server_options)

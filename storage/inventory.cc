@@ -33,30 +33,43 @@ absl::StatusOr<Inventory> Inventory::Read(Database& database) {
                 .size_bytes = row.Int64(5),
                 .last_promotion = row.Int64(6)};
     v1::Task_Parse(row.Text(3), &model.task);
-    inventory.models[model.name].push_back(model);
-    inventory.models[model.Spelling()] = {model};
+    inventory.AddVersion(model);
   }
-  for (const Row& row : history) {
-    const Model model = *inventory.Find({row.Text(0), row.Int32(2)});
-    const ModelName alias = {.name = model.name, .alias = row.Text(1)};
-    std::vector<Model>& lineage = inventory.models[alias.ToString()];
-    lineage.push_back(model);
-    if (alias.alias != kLiveAlias) continue;
-    std::vector<Model>& bare = inventory.models.at(model.name);
-    if (lineage.size() == 1) bare.clear();
-    bare.push_back(model);
-  }
+  for (const Row& row : history) inventory.AddToAlias(row.Text(0), row.Text(1), row.Int32(2));
   return inventory;
 }
 
-absl::Span<const Inventory::Model> Inventory::Lineage(absl::string_view spelling) const {
-  const auto found = models.find(spelling);
-  return found == models.end() ? absl::Span<const Model>() : found->second;
+void Inventory::AddVersion(const Model& model) {
+  MutableHistory({model.name}).push_back(model);
+  MutableHistory({model.name, model.version}).push_back(model);
+}
+
+void Inventory::AddToAlias(const std::string& name, const std::string& alias, int32_t version) {
+  const Model model = *Find({name, version});
+  std::vector<Model>& history = MutableHistory({.name = name, .alias = alias});
+  history.push_back(model);
+  if (alias == kLiveAlias) histories_.at(name) = history;
+}
+
+std::vector<Inventory::Model>& Inventory::MutableHistory(const ModelName& reference) {
+  const auto [found, is_new] = histories_.try_emplace(reference.ToString());
+  if (is_new) references_[reference.name].push_back(found->first);
+  return found->second;
+}
+
+absl::Span<const Inventory::Model> Inventory::History(absl::string_view reference) const {
+  const auto found = histories_.find(reference);
+  return found == histories_.end() ? absl::Span<const Model>() : found->second;
 }
 
 const Inventory::Model* Inventory::Find(const ModelName& model) const {
-  const absl::Span<const Model> lineage = Lineage(model.ToString());
-  return lineage.empty() ? nullptr : &lineage.front();
+  const absl::Span<const Model> history = History(model.ToString());
+  return history.empty() ? nullptr : &history.front();
+}
+
+absl::Span<const std::string> Inventory::ReferencesTo(absl::string_view name) const {
+  const auto found = references_.find(name);
+  return found == references_.end() ? absl::Span<const std::string>() : found->second;
 }
 
 }  // namespace maitre::storage

@@ -14,12 +14,13 @@
 
 namespace maitre::storage {
 
-// Which models, aliases and dataset revisions existed at one moment. Small enough to read at every
-// change.
-struct Inventory {
+// Which models, aliases and dataset revisions existed at one moment. It is small enough to read
+// after every change.
+class Inventory {
+ public:
   struct Model {
     // "NAME@VERSION".
-    std::string Spelling() const { return ModelName{name, version}.ToString(); }
+    std::string Reference() const { return ModelName{name, version}.ToString(); }
 
     int64_t id = 0;  // Never used twice.
     std::string name;
@@ -28,34 +29,40 @@ struct Inventory {
     std::string dataset;
     int64_t size_bytes = 0;
     int64_t last_promotion = 0;  // Grows whenever an alias is moved to it.
-
-    bool operator==(const Model&) const = default;
   };
 
-  // At its newest revision.
+  // A dataset at its newest revision.
   struct Dataset {
     DatasetRevision newest;
     int64_t business_count = 0;
     int64_t review_count = 0;
     int64_t event_count = 0;
-
-    bool operator==(const Dataset&) const = default;
   };
 
   static absl::StatusOr<Inventory> Read(Database& database);
 
-  // The version that a name stands for, then those that it stood for before, latest first. Empty if
-  // there is none. `spelling` is as ModelName::ToString gives it.
-  absl::Span<const Model> Lineage(absl::string_view spelling) const;
+  // Add the versions newest first, and then the history of each alias, latest first.
+  void AddVersion(const Model& model);
+  void AddToAlias(const std::string& name, const std::string& alias, int32_t version);
 
-  // The first of those, or null.
+  // The version that a reference stands for, then those that it stood for before, latest first.
+  // Empty if there is none. A reference is a name in the form that ModelName::ToString gives.
+  absl::Span<const Model> History(absl::string_view reference) const;
+
+  // The first of those versions, or null.
   const Model* Find(const ModelName& model) const;
 
-  bool operator==(const Inventory&) const = default;
+  // A model's NAME, and each of its NAME@VERSION and NAME@ALIAS.
+  absl::Span<const std::string> ReferencesTo(absl::string_view name) const;
 
-  // The lineage of every NAME, NAME@VERSION and NAME@ALIAS.
-  absl::flat_hash_map<std::string, std::vector<Model>> models;
   absl::flat_hash_map<std::string, Dataset> datasets;
+
+ private:
+  // Creates the reference if it is new.
+  std::vector<Model>& MutableHistory(const ModelName& reference);
+
+  absl::flat_hash_map<std::string, std::vector<Model>> histories_;         // By reference.
+  absl::flat_hash_map<std::string, std::vector<std::string>> references_;  // By name.
 };
 
 }  // namespace maitre::storage

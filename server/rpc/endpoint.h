@@ -15,6 +15,7 @@
 #include "server/http/site.h"
 #include "server/monitoring/health.h"
 #include "server/options.h"
+#include "server/plugin_folders.h"
 #include "server/ports/connection_limits.h"
 #include "server/ports/grpc_connections.h"
 #include "server/ports/port.h"

@@ -4,6 +4,7 @@
 #include <memory>
 #include <stop_token>
 
+#include "server/plugin_folders.h"
 #include "server/serving/loaded_models.h"
 #include "storage/database.h"
 

@@ -5,50 +5,51 @@
 #include <memory>
 #include <tuple>
 
-#include "absl/status/statusor.h"
+#include "absl/status/status.h"
+#include "absl/strings/match.h"
 #include "engine/hours/hours_model.h"
-#include "engine/pipeline/registry.h"
 #include "engine/taste/recommender.h"
-#include "storage/database.h"
 #include "storage/inventory.h"
 
 namespace maitre {
 
-// One version in memory, which has answered a request. A model of hours serves any dataset; one of
-// tastes holds one revision of its own.
+// One version of a model in memory, ready to answer. A model of hours serves any dataset. A model
+// of tastes holds one revision of the dataset that it was trained on.
 struct LoadedModel {
   // The model's id and, for tastes, the revision's number and time.
   using Key = std::tuple<int64_t, int32_t, int64_t>;
+  using Handle = std::shared_ptr<const LoadedModel>;
 
   static Key KeyOf(const storage::Inventory::Model& model, storage::DatasetRevision data) {
     return model.task == v1::HOURS ? Key(model.id, 0, 0)
                                    : Key(model.id, data.revision, data.made_at);
   }
 
-  // Given the same version at an `earlier` revision, reads only the businesses that have
-  // changed, if it can. An error names the version, and any plugin that it lacks.
-  static absl::StatusOr<std::unique_ptr<const LoadedModel>> Load(
-      storage::Database& database, const Registry& registry, const storage::Inventory::Model& model,
-      const storage::Inventory::Dataset& dataset, const LoadedModel* earlier = nullptr);
-
   Key key() const { return KeyOf(stored, data); }
 
   storage::Inventory::Model stored;
   storage::DatasetRevision data;
-  // The one for its task is set.
+  // Only the one for the model's task is set.
   std::unique_ptr<const HoursModel> hours;
   std::unique_ptr<const Recommender> recommender;
   // An estimate of the memory that it holds.
   int64_t bytes = 0;
-  // Whether a request has named it by its number, and so may want it after an alias has left it.
-  mutable std::atomic<bool> asked_by_number = false;
-  // Whether a later revision was made from it, and so shares nearly all of its memory.
+  // Whether a later revision was made from this one, and so shares nearly all of its memory.
   mutable std::atomic<bool> updated = false;
 };
 
-// Whether loading again could succeed with no change to what is stored or to the plugins.
-bool IsPassing(const absl::Status& failure);
+// Whether a failed load could succeed later, with no change to what is stored or to the plugins.
+inline bool IsTransient(const absl::Status& failure) {
+  return absl::IsUnavailable(failure) || absl::IsResourceExhausted(failure) ||
+         absl::IsNotFound(failure) || absl::IsAborted(failure) || absl::IsCancelled(failure) ||
+         absl::IsDeadlineExceeded(failure);
+}
 
-bool IsOutOfMemory(const absl::Status& failure);
+// The report of a failed allocation ends with these words, both here and in the plugin SDK.
+inline constexpr char kOutOfMemory[] = "out of memory";
+
+inline bool IsOutOfMemory(const absl::Status& failure) {
+  return absl::EndsWith(failure.message(), kOutOfMemory);
+}
 
 }  // namespace maitre

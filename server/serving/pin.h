@@ -21,6 +21,13 @@ absl::Status CheckTask(absl::string_view name, v1::Task task, v1::Task wanted);
 
 // What a request asks to be answered from. An empty name takes its default.
 struct Wanted {
+  // NAME, NAME@VERSION or NAME@ALIAS.
+  absl::string_view reference() const { return model.empty() ? DefaultModelName(task) : model; }
+  absl::string_view name() const { return reference().substr(0, reference().find('@')); }
+  absl::string_view DatasetFor(const storage::Inventory::Model& version) const {
+    return dataset.empty() ? version.dataset : dataset;
+  }
+
   v1::Task task;
   absl::string_view model;
   absl::string_view dataset;
@@ -30,12 +37,12 @@ struct Wanted {
 // The one model version and the one dataset revision that answer a request. The model stays in
 // memory while a pin holds it, even if it is replaced, evicted or deleted.
 struct Pin {
-  // Made of ids that are never used twice, so what is cached under it cannot go stale.
+  // Its ids are never used twice, so an answer that is cached under it cannot go stale.
   using Key = std::tuple<int64_t, int64_t, int32_t, int64_t>;
 
   Key key() const { return {model_id, data.dataset_id, data.revision, data.made_at}; }
 
-  // Each only for a model of its task.
+  // Call only the one for the model's task.
   const HoursModel& hours_model() const { return *model->hours; }
   const Recommender& recommender() const { return *model->recommender; }
 

@@ -21,7 +21,7 @@ ModelName NameOf(const storage::Alias& alias) { return {.name = alias.model, .al
 // Where the alias points, and where it pointed before.
 absl::Span<const Inventory::Model> HistoryOf(const Inventory& inventory,
                                              const storage::Alias& alias) {
-  return inventory.Lineage(alias.name == storage::kLiveAlias ? alias.model
+  return inventory.History(alias.name == storage::kLiveAlias ? alias.model
                                                              : NameOf(alias).ToString());
 }
 
@@ -38,13 +38,13 @@ absl::StatusOr<v1::AliasMove::Comparison> CompareStored(
   std::optional<int32_t> id = condition.evaluation_id();
   if (id == 0) {
     ASSIGN_OR_RETURN(id,
-                     storage::FindComparison(database, challenger.Spelling(), holder.Spelling()));
+                     storage::FindComparison(database, challenger.Reference(), holder.Reference()));
   }
   if (!id) {
     return absl::FailedPreconditionError(absl::Substitute(
         "no evaluation compares $0 with $1. Make one with: maitre evaluate $2 --dataset $3 --model "
         "$1 --model $0",
-        challenger.Spelling(), holder.Spelling(), DefaultModelName(challenger.task),
+        challenger.Reference(), holder.Reference(), DefaultModelName(challenger.task),
         challenger.dataset));
   }
   ASSIGN_OR_RETURN(const v1::Evaluation evaluation, storage::GetEvaluation(database, *id));
@@ -136,7 +136,7 @@ absl::StatusOr<v1::PruneModelResponse> PruneModel(storage::Database& database, L
   // The newest versions may all be damaged, and an old one the last that works.
   RETURN_IF_ERROR(models.Refresh());
   const absl::StatusOr<Pin> serving = models.Choose({model.task(), request.name()});
-  if (IsPassing(serving.status())) return serving.status();
+  if (IsTransient(serving.status())) return serving.status();
   return storage::Prune(database, request, serving.ok() ? serving->provenance.model_version() : 0,
                         receipt);
 }

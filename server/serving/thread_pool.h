@@ -15,7 +15,7 @@ class ThreadPool {
  public:
   ThreadPool(size_t threads, size_t longest_queue);
 
-  // False, and the task is dropped, if the queue is full. Never blocks.
+  // Never blocks. If the queue is full, it drops the task and returns false.
   bool TrySubmit(std::function<void()> task);
 
  private:

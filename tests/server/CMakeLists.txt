@@ -1,8 +1,17 @@
-maitre_test(caches_test SOURCES caches_test.cc DEPS maitre_records)
-maitre_test(capacity_test
-  SOURCES capacity_test.cc ${PROJECT_SOURCE_DIR}/server/operations/capacity.cc
-          ${PROJECT_SOURCE_DIR}/server/operations/core_sharing.cc
-  DEPS maitre_database_fixture)
+maitre_test(server_test
+  SOURCES capacity_test.cc loaded_models_test.cc recent_cache_test.cc
+  DEPS maitre_server maitre_database_fixture)
+
+# The tests of LoadedModels again, under ThreadSanitizer, for .ci/run. Only the files that share
+# state between threads are compiled again.
+add_executable(loaded_models_tsan EXCLUDE_FROM_ALL loaded_models_test.cc mutex_for_tsan.cc
+               ${PROJECT_SOURCE_DIR}/server/serving/loaded_models.cc
+               ${PROJECT_SOURCE_DIR}/server/serving/serving_policy.cc)
+target_link_libraries(loaded_models_tsan PRIVATE maitre_server GTest::gmock GTest::gtest_main)
+target_compile_options(loaded_models_tsan PRIVATE -O0 -g1 -fsanitize=thread)
+target_link_options(loaded_models_tsan PRIVATE -fsanitize=thread)
+set_target_properties(loaded_models_tsan PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 maitre_add_plugin(troubled troubled_plugin.cc)
 

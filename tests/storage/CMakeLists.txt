@@ -9,5 +9,4 @@ maitre_test(storage_test
 
 maitre_test(datasets_test
   SOURCES concurrent_writes_test.cc datasets_test.cc verdicts_test.cc
-          ${PROJECT_SOURCE_DIR}/server/rpc/small_writes.cc
-  DEPS maitre_database_fixture maitre_ingest maitre_services)
+  DEPS maitre_database_fixture maitre_server)

@@ -237,7 +237,7 @@ TEST_F(QueueTest, NoModelOutlivesItsDataset) {
   EXPECT_THAT(DeleteDataset(database_, "city", false), Fails(kFailedPrecondition, "(m)"));
   Ok(DeleteDataset(database_, "city", true));
   EXPECT_THAT(PublishModel(database_, late, description_, "a"), Fails(kNotFound, "deleted"));
-  EXPECT_TRUE(Ok(Inventory::Read(database_)).models.empty());
+  EXPECT_TRUE(Ok(Inventory::Read(database_)).ReferencesTo("m").empty());
 }
 
 TEST_F(QueueTest, MeasurementsAreRowsAndComeBackExactly) {

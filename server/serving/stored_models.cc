@@ -1,5 +1,8 @@
-#include "server/serving/loaded_model.h"
+#include "server/serving/stored_models.h"
 
+#include <malloc.h>
+
+#include <algorithm>
 #include <map>
 #include <new>
 #include <optional>
@@ -7,10 +10,11 @@
 #include <system_error>
 #include <vector>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "engine/records/status.h"
+#include "server/serving/tight_heap.h"
 #include "storage/datasets.h"
+#include "storage/interruption.h"
 #include "storage/models.h"
 
 namespace maitre {
@@ -21,9 +25,6 @@ using storage::Inventory;
 // What a recommender holds beside its artifact, rounded up from resident memory on real reviews.
 constexpr int64_t kBytesPerBusiness = 1024;
 constexpr int64_t kBytesPerReview = 48;
-
-// How the plugin SDK, too, ends its report of a refused allocation.
-constexpr char kOutOfMemory[] = "out of memory";
 
 constexpr char kTrialText[] = "We had a good dinner here on Friday at 7 pm.";
 
@@ -45,7 +46,7 @@ absl::Status Warm(const Recommender& recommender) {
   return recommender.Recommend(request).status();
 }
 
-// Null if the changes are not known.
+// Applies the changes since an earlier revision. Gives null if they cannot be listed.
 absl::StatusOr<std::unique_ptr<const Recommender>> Update(storage::Database& database,
                                                           const LoadedModel& earlier,
                                                           storage::DatasetRevision data) {
@@ -84,7 +85,7 @@ absl::Status Fill(storage::Database& database, const Registry& registry, const L
       absl::StrCat("no thread can start; the server may be ", kOutOfMemory));
 }
 
-// The same failure, with the plugins that are missing or of another version than at training.
+// Adds to a failure the plugins that are missing, or whose version has changed since training.
 absl::Status BlamePlugins(const absl::Status& failure, const v1::Model& model,
                           const Registry& registry) {
   std::map<std::string, std::string> loaded;
@@ -109,10 +110,17 @@ absl::Status BlamePlugins(const absl::Status& failure, const v1::Model& model,
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<const LoadedModel>> LoadedModel::Load(
-    storage::Database& database, const Registry& registry, const Inventory::Model& model,
-    const Inventory::Dataset& dataset, const LoadedModel* earlier) {
-  auto loaded = std::make_unique<LoadedModel>();
+absl::StatusOr<Inventory> StoredModels::ReadInventory() {
+  const storage::Interruption none;
+  return Inventory::Read(database_);
+}
+
+absl::StatusOr<LoadedModel::Handle> StoredModels::Load(const ModelToLoad& wanted,
+                                                       const Registry& plugins) {
+  const TightHeap tight;
+  const storage::Interruption none;
+  const auto& [model, dataset, earlier] = wanted;
+  auto loaded = std::make_shared<LoadedModel>();
   loaded->stored = model;
   loaded->data = dataset.newest;
   loaded->bytes = model.size_bytes;
@@ -120,24 +128,24 @@ absl::StatusOr<std::unique_ptr<const LoadedModel>> LoadedModel::Load(
     loaded->bytes += dataset.business_count * kBytesPerBusiness +
                      (dataset.review_count + dataset.event_count) * kBytesPerReview;
   }
-  absl::Status status = Fill(database, registry, earlier, *loaded);
+  absl::Status status = Fill(database_, plugins, earlier.get(), *loaded);
+  if (!earlier || !earlier->updated) needs_trim_ = true;
   if (status.ok()) return loaded;
   if (absl::IsFailedPrecondition(status)) {
     ASSIGN_OR_RETURN(const v1::Model description,
-                     storage::GetModel(database, {model.name, model.version}));
-    status = BlamePlugins(status, description, registry);
+                     storage::GetModel(database_, {model.name, model.version}));
+    status = BlamePlugins(status, description, plugins);
   }
-  return At(model.Spelling(), status);
+  return At(model.Reference(), status);
 }
 
-bool IsPassing(const absl::Status& failure) {
-  return absl::IsUnavailable(failure) || absl::IsResourceExhausted(failure) ||
-         absl::IsNotFound(failure) || absl::IsAborted(failure) || absl::IsCancelled(failure) ||
-         absl::IsDeadlineExceeded(failure);
-}
-
-bool IsOutOfMemory(const absl::Status& failure) {
-  return absl::EndsWith(failure.message(), kOutOfMemory);
+void StoredModels::Free(std::vector<LoadedModel::Handle> models) {
+  const TightHeap tight;
+  const bool frees_much =
+      std::ranges::any_of(models, [](const auto& model) { return !model->updated; });
+  models.clear();
+  // glibc would keep the freed pages. Trimming locks each arena, so it does not follow every write.
+  if (needs_trim_.exchange(false) || frees_much) malloc_trim(0);
 }
 
 }  // namespace maitre
