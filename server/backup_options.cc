@@ -4,7 +4,7 @@
 #include <csignal>
 
 #include "server/options.h"
-#include "storage/backup.h"
+#include "storage/admin/backup.h"
 
 namespace maitre {
 

@@ -21,8 +21,8 @@
 #include "absl/time/clock.h"
 #include "engine/records/sha256.h"
 #include "engine/records/status.h"
+#include "os/process.h"
 #include "server/log.h"
-#include "storage/process.h"
 
 namespace maitre {
 namespace {
@@ -73,10 +73,10 @@ absl::Status CheckWhole(absl::string_view bytes) {
 }
 
 absl::Status TryInChild(const fs::path& library, const std::stop_token& stop) {
-  ASSIGN_OR_RETURN(
-      auto child, storage::Process::Spawn({.arguments = {"/proc/self/exe", kTryPluginFlag, library},
-                                           .descriptors = {{STDERR_FILENO, STDOUT_FILENO}}}));
-  std::optional<storage::Process::Exit> exit;
+  ASSIGN_OR_RETURN(auto child,
+                   Process::Spawn({.arguments = {"/proc/self/exe", kTryPluginFlag, library},
+                                   .descriptors = {{STDERR_FILENO, STDOUT_FILENO}}}));
+  std::optional<Process::Exit> exit;
   // Counted in steps, so that a pause of the whole machine is not taken for a hang.
   for (absl::Duration waited; !exit && waited < kLongestTrial; waited += kStopPeriod) {
     if (stop.stop_requested()) return absl::CancelledError("the server stopped during its trial");

@@ -18,10 +18,10 @@
 #include "server/serving/loaded_models.h"
 #include "server/serving/stored_models.h"
 #include "server/stop_signal.h"
-#include "storage/change_listener.h"
-#include "storage/migrations.h"
-#include "storage/private_postgres.h"
-#include "storage/queue.h"
+#include "storage/admin/migrations.h"
+#include "storage/admin/private_postgres.h"
+#include "storage/operations/queue.h"
+#include "storage/postgres/change_listener.h"
 #include "storage/writes/receipts.h"
 
 namespace maitre {
@@ -33,10 +33,12 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::seconds kPollPeriod(2);
 // How soon the end of a drain is noticed.
 constexpr absl::Duration kStopPeriod = absl::Milliseconds(100);
-// The time allowed for the rest of a shutdown, after the drain. Only a database or a plugin that hangs takes so long.
+// The time allowed for the rest of a shutdown, after the drain. Only a database or a plugin that
+// hangs takes so long.
 constexpr absl::Duration kLongestExit = absl::Seconds(30);
 
-// Keeps the server in step with the database until `drained`. `postgres` is null if the database is not ours.
+// Keeps the server in step with the database until `drained`. `postgres` is null if the database is
+// not ours.
 void FollowDatabase(storage::Database& database, storage::PrivatePostgres* postgres, Runner& runner,
                     LoadedModels& models, Endpoint& endpoint, const std::atomic<bool>& drained) {
   storage::ChangeListener changes(database.url());
@@ -83,15 +85,15 @@ absl::Status Serve(const Options& options) {
   }
   const Capacity capacity = Capacity::OfMachine().WithinControlGroups();
   storage::Database database(postgres ? postgres->url() : *options.database_url,
-                             options.database_connections,
-                             capacity.cores);
+                             options.database_connections, capacity.cores);
   RETURN_IF_ERROR(storage::Migrate(database));
   // No other server uses a private database, so what it shows as running has died.
   if (postgres) RETURN_IF_ERROR(storage::ExpireLeases(database));
 
   StoredModels stored_models(database, *plugins);
   // Operations may take three quarters of the memory, and the server needs some for its other work.
-  LoadedModels models(stored_models, options.model_memory_bytes > 0 ? options.model_memory_bytes : capacity.memory_bytes / 5);
+  LoadedModels models(stored_models, options.model_memory_bytes > 0 ? options.model_memory_bytes
+                                                                    : capacity.memory_bytes / 5);
   ASSIGN_OR_RETURN(const auto endpoint,
                    Endpoint::Listen(options, credentials, database, *plugins, models));
   Runner runner(database.url(), *plugins, models.traffic(), options.workers);

@@ -15,49 +15,20 @@ file(CONFIGURE OUTPUT generated/migrations.inc CONTENT "@entries@" @ONLY)
 
 maitre_library(maitre_storage
   SOURCES
-    aliases.cc
-    backup.cc
-    binary_copy.cc
-    browse.cc
-    change_listener.cc
-    chunks.cc
-    connection.cc
-    connection_pool.cc
-    connection_string.cc
-    database.cc
-    datasets.cc
-    evaluations.cc
-    export.cc
-    held_out_reviews.cc
-    interruption.cc
-    inventory.cc
-    lease_watch.cc
-    migrations.cc
-    models.cc
-    names.cc
-    operations.cc
-    paging.cc
-    postgres_programs.cc
-    private_postgres.cc
-    process.cc
-    queue.cc
-    record_tables.cc
-    restore_script.cc
-    revisions.cc
-    scan.cc
-    share_out.cc
-    sql.cc
-    write_check.cc
-    writes/erasure.cc
-    writes/import.cc
-    writes/receipts.cc
-    writes/record_changes.cc
-    writes/small_write.cc
-    writes/staging_table.cc
-    writes/tombstones.cc
-    writes/turns.cc
-    writes/verdicts.cc
-    writes/write_queue.cc
-  DEPS maitre_records
+    names.cc paging.cc
+    admin/backup.cc admin/migrations.cc admin/postgres_programs.cc admin/private_postgres.cc
+    admin/restore_script.cc admin/write_check.cc
+    datasets/browse.cc datasets/chunks.cc datasets/datasets.cc datasets/export.cc
+    datasets/record_tables.cc
+    evaluations/evaluations.cc evaluations/held_out_reviews.cc
+    models/aliases.cc models/inventory.cc models/models.cc
+    operations/lease_watch.cc operations/operations.cc operations/queue.cc
+    postgres/binary_copy.cc postgres/change_listener.cc postgres/connection.cc
+    postgres/connection_pool.cc postgres/connection_string.cc postgres/database.cc
+    postgres/interruption.cc postgres/parallel.cc postgres/sql.cc
+    writes/erasure.cc writes/import.cc writes/receipts.cc writes/record_changes.cc
+    writes/small_write.cc writes/staging_table.cc writes/tombstones.cc writes/turns.cc
+    writes/verdicts.cc writes/write_queue.cc
+  DEPS maitre_os maitre_records
   PRIVATE_DEPS PkgConfig::pqxx PkgConfig::pq ${UTF8PROC_LIBRARY})
 target_include_directories(maitre_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

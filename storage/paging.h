@@ -10,7 +10,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "engine/records/status.h"
-#include "storage/database.h"
+#include "storage/postgres/database.h"
 
 namespace maitre::storage {
 

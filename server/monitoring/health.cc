@@ -5,9 +5,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "server/log.h"
-#include "storage/interruption.h"
-#include "storage/operations.h"
-#include "storage/write_check.h"
+#include "storage/admin/write_check.h"
+#include "storage/operations/operations.h"
+#include "storage/postgres/interruption.h"
 
 namespace maitre {
 namespace {

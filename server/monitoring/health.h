@@ -11,7 +11,7 @@
 #include "absl/status/status.h"
 #include "server/monitoring/metrics.h"
 #include "server/serving/loaded_models.h"
-#include "storage/database.h"
+#include "storage/postgres/database.h"
 
 namespace maitre {
 

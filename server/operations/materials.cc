@@ -2,9 +2,9 @@
 
 #include "engine/records/status.h"
 #include "engine/taste/evaluate_stored.h"
-#include "storage/datasets.h"
-#include "storage/inventory.h"
-#include "storage/models.h"
+#include "storage/datasets/datasets.h"
+#include "storage/models/inventory.h"
+#include "storage/models/models.h"
 
 namespace maitre {
 

@@ -3,7 +3,7 @@
 #include "absl/status/statusor.h"
 #include "engine/evaluation/experiment.h"
 #include "maitre/v1/operation.pb.h"
-#include "storage/database.h"
+#include "storage/postgres/database.h"
 
 namespace maitre {
 

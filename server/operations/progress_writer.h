@@ -4,8 +4,8 @@
 #include <thread>
 
 #include "engine/pipeline/progress.h"
-#include "storage/database.h"
-#include "storage/queue.h"
+#include "storage/operations/queue.h"
+#include "storage/postgres/database.h"
 
 namespace maitre {
 

@@ -11,17 +11,15 @@
 
 #include "engine/records/status.h"
 #include "engine/records/steady_time.h"
+#include "os/process.h"
 #include "server/log.h"
 #include "server/operations/capacity.h"
 #include "server/operations/core_sharing.h"
 #include "server/operations/worker.h"
 #include "server/stop_signal.h"
-#include "storage/process.h"
 
 namespace maitre {
 namespace {
-
-using storage::Process;
 
 // Also the longest that a cancelled operation runs on.
 constexpr absl::Duration kRenewalPeriod = absl::Milliseconds(500);

@@ -12,9 +12,9 @@
 #include "server/operations/worker_options.h"
 #include "server/plugin_folders.h"
 #include "server/serving/traffic.h"
-#include "storage/database.h"
-#include "storage/lease_watch.h"
-#include "storage/queue.h"
+#include "storage/operations/lease_watch.h"
+#include "storage/operations/queue.h"
+#include "storage/postgres/database.h"
 
 namespace maitre {
 

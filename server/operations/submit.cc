@@ -13,10 +13,10 @@
 #include "engine/records/status.h"
 #include "engine/studies.h"
 #include "server/serving/pin.h"
-#include "storage/datasets.h"
-#include "storage/models.h"
+#include "storage/datasets/datasets.h"
+#include "storage/models/models.h"
 #include "storage/names.h"
-#include "storage/operations.h"
+#include "storage/operations/operations.h"
 
 namespace maitre {
 namespace {

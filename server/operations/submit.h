@@ -6,7 +6,7 @@
 #include "absl/status/statusor.h"
 #include "engine/pipeline/registry.h"
 #include "maitre/v1/operation.pb.h"
-#include "storage/database.h"
+#include "storage/postgres/database.h"
 
 namespace maitre {
 

@@ -22,7 +22,7 @@
 #include "server/operations/materials.h"
 #include "server/operations/own_memory.h"
 #include "server/operations/progress_writer.h"
-#include "storage/datasets.h"
+#include "storage/datasets/datasets.h"
 
 namespace maitre {
 namespace {
@@ -132,11 +132,11 @@ absl::Status Work(storage::Database& database, absl::Span<const std::filesystem:
 
 }  // namespace
 
-storage::Command WorkerCommand(const std::string& database_url,
-                               absl::Span<const std::filesystem::path> plugin_files,
-                               const WorkerOptions& options, storage::Attempt attempt) {
+Command WorkerCommand(const std::string& database_url,
+                      absl::Span<const std::filesystem::path> plugin_files,
+                      const WorkerOptions& options, storage::Attempt attempt) {
   // This path names the running build even after an upgrade has replaced the file.
-  storage::Command command = {
+  Command command = {
       .arguments = {"/proc/self/exe", kWorkerFlag, absl::StrCat(attempt.operation_id),
                     absl::StrCat(attempt.number), absl::StrCat(options.threads),
                     absl::StrCat(options.memory_bytes)},

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "absl/types/span.h"
+#include "os/process.h"
 #include "server/operations/worker_options.h"
-#include "storage/process.h"
-#include "storage/queue.h"
+#include "storage/operations/queue.h"
 
 namespace maitre {
 
@@ -21,9 +21,9 @@ inline constexpr int kWorkerLostDatabase = 81;  // It should run again.
 inline constexpr int kWorkerOutOfMemory = 82;
 
 // The worker dies with the thread that spawns it. `options` has its defaults filled in.
-storage::Command WorkerCommand(const std::string& database_url,
-                               absl::Span<const std::filesystem::path> plugin_files,
-                               const WorkerOptions& options, storage::Attempt attempt);
+Command WorkerCommand(const std::string& database_url,
+                      absl::Span<const std::filesystem::path> plugin_files,
+                      const WorkerOptions& options, storage::Attempt attempt);
 
 // The worker's main function, given the arguments after kWorkerFlag.
 int RunWorker(const std::vector<std::string>& arguments);

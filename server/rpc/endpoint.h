@@ -22,7 +22,7 @@
 #include "server/rpc/callbacks.h"
 #include "server/rpc/gate.h"
 #include "server/serving/loaded_models.h"
-#include "storage/database.h"
+#include "storage/postgres/database.h"
 
 namespace grpc {
 class Server;

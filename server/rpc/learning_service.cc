@@ -7,7 +7,7 @@
 #include "server/rpc/paging.h"
 #include "server/rpc/services.h"
 #include "server/rpc/status.h"
-#include "storage/operations.h"
+#include "storage/operations/operations.h"
 
 namespace maitre {
 namespace {

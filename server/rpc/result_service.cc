@@ -8,9 +8,9 @@
 #include "server/rpc/services.h"
 #include "server/rpc/status.h"
 #include "server/serving/promotion.h"
-#include "storage/evaluations.h"
-#include "storage/held_out_reviews.h"
-#include "storage/models.h"
+#include "storage/evaluations/evaluations.h"
+#include "storage/evaluations/held_out_reviews.h"
+#include "storage/models/models.h"
 
 namespace maitre {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "server/plugin_folders.h"
 #include "server/serving/loaded_models.h"
-#include "storage/database.h"
+#include "storage/postgres/database.h"
 
 namespace grpc {
 class Service;

@@ -9,7 +9,7 @@
 
 #include "absl/status/status.h"
 #include "absl/time/time.h"
-#include "storage/interruption.h"
+#include "storage/postgres/interruption.h"
 
 namespace grpc {
 class ServerContextBase;

@@ -8,8 +8,8 @@
 #include "engine/records/osm_hours.h"
 #include "engine/records/status.h"
 #include "server/serving/hours_answers.h"
-#include "storage/chunks.h"
-#include "storage/datasets.h"
+#include "storage/datasets/chunks.h"
+#include "storage/datasets/datasets.h"
 
 namespace maitre {
 namespace {

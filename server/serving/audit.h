@@ -4,7 +4,7 @@
 #include "absl/status/status.h"
 #include "maitre/v1/audit.pb.h"
 #include "server/serving/loaded_models.h"
-#include "storage/database.h"
+#include "storage/postgres/database.h"
 
 namespace maitre {
 

@@ -9,7 +9,7 @@
 #include "absl/strings/match.h"
 #include "engine/hours/hours_model.h"
 #include "engine/taste/recommender.h"
-#include "storage/inventory.h"
+#include "storage/models/inventory.h"
 
 namespace maitre {
 

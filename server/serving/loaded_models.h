@@ -13,7 +13,7 @@
 #include "server/serving/pin.h"
 #include "server/serving/serving_policy.h"
 #include "server/serving/traffic.h"
-#include "storage/inventory.h"
+#include "storage/models/inventory.h"
 
 namespace maitre {
 
@@ -75,7 +75,8 @@ class LoadedModels {
   void CatchUp(const ServingPolicy::Write& write);
   // The number that the next read of the inventory will have. That read sees all commits so far.
   int64_t NextRead();
-  // Returns once the names that a write affects, or all names, answer from this read or a later one.
+  // Returns once the names that a write affects, or all names, answer from this read or a later
+  // one.
   absl::Status AdvanceTo(int64_t read, const ServingPolicy::Write* write);
   absl::Status ReadInventory(int64_t read);
   absl::Status Swap(const std::string& name, int64_t read);

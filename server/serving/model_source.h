@@ -6,7 +6,7 @@
 #include "absl/status/statusor.h"
 #include "engine/pipeline/registry.h"
 #include "server/serving/loaded_model.h"
-#include "storage/inventory.h"
+#include "storage/models/inventory.h"
 
 namespace maitre {
 

@@ -9,7 +9,7 @@
 #include "maitre/v1/prediction.pb.h"
 #include "maitre/v1/recipe.pb.h"
 #include "server/serving/loaded_model.h"
-#include "storage/datasets.h"
+#include "storage/datasets/datasets.h"
 
 namespace maitre {
 

@@ -12,7 +12,7 @@
 #include "maitre/v1/recommendation.pb.h"
 #include "server/serving/loaded_models.h"
 #include "server/serving/recent_cache.h"
-#include "storage/database.h"
+#include "storage/postgres/database.h"
 
 namespace maitre {
 

@@ -6,8 +6,8 @@
 #include "absl/strings/substitute.h"
 #include "engine/records/status.h"
 #include "server/serving/comparison.h"
-#include "storage/aliases.h"
-#include "storage/evaluations.h"
+#include "storage/evaluations/evaluations.h"
+#include "storage/models/aliases.h"
 #include "storage/names.h"
 
 namespace maitre {
@@ -29,7 +29,7 @@ absl::Span<const Inventory::Model> HistoryOf(const Inventory& inventory,
 absl::Status CheckFrom(const storage::Alias& alias, absl::Span<const Inventory::Model> history,
                        int32_t from) {
   const int32_t current = history.empty() ? 0 : history.front().version;
-  return from == 0 || from == current ? absl::OkStatus() : alias.Overtaken(current);
+  return from == 0 || from == current ? absl::OkStatus() : alias.Conflict(current);
 }
 
 absl::StatusOr<v1::AliasMove::Comparison> CompareStored(

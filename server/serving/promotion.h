@@ -4,7 +4,7 @@
 #include "absl/status/statusor.h"
 #include "maitre/v1/result_service.pb.h"
 #include "server/serving/loaded_models.h"
-#include "storage/database.h"
+#include "storage/postgres/database.h"
 #include "storage/writes/receipts.h"
 
 namespace maitre {

@@ -12,7 +12,7 @@
 #include "absl/status/statusor.h"
 #include "server/serving/model_source.h"
 #include "server/serving/pin.h"
-#include "storage/inventory.h"
+#include "storage/models/inventory.h"
 
 namespace maitre {
 

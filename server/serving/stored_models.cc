@@ -13,9 +13,9 @@
 #include "absl/strings/str_join.h"
 #include "engine/records/status.h"
 #include "server/serving/tight_heap.h"
-#include "storage/datasets.h"
-#include "storage/interruption.h"
-#include "storage/models.h"
+#include "storage/datasets/datasets.h"
+#include "storage/models/models.h"
+#include "storage/postgres/interruption.h"
 
 namespace maitre {
 namespace {

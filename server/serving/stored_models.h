@@ -4,7 +4,7 @@
 
 #include "server/plugin_folders.h"
 #include "server/serving/model_source.h"
-#include "storage/database.h"
+#include "storage/postgres/database.h"
 
 namespace maitre {
 

@@ -9,10 +9,9 @@
 #include "absl/strings/substitute.h"
 #include "engine/records/sha256.h"
 #include "engine/records/status.h"
-#include "storage/datasets.h"
-#include "storage/queue.h"
-#include "storage/record_tables.h"
-#include "storage/revisions.h"
+#include "storage/datasets/datasets.h"
+#include "storage/datasets/record_tables.h"
+#include "storage/operations/queue.h"
 #include "storage/writes/tombstones.h"
 #include "storage/writes/turns.h"
 

@@ -3,7 +3,7 @@
 
 #include "absl/status/statusor.h"
 #include "maitre/v1/dataset.pb.h"
-#include "storage/database.h"
+#include "storage/postgres/database.h"
 #include "storage/writes/receipts.h"
 #include "storage/writes/write_queue.h"
 

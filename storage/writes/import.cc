@@ -7,10 +7,10 @@
 
 #include "absl/strings/substitute.h"
 #include "engine/records/status.h"
-#include "storage/binary_copy.h"
-#include "storage/datasets.h"
+#include "storage/datasets/datasets.h"
+#include "storage/datasets/record_tables.h"
 #include "storage/names.h"
-#include "storage/record_tables.h"
+#include "storage/postgres/binary_copy.h"
 #include "storage/writes/staging_table.h"
 #include "storage/writes/turns.h"
 #include "storage/writes/verdicts.h"

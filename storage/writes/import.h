@@ -7,7 +7,7 @@
 #include "absl/status/statusor.h"
 #include "engine/records/record_sink.h"
 #include "maitre/v1/dataset.pb.h"
-#include "storage/database.h"
+#include "storage/postgres/database.h"
 #include "storage/writes/receipts.h"
 
 namespace maitre::storage {

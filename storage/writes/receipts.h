@@ -11,7 +11,7 @@
 #include "absl/types/span.h"
 #include "engine/records/status.h"
 #include "google/protobuf/message.h"
-#include "storage/database.h"
+#include "storage/postgres/database.h"
 
 namespace maitre::storage {
 

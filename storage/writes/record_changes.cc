@@ -6,7 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "engine/records/status.h"
-#include "storage/binary_copy.h"
+#include "storage/postgres/binary_copy.h"
 
 namespace maitre::storage {
 

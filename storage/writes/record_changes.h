@@ -9,9 +9,9 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
-#include "storage/database.h"
-#include "storage/datasets.h"
-#include "storage/record_tables.h"
+#include "storage/datasets/datasets.h"
+#include "storage/datasets/record_tables.h"
+#include "storage/postgres/database.h"
 
 namespace maitre::storage {
 

@@ -13,7 +13,7 @@
 #include "absl/types/span.h"
 #include "engine/records/record_sink.h"
 #include "maitre/v1/dataset.pb.h"
-#include "storage/database.h"
+#include "storage/postgres/database.h"
 #include "storage/writes/receipts.h"
 
 namespace maitre::storage {

@@ -7,10 +7,10 @@
 
 #include "absl/status/statusor.h"
 #include "engine/records/record_sink.h"
-#include "storage/binary_copy.h"
-#include "storage/database.h"
-#include "storage/datasets.h"
-#include "storage/record_tables.h"
+#include "storage/datasets/datasets.h"
+#include "storage/datasets/record_tables.h"
+#include "storage/postgres/binary_copy.h"
+#include "storage/postgres/database.h"
 
 namespace maitre::storage {
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "absl/strings/string_view.h"
-#include "storage/record_tables.h"
+#include "storage/datasets/record_tables.h"
 
 namespace maitre::storage {
 

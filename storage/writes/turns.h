@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "maitre/v1/dataset.pb.h"
-#include "storage/database.h"
+#include "storage/postgres/database.h"
 
 namespace maitre::storage {
 

@@ -2,7 +2,7 @@
 
 #include "absl/strings/substitute.h"
 #include "engine/records/status.h"
-#include "storage/record_tables.h"
+#include "storage/datasets/record_tables.h"
 
 namespace maitre::storage {
 

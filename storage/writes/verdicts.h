@@ -5,7 +5,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "storage/database.h"
+#include "storage/postgres/database.h"
 
 namespace maitre::storage {
 

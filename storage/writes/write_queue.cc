@@ -5,8 +5,8 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/container/flat_hash_set.h"
 #include "engine/records/status.h"
-#include "storage/interruption.h"
 #include "storage/names.h"
+#include "storage/postgres/interruption.h"
 #include "storage/writes/turns.h"
 
 namespace maitre::storage {

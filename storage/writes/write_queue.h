@@ -11,7 +11,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "storage/database.h"
+#include "storage/postgres/database.h"
 #include "storage/writes/small_write.h"
 
 namespace maitre::storage {

@@ -1,4 +1,5 @@
 #include "server/serving/recent_cache.h"
+
 #include "tests/status_matchers.h"
 
 namespace maitre {

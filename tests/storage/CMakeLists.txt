@@ -4,9 +4,9 @@ maitre_library(maitre_database_fixture
 target_compile_options(maitre_database_fixture PRIVATE -O0)
 
 maitre_test(storage_test
-  SOURCES connection_test.cc database_test.cc queue_test.cc
+  SOURCES operations/queue_test.cc postgres/connection_test.cc postgres/database_test.cc
   DEPS maitre_database_fixture)
 
 maitre_test(datasets_test
-  SOURCES concurrent_writes_test.cc datasets_test.cc verdicts_test.cc
+  SOURCES datasets/datasets_test.cc writes/concurrent_writes_test.cc writes/verdicts_test.cc
   DEPS maitre_database_fixture maitre_server)

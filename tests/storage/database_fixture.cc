@@ -4,7 +4,7 @@
 #include <string>
 #include <system_error>
 
-#include "storage/migrations.h"
+#include "storage/admin/migrations.h"
 #include "tests/status_matchers.h"
 
 namespace maitre::storage {

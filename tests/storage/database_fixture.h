@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
-#include "storage/database.h"
-#include "storage/private_postgres.h"
+#include "storage/admin/private_postgres.h"
+#include "storage/postgres/database.h"
 
 namespace maitre::storage {
 

@@ -1,0 +1,16 @@
+// Searching a dataset's newest revision. protos/maitre/v1/browse.proto says what is found.
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "maitre/v1/browse.pb.h"
+#include "storage/paging.h"
+#include "storage/postgres/database.h"
+
+namespace maitre::storage {
+
+absl::StatusOr<Listed<v1::FoundBusiness>> ListBusinesses(Database& database,
+                                                         const v1::ListBusinessesRequest& request);
+
+absl::StatusOr<Listed<v1::User>> ListUsers(Database& database, const v1::ListUsersRequest& request);
+
+}  // namespace maitre::storage

@@ -1,0 +1,102 @@
+// Stored datasets: describing, deleting and loading them. storage/writes/ writes them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "engine/records/snapshot.h"
+#include "maitre/v1/dataset.pb.h"
+#include "storage/paging.h"
+#include "storage/postgres/database.h"
+#include "storage/writes/receipts.h"
+
+namespace maitre::storage {
+
+// One revision of one dataset. Its records change only by an erasure, which makes a newer one, so
+// the newest can be the key of a cache.
+struct DatasetRevision {
+  // Never used twice, even for a dataset of the same name.
+  int64_t dataset_id = 0;
+  int32_t revision = 0;
+  // When it was made, in Unix microseconds, or zero if that was not read. After a failover to a
+  // standby that lagged, a revision's number is used again, and only this tells the two apart.
+  int64_t made_at = 0;
+
+  bool operator==(const DatasetRevision&) const = default;
+};
+
+struct StoredDataset {
+  int64_t id = 0;
+  v1::Dataset description;
+  int64_t erased_user_count = 0;
+
+  DatasetRevision newest() const { return {id, description.revision()}; }
+};
+
+absl::Status NoSuchDataset(absl::string_view name);
+
+// NOT_FOUND if there is no such dataset.
+absl::StatusOr<StoredDataset> GetDataset(Database& database, const std::string& name);
+
+// The same within a transaction, which gives nothing if there is none.
+absl::StatusOr<std::optional<StoredDataset>> FindDataset(Transaction& transaction,
+                                                         const std::string& name);
+
+// By name.
+absl::StatusOr<Listed<v1::Dataset>> ListDatasets(Database& database, int32_t page_size,
+                                                 absl::string_view page_token);
+
+// Deletes every revision. While a model trained on the dataset exists this is FAILED_PRECONDITION,
+// naming the model, unless `force` is set, which deletes those models too.
+absl::Status DeleteDataset(Database& database, const std::string& name, bool force,
+                           const Receipt& receipt = {});
+
+// The functions below are NOT_FOUND if the revision does not exist, or no longer does.
+
+// Begins a transaction that reads one revision.
+absl::StatusOr<Transaction> BeginLoad(Database& database, DatasetRevision at,
+                                      Access access = Access::kRead);
+
+// Every business, restaurant or not, with its reviews and events.
+absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at);
+
+// The same, but a review that has stars comes without its text.
+absl::StatusOr<Snapshot> LoadRatings(Database& database, DatasetRevision at);
+
+// Every business, with none of its reviews or events.
+absl::StatusOr<Snapshot> LoadListings(Database& database, DatasetRevision at);
+
+// Every business, with the reviews of these alone, and no events. It reads all reviews, in the
+// order of the disk.
+absl::StatusOr<Snapshot> ScanSnapshot(Database& database, DatasetRevision at,
+                                      absl::Span<const std::string> reviewed_ids);
+
+// Only the businesses with these ids and their reviews, found by index. Unknown ids are left out.
+absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at,
+                                      absl::Span<const std::string> business_ids);
+absl::StatusOr<Snapshot> LoadSnapshot(Transaction& transaction, DatasetRevision at,
+                                      absl::Span<const std::string> business_ids);
+
+// The same, with their events too.
+absl::StatusOr<Snapshot> LoadWithEvents(Database& database, DatasetRevision at,
+                                        absl::Span<const std::string> business_ids);
+
+// The ids of the businesses whose record, reviews or events differ between two revisions. None if
+// that cannot be told, as a revision in between wrote no rows or `at` does not follow from `since`.
+absl::StatusOr<std::optional<std::vector<std::string>>> ChangedBusinesses(Database& database,
+                                                                          DatasetRevision since,
+                                                                          DatasetRevision at);
+
+struct ListedBusiness {
+  v1::Business business;
+  int32_t review_count = 0;
+};
+
+// Every business, in the order of their ids, without the cost of loading review text.
+absl::StatusOr<std::vector<ListedBusiness>> LoadBusinesses(Database& database, DatasetRevision at);
+
+}  // namespace maitre::storage

@@ -1,0 +1,185 @@
+#include "storage/datasets/record_tables.h"
+
+#include <optional>
+#include <vector>
+
+#include "absl/strings/str_split.h"
+#include "absl/strings/substitute.h"
+#include "engine/records/business.h"
+#include "engine/records/status.h"
+
+namespace maitre::storage {
+namespace {
+
+constexpr absl::string_view kBusinessColumns[] = {"business_id",
+                                                  "name",
+                                                  "address",
+                                                  "city",
+                                                  "state",
+                                                  "postal_code",
+                                                  "phone",
+                                                  "time_zone",
+                                                  "latitude",
+                                                  "longitude",
+                                                  "categories",
+                                                  "hours",
+                                                  "unknown_days",
+                                                  "closed_for_good",
+                                                  "verdict",
+                                                  "is_restaurant",
+                                                  "restaurant_by_categories"};
+constexpr absl::string_view kReviewColumns[] = {"key",  "business_id", "user_id",
+                                                "text", "stars",       "date"};
+constexpr absl::string_view kEventColumns[] = {"key", "business_id", "user_id", "kind", "time"};
+constexpr absl::string_view kPersonalInReviews[] = {"key", "user_id", "text", "date"};
+constexpr absl::string_view kPersonalInEvents[] = {"key", "user_id", "time"};
+
+int BusinessFieldNumber(absl::string_view column) {
+  if (column == "restaurant_by_categories") return v1::Business::kCategoriesFieldNumber;
+  return v1::Business::descriptor()->FindFieldByName(std::string(column))->number();
+}
+
+int ReviewFieldNumber(absl::string_view column) {
+  if (column == "key") return v1::Review::kReviewIdFieldNumber;
+  return v1::Review::descriptor()->FindFieldByName(std::string(column))->number();
+}
+
+int EventFieldNumber(absl::string_view column) {
+  if (column == "key") return v1::Event::kEventIdFieldNumber;
+  return v1::Event::descriptor()->FindFieldByName(std::string(column))->number();
+}
+
+v1::Day DayNamed(const std::string& name) {
+  v1::Day day = v1::DAY_UNSPECIFIED;
+  return v1::Day_Parse(name, &day) ? day : v1::DAY_UNSPECIFIED;
+}
+
+}  // namespace
+
+const RecordTable kBusinessTable{
+    "businesses", "business_id", kBusinessColumns, {}, BusinessFieldNumber};
+const RecordTable kReviewTable{"reviews", "key", kReviewColumns, kPersonalInReviews,
+                               ReviewFieldNumber};
+const RecordTable kEventTable{"events", "key", kEventColumns, kPersonalInEvents, EventFieldNumber};
+
+std::string RecordTable::NameIn(int64_t dataset_id) const {
+  return absl::StrCat(kind, "_", dataset_id);
+}
+
+std::string RecordTable::RowsAt(DatasetRevision at, absl::string_view range) const {
+  const std::string later_batches =
+      absl::Substitute("SELECT batch FROM revisions WHERE dataset_id = $0 AND revision > $1",
+                       at.dataset_id, at.revision);
+  // The few rows that replace others have an index of their own, so this costs one scan.
+  return absl::Substitute(R"((
+      SELECT * FROM $0 AS stored
+      WHERE $3 AND batch NOT IN ($2) AND NOT EXISTS (
+        SELECT FROM $0 AS newer
+        WHERE newer.replaces IS NOT NULL AND newer.batch NOT IN ($2)
+          AND newer.$1 = stored.$1 AND newer.replaces = stored.batch)))",
+                          NameIn(at.dataset_id), key, later_batches, range);
+}
+
+std::string RecordTable::RowsWrittenAfter(int32_t since, DatasetRevision at) const {
+  // The OFFSET keeps the planner from reading the table first.
+  return absl::Substitute(R"((
+      SELECT revision, written.* FROM revisions,
+      LATERAL (SELECT * FROM $0 WHERE batch = revisions.batch AND ordinal > 0 OFFSET 0) AS written
+      WHERE dataset_id = $1 AND revision > $2 AND revision <= $3))",
+                          NameIn(at.dataset_id), at.dataset_id, since, at.revision);
+}
+
+void WriteColumns(const v1::Business& business, CopyWriter& row) {
+  for (const std::string* text :
+       {&business.business_id(), &business.name(), &business.address(), &business.city(),
+        &business.state(), &business.postal_code(), &business.phone(), &business.time_zone()}) {
+    row.Text(*text);
+  }
+  row.Double(business.has_latitude() ? std::optional(business.latitude()) : std::nullopt);
+  row.Double(business.has_longitude() ? std::optional(business.longitude()) : std::nullopt);
+  row.TextArray(std::vector(business.categories().begin(), business.categories().end()));
+
+  std::vector<std::string> hours;
+  for (const v1::Interval& each : business.hours()) {
+    hours.push_back(absl::StrCat(v1::Day_Name(each.day()), " ", each.opens(), "-", each.closes()));
+  }
+  row.TextArray(hours);
+  std::vector<std::string> unknown_days;
+  for (const int day : business.unknown_days()) unknown_days.push_back(v1::Day_Name(day));
+  row.TextArray(unknown_days);
+
+  row.Bool(business.closed_for_good());
+  row.Text(business.verdict() == v1::VERDICT_UNSPECIFIED ? ""
+                                                         : v1::Verdict_Name(business.verdict()));
+  row.Bool(business.has_is_restaurant() ? std::optional(business.is_restaurant()) : std::nullopt);
+  row.Bool(HasRestaurantCategories(business));
+}
+
+v1::Business ReadBusiness(CopyReader& row) {
+  v1::Business business;
+  for (std::string* text :
+       {business.mutable_business_id(), business.mutable_name(), business.mutable_address(),
+        business.mutable_city(), business.mutable_state(), business.mutable_postal_code(),
+        business.mutable_phone(), business.mutable_time_zone()}) {
+    *text = std::string(row.Text());
+  }
+  if (const std::optional<double> latitude = row.Double()) business.set_latitude(*latitude);
+  if (const std::optional<double> longitude = row.Double()) business.set_longitude(*longitude);
+  for (std::string& category : row.TextArray()) business.add_categories(std::move(category));
+
+  for (const std::string& entry : row.TextArray()) {
+    const std::vector<std::string> parts = absl::StrSplit(entry, absl::ByAnyChar(" -"));
+    v1::Interval& interval = *business.add_hours();
+    interval.set_day(DayNamed(parts.at(0)));
+    interval.set_opens(parts.at(1));
+    interval.set_closes(parts.at(2));
+  }
+  for (const std::string& day : row.TextArray()) business.add_unknown_days(DayNamed(day));
+
+  business.set_closed_for_good(row.Bool() == true);
+  v1::Verdict verdict = v1::VERDICT_UNSPECIFIED;
+  if (v1::Verdict_Parse(std::string(row.Text()), &verdict)) business.set_verdict(verdict);
+  if (const std::optional<bool> declared = row.Bool()) business.set_is_restaurant(*declared);
+  row.Bool();  // restaurant_by_categories, which only SQL needs.
+  return business;
+}
+
+void WriteColumns(const Review& review, CopyWriter& row) {
+  for (const absl::string_view text :
+       {review.key, review.business_id, review.user_id, review.text}) {
+    row.Text(text);
+  }
+  row.Float(review.stars);
+  row.Time(review.unix_seconds);
+}
+
+Review ReadReview(CopyReader& row) {
+  return {.key = row.Text(),
+          .business_id = row.Text(),
+          .user_id = row.Text(),
+          .text = row.Text(),
+          .stars = row.Float(),
+          .unix_seconds = row.Time()};
+}
+
+void WriteColumns(const Event& event, CopyWriter& row) {
+  for (const absl::string_view text : {event.key, event.business_id, event.user_id}) row.Text(text);
+  row.Text(v1::Event::Kind_Name(event.kind));
+  row.Time(event.unix_seconds);
+}
+
+Event ReadEvent(CopyReader& row) {
+  Event event = {.key = row.Text(), .business_id = row.Text(), .user_id = row.Text()};
+  v1::Event::Kind_Parse(std::string(row.Text()), &event.kind);
+  event.unix_seconds = row.Time();
+  return event;
+}
+
+absl::Status PreferIndexes(Transaction& transaction) {
+  // The costs that it then estimates would make it compile the statement, or start more processes.
+  return transaction.Run(R"(
+      SET LOCAL enable_seqscan = off; SET LOCAL jit = off;
+      SET LOCAL max_parallel_workers_per_gather = 0)");
+}
+
+}  // namespace maitre::storage

@@ -1,0 +1,56 @@
+// The three tables that each dataset has, and how records are laid out in them. The templates in
+// migrations/ say what the columns mean.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "engine/records/event.h"
+#include "engine/records/review.h"
+#include "maitre/v1/records.pb.h"
+#include "storage/datasets/datasets.h"
+#include "storage/postgres/binary_copy.h"
+
+namespace maitre::storage {
+
+struct RecordTable {
+  // Such as "reviews_7".
+  std::string NameIn(int64_t dataset_id) const;
+
+  // A subquery for the rows that hold at a revision, and any that this transaction has added.
+  // `range` is as in storage/postgres/parallel.h.
+  std::string RowsAt(DatasetRevision at, absl::string_view range = "true") const;
+
+  // A subquery for the rows that the revisions after `since` wrote, up to `at`. It uses an index.
+  std::string RowsWrittenAfter(int32_t since, DatasetRevision at) const;
+
+  absl::string_view kind;
+  absl::string_view key;
+  // Those that hold the record, in the order of WriteColumns. The key is the first.
+  absl::Span<const absl::string_view> columns;
+  // Those whose values must not be sampled into the planner's statistics, where an erasure could
+  // not reach them.
+  absl::Span<const absl::string_view> personal_columns;
+  // Of the field of the record's message that a column holds or follows from.
+  int (*field_number)(absl::string_view column);
+};
+
+extern const RecordTable kBusinessTable;
+extern const RecordTable kReviewTable;
+extern const RecordTable kEventTable;
+
+void WriteColumns(const v1::Business& business, CopyWriter& row);
+void WriteColumns(const Review& review, CopyWriter& row);
+void WriteColumns(const Event& event, CopyWriter& row);
+
+v1::Business ReadBusiness(CopyReader& row);
+// These two point into the row.
+Review ReadReview(CopyReader& row);
+Event ReadEvent(CopyReader& row);
+
+// Has the planner look rows up by index for the rest of the transaction. Its statistics would have
+// it expect each batch to be as large as the first, and each key to match many rows.
+absl::Status PreferIndexes(Transaction& transaction);
+
+}  // namespace maitre::storage

@@ -1,0 +1,35 @@
+// Stored evaluations. Their figures are rows of the table `measurements`.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "maitre/v1/results.pb.h"
+#include "storage/paging.h"
+#include "storage/postgres/database.h"
+
+namespace maitre::storage {
+
+// Gives the evaluation as a list would: with its id and creation time, and no measurements.
+absl::StatusOr<v1::Evaluation> AddEvaluation(Transaction& transaction,
+                                             const v1::Evaluation& evaluation);
+
+absl::StatusOr<v1::Evaluation> GetEvaluation(Database& database, int32_t id);
+
+// Adds the measurements stored under evaluation.id(), of which a deleted evaluation has none.
+absl::Status ReadMeasurements(Transaction& transaction, v1::Evaluation& evaluation);
+
+// The id of the newest evaluation that has candidates of both names, if there is one.
+absl::StatusOr<std::optional<int32_t>> FindComparison(Database& database, const std::string& one,
+                                                      const std::string& other);
+
+// Newest first, without their measurements.
+absl::StatusOr<Listed<v1::Evaluation>> ListEvaluations(Database& database, int32_t page_size,
+                                                       absl::string_view page_token);
+
+absl::Status DeleteEvaluation(Database& database, int32_t id);
+
+}  // namespace maitre::storage

@@ -1,0 +1,196 @@
+// The only file that sees libpqxx. Adopt and Bind hide how its versions 6 and 7 differ.
+#include "storage/postgres/connection.h"
+
+#include <libpq-fe.h>
+
+#include <pqxx/pqxx>
+#include <utility>
+#include <vector>
+
+#include "absl/memory/memory.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "engine/records/status.h"
+#include "storage/postgres/connection_string.h"
+
+// Each version deprecates calls that the other needs.
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
+namespace maitre::storage {
+namespace {
+
+#if PQXX_VERSION_MAJOR >= 7
+
+pqxx::connection Adopt(PGconn* raw) { return pqxx::connection::seize_raw_connection(raw); }
+
+pqxx::params Bind(const std::vector<const char*>& values) {
+  pqxx::params bound;
+  for (const char* value : values) value ? bound.append(pqxx::zview(value)) : bound.append();
+  return bound;
+}
+
+#else
+
+// Version 6 hides its libpq handle, and takes one from outside only through a policy.
+class AdoptingPolicy : public pqxx::connectionpolicy {
+ public:
+  explicit AdoptingPolicy(PGconn* raw) : connectionpolicy(""), raw_(raw) {}
+  handle do_startconnect(handle current) override {
+    return current ? current : std::exchange(raw_, nullptr);
+  }
+
+ private:
+  PGconn* raw_;
+};
+
+class AdoptedConnection : private AdoptingPolicy, public pqxx::connection_base {
+ public:
+  explicit AdoptedConnection(PGconn* raw)
+      : AdoptingPolicy(raw), connection_base(static_cast<AdoptingPolicy&>(*this)) {
+    init();
+    inhibit_reactivation(true);
+  }
+  ~AdoptedConnection() override { close(); }
+};
+
+AdoptedConnection Adopt(PGconn* raw) { return AdoptedConnection(raw); }
+
+auto Bind(const std::vector<const char*>& values) {
+  return pqxx::prepare::make_dynamic_params(values);
+}
+
+#endif
+
+Rows Copy(const pqxx::result& result) {
+  Rows rows;
+  rows.reserve(result.size());
+  for (const auto& row : result) {
+    std::vector<std::optional<std::string>> fields;
+    for (const auto& field : row) {
+      fields.emplace_back();
+      if (!field.is_null()) fields.back().emplace(field.c_str(), field.size());
+    }
+    rows.emplace_back(std::move(fields));
+  }
+  return rows;
+}
+
+// libpq's verbose form of a message from PostgreSQL is "SEVERITY:  SQLSTATE: text", in any
+// language. This is the only place where libpqxx 6 leaves every SQLSTATE, and where libpq gives
+// that of a refused connection.
+constexpr absl::string_view kAfterSeverity = ":  ";
+constexpr size_t kSqlStateSize = 5;
+
+struct Report {
+  absl::string_view sqlstate;  // Empty in a message of libpq's own.
+  absl::string_view text;
+};
+
+Report ParseLine(absl::string_view line) {
+  const size_t severity_end = line.find(kAfterSeverity);
+  if (severity_end == absl::string_view::npos) return {.text = line};
+  const absl::string_view rest = line.substr(severity_end + kAfterSeverity.size());
+  if (rest.find(": ") != kSqlStateSize) return {.text = line};
+  return {rest.substr(0, kSqlStateSize), rest.substr(kSqlStateSize + 2)};
+}
+
+// Only the first line of the message is kept, because the others can quote a row.
+absl::Status StatementError(PGconn* raw, absl::string_view message) {
+  const auto [sqlstate, text] = ParseLine(message.substr(0, message.find('\n')));
+  const bool lost = sqlstate.empty() || PQstatus(raw) != CONNECTION_OK;
+  return SqlError(lost ? kConnectionFailure : sqlstate, text);
+}
+
+// The message has a line or more for each host that was tried, and they are all kept.
+absl::Status OpeningError(absl::string_view message) {
+  absl::string_view sqlstate = kConnectionFailure;
+  std::vector<absl::string_view> lines;
+  for (const absl::string_view line : absl::StrSplit(message, '\n', absl::SkipWhitespace())) {
+    if (absl::StartsWith(line, "LOCATION:")) continue;  // In PostgreSQL's source code.
+    lines.push_back(absl::StripAsciiWhitespace(line));
+    if (const Report report = ParseLine(line); !report.sqlstate.empty()) sqlstate = report.sqlstate;
+  }
+  return ConnectionError(sqlstate, absl::StrJoin(lines, "; "));
+}
+
+}  // namespace
+
+class Connection::Session {
+ public:
+  explicit Session(PGconn* raw) : connection_(Adopt(raw)) {}
+
+  pqxx::result Execute(const std::string& sql, const std::vector<const char*>& values) {
+    // Transaction sends its own BEGIN and COMMIT, which then cover the raw libpq calls too.
+    pqxx::nontransaction statement(connection_);
+    return values.empty() ? statement.exec(sql) : statement.exec_params(sql, Bind(values));
+  }
+
+ private:
+  decltype(Adopt(nullptr)) connection_;
+};
+
+absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const std::string& url) {
+  ASSIGN_OR_RETURN(const ConnectionSettings settings, ParseConnectionString(url));
+  PGconn* raw = PQconnectdb(FormatConnectionString(WithDefaults(settings)).c_str());
+  if (PQstatus(raw) != CONNECTION_OK && absl::StrContains(PQerrorMessage(raw), kAfterSeverity)) {
+    // PostgreSQL has refused. The verbosity can only be set now, so its SQLSTATE takes another try.
+    PQsetErrorVerbosity(raw, PQERRORS_VERBOSE);
+    PQreset(raw);
+  }
+  if (PQstatus(raw) != CONNECTION_OK) {
+    const absl::Status error = OpeningError(PQerrorMessage(raw));
+    PQfinish(raw);
+    return error;
+  }
+  try {
+    return absl::WrapUnique(
+        new Connection(raw, FormatConnectionString(WithReachedHostFirst(settings, raw))));
+  } catch (const std::runtime_error& error) {
+    return OpeningError(error.what());
+  }
+}
+
+Connection::Connection(pg_conn* raw, std::string url)
+    : raw_(raw), url_(std::move(url)), session_(std::make_unique<Session>(raw)) {
+  PQsetErrorVerbosity(raw, PQERRORS_VERBOSE);
+}
+
+Connection::~Connection() = default;
+
+absl::StatusOr<Rows> Connection::Execute(const std::string& sql,
+                                         absl::Span<const Parameter> parameters) {
+  std::vector<const char*> values;
+  for (const Parameter& parameter : parameters) {
+    const std::optional<std::string>& text = parameter.text();
+    if (text && absl::StrContains(*text, '\0')) {
+      return absl::InvalidArgumentError("a name or id holds a NUL character; remove it");
+    }
+    values.push_back(text ? text->c_str() : nullptr);
+  }
+  if (watch_.interrupted()) return Interruption::Error();
+  if (PQstatus(raw_) != CONNECTION_OK) return SqlError(kConnectionFailure, "connection lost");
+  try {
+    return Copy(session_->Execute(sql, values));
+  } catch (const pqxx::failure& error) {
+    return watch_.interrupted() ? Interruption::Error() : StatementError(raw_, error.what());
+  }
+}
+
+int Connection::server_version() const { return PQserverVersion(raw_); }
+
+bool Connection::idle() const {
+  return !watch_.interrupted() && PQtransactionStatus(raw_) == PQTRANS_IDLE;
+}
+
+void RawResultDeleter::operator()(pg_result* result) const { PQclear(result); }
+
+absl::Status RawStatus(pg_conn* connection, const pg_result* result) {
+  const ExecStatusType outcome = PQresultStatus(result);
+  if (outcome != PGRES_FATAL_ERROR && outcome != PGRES_BAD_RESPONSE) return absl::OkStatus();
+  return StatementError(connection,
+                        result ? PQresultErrorMessage(result) : PQerrorMessage(connection));
+}
+
+}  // namespace maitre::storage

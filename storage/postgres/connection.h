@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "storage/postgres/interruption.h"
+#include "storage/postgres/sql.h"
+
+struct pg_conn;
+struct pg_result;
+
+namespace maitre::storage {
+
+// One session with PostgreSQL, for one thread at a time. Once lost it stays lost: reconnecting
+// would silently drop its transaction and its locks. Most code wants a Transaction instead.
+class Connection {
+ public:
+  // `url` is a libpq connection string, in either form. No error repeats its password.
+  static absl::StatusOr<std::unique_ptr<Connection>> Open(const std::string& url);
+
+  ~Connection();
+
+  // Runs one statement, or several if there are no parameters.
+  absl::StatusOr<Rows> Execute(const std::string& sql, absl::Span<const Parameter> parameters = {});
+
+  // Between these two calls, it is lost if this thread's Interruption comes.
+  void WatchInterruption() { watch_.Start(raw_); }
+  void StopWatching() { watch_.Stop(); }
+
+  // Whether it is connected and outside any transaction.
+  bool idle() const;
+
+  int server_version() const;
+
+  // The connection string, with the host that it reached first. May hold a password.
+  const std::string& url() const { return url_; }
+
+  // The same session through libpq, for binary COPY and binary values.
+  pg_conn* raw() const { return raw_; }
+
+ private:
+  class Session;
+
+  Connection(pg_conn* raw, std::string url);
+
+  pg_conn* raw_;  // Owned by the session.
+  std::string url_;
+  std::unique_ptr<Session> session_;
+  InterruptionWatch watch_;
+};
+
+// Owns what a libpq call returned.
+struct RawResultDeleter {
+  void operator()(pg_result* result) const;
+};
+using RawResult = std::unique_ptr<pg_result, RawResultDeleter>;
+
+// The outcome of a libpq call. A null result stands for a call that failed without giving one.
+absl::Status RawStatus(pg_conn* connection, const pg_result* result);
+
+}  // namespace maitre::storage

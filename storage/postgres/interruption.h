@@ -1,0 +1,45 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <optional>
+#include <stop_token>
+
+#include "absl/status/status.h"
+
+struct pg_conn;
+
+namespace maitre::storage {
+
+// While one lives, the transactions that its thread begins fail as soon as `stop` is requested,
+// even in the middle of a statement. The innermost counts, so work that is done for others too is
+// shielded by one without a token.
+class Interruption {
+ public:
+  explicit Interruption(std::stop_token stop = {});
+  Interruption(const Interruption&) = delete;
+  Interruption& operator=(const Interruption&) = delete;
+  ~Interruption();
+
+  static std::stop_token Current();
+  static absl::Status Error();
+
+ private:
+  std::stop_token outer_;
+};
+
+// Breaks a connection, and has PostgreSQL drop its statement, if this thread's Interruption comes.
+class InterruptionWatch {
+ public:
+  // The connection must outlive the next Stop.
+  void Start(pg_conn* connection);
+  void Stop() { callback_.reset(); }
+
+  bool interrupted() const { return interrupted_; }
+
+ private:
+  std::atomic<bool> interrupted_ = false;
+  std::optional<std::stop_callback<std::function<void()>>> callback_;
+};
+
+}  // namespace maitre::storage
