@@ -87,7 +87,7 @@ absl::StatusOr<Source> Inspect(ConnectionSettings settings, bool replaces) {
   RETURN_IF_ERROR(transaction.status());
   RETURN_IF_ERROR(CheckWorthDumping(*transaction, replaces));
   ASSIGN_OR_RETURN(settings, ParseConnectionString(database.url()));
-  return Source{WithDefaults(std::move(settings)), PQserverVersion(transaction->raw()) / 10000};
+  return Source{WithDefaults(std::move(settings)), transaction->server_version() / 10000};
 }
 
 absl::Status Dump(Source source, int descriptor) {

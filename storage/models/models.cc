@@ -133,10 +133,10 @@ absl::Status StageArtifact(const Database& database, int32_t operation_id,
                            absl::FunctionRef<absl::StatusOr<Transaction>()> begin) {
   ASSIGN_OR_RETURN(Transaction own, begin());
   return RunInParallel(database, ChunksIn(artifact.size()), std::move(own), begin,
-                  [&](Transaction& writer, size_t i) {
-                    return WriteChunk(writer, operation_id, i,
-                                      artifact.substr(i * kChunkBytes, kChunkBytes));
-                  });
+                       [&](Transaction& writer, size_t i) {
+                         return WriteChunk(writer, operation_id, i,
+                                           artifact.substr(i * kChunkBytes, kChunkBytes));
+                       });
 }
 
 absl::Status DropStaged(Transaction& transaction, int32_t operation_id) {

@@ -1,8 +1,5 @@
 #include "storage/postgres/change_listener.h"
 
-#include <libpq-fe.h>
-#include <poll.h>
-
 #include "absl/time/clock.h"
 #include "storage/postgres/database.h"
 
@@ -27,10 +24,8 @@ bool ChangeListener::Wait(absl::Duration timeout) {
     absl::SleepFor(timeout);
     return false;
   }
-  if (TakeNotifications()) return true;  // The check may have received some.
-  pollfd socket = {.fd = PQsocket(connection_->raw()), .events = POLLIN};
-  poll(&socket, 1, static_cast<int>(absl::ToInt64Milliseconds(timeout)));
-  if (PQconsumeInput(connection_->raw()) != 0) return TakeNotifications();
+  if (const absl::StatusOr<bool> heard = connection_->AwaitNotification(timeout); heard.ok())
+    return *heard;
   connection_.reset();
   next_check_ = {};
   return false;
@@ -47,20 +42,9 @@ bool ChangeListener::Connect() {
 }
 
 bool ChangeListener::Listen() {
-  // Execute would drop the notifications that arrive with the answer.
-  const std::string sql = absl::StrCat("LISTEN ", kChangeChannel, "; SHOW transaction_read_only");
-  const RawResult read_only(PQexec(connection_->raw(), sql.c_str()));
-  return PQresultStatus(read_only.get()) == PGRES_TUPLES_OK &&
-         absl::string_view(PQgetvalue(read_only.get(), 0, 0)) == "off";
-}
-
-bool ChangeListener::TakeNotifications() {
-  bool heard = false;
-  while (PGnotify* notification = PQnotifies(connection_->raw())) {
-    PQfreemem(notification);
-    heard = true;
-  }
-  return heard;
+  const absl::StatusOr<Rows> read_only =
+      connection_->Execute(absl::StrCat("LISTEN ", kChangeChannel, "; SHOW transaction_read_only"));
+  return read_only.ok() && read_only->front().Text(0) == "off";
 }
 
 }  // namespace maitre::storage

@@ -24,7 +24,6 @@ class ChangeListener {
   bool Connect();
   // False if the connection is lost, or if its host takes no writes. It is safe to repeat.
   bool Listen();
-  bool TakeNotifications();
 
   std::string url_;
   std::chrono::steady_clock::time_point next_check_;

@@ -1,4 +1,4 @@
-// The only file that sees libpqxx. Adopt and Bind hide how its versions 6 and 7 differ.
+// Adopt and Bind hide the differences between versions 6 and 7 of libpqxx.
 #include "storage/postgres/connection.h"
 
 #include <libpq-fe.h>
@@ -33,49 +33,32 @@ pqxx::params Bind(const std::vector<const char*>& values) {
 
 #else
 
-// Version 6 hides its libpq handle, and takes one from outside only through a policy.
+// A connection policy is the way in which version 6 takes a libpq handle from outside. libpqxx
+// constructs the policy itself, from a string alone, so the handle waits for it in this variable.
+thread_local PGconn* handle_to_adopt = nullptr;
+
 class AdoptingPolicy : public pqxx::connectionpolicy {
  public:
-  explicit AdoptingPolicy(PGconn* raw) : connectionpolicy(""), raw_(raw) {}
+  using connectionpolicy::connectionpolicy;
   handle do_startconnect(handle current) override {
-    return current ? current : std::exchange(raw_, nullptr);
+    return current ? current : std::exchange(handle_to_adopt, nullptr);
   }
-
- private:
-  PGconn* raw_;
 };
 
-class AdoptedConnection : private AdoptingPolicy, public pqxx::connection_base {
- public:
-  explicit AdoptedConnection(PGconn* raw)
-      : AdoptingPolicy(raw), connection_base(static_cast<AdoptingPolicy&>(*this)) {
-    init();
-    inhibit_reactivation(true);
-  }
-  ~AdoptedConnection() override { close(); }
+struct AdoptedConnection : pqxx::basic_connection_base<AdoptingPolicy> {
+  AdoptedConnection() { inhibit_reactivation(true); }
 };
 
-AdoptedConnection Adopt(PGconn* raw) { return AdoptedConnection(raw); }
+AdoptedConnection Adopt(PGconn* raw) {
+  handle_to_adopt = raw;
+  return {};
+}
 
 auto Bind(const std::vector<const char*>& values) {
   return pqxx::prepare::make_dynamic_params(values);
 }
 
 #endif
-
-Rows Copy(const pqxx::result& result) {
-  Rows rows;
-  rows.reserve(result.size());
-  for (const auto& row : result) {
-    std::vector<std::optional<std::string>> fields;
-    for (const auto& field : row) {
-      fields.emplace_back();
-      if (!field.is_null()) fields.back().emplace(field.c_str(), field.size());
-    }
-    rows.emplace_back(std::move(fields));
-  }
-  return rows;
-}
 
 // libpq's verbose form of a message from PostgreSQL is "SEVERITY:  SQLSTATE: text", in any
 // language. This is the only place where libpqxx 6 leaves every SQLSTATE, and where libpq gives
@@ -117,18 +100,10 @@ absl::Status OpeningError(absl::string_view message) {
 
 }  // namespace
 
-class Connection::Session {
- public:
-  explicit Session(PGconn* raw) : connection_(Adopt(raw)) {}
+struct Connection::Session {
+  explicit Session(PGconn* raw) : connection(Adopt(raw)) {}
 
-  pqxx::result Execute(const std::string& sql, const std::vector<const char*>& values) {
-    // Transaction sends its own BEGIN and COMMIT, which then cover the raw libpq calls too.
-    pqxx::nontransaction statement(connection_);
-    return values.empty() ? statement.exec(sql) : statement.exec_params(sql, Bind(values));
-  }
-
- private:
-  decltype(Adopt(nullptr)) connection_;
+  decltype(Adopt(nullptr)) connection;
 };
 
 absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const std::string& url) {
@@ -172,13 +147,36 @@ absl::StatusOr<Rows> Connection::Execute(const std::string& sql,
   if (watch_.interrupted()) return Interruption::Error();
   if (PQstatus(raw_) != CONNECTION_OK) return SqlError(kConnectionFailure, "connection lost");
   try {
-    return Copy(session_->Execute(sql, values));
+    // Database::Begin sends BEGIN together with its settings. A pqxx::work would take a round trip
+    // for BEGIN alone. In version 6 it also rolls back after a failed script, savepoints and all.
+    pqxx::nontransaction statement(session_->connection);
+    return Row::AllOf(values.empty() ? statement.exec(sql)
+                                     : statement.exec_params(sql, Bind(values)));
   } catch (const pqxx::failure& error) {
     return watch_.interrupted() ? Interruption::Error() : StatementError(raw_, error.what());
   }
 }
 
-int Connection::server_version() const { return PQserverVersion(raw_); }
+absl::StatusOr<bool> Connection::AwaitNotification(absl::Duration timeout) try {
+  const timeval time = absl::ToTimeval(timeout);
+  return session_->connection.await_notification(time.tv_sec, time.tv_usec) > 0;
+} catch (const std::runtime_error& error) {
+  return SqlError(kConnectionFailure, error.what());
+}
+
+void Connection::RollBack() {
+  if (PQtransactionStatus(raw_) == PQTRANS_INTRANS || in_failed_transaction()) {
+    Execute("ROLLBACK").IgnoreError();
+  }
+}
+
+int Connection::server_version() const { return session_->connection.server_version(); }
+
+int Connection::backend_pid() const { return session_->connection.backendpid(); }
+
+bool Connection::in_failed_transaction() const {
+  return PQtransactionStatus(raw_) == PQTRANS_INERROR;
+}
 
 bool Connection::idle() const {
   return !watch_.interrupted() && PQtransactionStatus(raw_) == PQTRANS_IDLE;

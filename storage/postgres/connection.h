@@ -4,6 +4,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "absl/types/span.h"
 #include "storage/postgres/interruption.h"
 #include "storage/postgres/sql.h"
@@ -25,14 +26,22 @@ class Connection {
   // Runs one statement, or several if there are no parameters.
   absl::StatusOr<Rows> Execute(const std::string& sql, absl::Span<const Parameter> parameters = {});
 
+  // Whether a NOTIFY has come since the last call, waiting up to `timeout` for one.
+  absl::StatusOr<bool> AwaitNotification(absl::Duration timeout);
+
+  // Rolls back the open transaction, if any. In the middle of a COPY it does nothing, and the
+  // connection is left not idle.
+  void RollBack();
+
   // Between these two calls, it is lost if this thread's Interruption comes.
   void WatchInterruption() { watch_.Start(raw_); }
   void StopWatching() { watch_.Stop(); }
 
   // Whether it is connected and outside any transaction.
   bool idle() const;
-
+  bool in_failed_transaction() const;
   int server_version() const;
+  int backend_pid() const;
 
   // The connection string, with the host that it reached first. May hold a password.
   const std::string& url() const { return url_; }
@@ -41,7 +50,7 @@ class Connection {
   pg_conn* raw() const { return raw_; }
 
  private:
-  class Session;
+  struct Session;
 
   Connection(pg_conn* raw, std::string url);
 

@@ -1,7 +1,5 @@
 #include "storage/postgres/connection_pool.h"
 
-#include <libpq-fe.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -36,11 +34,7 @@ constexpr char kCountFree[] = R"(
 }  // namespace
 
 void ConnectionPool::ReturnToPool::operator()(Connection* connection) const {
-  // A connection in the middle of a COPY is closed instead, which also rolls back.
-  const PGTransactionStatusType state = PQtransactionStatus(connection->raw());
-  if (state == PQTRANS_INTRANS || state == PQTRANS_INERROR) {
-    connection->Execute("ROLLBACK").IgnoreError();
-  }
+  connection->RollBack();
   connection->StopWatching();
   pool->FreeSlot(use, {std::unique_ptr<Connection>(connection), generation});
 }
@@ -71,8 +65,7 @@ std::string ConnectionPool::url() const {
   return url_;
 }
 
-absl::StatusOr<ConnectionPool::Slot> ConnectionPool::TakeSlot(Use use,
-                                                                Clock::time_point deadline) {
+absl::StatusOr<ConnectionPool::Slot> ConnectionPool::TakeSlot(Use use, Clock::time_point deadline) {
   const std::stop_token stop = Interruption::Current();
   if (stop.stop_requested()) return Interruption::Error();
   std::unique_lock lock(mutex_);
@@ -108,8 +101,7 @@ void ConnectionPool::FreeSlot(Use use, Slot slot) {
   freed_for_long_.notify_one();
 }
 
-absl::Status ConnectionPool::Fill(Slot& slot,
-                                  absl::FunctionRef<absl::Status(Connection&)> begin) {
+absl::Status ConnectionPool::Fill(Slot& slot, absl::FunctionRef<absl::Status(Connection&)> begin) {
   const auto start = [&] {
     slot.connection->WatchInterruption();
     AdjustCapacity(*slot.connection);
@@ -141,7 +133,7 @@ void ConnectionPool::AdjustCapacity(Connection& connection) {
   next_adjustment_ = Clock::now() + kAdjustmentPeriod;
   lock.unlock();
   const absl::StatusOr<Rows> free =
-      connection.Execute(kCountFree, {Parameter(PQbackendPID(connection.raw()))});
+      connection.Execute(kCountFree, {Parameter(connection.backend_pid())});
   if (absl::IsUnavailable(free.status()) || absl::IsDeadlineExceeded(free.status())) return;
   lock.lock();
   capacity_ = max_connections_;

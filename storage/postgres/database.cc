@@ -1,7 +1,5 @@
 #include "storage/postgres/database.h"
 
-#include <libpq-fe.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -43,7 +41,7 @@ absl::Status BeginOn(Connection& connection, Access access) {
   std::string script = absl::StrCat(
       "BEGIN ISOLATION LEVEL ", reads ? "REPEATABLE READ READ ONLY;" : "READ COMMITTED;", kSettings,
       "SET LOCAL idle_in_transaction_session_timeout = '", LongestIdleOf(access), "';");
-  if (PQserverVersion(connection.raw()) >= kFirstWithTransactionTimeout) {
+  if (connection.server_version() >= kFirstWithTransactionTimeout) {
     script += "SET LOCAL transaction_timeout = 0;";
   }
   if (reads) return connection.Execute(script).status();
@@ -60,7 +58,7 @@ absl::Status Transaction::Announce() { return Run(absl::StrCat("NOTIFY ", kChang
 
 absl::Status Transaction::Commit() {
   // PostgreSQL would answer this COMMIT by rolling back, and report success.
-  if (PQtransactionStatus(raw()) == PQTRANS_INERROR) {
+  if (connection_->in_failed_transaction()) {
     return absl::InternalError("a transaction was committed after one of its statements failed");
   }
   const absl::Status status = Run("COMMIT");

@@ -31,8 +31,8 @@ absl::StatusOr<Transaction> Join(Database& database, const std::string& snapshot
 }  // namespace
 
 absl::Status RunInParallel(const Database& database, size_t parts, Transaction own,
-                      absl::FunctionRef<absl::StatusOr<Transaction>()> join,
-                      absl::FunctionRef<absl::Status(Transaction&, size_t part)> work) {
+                           absl::FunctionRef<absl::StatusOr<Transaction>()> join,
+                           absl::FunctionRef<absl::Status(Transaction&, size_t part)> work) {
   std::atomic<size_t> next = 0;
   const auto work_in = [&](Transaction transaction) {
     for (size_t part = next++; part < parts; part = next++) {

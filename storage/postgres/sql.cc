@@ -1,6 +1,7 @@
 #include "storage/postgres/sql.h"
 
 #include <cstdlib>
+#include <pqxx/pqxx>
 
 #include "absl/strings/cord.h"
 #include "absl/strings/escaping.h"
@@ -52,8 +53,6 @@ absl::Status WithSqlState(absl::Status status, absl::string_view sqlstate) {
 
 Parameter::Parameter(double number) : text_(absl::StrFormat("%.17g", number)) {}
 
-Parameter::Parameter(Bytes bytes) : text_("\\x" + absl::BytesToHexString(bytes.bytes)) {}
-
 Parameter::Parameter(const std::vector<std::string>& texts) {
   const auto quote = [](std::string* out, const std::string& text) {
     absl::StrAppend(out, "\"", absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}}), "\"");
@@ -66,12 +65,34 @@ Parameter::Parameter(const google::protobuf::Message& message) {
   if (!google::protobuf::util::MessageToJsonString(message, &text_.emplace()).ok()) text_->clear();
 }
 
-int64_t Row::Int64(int column) const { return std::strtoll(Text(column).c_str(), nullptr, 10); }
+Rows Row::AllOf(const pqxx::result& result) {
+  const auto shared = std::make_shared<const pqxx::result>(result);
+  Rows rows;
+  rows.reserve(result.size());
+  for (int i = 0; i < static_cast<int>(result.size()); ++i) rows.push_back(Row(shared, i));
+  return rows;
+}
 
-double Row::Double(int column) const { return std::strtod(Text(column).c_str(), nullptr); }
+size_t Row::bytes() const {
+  size_t sum = 0;
+  for (const auto& field : (*result_)[index_]) sum += field.size();
+  return sum;
+}
+
+absl::string_view Row::View(int column) const {
+  const pqxx::field field = (*result_)[index_][column];
+  return {field.c_str(), field.size()};
+}
+
+bool Row::IsNull(int column) const { return (*result_)[index_][column].is_null(); }
+
+// libpqxx's own conversions would throw on a damaged value.
+int64_t Row::Int64(int column) const { return std::strtoll(View(column).data(), nullptr, 10); }
+
+double Row::Double(int column) const { return std::strtod(View(column).data(), nullptr); }
 
 std::string Row::Bytea(int column) const {
-  return absl::HexStringToBytes(absl::StripPrefix(Text(column), "\\x"));
+  return absl::HexStringToBytes(absl::StripPrefix(View(column), "\\x"));
 }
 
 google::protobuf::Timestamp Row::Time(int column) const {

@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -13,12 +14,11 @@
 #include "absl/strings/string_view.h"
 #include "google/protobuf/timestamp.pb.h"
 
-namespace maitre::storage {
+namespace pqxx {
+class result;
+}
 
-// Marks a parameter as a bytea.
-struct Bytes {
-  absl::string_view bytes;
-};
+namespace maitre::storage {
 
 // The value of a $1, $2... It travels apart from the statement, so it is never read as SQL.
 class Parameter {
@@ -26,7 +26,6 @@ class Parameter {
   explicit Parameter(absl::string_view text) : text_(text) {}
   explicit Parameter(std::integral auto number) : text_(absl::StrCat(number)) {}
   explicit Parameter(double number);
-  explicit Parameter(Bytes bytes);
   // A text[].
   explicit Parameter(const std::vector<std::string>& texts);
   // A jsonb, in protobuf's JSON form.
@@ -46,18 +45,15 @@ class Parameter {
 // One row of a result, read by column number. NULL reads as empty, zero or false.
 class Row {
  public:
-  explicit Row(std::vector<std::optional<std::string>> fields) : fields_(std::move(fields)) {}
+  // The rows share the result, and copy none of it.
+  static std::vector<Row> AllOf(const pqxx::result& result);
 
-  // Of the text of all its columns.
-  size_t bytes() const {
-    size_t sum = 0;
-    for (const std::optional<std::string>& field : fields_) sum += field ? field->size() : 0;
-    return sum;
-  }
+  // The size of all its columns as text.
+  size_t bytes() const;
 
-  bool IsNull(int column) const { return !fields_[column]; }
-  std::string Text(int column) const { return fields_[column].value_or(""); }
-  bool Bool(int column) const { return fields_[column] == "t"; }
+  bool IsNull(int column) const;
+  std::string Text(int column) const { return std::string(View(column)); }
+  bool Bool(int column) const { return View(column) == "t"; }
   int32_t Int32(int column) const { return static_cast<int32_t>(Int64(column)); }
   int64_t Int64(int column) const;
   double Double(int column) const;
@@ -67,7 +63,13 @@ class Row {
   absl::Status Json(int column, google::protobuf::Message& message) const;
 
  private:
-  std::vector<std::optional<std::string>> fields_;
+  Row(std::shared_ptr<const pqxx::result> result, int index)
+      : result_(std::move(result)), index_(index) {}
+
+  absl::string_view View(int column) const;
+
+  std::shared_ptr<const pqxx::result> result_;
+  int index_;
 };
 
 using Rows = std::vector<Row>;

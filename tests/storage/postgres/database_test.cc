@@ -20,7 +20,7 @@ TEST_F(DatabaseTest, ValuesComeBackAsTheyWereSent) {
   const Rows rows = Ok(database_.Read(
       "SELECT $1::text, $2::bigint, $3::float8, $4::bytea, ($5::text[])[2], $6::int, $7::bool,"
       " timestamptz '1970-01-01 01:00:02.5+01'",
-      text, int64_t{1} << 40, 0.1, Bytes{bytes}, std::vector<std::string>{"a,b", text},
+      text, int64_t{1} << 40, 0.1, "\\x6100ff", std::vector<std::string>{"a,b", text},
       std::optional<int>(), true));
   EXPECT_EQ(rows[0].Text(0), text);
   EXPECT_EQ(rows[0].Int64(1), int64_t{1} << 40);
@@ -90,8 +90,8 @@ TEST_F(DatabaseTest, ANewerSchemaIsRefused) {
   EXPECT_THAT(Migrate(database_), Fails(kFailedPrecondition, "schema version 999"));
 }
 
-TEST(PageTest, ATokenContinuesItsOwnListOnly) {
-  Rows rows = {Row({"a"}), Row({"b"}), Row({"c"})};
+TEST_F(DatabaseTest, APageTokenContinuesItsOwnListOnly) {
+  Rows rows = Ok(database_.Read("VALUES ('a'), ('b'), ('c')"));
   const std::string token = Ok(Page::Parse("dishes", 2, "")).Trim(rows, 0);
   EXPECT_EQ(rows.size(), 2);
   const Page next = Ok(Page::Parse("dishes", 2, token));
