@@ -26,8 +26,8 @@ class Descriptor {
   Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
   ~Descriptor();
 
-  // Takes an exclusive lock, which lasts until every process has closed the descriptor. False if
-  // another holder outlasts `timeout`.
+  // Takes an exclusive lock, which lasts until every process has closed the descriptor. Returns
+  // false if another process still holds the lock after `timeout`.
   bool Lock(absl::Duration timeout) const;
 
   int number() const { return number_; }
@@ -74,7 +74,7 @@ class Process {
   // Does nothing once the process has ended.
   void Signal(int signal);
 
-  // Whether a signal such as SIGSTOP holds it.
+  // Whether it has been stopped by a signal such as SIGSTOP.
   bool paused() const;
 
   // How it ended, or nothing if it is still running after `timeout`.

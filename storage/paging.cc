@@ -31,7 +31,7 @@ absl::StatusOr<Page> Page::Parse(absl::string_view list, int32_t size, absl::str
   return page;
 }
 
-// The text of a row, with its messages in JSON, is longer than the item that is made of it.
+// A row's text has its messages in JSON, so its size is an upper bound on the size of the item.
 std::string Page::Trim(Rows& rows, int key_column) const {
   int32_t kept = 0;
   for (size_t bytes = 0; kept < size_ && kept < std::ssize(rows); ++kept) {

@@ -16,7 +16,7 @@ namespace maitre::storage {
 
 class Page {
  public:
-  // The most that a page of several items holds: half of what a gRPC client takes by default.
+  // The size limit of a page with several items. It is half of what a gRPC client takes by default.
   static constexpr size_t kMostBytes = 2 << 20;
 
   // From a request's `page_size` and `page_token`. `list` names what is listed, so that another
@@ -48,12 +48,12 @@ struct Listed {
   std::string next_page_token;
 };
 
-// The rows for a page of a table whose rows have a rising `id`, and at least one more if there is
-// one. `select` is "SELECT id, ... FROM table".
+// Reads the rows of a page, and at least one more if another page follows. The table must have a
+// rising `id`, and `select` is "SELECT id, ... FROM table".
 absl::StatusOr<Rows> ReadNewestFirst(Database& database, absl::string_view select,
                                      const Page& page);
 
-// The page itself.
+// Reads a page as ReadNewestFirst does, and converts its rows.
 template <typename Item>
 absl::StatusOr<Listed<Item>> ListNewestFirst(Database& database, absl::string_view select,
                                              const Page& page,

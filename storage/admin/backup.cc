@@ -29,13 +29,13 @@ namespace fs = std::filesystem;
 struct Source {
   ConnectionSettings settings;
   int version = 0;  // PostgreSQL's major version.
-  // Where pg_dump runs, if not here. It complains of a folder that this user cannot enter, but a
-  // user's URL can name files in this one.
+  // The working folder for pg_dump, or empty for this process's. pg_dump complains if it cannot
+  // enter the folder. The current one is kept where possible, as a user's URL may name files in it.
   fs::path folder;
 };
 
-// pg_dump or pg_restore, which print their own errors. The flags leave out all that refers to
-// things outside the schema, which another database would lack.
+// The command for pg_dump or pg_restore, which print their own errors. The flags leave out all
+// references to things outside the schema, which another database would lack.
 Command ClientCommand(const fs::path& program, const std::vector<std::string>& flags) {
   Command command = {.arguments = {"setpriv", "--pdeathsig=TERM", program, "--schema=maitre",
                                    "--format=custom", "--no-owner", "--no-privileges",
@@ -58,8 +58,8 @@ absl::StatusOr<std::vector<std::string>> Tables(Transaction& transaction) {
   return tables;
 }
 
-// pg_dump would make a sound backup of nothing. Over an earlier backup that loses it, just when a
-// database has been lost, or when --backup is typed for --restore.
+// pg_dump succeeds on an empty database. That would overwrite a good backup just when it is needed:
+// after the database has been lost, or when --backup is typed in place of --restore.
 absl::Status CheckWorthDumping(Transaction& transaction, bool replaces) {
   ASSIGN_OR_RETURN(const std::vector<std::string> tables, Tables(transaction));
   if (tables.empty()) {
@@ -106,7 +106,7 @@ absl::Status Dump(Source source, int descriptor) {
   return AwaitSuccess(process, program);
 }
 
-// A draft is locked while it is written, so one that is not was left by a backup that was cut off.
+// A draft is locked while it is written. An unlocked one was left by a backup that was cut off.
 void RemoveAbandoned(const fs::path& draft_prefix) {
   std::error_code ignored;
   for (const fs::path& draft : fs::directory_iterator(draft_prefix.parent_path(), ignored)) {
@@ -148,7 +148,7 @@ absl::Status BackUp(const std::string& url, const fs::path& working_folder, cons
 
   const std::string draft_prefix = file.string() + ".partial-";
   RemoveAbandoned(draft_prefix);
-  // Not the process id, which is the same in every container.
+  // The process id would not be unique here, because it is the same in every container.
   const fs::path draft = absl::StrCat(draft_prefix, std::random_device()());
   const absl::Status status = DumpDurably(source, draft, file);
   fs::remove(draft, absent);
@@ -178,7 +178,7 @@ absl::Status Load(Transaction& transaction, const Descriptor& input) {
   close(ends[1]);
   RETURN_IF_ERROR(process.status());
   const absl::Status ran = RunRestoreScript(transaction, script.get());
-  // A script that pg_restore broke off may fail in any way, and then pg_restore knows the cause.
+  // If pg_restore failed, its script was cut short and may fail in any way. Its error is the cause.
   if (std::feof(script.get()) != 0) RETURN_IF_ERROR(AwaitSuccess(*process, program));
   return ran;
 }
@@ -203,7 +203,7 @@ absl::Status Restore(const std::string& url, const Descriptor& input) {
 
 absl::StatusOr<Descriptor> OpenInput(const fs::path& file) {
   if (file != "-") return Descriptor::Open(file, O_RDONLY);
-  // pg_restore, in a process group of its own, would be stopped for good on reading a terminal.
+  // pg_restore runs in a process group of its own, so reading a terminal would stop it for good.
   if (isatty(STDIN_FILENO) != 0) {
     return absl::InvalidArgumentError("a backup cannot be typed; pipe it in, or name a file");
   }

@@ -9,8 +9,8 @@
 
 namespace maitre::storage {
 
-// The file is private to its owner. It replaces an earlier one only once it is whole, and never if
-// the database is empty.
+// Only the file's owner can read it. An earlier file is replaced only once the new one is complete,
+// and never if the database is empty.
 absl::Status BackUpDatabase(const std::string& url, const std::filesystem::path& file);
 
 // The same for the private PostgreSQL of a data folder, whether or not a server is using it.

@@ -33,8 +33,9 @@ absl::Status CheckEncoding(Transaction& transaction) {
 
 }  // namespace
 
-// Asks first, because even IF NOT EXISTS needs the right to create. It asks the table, as the
-// session's cache may not have heard of a schema that was made while it waited for a lock.
+// It checks first, because even IF NOT EXISTS needs the right to create. It reads pg_namespace
+// directly, because the session's cache may not know of a schema that was created while this
+// transaction waited for a lock.
 absl::Status CreateSchema(Transaction& transaction) {
   RETURN_IF_ERROR(CheckEncoding(transaction));
   ASSIGN_OR_RETURN(const Rows found,

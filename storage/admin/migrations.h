@@ -10,7 +10,7 @@ namespace maitre::storage {
 // build, or if the database's encoding is not UTF8.
 absl::Status Migrate(Database& database);
 
-// Creates the schema, with no tables, unless it exists. It too refuses any encoding but UTF8.
+// Creates the empty schema unless it exists. FAILED_PRECONDITION if the encoding is not UTF8.
 absl::Status CreateSchema(Transaction& transaction);
 
 }  // namespace maitre::storage

@@ -12,8 +12,8 @@ namespace maitre::storage {
 // newest if it does not exist yet.
 absl::StatusOr<std::filesystem::path> FindPostgresPrograms(const std::filesystem::path& cluster);
 
-// The pg_dump of a server's major version, or else the oldest that can read that server. Its files
-// then suit the pg_restore that comes with the server.
+// Finds the pg_dump of a server's major version, or else the oldest one that can read that server.
+// The pg_restore that comes with the server can then read its files.
 absl::StatusOr<std::filesystem::path> FindPgDump(int server_version);
 
 // The newest pg_restore, which reads the files of every pg_dump that is installed.

@@ -43,8 +43,9 @@ constexpr const char* kSettings[] = {
     // A first import then writes its rows once, not twice.
     "--wal_level=minimal",
     "--max_wal_senders=0",
-    // The system's cache holds the tables. Each new connection has to map every buffer that it
-    // reads into, and with 128 MB of them that is a quarter of the time to load 200,000 reviews.
+    // The system's cache holds the tables, so few shared buffers are needed. Each new connection
+    // maps every buffer that it uses. With 128 MB, that took a quarter of the time to load 200,000
+    // reviews.
     "--shared_buffers=32MB",
     "--wal_buffers=4MB",
     // Compiling takes longer than any of Maitre's queries gains from it.
@@ -130,8 +131,8 @@ void PrivatePostgres::UnsetVariables() {
 bool PrivatePostgres::running() { return process_ && !process_->Wait(absl::ZeroDuration()); }
 
 absl::Status PrivatePostgres::Start() {
-  // Every PostgreSQL process inherits this lock, so holding it proves that those of an earlier run
-  // are gone and that their lock files are stale, whoever has their process ids now.
+  // Every PostgreSQL process inherits this lock. Getting it proves that the processes of an earlier
+  // run are gone and their lock files stale, even if their process ids have been reused.
   const fs::path folder = data_dir_ / "postgres";
   ASSIGN_OR_RETURN(const Descriptor home, Descriptor::Open(folder, O_RDONLY));
   if (!home.Lock(kWaitForPostgres)) return Failure("an earlier PostgreSQL has not stopped");
@@ -186,7 +187,8 @@ absl::StatusOr<Process> PrivatePostgres::Launch(const Descriptor& home,
                                          {home.number(), kHomeInChild}}});
 }
 
-// The cluster takes its name only when it is whole, so an interrupted first start does no harm.
+// The cluster is renamed into place once it is complete, so an interrupted first start does no
+// harm.
 absl::Status PrivatePostgres::CreateCluster(const Descriptor& home,
                                             const fs::path& programs) const {
   const fs::path unfinished = data_dir_ / "postgres/unfinished";

@@ -32,7 +32,7 @@ class PrivatePostgres {
   // A libpq connection string, good in any process of this user while this object lives.
   std::string url() const { return UrlAt(home_); }
 
-  // The same for whichever PostgreSQL runs in DATA_DIR/postgres, while that folder is open.
+  // The connection string for any PostgreSQL that runs in DATA_DIR/postgres, which `home` has open.
   static std::string UrlAt(const Descriptor& home);
 
   // Removes every PG* variable from the environment of this process, and so of its children. They

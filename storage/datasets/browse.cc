@@ -42,8 +42,8 @@ std::string Utf8(utf8proc_int32_t code) {
   return {bytes, bytes + utf8proc_encode_char(code, bytes)};
 }
 
-// A regular expression for a word in any case. The only collation that every database has, "C",
-// knows the case of ASCII alone, so other letters are spelled out in each.
+// A regular expression that matches a word in any case. The only collation that every database has,
+// "C", folds only ASCII, so each other letter is listed in both cases.
 std::string InAnyCase(absl::string_view word) {
   std::string pattern;
   while (!word.empty()) {
@@ -61,7 +61,7 @@ std::string InAnyCase(absl::string_view word) {
   return pattern;
 }
 
-// Rows of an id and a key to page by.
+// Gives a row for each match, with its id and its sort key for paging.
 absl::StatusOr<Rows> Match(Transaction& transaction, DatasetRevision at,
                            const v1::ListBusinessesRequest& request, const Page& page) {
   std::vector<std::string> patterns;

@@ -14,10 +14,9 @@ namespace maitre::storage {
 using TakeChunk =
     absl::FunctionRef<absl::Status(absl::Span<const std::string> ids, const Snapshot& snapshot)>;
 
-// Gives `take` the businesses with these ids, in order and `size` at a time, until it fails.
-// Unknown ids are left out of a snapshot. With `ahead`, spare connections load the next few
-// meanwhile: that is no way to find quotes, as a slow client would get some that were erased long
-// before.
+// Passes `take` the businesses with these ids, in order and `size` at a time, until it fails.
+// Unknown ids are left out of a snapshot. With `ahead`, spare connections load the next few chunks
+// meanwhile. Do not set it when quoting reviews, or a slow client could get erased ones.
 absl::Status LoadInChunks(Database& database, DatasetRevision at,
                           absl::Span<const std::string> business_ids, size_t size, bool ahead,
                           TakeChunk take);

@@ -118,8 +118,8 @@ absl::StatusOr<Snapshot> LoadSome(Transaction& transaction, DatasetRevision at,
   return std::move(builder).Build();
 }
 
-// Every business, with the chosen reviews, or with none. Events come with a choice of all
-// businesses.
+// Loads every business, and the chosen reviews if there is a choice. Events are loaded only if the
+// choice covers all businesses.
 absl::StatusOr<Snapshot> LoadAll(Database& database, DatasetRevision at,
                                  std::optional<ReviewChoice> choice) {
   ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
@@ -186,7 +186,7 @@ absl::Status DeleteDataset(Database& database, const std::string& name, bool for
 
   RETURN_IF_ERROR(force ? DeleteModelsOf(transaction, id) : CheckUnused(transaction, id, name));
   RETURN_IF_ERROR(transaction.Run("DELETE FROM datasets WHERE id = $1", id));
-  // In the order in which loads lock them.
+  // The tables are named in the order in which loads lock them, to avoid a deadlock.
   RETURN_IF_ERROR(
       transaction.Run(absl::StrCat("DROP TABLE ", kBusinessTable.NameIn(id), ", ",
                                    kReviewTable.NameIn(id), ", ", kEventTable.NameIn(id))));

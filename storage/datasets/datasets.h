@@ -16,8 +16,8 @@
 
 namespace maitre::storage {
 
-// One revision of one dataset. Its records change only by an erasure, which makes a newer one, so
-// the newest can be the key of a cache.
+// One revision of one dataset. Only an erasure changes its records, and an erasure also makes a
+// newer revision. So the newest revision can serve as the key of a cache.
 struct DatasetRevision {
   // Never used twice, even for a dataset of the same name.
   int64_t dataset_id = 0;
@@ -46,7 +46,7 @@ absl::StatusOr<StoredDataset> GetDataset(Database& database, const std::string& 
 absl::StatusOr<std::optional<StoredDataset>> FindDataset(Transaction& transaction,
                                                          const std::string& name);
 
-// By name.
+// Lists them in the order of their names.
 absl::StatusOr<Listed<v1::Dataset>> ListDatasets(Database& database, int32_t page_size,
                                                  absl::string_view page_token);
 
@@ -70,8 +70,8 @@ absl::StatusOr<Snapshot> LoadRatings(Database& database, DatasetRevision at);
 // Every business, with none of its reviews or events.
 absl::StatusOr<Snapshot> LoadListings(Database& database, DatasetRevision at);
 
-// Every business, with the reviews of these alone, and no events. It reads all reviews, in the
-// order of the disk.
+// Every business, but only the reviews of those in `reviewed_ids`, and no events. It scans the
+// whole table of reviews.
 absl::StatusOr<Snapshot> ScanSnapshot(Database& database, DatasetRevision at,
                                       absl::Span<const std::string> reviewed_ids);
 
@@ -85,8 +85,9 @@ absl::StatusOr<Snapshot> LoadSnapshot(Transaction& transaction, DatasetRevision 
 absl::StatusOr<Snapshot> LoadWithEvents(Database& database, DatasetRevision at,
                                         absl::Span<const std::string> business_ids);
 
-// The ids of the businesses whose record, reviews or events differ between two revisions. None if
-// that cannot be told, as a revision in between wrote no rows or `at` does not follow from `since`.
+// The ids of the businesses whose record, reviews or events differ between two revisions. It gives
+// nothing if they cannot be listed: when a revision in between wrote no rows, as an erasure does,
+// or when `at` does not follow from `since`.
 absl::StatusOr<std::optional<std::vector<std::string>>> ChangedBusinesses(Database& database,
                                                                           DatasetRevision since,
                                                                           DatasetRevision at);

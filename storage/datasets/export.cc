@@ -64,7 +64,7 @@ absl::StatusOr<ExportPage> ReadPage(Database& database, DatasetRevision at,
                                     const RecordTable& table, AddRow add, const std::string& after,
                                     int64_t most_rows) {
   ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
-  // Only a walk along the key makes a page's cost independent of the table's size.
+  // Reading in the order of the key's index keeps a page's cost independent of the table's size.
   RETURN_IF_ERROR(transaction.Run("SET LOCAL enable_sort = off; SET LOCAL jit = off"));
   ASSIGN_OR_RETURN(const std::string start, PassToCopy(transaction, {after}));
   const std::string query = absl::Substitute(

@@ -176,7 +176,7 @@ Event ReadEvent(CopyReader& row) {
 }
 
 absl::Status PreferIndexes(Transaction& transaction) {
-  // The costs that it then estimates would make it compile the statement, or start more processes.
+  // Turning off scans inflates the estimated costs, which would trigger JIT and parallel workers.
   return transaction.Run(R"(
       SET LOCAL enable_seqscan = off; SET LOCAL jit = off;
       SET LOCAL max_parallel_workers_per_gather = 0)");

@@ -18,8 +18,8 @@ struct RecordTable {
   // Such as "reviews_7".
   std::string NameIn(int64_t dataset_id) const;
 
-  // A subquery for the rows that hold at a revision, and any that this transaction has added.
-  // `range` is as in storage/postgres/parallel.h.
+  // A subquery for the rows that are current at a revision, and any that this transaction has
+  // added. `range` is a condition as in storage/postgres/parallel.h.
   std::string RowsAt(DatasetRevision at, absl::string_view range = "true") const;
 
   // A subquery for the rows that the revisions after `since` wrote, up to `at`. It uses an index.
@@ -27,12 +27,11 @@ struct RecordTable {
 
   absl::string_view kind;
   absl::string_view key;
-  // Those that hold the record, in the order of WriteColumns. The key is the first.
+  // The columns that hold the record, in the order of WriteColumns. The key is the first.
   absl::Span<const absl::string_view> columns;
-  // Those whose values must not be sampled into the planner's statistics, where an erasure could
-  // not reach them.
+  // The columns to keep out of the planner's statistics, where an erasure could not reach them.
   absl::Span<const absl::string_view> personal_columns;
-  // Of the field of the record's message that a column holds or follows from.
+  // Gives the number of the protobuf field that a column holds or is derived from.
   int (*field_number)(absl::string_view column);
 };
 
@@ -45,12 +44,12 @@ void WriteColumns(const Review& review, CopyWriter& row);
 void WriteColumns(const Event& event, CopyWriter& row);
 
 v1::Business ReadBusiness(CopyReader& row);
-// These two point into the row.
+// The results of these two point into the row's bytes.
 Review ReadReview(CopyReader& row);
 Event ReadEvent(CopyReader& row);
 
-// Has the planner look rows up by index for the rest of the transaction. Its statistics would have
-// it expect each batch to be as large as the first, and each key to match many rows.
+// Makes the planner look rows up by index for the rest of the transaction. Going by its statistics,
+// it would expect each batch to be as large as the first, and each key to match many rows.
 absl::Status PreferIndexes(Transaction& transaction);
 
 }  // namespace maitre::storage

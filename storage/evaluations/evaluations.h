@@ -13,13 +13,13 @@
 
 namespace maitre::storage {
 
-// Gives the evaluation as a list would: with its id and creation time, and no measurements.
+// Stores an evaluation. It is returned with its id and creation time, and without measurements.
 absl::StatusOr<v1::Evaluation> AddEvaluation(Transaction& transaction,
                                              const v1::Evaluation& evaluation);
 
 absl::StatusOr<v1::Evaluation> GetEvaluation(Database& database, int32_t id);
 
-// Adds the measurements stored under evaluation.id(), of which a deleted evaluation has none.
+// Adds the measurements that are stored under evaluation.id(). A deleted evaluation has none.
 absl::Status ReadMeasurements(Transaction& transaction, v1::Evaluation& evaluation);
 
 // The id of the newest evaluation that has candidates of both names, if there is one.

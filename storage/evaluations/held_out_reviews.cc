@@ -6,7 +6,7 @@
 namespace maitre::storage {
 namespace {
 
-// With the most candidates and the longest names, this many stay under gRPC's 4 MB.
+// A batch of this size stays under gRPC's 4 MB, even with the most candidates and longest names.
 constexpr size_t kBatchReviews = 200;
 
 // A user may be erased while an evaluation runs, or while it is being stored.

@@ -9,7 +9,7 @@ namespace {
 
 constexpr char kOfAlias[] = "alias = $2 AND model_id IN (SELECT id FROM models WHERE name = $1)";
 
-// An alias that nobody else can move. A version is zero where its history has none.
+// An alias that is locked against other moves. A version is zero if the history has none.
 struct HeldAlias {
   static absl::StatusOr<HeldAlias> Take(Database& database, const Alias& alias) {
     ASSIGN_OR_RETURN(Transaction transaction, LockModel(database, alias.model));

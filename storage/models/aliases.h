@@ -16,7 +16,8 @@
 namespace maitre::storage {
 
 struct Alias {
-  // ABORTED, for a caller who expected it elsewhere than at `current`, which is zero for nowhere.
+  // The ABORTED error for a caller who expected the alias at another version than `current`. Zero
+  // means that the alias points nowhere.
   absl::Status Conflict(int32_t current) const;
 
   std::string model;
@@ -36,7 +37,8 @@ absl::StatusOr<v1::AliasMove> RollBack(Database& database, const Alias& alias, i
 
 absl::Status DeleteAlias(Database& database, const Alias& alias, const Receipt& receipt = {});
 
-// Also spares the version `serving`.
+// Deletes all but the newest request.keep() versions. It spares the version `serving`, and the
+// current and previous versions of each alias.
 absl::StatusOr<v1::PruneModelResponse> Prune(Database& database,
                                              const v1::PruneModelRequest& request, int32_t serving,
                                              const Receipt& receipt = {});

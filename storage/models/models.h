@@ -35,7 +35,7 @@ struct ModelName {
   std::optional<std::string> alias;
 };
 
-// Stores an artifact in an operation's name, in transactions from `begin`. It may be repeated.
+// Stores an artifact under an operation's id, in transactions from `begin`. It is safe to repeat.
 absl::Status StageArtifact(const Database& database, int32_t operation_id,
                            absl::string_view artifact,
                            absl::FunctionRef<absl::StatusOr<Transaction>()> begin);
@@ -58,10 +58,10 @@ absl::StatusOr<Listed<v1::Model>> ListModels(Database& database, int32_t page_si
 // Deletes the version named, or else all of them. FAILED_PRECONDITION if one has an alias.
 absl::Status DeleteModel(Database& database, const ModelName& model, const Receipt& receipt = {});
 
-// The same for every version that was trained on a dataset.
+// Deletes every version that was trained on a dataset. FAILED_PRECONDITION if one has an alias.
 absl::Status DeleteModelsOf(Transaction& transaction, int64_t dataset_id);
 
-// Waits for, and then holds back, every other change to a name's versions and aliases.
+// Begins a transaction that locks a name's versions and aliases against every other change.
 absl::StatusOr<Transaction> LockModel(Database& database, const std::string& name);
 
 // The bytes that were staged for a model. The Inventory has each model's id.

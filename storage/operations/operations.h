@@ -19,9 +19,9 @@ namespace maitre::storage {
 // How many operations may be queued or running at once.
 inline constexpr int kMostUnfinished = 100;
 
-// Queues `request`, an Operation with nothing but its request set, to run on `data` where these
-// plugins are. If an operation has this `request_id` already, gives that one instead. An empty id
-// matches none. RESOURCE_EXHAUSTED if the queue is full.
+// Queues `request`, an Operation with only its request set. It will run on `data`, in a process
+// that has these plugins. If an operation already has this `request_id`, that one is returned
+// instead. An empty id matches none. RESOURCE_EXHAUSTED if the queue is full.
 absl::StatusOr<v1::Operation> AddOperation(Database& database, const v1::Operation& request,
                                            const std::string& request_id, DatasetRevision data,
                                            const std::set<std::string>& plugins = {});

@@ -27,7 +27,7 @@ absl::Status Superseded(Attempt attempt) {
 
 enum class Lock {
   kToChange,
-  // Holds back whatever would end the attempt, but not its reports or the renewal of its lease.
+  // Blocks anything that would end the attempt, but not its reports or the renewal of its lease.
   kToKeepCurrent,
 };
 
@@ -42,9 +42,9 @@ absl::StatusOr<Fenced> Fence(Database& database, Attempt attempt, Lock lock = Lo
   return Fenced{std::move(transaction), {rows[0].Int64(0), rows[0].Int32(1)}};
 }
 
-// Makes `assignments`, whose values start at $3, to the row of a current attempt. Gives the stamp
-// of its last progress. This runs several times a second, so a process may well be paused in the
-// middle: it then loses the row's lock after a second, and holds up no cancellation or new attempt.
+// Updates the row of a current attempt, and returns the stamp of its last progress. The values in
+// `assignments` start at $3. This runs several times a second, so a process that is paused may well
+// be in it. It then loses the row's lock after a second, and blocks no cancellation or new attempt.
 template <typename... Values>
 absl::StatusOr<std::string> Touch(Database& database, Attempt attempt,
                                   absl::string_view assignments, const Values&... values) {

@@ -1,6 +1,6 @@
-// The queue of operations, as those who run them see it. Work may run twice, but only the newest
-// attempt at an unfinished operation can write: for any other, each call that takes an Attempt is
-// ABORTED and changes nothing. So a result is published once.
+// The queue of operations, as workers see it. Work may run twice, but only the newest attempt at an
+// unfinished operation can write. For any other attempt, each call is ABORTED and changes nothing.
+// So a result is published only once.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +19,7 @@
 
 namespace maitre::storage {
 
-// One go at one operation.
+// One run of an operation. The number rises each time that the operation is claimed.
 struct Attempt {
   int32_t operation_id = 0;
   int32_t number = 0;
@@ -41,7 +41,7 @@ struct Claimant {
 // passes over those that need a plugin that the claimant lacks, and notes that as their stage.
 absl::StatusOr<std::optional<Attempt>> Claim(Database& database, const Claimant& claimant);
 
-// Ends every lease now. For a caller who knows that no attempt is running.
+// Ends every lease now. Call it only when no attempt can be running.
 absl::Status ExpireLeases(Database& database);
 
 // Extends the lease. Gives a stamp that changes whenever the attempt reports progress.
@@ -56,12 +56,13 @@ absl::Status Abandon(Database& database, Attempt attempt);
 // The trainings that are running on some data, by operation id.
 struct AffectedTrainings {
   std::vector<int32_t> restarted;
-  // These have started again so often that they might otherwise never end.
+  // These are left running, because they have been restarted so often that they might never end.
   std::vector<int32_t> going_on;
 };
 
-// For an erasure: puts the trainings on a revision of a dataset, or a later one, back in the queue.
-// Until the transaction ends, no operation on that dataset starts or stores a result.
+// Puts back in the queue the trainings that use this revision of a dataset, or a later one. An
+// erasure calls it. Until the transaction ends, no operation on the dataset starts or stores a
+// result.
 absl::StatusOr<AffectedTrainings> RestartTrainings(Transaction& transaction, DatasetRevision from);
 
 struct Assignment {

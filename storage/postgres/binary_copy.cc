@@ -70,8 +70,8 @@ absl::Status Start(pg_conn* connection, const std::string& sql) {
   return RawStatus(connection, RawResult(PQexec(connection, sql.c_str())).get());
 }
 
-// PostgreSQL reads in bursts, and with little room between them both sides wait in turn. A TCP
-// socket finds its own size.
+// PostgreSQL reads in bursts, so a small socket buffer makes each side wait for the other. Only
+// Unix sockets need this, because TCP sizes its own buffers.
 void WidenLocalSocket(pg_conn* connection) {
   constexpr int kBytes = 2 << 20;
   int domain = 0;
@@ -81,7 +81,7 @@ void WidenLocalSocket(pg_conn* connection) {
     setsockopt(PQsocket(connection), SOL_SOCKET, SO_SNDBUF, &kBytes, sizeof kBytes);
 }
 
-// How a COPY ended. Leaves the connection ready for its next statement.
+// Gives the status with which a COPY ended, and readies the connection for its next statement.
 absl::Status Outcome(pg_conn* connection) {
   const absl::Status status = RawStatus(connection, RawResult(PQgetResult(connection)).get());
   if (PQstatus(connection) == CONNECTION_OK) PQclear(PQgetResult(connection));

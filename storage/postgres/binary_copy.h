@@ -61,8 +61,8 @@ class CopyReader {
 // is destroyed before then.
 class CopyIn {
  public:
-  // Into a table that the transaction has created, rows are written frozen. That spares their first
-  // reader from rewriting every page.
+  // Rows are written frozen if this transaction created the table. Their first reader then does not
+  // have to rewrite every page.
   enum Age { kNewTable, kExistingTable };
 
   // `target` is a table with its columns.
@@ -82,12 +82,13 @@ class CopyIn {
   std::unique_ptr<pg_conn, Abandon> connection_;
 };
 
-// COPY takes no parameters, so this puts texts into a setting, and gives an SQL expression for them
-// as a text[]. It holds until the next call, or the end of the transaction.
+// COPY takes no parameters, so this stores the texts in a setting, and returns an SQL expression
+// that reads them as a text[]. It is valid until the next call or the end of the transaction.
 absl::StatusOr<std::string> PassToCopy(Transaction& transaction,
                                        const std::vector<std::string>& texts);
 
-// Streams the rows of a query, which can take no parameters. A row lasts only for its call.
+// Streams the rows of a query that has no parameters. A row is valid only during its call of
+// `take`.
 absl::Status CopyOut(Transaction& transaction, absl::string_view query,
                      absl::FunctionRef<void(CopyReader& row)> take);
 

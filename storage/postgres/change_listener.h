@@ -10,14 +10,14 @@
 
 namespace maitre::storage {
 
-// Hears the transactions that call Announce, in any process, on a connection of its own. It misses
-// them while it is not connected, and behind a pooler, so a caller must poll as well.
+// Listens, on a connection of its own, for transactions that call Announce in any process. It
+// misses them while it is disconnected or behind a pooler, so the caller must poll as well.
 class ChangeListener {
  public:
   explicit ChangeListener(std::string url) : url_(std::move(url)) {}
 
-  // Whether a change has been announced, waiting up to `timeout` for one. Also true on
-  // connecting, as anything may have happened before. A signal can cut the wait short.
+  // Whether a change has been announced, waiting up to `timeout` for one. It is also true just
+  // after connecting, since changes may have been missed. A signal can cut the wait short.
   bool Wait(absl::Duration timeout);
 
  private:

@@ -61,8 +61,8 @@ auto Bind(const std::vector<const char*>& values) {
 #endif
 
 // libpq's verbose form of a message from PostgreSQL is "SEVERITY:  SQLSTATE: text", in any
-// language. This is the only place where libpqxx 6 leaves every SQLSTATE, and where libpq gives
-// that of a refused connection.
+// language. The SQLSTATE is parsed from there because libpqxx 6 leaves it out of some exceptions,
+// and libpq has no other way to give that of a refused connection.
 constexpr absl::string_view kAfterSeverity = ":  ";
 constexpr size_t kSqlStateSize = 5;
 
@@ -86,7 +86,7 @@ absl::Status StatementError(PGconn* raw, absl::string_view message) {
   return SqlError(lost ? kConnectionFailure : sqlstate, text);
 }
 
-// The message has a line or more for each host that was tried, and they are all kept.
+// The message has one or more lines for each host that was tried. All of them are kept.
 absl::Status OpeningError(absl::string_view message) {
   absl::string_view sqlstate = kConnectionFailure;
   std::vector<absl::string_view> lines;

@@ -33,7 +33,7 @@ class Connection {
   // connection is left not idle.
   void RollBack();
 
-  // Between these two calls, it is lost if this thread's Interruption comes.
+  // Between these two calls, this thread's Interruption breaks the connection.
   void WatchInterruption() { watch_.Start(raw_); }
   void StopWatching() { watch_.Stop(); }
 
@@ -66,7 +66,7 @@ struct RawResultDeleter {
 };
 using RawResult = std::unique_ptr<pg_result, RawResultDeleter>;
 
-// The outcome of a libpq call. A null result stands for a call that failed without giving one.
+// The outcome of a libpq call. Pass a null result if the call failed without giving one.
 absl::Status RawStatus(pg_conn* connection, const pg_result* result);
 
 }  // namespace maitre::storage

@@ -13,13 +13,14 @@ constexpr std::chrono::seconds kLongestIdle(10);
 constexpr std::chrono::seconds kAdjustmentPeriod(2);
 constexpr std::chrono::milliseconds kPauseAfterRefusal(100);
 
-// Two for a worker that starts, and one for a backup.
+// Connections left for other processes: two for a worker that starts, and one for a backup.
 constexpr int kLeftForOthers = 3;
-// One for a long use, and one for all the rest.
+// The pool always allows one connection for a long use, and one for everything else.
 constexpr int kLeastCapacity = 2;
 
-// How many more connections PostgreSQL would accept from this role. It gives no row behind a
-// pooler, which shows in the process id, because PostgreSQL then counts the pooler's connections.
+// Counts how many more connections PostgreSQL would accept from this role. Behind a pooler the
+// count would be of the pooler's connections, so the query then gives no row. A pooler is
+// recognised by reporting another process id than PostgreSQL's.
 constexpr char kCountFree[] = R"(
     SELECT least(
         current_setting('max_connections')::int
@@ -146,8 +147,8 @@ void ConnectionPool::AdjustCapacity(Connection& connection) {
   freed_for_long_.notify_all();
 }
 
-// PostgreSQL has refused a connection. Until the next adjustment, callers share those that are
-// open.
+// Called when PostgreSQL has refused a connection. Until the next adjustment, callers share the
+// connections that are already open.
 void ConnectionPool::BackOff() {
   {
     const std::lock_guard lock(mutex_);

@@ -42,8 +42,9 @@ class ConnectionPool {
 
   ConnectionPool(std::string url, int max_connections);
 
-  // Gives a connection on which `begin` has succeeded. If it fails on one that was idle, a new one
-  // is tried. This thread's Interruption ends any wait, and breaks the connection while it is lent.
+  // Gives a connection on which `begin` has succeeded. If `begin` fails on an idle connection, it
+  // is tried on a new one. This thread's Interruption ends any wait, and breaks the connection
+  // while it is lent.
   absl::StatusOr<Lease> Take(Use use, absl::FunctionRef<absl::Status(Connection&)> begin);
 
   // The connection string, with the host that was last reached first. May hold a password.
@@ -57,7 +58,7 @@ class ConnectionPool {
     Clock::time_point since;
   };
 
-  // A slot in the pool, with the idle connection that was in it if there was one.
+  // The right to hold one connection. It comes with an idle connection if the pool had one.
   struct Slot {
     std::unique_ptr<Connection> connection;
     uint64_t generation = 0;
@@ -66,13 +67,13 @@ class ConnectionPool {
   absl::StatusOr<Slot> TakeSlot(Use use, Clock::time_point deadline);
   void FreeSlot(Use use, Slot slot);
 
-  // Leaves a connection in the slot, on which `begin` has succeeded.
+  // Puts a connection in the slot, on which `begin` has succeeded.
   absl::Status Fill(Slot& slot, absl::FunctionRef<absl::Status(Connection&)> begin);
   void AdjustCapacity(Connection& connection);
   void BackOff();
   void CloseIdle(const std::stop_token& stop);
 
-  // These need the mutex.
+  // The caller of these must hold the mutex.
   bool HasSlotFor(Use use) const;
   void RetireAll();
 

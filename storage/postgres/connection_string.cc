@@ -26,7 +26,7 @@ ConnectionSettings SettingsOf(const Options& options) {
   return settings;
 }
 
-// Of a URL whose password has a bare @ or /, libpq takes the rest for a host or a port.
+// If a URL's password has an unescaped @ or /, libpq takes the rest of it for a host or a port.
 bool HoldsPartOfPassword(const ConnectionSettings& settings) {
   const auto host = settings.find("host");
   const auto port = settings.find("port");

@@ -22,12 +22,12 @@ absl::StatusOr<ConnectionSettings> ParseConnectionString(const std::string& url)
 // Gives the KEYWORD=VALUE form.
 std::string FormatConnectionString(const ConnectionSettings& settings);
 
-// Adds Maitre's defaults, wherever neither the settings nor a PG* variable give a value. By these,
-// a connection never goes to a standby, and a host that falls silent is given up.
+// Adds Maitre's defaults wherever neither the settings nor a PG* variable give a value. The
+// defaults keep a connection away from standbys, and give up on a host that stops answering.
 ConnectionSettings WithDefaults(ConnectionSettings settings);
 
-// Where a connection was given several hosts, puts the one that it reached first. The next
-// connection then spends no time on a host that has failed.
+// If a connection was given several hosts, this puts the one that it reached first in the list. The
+// next connection then spends no time on a host that has failed.
 ConnectionSettings WithReachedHostFirst(ConnectionSettings settings, pg_conn* connection);
 
 }  // namespace maitre::storage

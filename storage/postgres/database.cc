@@ -11,9 +11,9 @@ namespace {
 constexpr int kMostForBulkWork = 4;
 constexpr int kFirstWithTransactionTimeout = 170000;
 
-// A role or a database may have other defaults for all of these. Its timeouts would cut off imports
-// and migrations, and each call has a deadline of its own. The settings are local to the
-// transaction, so they hold behind a pooler too.
+// A role or a database may have other defaults for these settings. Their timeouts would cut off
+// imports and migrations, and each call has its own deadline anyway. The settings are local to the
+// transaction, so they also work behind a connection pooler.
 constexpr char kSettings[] =
     "SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0;"
     "SET LOCAL search_path = maitre; SET LOCAL standard_conforming_strings = on;"

@@ -1,4 +1,4 @@
-// The way in to PostgreSQL:
+// How to run statements:
 //
 //   ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kWrite));
 //   ASSIGN_OR_RETURN(const Rows rows, transaction.Query("SELECT a FROM t WHERE b = $1", b));
@@ -25,8 +25,8 @@ enum class Access {
   kSpareRead,   // The same, but RESOURCE_EXHAUSTED at once unless most of the pool is free.
   kWrite,       // Ended by PostgreSQL if it idles, so a paused process cannot keep its locks.
   kBriefWrite,  // Ended if it idles for a second, and lost if PostgreSQL crashes just after it.
-  // May be held for as long as a client takes. These share half of the pool, so they never use it
-  // up, and Begin waits for that share until this thread's Interruption comes.
+  // May be held for as long as a client takes. These transactions can use only half of the pool.
+  // Begin waits for a connection in that half until this thread's Interruption comes.
   kLongWrite,
 };
 
@@ -48,7 +48,7 @@ class Transaction {
   // Makes every ChangeListener on this database wake if the transaction commits.
   absl::Status Announce();
 
-  // Nothing may follow it.
+  // The transaction cannot be used afterwards.
   absl::Status Commit();
 
   // Such as 150004 for PostgreSQL 15.4.
@@ -75,8 +75,8 @@ class Database {
   explicit Database(std::string url, int max_connections = kDefaultConnections, int cores = 1);
 
   // Waits for a free connection, and is RESOURCE_EXHAUSTED if none comes. A write is UNAVAILABLE if
-  // no host takes writes. The timeouts and formats that the role or the database sets do not apply,
-  // and every commit but that of a kBriefWrite is durable.
+  // no host takes writes. It overrides the timeouts and formats that the role or the database sets.
+  // Every commit is durable, except that of a kBriefWrite.
   absl::StatusOr<Transaction> Begin(Access access);
 
   // Runs one statement in a transaction of its own.
@@ -87,7 +87,7 @@ class Database {
     return transaction->Query(sql, values...);
   }
 
-  // The most that one bulk read or write takes.
+  // The most connections that one bulk read or write uses.
   int bulk_connections() const { return bulk_connections_; }
 
   // The connection string, with the host that was last reached first. May hold a password.

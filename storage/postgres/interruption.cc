@@ -19,7 +19,8 @@ thread_local std::stop_token current_stop;
 // What is needed to break a connection from another thread.
 class Breaker {
  public:
-  // libpq may close its own descriptor at any time, and the number be given to something else.
+  // The socket is duplicated because libpq may close its descriptor at any time, and the number
+  // could then be reused for another file.
   explicit Breaker(PGconn* connection)
       : socket_(fcntl(PQsocket(connection), F_DUPFD_CLOEXEC, 0)),
         cancel_(PQgetCancel(connection), PQfreeCancel) {}
@@ -29,7 +30,7 @@ class Breaker {
 
   void Break() const try {
     shutdown(socket_, SHUT_RDWR);
-    // This connects to a database that may be hanging.
+    // PQcancel opens a new connection and may hang, so it gets a thread of its own.
     std::thread([cancel = cancel_] {
       std::array<char, 256> error{};
       PQcancel(cancel.get(), error.data(), error.size());

@@ -11,9 +11,9 @@ struct pg_conn;
 
 namespace maitre::storage {
 
-// While one lives, the transactions that its thread begins fail as soon as `stop` is requested,
-// even in the middle of a statement. The innermost counts, so work that is done for others too is
-// shielded by one without a token.
+// While this object lives, the transactions that its thread begins fail as soon as `stop` is
+// requested, even in the middle of a statement. Only the innermost Interruption counts. To protect
+// work that other callers depend on, nest one that has no token.
 class Interruption {
  public:
   explicit Interruption(std::stop_token stop = {});
@@ -28,7 +28,7 @@ class Interruption {
   std::stop_token outer_;
 };
 
-// Breaks a connection, and has PostgreSQL drop its statement, if this thread's Interruption comes.
+// Breaks a connection and cancels its statement when this thread's Interruption comes.
 class InterruptionWatch {
  public:
   // The connection must outlive the next Stop.

@@ -13,13 +13,13 @@
 namespace maitre::storage {
 namespace {
 
-// 8 MB, which take about as long to read as a connection takes to open.
+// Reading this many pages (8 MB) takes about as long as opening a connection.
 constexpr int64_t kFewestPagesEach = 1000;
 // Before version 14, PostgreSQL would read the whole table for each range.
 constexpr int kFirstToScanRanges = 140000;
 
-// A transaction that sees what an exported snapshot does. It must not wait for the table: a
-// deletion ahead of it would itself be waiting for the exporter.
+// Begins a transaction that sees an exported snapshot. It must not wait for the table's lock. A
+// deletion that is queued ahead of it would be waiting for the exporter, and that would deadlock.
 absl::StatusOr<Transaction> Join(Database& database, const std::string& snapshot,
                                  const std::string& table) {
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kSpareRead));

@@ -1,4 +1,4 @@
-// Values on their way into a statement and out of one.
+// The parameters of a statement, the rows of its result, and its errors.
 #pragma once
 
 #include <concepts>
@@ -76,13 +76,13 @@ using Rows = std::vector<Row>;
 
 // The SQLSTATE of a connection that could not be made, or was lost.
 inline constexpr absl::string_view kConnectionFailure = "08006";
-// Of a connection that is refused because a role, a database or the server has its most.
+// The SQLSTATE of a connection that is refused because a connection limit has been reached.
 inline constexpr absl::string_view kTooManyConnections = "53300";
-// Of a write to a host that takes none.
+// The SQLSTATE of a write to a read-only host.
 inline constexpr absl::string_view kReadOnly = "25006";
 
 // The error for a statement that failed with this five-character SQLSTATE and one-line message. It
-// names both, less any value that the message quotes.
+// includes both, but leaves out any value that the message quotes.
 absl::Status SqlError(absl::string_view sqlstate, absl::string_view message);
 
 // The error for a connection that could not be made, which is always UNAVAILABLE.
