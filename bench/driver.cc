@@ -21,6 +21,10 @@ struct Collector : RecordSink {
     builder.Add(review);
     return absl::OkStatus();
   }
+  absl::Status AddEvent(const Event& event, FieldSet) override {
+    builder.Add(event);
+    return absl::OkStatus();
+  }
 
   Snapshot::Builder builder;
 };

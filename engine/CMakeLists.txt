@@ -24,6 +24,8 @@ maitre_library(maitre_engine
     taste/ranking.cc taste/reasons.cc taste/recommender.cc taste/rehearsal.cc taste/visit_table.cc
     taste/scorers.cc taste/shortlist.cc taste/star_reader.cc taste/taste_model.cc
     taste/answers.cc taste/grid.cc taste/taste_studies.cc taste/test_split.cc taste/vote_table.cc
+    taste/actions.cc taste/calendar.cc taste/fold.cc taste/holdout.cc taste/kind_weights.cc
+    taste/profiles.cc taste/rivals.cc
     taste/voting.cc
     text/clock_words.cc text/corpus.cc text/lexicon.cc text/spellings.cc text/stemmer.cc
     text/tokeniser.cc

@@ -65,20 +65,25 @@ v1::Recipe StackedHours(bool with_metadata) {
 }
 
 v1::Recipe StackedTaste() {
-  const std::string words = "words(stem=none, count=reviews, min_rows=10)";
-  // With their spare directions, 86 topics fill three of the SVD's strips.
-  const std::string profile = words + " > tfidf(tf=log) > lsi(topics=86, iterations=3) > unit";
+  const std::string words = "words(stem=none, count=reviews, min_rows=10) > tfidf(tf=log)";
+  const std::string profile = words + " > lsi(topics=54, iterations=2) > unit";
   const std::string facts = " + metadata(categories=0.3, name=0.2, place=0.15) + chain";
-  return MakeRecipe(
+  v1::Recipe recipe = MakeRecipe(
       "stacked",
       {{"like_signals",
-        {"bias", profile + facts + " | standing", "neighbours(links=100)",
-         profile + " | profile_ridge", "chain | same_group", "companions(by=stars)"}},
-       {"like", {"logistic(lambda=0.1, tolerance=1e-3)"}},
-       {"rank_signals", {"covisits", "area | nearby", profile + " | similar", "era", "companions"}},
+        {"bias(follow=yes)", profile + facts + " | standing(follow=yes, user_shrink=6, shrink=10)",
+         profile + " | profile_ridge", "chain | same_group", "recent_activity"}},
+       {"like", {"logistic(lambda=5, tolerance=1e-3)"}},
+       {"rank_signals",
+        {"recent_activity", "area(by=square) | area_share", "area(by=city) | area_share",
+         "area | nearby", "globe_point | closeness", "covisit_walk", profile + " | affinity",
+         "metadata(place=0) > tfidf | affinity", "own_events"}},
        {"rank", {"choice"}},
        {"stars", {"words(stop=none, count=once) > tfidf | logistic(lambda=0.3, tolerance=0.02)"}},
-       {"keywords", {words + " > tfidf(tf=log) > strongest(k=50)"}}});
+       {"keywords", {words + " > strongest(k=50)"}}});
+  (*recipe.mutable_settings())["target"] = "next";
+  (*recipe.mutable_settings())["profile_kb"] = "12";
+  return recipe;
 }
 
 absl::StatusOr<v1::Recipe> PresetRecipe(v1::Task task, const std::string& name) {
@@ -143,7 +148,7 @@ std::vector<v1::Preset> Presets() {
   add(v1::HOURS, "patterns", "Tf-idf of stems, and a choice among the days seen in training.",
       MakeRecipe("patterns", {{"pipeline", {"words > tfidf | logistic(lambda=0.03)"}}}));
   add(v1::TASTE, "default",
-      "Biases, neighbours and text profiles for liking; co-visits, areas and dates for ranking.",
+      "Where people go next, by areas, co-visits, text and trends; and whether they will like it.",
       StackedTaste());
   add(v1::TASTE, "paper", "The write-up: the best of twelve classifiers for each heavy reviewer.",
       PerUserRecipe(PaperGrid()));

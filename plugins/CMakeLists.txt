@@ -56,6 +56,8 @@ maitre_built_in_plugin(classifiers
           kernel_ridge.cc least_squares.cc network.cc svm.cc sweeps.cc tree.cc xgboost.cc
   DEPS absl::flat_hash_map absl::str_format absl::strings ${SVM_LIBRARY} ${XGBOOST_LIBRARY})
 maitre_built_in_plugin(scorers
-  SOURCES bias.cc biases.cc dates.cc kernels.cc links.cc neighbours.cc plugin.cc profiles.cc
-          standing.cc visits.cc)
-set_source_files_properties(scorers/kernels.cc PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
+  SOURCES actions.cc affinity.cc area_share.cc bias.cc biases.cc closeness.cc dates.cc kernels.cc
+          links.cc neighbours.cc own_events.cc plugin.cc profiles.cc standing.cc visits.cc
+          covisit_walk.cc recent_activity.cc)
+set_source_files_properties(scorers/closeness.cc scorers/kernels.cc
+                            PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")

@@ -29,7 +29,7 @@ absl::StatusOr<std::unique_ptr<const TrialData>> TrialData::Make(const Registry&
 
   for (const char* spelling :
        {"words(max_terms=500) > tfidf", "words > tfidf > lsi(topics=12) > unit", "time_rules",
-        "area", "words(min_rows=1000)"}) {
+        "area", "globe_point", "words(min_rows=1000)"}) {
     v1::Pipeline asked;
     asked.set_spelling(spelling);
     ASSIGN_OR_RETURN(const Pipeline pipeline, Pipeline::Check(registry, asked));

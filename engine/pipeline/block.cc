@@ -44,7 +44,8 @@ MaitreLabels Labels::View() const {
           .values = values.values.data(),
           .classes = classes.empty() ? nullptr : classes.data(),
           .weights = weights.empty() ? nullptr : weights.data(),
-          .groups = groups.empty() ? nullptr : groups.data()};
+          .groups = groups.empty() ? nullptr : groups.data(),
+          .offsets = offsets.empty() ? nullptr : offsets.data()};
 }
 
 Labels Labels::Select(absl::Span<const uint32_t> chosen) const {
@@ -59,6 +60,7 @@ Labels Labels::Select(absl::Span<const uint32_t> chosen) const {
     copy_row(weights, row, part.weights);
     if (!classes.empty()) part.classes.push_back(classes[row]);
     if (!groups.empty()) part.groups.push_back(groups[row]);
+    if (!offsets.empty()) part.offsets.push_back(offsets[row]);
   }
   return part;
 }

@@ -48,6 +48,7 @@ struct Labels {
   std::vector<uint32_t> classes;  // Or empty.
   std::vector<float> weights;     // Or empty.
   std::vector<uint32_t> groups;   // Or empty.
+  std::vector<float> offsets;     // Or empty.
 
   size_t rows() const { return values.rows; }
   size_t outputs() const { return values.columns; }

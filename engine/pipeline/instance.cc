@@ -54,6 +54,7 @@ class Instance::Call {
     if (given.labels != nullptr) {
       labels_ = given.labels->View();
       if (!instance.step_->can(MAITRE_TAKES_WEIGHTS)) labels_.weights = nullptr;
+      if (!instance.step_->can(MAITRE_TAKES_OFFSETS)) labels_.offsets = nullptr;
     }
     input = {.struct_size = sizeof input,
              .corpus = given.corpus,
@@ -68,7 +69,10 @@ class Instance::Call {
              .candidates = given.candidates ? given.candidates->data() : nullptr,
              .candidate_count = given.candidates ? given.candidates->size() : 0,
              .focus = given.focus.data(),
-             .receptions = given.receptions.empty() ? nullptr : given.receptions.data()};
+             .receptions = given.receptions.empty() ? nullptr : given.receptions.data(),
+             .actions = given.actions.data(),
+             .action_count = given.actions.size(),
+             .activities = given.activities.empty() ? nullptr : given.activities.data()};
   }
 
   Call(const Call&) = delete;

@@ -26,6 +26,8 @@ struct Input {
   std::optional<absl::Span<const uint32_t>> candidates;
   absl::Span<const float> focus;
   absl::Span<const MaitreReception> receptions;
+  absl::Span<const MaitreAction> actions;
+  absl::Span<const MaitreActivity> activities;
 };
 
 // A step and its state: the one place that calls into a plugin's components. It is fitted or loaded

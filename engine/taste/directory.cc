@@ -10,7 +10,7 @@
 namespace maitre {
 namespace {
 
-// Reviews are read in runs of about this many, whose users fit in the processor's cache.
+// Reviews and events are read in runs of about this many, whose users fit in the processor's cache.
 constexpr size_t kReviewsPerRun = 1 << 16;
 
 std::vector<std::vector<uint32_t>> RunsOfRestaurants(const Snapshot& snapshot) {
@@ -22,7 +22,7 @@ std::vector<std::vector<uint32_t>> RunsOfRestaurants(const Snapshot& snapshot) {
       reviews = 0;
     }
     runs.back().push_back(position);
-    reviews += snapshot.ReviewsOf(position).size();
+    reviews += snapshot.ReviewsOf(position).size() + snapshot.EventsOf(position).size();
   }
   return runs;
 }
@@ -44,7 +44,7 @@ absl::StatusOr<Directory> Directory::Updated(const TasteModel& model,
   const std::vector<std::optional<uint32_t>> numbers = next.Number(changes);
   next.List(changes, numbers);
   RETURN_IF_ERROR(next.AddProfiles(model, changes, numbers));
-  RETURN_IF_ERROR(next.AddRatings(model, changes, numbers));
+  RETURN_IF_ERROR(next.AddActions(model, changes, numbers));
   return next;
 }
 
@@ -102,29 +102,23 @@ absl::Status Directory::AddProfiles(const TasteModel& model, const Snapshot& cha
   return absl::OkStatus();
 }
 
-absl::Status Directory::AddRatings(const TasteModel& model, const Snapshot& changes,
+absl::Status Directory::AddActions(const TasteModel& model, const Snapshot& changes,
                                    Positions numbers) {
-  struct Total {
-    double count = 0;
-    double stars = 0;
-    double likes = 0;
-  };
-  std::vector<Total> totals(numbers.size());
+  std::vector<std::vector<Action>> by_position(numbers.size());
   const std::vector<std::vector<uint32_t>> runs = RunsOfRestaurants(changes);
   std::vector<VisitTable::Batch> fresh(runs.size());
   RETURN_IF_ERROR(TryParallelFor(runs.size(), [&](size_t run) -> absl::Status {
     ASSIGN_OR_RETURN(const Histories read, model.Read(changes, runs[run], {}, {}));
-    fresh[run].reserve(read.ratings.size() + read.unrated.size());
-    for (const auto* ratings : {&read.ratings, &read.unrated}) {
-      for (const MaitreRating& rating : *ratings) {
-        const uint32_t position = runs[run][rating.restaurant];
-        auto& [count, stars, likes] = totals[position];
-        count += rating.stars > 0;
-        stars += rating.stars;
-        likes += Likes(rating);
-        const absl::string_view user = read.users[rating.user].id;
-        const MaitreRating numbered = {0, numbers[position].value_or(0), rating.stars, rating.day};
-        if (!user.empty()) fresh[run].emplace_back(user, numbered);
+    fresh[run].reserve(read.actions.size());
+    std::vector<Action> merged;
+    for (uint32_t user = 0; user < read.users.size(); ++user) {
+      merged.clear();
+      for (const Action& action : read.ActionsOf(user)) AppendMerged(action, merged);
+      for (Action action : merged) {
+        const uint32_t position = runs[run][action.restaurant];
+        action.restaurant = numbers[position].value_or(0);
+        by_position[position].push_back(action);
+        if (!read.users[user].id.empty()) fresh[run].emplace_back(read.users[user].id, action);
       }
     }
     return absl::OkStatus();
@@ -132,18 +126,54 @@ absl::Status Directory::AddRatings(const TasteModel& model, const Snapshot& chan
 
   popularity_.resize(catalogue_.size);
   catalogue_.receptions.resize(catalogue_.size);
+  received_.resize(catalogue_.size);
   std::vector<uint32_t> replaced;
   for (size_t position = 0; position < numbers.size(); ++position) {
-    const std::optional<uint32_t> number = numbers[position];
-    if (!number) continue;
-    replaced.push_back(*number);
-    const auto [count, stars, likes] = totals[position];
-    popularity_[*number] = likes * likes / std::max(count, 1.0);
-    catalogue_.receptions[*number] = {static_cast<float>(count),
-                                      static_cast<float>(stars / std::max(count, 1.0))};
+    if (const std::optional<uint32_t> number = numbers[position])
+      Receive(replaced.emplace_back(*number), std::move(by_position[position]));
   }
+  SumActivities(model.kind_weights(), replaced);
   visits_ = visits_.Updated(replaced, std::move(fresh));
   return absl::OkStatus();
+}
+
+void Directory::Receive(uint32_t restaurant, std::vector<Action> actions) {
+  if (received_[restaurant]) {
+    for (const Action& action : *received_[restaurant]) day_counts_.Add(action.day, -1);
+  }
+  double count = 0;
+  double stars = 0;
+  double likes = 0;
+  for (const Action& action : actions) {
+    day_counts_.Add(action.day, 1);
+    count += action.stars > 0;
+    stars += action.stars;
+    likes += action.stars >= kLikeStars;
+  }
+  popularity_[restaurant] = likes * likes / std::max(count, 1.0);
+  catalogue_.receptions[restaurant] = {static_cast<float>(count),
+                                       static_cast<float>(stars / std::max(count, 1.0))};
+  actions.shrink_to_fit();
+  received_[restaurant] = std::make_shared<const std::vector<Action>>(std::move(actions));
+}
+
+void Directory::SumActivities(const KindWeights& weights, absl::Span<const uint32_t> changed) {
+  const Calendar before = std::exchange(catalogue_.calendar, Calendar(day_counts_));
+  const Calendar& calendar = catalogue_.calendar;
+  const auto sum_up = [&](size_t restaurant) {
+    ActivitySum sum;
+    if (received_[restaurant]) {
+      for (const Action& action : *received_[restaurant])
+        sum.Add(weights.Of(action), calendar.AgeOf(action.day), action.stars);
+    }
+    catalogue_.activities[restaurant] = sum.Result(calendar);
+  };
+  catalogue_.activities.resize(catalogue_.size);
+  if (calendar.AgreesWith(before, day_counts_)) {
+    std::ranges::for_each(changed, sum_up);
+  } else {
+    ParallelFor(catalogue_.size, sum_up);
+  }
 }
 
 std::optional<uint32_t> Directory::Find(absl::string_view business_id) const {

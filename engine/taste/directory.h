@@ -16,15 +16,15 @@
 namespace maitre {
 
 // One dataset revision as a taste model serves it: the restaurants by the model's numbers, with
-// newer ones after them, and everybody's ratings. One that nobody had rated at training counts as
+// newer ones after them, and everybody's actions. One that the model learned nothing of counts as
 // newer, and its first number stays unlisted. It holds no review text, and is immutable.
 class Directory {
  public:
   // With none of the model's restaurants listed yet.
   explicit Directory(const TasteModel& model);
 
-  // The same, but with each business in `changes`, and all its reviews, as they are there. Reads
-  // only the text of new restaurants and of unrated reviews.
+  // The same, but with each business in `changes`, and all its reviews and events, as they are
+  // there. Reads only the text of new restaurants and of unrated reviews.
   absl::StatusOr<Directory> Updated(const TasteModel& model, const Snapshot& changes) const;
 
   const Catalogue& catalogue() const { return catalogue_; }
@@ -42,10 +42,8 @@ class Directory {
   absl::Span<const uint32_t> never_offered() const { return never_offered_; }
   bool lacks_some_hours() const { return lacks_some_hours_; }
 
-  // In the order of the restaurants, with 0 stars where there are none, given or guessed.
-  std::vector<MaitreRating> VisitsOf(absl::string_view user_id) const {
-    return visits_.Of(user_id);
-  }
+  // Merged, in the order of restaurant and kind.
+  std::vector<Action> ActionsOf(absl::string_view user_id) const { return visits_.Of(user_id); }
 
  private:
   using Numbers = absl::flat_hash_map<std::string, uint32_t>;
@@ -56,7 +54,10 @@ class Directory {
   std::vector<std::optional<uint32_t>> Number(const Snapshot& changes);
   void List(const Snapshot& changes, Positions numbers);
   absl::Status AddProfiles(const TasteModel& model, const Snapshot& changes, Positions numbers);
-  absl::Status AddRatings(const TasteModel& model, const Snapshot& changes, Positions numbers);
+  absl::Status AddActions(const TasteModel& model, const Snapshot& changes, Positions numbers);
+  void Receive(uint32_t restaurant, std::vector<Action> actions);
+  // Sums the activity of the restaurants that changed, or of all once the ages have moved on.
+  void SumActivities(const KindWeights& weights, absl::Span<const uint32_t> changed);
 
   std::shared_ptr<const Numbers> numbers_;
   std::vector<std::shared_ptr<const Listing>> listings_;
@@ -64,6 +65,9 @@ class Directory {
   // The row of each of the catalogue's blocks, for each restaurant that is newer than the model.
   std::vector<std::shared_ptr<const std::vector<Block>>> profiles_;
   VisitTable visits_;
+  // Each restaurant's merged actions, or null, and how many of all those each day has.
+  std::vector<std::shared_ptr<const std::vector<Action>>> received_;
+  Calendar::Counts day_counts_;
   Catalogue catalogue_;
   std::vector<float> popularity_;
   std::vector<uint32_t> never_offered_;

@@ -19,22 +19,24 @@ namespace {
 
 constexpr size_t kNewcomerRatings = 3;
 
-using History = absl::Span<const MaitreRating>;
+using Ratings = absl::Span<const MaitreRating>;
 
 // What a candidate makes of a history. Either part may be missing.
 struct Adviser {
-  std::function<absl::StatusOr<std::vector<float>>(History, absl::Span<const uint32_t> restaurants)>
+  std::function<absl::StatusOr<std::vector<float>>(Ratings, absl::Span<const uint32_t> restaurants)>
       chances;
   // The best of the catalogue, without these restaurants.
-  std::function<absl::StatusOr<std::vector<uint32_t>>(History, History visited)> list;
+  std::function<absl::StatusOr<std::vector<uint32_t>>(Ratings, Ratings visited)> list;
 };
 
 Adviser AdviserOf(const TasteModel& model) {
-  const auto chances = [&](History history, absl::Span<const uint32_t> restaurants) {
-    return model.Chances(history, model.catalogue(), restaurants);
+  const auto chances = [&](Ratings history, absl::Span<const uint32_t> restaurants) {
+    return model.Chances(model.HistoryOf(ActionsOf(history), model.catalogue()), model.catalogue(),
+                         restaurants);
   };
-  const auto list = [&](History history, History visited) -> absl::StatusOr<std::vector<uint32_t>> {
-    Ranking ranking(model, history, model.catalogue(), std::nullopt);
+  const auto list = [&](Ratings history, Ratings visited) -> absl::StatusOr<std::vector<uint32_t>> {
+    const History known = model.HistoryOf(ActionsOf(history), model.catalogue());
+    Ranking ranking(model, known, model.catalogue(), std::nullopt);
     RETURN_IF_ERROR(ranking.Survey());
     for (const MaitreRating& rating : visited) ranking.Drop(rating.restaurant);
     ASSIGN_OR_RETURN(const std::vector<Ranked> best,
@@ -46,7 +48,7 @@ Adviser AdviserOf(const TasteModel& model) {
   return {chances, list};
 }
 
-std::vector<uint32_t> ListBy(absl::Span<const float> order, History visited) {
+std::vector<uint32_t> ListBy(absl::Span<const float> order, Ratings visited) {
   std::vector<float> rest(order.begin(), order.end());
   for (const MaitreRating& rating : visited) rest[rating.restaurant] = -INFINITY;
   return Best(rest, kListLength);
@@ -64,7 +66,7 @@ std::vector<MaitreRating> FirstFew(const TestUser& user) {
   return few;
 }
 
-absl::StatusOr<Answer> Ask(const Adviser& adviser, const TestUser& user, History history,
+absl::StatusOr<Answer> Ask(const Adviser& adviser, const TestUser& user, Ratings history,
                            bool with_list, float least_chance) {
   Answer answer;
   if (adviser.chances) {
@@ -213,23 +215,25 @@ absl::Status TryBaselines(const Registry& registry, const Snapshot& snapshot,
   for (const TestUser& user : split.users)
     likes.Add(std::ranges::count_if(user.history, Likes), user.history.size());
   const float rate = likes.Result().value_or(Estimate{0.5}).value;
-  const auto rates = [&](History, auto asked) { return std::vector<float>(asked.size(), rate); };
+  const auto rates = [&](Ratings, auto asked) { return std::vector<float>(asked.size(), rate); };
   RETURN_IF_ERROR(add("always like", {.chances = rates}));
 
   const Histories training = Histories::Of(snapshot, restaurants, split.hidden);
   std::vector<float> popularity(restaurants.size());
   for (const MaitreRating& rating : training.ratings) ++popularity[rating.restaurant];
-  const auto popular = [&](History, History visited) { return ListBy(popularity, visited); };
+  const auto popular = [&](Ratings, Ratings visited) { return ListBy(popularity, visited); };
   RETURN_IF_ERROR(add("popularity", {.list = popular}));
 
   ASSIGN_OR_RETURN(Step covisits, Step::Parse(registry, "covisits"));
   Features none;
   Scorers neighbours({Pipeline{.learner = std::move(covisits)}}, none);
   const Catalogue catalogue = {.size = static_cast<uint32_t>(restaurants.size())};
-  RETURN_IF_ERROR(neighbours.Fit(training.ratings, catalogue, job));
-  const auto linked = [&](History history,
-                          History visited) -> absl::StatusOr<std::vector<uint32_t>> {
-    ASSIGN_OR_RETURN(const Signals signals, neighbours.Score(history, catalogue, {}));
+  RETURN_IF_ERROR(neighbours.Fit({.ratings = training.ratings}, catalogue, job));
+  const auto linked = [&](Ratings history,
+                          Ratings visited) -> absl::StatusOr<std::vector<uint32_t>> {
+    ASSIGN_OR_RETURN(
+        const Signals signals,
+        neighbours.Score({.ratings = {history.begin(), history.end()}}, catalogue, {}));
     return ListBy(signals.blocks.front().Row(0), visited);
   };
   return add("item neighbours", {.list = linked});

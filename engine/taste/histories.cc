@@ -1,6 +1,7 @@
 #include "engine/taste/histories.h"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 
 #include "absl/container/flat_hash_map.h"
@@ -12,12 +13,83 @@ namespace {
 // Reviews between a fetch and its use.
 constexpr int kAhead = 8;
 
-uint32_t DayOf(const Review& review) {
-  constexpr int64_t kSecondsPerDay = 86400;
-  return std::clamp<int64_t>(review.unix_seconds.value_or(0) / kSecondsPerDay, 0, INT32_MAX);
+static_assert(int{v1::Event::VIEW} == MAITRE_VIEW && int{v1::Event::DISMISSAL} == MAITRE_DISMISSAL);
+
+// A review or an event.
+struct Visit {
+  uint32_t user;
+  uint32_t restaurant;
+  uint32_t position;  // Along the snapshot's reviews, and then its events.
+};
+
+// Adds the users, and gives their visits by user and restaurant, with reviews before events.
+std::vector<Visit> VisitsByUser(const Snapshot& snapshot, absl::Span<const uint32_t> catalogue,
+                                const std::vector<bool>& hidden,
+                                std::vector<Histories::User>& users) {
+  const absl::Span<const Review> reviews = snapshot.reviews();
+  std::vector<Visit> by_restaurant;
+  absl::flat_hash_map<absl::string_view, uint32_t> numbers;
+  std::vector<uint32_t> next = {0};
+  const auto add = [&](absl::string_view id, uint32_t restaurant, uint32_t position) {
+    if (position < hidden.size() && hidden[position]) return;
+    uint32_t user = users.size();
+    if (!id.empty()) user = numbers.try_emplace(id, user).first->second;
+    if (user == users.size()) {
+      users.push_back({.id = id});
+      next.push_back(0);
+    }
+    users[user].review_count += position < reviews.size();
+    ++next[user + 1];
+    by_restaurant.push_back({user, restaurant, position});
+  };
+  for (uint32_t restaurant = 0; restaurant < catalogue.size(); ++restaurant) {
+    for (const Review& review : snapshot.ReviewsOf(catalogue[restaurant])) {
+      const size_t position = &review - reviews.data();
+      // Ids lie in the order in which they arrived, and users all over the table.
+      if (position + 2 * kAhead < reviews.size()) {
+        __builtin_prefetch(reviews[position + 2 * kAhead].user_id.data());
+        numbers.prefetch(reviews[position + kAhead].user_id);
+      }
+      add(review.user_id, restaurant, position);
+    }
+    for (const Event& event : snapshot.EventsOf(catalogue[restaurant])) {
+      if (event.kind >= v1::Event::VIEW && event.kind <= v1::Event::DISMISSAL)
+        add(event.user_id, restaurant, reviews.size() + (&event - snapshot.events().data()));
+    }
+  }
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<Visit> visits(by_restaurant.size());
+  for (const Visit& visit : by_restaurant) visits[next[visit.user]++] = visit;
+  return visits;
+}
+
+// Adds one user's reviews of one restaurant.
+void AddReviews(absl::Span<const Review> reviews, absl::Span<const Visit> visits,
+                absl::Span<const float> guesses, Histories& histories) {
+  const auto [user, restaurant, position] =
+      *std::ranges::max_element(visits, {}, [&](const Visit& visit) {
+        const Review& review = reviews[visit.position];
+        return std::tuple(review.stars.has_value(), review.unix_seconds, review.arrival,
+                          visit.position);
+      });
+  const Review& latest = reviews[position];
+  const float stars = latest.stars.value_or(guesses.empty() ? 0 : guesses[position]);
+  const uint32_t day = DayOf(latest.unix_seconds);
+  histories.actions.push_back({restaurant, stars, day});
+  if (stars == 0) return;
+  Histories::User& own = histories.users[user];
+  if (own.rating_count++ == 0) own.first = histories.ratings.size();
+  histories.ratings.push_back({user, restaurant, stars, day});
+  histories.reviews.push_back(visits.size() == 1 && latest.stars ? position
+                                                                 : Histories::kNoSingleReview);
 }
 
 }  // namespace
+
+uint32_t DayOf(std::optional<int64_t> unix_seconds) {
+  constexpr int64_t kSecondsPerDay = 86400;
+  return std::clamp<int64_t>(unix_seconds.value_or(0) / kSecondsPerDay, 0, INT32_MAX);
+}
 
 std::vector<uint32_t> RestaurantsIn(const Snapshot& snapshot) {
   std::vector<uint32_t> restaurants;
@@ -36,61 +108,43 @@ void KeepHeaviest(std::vector<Histories::User>& users, size_t most) {
 
 Histories Histories::Of(const Snapshot& snapshot, absl::Span<const uint32_t> catalogue,
                         const std::vector<bool>& hidden, absl::Span<const float> guesses) {
-  struct Visit {
-    uint32_t user;
-    uint32_t restaurant;
-    const Review* review;
-  };
   Histories histories;
-  std::vector<Visit> by_restaurant;
-  by_restaurant.reserve(snapshot.reviews().size());
-  absl::flat_hash_map<absl::string_view, uint32_t> numbers;
-  for (uint32_t restaurant = 0; restaurant < catalogue.size(); ++restaurant) {
-    for (const Review& review : snapshot.ReviewsOf(catalogue[restaurant])) {
-      const size_t position = &review - snapshot.reviews().data();
-      // Ids lie in the order in which they arrived, and users all over the table.
-      if (position + 2 * kAhead < snapshot.reviews().size()) {
-        __builtin_prefetch(snapshot.reviews()[position + 2 * kAhead].user_id.data());
-        numbers.prefetch(snapshot.reviews()[position + kAhead].user_id);
-      }
-      if (!hidden.empty() && hidden[position]) continue;
-      uint32_t user = histories.users.size();
-      if (!review.user_id.empty()) user = numbers.try_emplace(review.user_id, user).first->second;
-      if (user == histories.users.size()) histories.users.push_back({.id = review.user_id});
-      ++histories.users[user].review_count;
-      by_restaurant.push_back({user, restaurant, &review});
-    }
-  }
-  std::vector<uint32_t> next = {0};
-  for (const User& user : histories.users) next.push_back(next.back() + user.review_count);
-  std::vector<Visit> visits(by_restaurant.size());
-  for (const Visit& visit : by_restaurant) visits[next[visit.user]++] = visit;
-  by_restaurant = std::vector<Visit>();
-  histories.ratings.reserve(visits.size());
-  histories.reviews.reserve(visits.size());
+  const std::vector<Visit> visits = VisitsByUser(snapshot, catalogue, hidden, histories.users);
+  const absl::Span<const Review> reviews = snapshot.reviews();
+  std::vector<Action>& actions = histories.actions;
+  actions.reserve(visits.size());
+  histories.ratings.reserve(std::min(visits.size(), reviews.size()));
+  histories.reviews.reserve(histories.ratings.capacity());
 
   for (auto first = visits.begin(), last = first; first != visits.end(); first = last) {
-    if (visits.end() - first > kAhead) __builtin_prefetch(&first[kAhead].review->stars);
+    if (visits.end() - first > kAhead && first[kAhead].position < reviews.size())
+      __builtin_prefetch(&reviews[first[kAhead].position].stars);
     last = std::find_if(first, visits.end(), [&](const Visit& visit) {
       return visit.user != first->user || visit.restaurant != first->restaurant;
     });
-    const Review& latest =
-        *std::ranges::max_element(first, last, {}, [](const Visit& visit) {
-           return std::tuple(visit.review->stars.has_value(), visit.review->unix_seconds,
-                             visit.review->arrival, visit.review);
-         })->review;
-    const uint32_t position = &latest - snapshot.reviews().data();
-    const float stars = latest.stars.value_or(guesses.empty() ? 0 : guesses[position]);
-    if (stars == 0) {
-      histories.unrated.push_back({first->user, first->restaurant, 0});
-      continue;
-    }
+    const auto events = std::find_if(
+        first, last, [&](const Visit& visit) { return visit.position >= reviews.size(); });
     User& user = histories.users[first->user];
-    if (user.rating_count++ == 0) user.first = histories.ratings.size();
-    histories.ratings.push_back({first->user, first->restaurant, stars, DayOf(latest)});
-    histories.reviews.push_back(last - first == 1 && latest.stars ? position : kNoSingleReview);
+    if (user.action_count == 0) user.first_action = actions.size();
+    if (events != first)
+      AddReviews(reviews, absl::MakeSpan(&*first, events - first), guesses, histories);
+    for (auto visit = events; visit != last; ++visit) {
+      const Event& event = snapshot.events()[visit->position - reviews.size()];
+      actions.push_back({.restaurant = visit->restaurant,
+                         .day = DayOf(event.unix_seconds),
+                         .kind = static_cast<uint16_t>(event.kind)});
+    }
+    std::ranges::sort(actions.end() - (last - events), actions.end(), {},
+                      [](const Action& action) { return std::pair(action.kind, action.day); });
+    user.action_count = actions.size() - user.first_action;
   }
   return histories;
+}
+
+uint32_t Histories::ReviewOf(uint32_t user, uint32_t restaurant) const {
+  const absl::Span<const MaitreRating> own = RatingsOf(user);
+  const auto found = std::ranges::equal_range(own, restaurant, {}, &MaitreRating::restaurant);
+  return found.empty() ? kNoSingleReview : reviews[found.data() - ratings.data()];
 }
 
 }  // namespace maitre

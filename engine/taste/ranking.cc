@@ -43,13 +43,13 @@ MAITRE_VECTORISED size_t FindReaching(absl::Span<const float> values, size_t at,
 }  // namespace
 
 absl::Status Ranking::Survey() {
-  if (!model_.HasCeilings(history_.size())) {
+  if (!model_.HasCeilings(history_)) {
     ASSIGN_OR_RETURN(Scores all, model_.Score(history_, catalogue_, candidates_));
     Adopt(std::move(all));
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(rank_signals_, model_.RankSignals(history_, catalogue_, candidates_));
-  ASSIGN_OR_RETURN(ceilings_, model_.Ceilings(history_.size(), rank_signals_));
+  ASSIGN_OR_RETURN(ceilings_, model_.Ceilings(history_, rank_signals_));
   return absl::OkStatus();
 }
 
@@ -69,7 +69,7 @@ absl::StatusOr<Scores> Ranking::At(absl::Span<const uint32_t> positions) const {
   ASSIGN_OR_RETURN(std::vector<float> like,
                    model_.Chances(history_, catalogue_, candidates_ ? numbers : positions));
   if (!known_.order.empty()) return Scores{std::move(like), pick(known_.order)};
-  return model_.Rank(history_.size(), rank_signals_.Select(positions), std::move(like));
+  return model_.Rank(history_, rank_signals_.Select(positions), std::move(like));
 }
 
 absl::StatusOr<std::vector<Ranked>> Ranking::Take(size_t count, float least_chance,
@@ -78,7 +78,7 @@ absl::StatusOr<std::vector<Ranked>> Ranking::Take(size_t count, float least_chan
     return bar_ == -INFINITY || (scored_.size() >= count && scored_[count - 1].order >= bar_);
   };
   const size_t first =
-      known_.order.empty() ? count * kGrowth + history_.size() * kMorePerRating : count;
+      known_.order.empty() ? count * kGrowth + history_.actions.size() * kMorePerRating : count;
   for (size_t round = first; !settled(); round *= kGrowth) {
     std::vector<uint32_t> positions = Skim(round);
     std::erase_if(positions, std::not_fn(wanted));

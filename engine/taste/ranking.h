@@ -23,8 +23,8 @@ struct Ranked {
 class Ranking {
  public:
   // Call Survey or Adopt next.
-  Ranking(const TasteModel& model, absl::Span<const MaitreRating> history,
-          const Catalogue& catalogue, Candidates candidates)
+  Ranking(const TasteModel& model, const History& history, const Catalogue& catalogue,
+          Candidates candidates)
       : model_(model), history_(history), catalogue_(catalogue), candidates_(candidates) {}
 
   // Goes by the model's order.
@@ -50,7 +50,7 @@ class Ranking {
   std::vector<uint32_t> Skim(size_t count);
 
   const TasteModel& model_;
-  absl::Span<const MaitreRating> history_;
+  const History& history_;
   const Catalogue& catalogue_;
   Candidates candidates_;
 

@@ -69,6 +69,18 @@ float SquaredLength(const sdk::BlockRow& row) {
 
 }  // namespace
 
+Explainer::Explainer(const TasteModel& model, const Directory& directory, absl::string_view user_id,
+                     const History& history)
+    : model_(model), directory_(directory), user_id_(user_id) {
+  for (const MaitreAction& action : history.actions) {
+    const auto rating =
+        std::ranges::equal_range(history.ratings, action.restaurant, {}, &MaitreRating::restaurant);
+    const bool chose = action.kind >= MAITRE_SAVE && action.kind <= MAITRE_VISIT;
+    if (rating.empty() ? chose : Likes(rating.front())) favourites_.push_back(action.restaurant);
+  }
+  favourites_.erase(std::ranges::unique(favourites_).begin(), favourites_.end());
+}
+
 absl::StatusOr<v1::Reasons> Explainer::Explain(uint32_t restaurant,
                                                absl::Span<const Review> reviews) const {
   Weights keywords;
@@ -106,10 +118,10 @@ absl::StatusOr<v1::Reasons> Explainer::Explain(uint32_t restaurant,
 
 std::vector<uint32_t> Explainer::MostAlike(uint32_t restaurant, const Weights& keywords) const {
   const std::vector<std::string>& categories = directory_.listing(restaurant)->categories;
-  std::vector<float> likeness(history_.size(), -INFINITY);
-  for (size_t i = 0; i < history_.size(); ++i) {
-    const uint32_t other = history_[i].restaurant;
-    if (other == restaurant || !Likes(history_[i])) continue;
+  std::vector<float> likeness(favourites_.size(), -INFINITY);
+  for (size_t i = 0; i < favourites_.size(); ++i) {
+    const uint32_t other = favourites_[i];
+    if (other == restaurant) continue;
     double sum = 0;
     for (const auto& [column, weight] : Shared(keywords, other)) sum += weight;
     for (const std::string& category : categories) {
@@ -118,7 +130,7 @@ std::vector<uint32_t> Explainer::MostAlike(uint32_t restaurant, const Weights& k
     if (sum >= kLeastLikeness) likeness[i] = sum;
   }
   std::vector<uint32_t> alike = Best(likeness, kMostSimilar);
-  for (uint32_t& each : alike) each = history_[each].restaurant;
+  for (uint32_t& each : alike) each = favourites_[each];
   return alike;
 }
 

@@ -15,8 +15,7 @@ namespace maitre {
 class Explainer {
  public:
   Explainer(const TasteModel& model, const Directory& directory, absl::string_view user_id,
-            absl::Span<const MaitreRating> history)
-      : model_(model), directory_(directory), user_id_(user_id), history_(history) {}
+            const History& history);
 
   // `reviews` are the restaurant's own, to quote from.
   absl::StatusOr<v1::Reasons> Explain(uint32_t restaurant, absl::Span<const Review> reviews) const;
@@ -24,7 +23,7 @@ class Explainer {
  private:
   using Weights = absl::flat_hash_map<uint32_t, float>;  // By the column of a keyword.
 
-  // The person's liked restaurants that are most like this one.
+  // The person's favourites that are most like this one.
   std::vector<uint32_t> MostAlike(uint32_t restaurant, const Weights& keywords) const;
   // The keywords of `other` that are among these, each weighing the product of its two weights.
   Weights Shared(const Weights& keywords, uint32_t other) const;
@@ -35,7 +34,7 @@ class Explainer {
   const TasteModel& model_;
   const Directory& directory_;
   absl::string_view user_id_;
-  absl::Span<const MaitreRating> history_;
+  std::vector<uint32_t> favourites_;  // Liked or, if they have no stars, saved or gone to.
 };
 
 }  // namespace maitre

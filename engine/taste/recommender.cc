@@ -90,21 +90,26 @@ absl::StatusOr<v1::RecommendResponse> Recommender::Recommend(const v1::Recommend
                                          : kDefaultLimit;
   RETURN_IF_ERROR(CheckLimits(request, limit));
   ASSIGN_OR_RETURN(const Filter filter, Filter::Check(request.filter()));
-  ASSIGN_OR_RETURN(const std::vector<MaitreRating> visits, VisitsOf(request));
-  std::vector<MaitreRating> history = visits;
-  std::erase_if(history, [](const MaitreRating& visit) { return visit.stars == 0; });
+  if (request.min_like_probability() > 0 && !model_->gives_chances()) {
+    return absl::FailedPreconditionError(
+        "this model learned from events with too few ratings, so it gives no chance of liking; "
+        "leave min_like_probability out");
+  }
+  ASSIGN_OR_RETURN(const std::vector<Action> actions, ActionsOf(request));
+  const History history = model_->HistoryOf(actions, directory_.catalogue());
 
   Ranking ranking(*model_, history, directory_.catalogue(), candidates);
-  auto basis = v1::RecommendResponse::PERSONAL;
-  if (!history.empty() && !votes_->empty()) {
+  const bool personal = model_->predicts_next() ? history.Weight() > 0 : !history.ratings.empty();
+  auto basis = personal ? v1::RecommendResponse::PERSONAL : v1::RecommendResponse::POPULARITY;
+  if (personal && !votes_->empty()) {
     ASSIGN_OR_RETURN(Scores scores, model_->Score(history, directory_.catalogue(), candidates));
     // Votes are not used once a person's reviews have been erased from the dataset.
-    const bool own = !directory_.VisitsOf(request.user_id()).empty() &&
+    const bool own = std::ranges::count(directory_.ActionsOf(request.user_id()), MAITRE_REVIEW,
+                                        &Action::kind) > 0 &&
                      votes_->Rescore(request.user_id(), candidates, scores);
     basis = own ? v1::RecommendResponse::OWN_CLASSIFIER : v1::RecommendResponse::NO_OWN_CLASSIFIER;
     ranking.Adopt(std::move(scores));
-  } else if (history.empty()) {
-    basis = v1::RecommendResponse::POPULARITY;
+  } else if (!personal && !model_->predicts_next()) {
     std::vector<float> order = candidates ? std::vector<float>() : directory_.popularity();
     for (const uint32_t number : given) order.push_back(directory_.popularity()[number]);
     ranking.Adopt({.order = std::move(order)});
@@ -113,17 +118,28 @@ absl::StatusOr<v1::RecommendResponse> Recommender::Recommend(const v1::Recommend
   }
   if (!candidates) {
     for (const uint32_t number : directory_.never_offered()) ranking.Drop(number);
-    for (const MaitreRating& visit : visits) ranking.Drop(visit.restaurant);
+    for (const Action& action : actions) {
+      if (LeavesFeed(action.kind)) ranking.Drop(action.restaurant);
+    }
   }
 
   v1::RecommendResponse response;
   response.set_user_id(request.user_id());
-  response.set_rating_count(history.size());
+  response.set_rating_count(history.ratings.size());
+  for (const Action& action : actions) {
+    if (action.kind != MAITRE_REVIEW && (model_->predicts_next() || LeavesFeed(action.kind)))
+      response.set_event_count(response.event_count() + action.count);
+  }
   response.set_basis(basis);
   const InferHours none;
   const Shortlist shortlist(directory_, request, filter, candidates,
                             request.filter().listed_hours_only() ? none : lookups.infer_hours);
   RETURN_IF_ERROR(shortlist.Fill(ranking, limit, response));
+  if (!model_->gives_chances()) {
+    response.set_no_like_probability(true);
+    for (v1::Recommendation& each : *response.mutable_recommendations())
+      each.clear_like_probability();
+  }
   if (request.reasons()) RETURN_IF_ERROR(AddReasons(history, lookups, response));
   return response;
 }
@@ -147,9 +163,9 @@ absl::StatusOr<std::vector<uint32_t>> Recommender::CandidatesOf(
   return candidates;
 }
 
-absl::StatusOr<std::vector<MaitreRating>> Recommender::VisitsOf(
+absl::StatusOr<std::vector<Action>> Recommender::ActionsOf(
     const v1::RecommendRequest& request) const {
-  std::vector<MaitreRating> stored = directory_.VisitsOf(request.user_id());
+  std::vector<Action> stored = directory_.ActionsOf(request.user_id());
   if (request.reviews().empty()) return stored;
 
   // The request's reviews are read as a dataset of one user.
@@ -171,20 +187,22 @@ absl::StatusOr<std::vector<MaitreRating>> Recommender::VisitsOf(
   const Snapshot snapshot = std::move(builder).Build();
   ASSIGN_OR_RETURN(const Histories read, model_->Read(snapshot, RestaurantsIn(snapshot), {}, {}));
 
-  std::erase_if(stored,
-                [&](const MaitreRating& visit) { return reviewed.contains(visit.restaurant); });
-  for (const auto* ratings : {&read.ratings, &read.unrated}) {
-    for (MaitreRating rating : *ratings) {
-      ASSIGN_OR_RETURN(rating.restaurant,
-                       Find("", snapshot.businesses()[rating.restaurant].business_id()));
-      stored.push_back(rating);
-    }
+  std::erase_if(stored, [&](const Action& action) {
+    return action.kind == MAITRE_REVIEW && reviewed.contains(action.restaurant);
+  });
+  for (Action action : read.actions) {
+    ASSIGN_OR_RETURN(action.restaurant,
+                     Find("", snapshot.businesses()[action.restaurant].business_id()));
+    // One with no date is as new as can be.
+    if (action.day == 0 && model_->predicts_next()) action.day = Calendar::kLastDay;
+    stored.push_back(action);
   }
-  std::ranges::sort(stored, {}, &MaitreRating::restaurant);
+  std::ranges::sort(stored, {},
+                    [](const Action& each) { return std::pair(each.restaurant, each.kind); });
   return stored;
 }
 
-absl::Status Recommender::AddReasons(absl::Span<const MaitreRating> history, const Lookups& lookups,
+absl::Status Recommender::AddReasons(const History& history, const Lookups& lookups,
                                      v1::RecommendResponse& response) const {
   std::vector<std::string> ids;
   for (const v1::Recommendation& each : response.recommendations())

@@ -33,8 +33,8 @@ class Recommender {
                                                                  absl::string_view artifact,
                                                                  const Snapshot& snapshot);
 
-  // The same model at a later revision. `changes` holds each business whose record or reviews have
-  // changed since, with all of its reviews.
+  // The same model at a later revision. `changes` holds each business whose record, reviews or
+  // events have changed since, with all of its reviews and events.
   absl::StatusOr<std::unique_ptr<const Recommender>> Updated(const Snapshot& changes) const;
 
   // The restaurants that are newer than the model. Only these need the text of reviews with stars.
@@ -56,9 +56,9 @@ class Recommender {
   absl::StatusOr<uint32_t> Find(absl::string_view role, const std::string& business_id) const;
   // Each once, in the order asked.
   absl::StatusOr<std::vector<uint32_t>> CandidatesOf(const v1::RecommendRequest& request) const;
-  // As Directory::VisitsOf, with the request's own reviews.
-  absl::StatusOr<std::vector<MaitreRating>> VisitsOf(const v1::RecommendRequest& request) const;
-  absl::Status AddReasons(absl::Span<const MaitreRating> history, const Lookups& lookups,
+  // As Directory::ActionsOf, with the request's own reviews.
+  absl::StatusOr<std::vector<Action>> ActionsOf(const v1::RecommendRequest& request) const;
+  absl::Status AddReasons(const History& history, const Lookups& lookups,
                           v1::RecommendResponse& response) const;
 
   std::shared_ptr<const TasteModel> model_;

@@ -34,33 +34,38 @@ Scorers::Scorers(absl::Span<const Pipeline> pipelines, Features& features) {
     scorers_.push_back({features.Add(pipeline), Instance(*pipeline.learner)});
 }
 
-Scorers Scorers::Unfitted(size_t scorer) const {
+Scorers Scorers::Unfitted(size_t first, size_t count) const {
   Scorers copy;
-  copy.scorers_.push_back({scorers_[scorer].inputs, Instance(scorers_[scorer].instance.step())});
+  for (const Scorer& scorer : absl::MakeSpan(scorers_).subspan(first, count))
+    copy.scorers_.push_back({scorer.inputs, Instance(scorer.instance.step())});
   return copy;
 }
 
-absl::Status Scorers::Fit(absl::Span<const MaitreRating> ratings, const Catalogue& catalogue,
-                          const Job& job) {
+absl::Status Scorers::Fit(const History& everybody, const Catalogue& catalogue, const Job& job) {
   return TryParallelFor(scorers_.size(), [&](size_t i) {
     const std::vector<MaitreBlock> blocks = scorers_[i].inputs.From(*catalogue.blocks);
-    return scorers_[i].instance.Fit(
-        {.blocks = blocks, .ratings = ratings, .restaurant_count = catalogue.size},
-        job.Item(i, scorers_.size()));
+    return scorers_[i].instance.Fit({.blocks = blocks,
+                                     .ratings = everybody.ratings,
+                                     .restaurant_count = catalogue.size,
+                                     .actions = everybody.actions,
+                                     .activities = catalogue.activities},
+                                    job.Item(i, scorers_.size()));
   });
 }
 
-absl::StatusOr<Signals> Scorers::Score(absl::Span<const MaitreRating> history,
-                                       const Catalogue& catalogue, Candidates candidates) const {
+absl::StatusOr<Signals> Scorers::Score(const History& history, const Catalogue& catalogue,
+                                       Candidates candidates) const {
   Signals signals;
   signals.blocks.reserve(scorers_.size());
   for (const Scorer& scorer : scorers_) {
     const std::vector<MaitreBlock> blocks = scorer.inputs.From(*catalogue.blocks);
     const Input input = {.blocks = blocks,
-                         .ratings = history,
+                         .ratings = history.ratings,
                          .restaurant_count = catalogue.size,
                          .candidates = candidates,
-                         .receptions = catalogue.receptions};
+                         .receptions = catalogue.receptions,
+                         .actions = history.actions,
+                         .activities = catalogue.activities};
     ASSIGN_OR_RETURN(Block block, scorer.instance.Apply(input, {}));
     signals.blocks.push_back(std::move(block));
   }

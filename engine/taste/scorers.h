@@ -7,6 +7,7 @@
 #include "absl/status/statusor.h"
 #include "engine/pipeline/features.h"
 #include "engine/pipeline/instance.h"
+#include "engine/taste/actions.h"
 
 namespace maitre {
 
@@ -16,6 +17,9 @@ struct Catalogue {
   // From the model's Features, with a row for each restaurant. Copies share them.
   std::shared_ptr<std::vector<Block>> blocks = std::make_shared<std::vector<Block>>();
   std::vector<MaitreReception> receptions;  // Empty but in serving.
+  // These two follow the data, and so are not saved.
+  Calendar calendar;
+  std::vector<MaitreActivity> activities;
 
   void Transfer(sdk::State& state) { state(size, *blocks); }
 };
@@ -45,14 +49,13 @@ class Scorers {
 
   bool ReadsFeatures(size_t scorer) const { return !scorers_[scorer].inputs.nodes.empty(); }
 
-  // One of the scorers by itself, not yet fitted.
-  Scorers Unfitted(size_t scorer) const;
+  // A run of the scorers, not yet fitted.
+  Scorers Unfitted(size_t first, size_t count) const;
 
-  absl::Status Fit(absl::Span<const MaitreRating> ratings, const Catalogue& catalogue,
-                   const Job& job);
+  absl::Status Fit(const History& everybody, const Catalogue& catalogue, const Job& job);
 
   // Runs on the calling thread.
-  absl::StatusOr<Signals> Score(absl::Span<const MaitreRating> history, const Catalogue& catalogue,
+  absl::StatusOr<Signals> Score(const History& history, const Catalogue& catalogue,
                                 Candidates candidates) const;
 
   void Transfer(sdk::State& state);

@@ -3,17 +3,27 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <utility>
 
 #include "engine/evaluation/labels.h"
 #include "engine/parallel.h"
 #include "engine/records/status.h"
+#include "engine/taste/kind_weights.h"
+#include "engine/taste/profiles.h"
 #include "engine/taste/voting.h"
 #include "engine/text/corpus.h"
+#include "maitre/component.h"
 
 namespace maitre {
 namespace {
 
 constexpr size_t kFewestRatings = 30;
+constexpr size_t kFewestEvents = 30;
+// With fewer, a tier's own weights are noisier than those of all tiers are wrong.
+constexpr size_t kFewestExamples = 1000;
+// Later ratings are harder to predict. On validation cuts, tiers with 4,000 to 7,000 of them each
+// did better together.
+constexpr size_t kFewestLaterRatings = 10'000;
 // A classifier with this many examples is trusted as much as the share of them that were liked.
 constexpr float kExamplesForHalfTrust = 30;
 // In the order, a chance below this costs so many times the log of its ratio to it. The ranker
@@ -21,41 +31,7 @@ constexpr float kExamplesForHalfTrust = 30;
 constexpr float kLowChance = 0.4;
 constexpr float kLowChanceCost = 4;
 
-// The text that all profiles together may read. It bounds memory.
-constexpr size_t kProfileBytes = 1500'000'000;
-// The text that one profile may read, about thirty reviews. On validation data, all of the text
-// adds under .001 to the AUC.
-constexpr size_t kMostBytesEach = 20'000;
-
-// Marks as unread what a restaurant has beyond its share of the text.
-void KeepToBudget(const Snapshot& snapshot, absl::Span<const uint32_t> restaurants,
-                  std::vector<bool>& unread) {
-  const size_t share = std::min(kMostBytesEach, kProfileBytes / restaurants.size());
-  for (const uint32_t restaurant : restaurants) {
-    size_t bytes = 0;
-    for (const Review& review : snapshot.ReviewsOf(restaurant)) {
-      const size_t position = &review - snapshot.reviews().data();
-      if (bytes > share) unread[position] = true;
-      if (!unread[position]) bytes += review.text.size();
-    }
-  }
-}
-
-}  // namespace
-
-absl::Span<const RecipeForm> TasteRecipes() {
-  static const RecipeForm stacked = {"stacked",
-                                     {{"like_signals", SlotForm::kScorer, 1, SlotForm::kMany},
-                                      {"like", SlotForm::kClassifier, 1, 1},
-                                      {"rank_signals", SlotForm::kScorer, 0, SlotForm::kMany},
-                                      {"rank", SlotForm::kClassifier, 0, 1},
-                                      {"stars", SlotForm::kFeaturesAndClassifier, 0, 1},
-                                      {"keywords", SlotForm::kFeatures, 0, 1}}};
-  static const std::vector<RecipeForm> forms = {stacked, PerUserForm(stacked)};
-  return forms;
-}
-
-absl::Status CheckLearnable(const Histories& histories) {
+absl::Status CheckRatings(const Histories& histories) {
   if (histories.users.empty()) {
     return absl::FailedPreconditionError(
         "learning tastes takes reviews of restaurants, and the dataset has none; import both the "
@@ -78,8 +54,59 @@ absl::Status CheckLearnable(const Histories& histories) {
                                histories.ratings.size(), "learn from");
 }
 
+// The examples that are `wanted` and in a tier, if there are `enough`. Failing that, the upper
+// tiers learn together, and failing that, all do.
+std::vector<Fold::Example> ExamplesFor(const Rehearsal& rows, const auto& wanted,
+                                       const auto& tier_of, size_t tier, size_t enough) {
+  std::vector<Fold::Example> all;
+  std::ranges::copy_if(rows.examples, std::back_inserter(all), wanted);
+  const auto narrow = [&](size_t fewest, const auto& keep) {
+    if (std::cmp_greater_equal(std::ranges::count_if(all, keep, tier_of), fewest))
+      std::erase_if(all, [&](const Fold::Example& each) { return !keep(tier_of(each)); });
+  };
+  narrow(kFewestExamples, [&](size_t other) { return (other > 0) == (tier > 0); });
+  narrow(enough, [&](size_t other) { return other == tier; });
+  return all;
+}
+
+}  // namespace
+
+absl::Span<const RecipeForm> TasteRecipes() {
+  static const RecipeForm stacked = {
+      "stacked",
+      {{"like_signals", SlotForm::kScorer, 1, SlotForm::kMany},
+       {"like", SlotForm::kClassifier, 1, 1},
+       {"rank_signals", SlotForm::kScorer, 0, SlotForm::kMany},
+       {"rank", SlotForm::kClassifier, 0, 1},
+       {"stars", SlotForm::kFeaturesAndClassifier, 0, 1},
+       {"keywords", SlotForm::kFeatures, 0, 1}},
+      {sdk::Choice("target", "ratings", "ratings|next",
+                   "Learn from ratings held out at random, or from what people did next."),
+       sdk::Integer("cuts", "2", 0, 8,
+                    "For \"next\": the earlier days to learn at. With 0, hold out at random."),
+       sdk::Integer("profile_kb", "20", 1, 1e6,
+                    "The kilobytes of a restaurant's reviews that its features read.")}};
+  static const std::vector<RecipeForm> forms = {stacked, PerUserForm(stacked)};
+  return forms;
+}
+
+absl::Status CheckLearnable(const Histories& histories) {
+  const size_t events = std::ranges::count_if(histories.actions, [](const Action& action) {
+    return action.kind != MAITRE_REVIEW && action.kind != MAITRE_DISMISSAL;
+  });
+  if (events >= kFewestEvents) return absl::OkStatus();
+  absl::Status rated = CheckRatings(histories);
+  if (rated.ok() || events == 0) return rated;
+  return absl::FailedPreconditionError(
+      absl::StrCat(rated.message(), "; ", kFewestEvents,
+                   " events other than dismissals would do instead, and it has ", events));
+}
+
 TasteModel::TasteModel(const Recipe& recipe)
-    : like_signals_(recipe.slot("like_signals"), features_),
+    : predicts_next_(recipe.setting("target").text == "next"),
+      cuts_(recipe.setting("cuts").number),
+      text_bytes_(1000 * recipe.setting("profile_kb").number),
+      like_signals_(recipe.slot("like_signals"), features_),
       rank_signals_(recipe.slot("rank_signals"), features_) {
   for (size_t i = 0; i < kTierStarts.size(); ++i) {
     Tier& tier = tiers_.emplace_back(Tier{Classifier(*recipe.slot("like").front().learner)});
@@ -93,10 +120,11 @@ absl::Status TasteModel::Fit(const Snapshot& snapshot, const std::vector<bool>& 
                              const Job& job) {
   const std::vector<uint32_t> restaurants = RestaurantsIn(snapshot);
   Histories histories;
-  std::vector<uint32_t> targets;
+  std::vector<Holdout> holdouts;
   const auto gather = [&](absl::Span<const float> guesses) {
     histories = Histories::Of(snapshot, restaurants, hidden, guesses);
-    targets = ChooseTargets(histories);
+    holdouts = predicts_next_ ? HoldOutNext(histories, cuts_, job.seed)
+                              : HoldOutRatings(histories, job.seed);
   };
   std::vector<float> guesses;
   const auto prepare = [&](size_t part) -> absl::Status {
@@ -111,65 +139,146 @@ absl::Status TasteModel::Fit(const Snapshot& snapshot, const std::vector<bool>& 
   };
   RETURN_IF_ERROR(TryParallelFor(2, prepare));
   if (!guesses.empty()) gather(guesses);
-  RETURN_IF_ERROR(CheckLearnable(histories));
-  if (targets.empty())
-    return absl::FailedPreconditionError(
-        "learning tastes takes some restaurants that a user reviewed just once, with \"stars\"");
+  RETURN_IF_ERROR(ChooseWhatToLearn(histories, holdouts));
   catalogue_.size = restaurants.size();
   business_ids_.resize(restaurants.size());
-  for (const MaitreRating& rating : histories.ratings) {
-    std::string& id = business_ids_[rating.restaurant];
-    if (id.empty()) id = snapshot.businesses()[restaurants[rating.restaurant]].business_id();
+  for (const Action& action : histories.actions) {
+    std::string& id = business_ids_[action.restaurant];
+    if (id.empty() && (predicts_next_ || action.stars > 0))
+      id = snapshot.businesses()[restaurants[action.restaurant]].business_id();
   }
 
-  const Job rehearsing = job.Begin("fitting the profiles and the scorers", 0.1, 0.8);
-  const auto profile = [&]() -> absl::Status {
-    if (features_.empty()) return absl::OkStatus();
-    // A review's own words must not be in the features that predict its stars.
-    std::vector<bool> unread = hidden;
-    unread.resize(snapshot.reviews().size());
-    for (const uint32_t target : targets) unread[histories.reviews[target]] = true;
-    KeepToBudget(snapshot, restaurants, unread);
-    const Corpus corpus(snapshot, restaurants, unread);
-    ASSIGN_OR_RETURN(*catalogue_.blocks,
-                     features_.Fit({.corpus = &corpus.view(), .rows = corpus.rows()},
-                                   rehearsing.Begin(rehearsing.stage, 0, 0.4)));
-    return absl::OkStatus();
-  };
-
-  const bool ranks = tiers_.front().rank.has_value();
   ASSIGN_OR_RETURN(const Rehearsal rows,
-                   Rehearsal::Run(histories, targets, catalogue_, profile, like_signals_,
-                                  rank_signals_, ranks, rehearsing));
+                   Rehearse(snapshot, hidden, histories, holdouts,
+                            job.Begin("fitting the profiles and the scorers", 0.1, 0.8)));
   const Job last = job.Begin("blending their signals", 0.8, 1);
-  const size_t parts = tiers_.size() + 2;
-  return TryParallelFor(parts, [&](size_t i) {
-    // The top tier takes longest, so it goes first.
-    const size_t tier = tiers_.size() - 1 - i;
-    if (i < tiers_.size()) return tiers_[tier].Fit(rows, tier, last.Item(i, parts));
-    return (i == tiers_.size() ? like_signals_ : rank_signals_)
-        .Fit(histories.ratings, catalogue_, last.Item(i, parts));
+  return TryParallelFor(2, [&](size_t part) -> absl::Status {
+    if (part == 0) return FitClassifiers(rows, last.Item(0, 3));
+    const History everybody = Gather(histories, {}, kind_weights_, catalogue_);
+    RETURN_IF_ERROR(like_signals_.Fit(everybody, catalogue_, last.Item(1, 3)));
+    return rank_signals_.Fit(everybody, catalogue_, last.Item(2, 3));
   });
 }
 
-absl::Status TasteModel::Tier::Fit(const Rehearsal& rows, size_t tier, const Job& job) {
-  const MaitreBlock like_signals = rows.like_signals.View();
-  const std::vector<uint32_t> targets = rows.TargetRows(tier);
-  const Labels liked = rows.liked.Select(targets);
-  RETURN_IF_ERROR(like.Fit(SelectRows({like_signals}, targets), liked, job));
+absl::Status TasteModel::ChooseWhatToLearn(const Histories& histories,
+                                           absl::Span<const Holdout> holdouts) {
+  RETURN_IF_ERROR(CheckLearnable(histories));
+  const auto any = [&](bool Target::*role) {
+    return std::ranges::any_of(
+        holdouts, [&](const Holdout& each) { return std::ranges::any_of(each.targets, role); });
+  };
+  absl::Status rated = CheckRatings(histories);
+  if (rated.ok() && !any(&Target::rated)) {
+    rated = absl::FailedPreconditionError(
+        "learning tastes takes some restaurants that a user reviewed just once, with \"stars\"");
+  }
+  gives_chances_ = rated.ok();
+  if (gives_chances_) return rated;
+  if (!predicts_next_ || !tiers_.front().rank || rank_signals_.empty() || !any(&Target::chosen))
+    return rated;
+  like_signals_ = like_signals_.Unfitted(0, 0);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Rehearsal> TasteModel::Rehearse(const Snapshot& snapshot,
+                                               const std::vector<bool>& hidden,
+                                               const Histories& histories,
+                                               absl::Span<const Holdout> holdouts, const Job& job) {
+  const std::vector<uint32_t> restaurants = RestaurantsIn(snapshot);
+  const Profiles profiles(catalogue_, holdouts);
+  bool profiled = false;
+  const auto profile = [&] {
+    if (std::exchange(profiled, true)) return absl::OkStatus();
+    return profiles.Fit(snapshot, restaurants, hidden, histories, text_bytes_, features_,
+                        job.Begin(job.stage, 0, 0.4));
+  };
+
+  const std::optional<Instance>& ranker = tiers_.front().rank;
+  const std::vector<Rivals::Regions> regions =
+      ranker ? Rivals::RegionsOf(snapshot, restaurants) : std::vector<Rivals::Regions>();
+  const Fold::Draws draws = {regions,
+                             predicts_next_ && ranker && ranker->step().can(MAITRE_TAKES_OFFSETS)};
+  const auto fold = [&](size_t i) {
+    return Fold::Of(histories, holdouts[i], kind_weights_, profiles.For(i), draws, job.seed);
+  };
+
+  bool several_kinds = false;
+  if (predicts_next_) kind_weights_ = StartingWeights(histories, several_kinds);
+  if (several_kinds && ranker) {
+    RETURN_IF_ERROR(profile());
+    ASSIGN_OR_RETURN(kind_weights_,
+                     LearnKindWeights(fold(0), kind_weights_, rank_signals_, ranker->step(),
+                                      job.Begin(job.stage, 0.4, 0.5)));
+  }
+  std::vector<Fold> folds(holdouts.size());
+  ParallelFor(folds.size(), [&](size_t i) { folds[i] = fold(i); });
+  return Rehearsal::Run(folds, profile, like_signals_, rank_signals_, job);
+}
+
+absl::Status TasteModel::FitClassifiers(const Rehearsal& rows, const Job& job) {
+  // The top tier takes longest, so it goes first.
+  const auto for_tiers = [&](const auto& fit) {
+    return TryParallelFor(tiers_.size(), [&](size_t i) { return fit(tiers_.size() - 1 - i); });
+  };
+  const auto fit_like = [&](size_t tier) {
+    const auto tier_of = [](const Fold::Example& each) { return TierOf(each.rating_count); };
+    const size_t enough = predicts_next_ ? kFewestLaterRatings : kFewestExamples;
+    return tiers_[tier].FitLike(rows,
+                                ExamplesFor(rows, &Fold::Example::rated, tier_of, tier, enough),
+                                job.Item(tier, 2 * tiers_.size()));
+  };
+  if (gives_chances_) RETURN_IF_ERROR(for_tiers(fit_like));
+  if (!tiers_.front().rank) return absl::OkStatus();
+
+  ASSIGN_OR_RETURN(const std::vector<float> chances, ChancesOfChoices(rows, job));
+  return for_tiers([&](size_t tier) {
+    const auto tier_of = [&](const Fold::Example& each) {
+      return RankTierOf(each.rating_count, each.history_weight);
+    };
+    return tiers_[tier].FitRank(
+        rows, ExamplesFor(rows, &Fold::Example::chosen, tier_of, tier, kFewestExamples), chances,
+        job.Item(tiers_.size() + tier, 2 * tiers_.size()));
+  });
+}
+
+absl::StatusOr<std::vector<float>> TasteModel::ChancesOfChoices(const Rehearsal& rows,
+                                                                const Job& job) const {
+  std::vector<float> chances(rows.offsets.size(), 1);
+  for (size_t tier = 0; tier < tiers_.size() && gives_chances_; ++tier) {
+    std::vector<uint32_t> chosen;
+    for (const Fold::Example& example : rows.examples) {
+      if (!example.chosen() || TierOf(example.rating_count) != tier) continue;
+      for (uint32_t i = 0; i < example.row_count; ++i) chosen.push_back(example.first_row + i);
+    }
+    if (chosen.empty()) continue;
+    ASSIGN_OR_RETURN(const Block own,
+                     tiers_[tier].Chances(SelectRows({rows.like_signals.View()}, chosen), job));
+    for (size_t i = 0; i < chosen.size(); ++i) chances[chosen[i]] = own.values[i];
+  }
+  return chances;
+}
+
+absl::Status TasteModel::Tier::FitLike(const Rehearsal& rows,
+                                       absl::Span<const Fold::Example> examples, const Job& job) {
+  const auto [targets, liked] = LabelledRows::OfRatings(examples);
   usual_chance = (std::ranges::count(liked.values.values, 1.0F) + 1.0F) / (targets.size() + 2);
   doubt = kExamplesForHalfTrust / (targets.size() + kExamplesForHalfTrust);
-  if (!rank) return absl::OkStatus();
+  return like.Fit(SelectRows({rows.like_signals.View()}, targets), liked, job);
+}
 
-  const std::vector<uint32_t> choices = rows.ChoiceRows(tier);
-  if (choices.empty()) {
-    return absl::FailedPreconditionError(absl::StrCat("learning to rank takes more reviews with ",
-                                                      kLikeStars, " or more \"stars\""));
+absl::Status TasteModel::Tier::FitRank(const Rehearsal& rows,
+                                       absl::Span<const Fold::Example> examples,
+                                       absl::Span<const float> all_chances, const Job& job) {
+  if (examples.empty()) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("learning to rank takes more restaurants, and more reviews with ", kLikeStars,
+                     " or more \"stars\""));
   }
-  ASSIGN_OR_RETURN(const Block chances, Chances(SelectRows({like_signals}, choices), job));
+  const auto [choices, labels] = LabelledRows::OfChoices(examples, rows.offsets);
+  Block chances = Block::Dense(choices.size(), 1);
+  for (size_t i = 0; i < choices.size(); ++i) chances.values[i] = all_chances[choices[i]];
   std::vector<MaitreBlock> blocks = SelectRows({rows.rank_signals.View()}, choices);
   blocks.push_back(chances.View());
-  const Labels labels = rows.liked.Select(choices);
   RETURN_IF_ERROR(rank->Fit({.blocks = blocks, .labels = &labels}, job));
 
   blocks.pop_back();
@@ -214,45 +323,66 @@ absl::StatusOr<std::vector<Block>> TasteModel::Profile(const Snapshot& snapshot,
   return features_.Apply({.corpus = &corpus.view(), .rows = corpus.rows()}, {});
 }
 
-absl::StatusOr<Scores> TasteModel::Score(absl::Span<const MaitreRating> history,
-                                         const Catalogue& catalogue, Candidates candidates) const {
+History TasteModel::HistoryOf(absl::Span<const Action> actions, const Catalogue& catalogue) const {
+  std::vector<Action> merged;
+  merged.reserve(actions.size());
+  for (const Action& action : actions) AppendMerged(action, merged);
+  History history;
+  history.ratings.reserve(merged.size());
+  history.actions.reserve(merged.size());
+  history.Add(0, merged, kind_weights_, catalogue.calendar);
+  return history;
+}
+
+size_t TasteModel::RankTierOf(size_t rating_count, float history_weight) const {
+  return TierOf(predicts_next_ ? std::lround(history_weight) : rating_count);
+}
+
+const TasteModel::Tier& TasteModel::RankTierOf(const History& history) const {
+  return tiers_[RankTierOf(history.ratings.size(), history.Weight())];
+}
+
+absl::StatusOr<Scores> TasteModel::Score(const History& history, const Catalogue& catalogue,
+                                         Candidates candidates) const {
   ASSIGN_OR_RETURN(std::vector<float> like, Chances(history, catalogue, candidates));
   if (!tiers_.front().rank) return Scores{like, like};
   ASSIGN_OR_RETURN(const Signals signals, RankSignals(history, catalogue, candidates));
-  return Rank(history.size(), signals, std::move(like));
+  return Rank(history, signals, std::move(like));
 }
 
-absl::StatusOr<Signals> TasteModel::RankSignals(absl::Span<const MaitreRating> history,
-                                                const Catalogue& catalogue,
+absl::StatusOr<Signals> TasteModel::RankSignals(const History& history, const Catalogue& catalogue,
                                                 Candidates candidates) const {
   return rank_signals_.Score(history, catalogue, candidates);
 }
 
-absl::StatusOr<std::vector<float>> TasteModel::Chances(absl::Span<const MaitreRating> history,
+absl::StatusOr<std::vector<float>> TasteModel::Chances(const History& history,
                                                        const Catalogue& catalogue,
                                                        Candidates candidates) const {
+  if (!gives_chances_)
+    return std::vector<float>(candidates ? candidates->size() : catalogue.size, 1);
   ASSIGN_OR_RETURN(const Signals signals, like_signals_.Score(history, catalogue, candidates));
-  ASSIGN_OR_RETURN(Block like, tiers_[TierOf(history.size())].Chances(signals.Columns(), {}));
+  ASSIGN_OR_RETURN(Block like,
+                   tiers_[TierOf(history.ratings.size())].Chances(signals.Columns(), {}));
   return std::move(like.values);
 }
 
-absl::StatusOr<Scores> TasteModel::Rank(size_t rating_count, const Signals& rank_signals,
+absl::StatusOr<Scores> TasteModel::Rank(const History& history, const Signals& rank_signals,
                                         std::vector<float> like) const {
   ASSIGN_OR_RETURN(std::vector<float> order,
-                   tiers_[TierOf(rating_count)].Orders(rank_signals.Columns(), like));
+                   RankTierOf(history).Orders(rank_signals.Columns(), like));
   for (size_t i = 0; i < like.size(); ++i) {
     if (like[i] < kLowChance) order[i] += kLowChanceCost * std::log(like[i] / kLowChance);
   }
   return Scores{std::move(like), std::move(order)};
 }
 
-bool TasteModel::HasCeilings(size_t rating_count) const {
-  return !std::isnan(tiers_[TierOf(rating_count)].best_chance) && !rank_signals_.empty();
+bool TasteModel::HasCeilings(const History& history) const {
+  return !std::isnan(RankTierOf(history).best_chance) && !rank_signals_.empty();
 }
 
-absl::StatusOr<std::vector<float>> TasteModel::Ceilings(size_t rating_count,
+absl::StatusOr<std::vector<float>> TasteModel::Ceilings(const History& history,
                                                         const Signals& rank_signals) const {
-  const Tier& tier = tiers_[TierOf(rating_count)];
+  const Tier& tier = RankTierOf(history);
   const std::vector<float> chances(rank_signals.blocks.front().columns, tier.best_chance);
   return tier.Orders(rank_signals.Columns(), chances);
 }
@@ -267,9 +397,12 @@ absl::StatusOr<std::string> TasteModel::Keyword(uint32_t column) const {
 }
 
 void TasteModel::Transfer(sdk::State& state) {
+  if (predicts_next_) state(gives_chances_, kind_weights_);
+  if (!gives_chances_) like_signals_ = like_signals_.Unfitted(0, 0);
   state(features_, like_signals_, rank_signals_, catalogue_, business_ids_);
   for (Tier& tier : tiers_) {
-    state(tier.like, tier.usual_chance, tier.doubt, tier.best_chance);
+    if (gives_chances_) state(tier.like);
+    state(tier.usual_chance, tier.doubt, tier.best_chance);
     if (tier.rank) state(*tier.rank);
   }
   if (reader_) state(*reader_);

@@ -25,8 +25,8 @@ size_t CountOf(const std::vector<VisitTable::Batch>& batches) {
 
 }  // namespace
 
-VisitTable::Visit::Visit(absl::string_view user_id, const MaitreRating& its_rating)
-    : user(HashOf(user_id)), rating(its_rating) {}
+VisitTable::Visit::Visit(absl::string_view user_id, const Action& its_action)
+    : user(HashOf(user_id)), action(its_action) {}
 
 VisitTable::Layer::Layer(std::vector<Batch> batches) : visits(CountOf(batches)) {
   const int bits = std::bit_width(visits.size() / 8 + 1);
@@ -54,7 +54,7 @@ VisitTable VisitTable::Updated(absl::Span<const uint32_t> replaced,
   next.stale_.resize(gone.size());
   for (const uint32_t restaurant : replaced) gone[restaurant] = next.stale_[restaurant] = true;
   std::ranges::copy_if(recent_->visits, std::back_inserter(fresh.emplace_back()),
-                       [&](const Visit& visit) { return !gone[visit.rating.restaurant]; });
+                       [&](const Visit& visit) { return !gone[visit.action.restaurant]; });
   if (CountOf(fresh) < settled_->visits.size() / kMostRecentOneIn) {
     next.recent_ = std::make_shared<Layer>(std::move(fresh));
     return next;
@@ -68,17 +68,18 @@ VisitTable VisitTable::Updated(absl::Span<const uint32_t> replaced,
   return merged;
 }
 
-std::vector<MaitreRating> VisitTable::Of(absl::string_view user_id) const {
+std::vector<Action> VisitTable::Of(absl::string_view user_id) const {
   const uint64_t user = HashOf(user_id);
-  std::vector<MaitreRating> ratings;
+  std::vector<Action> actions;
   for (const Visit& visit : settled_->BucketOf(user)) {
-    if (visit.user == user && !IsStale(visit)) ratings.push_back(visit.rating);
+    if (visit.user == user && !IsStale(visit)) actions.push_back(visit.action);
   }
   for (const Visit& visit : recent_->BucketOf(user)) {
-    if (visit.user == user) ratings.push_back(visit.rating);
+    if (visit.user == user) actions.push_back(visit.action);
   }
-  std::ranges::sort(ratings, {}, &MaitreRating::restaurant);
-  return ratings;
+  std::ranges::sort(actions, {},
+                    [](const Action& each) { return std::pair(each.restaurant, each.kind); });
+  return actions;
 }
 
 }  // namespace maitre

@@ -6,30 +6,30 @@
 
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
-#include "maitre/abi.h"
+#include "engine/taste/actions.h"
 
 namespace maitre {
 
-// Who has been to which restaurants. It is immutable, and shares most of its memory with the table
+// Everybody's actions, by user. It is immutable, and shares most of its memory with the table
 // that it was updated from, so that a few new reviews cost little in a large dataset.
 class VisitTable {
  public:
   // `user_id` must not be empty.
   struct Visit {
     Visit() = default;
-    Visit(absl::string_view user_id, const MaitreRating& its_rating);
+    Visit(absl::string_view user_id, const Action& its_action);
 
     uint64_t user;  // A hash of the id.
-    MaitreRating rating;
+    Action action;
   };
   using Batch = std::vector<Visit>;
 
   // The same, but the `replaced` restaurants have just the visits in `fresh`. Those hold at most
-  // one for each user and restaurant.
+  // one for each user, restaurant and kind.
   VisitTable Updated(absl::Span<const uint32_t> replaced, std::vector<Batch> fresh) const;
 
-  // In the order of the restaurants.
-  std::vector<MaitreRating> Of(absl::string_view user_id) const;
+  // In the order of restaurant and kind.
+  std::vector<Action> Of(absl::string_view user_id) const;
 
  private:
   // Visits in buckets, by the first bits of their users' hashes.
@@ -43,7 +43,7 @@ class VisitTable {
   };
 
   bool IsStale(const Visit& settled) const {
-    return settled.rating.restaurant < stale_.size() && stale_[settled.rating.restaurant];
+    return settled.action.restaurant < stale_.size() && stale_[settled.action.restaurant];
   }
 
   std::shared_ptr<const Layer> settled_ = std::make_shared<Layer>(std::vector<Batch>());

@@ -94,6 +94,8 @@ class Choices {
     Matrix rows = features_.middleRows(first, starts_[end] - first);
     const auto picks = picks_.segment(first, rows.rows());
     Eigen::VectorXf all_scores = rows * weights;
+    if (const float* offsets = call_.offsets())
+      all_scores += Eigen::Map<const Eigen::VectorXf>(offsets + first, rows.rows());
     Eigen::VectorXf expected_picks = Eigen::VectorXf::Zero(rows.rows());
     Eigen::RowVectorXf mean(rows.cols());
     for (size_t group = begin; group < end; ++group) {
@@ -133,6 +135,7 @@ class Choice : public sdk::Component {
         .help = "A linear ranker of a few signals: a softmax over the rows that compete, or all.",
         .parameters = {sdk::Number("lambda", "1", 1e-6, 1e9,
                                    "The L2 penalty, against the summed log loss.")},
+        .abilities = MAITRE_TAKES_OFFSETS,
     };
   }
 

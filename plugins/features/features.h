@@ -13,6 +13,7 @@ const MaitreComponent* LdaComponent();
 const MaitreComponent* LsiComponent();
 const MaitreComponent* MetadataComponent();
 const MaitreComponent* OccasionsComponent();
+const MaitreComponent* GlobePointComponent();
 const MaitreComponent* SentimentComponent();
 const MaitreComponent* StrongestComponent();
 const MaitreComponent* TfidfComponent();

@@ -1,6 +1,7 @@
 // Features of a restaurant's own record.
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,10 @@ std::string CityOf(const MaitreRestaurant& restaurant) {
   return restaurant.city.size == 0
              ? ""
              : absl::StrCat(Plain(restaurant.city), ", ", Plain(restaurant.state));
+}
+
+bool HasCoordinates(const MaitreRestaurant& restaurant) {
+  return !std::isnan(restaurant.latitude + restaurant.longitude);
 }
 
 // An extractor with a column for each fact that a training restaurant has.
@@ -139,20 +144,67 @@ class Area : public FactExtractor {
     return {
         .name = "area",
         .kind = MAITRE_EXTRACTOR,
-        .help = "One column for each postal code; failing that, each 2 km square or city.",
+        .help = "One column for each postal code, 2 km square, city or state.",
+        .parameters = {sdk::Choice("by", "postal_code", "postal_code|square|city|state",
+                                   "The first two stand in for each other, and then the city.")},
         .abilities = MAITRE_IGNORES_RAW_TEXT,
     };
   }
 
+  explicit Area(const sdk::Settings& settings) : by_(settings.Text("by")) {}
+
  private:
   std::vector<Fact> FactsOf(const MaitreRestaurant& restaurant) const override {
     constexpr double kSquareDegrees = 0.02;
-    if (restaurant.postal_code.size > 0) return {{"postal code", Plain(restaurant.postal_code)}};
-    if (std::isnan(restaurant.latitude + restaurant.longitude))
+    if (by_ == "state") return {{"state", Plain(restaurant.state)}};
+    const bool coded = restaurant.postal_code.size > 0;
+    if (by_ == "city" || (!coded && !HasCoordinates(restaurant)))
       return {{"city", CityOf(restaurant)}};
+    if (coded && (by_ == "postal_code" || !HasCoordinates(restaurant)))
+      return {{"postal code", Plain(restaurant.postal_code)}};
     return {{"square", absl::StrCat(std::floor(restaurant.latitude / kSquareDegrees), " ",
                                     std::floor(restaurant.longitude / kSquareDegrees))}};
   }
+
+  std::string by_;
+};
+
+class GlobePoint : public sdk::Component {
+ public:
+  static sdk::Description Describe() {
+    return {
+        .name = "globe_point",
+        .kind = MAITRE_EXTRACTOR,
+        .help = "A restaurant's x, y and z on a globe of radius 1, or zeros with no coordinates.",
+        .abilities = MAITRE_IGNORES_RAW_TEXT,
+    };
+  }
+
+  // With no coordinates in training there are no columns, which spares the scorers their work.
+  void Fit(const sdk::Call& call) override {
+    for (const MaitreRow& row : call.rows()) {
+      if (HasCoordinates(call.corpus().restaurants[row.restaurant])) columns_ = 3;
+    }
+  }
+
+  void Apply(const sdk::Call& call) const override {
+    const std::span<float> out = call.WriteDense(call.rows().size(), columns_);
+    for (size_t row = 0; row < call.rows().size() && columns_ > 0; ++row) {
+      const MaitreRestaurant& restaurant = call.corpus().restaurants[call.rows()[row].restaurant];
+      if (!HasCoordinates(restaurant)) continue;
+      const double north = restaurant.latitude * std::numbers::pi / 180;
+      const double east = restaurant.longitude * std::numbers::pi / 180;
+      out[3 * row] = std::cos(north) * std::cos(east);
+      out[3 * row + 1] = std::cos(north) * std::sin(east);
+      out[3 * row + 2] = std::sin(north);
+    }
+  }
+
+  void Transfer(sdk::State& state) override { state(columns_); }
+  std::string ColumnName(uint32_t column) const override { return {"xyz"[column]}; }
+
+ private:
+  uint32_t columns_ = 0;
 };
 
 }  // namespace
@@ -160,5 +212,6 @@ class Area : public FactExtractor {
 const MaitreComponent* AreaComponent() { return sdk::Export<Area>(); }
 const MaitreComponent* ChainComponent() { return sdk::Export<Chain>(); }
 const MaitreComponent* MetadataComponent() { return sdk::Export<Metadata>(); }
+const MaitreComponent* GlobePointComponent() { return sdk::Export<GlobePoint>(); }
 
 }  // namespace maitre::plugins

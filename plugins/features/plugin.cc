@@ -6,8 +6,8 @@ namespace maitre::plugins {
 
 MAITRE_PLUGIN("features", MAITRE_VERSION, AreaComponent(), ByHourComponent(), ChainComponent(),
               Chi2Component(), LdaComponent(), LsiComponent(), MetadataComponent(),
-              OccasionsComponent(), SentimentComponent(), StrongestComponent(), TfidfComponent(),
-              TimePairsComponent(), TimeRulesComponent(), UnitComponent(), WhitenComponent(),
-              WordsComponent())
+              OccasionsComponent(), GlobePointComponent(), SentimentComponent(),
+              StrongestComponent(), TfidfComponent(), TimePairsComponent(), TimeRulesComponent(),
+              UnitComponent(), WhitenComponent(), WordsComponent())
 
 }  // namespace maitre::plugins

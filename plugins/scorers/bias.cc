@@ -21,11 +21,11 @@ class Bias : public sdk::Component {
         .name = "bias",
         .kind = MAITRE_SCORER,
         .help = "How generous the user is, and how well liked the restaurant.",
-        .parameters = Biases::Parameters(),
+        .parameters = Biases::Parameters({Biases::FollowParameter()}),
     };
   }
 
-  explicit Bias(const sdk::Settings& settings) : biases_(settings) {}
+  explicit Bias(const sdk::Settings& settings) : biases_(settings) { biases_.Follow(settings); }
 
   void Fit(const sdk::Call& call) override {
     biases_.Fit(call.ratings(), call.restaurant_count());

@@ -12,7 +12,24 @@ constexpr int kRounds = 6;
 // better than either the stars or the likes themselves.
 constexpr std::array kLiking = {1.0F, 1.4F, 2.4F, 4.2F, 5.0F};
 
+std::vector<MaitreReception> ReceptionsOf(Ratings ratings, uint32_t restaurant_count) {
+  std::vector<MaitreReception> receptions(restaurant_count);
+  std::vector<double> stars(restaurant_count);
+  for (const MaitreRating& rating : ratings) {
+    receptions[rating.restaurant].count += 1;
+    stars[rating.restaurant] += rating.stars;
+  }
+  for (uint32_t i = 0; i < restaurant_count; ++i)
+    receptions[i].mean_stars = stars[i] / std::max(receptions[i].count, 1.0F);
+  return receptions;
+}
+
 }  // namespace
+
+MaitreParameter Biases::FollowParameter() {
+  return sdk::Choice("follow", "no", "no|yes",
+                     "Whether a restaurant's bias follows the ratings that come after training.");
+}
 
 std::vector<MaitreParameter> Biases::Parameters(std::vector<MaitreParameter> own) {
   own.insert(own.end(), {sdk::Number("user_shrink", "3", 1e-3, 1e6,
@@ -36,6 +53,7 @@ float Biases::OnScale(float stars) const {
 // Most users have a rating or two, so a loop over each one's would be mostly mispredicted branches.
 // These loops run straight through all the ratings.
 void Biases::Fit(Ratings ratings, uint32_t restaurant_count, std::span<const float> trust) {
+  if (follows_) receptions_ = ReceptionsOf(ratings, restaurant_count);
   double total = 0;
   double total_stars = 0;
   for (const MaitreRating& rating : ratings) {
@@ -110,6 +128,16 @@ void Biases::WriteRestaurants(const sdk::Call& call, float* out) const {
     const auto [count, mean_stars] = call.reception(restaurant);
     return count * (mean_stars - mean_stars_) / (count + restaurant_shrink_);
   });
+  if (!follows_) return;
+  const auto surplus = [&](MaitreReception of) { return of.count * (of.mean_stars - mean_stars_); };
+  for (size_t i = 0; i < call.candidate_count(); ++i) {
+    if (call.candidate(i) >= receptions_.size()) continue;
+    const MaitreReception then = receptions_[call.candidate(i)];
+    const MaitreReception now = call.reception(call.candidate(i));
+    if (now.count == 0) continue;  // As in training, where the host gives no receptions.
+    out[i] += (surplus(now) - surplus(then) - out[i] * (now.count - then.count)) /
+              (now.count + restaurant_shrink_);
+  }
 }
 
 float Biases::User(Ratings history) const {

@@ -14,6 +14,9 @@ class Biases {
   // A scorer's own parameters, followed by those of the biases.
   static std::vector<MaitreParameter> Parameters(std::vector<MaitreParameter> own = {});
 
+  // For a scorer that calls WriteRestaurants, which passes the value on to Follow.
+  static MaitreParameter FollowParameter();
+
   enum class Scale {
     kStars,
     kLiking,  // Stretched between three stars and four, and squeezed at both ends.
@@ -24,7 +27,11 @@ class Biases {
   // `trust` is empty, or holds what each rating weighs in its restaurant's bias.
   void Fit(Ratings ratings, uint32_t restaurant_count, std::span<const float> trust = {});
 
-  // Writes one signal: each candidate's bias. A new restaurant's comes from its reception.
+  // Call before Fit or Transfer.
+  void Follow(const sdk::Settings& settings) { follows_ = settings.Text("follow") == "yes"; }
+
+  // Writes one signal: each candidate's bias. A new restaurant's comes from its reception. If it
+  // follows, the others' move by how theirs have changed since Fit.
   void WriteRestaurants(const sdk::Call& call, float* out) const;
 
   const std::vector<float>& restaurants() const { return restaurants_; }
@@ -36,7 +43,10 @@ class Biases {
   // For each rating of any number of users, its stars less what the biases predict.
   std::vector<float> Residuals(Ratings ratings) const;
 
-  void Transfer(sdk::State& state) { state(mean_, mean_stars_, restaurants_); }
+  void Transfer(sdk::State& state) {
+    state(mean_, mean_stars_, restaurants_);
+    if (follows_) state(receptions_);
+  }
 
  private:
   float OnScale(float stars) const;
@@ -47,9 +57,11 @@ class Biases {
   Scale scale_;
   float user_shrink_;
   float restaurant_shrink_;
+  bool follows_ = false;
   float mean_ = 0;  // On the scale.
   float mean_stars_ = 0;
   std::vector<float> restaurants_;
+  std::vector<MaitreReception> receptions_;  // As they were in Fit, if it follows.
 };
 
 }  // namespace maitre::plugins

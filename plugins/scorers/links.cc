@@ -49,6 +49,60 @@ uint64_t LeastRank(std::span<const sdk::Entry> links, size_t most) {
   return ranks[most - 1];
 }
 
+// The strength of each entry of left * right, with each row cut to the `most` of greatest size.
+template <typename Strength>
+SparseMatrix Product(const sdk::Call& call, const SparseMatrix& left, const SparseMatrix& right,
+                     size_t most, const Strength& strength) {
+  const MaitreBlock view = right.View();
+  std::vector<std::vector<sdk::Entry>> rows(left.rows());
+  call.ForRanges(rows.size(), [&](size_t begin, size_t end) {
+    struct Sums {
+      uint32_t users;
+      float product;
+    };
+    std::vector<Sums> overlaps(right.columns);
+    std::vector<sdk::Entry> met(right.columns + 1);
+    for (uint32_t from = begin; from < end; ++from) {
+      sdk::Entry* last = met.data();
+      const sdk::BlockRow users = left.Row(from);
+      for (size_t i = 0; i < users.size; ++i) {
+        FetchAhead(view, std::span(left.indices).subspan(left.starts[from] + i));
+        const sdk::BlockRow theirs = sdk::RowOf(view, users.indices[i]);
+        const float value = users.values[i];
+        for (size_t j = 0; j < theirs.size; ++j) {
+          Sums& sums = overlaps[last->column = theirs.indices[j]];
+          last += sums.users++ == 0;
+          sums.product += value * theirs.values[j];
+        }
+      }
+      const std::span<sdk::Entry> links(met.data(), last);
+      for (sdk::Entry& link : links) {
+        const Sums sums = std::exchange(overlaps[link.column], {});
+        link.value =
+            strength(Overlap{from, link.column, static_cast<float>(sums.users), sums.product});
+      }
+      const uint64_t least = LeastRank(links, most);
+      last = met.data();
+      for (const sdk::Entry link : links) {
+        *last = link;
+        last += RankOf(link) >= least;
+      }
+      rows[from].assign(met.data(), last);
+    }
+  });
+
+  SparseMatrix links = {.columns = right.columns};
+  for (const auto& row : rows) links.starts.push_back(links.starts.back() + row.size());
+  links.indices.resize(links.starts.back());
+  links.values.resize(links.starts.back());
+  for (size_t from = 0; from < rows.size(); ++from) {
+    const uint64_t start = links.starts[from];
+    std::ranges::transform(rows[from], links.indices.data() + start, &sdk::Entry::column);
+    std::ranges::transform(rows[from], links.values.data() + start, &sdk::Entry::value);
+  }
+  return links;
+}
+
 }  // namespace
 
 SparseMatrix ByUser(Ratings ratings, std::span<const float> values, uint32_t restaurant_count) {
@@ -63,53 +117,27 @@ SparseMatrix ByUser(Ratings ratings, std::span<const float> values, uint32_t res
 SparseMatrix Link(const sdk::Call& call, const SparseMatrix& by_user, size_t most,
                   const std::function<float(const Overlap&)>& strength) {
   const MaitreBlock view = by_user.View();
-  const SparseMatrix by_column = Transpose(call, {&view, 1});
-  std::vector<std::vector<sdk::Entry>> rows(by_user.columns);
-  call.ForRanges(rows.size(), [&](size_t begin, size_t end) {
-    struct Sums {
-      uint32_t users;
-      float product;
-    };
-    std::vector<Sums> overlaps(rows.size());
-    std::vector<sdk::Entry> met(rows.size() + 1);
-    for (uint32_t from = begin; from < end; ++from) {
-      sdk::Entry* last = met.data();
-      const sdk::BlockRow users = by_column.Row(from);
-      for (size_t i = 0; i < users.size; ++i) {
-        FetchAhead(view, std::span(by_column.indices).subspan(by_column.starts[from] + i));
-        const sdk::BlockRow theirs = sdk::RowOf(view, users.indices[i]);
-        const float value = users.values[i];
-        for (size_t j = 0; j < theirs.size; ++j) {
-          Sums& sums = overlaps[last->column = theirs.indices[j]];
-          last += sums.users++ == 0;
-          sums.product += value * theirs.values[j];
-        }
-      }
-      const std::span<sdk::Entry> links(met.data(), last);
-      for (sdk::Entry& link : links) {
-        const Sums sums = std::exchange(overlaps[link.column], {});
-        link.value = strength({from, link.column, static_cast<float>(sums.users), sums.product});
-      }
-      const uint64_t least = LeastRank(links, most);
-      last = met.data();
-      for (const sdk::Entry link : links) {
-        *last = link;
-        last += RankOf(link) >= least;
-      }
-      rows[from].assign(met.data(), last);
-    }
-  });
+  return Product(call, Transpose(call, {&view, 1}), by_user, most, strength);
+}
 
-  SparseMatrix links = {.columns = by_user.columns};
-  for (const auto& row : rows) links.starts.push_back(links.starts.back() + row.size());
-  links.indices.resize(links.starts.back());
-  links.values.resize(links.starts.back());
-  for (size_t from = 0; from < rows.size(); ++from) {
-    const uint64_t start = links.starts[from];
-    std::ranges::transform(rows[from], links.indices.data() + start, &sdk::Entry::column);
-    std::ranges::transform(rows[from], links.values.data() + start, &sdk::Entry::value);
+void NormaliseRows(SparseMatrix& matrix) {
+  for (uint32_t row = 0; row < matrix.rows(); ++row) {
+    const std::span<float> values(matrix.values.data() + matrix.starts[row], matrix.Row(row).size);
+    const float total = Sum(values);
+    if (total == 0) continue;
+    for (float& value : values) value /= total;
   }
-  return links;
+}
+
+SparseMatrix WalkEnds(const sdk::Call& call, const SparseMatrix& steps, float stop, size_t most) {
+  SparseMatrix second = {.columns = steps.columns};
+  for (uint32_t from = 0; from < steps.rows(); ++from) {
+    const sdk::BlockRow row = steps.Row(from);
+    for (size_t i = 0; i < row.size; ++i) second.Add(row.indices[i], (1 - stop) * row.values[i]);
+    second.Add(from, stop);
+    second.EndRow();
+  }
+  return Product(call, steps, second, most, [](const Overlap& pair) { return pair.product; });
 }
 
 void Prefetch(const SparseMatrix& matrix, uint32_t row) {

@@ -28,6 +28,13 @@ struct Overlap {
 SparseMatrix Link(const sdk::Call& call, const SparseMatrix& by_user, size_t most,
                   const std::function<float(const Overlap&)>& strength);
 
+// Scales each row to a sum of 1, unless its sum is 0.
+void NormaliseRows(SparseMatrix& matrix);
+
+// For a walk with these chances of each step, the chances of where it ends. It stops after one step
+// with the chance `stop`, and otherwise after two. Each row keeps its `most` likeliest ends.
+SparseMatrix WalkEnds(const sdk::Call& call, const SparseMatrix& steps, float stop, size_t most);
+
 // Starts to fetch a row's entries into the cache. A request's rows lie far apart in memory.
 void Prefetch(const SparseMatrix& matrix, uint32_t row);
 

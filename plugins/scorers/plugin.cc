@@ -4,9 +4,11 @@
 
 namespace maitre::plugins {
 
-MAITRE_PLUGIN("scorers", MAITRE_VERSION, BiasComponent(), CompanionsComponent(),
-              CovisitsComponent(), EraComponent(), NearbyComponent(), NeighboursComponent(),
+MAITRE_PLUGIN("scorers", MAITRE_VERSION, AffinityComponent(), AreaShareComponent(), BiasComponent(),
+              ClosenessComponent(), CompanionsComponent(), CovisitsComponent(), EraComponent(),
+              NearbyComponent(), NeighboursComponent(), OwnEventsComponent(),
               ProfileRidgeComponent(), RestaurantMeanComponent(), SameGroupComponent(),
-              SimilarComponent(), StandingComponent())
+              SimilarComponent(), StandingComponent(), RecentActivityComponent(),
+              CovisitWalkComponent())
 
 }  // namespace maitre::plugins

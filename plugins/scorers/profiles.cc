@@ -145,9 +145,6 @@ class ProfileRidge : public sdk::Component {
   std::vector<float> regulars_scores_;  // Of the restaurants known in training.
 };
 
-// How far a rating draws a person toward restaurants like the one rated. One star pushes away.
-float Pull(float stars) { return std::min(1.0F, (stars - 2) / 2); }
-
 class Similar : public sdk::Component {
  public:
   static sdk::Description Describe() {

@@ -11,14 +11,17 @@ namespace maitre::plugins {
 
 using Ratings = std::span<const MaitreRating>;
 
-// Calls visit(one user's ratings) for each user.
-template <typename Visit>
-void ForUsers(Ratings ratings, Visit&& visit) {
-  for (size_t begin = 0, end = 0; begin < ratings.size(); begin = end) {
-    while (end < ratings.size() && ratings[end].user == ratings[begin].user) ++end;
-    visit(ratings.subspan(begin, end - begin));
+// Calls visit(one user's ratings or actions) for each user.
+template <typename Record, typename Visit>
+void ForUsers(std::span<const Record> records, Visit&& visit) {
+  for (size_t begin = 0, end = 0; begin < records.size(); begin = end) {
+    while (end < records.size() && records[end].user == records[begin].user) ++end;
+    visit(records.subspan(begin, end - begin));
   }
 }
+
+// How far a rating draws a person toward restaurants like the one rated. One star pushes away.
+inline float Pull(float stars) { return std::min(1.0F, (stars - 2) / 2); }
 
 // A learned value of a restaurant, or 0 for one that was added after training.
 inline float ValueOf(std::span<const float> values, uint32_t restaurant) {

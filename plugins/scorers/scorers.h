@@ -5,16 +5,22 @@
 
 namespace maitre::plugins {
 
+const MaitreComponent* AffinityComponent();
+const MaitreComponent* AreaShareComponent();
 const MaitreComponent* BiasComponent();
+const MaitreComponent* ClosenessComponent();
 const MaitreComponent* CompanionsComponent();
 const MaitreComponent* CovisitsComponent();
 const MaitreComponent* EraComponent();
 const MaitreComponent* NearbyComponent();
 const MaitreComponent* NeighboursComponent();
+const MaitreComponent* OwnEventsComponent();
 const MaitreComponent* ProfileRidgeComponent();
 const MaitreComponent* RestaurantMeanComponent();
 const MaitreComponent* SameGroupComponent();
 const MaitreComponent* SimilarComponent();
 const MaitreComponent* StandingComponent();
+const MaitreComponent* RecentActivityComponent();
+const MaitreComponent* CovisitWalkComponent();
 
 }  // namespace maitre::plugins

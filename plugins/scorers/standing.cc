@@ -59,7 +59,8 @@ class Standing : public sdk::Component {
             "How well practised, steady reviewers like a restaurant, and others with its features.",
         .parameters = Biases::Parameters(
             {sdk::Number("lambda", "40", 1e-3, 1e9, "The penalty on the features' weights."),
-             sdk::Number("practice", "3", 0, 1e6, "The ratings at which a user counts half.")}),
+             sdk::Number("practice", "3", 0, 1e6, "The ratings at which a user counts half."),
+             Biases::FollowParameter()}),
         .abilities = MAITRE_NEEDS_FEATURES,
     };
   }
@@ -67,7 +68,9 @@ class Standing : public sdk::Component {
   explicit Standing(const sdk::Settings& settings)
       : biases_(settings, Biases::Scale::kLiking),
         lambda_(settings.Number("lambda")),
-        practice_(settings.Number("practice")) {}
+        practice_(settings.Number("practice")) {
+    biases_.Follow(settings);
+  }
 
   void Fit(const sdk::Call& call) override {
     const Ratings ratings = call.ratings();

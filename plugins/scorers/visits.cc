@@ -1,5 +1,4 @@
 // Scorers of where a person would go, whatever stars they would give.
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -74,11 +73,7 @@ class Covisits : public sdk::Component {
     const SparseMatrix visits = ByUser(call.ratings(), weights, call.restaurant_count());
     links_ = LinkVisits(call, visits, most_, pair_shrink_, /*keep_own=*/false);
     // Each of a user's restaurants has one vote to share out, however well linked it is.
-    for (uint32_t from = 0; from < links_.rows(); ++from) {
-      Eigen::Map<Eigen::ArrayXf> row(links_.values.data() + links_.starts[from],
-                                     links_.Row(from).size);
-      if (const float total = row.sum(); total > 0) row /= total;
-    }
+    NormaliseRows(links_);
     popularity_.resize(call.restaurant_count());
     for (const MaitreRating& rating : call.ratings()) popularity_[rating.restaurant] += 1;
     for (float& count : popularity_) count = std::log1p(count);

@@ -148,6 +148,98 @@ TEST(Dates, FavourThoseWhoWereThereAtTheTime) {
     EXPECT_EQ(Signal(step, 0, ratings), std::vector<float>(5)) << "with no date";
 }
 
+TEST(Choice, CorrectsForHowItsRowsWereDrawn) {
+  // Both rows are picked as often, but the first was only a third as likely to be drawn.
+  const Block features = {.rows = 4, .columns = 1, .values = {1, 0, 1, 0}};
+  const float rare = std::log(3.0F);
+  const Labels picked = {.values = {.rows = 4, .columns = 1, .values = {1, 0, 0, 1}},
+                         .groups = {0, 0, 1, 1},
+                         .offsets = {rare, 0, rare, 0}};
+  Instance choice = Make("choice(lambda=1e-6)");
+  const MaitreBlock view = features.View();
+  Ok(choice.Fit({.blocks = {&view, 1}, .labels = &picked}, {}));
+  const Block scores = Ok(choice.Apply({.blocks = {&view, 1}}, {}));
+  EXPECT_NEAR(scores.values[1] - scores.values[0], rare, 0.01);
+}
+
+MaitreAction Went(uint32_t user, uint32_t restaurant, uint32_t age = 0) {
+  return {.user = user, .restaurant = restaurant, .kind = MAITRE_VISIT, .age = age, .weight = 1};
+}
+
+// The signals of five restaurants for one person, from a scorer that knows everybody's actions.
+Block Signals(const std::string& step, const std::vector<MaitreAction>& everybody,
+              const std::vector<MaitreAction>& own, const std::vector<MaitreBlock>& blocks = {}) {
+  Instance scorer = Make(step);
+  Ok(scorer.Fit({.blocks = blocks, .restaurant_count = 5, .actions = everybody}, {}));
+  return Ok(scorer.Apply({.blocks = blocks, .restaurant_count = 5, .actions = own}, {}));
+}
+
+TEST(CovisitWalk, ReachesTwoStepsAndFavoursRecentLinks) {
+  // The links are 0-1 and 1-2, and long ago 0-3.
+  const Block walk =
+      Signals("covisit_walk(days=100, beta=0, stop=0.5)",
+              {Went(0, 0), Went(0, 1), Went(1, 1), Went(1, 2), Went(2, 0, 900), Went(2, 3, 900)},
+              {Went(0, 0)});
+  EXPECT_NEAR(walk.Row(0)[1], std::log1p(5 * 0.5), 0.01);
+  EXPECT_NEAR(walk.Row(0)[2], std::log1p(5 * 0.25), 0.01);
+  EXPECT_GT(walk.Row(0)[3], 0);
+  EXPECT_LT(walk.Row(0)[3], 0.01);
+  EXPECT_EQ(walk.Row(0)[4], 0);
+}
+
+TEST(AreaShare, LearnsWhichAreasGoTogether) {
+  // Restaurants 0 and 4 share an area. People who go there also go to 1, and never to 2 or 3.
+  const Block areas = {5, 4, {0, 1, 2, 3, 4, 5}, {0, 1, 2, 3, 0}, {1, 1, 1, 1, 1}};
+  const Block shares = Signals("area_share", {Went(0, 0), Went(0, 1), Went(1, 2), Went(1, 3)},
+                               {Went(0, 0)}, {areas.View()});
+  EXPECT_GT(shares.Row(0)[4], 0);
+  EXPECT_EQ(shares.Row(0)[1], 0);
+  for (const size_t signal : {1, 2}) {
+    EXPECT_GT(shares.Row(signal)[1], 0);
+    EXPECT_EQ(shares.Row(signal)[2], 0);
+  }
+}
+
+TEST(Closeness, EqualsItsFormulaAndMarksMissingCoordinates) {
+  const std::vector<double> km = {0, 0.5, 4, 300};
+  Block points = Block::Dense(5, 3);
+  for (size_t i = 0; i < km.size(); ++i) {
+    points.Row(i)[0] = std::cos(km[i] / 6371);
+    points.Row(i)[1] = std::sin(km[i] / 6371);
+  }
+  const Block near = Signals("closeness", {}, {Went(0, 0), Went(0, 4)}, {points.View()});
+  for (size_t i = 0; i < km.size(); ++i) {
+    EXPECT_NEAR(near.Row(0)[i], std::log1p(1000 / (1 + std::pow(km[i] / 0.5, 2))), 1e-3);
+    EXPECT_NEAR(near.Row(1)[i], std::log1p(1000 / (1 + std::pow(km[i] / 4, 2))), 1e-3);
+  }
+  EXPECT_THAT(near.Row(2), ::testing::ElementsAre(0, 0, 0, 0, 1));
+}
+
+TEST(Affinity, KeepsChoicesApartFromDismissalsInDenseAndSparseBlocks) {
+  const Block dense = {.rows = 5, .columns = 2, .values = {1, 0, 1, 0, 0, 1, 0, 1, 0, 0}};
+  const Block sparse = {5, 2, {0, 1, 2, 3, 4, 4}, {0, 0, 1, 1}, {1, 1, 1, 1}};
+  for (const Block* kinds : {&dense, &sparse}) {
+    const Block alike =
+        Signals("affinity(shrink=1)", {}, {Went(0, 0), {.restaurant = 2, .kind = MAITRE_DISMISSAL}},
+                {kinds->View()});
+    EXPECT_THAT(alike.values,
+                ::testing::Pointwise(::testing::FloatNear(0.01),
+                                     {0.5, 0.5, 0.0, 0.0, 0.0, 0.0, 0.0, 0.5, 0.5, 0.0}));
+  }
+}
+
+TEST(OwnEvents, HasASignalForEachKindThatFades) {
+  const Block own = Signals("own_events", {},
+                            {{.restaurant = 1, .kind = MAITRE_VIEW},
+                             {.restaurant = 2, .kind = MAITRE_VIEW, .age = 300},
+                             {.restaurant = 2, .kind = MAITRE_SAVE},
+                             Went(0, 3)});
+  EXPECT_GT(own.Row(0)[1], own.Row(0)[2]);
+  EXPECT_GT(own.Row(0)[2], 0);
+  EXPECT_GT(own.Row(2)[2], 0);
+  EXPECT_EQ(std::ranges::count(own.values, 0), own.values.size() - 3);
+}
+
 TEST(Choice, ComparesRowsOnlyWithinTheirGroups) {
   // The row with 1 more is picked three times in four. Groups differ by far more than that.
   const Block features = {.rows = 8, .columns = 1, .values = {1, 0, 51, 50, -9, -10, 80, 81}};

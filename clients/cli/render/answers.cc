@@ -20,8 +20,8 @@ constexpr int kCategoriesWidth = 26;
 std::string Heading(const v1::RecommendResponse& list) {
   const std::string user = list.user_id().empty() ? "this person" : Printable(list.user_id());
   if (list.basis() == v1::RecommendResponse::POPULARITY) {
-    return absl::StrCat("No ratings by ", user,
-                        " are known, so this list is what is popular and well liked.");
+    return absl::StrCat("No ratings by ", user, " are known, so this list is what is popular",
+                        list.no_like_probability() ? "." : " and well liked.");
   }
   if (list.basis() == v1::RecommendResponse::OWN_CLASSIFIER)
     return absl::StrCat("For ", user, ", by a classifier of their own reviews:");
@@ -29,7 +29,11 @@ std::string Heading(const v1::RecommendResponse& list) {
     return absl::StrCat("The model has no classifier for ", user, ", so it falls back on their ",
                         Count(list.rating_count(), "rating"), ":");
   }
-  return absl::StrCat("For ", user, ", from ", Count(list.rating_count(), "rating"), ":");
+  std::vector<std::string> sources;
+  if (list.rating_count() > 0 || list.event_count() == 0)
+    sources.push_back(Count(list.rating_count(), "rating"));
+  if (list.event_count() > 0) sources.push_back(Count(list.event_count(), "event"));
+  return absl::StrCat("For ", user, ", from ", absl::StrJoin(sources, " and "), ":");
 }
 
 std::string OrderNote(const v1::RecommendResponse& list) {
@@ -37,6 +41,12 @@ std::string OrderNote(const v1::RecommendResponse& list) {
   return list.basis() == v1::RecommendResponse::OWN_CLASSIFIER
              ? " The order is by the share of reviews classed as good."
              : " The order also weighs the chance of going.";
+}
+
+std::string Legend(const v1::RecommendResponse& list) {
+  return list.no_like_probability()
+             ? "The order is by the chance of going. The model had too few ratings to learn likes."
+             : "LIKE is the chance of four or five stars." + OrderNote(list);
 }
 
 std::string Categories(const v1::Recommendation& restaurant) {
@@ -98,22 +108,26 @@ std::string Caveats(const v1::RecommendResponse& list) {
 }  // namespace
 
 std::string Render(const v1::RecommendResponse& list) {
-  Table table({{"#", Table::kRight},
-               {"RESTAURANT"},
-               {"LIKE", Table::kRight},
-               {"CITY"},
-               {"CATEGORIES"},
-               {"ID"}});
+  constexpr int kLikeColumn = 2;
+  std::vector<Table::Column> columns = {{"#", Table::kRight},    {"RESTAURANT"},
+                                        {"LIKE", Table::kRight}, {"CITY"},
+                                        {"CATEGORIES"},          {"ID"}};
+  if (list.no_like_probability()) columns.erase(columns.begin() + kLikeColumn);
+  Table table(std::move(columns));
   int rank = 0;
   for (const v1::Recommendation& restaurant : list.recommendations()) {
-    table.Add({Count(++rank), Truncate(restaurant.name(), kNameWidth),
-               Percent(restaurant.like_probability()), Truncate(restaurant.city(), kCityWidth),
-               Truncate(Categories(restaurant), kCategoriesWidth), restaurant.business_id()});
+    std::vector<std::string> row = {Count(++rank),
+                                    Truncate(restaurant.name(), kNameWidth),
+                                    Percent(restaurant.like_probability()),
+                                    Truncate(restaurant.city(), kCityWidth),
+                                    Truncate(Categories(restaurant), kCategoriesWidth),
+                                    restaurant.business_id()};
+    if (list.no_like_probability()) row.erase(row.begin() + kLikeColumn);
+    table.Add(std::move(row));
   }
-  const std::string body = rank == 0 ? "No restaurant is left to recommend.\n"
-                                     : WithDetails(table.Render(), list) +
-                                           "\nLIKE is the chance of four or five stars." +
-                                           OrderNote(list) + "\n";
+  const std::string body = rank == 0
+                               ? "No restaurant is left to recommend.\n"
+                               : WithDetails(table.Render(), list) + "\n" + Legend(list) + "\n";
   return absl::StrCat(Heading(list), "\n\n", body, Caveats(list), "From ",
                       Describe(list.provenance()), ".\n");
 }

@@ -24,7 +24,7 @@ absl::StatusOr<Pipeline> Check(const std::string& spelling) {
 
 TEST(Pipeline, SpellsOutEveryParameter) {
   EXPECT_EQ(Ok(Check(" chain>unit+ area( )|group_mean( shrink = 1e+2 )")).Spelling(),
-            "chain > unit(length=1) + area | group_mean(shrink=1e+2)");
+            "chain > unit(length=1) + area(by=postal_code) | group_mean(shrink=1e+2)");
 }
 
 TEST(Pipeline, ErrorsSayWhatWouldBeRight) {
@@ -33,7 +33,7 @@ TEST(Pipeline, ErrorsSayWhatWouldBeRight) {
            {"words > > tfidf", "at column 9"},
            {"words(stem=none", "expected \",\" or \")\""},
            {"words(stem=none, stem=porter)", "only one value of stem"},
-           {"wrods", "the known components are area, bias"},
+           {"wrods", "the known components are affinity, area"},
            {"words(stemmer=none)", "it has stem, stop"},
            {"words(stem=snowball)", "stem must be porter or none"},
            {"words(ngrams=1.5)", "an integer from 1 to 3"},

@@ -20,13 +20,19 @@ TasteModel Fitted(const std::string& ranker) {
   return model;
 }
 
+History HistoryOfSize(const TasteModel& model, size_t size) {
+  std::vector<Action> actions;
+  for (uint32_t i = 0; i < size; ++i) actions.push_back({.restaurant = i, .stars = 5});
+  return model.HistoryOf(actions, model.catalogue());
+}
+
 // Takes random runs for random people, and compares them with scoring every restaurant.
 void ExpectTheOrderOfScore(const TasteModel& model) {
   const Histories histories = Histories::Of(Sample(), RestaurantsIn(Sample()));
   std::mt19937 random(1);
   for (int trial = 0; trial < 100; ++trial) {
-    const auto history =
-        histories.RatingsOf(histories.ratings[random() % histories.ratings.size()].user);
+    const uint32_t user = histories.ratings[random() % histories.ratings.size()].user;
+    const History history = model.HistoryOf(histories.ActionsOf(user), model.catalogue());
     std::vector<uint32_t> some;
     for (uint32_t i = model.catalogue().size; i-- > 0;) {
       if (random() % 2 == 0) some.push_back(i);
@@ -57,13 +63,14 @@ void ExpectTheOrderOfScore(const TasteModel& model) {
 
 TEST(Ranking, CeilingsChangeNoList) {
   const TasteModel model = Fitted("choice");
-  for (const size_t ratings : kTierStarts) EXPECT_TRUE(model.HasCeilings(ratings));
+  for (const size_t ratings : kTierStarts)
+    EXPECT_TRUE(model.HasCeilings(HistoryOfSize(model, ratings)));
   ExpectTheOrderOfScore(model);
 }
 
 TEST(Ranking, ScoresEverythingForARankerWithNoCeilings) {
   const TasteModel model = Fitted("forest(trees=2)");
-  EXPECT_FALSE(model.HasCeilings(kTierStarts.back()));
+  EXPECT_FALSE(model.HasCeilings(HistoryOfSize(model, kTierStarts.back())));
   ExpectTheOrderOfScore(model);
 }
 

@@ -25,13 +25,13 @@ TEST(VisitTable, EqualsAMapThroughSmallAndLargeUpdates) {
         stars[id].erase(restaurant);
         if (random() % 4 != 0) continue;
         stars[id][restaurant] = 1 + random() % 5;
-        fresh[random() % 2].emplace_back(id, MaitreRating{0, restaurant, stars[id][restaurant]});
+        fresh[random() % 2].emplace_back(id, Action{restaurant, stars[id][restaurant]});
       }
     }
     table = table.Updated(std::vector(replaced.begin(), replaced.end()), fresh);
     for (const auto& [id, wanted] : stars) {
       std::vector<std::pair<const uint32_t, float>> found;
-      for (const MaitreRating& each : table.Of(id)) found.emplace_back(each.restaurant, each.stars);
+      for (const Action& each : table.Of(id)) found.emplace_back(each.restaurant, each.stars);
       ASSERT_EQ(found, std::vector(wanted.begin(), wanted.end())) << "round " << round;
     }
     EXPECT_TRUE(table.Of("a stranger").empty());

@@ -7,10 +7,12 @@ import { nameOf } from "../ui/serving";
 
 export type Rate = (restaurant: { businessId: string; name: string }, liked: boolean) => void;
 
-function title({ basis, ratingCount }: v1.RecommendResponse): string {
+function title({ basis, ratingCount, eventCount, noLikeProbability }: v1.RecommendResponse): string {
+  if (basis === "POPULARITY" && noLikeProbability) return "Popular, as there is nothing to go by";
   if (basis === "POPULARITY") return "Popular and well liked, as there are no ratings to go by";
   if (basis === "OWN_CLASSIFIER") return "By this person's own classifier";
-  return `From ${count(ratingCount, "rating")}`;
+  const ratings = (ratingCount > 0 || eventCount === 0) && count(ratingCount, "rating");
+  return `From ${joined([ratings, eventCount > 0 && count(eventCount, "event")], " and ")}`;
 }
 
 function reasons(given: v1.Reasons | undefined): Child {
@@ -24,7 +26,7 @@ function reasons(given: v1.Reasons | undefined): Child {
   ];
 }
 
-function entry(item: v1.Recommendation, rate: Rate): HTMLElement {
+function entry(item: v1.Recommendation, hasChance: boolean, rate: Rate): HTMLElement {
   const distance = item.distanceKm !== undefined && `${item.distanceKm.toFixed(1)} km`;
   const thumb = (label: string, liked: boolean) => {
     const element = button(label, () => rate(item, liked));
@@ -50,8 +52,8 @@ function entry(item: v1.Recommendation, rate: Rate): HTMLElement {
     h(
       "div",
       { class: "chance" },
-      h("div", {}, h("strong", {}, percent(item.likeProbability)), " to like"),
-      shaded(h("div", { class: "meter" }), item.likeProbability),
+      hasChance && h("div", {}, h("strong", {}, percent(item.likeProbability)), " to like"),
+      hasChance && shaded(h("div", { class: "meter" }), item.likeProbability),
       h("div", { class: "row" }, thumb("Like", true), thumb("Dislike", false)),
     ),
   );
@@ -68,13 +70,17 @@ function unjudged(counts: v1.RecommendResponse_Unjudged | undefined): Child {
 }
 
 export function recommendationList(answer: v1.RecommendResponse, rate: Rate): Child {
-  const items = answer.recommendations.map((item) => entry(item, rate));
+  const hasChance = !answer.noLikeProbability;
+  const items = answer.recommendations.map((item) => entry(item, hasChance, rate));
+  const order = hasChance
+    ? "The order also weighs whether they would go."
+    : "The order is by whether they would go. The model had too few ratings to learn likes.";
   return card(
     title(answer),
     unjudged(answer.unjudged),
     items.length > 0
       ? h("ol", { class: "ranking" }, items)
       : muted("No restaurant passes the filters."),
-    muted(`${provenance(answer.provenance)}. The order also weighs whether they would go.`),
+    muted(`${provenance(answer.provenance)}. ${order}`),
   );
 }

@@ -121,6 +121,10 @@ typedef struct MaitreLabels {
   /* NULL unless runs of rows compete, as the restaurants that one person chose among do. Then it
    * holds a number for each row, which is equal along a run. A classifier may ignore it. */
   const uint32_t* groups;
+  /* NULL, or a number for each row to add to its score in fit. Where the rows of a group are a
+   * sample of those that competed, it is minus the log of the row's chance of being drawn. Given
+   * only with MAITRE_TAKES_OFFSETS. */
+  const float* offsets;
 } MaitreLabels;
 
 typedef struct MaitreRating {
@@ -136,6 +140,42 @@ typedef struct MaitreReception {
   float mean_stars;
 } MaitreReception;
 
+enum {
+  MAITRE_REVIEW = 0,
+  MAITRE_VIEW,
+  MAITRE_CLICK,
+  MAITRE_SAVE,
+  MAITRE_ORDER,
+  MAITRE_BOOKING,
+  MAITRE_VISIT,
+  MAITRE_DISMISSAL,
+};
+
+/* A person's review of a restaurant, or all their events of one kind there. */
+typedef struct MaitreAction {
+  uint32_t user;
+  uint32_t restaurant; /* A position in the catalogue. */
+  uint32_t kind;       /* MAITRE_REVIEW, or a kind of event. Later versions may add kinds. */
+  uint32_t age;        /* The days from the latest of them to the newest day in the data. */
+  /* How much it says of where the person goes: about 1 for a review, and 0 for a dismissal. The
+   * host learns it for each kind, and raises it for repeats. */
+  float weight;
+  float stars; /* 0 if it has none. */
+} MaitreAction;
+
+/* Everybody's actions at one restaurant, as they stand now. */
+typedef struct MaitreActivity {
+  float total; /* The sum of their weights. */
+  /* The same, with each weight falling by a factor of e in 30, 120 and 365 days. */
+  float recent[3];
+  /* The ages of the first and the latest. With no actions, both are the age of the whole data. */
+  float first_age;
+  float last_age;
+  /* The number of ratings and the sum of their stars, each falling by e in 365 days. */
+  float recent_ratings;
+  float recent_stars;
+} MaitreActivity;
+
 /* ---- One call ---- */
 
 /* The fields that a kind of component does not take are zero.
@@ -144,8 +184,9 @@ typedef struct MaitreReception {
  *   extractor   corpus, rows, labels*        corpus, rows                 rows x features
  *   transform   one block, labels*           one block                    rows x features
  *   classifier  blocks, labels               blocks                       rows x outputs, dense
- *   scorer      all ratings, blocks          one user's ratings, blocks,  signals x candidates,
- *                                            candidates                   dense
+ *   scorer      all ratings and actions,     one user's ratings and       signals x candidates,
+ *               activities, blocks           actions, activities,         dense
+ *                                            blocks, candidates
  *
  * (*) NULL where the recipe has none.
  *
@@ -168,6 +209,9 @@ typedef struct MaitreInput {
   const float* focus; /* For explain: rows x outputs. */
   /* For a scorer's apply: NULL, or one for each restaurant, by which to judge the new ones. */
   const MaitreReception* receptions;
+  const MaitreAction* actions; /* By user, then restaurant, then kind. */
+  size_t action_count;
+  const MaitreActivity* activities; /* NULL, or one for each restaurant. */
 } MaitreInput;
 
 /* Zeroed memory for an output block, laid out as in MaitreBlock. */
@@ -226,6 +270,7 @@ enum {
   /* For an extractor: it never reads MaitreReview.text. Where all of a recipe's say so, the host
    * frees the text before it trains, and leaves that field empty. */
   MAITRE_IGNORES_RAW_TEXT = 16,
+  MAITRE_TAKES_OFFSETS = 32,
 };
 
 typedef struct MaitreParameter {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <new>
@@ -31,6 +32,10 @@ class Call {
   std::span<const MaitreBlock> blocks() const { return {input_.blocks, input_.block_count}; }
   bool has_labels() const { return input_.labels != nullptr; }
   const MaitreLabels& labels() const { return *input_.labels; }
+  // MaitreLabels.offsets, or null.
+  const float* offsets() const {
+    return labels().struct_size > offsetof(MaitreLabels, offsets) ? labels().offsets : nullptr;
+  }
   const float* focus() const { return input_.focus; }
 
   std::span<const MaitreRating> ratings() const { return {input_.ratings, input_.rating_count}; }
@@ -44,6 +49,16 @@ class Call {
   bool whole_catalogue() const { return input_.candidates == nullptr; }
   MaitreReception reception(uint32_t restaurant) const {
     return input_.receptions != nullptr ? input_.receptions[restaurant] : MaitreReception{};
+  }
+  // These two are empty where the host gives none.
+  std::span<const MaitreAction> actions() const {
+    if (input_.struct_size <= offsetof(MaitreInput, actions)) return {};
+    return {input_.actions, input_.action_count};
+  }
+  std::span<const MaitreActivity> activities() const {
+    if (input_.struct_size <= offsetof(MaitreInput, activities) || input_.activities == nullptr)
+      return {};
+    return {input_.activities, input_.restaurant_count};
   }
 
   uint64_t seed() const { return context_.seed; }
