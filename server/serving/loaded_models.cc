@@ -16,13 +16,18 @@ using Clock = std::chrono::steady_clock;
 // The turn for reading the inventory. No model can have this name.
 constexpr char kInventoryTurn[] = "the inventory";
 
-Pin PinOf(const Wanted& wanted, Choice&& choice) {
+// Gives an optional, which is never empty, so that TryChoose does not have to move the pin.
+std::optional<Pin> PinOf(const Wanted& wanted, Choice&& choice) {
   const storage::Inventory::Model& model = choice.loaded->stored;
-  Pin pin = {.model_id = model.id, .data = choice.data, .model = std::move(choice.loaded)};
-  pin.provenance.set_model(model.name);
-  pin.provenance.set_model_version(model.version);
-  pin.provenance.set_dataset(std::string(wanted.DatasetFor(model)));
-  pin.provenance.set_revision(pin.data.revision);
+  const absl::string_view dataset = wanted.DatasetFor(model);
+  std::optional<Pin> pin(std::in_place);
+  pin->model_id = model.id;
+  pin->data = choice.data;
+  pin->model = std::move(choice.loaded);
+  pin->provenance.set_model(model.name);
+  pin->provenance.set_model_version(model.version);
+  pin->provenance.set_dataset(dataset.data(), dataset.size());
+  pin->provenance.set_revision(pin->data.revision);
   return pin;
 }
 
@@ -97,13 +102,13 @@ absl::StatusOr<Pin> LoadedModels::ChooseKnown(const Wanted& wanted) {
       return choice.ok() && !choice->loaded;
     });
     RETURN_IF_ERROR(choice.status());
-    if (!turn.taken()) return PinOf(wanted, *std::move(choice));
+    if (!turn.taken()) return *PinOf(wanted, *std::move(choice));
     choice = LoadChoice([&](ServingPolicy& policy) { return policy.Choose(wanted); });
     if (choice.ok()) WithPolicy([&](auto& policy) { policy.NoteUse(wanted, *choice->loaded); });
   }
   FreeUnused();
   RETURN_IF_ERROR(choice.status());
-  return PinOf(wanted, *std::move(choice));
+  return *PinOf(wanted, *std::move(choice));
 }
 
 std::optional<Pin> LoadedModels::TryChoose(const Wanted& wanted) {

@@ -23,7 +23,8 @@ constexpr char kMissed[] = "this server has not caught up with a write that it t
 
 bool IsByNumber(absl::string_view reference) {
   const size_t at = reference.find('@');
-  return at < reference.size() - 1 && !absl::ascii_isalpha(reference[at + 1]);
+  return at != absl::string_view::npos && at + 1 < reference.size() &&
+         !absl::ascii_isalpha(reference[at + 1]);
 }
 
 // Whether a bare name or an alias stands for this version.
@@ -61,7 +62,8 @@ absl::StatusOr<storage::DatasetRevision> RevisionOf(const Inventory& inventory,
 }  // namespace
 
 absl::StatusOr<Choice> ServingPolicy::Choose(const Wanted& wanted) {
-  absl::StatusOr<Choice> choice = Resolve(ViewOf(wanted.name()), wanted);
+  absl::StatusOr<Choice> choice =
+      Resolve(held_back_.empty() ? newest_ : ViewOf(wanted.name()), wanted);
   for (const MissedWrite& missed : missed_) {
     if (!missed.write.model.empty() && missed.write.model == wanted.name()) return missed.status;
     if (!choice.ok()) continue;
@@ -79,7 +81,7 @@ void ServingPolicy::NoteUse(const Wanted& wanted, const LoadedModel& model) {
   Entry& entry = found->second;
   entry.last_use = ++uses_;
   entry.serving = true;
-  entry.asked_by_number = entry.asked_by_number || IsByNumber(wanted.reference());
+  entry.asked_by_number = entry.asked_by_number || IsByNumber(wanted.model);
 }
 
 bool ServingPolicy::Knows(const std::string& name, int32_t version) const {
@@ -87,7 +89,6 @@ bool ServingPolicy::Knows(const std::string& name, int32_t version) const {
 }
 
 const ServingPolicy::View& ServingPolicy::ViewOf(absl::string_view name) const {
-  if (held_back_.empty()) return newest_;
   const auto found = held_back_.find(name);
   return found == held_back_.end() ? newest_ : found->second.view;
 }
