@@ -9,7 +9,7 @@ readonly not_possible=4 # maitre's exit code for data that lacks what a task nee
 
 data=${1:-}
 if (($# > 1)) || [[ -n $data && ! -e $data ]]; then
-  echo "Usage: $0 [DATA_DIR], where DATA_DIR holds businesses and reviews in Yelp's format" >&2
+  echo "Usage: $0 [DATA_DIR], where DATA_DIR holds businesses, and reviews or events" >&2
   exit 2
 fi
 
@@ -74,6 +74,16 @@ most_reviewed() {
     awk 'NR == 1 { print $2 }'
 }
 
+# Shows a newcomer's list before and after they book a place from another user's list.
+show_event() {
+  local place
+  place=$(maitre --json recommend --limit 1 -- "$1" | grep -oE '"businessId":"[^"]+"' | cut -d '"' -f 4) ||
+    return 0 # They have been everywhere.
+  show maitre recommend newcomer --limit 3
+  show maitre event demo newcomer "$place" booking
+  show maitre recommend newcomer --limit 3
+}
+
 if [[ -z $data ]]; then
   data=$scratch/sample
   show maitre-sample "$data"
@@ -86,6 +96,7 @@ if learn taste; then
   learned=1
   user=$(frequent_user) || true # head cuts its pipe short.
   show maitre recommend "${user:-newcomer}"
+  show_event "${user:-newcomer}"
 fi
 if learn hours; then
   learned=1

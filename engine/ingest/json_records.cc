@@ -19,8 +19,9 @@ class Records {
 
   absl::Status Add(std::string& json, int64_t line) {
     const absl::Status parsed = parser_.ParseRow(json, names_, row_);
-    // The first event shows what is left out, such as a time under an unknown name.
-    if (parsed.ok() && IsEvent(row_) && !std::exchange(had_event_, true))
+    // An event with no time may have one under an unknown name, so the first shows its other keys.
+    if (parsed.ok() && IsEvent(row_) && !row_.Has(Field::kEventTime) &&
+        !std::exchange(had_undated_event_, true))
       rows_.LeaveUnread(parser_.UnreadKeys());
     return parsed.ok() ? rows_.Add(row_, line) : rows_.Judge(parsed, line);
   }
@@ -30,7 +31,7 @@ class Records {
   RowReader& rows_;
   JsonParser parser_;
   Row row_;
-  bool had_event_ = false;
+  bool had_undated_event_ = false;
 };
 
 // Follows strings and braces far enough to see where an object ends. simdjson does the rest, but

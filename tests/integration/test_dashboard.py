@@ -120,6 +120,13 @@ def test_every_page_loads_cleanly_and_fits(site, browser, width, scheme):
     assert browser.origins() == {site.url}
 
 
+def test_datasets_show_their_events(site, browser):
+    for page in ("datasets", "datasets/demo"):
+        browser.open(f"{site.url}/#/{page}")
+        assert "events" in browser.text().lower().replace("reviews and events", "")
+        assert browser.text().count("5,000") == 2  # As many events as reviews.
+
+
 def test_every_choice_in_every_figure_draws(site, browser):
     choose_each = """
         const faults = [];

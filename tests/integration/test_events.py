@@ -152,3 +152,58 @@ def test_events_are_erased_with_their_user_and_stay_out(site, name):
     assert (int(again["eventsOfErasedUsers"]), added.events_of_erased_users) == (count, 1)
     assert added.event_count == len(events) - count
     assert user not in site.server.run("export", name, "--revision", 2).stdout
+
+
+def listed(answer):
+    return [each.business_id for each in answer.recommendations]
+
+
+@pytest.fixture(scope="module")
+def feed(site):
+    """Gives a person's list, from a model of the dataset "d"."""
+    site.train("taste", "taste")
+    return lambda user: site.client.recommend(user_id=user, limit=200)
+
+
+def test_an_event_changes_that_persons_next_list_with_no_training(site, feed):
+    before = feed("newcomer")
+    far_down = listed(before)[-20]
+
+    site.server.json("event", "d", "newcomer", far_down, "save")
+
+    after = feed("newcomer")
+    assert (before.basis, after.basis, after.event_count) == (before.POPULARITY, after.PERSONAL, 1)
+    assert after.provenance.model_version == before.provenance.model_version
+    city = before.recommendations[-20].city
+    in_city = [sum(each.city == city for each in a.recommendations[:20]) for a in (before, after)]
+    assert in_city[1] > in_city[0]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_only_going_or_dismissing_takes_a_place_off_the_list(site, feed, kind):
+    first = listed(feed(kind))[0]
+    site.server.json("event", "d", kind, first, kind)
+    assert (first in listed(feed(kind))) == (kind in ("view", "click", "save"))
+
+
+def test_an_erased_persons_events_no_longer_shape_their_list(site, feed):
+    site.server.json("event", "d", "leaver", site.business, "visit")
+    assert feed("leaver").event_count == 1
+    site.server.json("erase", "d", "leaver")
+    assert feed("leaver").event_count == 0
+    assert listed(feed("leaver")) == listed(feed("stranger"))
+
+
+def test_events_alone_give_lists_and_no_chance_of_liking(site, name):
+    site.server.json("import", name, site.sample / "event.json")
+    site.train("taste", "unrated", dataset=name)
+    [(user, _)] = Counter(event["user_id"] for event in site.records("event")).most_common(1)
+
+    answer = site.client.recommend(model="unrated", user_id=user)
+
+    assert (len(listed(answer)), answer.basis) == (10, answer.PERSONAL)
+    assert answer.no_like_probability
+    assert {each.like_probability for each in answer.recommendations} == {0}
+    printed = site.server.run("recommend", "--model", "unrated", "--", user).stdout
+    assert answer.recommendations[0].name in printed
+    assert "%" not in printed

@@ -133,7 +133,13 @@ TEST(EventTest, ColumnsMayBeChosen) {
   const Imported read = Ok(Read(files, start));
   EXPECT_EQ(read.events.at(0).event_id(), "7");
   EXPECT_EQ(read.businesses.at(0).name(), "Nook");
-  EXPECT_THAT(read.summary.unread_columns().at(1).names(), ElementsAre("date"));
+}
+
+TEST(EventTest, ATimeUnderAnUnknownNameIsListedAsUnread) {
+  for (const std::string file : {"user,item,kind,when\nu,b,view,2024-03-09\n",
+                                 R"({"user": "u", "item": "b", "kind": "view", "when": 1})"}) {
+    EXPECT_THAT(Ok(Read({file})).summary.unread_columns().at(0).names(), ElementsAre("when"));
+  }
 }
 
 TEST(EventTest, AnEventsOwnIdIsNotItsBusiness) {
