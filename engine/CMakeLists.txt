@@ -3,6 +3,7 @@ add_subdirectory(sample)
 add_subdirectory(ingest)
 
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+find_package(Eigen3 CONFIG REQUIRED)
 find_library(STEMMER_LIBRARY stemmer REQUIRED)
 
 maitre_library(maitre_engine
@@ -19,7 +20,9 @@ maitre_library(maitre_engine
     pipeline/artifact.cc pipeline/block.cc pipeline/calibration.cc pipeline/classifier.cc
     pipeline/features.cc pipeline/instance.cc pipeline/parameter.cc pipeline/pipeline.cc
     pipeline/recipe.cc pipeline/registry.cc pipeline/spelling.cc
-    taste/evaluate_stored.cc
+    retraining/check.cc retraining/check_hours.cc retraining/check_taste.cc
+    taste/ease.cc taste/evaluate_stored.cc taste/like_baselines.cc taste/list_baselines.cc
+    taste/next_split.cc taste/stored_answers.cc taste/trials.cc
     taste/directory.cc taste/evaluate_taste.cc taste/filter.cc taste/histories.cc taste/listing.cc
     taste/ranking.cc taste/reasons.cc taste/recommender.cc taste/rehearsal.cc taste/visit_table.cc
     taste/scorers.cc taste/shortlist.cc taste/star_reader.cc taste/taste_model.cc
@@ -31,7 +34,7 @@ maitre_library(maitre_engine
     text/tokeniser.cc
     ../plugins/features/time_language.cc # Evidence reads statements as the features do.
   DEPS maitre_records Maitre::sdk
-  PRIVATE_DEPS TBB::tbb PkgConfig::utf8proc ${STEMMER_LIBRARY} ${CMAKE_DL_LIBS})
+  PRIVATE_DEPS Eigen3::Eigen TBB::tbb PkgConfig::utf8proc ${STEMMER_LIBRARY} ${CMAKE_DL_LIBS})
 target_compile_definitions(maitre_engine PRIVATE MAITRE_PLUGIN_DIR="${MAITRE_PLUGIN_DIR}")
 # Checking each output for infinities is a tenth of a request, until -O3 makes it vector code.
 set_source_files_properties(pipeline/instance.cc PROPERTIES COMPILE_OPTIONS -O3)

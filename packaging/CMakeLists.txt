@@ -10,7 +10,8 @@ foreach(folder docs protos clients/examples plugins/example)
                                    WORLD_READ WORLD_EXECUTE)
 endforeach()
 install(FILES ../README.md ../CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DATADIR}/maitre)
-install(FILES maitre.service DESTINATION lib/systemd/system)
+install(FILES maitre.service maitre-retrain@.service maitre-retrain@.timer
+        DESTINATION lib/systemd/system)
 install(FILES sysusers.conf DESTINATION lib/sysusers.d RENAME maitre.conf)
 
 set(CPACK_GENERATOR DEB)

@@ -12,7 +12,7 @@ maitre_library(maitre_server
     rpc/call.cc rpc/callbacks.cc rpc/gate.cc rpc/heartbeat.cc rpc/reflection.cc rpc/watchdog.cc
     http/connection.cc http/exchange.cc http/gateway.cc http/listener.cc http/origin.cc
     http/relayed_call.cc http/session.cc http/site.cc http/evaluation_page.cc
-    operations/capacity.cc operations/materials.cc operations/own_memory.cc
+    operations/capacity.cc operations/materials.cc operations/own_memory.cc operations/retrain.cc
     operations/core_sharing.cc
     operations/progress_writer.cc operations/runner.cc operations/submit.cc operations/worker.cc
     rpc/dataset_service.cc rpc/endpoint.cc rpc/learning_service.cc rpc/prediction_service.cc

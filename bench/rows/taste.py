@@ -29,7 +29,7 @@ def answers(server: Server, inputs: Inputs) -> list[Record]:
 
 
 def evaluate(server: Server) -> dict[str, float]:
-    (evaluation,) = server.run("evaluate", "taste", "--dataset", "data", "--preset", "default")
+    (evaluation,) = server.run("evaluate", "taste", "--dataset", "data", "--at-random")
     return {
         each["metric"]: each.get("value", 0)
         for each in evaluation["measurements"]

@@ -51,6 +51,8 @@ struct LearnOptions {
 };
 
 void Train(const Client& client, const Console& console, const LearnOptions& options);
+// Also promotes the new version, unless it is worse than the live one.
+void Retrain(const Client& client, const Console& console, const LearnOptions& options);
 void Evaluate(const Client& client, const Console& console, const LearnOptions& options);
 
 // Waits for an operation and prints its model or evaluation, or fails as it did.

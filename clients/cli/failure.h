@@ -14,6 +14,7 @@ enum class ExitCode {
   kUnreachable = 3,
   kNotPossible = 4,  // The request is sound, but what is stored does not allow it.
   kRefused = 5,      // The token is missing, unknown or of too low a role.
+  kHeldBack = 6,     // A retrained version failed its check, and is not live.
 };
 
 // Ends the command. No command recovers from an error, so all are thrown, and main() prints the

@@ -108,9 +108,7 @@ void Follow(const Client& client, const Console& console, const LearnOptions& op
   console.Say("\n" + HowToFollow(operation.id()));
 }
 
-}  // namespace
-
-void Train(const Client& client, const Console& console, const LearnOptions& options) {
+v1::TrainRequest TrainRequestOf(const LearnOptions& options) {
   const std::vector<v1::Candidate> candidates = Candidates(options);
   if (candidates.size() > 1) {
     throw Failure(ExitCode::kBadInput,
@@ -120,6 +118,32 @@ void Train(const Client& client, const Console& console, const LearnOptions& opt
   auto request = SharedFields<v1::TrainRequest>(options);
   request.set_name(options.name);
   *request.mutable_candidate() = candidates.front();
+  return request;
+}
+
+// A version that was held back is a failure, so that a timer can alert on it.
+void ShowRetraining(const Console& console, const v1::Operation& operation) {
+  const v1::Retraining& retraining = operation.retraining();
+  if (console.json()) console.Show(operation);
+  std::string lines = retraining.summary();
+  if (retraining.evaluation_id() != 0)
+    absl::StrAppend(&lines, "\nSee the figures with: maitre evaluations show ",
+                    retraining.evaluation_id());
+  if (retraining.outcome() != v1::Retraining::HELD_BACK) return console.Say(lines);
+  throw Failure(ExitCode::kHeldBack,
+                absl::StrCat(lines, "\nTo use it anyway: maitre models promote ",
+                             operation.model().name(), "@", operation.model().version()));
+}
+
+}  // namespace
+
+void Train(const Client& client, const Console& console, const LearnOptions& options) {
+  Follow(client, console, options, client.Train(TrainRequestOf(options)));
+}
+
+void Retrain(const Client& client, const Console& console, const LearnOptions& options) {
+  v1::TrainRequest request = TrainRequestOf(options);
+  request.set_promote_unless_worse(true);
   Follow(client, console, options, client.Train(request));
 }
 
@@ -144,6 +168,7 @@ void Watch(const Client& client, const Console& console, int operation_id,
   if (operation.has_error()) {
     throw Failure::FromStatus(operation.error().code(), operation.error().message());
   }
+  if (operation.has_retraining()) return ShowRetraining(console, operation);
   if (operation.has_model()) {
     console.Show(operation.model());
   } else if (operation.has_evaluation()) {

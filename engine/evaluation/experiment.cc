@@ -81,8 +81,17 @@ class Roster {
   const Registry& registry_;
   const Materials& materials_;
   v1::Evaluation& description_;
-  std::set<std::string> names_ = {"majority week", "always open", "always closed",
-                                  "always like",   "popularity",  "item neighbours"};
+  std::set<std::string> names_ = {"majority week",
+                                  "always open",
+                                  "always closed",
+                                  "always like",
+                                  "popularity",
+                                  "item neighbours",
+                                  "popular lately",
+                                  "popular lately nearby",
+                                  "popular lately in the user's cities",
+                                  "EASE",
+                                  "recent biases"};
 };
 
 bool SelectsBlocks(const v1::Sweep& sweep) {
@@ -207,6 +216,7 @@ absl::StatusOr<Experiment> Experiment::Plan(const Registry& registry, v1::Evalua
   if (!materials.models.empty()) return experiment;
   for (const v1::Candidate& baseline : Baselines(request.task())) {
     ASSIGN_OR_RETURN(Contender contender, roster.Enter(baseline));
+    contender.is_baseline = true;
     experiment.contenders.push_back(std::move(contender));
   }
   return experiment;

@@ -50,6 +50,7 @@ struct Contender {
   // Of a stored model, to test in place of training the recipe.
   const std::string* artifact = nullptr;
   Point point = {};
+  bool is_baseline = false;
 
   // A point on a curve reports a few main figures, and no slices of its own.
   bool on_curve() const { return point.slice != "all"; }

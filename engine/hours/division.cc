@@ -30,10 +30,6 @@ std::vector<uint32_t> All(const Examples& examples) {
   return all;
 }
 
-Part DefaultPart(const v1::Business& business) {
-  return PartOf(business.business_id(), kHoldOutOneIn);
-}
-
 Examples Usable(const Examples& examples, bool validation) {
   return examples.Select(Where(examples, [&](const v1::Business& business) {
     return !validation || DefaultPart(business) != Part::kTest;
@@ -56,6 +52,10 @@ std::string Squeezed(absl::string_view city) {
 }
 
 }  // namespace
+
+Part DefaultPart(const v1::Business& business) {
+  return PartOf(business.business_id(), kHoldOutOneIn);
+}
 
 absl::StatusOr<Division> Division::By(const v1::HoursProtocol& protocol, bool validation,
                                       const Examples& listed, const Examples* other) {

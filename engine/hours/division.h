@@ -36,6 +36,9 @@ struct Division {
   std::vector<Fold> folds;
 };
 
+// Where a restaurant falls when the protocol names no split.
+Part DefaultPart(const v1::Business& business);
+
 // "Las Vegas, NV", or as much of that as is known.
 std::string CityOf(const v1::Business& business);
 

@@ -111,22 +111,20 @@ Term TopQuarterPrecision(const TestUser& user, const Answer& answer) {
 }
 
 bool IsHit(const TestUser& user, uint32_t restaurant) {
-  const auto found = std::ranges::find(user.held, restaurant, &MaitreRating::restaurant);
-  return found != user.held.end() && Likes(*found);
+  return std::ranges::binary_search(user.chosen, restaurant);
 }
 
 Term Recall(const TestUser& user, const Answer& answer) {
   if (answer.list.empty()) return {};
   const double hits = absl::c_count_if(answer.list, std::bind_front(IsHit, std::cref(user)));
-  return PerUser({hits, 1.0 * absl::c_count_if(user.held, Likes)});
+  return PerUser({hits, 1.0 * user.chosen.size()});
 }
 
 Term Ndcg(const TestUser& user, const Answer& answer) {
-  const size_t liked = absl::c_count_if(user.held, Likes);
   Term gain;
   for (size_t place = 0; place < answer.list.size(); ++place) {
     gain.part += IsHit(user, answer.list[place]) / std::log2(place + 2);
-    gain.whole += (place < liked) / std::log2(place + 2);
+    gain.whole += (place < user.chosen.size()) / std::log2(place + 2);
   }
   return PerUser(gain);
 }
@@ -178,6 +176,14 @@ Estimate LogLossOf(absl::Span<const TestUser> users, const Answers& answers) {
       .value_or(Estimate{});
 }
 
+Estimate NdcgShortfallOf(absl::Span<const TestUser> users, const Answers& answers) {
+  const auto shortfall = [&](size_t i) {
+    const Term gain = Ndcg(users[i], answers[i]);
+    return Term{gain.whole - gain.part, gain.whole};
+  };
+  return Sum(users.size(), shortfall).value_or(Estimate{});
+}
+
 void Measure(absl::Span<const TestUser> users, const Answers& answers, uint64_t seed,
              const Report& report) {
   AddAll(users, answers, seed, report,
@@ -201,6 +207,14 @@ void Compare(absl::Span<const TestUser> users, const Answers& answers, const Ans
              AucDifference(OutcomesOf(users, answers), OutcomesOf(users, first), seed));
   for (const Metric& metric : {kUserAuc, kLoss, kTopQuarter, kRecall, kNdcg}) {
     report.Add(absl::StrCat(metric.name, "_over_first"), Difference(metric, users, answers, first));
+  }
+}
+
+void CompareLists(absl::Span<const TestUser> users, const Answers& answers, const Answers& others,
+                  const char* name, const Report& report) {
+  for (const Metric& metric : {kRecall, kNdcg}) {
+    report.Add(absl::StrCat(metric.name, "_over_", name),
+               Difference(metric, users, answers, others));
   }
 }
 

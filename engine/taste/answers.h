@@ -15,13 +15,6 @@ inline constexpr size_t kListLength = 20;
 // A model with no threshold of its own recommends from this chance, as the write-up would.
 inline constexpr float kRecommendedChance = 0.7;
 
-// A list takes a pass over the catalogue, so lists for all would cost users times restaurants. Up
-// to 5,000 evenly spaced users get one, which measures recall to within .01.
-inline bool GetsList(size_t user, size_t users) {
-  constexpr size_t kMost = 5000;
-  return user * kMost % users < kMost;
-}
-
 // What one candidate said of one test user. The first three run along the user's held-out ratings.
 struct Answer {
   std::vector<float> chances;  // Empty if it gives none.
@@ -37,6 +30,9 @@ using Answers = std::vector<Answer>;
 // Log loss over all the ratings, which tuning goes by. The answers must have chances.
 Estimate LogLossOf(absl::Span<const TestUser> users, const Answers& answers);
 
+// One less the mean NDCG of the lists, which tuning goes by where the chances cannot tell.
+Estimate NdcgShortfallOf(absl::Span<const TestUser> users, const Answers& answers);
+
 // Adds the figures of the chances, of what was recommended, and of the lists.
 void Measure(absl::Span<const TestUser> users, const Answers& answers, uint64_t seed,
              const Report& report);
@@ -49,6 +45,10 @@ void MeasureBriefly(absl::Span<const TestUser> users, const Answers& answers, ui
 // answers are not those of `first`, also adds their differences from it, paired by user.
 void Compare(absl::Span<const TestUser> users, const Answers& answers, const Answers& first,
              uint64_t seed, const Report& report);
+
+// Adds the figures of the lists less those of `others`, paired by user, as METRIC_over_NAME.
+void CompareLists(absl::Span<const TestUser> users, const Answers& answers, const Answers& others,
+                  const char* name, const Report& report);
 
 // Adds each figure that a promotion can go by, less that of `others`, paired by user.
 void ReportDifferences(absl::Span<const TestUser> users, const Answers& answers,

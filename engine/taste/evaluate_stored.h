@@ -1,8 +1,5 @@
-// Tests stored models of tastes as they are, on ratings that none of them has seen.
+// Tests stored models of tastes as they are, on ratings or events that none of them has seen.
 #pragma once
-
-#include <cstdint>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "engine/evaluation/experiment.h"
@@ -10,11 +7,8 @@
 
 namespace maitre {
 
-// Adds to `visits`, which stays sorted, a hash of each review's user and business.
-void AddVisits(const Snapshot& snapshot, std::vector<uint64_t>& visits);
-
-// Every contender must have an artifact. The reviews outside Materials::seen_visits are hidden from
-// all of them, and the ratings among those are the test.
+// Every contender must have an artifact. The records outside Materials::seen_visits are hidden from
+// all of them. The ratings among those are the test or, if there are none, the events.
 absl::Status EvaluateStoredTaste(const Experiment& experiment, const Snapshot& snapshot,
                                  const Job& job, v1::Evaluation& evaluation);
 

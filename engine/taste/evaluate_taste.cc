@@ -1,173 +1,31 @@
 #include "engine/taste/evaluate_taste.h"
 
-#include <algorithm>
-#include <cmath>
-#include <functional>
+#include <google/protobuf/util/message_differencer.h>
 
-#include "absl/container/flat_hash_map.h"
+#include <algorithm>
+
 #include "engine/evaluation/curves.h"
 #include "engine/evaluation/tuning.h"
-#include "engine/parallel.h"
 #include "engine/records/status.h"
-#include "engine/taste/grid.h"
-#include "engine/taste/ranking.h"
+#include "engine/taste/list_baselines.h"
 #include "engine/taste/taste_model.h"
-#include "maitre/hash.h"
+#include "engine/taste/trials.h"
 
 namespace maitre {
 namespace {
 
-constexpr size_t kNewcomerRatings = 3;
-
-using Ratings = absl::Span<const MaitreRating>;
-
-// What a candidate makes of a history. Either part may be missing.
-struct Adviser {
-  std::function<absl::StatusOr<std::vector<float>>(Ratings, absl::Span<const uint32_t> restaurants)>
-      chances;
-  // The best of the catalogue, without these restaurants.
-  std::function<absl::StatusOr<std::vector<uint32_t>>(Ratings, Ratings visited)> list;
-};
-
-Adviser AdviserOf(const TasteModel& model) {
-  const auto chances = [&](Ratings history, absl::Span<const uint32_t> restaurants) {
-    return model.Chances(model.HistoryOf(ActionsOf(history), model.catalogue()), model.catalogue(),
-                         restaurants);
-  };
-  const auto list = [&](Ratings history, Ratings visited) -> absl::StatusOr<std::vector<uint32_t>> {
-    const History known = model.HistoryOf(ActionsOf(history), model.catalogue());
-    Ranking ranking(model, known, model.catalogue(), std::nullopt);
-    RETURN_IF_ERROR(ranking.Survey());
-    for (const MaitreRating& rating : visited) ranking.Drop(rating.restaurant);
-    ASSIGN_OR_RETURN(const std::vector<Ranked> best,
-                     ranking.Take(kListLength, 0, [](uint32_t) { return true; }));
-    std::vector<uint32_t> restaurants;
-    for (const Ranked& each : best) restaurants.push_back(each.position);
-    return restaurants;
-  };
-  return {chances, list};
-}
-
-std::vector<uint32_t> ListBy(absl::Span<const float> order, Ratings visited) {
-  std::vector<float> rest(order.begin(), order.end());
-  for (const MaitreRating& rating : visited) rest[rating.restaurant] = -INFINITY;
-  return Best(rest, kListLength);
-}
-
-// The few ratings that a user would have come with as a newcomer, chosen by a hash.
-std::vector<MaitreRating> FirstFew(const TestUser& user) {
-  std::vector<MaitreRating> few = user.history;
-  std::ranges::sort(
-      few, {}, [seed = sdk::Hash({user.id.data(), user.id.size()})](const MaitreRating& rating) {
-        return sdk::Combine(seed, rating.restaurant);
-      });
-  few.resize(std::min(few.size(), kNewcomerRatings));
-  std::ranges::sort(few, {}, &MaitreRating::restaurant);
-  return few;
-}
-
-absl::StatusOr<Answer> Ask(const Adviser& adviser, const TestUser& user, Ratings history,
-                           bool with_list, float least_chance) {
-  Answer answer;
-  if (adviser.chances) {
-    std::vector<uint32_t> held;
-    for (const MaitreRating& rating : user.held) held.push_back(rating.restaurant);
-    ASSIGN_OR_RETURN(answer.chances, adviser.chances(history, held));
-    for (const float chance : answer.chances) answer.recommended.push_back(chance >= least_chance);
-  }
-  if (adviser.list && with_list) {
-    ASSIGN_OR_RETURN(answer.list, adviser.list(history, user.history));
-  }
-  return answer;
-}
-
-// What a candidate said of the test users, as they are and as newcomers.
-struct Trial {
-  static absl::StatusOr<Trial> Of(absl::Span<const TestUser> users, const Adviser& adviser,
-                                  float least_chance) {
-    Trial trial = {Answers(users.size()), Answers(users.size())};
-    RETURN_IF_ERROR(TryParallelFor(users.size(), [&](size_t i) -> absl::Status {
-      const TestUser& user = users[i];
-      const bool listed = GetsList(i, users.size());
-      ASSIGN_OR_RETURN(trial.answers[i], Ask(adviser, user, user.history, listed, least_chance));
-      ASSIGN_OR_RETURN(trial.newcomers[i],
-                       Ask(adviser, user, FirstFew(user), listed, least_chance));
-      return absl::OkStatus();
-    }));
-    return trial;
-  }
-
-  Answers answers;
-  Answers newcomers;
-};
-
-// The test users with their histories as a model reads them, which may add guessed stars.
-std::vector<TestUser> WithHistories(std::vector<TestUser> users, const Histories& read) {
-  absl::flat_hash_map<absl::string_view, TestUser*> by_id;
-  for (TestUser& user : users) by_id[user.id] = &user;
-  for (uint32_t user = 0; user < read.users.size(); ++user) {
-    const auto found = by_id.find(read.users[user].id);
-    if (found != by_id.end())
-      found->second->history.assign(read.RatingsOf(user).begin(), read.RatingsOf(user).end());
-  }
-  return users;
-}
-
-float ThresholdOf(const Recipe& recipe) { return recipe.setting("threshold").number; }
-
-// Trains recipes on one split. A recipe that differs from the last in its threshold alone takes no
-// more training.
-class Examiner {
- public:
-  Examiner(const Snapshot& snapshot, TestSplit split)
-      : snapshot_(snapshot), split_(std::move(split)) {}
-
-  const TestSplit& split() const { return split_; }
-  // Of the last recipe, if that was "per_user".
-  const std::optional<Grid>& grid() const { return grid_; }
-
-  absl::StatusOr<Trial> Try(const Recipe& recipe, const Job& job) {
-    if (!IsPerUser(recipe)) {
-      grid_.reset();
-      return TryStacked(recipe, job);
-    }
-    ASSIGN_OR_RETURN(const Recipe essence, recipe.With("threshold", "0"));
-    // The text form lists a map's entries in order, as the binary form need not.
-    if (std::string text = essence.ToProto().DebugString(); !grid_ || text != last_essence_) {
-      ASSIGN_OR_RETURN(fallback_, TryStacked(recipe, job.Begin("training", 0, 0.1)));
-      ASSIGN_OR_RETURN(VotingRules rules, VotingRules::Of(recipe));
-      ASSIGN_OR_RETURN(grid_, Grid::Run(std::move(rules), snapshot_, split_,
-                                        job.Begin("fitting each user's classifiers", 0.1, 1)));
-      last_essence_ = std::move(text);
-    }
-    Trial trial = fallback_;
-    grid_->Overrule(ThresholdOf(recipe), trial.answers);
-    return trial;
-  }
-
- private:
-  absl::StatusOr<Trial> TryStacked(const Recipe& recipe, const Job& job) const {
-    TasteModel model(recipe);
-    RETURN_IF_ERROR(model.Fit(snapshot_, split_.hidden, job));
-    ASSIGN_OR_RETURN(const Histories read,
-                     model.Read(snapshot_, RestaurantsIn(snapshot_), split_.hidden, job));
-    return Trial::Of(WithHistories(split_.users, read), AdviserOf(model), kRecommendedChance);
-  }
-
-  const Snapshot& snapshot_;
-  TestSplit split_;
-  std::string last_essence_;
-  Trial fallback_;
-  std::optional<Grid> grid_;
-};
-
-// Named answers, the first candidate's first.
-using Entries = std::vector<std::pair<std::string, Answers>>;
+// The slices of a split by time, by the size of a user's history.
+constexpr struct {
+  const char* name;
+  uint32_t least;
+  uint32_t most;
+} kSlices[] = {{"history 1-2", 1, 2}, {"history 3-19", 3, 19}, {"history 20+", 20, UINT32_MAX}};
 
 std::vector<v1::HeldOutReview> HeldOutReviews(const Snapshot& snapshot, const TestSplit& split,
-                                              const Entries& entries) {
+                                              absl::Span<const Trial> trials) {
   std::vector<v1::HeldOutReview> rows;
   std::vector<bool> unlisted = split.hidden;
+  unlisted.resize(snapshot.reviews().size());
   const auto add = [&](size_t position) -> v1::HeldOutReview& {
     unlisted[position] = false;
     const Review& review = snapshot.reviews()[position];
@@ -181,11 +39,11 @@ std::vector<v1::HeldOutReview> HeldOutReviews(const Snapshot& snapshot, const Te
   for (size_t user = 0; user < split.users.size(); ++user) {
     for (size_t i = 0; i < split.users[user].held.size(); ++i) {
       v1::HeldOutReview& row = add(split.users[user].held_reviews[i]);
-      for (const auto& [name, answers] : entries) {
-        const Answer& answer = answers[user];
+      for (const Trial& trial : trials) {
+        const Answer& answer = trial.answers[user];
         if (answer.chances.empty()) continue;
         v1::HeldOutReview::Prediction& prediction = *row.add_predictions();
-        prediction.set_candidate(name);
+        prediction.set_candidate(trial.name);
         prediction.set_like_probability(answer.chances[i]);
         prediction.set_recommended(answer.recommended[i]);
         prediction.set_pipeline(answer.pipeline);
@@ -200,43 +58,17 @@ std::vector<v1::HeldOutReview> HeldOutReviews(const Snapshot& snapshot, const Te
   return rows;
 }
 
-using Enter = absl::FunctionRef<void(const std::string& name, Trial)>;
-
-// The baselines that are no recipes.
-absl::Status TryBaselines(const Registry& registry, const Snapshot& snapshot,
-                          const TestSplit& split, const Job& job, Enter enter) {
-  const std::vector<uint32_t> restaurants = RestaurantsIn(snapshot);
-  const auto add = [&](const char* name, const Adviser& adviser) -> absl::Status {
-    ASSIGN_OR_RETURN(Trial trial, Trial::Of(split.users, adviser, /*least_chance=*/0));
-    enter(name, std::move(trial));
-    return absl::OkStatus();
+// Whether a sweep varies only what orders lists, and so cannot move the chances.
+bool VariesListsAlone(const Recipe& recipe, const v1::Sweep& sweep) {
+  if (sweep.values().empty()) return false;
+  const auto with = [&](int value) {
+    v1::Recipe varied = recipe.With(sweep.parameter(), sweep.values(value))->ToProto();
+    for (v1::Recipe::Slot& slot : *varied.mutable_slots()) {
+      if (slot.name() == "rank_signals" || slot.name() == "rank") slot.clear_pipelines();
+    }
+    return varied;
   };
-  Ratio likes;
-  for (const TestUser& user : split.users)
-    likes.Add(std::ranges::count_if(user.history, Likes), user.history.size());
-  const float rate = likes.Result().value_or(Estimate{0.5}).value;
-  const auto rates = [&](Ratings, auto asked) { return std::vector<float>(asked.size(), rate); };
-  RETURN_IF_ERROR(add("always like", {.chances = rates}));
-
-  const Histories training = Histories::Of(snapshot, restaurants, split.hidden);
-  std::vector<float> popularity(restaurants.size());
-  for (const MaitreRating& rating : training.ratings) ++popularity[rating.restaurant];
-  const auto popular = [&](Ratings, Ratings visited) { return ListBy(popularity, visited); };
-  RETURN_IF_ERROR(add("popularity", {.list = popular}));
-
-  ASSIGN_OR_RETURN(Step covisits, Step::Parse(registry, "covisits"));
-  Features none;
-  Scorers neighbours({Pipeline{.learner = std::move(covisits)}}, none);
-  const Catalogue catalogue = {.size = static_cast<uint32_t>(restaurants.size())};
-  RETURN_IF_ERROR(neighbours.Fit({.ratings = training.ratings}, catalogue, job));
-  const auto linked = [&](Ratings history,
-                          Ratings visited) -> absl::StatusOr<std::vector<uint32_t>> {
-    ASSIGN_OR_RETURN(
-        const Signals signals,
-        neighbours.Score({.ratings = {history.begin(), history.end()}}, catalogue, {}));
-    return ListBy(signals.blocks.front().Row(0), visited);
-  };
-  return add("item neighbours", {.list = linked});
+  return google::protobuf::util::MessageDifferencer::Equals(with(0), with(1));
 }
 
 // The contender's recipe, with its tuning done on a split of the training part.
@@ -245,15 +77,83 @@ absl::StatusOr<Recipe> Tuned(const Contender& contender, const Experiment& exper
   if (contender.tuning.empty()) return contender.recipe;
   ASSIGN_OR_RETURN(TestSplit split, TestSplit::Of(snapshot, experiment.protocol.taste(),
                                                   experiment.validation ? 2 : 1));
+  const bool by_lists =
+      split.RatingCount() == 0 || std::ranges::any_of(contender.tuning, [&](const auto& sweep) {
+        return VariesListsAlone(contender.recipe, sweep);
+      });
   Examiner examiner(snapshot, std::move(split));
   const auto loss_of = [&](const Recipe& recipe) -> absl::StatusOr<Estimate> {
     ASSIGN_OR_RETURN(const Trial trial, examiner.Try(recipe, job));
-    return LogLossOf(examiner.split().users, trial.answers);
+    return (by_lists ? NdcgShortfallOf : LogLossOf)(examiner.split().users, trial.answers);
   };
   v1::Evaluation unreported;
-  return Tune(contender, loss_of, "log_loss",
+  return Tune(contender, loss_of, by_lists ? "ndcg_shortfall" : "log_loss",
               contender.ReportTo(contender.on_curve() ? unreported : evaluation));
 }
+
+// Reports the trials, of which the first `candidates` are no baselines.
+class Scoreboard {
+ public:
+  Scoreboard(const TestSplit& split, absl::Span<const Trial> trials, size_t candidates,
+             uint64_t seed)
+      : split_(split), trials_(trials), candidates_(candidates), seed_(seed) {}
+
+  void Write(v1::Evaluation& evaluation) const {
+    for (size_t i = 0; i < trials_.size(); ++i) WriteWhole(i, {evaluation, trials_[i].name});
+    if (split_.of_ratings_at_random()) return;
+    for (const auto& slice : kSlices) WriteSlice(slice.name, slice.least, slice.most, evaluation);
+  }
+
+ private:
+  // The position of the baseline that candidates' lists are compared with, or else the end.
+  size_t Nearby() const {
+    return std::ranges::find(trials_, kPopularNearby, &Trial::name) - trials_.begin();
+  }
+
+  void WriteWhole(size_t i, const Report& report) const {
+    const std::vector<TestUser>& users = split_.users;
+    const Trial& trial = trials_[i];
+    Measure(users, trial.answers, seed_, report);
+    Compare(users, trial.answers, trials_.front().answers, seed_, report);
+    if (i < candidates_ && Nearby() < trials_.size())
+      CompareLists(users, trial.answers, trials_[Nearby()].answers, "nearby", report);
+    for (const Trial& other : trials_.first(i)) {
+      if (IsVersionName(trial.name) && IsVersionName(other.name)) {
+        ReportDifferences(users, trial.answers, other.answers, seed_,
+                          report.Slice(SliceAgainst(other.name)));
+      }
+    }
+    if (split_.of_ratings_at_random())
+      MeasureBriefly(users, trial.newcomers, seed_, report.Slice("three reviews"));
+  }
+
+  void WriteSlice(const char* name, uint32_t least, uint32_t most,
+                  v1::Evaluation& evaluation) const {
+    std::vector<TestUser> users;
+    std::vector<Answers> answers(trials_.size());
+    const auto gather = [&](const std::vector<TestUser>& from, Answers Trial::*given) {
+      for (size_t user = 0; user < from.size(); ++user) {
+        if (from[user].history_size < least || from[user].history_size > most) continue;
+        users.push_back(from[user]);
+        for (size_t i = 0; i < trials_.size(); ++i) answers[i].push_back((trials_[i].*given)[user]);
+      }
+    };
+    gather(split_.users, &Trial::answers);
+    gather(split_.light_users, &Trial::newcomers);
+    for (size_t i = 0; i < trials_.size(); ++i) {
+      const Report report = {evaluation, trials_[i].name, name};
+      MeasureBriefly(users, answers[i], seed_, report);
+      if (i >= candidates_) continue;
+      CompareLists(users, answers[i], answers[Nearby()], "nearby", report);
+      if (i > 0) CompareLists(users, answers[i], answers.front(), "first", report);
+    }
+  }
+
+  const TestSplit& split_;
+  absl::Span<const Trial> trials_;
+  size_t candidates_;
+  uint64_t seed_;
+};
 
 }  // namespace
 
@@ -264,44 +164,44 @@ absl::Status EvaluateTaste(const Experiment& experiment, const Snapshot& snapsho
   const Snapshot& data = selected ? *selected : snapshot;
   RETURN_IF_ERROR(CheckLearnable(Histories::Of(data, RestaurantsIn(data))));
   ASSIGN_OR_RETURN(TestSplit cut, TestSplit::Of(data, protocol, experiment.validation ? 1 : 0));
-  RETURN_IF_ERROR(CheckTestRatings(cut.users));
+  if (data.events().empty()) RETURN_IF_ERROR(CheckTestRatings(cut.users));
   Examiner examiner(data, std::move(cut));
   const TestSplit& split = examiner.split();
-  evaluation.set_protocol(absl::StrCat(experiment.validation ? "Validated" : "Tested", " on ",
-                                       split.description, " and hidden from training."));
+  evaluation.set_protocol(
+      absl::StrCat(experiment.validation ? "Validated" : "Tested", " on ", split.description, "."));
 
-  Entries entries;
-  const auto enter = [&](const std::string& name, Trial trial) {
-    const Report report = {evaluation, name};
-    const Answers& answers = entries.emplace_back(name, std::move(trial.answers)).second;
-    Measure(split.users, answers, job.seed, report);
-    Compare(split.users, answers, entries.front().second, job.seed, report);
-    for (const auto& [other, theirs] : entries) {
-      if (other != name && IsVersionName(name) && IsVersionName(other))
-        ReportDifferences(split.users, answers, theirs, job.seed,
-                          report.Slice(SliceAgainst(other)));
-    }
-    MeasureBriefly(split.users, trial.newcomers, job.seed, report.Slice("three reviews"));
-  };
-  const double share = 1.0 / (experiment.contenders.size() + 1);
-  for (size_t i = 0; i < experiment.contenders.size(); ++i) {
-    const Contender& contender = experiment.contenders[i];
+  // The baselines that are recipes come last, and serve only the split of ratings at random.
+  absl::Span<const Contender> contenders = experiment.contenders;
+  while (!split.of_ratings_at_random() && contenders.back().is_baseline) {
+    contenders.remove_suffix(1);
+    evaluation.mutable_candidates()->RemoveLast();
+  }
+  std::vector<Trial> trials;
+  v1::Evaluation details;
+  const double share = 1.0 / (contenders.size() + 1);
+  for (size_t i = 0; i < contenders.size(); ++i) {
+    const Contender& contender = contenders[i];
     const Job part = job.Begin("training", i * share, (i + 1) * share);
-    ASSIGN_OR_RETURN(const Recipe recipe, Tuned(contender, experiment, data, part, evaluation));
+    ASSIGN_OR_RETURN(const Recipe recipe, Tuned(contender, experiment, data, part, details));
     ASSIGN_OR_RETURN(Trial trial, examiner.Try(recipe, part));
     if (contender.on_curve()) {
-      MeasureBriefly(split.users, trial.answers, job.seed, contender.ReportTo(evaluation));
+      MeasureBriefly(split.users, trial.answers, job.seed, contender.ReportTo(details));
       continue;
     }
-    enter(contender.name, std::move(trial));
+    trials.emplace_back(std::move(trial)).name = contender.name;
     if (const std::optional<Grid>& grid = examiner.grid())
-      grid->Tabulate(ThresholdOf(recipe), job.seed, contender.ReportTo(evaluation));
+      grid->Tabulate(ThresholdOf(recipe), job.seed, contender.ReportTo(details));
   }
-  RETURN_IF_ERROR(TryBaselines(*experiment.registry, data, split,
-                               job.Begin("measuring the baselines", 1 - share, 1), enter));
+  const size_t candidates = trials.size();
+  ASSIGN_OR_RETURN(std::vector<Trial> baselines,
+                   examiner.TryBaselines(*experiment.registry,
+                                         job.Begin("measuring the baselines", 1 - share, 1)));
+  std::ranges::move(baselines, std::back_inserter(trials));
+  Scoreboard(split, trials, candidates, job.seed).Write(evaluation);
+  evaluation.mutable_measurements()->MergeFrom(details.measurements());
   EndCurvesWithData(experiment, evaluation);
   MarkChoicesOnCurves("log_loss", evaluation);
-  if (kept != nullptr && protocol.keep_predictions()) *kept = HeldOutReviews(data, split, entries);
+  if (kept != nullptr && protocol.keep_predictions()) *kept = HeldOutReviews(data, split, trials);
   return absl::OkStatus();
 }
 

@@ -33,7 +33,7 @@ absl::StatusOr<Grid> Grid::Run(VotingRules rules, const Snapshot& snapshot, cons
   std::vector<uint32_t> candidates;
   ids.clear();
   for (size_t i = 0; i < split.users.size(); ++i) {
-    if (!voters.contains(split.users[i].id)) continue;
+    if (!voters.contains(split.users[i].id) || split.users[i].held.empty()) continue;
     grid.places_.push_back(i);
     grid.users_.push_back(split.users[i]);
     ids.push_back(split.users[i].id);

@@ -37,6 +37,7 @@ std::vector<v1::Study> TasteStudies() {
   *candidate.mutable_recipe() = PerUserRecipe(PaperGrid());
   (*candidate.mutable_recipe()->mutable_settings())["users"] = kPaperUsers;
   study.mutable_protocol()->mutable_taste()->set_min_user_reviews(kPaperUserReviews);
+  study.mutable_protocol()->mutable_taste()->set_at_random(true);
   v1::Sweep& sweep = *study.add_sweeps();
   sweep.set_method(v1::Sweep::CURVE);
   sweep.set_parameter("threshold");

@@ -1,7 +1,7 @@
 #include "server/operations/materials.h"
 
 #include "engine/records/status.h"
-#include "engine/taste/evaluate_stored.h"
+#include "engine/taste/stored_answers.h"
 #include "storage/datasets/datasets.h"
 #include "storage/models/inventory.h"
 #include "storage/models/models.h"
@@ -13,7 +13,7 @@ absl::StatusOr<Materials> LoadMaterials(storage::Database& database,
   Materials materials;
   if (const v1::HoursProtocol& protocol = request.protocol().hours(); protocol.has_test_dataset()) {
     ASSIGN_OR_RETURN(const auto dataset, storage::GetDataset(database, protocol.test_dataset()));
-    ASSIGN_OR_RETURN(materials.test_data, storage::LoadSnapshot(database, dataset.newest()));
+    ASSIGN_OR_RETURN(materials.test_data, storage::LoadReviews(database, dataset.newest()));
     materials.test_dataset_id = dataset.newest().dataset_id;
     materials.test_revision = dataset.newest().revision;
   }

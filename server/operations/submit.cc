@@ -104,16 +104,26 @@ absl::StatusOr<Completed> Complete(storage::Database& database, const Registry& 
   if (request.name().empty()) request.set_name(std::string(DefaultModelName(request.task())));
   RETURN_IF_ERROR(storage::CheckName("model", request.name()));
   // A version for the other task would break everyone who uses the name.
-  const absl::StatusOr<v1::Model> newest = storage::GetModel(database, {request.name()});
-  if (!absl::IsNotFound(newest.status())) {
-    RETURN_IF_ERROR(newest.status());
-    RETURN_IF_ERROR(CheckTask(request.name(), newest->task(), request.task()));
+  const absl::StatusOr<v1::Model> live = storage::GetModel(database, {request.name()});
+  if (!absl::IsNotFound(live.status())) {
+    RETURN_IF_ERROR(live.status());
+    RETURN_IF_ERROR(CheckTask(request.name(), live->task(), request.task()));
+  }
+  Completed completed;
+  request.clear_live_version();
+  if (request.promote_unless_worse() && live.ok()) {
+    request.set_live_version(live->version());
+    if (request.candidate().ByteSizeLong() == 0)
+      request.mutable_candidate()->set_model(absl::StrCat(live->name(), "@", live->version()));
+    for (const auto& [plugin, version] : live->plugins()) completed.plugins.insert(plugin);
+    v1::Candidate again;
+    *again.mutable_recipe() = live->recipe();
+    RETURN_IF_ERROR(
+        At("the live version's recipe", RecipeOf(registry, request.task(), again).status()));
   }
   RETURN_IF_ERROR(ResolveInPlace(database, registry, request.task(), *request.mutable_candidate()));
   ASSIGN_OR_RETURN(const Recipe recipe, RecipeOf(registry, request.task(), request.candidate()));
-  Completed completed;
   completed.Needs(recipe);
-  completed.result_bytes = request.ByteSizeLong();
   *completed.operation.mutable_train() = std::move(request);
   return completed;
 }

@@ -22,6 +22,7 @@
 #include "server/operations/materials.h"
 #include "server/operations/own_memory.h"
 #include "server/operations/progress_writer.h"
+#include "server/operations/retrain.h"
 #include "storage/datasets/datasets.h"
 
 namespace maitre {
@@ -77,7 +78,10 @@ LaterRegistry StartLoading(absl::Span<const std::filesystem::path> plugins) {
 // Hours are learned from some of the restaurants, and the others' reviews are left out.
 absl::StatusOr<Snapshot> LoadNeeded(storage::Database& database, const LaterRegistry& registry,
                                     const v1::Operation& request, storage::DatasetRevision data) {
-  if (request.train().task() != v1::HOURS) return storage::LoadSnapshot(database, data);
+  const v1::Task task = request.has_train() ? request.train().task() : request.evaluate().task();
+  if (task != v1::HOURS) return storage::LoadSnapshot(database, data);
+  if (!request.has_train() || request.train().promote_unless_worse())
+    return storage::LoadReviews(database, data);
   ASSIGN_OR_RETURN(const Snapshot listings, storage::LoadListings(database, data));
   RETURN_IF_ERROR(registry.get().status());
   ASSIGN_OR_RETURN(const Recipe recipe,
@@ -97,6 +101,15 @@ absl::Status Work(storage::Database& database, absl::Span<const std::filesystem:
   ASSIGN_OR_RETURN(const auto assignment,
                    OutlastOutage([&] { return storage::ReadAssignment(database, attempt); }));
   const v1::Operation& request = assignment.request;
+  const bool retraining = request.train().promote_unless_worse();
+  if (retraining) {
+    RETURN_IF_ERROR(loading.get().status());
+    ASSIGN_OR_RETURN(const std::optional<v1::Model> same, OutlastOutage([&] {
+                       return FindSameVersion(database, *loading.get(), assignment);
+                     }));
+    if (same)
+      return OutlastOutage([&] { return storage::PublishUpToDate(database, attempt, *same); });
+  }
   ASSIGN_OR_RETURN(Snapshot snapshot, OutlastOutage([&] {
                      return LoadNeeded(database, loading, request, assignment.data);
                    }));
@@ -108,6 +121,15 @@ absl::Status Work(storage::Database& database, absl::Span<const std::filesystem:
     progress.Report("storing the result", kLearned);
     writer.Flush();
   };
+  if (retraining) {
+    ASSIGN_OR_RETURN(std::optional<LiveVersion> live,
+                     OutlastOutage([&] { return LiveVersion::Load(database, assignment); }));
+    ASSIGN_OR_RETURN(
+        const storage::Retrained retrained,
+        Retrain(registry, request.train(), std::move(snapshot), std::move(live), learning));
+    announce_storing();
+    return OutlastOutage([&] { return storage::PublishRetrained(database, attempt, retrained); });
+  }
   if (request.has_train()) {
     ASSIGN_OR_RETURN(const TrainedModel model,
                      Train(registry, request.train(), std::move(snapshot), learning));

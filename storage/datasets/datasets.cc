@@ -121,7 +121,7 @@ absl::StatusOr<Snapshot> LoadSome(Transaction& transaction, DatasetRevision at,
 // Loads every business, and the chosen reviews if there is a choice. Events are loaded only if the
 // choice covers all businesses.
 absl::StatusOr<Snapshot> LoadAll(Database& database, DatasetRevision at,
-                                 std::optional<ReviewChoice> choice) {
+                                 std::optional<ReviewChoice> choice, bool with_events = true) {
   ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
   Snapshot::Builder builder;
   RETURN_IF_ERROR(AddBusinesses(transaction, kBusinessTable.RowsAt(at) + " AS live", builder));
@@ -132,7 +132,7 @@ absl::StatusOr<Snapshot> LoadAll(Database& database, DatasetRevision at,
   };
   RETURN_IF_ERROR(
       AddTable(database, std::move(transaction), kReviewTable, at, add_reviews, builder));
-  if (choice->businesses == nullptr) {
+  if (with_events) {
     ASSIGN_OR_RETURN(Transaction next, BeginLoad(database, at));
     RETURN_IF_ERROR(AddTable(database, std::move(next), kEventTable, at, AddEvents, builder));
   }
@@ -215,6 +215,10 @@ absl::StatusOr<Snapshot> LoadRatings(Database& database, DatasetRevision at) {
   return LoadAll(database, at, ReviewChoice{"CASE WHEN stars IS NULL THEN text ELSE '' END"});
 }
 
+absl::StatusOr<Snapshot> LoadReviews(Database& database, DatasetRevision at) {
+  return LoadAll(database, at, ReviewChoice(), /*with_events=*/false);
+}
+
 absl::StatusOr<Snapshot> LoadListings(Database& database, DatasetRevision at) {
   return LoadAll(database, at, std::nullopt);
 }
@@ -222,7 +226,7 @@ absl::StatusOr<Snapshot> LoadListings(Database& database, DatasetRevision at) {
 absl::StatusOr<Snapshot> ScanSnapshot(Database& database, DatasetRevision at,
                                       absl::Span<const std::string> reviewed_ids) {
   const absl::flat_hash_set<std::string> reviewed(reviewed_ids.begin(), reviewed_ids.end());
-  return LoadAll(database, at, ReviewChoice{.businesses = &reviewed});
+  return LoadAll(database, at, ReviewChoice{.businesses = &reviewed}, /*with_events=*/false);
 }
 
 absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at,

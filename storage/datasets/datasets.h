@@ -67,6 +67,9 @@ absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at);
 // The same, but a review that has stars comes without its text.
 absl::StatusOr<Snapshot> LoadRatings(Database& database, DatasetRevision at);
 
+// Every business with its reviews, and no events.
+absl::StatusOr<Snapshot> LoadReviews(Database& database, DatasetRevision at);
+
 // Every business, with none of its reviews or events.
 absl::StatusOr<Snapshot> LoadListings(Database& database, DatasetRevision at);
 

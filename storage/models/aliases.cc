@@ -9,18 +9,21 @@ namespace {
 
 constexpr char kOfAlias[] = "alias = $2 AND model_id IN (SELECT id FROM models WHERE name = $1)";
 
+// Gives a name that lacks the alias "live" a history of it, with every version so far.
+absl::Status StartLiveHistory(Transaction& transaction, const std::string& model) {
+  return transaction.Run(
+      absl::StrCat("INSERT INTO promotions (alias, model_id, create_time) "
+                   "SELECT $2, id, create_time FROM models WHERE name = $1 AND NOT EXISTS "
+                   "(SELECT 1 FROM promotions WHERE ",
+                   kOfAlias, ") ORDER BY version"),
+      model, kLiveAlias);
+}
+
 // An alias that is locked against other moves. A version is zero if the history has none.
 struct HeldAlias {
   static absl::StatusOr<HeldAlias> Take(Database& database, const Alias& alias) {
     ASSIGN_OR_RETURN(Transaction transaction, LockModel(database, alias.model));
-    if (alias.name == kLiveAlias) {
-      RETURN_IF_ERROR(transaction.Run(
-          absl::StrCat("INSERT INTO promotions (alias, model_id, create_time) "
-                       "SELECT $2, id, create_time FROM models WHERE name = $1 AND NOT EXISTS "
-                       "(SELECT 1 FROM promotions WHERE ",
-                       kOfAlias, ") ORDER BY version"),
-          alias.model, alias.name));
-    }
+    if (alias.name == kLiveAlias) RETURN_IF_ERROR(StartLiveHistory(transaction, alias.model));
     ASSIGN_OR_RETURN(const Rows rows, transaction.Query(R"(
         SELECT max(version) FILTER (WHERE place = 1), max(version) FILTER (WHERE place = 2),
                max(promotion) FILTER (WHERE place = 2)
@@ -31,12 +34,7 @@ struct HeldAlias {
   }
 
   absl::StatusOr<v1::AliasMove> PointAt(int32_t version) {
-    ASSIGN_OR_RETURN(const Rows added, transaction.Query(R"(
-        INSERT INTO promotions (alias, model_id)
-        SELECT $2, id FROM models WHERE name = $1 AND version = $3 RETURNING id)",
-                                                         alias.model, alias.name, version));
-    if (added.empty()) return ModelName{alias.model, version}.NotFound();
-    RETURN_IF_ERROR(transaction.Announce());
+    RETURN_IF_ERROR(PointAlias(transaction, alias, version));
     v1::AliasMove move;
     move.set_name(alias.model);
     move.set_alias(alias.name);
@@ -70,6 +68,30 @@ absl::StatusOr<v1::AliasMove> Promote(Database& database, const Alias& alias, in
   if (comparison) *move.mutable_comparison() = *comparison;
   RETURN_IF_ERROR(CommitWithAnswer(held.transaction, receipt, move));
   return move;
+}
+
+absl::StatusOr<int32_t> HoldLiveVersion(Transaction& transaction, const std::string& model) {
+  // The update changes nothing, but locks the row. A new name has none yet to lock.
+  RETURN_IF_ERROR(transaction.Run(R"(
+      INSERT INTO model_names VALUES ($1, 0)
+      ON CONFLICT (name) DO UPDATE SET last_version = model_names.last_version)",
+                                  model));
+  RETURN_IF_ERROR(StartLiveHistory(transaction, model));
+  ASSIGN_OR_RETURN(
+      const Rows rows,
+      transaction.Query(
+          "SELECT max(version) FROM alias_history WHERE name = $1 AND alias = $2 AND place = 1",
+          model, kLiveAlias));
+  return rows[0].Int32(0);
+}
+
+absl::Status PointAlias(Transaction& transaction, const Alias& alias, int32_t version) {
+  ASSIGN_OR_RETURN(const Rows added, transaction.Query(R"(
+      INSERT INTO promotions (alias, model_id)
+      SELECT $2, id FROM models WHERE name = $1 AND version = $3 RETURNING id)",
+                                                       alias.model, alias.name, version));
+  if (added.empty()) return ModelName{alias.model, version}.NotFound();
+  return transaction.Announce();
 }
 
 absl::StatusOr<v1::AliasMove> RollBack(Database& database, const Alias& alias, int32_t from,

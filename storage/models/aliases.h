@@ -30,6 +30,14 @@ absl::StatusOr<v1::AliasMove> Promote(
     Database& database, const Alias& alias, int32_t version, std::optional<int32_t> from,
     const std::optional<v1::AliasMove::Comparison>& comparison = {}, const Receipt& receipt = {});
 
+// The version that a name alone stands for, or zero if it has none. It stays so until the
+// transaction ends, whatever versions that adds: the name is locked, and gets the alias "live" if
+// it had versions and no such alias.
+absl::StatusOr<int32_t> HoldLiveVersion(Transaction& transaction, const std::string& model);
+
+// Points an alias at a version, in a transaction that holds the name's lock.
+absl::Status PointAlias(Transaction& transaction, const Alias& alias, int32_t version);
+
 // Forgets the moves since the alias last pointed at `to`. ABORTED unless it points at `from`, and
 // `to` is the version before that.
 absl::StatusOr<v1::AliasMove> RollBack(Database& database, const Alias& alias, int32_t from,

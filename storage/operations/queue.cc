@@ -5,6 +5,7 @@
 #include "engine/records/status.h"
 #include "storage/evaluations/evaluations.h"
 #include "storage/evaluations/held_out_reviews.h"
+#include "storage/models/aliases.h"
 #include "storage/models/models.h"
 #include "storage/operations/operations.h"
 
@@ -118,6 +119,37 @@ absl::Status NoteMissingPlugins(Transaction& transaction, const std::vector<std:
                          plugins);
 }
 
+absl::Status Stage(Database& database, Attempt attempt, absl::string_view artifact) {
+  const auto begin = [&]() -> absl::StatusOr<Transaction> {
+    ASSIGN_OR_RETURN(Fenced shared, Fence(database, attempt, Lock::kToKeepCurrent));
+    // The commit that publishes them makes the chunks durable.
+    RETURN_IF_ERROR(shared.transaction.Run("SET LOCAL synchronous_commit = off"));
+    return std::move(shared.transaction);
+  };
+  return StageArtifact(database, attempt.operation_id, artifact, begin);
+}
+
+// What becomes of a retrained version, when `live` is the version that its name stands for.
+v1::Retraining Decide(const Retrained& retrained, const v1::Model& model, int32_t live) {
+  const std::string name = ModelName{model.name(), model.version()}.ToString();
+  const std::string other = ModelName{model.name(), live}.ToString();
+  v1::Retraining decision;
+  if (!retrained.passed) {
+    decision.set_outcome(v1::Retraining::HELD_BACK);
+    decision.set_summary(
+        absl::StrCat("Held back ", name, ", and ", other, " stays live: ", retrained.reason, "."));
+  } else if (live != 0 && live != retrained.live_version) {
+    decision.set_outcome(v1::Retraining::OVERTAKEN);
+    decision.set_summary(absl::StrCat("Stored ", name, " and did not promote it: ", other,
+                                      " became live meanwhile."));
+  } else {
+    decision.set_outcome(v1::Retraining::PROMOTED);
+    decision.set_summary(absl::StrCat("Promoted ", name, live == 0 ? "" : " in place of " + other,
+                                      ": ", retrained.reason, "."));
+  }
+  return decision;
+}
+
 }  // namespace
 
 absl::StatusOr<std::optional<Attempt>> Claim(Database& database, const Claimant& claimant) {
@@ -201,13 +233,7 @@ absl::Status Report(Database& database, Attempt attempt, const ProgressReport& r
 
 absl::Status PublishModel(Database& database, Attempt attempt, v1::Model description,
                           absl::string_view artifact) {
-  const auto begin = [&]() -> absl::StatusOr<Transaction> {
-    ASSIGN_OR_RETURN(Fenced shared, Fence(database, attempt, Lock::kToKeepCurrent));
-    // The commit that publishes them makes the chunks durable.
-    RETURN_IF_ERROR(shared.transaction.Run("SET LOCAL synchronous_commit = off"));
-    return std::move(shared.transaction);
-  };
-  RETURN_IF_ERROR(StageArtifact(database, attempt.operation_id, artifact, begin));
+  RETURN_IF_ERROR(Stage(database, attempt, artifact));
   description.set_size_bytes(static_cast<int64_t>(artifact.size()));
   ASSIGN_OR_RETURN(Fenced fenced, Fence(database, attempt));
   v1::Operation result;
@@ -226,6 +252,46 @@ absl::Status PublishEvaluation(Database& database, Attempt attempt, v1::Evaluati
   ASSIGN_OR_RETURN(*result.mutable_evaluation(), AddEvaluation(fenced.transaction, evaluation));
   RETURN_IF_ERROR(AddHeldOutReviews(fenced.transaction, result.evaluation().id(),
                                     fenced.data.dataset_id, held_out));
+  RETURN_IF_ERROR(End(fenced.transaction, attempt.operation_id, result));
+  return fenced.transaction.Commit();
+}
+
+absl::Status PublishRetrained(Database& database, Attempt attempt, const Retrained& retrained) {
+  RETURN_IF_ERROR(Stage(database, attempt, retrained.artifact));
+  ASSIGN_OR_RETURN(Fenced fenced, Fence(database, attempt));
+  Transaction& transaction = fenced.transaction;
+  // Deleting a dataset locks it before its models' names, so this keeps to the same order.
+  RETURN_IF_ERROR(transaction.Run("SELECT 1 FROM datasets WHERE id = $1 FOR KEY SHARE",
+                                  fenced.data.dataset_id));
+  const std::string& name = retrained.description.name();
+  ASSIGN_OR_RETURN(const int32_t live, HoldLiveVersion(transaction, name));
+  v1::Operation result;
+  v1::Model& model = *result.mutable_model();
+  ASSIGN_OR_RETURN(model,
+                   AddModel(transaction, retrained.description, fenced.data, attempt.operation_id));
+  v1::Retraining& decision = *result.mutable_retraining() = Decide(retrained, model, live);
+  if (decision.outcome() == v1::Retraining::PROMOTED) {
+    RETURN_IF_ERROR(PointAlias(transaction, {name, kLiveAlias}, model.version()));
+    model.add_aliases(kLiveAlias);
+  }
+  if (std::optional<v1::Evaluation> evaluation = retrained.evaluation) {
+    evaluation->set_dataset_id(fenced.data.dataset_id);
+    evaluation->set_revision(fenced.data.revision);
+    ASSIGN_OR_RETURN(const v1::Evaluation stored, AddEvaluation(transaction, *evaluation));
+    decision.set_evaluation_id(stored.id());
+  }
+  RETURN_IF_ERROR(End(transaction, attempt.operation_id, result));
+  return transaction.Commit();
+}
+
+absl::Status PublishUpToDate(Database& database, Attempt attempt, const v1::Model& live) {
+  ASSIGN_OR_RETURN(Fenced fenced, Fence(database, attempt));
+  v1::Operation result;
+  *result.mutable_model() = live;
+  result.mutable_retraining()->set_outcome(v1::Retraining::UP_TO_DATE);
+  result.mutable_retraining()->set_summary(
+      absl::StrCat("Trained nothing: ", live.name(), "@", live.version(),
+                   " is live, and has the same data, recipe, seed and plugins."));
   RETURN_IF_ERROR(End(fenced.transaction, attempt.operation_id, result));
   return fenced.transaction.Commit();
 }

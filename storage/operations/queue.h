@@ -80,11 +80,26 @@ struct ProgressReport {
 
 absl::Status Report(Database& database, Attempt attempt, const ProgressReport& report);
 
+// A version that was trained to replace the live one, and what its check found.
+struct Retrained {
+  v1::Model description;
+  std::string artifact;
+  int32_t live_version = 0;  // The one that it was checked against.
+  bool passed = false;
+  std::string reason;  // A clause for the summary.
+  std::optional<v1::Evaluation> evaluation;
+};
+
 // Each of these ends the operation.
 absl::Status PublishModel(Database& database, Attempt attempt, v1::Model description,
                           absl::string_view artifact);
 absl::Status PublishEvaluation(Database& database, Attempt attempt, v1::Evaluation evaluation,
                                absl::Span<const v1::HeldOutReview> held_out = {});
+// Stores the version and the evaluation. In the same commit, "live" moves to the version if it
+// passed and the alias has not moved since the check. Otherwise it never serves under its name.
+absl::Status PublishRetrained(Database& database, Attempt attempt, const Retrained& retrained);
+// For a retraining that would only make the live version again.
+absl::Status PublishUpToDate(Database& database, Attempt attempt, const v1::Model& live);
 absl::Status Fail(Database& database, Attempt attempt, const absl::Status& error);
 
 }  // namespace maitre::storage

@@ -13,7 +13,7 @@ from selenium.webdriver.common.keys import Keys
 
 MARKUP = "</script><b>x</b><img src=x onerror=alert(1)>"
 METHOD = f"ridge {MARKUP}"
-HOURS, TASTE, FOLDS = 1, 2, 3  # The evaluations.
+HOURS, TASTE, FOLDS, NEXT = 1, 2, 3, 4  # The evaluations.
 SECTIONS = ["", "datasets", "operations", "models", "train", "evaluations", "evaluate", "compare"]
 SECTIONS += ["hours", "audit", "recommend"]
 
@@ -56,6 +56,7 @@ def site(tmp_path_factory):
         )
         tuned = ("--tune", "ridge.lambda=0.1,10", "--sweep", "words.count=uses,once")
         server.json("evaluate", "hours", *data, "--pipeline", QUICK, "--folds", 2, *tuned)
+        server.json("evaluate", "taste", *data)
         server.json("train", "hours", *data, "--pipeline", QUICK, "--set", "folds=2")
         server.json("train", "taste", *data)
         server.folder = folder
@@ -111,7 +112,7 @@ def test_every_page_loads_cleanly_and_fits(site, browser, width, scheme):
     browser.resize(width)
     browser.prefer(scheme)
     items = ["datasets/demo", "models/hours@1", "models/taste", f"compare?a={HOURS}&b={FOLDS}"]
-    items += [f"evaluations/{each}" for each in (HOURS, TASTE, FOLDS)]
+    items += [f"evaluations/{each}" for each in (HOURS, TASTE, FOLDS, NEXT)]
     for page in [*SECTIONS, *items, f"hours?id={listed_restaurant(site)['businessId']}"]:
         browser.open(f"{site.url}/#/{page}")
         assert not re.search(r"undefined|NaN|\[object", browser.text()), page
@@ -214,6 +215,19 @@ def test_the_figures_of_taste_are_the_evaluations(site, browser):
         }
     coverage = browser.lines("The threshold for recommending")["paper: coverage"]
     assert coverage == values("coverage", "by threshold")["paper"]
+
+
+def test_a_split_by_time_leads_with_the_lists(site, browser):
+    values = measured(site, NEXT)
+    browser.open(f"{site.url}/#/evaluations/{NEXT}")
+    assert browser.bars("Methods compared") == {"Recall@20": values("recall_at_20")}
+    assert browser.bars("Whether they will like it") == {"AUC": values("auc")}
+    regulars = values("recall_at_20", "history 20+")
+    bars = browser.bars("Newcomers and regulars")
+    assert {name: sizes["20+"] for name, sizes in bars.items()} == {
+        name: regulars[name] for name in ("default", "popular lately nearby")
+    }
+    assert "the gap in Recall@20, paired by user" in browser.text()
 
 
 def test_a_saved_evaluation_opens_from_a_file(site, browser):

@@ -1,5 +1,6 @@
 """`cmake --install`, into a folder that is then moved. scripts/check-install.sh tries the .deb."""
 
+import re
 import shutil
 import sys
 
@@ -47,10 +48,11 @@ def test_every_proto_is_installed(prefix):
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
-def test_systemd_accepts_the_unit(prefix, tmp_path):
-    # systemd looks for a program only in the system's own folders.
-    unit = (prefix / "lib/systemd/system/maitre.service").read_text()
-    unit = unit.replace("=maitre-server", f'="{prefix}/bin/maitre-server"')
-    (tmp_path / "maitre.service").write_text(unit)
-    result = run("systemd-analyze", "verify", tmp_path / "maitre.service")
+def test_systemd_accepts_the_units(prefix, tmp_path):
+    for name in ("maitre.service", "maitre-retrain@.service", "maitre-retrain@.timer"):
+        # systemd looks for a program only in the system's own folders.
+        unit = (prefix / "lib/systemd/system" / name).read_text()
+        unit = re.sub(r"ExecStart=(\S+)", rf'ExecStart="{prefix}/bin/\1"', unit)
+        (tmp_path / name.replace("@", "@taste")).write_text(unit)
+    result = run("systemd-analyze", "verify", *tmp_path.glob("maitre*"))
     assert result.returncode == 0 and "maitre" not in result.stderr, result.stderr

@@ -7,7 +7,7 @@ import math
 
 import pytest
 
-EVALUATE = ("evaluate", "taste", "--dataset", "sample")
+EVALUATE = ("evaluate", "taste", "--dataset", "sample", "--at-random")
 OWN = "sentiment | linear_svm"
 
 

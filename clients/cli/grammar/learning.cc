@@ -46,7 +46,7 @@ void AddTasteProtocol(const Command& command, v1::Protocol& protocol) {
     const auto set = [&protocol, field](const std::string& text) {
       *(protocol.mutable_taste()->*field)() = text;
     };
-    command.Take<std::string>(name, type, set, help);
+    return command.Take<std::string>(name, type, set, help);
   };
   const auto add_count = [&](const char* name, auto setter, const char* help) {
     const auto set = [&protocol, setter](int count) { (protocol.mutable_taste()->*setter)(count); };
@@ -55,9 +55,17 @@ void AddTasteProtocol(const Command& command, v1::Protocol& protocol) {
   add_text("--city", &Taste::mutable_city, "'CITY, STATE'", "Taste: use that city alone");
   add_text("--since", &Taste::mutable_since, "DATE", "Taste: use reviews from that day on");
   add_text("--before", &Taste::mutable_before, "DATE", "Taste: use reviews before that day");
-  add_text("--test-since", &Taste::mutable_test_since, "DATE", "Taste: split by time, at that day");
+  const Option cut = add_text("--test-since", &Taste::mutable_test_since, "DATE",
+                              "Taste: the day of the cut; by default chosen from the data");
+  add_count("--test-days", &Taste::set_test_days,
+            "Taste: how long to test from it; by default 188");
+  command
+      .Flag(
+          "--at-random", [&protocol] { protocol.mutable_taste()->set_at_random(true); },
+          "Taste: hold out ratings at random, and not by time")
+      .Excludes(cut);
   add_count("--min-user-reviews", &Taste::set_min_user_reviews,
-            "Taste: whom to test; by default 20");
+            "Taste: whom to test; by default 3, or 20 at random");
   add_count("--max-user-reviews", &Taste::set_max_user_reviews, "Taste: the same, from above");
   add_count("--heaviest-users", &Taste::set_heaviest_users, "Taste: test only the top reviewers");
   add_count("--min-restaurant-reviews", &Taste::set_min_restaurant_reviews,
@@ -92,6 +100,13 @@ void AddLearningCommands(const Command& root) {
   const Command train = root.Add("train", "Train a model of hours or taste", options, Train);
   AddLearning(train, options);
   train.Value("--name", "MODEL", options.name, "By default, the task's name");
+
+  const Command retrain =
+      root.Add("retrain",
+               "Train, by default with the live recipe, and promote the result unless it is worse",
+               options, Retrain);
+  AddLearning(retrain, options);
+  retrain.Value("--name", "MODEL", options.name, "By default, the task's name");
 
   const Command evaluate =
       root.Add("evaluate", "Compare recipes and baselines on held-out data", options, Evaluate);

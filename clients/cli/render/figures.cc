@@ -22,6 +22,12 @@ constexpr absl::string_view kTuning = "tuning ";
 // With more candidates, the errors on slices would bury the summary.
 constexpr size_t kMostColumns = 8;
 
+// An evaluation of where people go next has this baseline. Its summary keeps to these figures.
+constexpr absl::string_view kPopularNearby = "popular lately nearby";
+constexpr absl::string_view kMainOfNext[] = {
+    "recall_at_20", "ndcg_at_20",    "recall_at_20_over_nearby", "recall_at_20_over_first", "auc",
+    "log_loss",     "auc_over_first"};
+
 void Note(std::vector<std::string>& names, const std::string& name) {
   if (!absl::c_linear_search(names, name)) names.push_back(name);
 }
@@ -33,8 +39,11 @@ class Summary {
       swept_.insert("by " + sweep.parameter());
     for (const v1::Measurement& row : evaluation.measurements()) {
       if (row.metric() == "error") with_error_.insert(row.slice());
+      of_next_ |= row.candidate() == kPopularNearby;
     }
+    for (const v1::Candidate& candidate : evaluation.candidates()) asked_.insert(candidate.name());
     for (const v1::Measurement& row : evaluation.measurements()) Sort(row);
+    if (of_next_) unshown_.insert(unshown_.begin(), {"other metrics in \"all\" and \"history\""});
     if (candidates_.size() > kMostColumns) unshown_.push_back("slices such as " + slices_.front());
   }
 
@@ -57,6 +66,11 @@ class Summary {
       Note(unshown_, slice);
     } else if (row.fold() > 0) {
       Note(unshown_, "folds");
+    } else if (of_next_ && slice == "all") {
+      if (absl::c_linear_search(kMainOfNext, row.metric())) *main_.add_measurements() = row;
+    } else if (of_next_ && absl::StartsWith(slice, "history ")) {
+      const bool shown = row.candidate() == kPopularNearby || asked_.contains(row.candidate());
+      if (shown && absl::StartsWith(row.metric(), "recall_at_20")) *main_.add_measurements() = row;
     } else if (slice == "all" || swept_.contains(slice.substr(0, slice.find('=')))) {
       *main_.add_measurements() = row;
     } else if (row.has_x() || slice == "confusion") {
@@ -118,6 +132,8 @@ class Summary {
     return "\n" + table.Render();
   }
 
+  bool of_next_ = false;
+  std::set<std::string> asked_;
   std::set<std::string> swept_;
   std::set<std::string> with_error_;
   v1::Evaluation main_;

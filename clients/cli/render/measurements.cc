@@ -119,15 +119,22 @@ class Pivot {
 }  // namespace
 
 std::string RenderMeasurements(const v1::Evaluation& evaluation, int width) {
+  // Baselines of where people go next give either lists or chances, so each gets its own table.
+  const bool of_next = std::ranges::any_of(evaluation.measurements(), [](const auto& row) {
+    return absl::EndsWith(row.metric(), "_over_nearby");
+  });
+  Pivot lists;
   Pivot whole;
   Pivot parts;
   Pivot grids;
   for (const v1::Measurement& measurement : evaluation.measurements()) {
     Pivot& sliced = absl::StartsWith(measurement.slice(), "grid of ") ? grids : parts;
-    (Part(measurement).empty() ? whole : sliced).Add(measurement);
+    Pivot& unsliced = of_next && absl::StrContains(measurement.metric(), "_at_20") ? lists : whole;
+    (Part(measurement).empty() ? unsliced : sliced).Add(measurement);
   }
   const bool intervals = std::ranges::any_of(evaluation.measurements(), &v1::Measurement::has_low);
-  return absl::StrCat(whole.Render(width), parts.Render(width), grids.Render(width),
+  return absl::StrCat(lists.Render(width), whole.Render(width), parts.Render(width),
+                      grids.Render(width),
                       intervals ? "\nBrackets hold 95% confidence intervals.\n" : "");
 }
 

@@ -131,6 +131,7 @@ std::string Work(const v1::Operation& operation) {
   const auto describe = [](absl::string_view verb, const auto& request) {
     return absl::StrCat(verb, " ", Word(request.task()), " on ", request.dataset());
   };
+  if (operation.train().promote_unless_worse()) return describe("retrain", operation.train());
   return operation.has_train() ? describe("train", operation.train())
                                : describe("evaluate", operation.evaluate());
 }
@@ -140,6 +141,7 @@ std::string State(const v1::Operation& operation) {
 }
 
 std::string Outcome(const v1::Operation& operation) {
+  if (operation.has_retraining()) return operation.retraining().summary();
   if (operation.has_model()) return "model " + Name(operation.model());
   if (operation.has_evaluation()) return absl::StrCat("evaluation ", operation.evaluation().id());
   if (operation.has_error()) return operation.error().message();

@@ -24,7 +24,8 @@ Message Parsed(const std::string& text) {
 }
 
 TestSplit SplitBy(const std::string& protocol, int depth = 0) {
-  return Ok(TestSplit::Of(Sample(), Parsed<v1::TasteProtocol>(protocol), depth));
+  return Ok(
+      TestSplit::Of(Sample(), Parsed<v1::TasteProtocol>(protocol + " at_random: true"), depth));
 }
 
 // The first moment of the day by which this share of the sample's reviews had been written.
@@ -83,7 +84,7 @@ TEST(TasteProtocol, ASplitByTimeTrainsOnlyOnThePast) {
   for (const int depth : {0, 1, 2}) {
     const TestSplit split = SplitBy(Field("test_since", day) + "min_user_reviews: 5", depth);
     int64_t last_trained = 0;
-    for (size_t i = 0; i < split.hidden.size(); ++i) {
+    for (size_t i = 0; i < Sample().reviews().size(); ++i) {
       if (!split.hidden[i])
         last_trained = std::max(last_trained, Sample().reviews()[i].unix_seconds.value());
     }
@@ -97,7 +98,8 @@ TEST(TasteProtocol, ASplitByTimeTrainsOnlyOnThePast) {
 }
 
 TEST(TasteProtocol, NoPredictionOrChoiceDependsOnAHeldOutReview) {
-  for (const std::string& cut : {std::string(), Field("test_since", DayAt(0.8))}) {
+  for (const std::string& cut :
+       {std::string(), std::string("at_random: true"), Field("test_since", DayAt(0.8))}) {
     const auto request = Parsed<v1::EvaluateRequest>(
         "task: TASTE candidates { pipeline: 'sentiment | linear_svm' additions { name: 'pipelines' "
         "pipelines { spelling: 'words | naive_bayes' } } } "
@@ -145,15 +147,18 @@ TEST(TasteProtocol, ComparesAtEqualCoverageAndByUser) {
 }
 
 TEST(TasteProtocol, MistakesSayWhatToDo) {
-  for (const auto& [protocol, advice] :
-       std::map<std::string, std::string>{{"since: 'yesterday'", "2016-07-01"},
-                                          {"since: '2016-02-30'", "2016-07-01"},
-                                          {"since: '2016-01-01' before: '2015-01-01'", "must rise"},
-                                          {"heaviest_users: -1", "negative"},
-                                          {"max_user_reviews: 5", "min_user_reviews"},
-                                          {"city: 'Atlantis'", "with its state"},
-                                          {"before: '1980-01-01'", "in that range"},
-                                          {"min_user_reviews: 100000", "has none"}}) {
+  for (const auto& [protocol, advice] : std::map<std::string, std::string>{
+           {"since: 'yesterday'", "2016-07-01"},
+           {"since: '2016-02-30'", "2016-07-01"},
+           {"since: '2016-01-01' before: '2015-01-01'", "must rise"},
+           {"heaviest_users: -1", "negative"},
+           {"max_user_reviews: 2", "min_user_reviews"},
+           {"max_user_reviews: 5 at_random: true", "min_user_reviews"},
+           {"test_days: 30", "test_since"},
+           {"test_since: '2090-01-01'", "from 2090-01-01"},
+           {"city: 'Atlantis'", "with its state"},
+           {"before: '1980-01-01'", "in that range"},
+           {"min_user_reviews: 100000", "has none"}}) {
     const auto request =
         Parsed<v1::EvaluateRequest>("task: TASTE protocol { taste { " + protocol + " } }");
     EXPECT_THAT(Evaluate(Plugins(), request, Sample()).status().ToString(), HasSubstr(advice));

@@ -25,6 +25,7 @@ absl::StatusOr<TrainedModel> TrainTaste(const Snapshot& snapshot) {
 v1::Evaluation Evaluated(const Snapshot& snapshot) {
   v1::EvaluateRequest request;
   request.set_task(v1::TASTE);
+  request.mutable_protocol()->mutable_taste()->set_at_random(true);
   return Ok(Evaluate(Plugins(), request, snapshot));
 }
 

@@ -79,6 +79,7 @@ export function methodsCompared(data: Measurements, parts: string[]): Figure {
     data
       .distinct("metric", { slice })
       .filter((name) => !isPaired(name) || slice === "all")
+      .sort((a, b) => Number(b === data.headline) - Number(a === data.headline))
       .map((name): [string, string] => [
         `${name},${slice}`,
         metric(name).label + (slice === "all" ? "" : `, ${slice}`),

@@ -7,6 +7,9 @@ type Key = Partial<Pick<v1.Measurement, "candidate" | "slice" | "metric" | "fold
 /** The baselines of tastes that are recipes, and so are listed among the candidates. */
 const TRAINED_BASELINES = ["user and restaurant bias", "restaurant's mean"];
 
+/** The baseline that marks an evaluation of where people go next. */
+export const NEARBY = "popular lately nearby";
+
 /** Looks up an evaluation's figures. A key with no fold means the result as a whole. */
 export class Measurements {
   /** The candidates that were asked for, in order. */
@@ -20,7 +23,11 @@ export class Measurements {
     this.candidates = names.filter(
       (name, i) => !(isTaste && i > 0 && TRAINED_BASELINES.includes(name)),
     );
-    this.headline = isTaste ? "auc" : "error";
+    const has = (key: Key) => this.all(key).length > 0;
+    const isOfLists =
+      this.candidates.every((candidate) => has({ candidate, metric: "recall_at_20" })) &&
+      (has({ candidate: NEARBY }) || has({ candidate: "live version" }) || !has({ metric: "auc" }));
+    this.headline = !isTaste ? "error" : isOfLists ? "recall_at_20" : "auc";
   }
 
   all({ fold = 0, ...key }: Key): v1.Measurement[] {

@@ -42,6 +42,7 @@ const METRICS = new Map<string, Metric>([
   ["user_auc", score("AUC within a user")],
   ["recall_at_20", score("Recall@20")],
   ["ndcg_at_20", score("NDCG@20")],
+  ["ndcg_shortfall", { label: "One less NDCG@20", unit: "number", better: "lower" }],
   ["accuracy", share("Accuracy", "higher")],
   ["precision", share("Precision", "higher")],
   ["coverage", share("Coverage")],
@@ -57,7 +58,7 @@ const METRICS = new Map<string, Metric>([
   ["end_of_data", tally("End of the data")],
 ]);
 
-const PAIRED = /_(over_first|difference)$/;
+const PAIRED = /_(over_first|over_nearby|difference)$/;
 
 export function isPaired(name: string): boolean {
   return PAIRED.test(name);
@@ -71,7 +72,9 @@ export function lowered(label: string): string {
 export function metric(name: string): Metric {
   if (!isPaired(name)) return METRICS.get(name) ?? { label: sentenceCase(name), unit: "number" };
   const plain = metric(name.replace(PAIRED, ""));
-  return { ...plain, label: `Paired gap in ${lowered(plain.label)}` };
+  const label = lowered(plain.label);
+  const isNearby = name.endsWith("_over_nearby");
+  return { ...plain, label: isNearby ? `Gain in ${label} over nearby` : `Paired gap in ${label}` };
 }
 
 /** Such as "Accuracy and precision". */

@@ -3,13 +3,13 @@ import type * as v1 from "maitre/v1";
 import { figure } from "../charts/figure";
 import { type Child, h } from "../dom";
 import { count, datasetName, joined, localTime, sentenceCase, unique } from "../format";
-import { card, disclosure, facts, heading, muted, tiles } from "../ui/parts";
+import { card, disclosure, facts, heading, muted, notice, tiles } from "../ui/parts";
 import { pluginList, recipeFacts } from "../ui/recipe";
 import { table } from "../ui/table";
 import { partName } from "./common";
 import { hoursFigures } from "./hours";
-import { Measurements } from "./measurements";
-import { estimateCell, formatValue, interval, metric } from "./metrics";
+import { Measurements, NEARBY } from "./measurements";
+import { estimate, estimateCell, formatValue, interval, metric } from "./metrics";
 import { tasteFigures } from "./taste";
 
 /** Such as "Hours: the study paper" or "Taste: default; bias". */
@@ -21,11 +21,29 @@ export function describe(evaluation: v1.Evaluation): string {
   return `${sentenceCase(evaluation.task)}: ${study ? `the study ${study}` : names}`;
 }
 
+const BESIDE_HEADLINE: Record<string, string[]> = {
+  error: ["false_open", "exact_day"],
+  auc: ["log_loss", "top_quarter_precision"],
+  recall_at_20: ["ndcg_at_20", "auc"],
+};
+
+/** Whether the leader's lists beat the baseline's by more than luck. */
+function verdict(data: Measurements): Child {
+  const [leader = ""] = data.leaders;
+  const gain = data.one(leader, "recall_at_20_over_nearby");
+  if (gain?.low === undefined || gain.high === undefined) return undefined;
+  const reading =
+    gain.low > 0 ? "beats" : gain.high < 0 ? "loses to" : "cannot be told by this test from";
+  return notice(
+    gain.low > 0 ? "good" : "warn",
+    `${leader} ${reading} “${NEARBY}”: the gap in Recall@20, paired by user, is ${estimate(gain)}.`,
+  );
+}
+
 function headlines(data: Measurements): Child {
   const [leader = ""] = data.leaders;
   const baseline = data.ranked(data.headline).find(data.isBaseline) ?? "";
-  const others =
-    data.headline === "error" ? ["false_open", "exact_day"] : ["log_loss", "top_quarter_precision"];
+  const others = BESIDE_HEADLINE[data.headline] ?? [];
   const tile = (name: string, label: string, candidate: string) =>
     data.all({ candidate, metric: name, slice: "all" }).map((measured) => ({
       label,
@@ -77,6 +95,7 @@ export function report(evaluation: v1.Evaluation, ...actions: Child[]): Child {
       actions,
     ),
     headlines(data),
+    verdict(data),
     muted(`${evaluation.protocol} Whiskers and ranges are 95% confidence intervals.`),
     h(
       "div",

@@ -10,7 +10,7 @@ import {
   sweptParameters,
   tuningFigure,
 } from "./common";
-import type { Measurements } from "./measurements";
+import { type Measurements, NEARBY } from "./measurements";
 import { axisOf } from "./metrics";
 
 const GRID = "grid of ";
@@ -95,9 +95,66 @@ function gridFigures(data: Measurements): Figure[] {
   ];
 }
 
+/** The candidates' lists beside the baseline's, for newcomers and for regulars. */
+function byHistory(data: Measurements): Figure | undefined {
+  const slices = data.distinct("slice", { candidate: NEARBY, metric: "recall_at_20" });
+  const sizes = slices.flatMap((slice) => /^history (.*)/.exec(slice)?.[1] ?? []);
+  if (sizes.length === 0) return undefined;
+  const views = ["recall_at_20", "recall_at_20_over_nearby", "ndcg_at_20"];
+  return {
+    title: "Newcomers and regulars",
+    caption:
+      "Users by their earlier reviews, where a restaurant with only events counts as one. " +
+      "A gain is paired by user; if its interval leaves out 0, it is not luck.",
+    menus: [
+      metricMenu(
+        views,
+        views.map((name) => [name]),
+      ),
+    ],
+    draw: (name = "") =>
+      drawBars({
+        rowTitle: "Earlier reviews",
+        rows: sizes,
+        axis: axisOf(name),
+        series: [...data.leaders, NEARBY]
+          .filter((candidate) => data.one(candidate, name))
+          .map((candidate) => ({
+            name: candidate,
+            at: (size) => data.one(candidate, name, `history ${size}`),
+          })),
+      }),
+  };
+}
+
+/** Where lists lead the page, this shows the other half of a model. */
+function liking(data: Measurements): Figure | undefined {
+  if (data.headline === "auc" || data.ranked("auc").length === 0) return undefined;
+  const views = ["auc", "log_loss", "top_quarter_precision"];
+  return {
+    title: "Whether they will like it",
+    caption: "How well the chances tell likes from other ratings, with baselines in grey.",
+    menus: [
+      metricMenu(
+        views,
+        views.map((name) => [name]),
+      ),
+    ],
+    draw: (name = "") =>
+      drawBars({
+        rowTitle: "Method",
+        rows: data.ranked(name),
+        axis: axisOf(name),
+        series: seriesOf(data, [name], "all"),
+        isNeutral: data.isBaseline,
+      }),
+  };
+}
+
 export function tasteFigures(data: Measurements): (Figure | undefined)[] {
   const verdicts = [["precision", "coverage"]];
   const scores = [["auc"], ["user_auc"], ["log_loss"], ["recall_at_20"], ["ndcg_at_20"]];
+  scores.sort((a, b) => Number(b[0] === data.headline) - Number(a[0] === data.headline));
   const sweeps = sweptParameters(data).map((parameter) =>
     sweepFigure(
       data,
@@ -107,6 +164,8 @@ export function tasteFigures(data: Measurements): (Figure | undefined)[] {
   );
   return [
     methodsCompared(data, partsOf(data)),
+    byHistory(data),
+    liking(data),
     ...sweeps,
     ...gridFigures(data),
     tuningFigure(data),

@@ -27,10 +27,23 @@ const TONES: Partial<Record<v1.Operation_State, Tone>> = { SUCCEEDED: "good", FA
 function purpose({ train, evaluate }: v1.Operation): string {
   const request = train ?? evaluate;
   const study = evaluate?.study && `, study ${evaluate.study}`;
-  return `${train ? "Train" : "Evaluate"} ${request?.task.toLowerCase()} on ${request?.dataset}${study ?? ""}`;
+  const verb = !train ? "Evaluate" : train.promoteUnlessWorse ? "Retrain" : "Train";
+  return `${verb} ${request?.task.toLowerCase()} on ${request?.dataset}${study ?? ""}`;
 }
 
-function outcome({ model, evaluation, error }: v1.Operation): Child {
+function outcome({ model, evaluation, error, retraining }: v1.Operation): Child {
+  if (model && retraining) {
+    const { evaluationId: id, summary } = retraining;
+    return [
+      link(href("models", modelName(model)), modelName(model)),
+      " ",
+      badge(
+        sentenceCase(retraining.outcome),
+        retraining.outcome === "HELD_BACK" ? "bad" : undefined,
+      ),
+      h("small", {}, summary, " ", id > 0 && link(href("evaluations", id), `Evaluation ${id}`)),
+    ];
+  }
   if (model) return link(href("models", modelName(model)), modelName(model));
   if (evaluation) return link(href("evaluations", evaluation.id), `Evaluation ${evaluation.id}`);
   return error?.message;

@@ -135,12 +135,19 @@ function protocolFields(task: v1.Task, fields: Fields): Child {
           fields.number("users", { min: 1, placeholder: "All" }),
         ),
         field("Use only one city", city),
+        field(
+          "Test from this day on",
+          fields.input("since", { placeholder: "Chosen from the data" }),
+        ),
       );
 }
 
 function protocolOf(task: v1.Task, values: URLSearchParams): Sparse<v1.Protocol> {
   const [city, folds] = [textIn(values, "city"), numberIn(values, "folds")];
-  if (task === "TASTE") return { taste: { city, heaviestUsers: numberIn(values, "users") } };
+  if (task === "TASTE") {
+    const [heaviestUsers, testSince] = [numberIn(values, "users"), textIn(values, "since")];
+    return { taste: { city, heaviestUsers, testSince } };
+  }
   if (city && folds) throw new Error("Give folds or a city to hold out, but not both.");
   return { hours: { city, folds } };
 }

@@ -1,0 +1,53 @@
+#include "engine/hours/division.h"
+#include "engine/records/status.h"
+#include "engine/retraining/check.h"
+
+namespace maitre {
+namespace {
+
+constexpr Criterion kCriteria[] = {{"error", "error", /*higher_is_better=*/false, 0.05}};
+
+// The businesses of the default test part, or all the others, with their reviews.
+Snapshot PartOf(const Snapshot& data, bool test) {
+  Snapshot::Builder builder;
+  for (size_t i = 0; i < data.businesses().size(); ++i) {
+    if ((DefaultPart(data.businesses()[i]) == Part::kTest) != test) continue;
+    builder.Add(data.businesses()[i]);
+    for (const Review& review : data.ReviewsOf(i)) builder.Add(review);
+  }
+  return std::move(builder).Build();
+}
+
+}  // namespace
+
+absl::StatusOr<Check> CheckHours(const Match& match) {
+  v1::EvaluateRequest request;
+  request.set_task(v1::HOURS);
+  request.set_dataset(match.fresh.request.dataset());
+  request.set_seed(match.fresh.request.seed());
+  Materials materials;
+  const auto enter = [&](const char* name, const Rival& rival, double from) -> absl::Status {
+    ASSIGN_OR_RETURN(TrainedModel model,
+                     Train(match.registry, rival.request, PartOf(rival.data, /*test=*/false),
+                           match.progress.Part(from, from + 0.45)));
+    materials.models[name] = {model.description.recipe(), std::move(model.artifact)};
+    request.add_candidates()->set_model(name);
+    return absl::OkStatus();
+  };
+  if (absl::Status live = enter(kLiveVersion, match.live, 0); !live.ok()) return Unchecked(live);
+  if (absl::Status fresh = enter(kNewVersion, match.fresh, 0.45); !fresh.ok())
+    return Untrainable(fresh);
+
+  absl::StatusOr<v1::Evaluation> evaluation =
+      Evaluate(match.registry, request, PartOf(match.live.data, /*test=*/true),
+               match.progress.Part(0.9, 1), materials);
+  if (!evaluation.ok()) return Unchecked(evaluation.status());
+  for (v1::Candidate& candidate : *evaluation->mutable_candidates())
+    *candidate.mutable_recipe() = materials.models.at(candidate.name()).recipe;
+  evaluation->set_protocol(
+      "Tested on one restaurant in five, chosen by a hash of their ids; the majority week is their "
+      "own.");
+  return Judge(*std::move(evaluation), kCriteria, match.is_routine);
+}
+
+}  // namespace maitre
