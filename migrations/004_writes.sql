@@ -47,6 +47,8 @@ UPDATE erased_users SET model_ids = ARRAY(
   SELECT id FROM models JOIN revisions USING (dataset_id, revision)
   WHERE dataset_id = erased_users.dataset_id AND revisions.create_time < erase_time);
 
+CREATE INDEX ON held_out_reviews (dataset_id, user_id);
+
 ALTER TABLE models ADD operation_id integer;
 -- How often an erasure has made a training start again.
 ALTER TABLE operations ADD restarts integer NOT NULL DEFAULT 0;
@@ -61,7 +63,7 @@ ALTER TABLE erased_users ALTER model_ids DROP DEFAULT;
 ALTER TABLE held_out_reviews
   ALTER user_id TYPE text COLLATE "C", ALTER user_id SET STATISTICS 0,
   ALTER review TYPE jsonb, ALTER review SET STATISTICS 0;
-ALTER TABLE receipts ALTER answer SET STATISTICS 0;
+ALTER TABLE receipts ALTER request_id SET STATISTICS 0, ALTER answer SET STATISTICS 0;
 
 DO $$
 DECLARE

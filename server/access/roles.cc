@@ -18,7 +18,7 @@ constexpr absl::string_view kOpenToPredict[] = {
 };
 
 // What an app's backend and a listings clerk need. These search, and change single records. None
-// reads reviews in bulk, removes anything, or changes which model answers.
+// reads reviews in bulk, removes anything from earlier revisions, or changes which model answers.
 constexpr absl::string_view kOpenToEdit[] = {
     "/maitre.v1.DatasetService/AddEvents",      "/maitre.v1.DatasetService/AddReviews",
     "/maitre.v1.DatasetService/GetDataset",     "/maitre.v1.DatasetService/ListBusinesses",

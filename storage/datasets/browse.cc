@@ -76,7 +76,7 @@ absl::StatusOr<Rows> Match(Transaction& transaction, DatasetRevision at,
         AND (cardinality($$4::text[]) = 0 OR business_id = $$3
           OR concat_ws(' ', name, address, city) COLLATE "C" ~* ALL ($$4))
       ORDER BY place LIMIT $$5)",
-      kBusinessTable.RowsAt(at),
+      kBusinessTable.AllRowsAt(at),
       request.restaurants_only() ? "coalesce(is_restaurant, restaurant_by_categories)" : "true",
       request.without_hours() ? "cardinality(hours) = 0" : "true");
   return transaction.Query(
@@ -139,7 +139,7 @@ absl::StatusOr<Listed<v1::User>> ListUsers(Database& database,
       WHERE place > $$1 ORDER BY place LIMIT $$2)";
   const bool by_events = dataset.description.review_count() == 0;
   const std::string sql =
-      absl::Substitute(kCount, (by_events ? kEventTable : kReviewTable).RowsAt(dataset.newest()),
+      absl::Substitute(kCount, (by_events ? kEventTable : kReviewTable).AllRowsAt(dataset.newest()),
                        kMostCountedReviews, by_events ? "0" : "count(*)");
   ASSIGN_OR_RETURN(Rows rows, transaction.Query(sql, page.after().value_or(""), page.limit()));
   Listed<v1::User> listed{.next_page_token = page.Trim(rows, 2)};

@@ -95,7 +95,7 @@ absl::Status AddTable(Database& database, Transaction transaction, const RecordT
   std::mutex mutex;
   const auto read = [&](Transaction& reader, const std::string& range) -> absl::Status {
     Snapshot::Builder part;
-    RETURN_IF_ERROR(add(reader, table.RowsAt(at, range) + " AS live", part));
+    RETURN_IF_ERROR(add(reader, table.AllRowsAt(at) + " AS live WHERE " + range, part));
     const std::lock_guard lock(mutex);
     builder.Add(std::move(part));
     return absl::OkStatus();
@@ -124,7 +124,7 @@ absl::StatusOr<Snapshot> LoadAll(Database& database, DatasetRevision at,
                                  std::optional<ReviewChoice> choice, bool with_events = true) {
   ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
   Snapshot::Builder builder;
-  RETURN_IF_ERROR(AddBusinesses(transaction, kBusinessTable.RowsAt(at) + " AS live", builder));
+  RETURN_IF_ERROR(AddBusinesses(transaction, kBusinessTable.AllRowsAt(at) + " AS live", builder));
   if (!choice) return std::move(builder).Build();
   const auto add_reviews = [&](Transaction& reader, absl::string_view rows,
                                Snapshot::Builder& part) {
@@ -186,6 +186,7 @@ absl::Status DeleteDataset(Database& database, const std::string& name, bool for
 
   RETURN_IF_ERROR(force ? DeleteModelsOf(transaction, id) : CheckUnused(transaction, id, name));
   RETURN_IF_ERROR(transaction.Run("DELETE FROM datasets WHERE id = $1", id));
+  RETURN_IF_ERROR(ForgetReceiptsOfDataset(transaction, name));
   // The tables are named in the order in which loads lock them, to avoid a deadlock.
   RETURN_IF_ERROR(
       transaction.Run(absl::StrCat("DROP TABLE ", kBusinessTable.NameIn(id), ", ",
@@ -278,12 +279,13 @@ absl::StatusOr<std::optional<std::vector<std::string>>> ChangedBusinesses(Databa
 
 absl::StatusOr<std::vector<ListedBusiness>> LoadBusinesses(Database& database, DatasetRevision at) {
   ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
-  const std::string query = absl::Substitute(R"(
+  const std::string query =
+      absl::Substitute(R"(
       SELECT $0, coalesce(reviews, 0) FROM $1 AS businesses
       LEFT JOIN (SELECT business_id, count(*) AS reviews FROM $2 AS live GROUP BY 1) AS counts
       USING (business_id))",
-                                             absl::StrJoin(kBusinessTable.columns, ", "),
-                                             kBusinessTable.RowsAt(at), kReviewTable.RowsAt(at));
+                       absl::StrJoin(kBusinessTable.columns, ", "), kBusinessTable.AllRowsAt(at),
+                       kReviewTable.AllRowsAt(at));
   std::vector<ListedBusiness> listed;
   RETURN_IF_ERROR(CopyOut(transaction, query, [&](CopyReader& row) {
     listed.push_back({ReadBusiness(row), static_cast<int32_t>(row.Int64())});

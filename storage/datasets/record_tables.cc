@@ -49,6 +49,21 @@ int EventFieldNumber(absl::string_view column) {
   return v1::Event::descriptor()->FindFieldByName(std::string(column))->number();
 }
 
+// `ending` goes at the end of the subquery that looks for a newer row.
+std::string RowsWithoutNewer(const RecordTable& table, DatasetRevision at,
+                             absl::string_view ending) {
+  const std::string later_batches =
+      absl::Substitute("SELECT batch FROM revisions WHERE dataset_id = $0 AND revision > $1",
+                       at.dataset_id, at.revision);
+  return absl::Substitute(R"((
+      SELECT ctid, * FROM $0 AS stored
+      WHERE batch NOT IN ($2) AND EXISTS (
+        SELECT FROM $0 AS newer
+        WHERE newer.replaces IS NOT NULL AND newer.batch NOT IN ($2)
+          AND newer.$1 = stored.$1 AND newer.replaces = stored.batch $3) IS FALSE))",
+                          table.NameIn(at.dataset_id), table.key, later_batches, ending);
+}
+
 v1::Day DayNamed(const std::string& name) {
   v1::Day day = v1::DAY_UNSPECIFIED;
   return v1::Day_Parse(name, &day) ? day : v1::DAY_UNSPECIFIED;
@@ -66,18 +81,15 @@ std::string RecordTable::NameIn(int64_t dataset_id) const {
   return absl::StrCat(kind, "_", dataset_id);
 }
 
-std::string RecordTable::RowsAt(DatasetRevision at, absl::string_view range) const {
-  const std::string later_batches =
-      absl::Substitute("SELECT batch FROM revisions WHERE dataset_id = $0 AND revision > $1",
-                       at.dataset_id, at.revision);
-  // The few rows that replace others have an index of their own, so this costs one scan.
-  return absl::Substitute(R"((
-      SELECT * FROM $0 AS stored
-      WHERE $3 AND batch NOT IN ($2) AND NOT EXISTS (
-        SELECT FROM $0 AS newer
-        WHERE newer.replaces IS NOT NULL AND newer.batch NOT IN ($2)
-          AND newer.$1 = stored.$1 AND newer.replaces = stored.batch)))",
-                          NameIn(at.dataset_id), key, later_batches, range);
+// Both forms keep the planner from making a join of the test for a newer row. Its statistics often
+// say that there are no such rows, and it would then compare each row with every one of them.
+
+std::string RecordTable::RowsAt(DatasetRevision at) const {
+  return RowsWithoutNewer(*this, at, "OFFSET 0");
+}
+
+std::string RecordTable::AllRowsAt(DatasetRevision at) const {
+  return RowsWithoutNewer(*this, at, "");
 }
 
 std::string RecordTable::RowsWrittenAfter(int32_t since, DatasetRevision at) const {

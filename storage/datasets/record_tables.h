@@ -19,8 +19,10 @@ struct RecordTable {
   std::string NameIn(int64_t dataset_id) const;
 
   // A subquery for the rows that are current at a revision, and any that this transaction has
-  // added. `range` is a condition as in storage/postgres/parallel.h.
-  std::string RowsAt(DatasetRevision at, absl::string_view range = "true") const;
+  // added. It is for finding some of them: each row that is read costs a lookup in an index.
+  std::string RowsAt(DatasetRevision at) const;
+  // The same rows, for reading all of them. It first reads the rows that replace others, once.
+  std::string AllRowsAt(DatasetRevision at) const;
 
   // A subquery for the rows that the revisions after `since` wrote, up to `at`. It uses an index.
   std::string RowsWrittenAfter(int32_t since, DatasetRevision at) const;

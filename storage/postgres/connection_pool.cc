@@ -71,12 +71,13 @@ absl::StatusOr<ConnectionPool::Slot> ConnectionPool::TakeSlot(Use use, Clock::ti
   if (stop.stop_requested()) return Interruption::Error();
   std::unique_lock lock(mutex_);
   const auto has_slot = [&] { return HasSlotFor(use); };
-  if (use == Use::kLong) freed_for_long_.wait(lock, stop, has_slot);
+  if (use == Use::kLong) freed_for_long_.wait_until(lock, stop, deadline, has_slot);
   if (use == Use::kShort) freed_for_short_.wait_until(lock, stop, deadline, has_slot);
   if (!has_slot()) {
     if (stop.stop_requested()) return Interruption::Error();
     return absl::ResourceExhaustedError(absl::StrCat(
-        "all ", capacity_, " database connections are busy; retry later, or raise ",
+        use == Use::kLong ? "other imports hold their share of the " : "all ", capacity_,
+        " database connections", use == Use::kLong ? "" : " are busy", "; retry later, or raise ",
         capacity_ < max_connections_ ? "PostgreSQL's CONNECTION LIMIT or max_connections"
                                      : "--database-connections"));
   }

@@ -26,8 +26,8 @@ class ConnectionPool {
  public:
   enum class Use {
     kShort,  // Waits up to 30 seconds for a connection.
+    kLong,   // The same, but these may take only half of the pool.
     kSpare,  // Never waits, and is refused unless more than half of the pool is free.
-    kLong,   // These share half of the pool, and wait for it for as long as it takes.
   };
 
   // Rolls back whatever is open, and returns a connection to the pool.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/substitute.h"
 #include "engine/records/sha256.h"
@@ -25,12 +26,12 @@ struct TheirKeys {
   std::vector<std::string> events;
 };
 
-absl::Status AddKeys(Transaction& transaction, absl::string_view rows, const std::string& user_id,
-                     std::vector<std::string>& keys) {
-  ASSIGN_OR_RETURN(
-      const Rows found,
-      transaction.Query(absl::StrCat("SELECT key FROM ", rows, " AS stored WHERE user_id = $1"),
-                        user_id));
+// `theirs` is a condition on the rows, with the user's id as $1.
+absl::Status AddKeys(Transaction& transaction, absl::string_view rows, absl::string_view theirs,
+                     const std::string& user_id, std::vector<std::string>& keys) {
+  ASSIGN_OR_RETURN(const Rows found, transaction.Query(absl::StrCat("SELECT key FROM ", rows,
+                                                                    " AS stored WHERE ", theirs),
+                                                       user_id));
   for (const Row& row : found) keys.push_back(row.Text(0));
   return absl::OkStatus();
 }
@@ -40,9 +41,19 @@ absl::StatusOr<TheirKeys> ScanForKeys(Database& database, const v1::EraseUserReq
   ASSIGN_OR_RETURN(const StoredDataset dataset, GetDataset(database, request.dataset()));
   TheirKeys keys{.at = dataset.newest()};
   ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, keys.at));
+  const std::string reviews = kReviewTable.NameIn(dataset.id);
+  // A copy of their review that names no user is theirs too. The array has the planner expect few
+  // texts, and so hash them. It has no statistics to tell it that a user has few reviews.
+  const std::string theirs_or_copy = absl::Substitute(R"(
+      user_id = $$1 OR user_id = '' AND business_id || ' ' || text IN (
+        SELECT unnest(ARRAY(
+          SELECT business_id || ' ' || text FROM $0
+          WHERE user_id = $$1 AND octet_length(text) >= $1))))",
+                                                      reviews, kShortestTellingText);
   const std::string& user = request.user_id();
-  RETURN_IF_ERROR(AddKeys(transaction, kReviewTable.NameIn(dataset.id), user, keys.reviews));
-  RETURN_IF_ERROR(AddKeys(transaction, kEventTable.NameIn(dataset.id), user, keys.events));
+  RETURN_IF_ERROR(AddKeys(transaction, reviews, theirs_or_copy, user, keys.reviews));
+  RETURN_IF_ERROR(
+      AddKeys(transaction, kEventTable.NameIn(dataset.id), "user_id = $1", user, keys.events));
   return keys;
 }
 
@@ -58,7 +69,7 @@ absl::StatusOr<Deleted> DeleteRecords(Transaction& transaction, const RecordTabl
                                       const StoredDataset& dataset, const std::string& user_id,
                                       int32_t scanned_revision, std::vector<std::string> keys) {
   RETURN_IF_ERROR(AddKeys(transaction, table.RowsWrittenAfter(scanned_revision, dataset.newest()),
-                          user_id, keys));
+                          "user_id = $1", user_id, keys));
   const std::string delete_versions = absl::Substitute(
       R"(
       WITH versions AS (
@@ -68,7 +79,7 @@ absl::StatusOr<Deleted> DeleteRecords(Transaction& transaction, const RecordTabl
       theirs AS (
         SELECT key, min(revision) AS first, max(revision) AS newest,
                max(revision) FILTER (WHERE user_id IN ($$1, '')) AS last
-        FROM versions GROUP BY key HAVING bool_or(user_id = $$1)),
+        FROM versions GROUP BY key HAVING bool_or(user_id IN ($$1, ''))),
       erased AS (
         DELETE FROM $0 AS stored WHERE key = ANY ($$2) AND (key, batch) IN (
           SELECT key, batch FROM versions JOIN theirs USING (key) WHERE revision <= last)
@@ -113,8 +124,9 @@ absl::Status EraseInTurn(Transaction& transaction, const v1::EraseUserRequest& r
   ASSIGN_OR_RETURN(std::optional<StoredDataset> dataset,
                    FindDataset(transaction, request.dataset()));
   if (!dataset) return NoSuchDataset(request.dataset());
-  // If the name is another dataset's by now, all of that one is yet to be searched.
-  const int32_t scanned = dataset->id == keys.at.dataset_id ? keys.at.revision : 0;
+  if (dataset->id != keys.at.dataset_id)
+    return absl::AbortedError("the dataset was replaced during the erasure; retry");
+  const int32_t scanned = keys.at.revision;
   const std::string& user = request.user_id();
   RETURN_IF_ERROR(PreferIndexes(transaction));
   ASSIGN_OR_RETURN(const Deleted reviews,
@@ -150,15 +162,18 @@ absl::Status EraseInTurn(Transaction& transaction, const v1::EraseUserRequest& r
 }  // namespace
 
 absl::StatusOr<v1::EraseUserResponse> EraseUser(Database& database, WriteQueue& queue,
-                                                const v1::EraseUserRequest& request,
+                                                v1::EraseUserRequest request,
                                                 const Receipt& receipt) {
+  absl::StripAsciiWhitespace(request.mutable_user_id());  // As it was when it was stored.
   if (request.user_id().empty() || absl::StrContains(request.user_id(), '\0')) {
     return absl::InvalidArgumentError("give the user_id to erase, as it is in the reviews");
   }
-  ASSIGN_OR_RETURN(const TheirKeys keys, ScanForKeys(database, request));
+  absl::StatusOr<TheirKeys> keys;
+  RETURN_IF_ERROR(queue.RunScan([&] { keys = ScanForKeys(database, request); }));
+  RETURN_IF_ERROR(keys.status());
   v1::EraseUserResponse response;
   const auto erase = [&](Transaction& transaction) {
-    RETURN_IF_ERROR(EraseInTurn(transaction, request, keys, response));
+    RETURN_IF_ERROR(EraseInTurn(transaction, request, *keys, response));
     return CommitWithAnswer(transaction, receipt, response);
   };
   RETURN_IF_ERROR(queue.RunInTurn(request.dataset(), erase));

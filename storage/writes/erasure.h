@@ -13,7 +13,7 @@ namespace maitre::storage {
 // it also makes a revision with no rows, so that whatever was loaded or cached for the last one is
 // dropped, and has the trainings that may have read them start again.
 absl::StatusOr<v1::EraseUserResponse> EraseUser(Database& database, WriteQueue& queue,
-                                                const v1::EraseUserRequest& request,
+                                                v1::EraseUserRequest request,
                                                 const Receipt& receipt = {});
 
 }  // namespace maitre::storage

@@ -21,6 +21,11 @@ namespace {
 // Well under a socket's buffer, so that PostgreSQL has rows to store while the next are parsed.
 constexpr size_t kSendBytes = 64 << 10;
 
+// Redoing this many rows takes a few tenths of a second.
+constexpr int64_t kMostRowsInTurn = 10'000;
+// After these an import keeps the turn, or a stream of other writes could keep it from ending.
+constexpr int kMostTriesForTurn = 5;
+
 // Streams an import's records into their staging tables. A connection runs one COPY at a time, so
 // each kind of record gathers in a buffer, and the COPY switches to whichever is full.
 class Staging : public RecordSink {
@@ -131,12 +136,7 @@ class Importer {
     ASSIGN_OR_RETURN(const int64_t stray_events, CountOfUnknownBusinesses(staging_.events()));
     summary_.set_reviews_of_unknown_businesses(static_cast<int32_t>(stray_reviews));
     summary_.set_events_of_unknown_businesses(stray_events);
-    if (!summary_.dry_run()) {
-      // The first merge may have taken minutes. A second leaves little to do in the turn.
-      RETURN_IF_ERROR(CatchUp());
-      RETURN_IF_ERROR(TakeTurn(transaction_, name_));
-      RETURN_IF_ERROR(CatchUp());
-    }
+    if (!summary_.dry_run()) RETURN_IF_ERROR(TakeTurnWhenCaughtUp());
     RETURN_IF_ERROR(Count());
     const bool changed =
         summary_.businesses_written() + summary_.reviews_written() + summary_.events_written() > 0;
@@ -146,7 +146,9 @@ class Importer {
     if (summary_.dry_run()) return summary_;
     RETURN_IF_ERROR(
         staging_.ForEachTable(is_new() ? &StagingTable::KeepAsOwn : &StagingTable::Drop));
-    RETURN_IF_ERROR(CommitWithAnswer(transaction_, receipt, summary_));
+    v1::ImportSummary kept = summary_;
+    kept.clear_bad_rows();  // They quote the files, and an erasure could not find them.
+    RETURN_IF_ERROR(CommitWithAnswer(transaction_, receipt, kept));
     return summary_;
   }
 
@@ -184,6 +186,32 @@ class Importer {
     return staging_.ForEachTable(&StagingTable::PrepareAsOwn);
   }
 
+  // Takes the turn, and catches up for the last time. If that would hold up other writes for long,
+  // it gives the turn back and catches up without it first.
+  absl::Status TakeTurnWhenCaughtUp() {
+    for (int tries = 1;; ++tries) {
+      RETURN_IF_ERROR(transaction_.Run("SAVEPOINT turn"));
+      RETURN_IF_ERROR(TakeTurn(transaction_, name_));
+      ASSIGN_OR_RETURN(const bool much, HasMuchToRedo());
+      if (!much || tries == kMostTriesForTurn) return CatchUp();
+      RETURN_IF_ERROR(transaction_.Run("ROLLBACK TO turn"));
+      RETURN_IF_ERROR(CatchUp());
+    }
+  }
+
+  absl::StatusOr<bool> HasMuchToRedo() {
+    ASSIGN_OR_RETURN(const std::optional<StoredDataset> found, FindDataset(transaction_, name_));
+    if (!found) return false;
+    RETURN_IF_ERROR(PreferIndexes(transaction_));
+    int64_t rows = 0;
+    for (const StagingTable* table :
+         {&staging_.businesses(), &staging_.reviews(), &staging_.events()}) {
+      ASSIGN_OR_RETURN(const int64_t more, table->RowsToRedo(*found, kMostRowsInTurn));
+      rows += more;
+    }
+    return rows >= kMostRowsInTurn;
+  }
+
   absl::StatusOr<int64_t> CountOfUnknownBusinesses(const StagingTable& table) {
     if (table.row_count() == 0) return 0;
     ASSIGN_OR_RETURN(const Rows unknown, transaction_.Query(absl::Substitute(
@@ -217,7 +245,7 @@ class Importer {
         SELECT count(*), count(*) FILTER (WHERE counts),
                count(*) FILTER (WHERE counts AND hours <> '{}')
         FROM $0 AS live, coalesce(is_restaurant, restaurant_by_categories) AS counts)",
-                                            kBusinessTable.RowsAt(dataset_.newest()))));
+                                            kBusinessTable.AllRowsAt(dataset_.newest()))));
     totals.set_business_count(counts[0].Int32(0));
     totals.set_restaurant_count(counts[0].Int32(1));
     totals.set_restaurants_with_hours(counts[0].Int32(2));

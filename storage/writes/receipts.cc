@@ -115,6 +115,12 @@ absl::StatusOr<Recalled> RecallAnswer(Database& database, const Receipt& receipt
   return std::move(recalled.front());
 }
 
+absl::Status ForgetReceiptsOfDataset(Transaction& transaction, const std::string& name) {
+  // Of the writes to a dataset, only a deletion has an empty answer.
+  return transaction.Run("DELETE FROM receipts WHERE target = 'dataset ' || $1 AND answer <> ''",
+                         name);
+}
+
 absl::Status ForgetOldReceipts(Database& database) {
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kBriefWrite));
   RETURN_IF_ERROR(transaction.Run(R"(

@@ -76,6 +76,10 @@ absl::StatusOr<Answer> OrFirstAnswer(Database& database, const Receipt& receipt,
   return recalled ? ParseAnswer<Answer>(*recalled) : outcome;
 }
 
+// For a deletion. A later dataset of the same name has not had this one's writes, so it must not
+// answer as if it had. Only the receipts of deletions stay.
+absl::Status ForgetReceiptsOfDataset(Transaction& transaction, const std::string& name);
+
 // Deletes some of the receipts that are more than a day old. Call it every few seconds.
 absl::Status ForgetOldReceipts(Database& database);
 

@@ -163,12 +163,12 @@ class Group {
     if (records.empty()) return absl::OkStatus();
     std::vector<std::string> keys, businesses, users, texts;
     for (const EncodedRecord* record : records) {
-      // Reviews and events begin with the same three columns, and only a review can lack a user.
+      // Reviews and events begin with the same three columns.
       CopyReader columns(*record);
       keys.emplace_back(columns.Text());
       businesses.emplace_back(columns.Text());
-      const bool anonymous = users.emplace_back(columns.Text()).empty();
-      texts.emplace_back(anonymous ? columns.Text() : "");
+      users.emplace_back(columns.Text());
+      texts.emplace_back(&table == &kReviewTable ? columns.Text() : "");
     }
     const std::string query = absl::StrCat(R"(
         SELECT number FROM unnest($1::text[], $2::text[], $3::text[], $4::text[])

@@ -116,6 +116,21 @@ absl::Status StagingTable::MergeInto(const StoredDataset& dataset) {
   return absl::OkStatus();
 }
 
+absl::StatusOr<int64_t> StagingTable::RowsToRedo(const StoredDataset& dataset,
+                                                 int64_t enough) const {
+  if (row_count_ == 0 || !merged_into_) return row_count_;
+  ASSIGN_OR_RETURN(
+      const Rows since,
+      transaction_.Query(absl::Substitute(
+          "SELECT count(*) FROM (SELECT FROM $0 AS written LIMIT $1) AS counted",
+          table_.RowsWrittenAfter(merged_into_->newest().revision, dataset.newest()), enough)));
+  return since[0].Int64(0) + (HasErasedSince(dataset) ? counts_.written() : 0);
+}
+
+bool StagingTable::HasErasedSince(const StoredDataset& dataset) const {
+  return &table_ != &kBusinessTable && dataset.erased_user_count != merged_into_->erased_user_count;
+}
+
 absl::Status StagingTable::Drop() {
   return created_ ? transaction_.Run(absl::StrCat("DROP TABLE ", name_)) : absl::OkStatus();
 }
@@ -140,7 +155,7 @@ absl::Status StagingTable::MergeAll(const StoredDataset& dataset) {
 
 absl::Status StagingTable::MergeTouched(const StoredDataset& dataset) {
   std::vector<std::string> withdrawn;
-  if (dataset.erased_user_count != merged_into_->erased_user_count) {
+  if (HasErasedSince(dataset)) {
     ASSIGN_OR_RETURN(withdrawn, WithdrawErased(dataset.id));
   } else if (dataset.newest() == merged_into_->newest()) {
     return absl::OkStatus();

@@ -53,9 +53,13 @@ class StagingTable {
   // Merges the rows into a dataset as it is now. A field that was not given keeps its stored value.
   // A later call redoes only the records that other writes have touched since, so it is quick.
   absl::Status MergeInto(const StoredDataset& dataset);
+  // How many rows that would read if it were called now. It may stop counting at `enough`.
+  absl::StatusOr<int64_t> RowsToRedo(const StoredDataset& dataset, int64_t enough) const;
   absl::Status Drop();
 
  private:
+  // Whether a user has been erased since the last merge, and may have rows in this table.
+  bool HasErasedSince(const StoredDataset& dataset) const;
   absl::Status MergeAll(const StoredDataset& dataset);
   absl::Status MergeTouched(const StoredDataset& dataset);
   // Deletes the merged rows that an erasure may have to do with, and gives their keys.

@@ -5,9 +5,6 @@
 namespace maitre::storage {
 namespace {
 
-// Different people write "Great food!" about one restaurant, so a short text identifies nobody.
-constexpr int kShortestTellingText = 30;
-
 std::string IdTombstone(absl::string_view alias) {
   return Sha256Sql(absl::StrCat("'id ' || ", alias, ".key"));
 }
@@ -40,8 +37,8 @@ std::string IsErasedSql(const RecordTable& table, absl::string_view alias, int64
       "EXISTS (SELECT FROM erased_users WHERE dataset_id = $0 AND user_sha256 = $1)", dataset_id,
       Sha256Sql(absl::StrCat(alias, ".user_id")));
   if (&table == &kEventTable) return by_user;
-  return absl::Substitute("CASE WHEN $0.user_id <> '' THEN $1 ELSE $2 OR $3 END", alias, by_user,
-                          HasTombstone(IdTombstone(alias), dataset_id),
+  return absl::Substitute("CASE WHEN $0.user_id <> '' THEN $1 OR ($2 AND $3) ELSE $2 OR $3 END",
+                          alias, by_user, HasTombstone(IdTombstone(alias), dataset_id),
                           HasTombstone(TextTombstone(alias), dataset_id));
 }
 

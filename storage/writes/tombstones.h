@@ -10,6 +10,9 @@
 
 namespace maitre::storage {
 
+// Different people write "Great food!" about one restaurant, so a shorter text identifies nobody.
+inline constexpr int kShortestTellingText = 30;
+
 // The digest of a text expression, as erased_users holds it for a user's id.
 std::string Sha256Sql(absl::string_view text);
 
@@ -17,7 +20,8 @@ std::string Sha256Sql(absl::string_view text);
 std::string ReviewTombstonesSql(absl::string_view alias);
 
 // A condition that holds if the record in the row `alias` must stay out of a dataset: its user has
-// been erased, or it names no user and has the id or the text of an erased review.
+// been erased, or it has the id and the text of an erased review. For a review that names no user,
+// either of those two is enough.
 std::string IsErasedSql(const RecordTable& table, absl::string_view alias, int64_t dataset_id);
 
 // A wider condition. It also holds for another user's review that has an erased review's id.

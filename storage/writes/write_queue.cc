@@ -10,8 +10,15 @@
 #include "storage/writes/turns.h"
 
 namespace maitre::storage {
+namespace {
+
+// The line for scans. No dataset has this name.
+constexpr char kScans[] = "";
+
+}  // namespace
 
 absl::StatusOr<v1::ImportSummary> WriteQueue::Write(const SmallWrite& write) {
+  RETURN_IF_ERROR(CheckName("dataset", write.dataset));
   Waiter waiter{.write = &write, .stop = Interruption::Current()};
   RETURN_IF_ERROR(Wait(write.dataset, waiter));
   if (!waiter.outcome) {
@@ -26,24 +33,38 @@ absl::StatusOr<v1::ImportSummary> WriteQueue::Write(const SmallWrite& write) {
 
 absl::Status WriteQueue::RunInTurn(const std::string& dataset,
                                    absl::FunctionRef<absl::Status(Transaction&)> work) {
+  RETURN_IF_ERROR(CheckName("dataset", dataset));
+  return RunFirst(dataset, [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(Transaction transaction, database_.Begin(Access::kWrite));
+    RETURN_IF_ERROR(TakeTurn(transaction, dataset));
+    return work(transaction);
+  });
+}
+
+absl::Status WriteQueue::RunScan(absl::FunctionRef<void()> scan) {
+  return RunFirst(kScans, [&] {
+    scan();
+    return absl::OkStatus();
+  });
+}
+
+absl::Status WriteQueue::RunFirst(const std::string& line, absl::FunctionRef<absl::Status()> work) {
   Waiter waiter{.stop = Interruption::Current()};
-  RETURN_IF_ERROR(Wait(dataset, waiter));
+  RETURN_IF_ERROR(Wait(line, waiter));
   const absl::Cleanup leave = [&] {
     const std::lock_guard lock(mutex_);
-    Leave(dataset, waiter);
+    Leave(line, waiter);
   };
-  ASSIGN_OR_RETURN(Transaction transaction, database_.Begin(Access::kWrite));
-  RETURN_IF_ERROR(TakeTurn(transaction, dataset));
-  return work(transaction);
+  return work();
 }
 
 absl::Status WriteQueue::Wait(const std::string& dataset, Waiter& waiter) {
-  RETURN_IF_ERROR(CheckName("dataset", dataset));
   std::unique_lock lock(mutex_);
   std::list<Waiter*>& line = lines_[dataset];
   if (line.size() >= longest_line_) {
     return absl::ResourceExhaustedError(absl::StrCat(
-        longest_line_, " writes are waiting for the dataset \"", dataset, "\"; retry later"));
+        longest_line_, " writes are waiting",
+        dataset == kScans ? "" : " for the dataset \"" + dataset + "\"", "; retry later"));
   }
   line.push_back(&waiter);
   // The line is looked at only while this waiter is in it, as it goes when it is empty.

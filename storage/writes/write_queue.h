@@ -34,6 +34,10 @@ class WriteQueue {
   absl::Status RunInTurn(const std::string& dataset,
                          absl::FunctionRef<absl::Status(Transaction&)> work);
 
+  // Runs work that reads whole tables to prepare a write. Only one runs at a time, so that a batch
+  // of them cannot take every connection.
+  absl::Status RunScan(absl::FunctionRef<void()> scan);
+
  private:
   struct Waiter {
     const SmallWrite* write = nullptr;  // Null for work that runs by itself.
@@ -45,6 +49,8 @@ class WriteQueue {
 
   // Joins a line, and waits to be first in it or to have an outcome. It has left again on failure.
   absl::Status Wait(const std::string& dataset, Waiter& waiter);
+  // Runs `work` as the first in a line, and leaves it.
+  absl::Status RunFirst(const std::string& line, absl::FunctionRef<absl::Status()> work);
   // The first in the line and those behind it that can share its commit.
   std::vector<Waiter*> TakeGroup(const std::string& dataset);
   // Stores the first waiter's write with its group's, and gives each its outcome.
@@ -55,7 +61,8 @@ class WriteQueue {
   Database& database_;
   const size_t longest_line_;
   std::mutex mutex_;
-  std::map<std::string, std::list<Waiter*>> lines_;  // By dataset. None is empty.
+  std::map<std::string, std::list<Waiter*>>
+      lines_;  // By dataset, and one for scans. None is empty.
 };
 
 }  // namespace maitre::storage

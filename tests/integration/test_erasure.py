@@ -69,15 +69,19 @@ def test_reviews_that_come_again_without_their_user_stay_out(server):
     theirs = [
         {"review_id": "short", "business_id": "b", "user_id": "ann", "text": "Great food!"},
         {"business_id": "b", "user_id": "ann", "text": SECRET, "date": "2016-03-09"},
+        {"review_id": "long", "business_id": "c", "user_id": "ann", "text": SECRET},
     ]
     server.json("import", "d", "-", input=lines(*theirs))
-    server.json("erase", "d", "ann")
+    server.json("import", "d", "-", input=lines({"business_id": "b", "text": SECRET}))
+    assert server.json("erase", "d", " ann ")[0]["reviewsErased"] == 4
 
     anonymous = [{k: v for k, v in review.items() if k != "user_id"} for review in theirs]
     renumbered = {"review_id": "new", "business_id": "b", "text": SECRET}
     anothers = {"review_id": "other", "business_id": "b", "text": "Great food!"}
+    renamed = theirs[2] | {"user_id": "anonymous"}
+    assert server.json("import", "d", "-", input=lines(renamed))[0]["reviewsOfErasedUsers"] == 1
     [summary] = server.json("import", "d", "-", input=lines(*anonymous, renumbered, anothers))
-    assert (summary["reviewsOfErasedUsers"], summary["reviewCount"]) == (3, 1)
+    assert (summary["reviewsOfErasedUsers"], summary["reviewCount"]) == (4, 1)
     assert [review["reviewId"] for review in server.json("export", "d")] == ["other"]
 
 

@@ -209,9 +209,10 @@ def test_every_other_write_is_safe_to_retry(site, name, tmp_path):
         assert state() == after, n
     assert "different request" in failure(import_name, "Other", "id-0").message
 
-    site.server.json("import", "doomed", file)
+    # A new dataset of the same name has had none of the old one's writes, but for its deletion.
+    client.import_files("doomed", file, request_id="nightly")
     client.delete_dataset(name="doomed", request_id="once")
-    site.server.json("import", "doomed", file)
+    client.import_files("doomed", file, request_id="nightly")
     client.delete_dataset(name="doomed", request_id="once")
     assert client.get_dataset(name="doomed").business_count == 1
 

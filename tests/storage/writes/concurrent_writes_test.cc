@@ -8,6 +8,7 @@
 #include "engine/records/status.h"
 #include "storage/datasets/datasets.h"
 #include "storage/datasets/export.h"
+#include "storage/datasets/record_tables.h"
 #include "storage/writes/erasure.h"
 #include "storage/writes/import.h"
 #include "storage/writes/turns.h"
@@ -176,6 +177,49 @@ TEST_F(ConcurrentWritesTest, AnImportEndsAsIfAllOfItCameLast) {
     erasure.get();
     ASSERT_EQ(outcome(Ok(import.get())), in_order) << round;
   }
+}
+
+TEST_F(ConcurrentWritesTest, AnImportWithMuchToRedoGivesItsTurnBack) {
+  Ok(ImportRows({{"r", "u", "Old"}}));
+  std::vector<Given> many;
+  for (int i = 0; i < 20'000; ++i) many.push_back({absl::StrCat(i), i % 2 ? "u" : "v", "Text"});
+  Transaction turn = Holding("maitre dataset d");
+  auto erasure = std::async(std::launch::async, [&] { return Erase("u"); });
+  AwaitWaiting(1);
+  auto import = std::async(std::launch::async, [&] { return ImportRows(many); });
+  AwaitWaiting(2);
+  auto thumb = std::async(std::launch::async, [&] {
+    return WriteQueue(database_, 1).Write(WriteOf({{"thumb", "w", "Up"}}));
+  });
+  AwaitWaiting(3);
+  Ok(turn.Commit());
+  EXPECT_EQ(erasure.get().revision(), 2);
+  EXPECT_EQ(Ok(thumb.get()).revision(), 3);
+  const v1::ImportSummary summary = Ok(import.get());
+  EXPECT_EQ(summary.review_count(), 10'001);
+  EXPECT_EQ(summary.reviews_of_erased_users(), 10'000);
+}
+
+TEST_F(ConcurrentWritesTest, NoReadComparesEachRowWithEveryEditedOne) {
+  std::vector<Given> rows;
+  for (int i = 0; i < 3000; ++i) rows.push_back({absl::StrCat(i), "u", "Old"});
+  Ok(ImportRows(rows));
+  for (Given& row : rows) row.text = "Edited";
+  Ok(queue_.Write(WriteOf(rows)));  // The statistics still say that no row replaces another.
+  const DatasetRevision at = Ok(GetDataset(database_, "d")).newest();
+  const auto plan_of = [&](const std::string& rows_sql) {
+    std::string plan;
+    for (const auto& line : Ok(database_.Read("EXPLAIN ANALYZE SELECT * FROM " + rows_sql)))
+      plan += line.Text(0) + "\n";
+    return plan;
+  };
+  for (const std::string& live : {kReviewTable.RowsAt(at), kReviewTable.AllRowsAt(at)}) {
+    const std::string plan = plan_of(live + " AS live");
+    EXPECT_THAT(plan, testing::HasSubstr("Rows Removed by Filter: 3000"));
+    EXPECT_THAT(plan, testing::Not(testing::HasSubstr("Join Filter")));
+  }
+  EXPECT_THAT(plan_of(kReviewTable.AllRowsAt(at) + " AS live WHERE ctid < '(2,0)'"),
+              testing::HasSubstr("Tid Range Scan"));
 }
 
 TEST_F(ConcurrentWritesTest, WritesThatWaitTogetherShareARevisionAndFailAlone) {
