@@ -20,7 +20,7 @@ maitre_library(maitre_server
     serving/audit.cc serving/hours_answers.cc serving/record_hours.cc
     serving/comparison.cc serving/promotion.cc serving/serving_policy.cc serving/stored_models.cc
     serving/loaded_models.cc serving/pin.cc serving/predictor.cc serving/thread_pool.cc
-  DEPS maitre_assets maitre_address maitre_reflection PkgConfig::prometheus
+  DEPS maitre_assets maitre_address maitre_reflection maitre_services PkgConfig::prometheus
        maitre_engine maitre_ingest maitre_storage CLI11::CLI11
        absl::synchronization spdlog::spdlog maitre_json maitre_json_string OpenSSL::SSL
        Boost::headers TBB::tbb)
