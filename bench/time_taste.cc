@@ -6,20 +6,26 @@
 //   time-taste vote DATA_FOLDER POSITIVE_WORDS NEGATIVE_WORDS USER_ID BUSINESS_ID...
 //     Goes from text to shares of these restaurants, with each of the grid's four linear SVMs by
 //     itself. Prints a line for each: the seconds, less those of fitting, then the shares.
+//   time-taste default DATA_FOLDER
+//     Prints the CPU time that the default model takes to train, to answer a request for the top
+//     ten by a user and by the author of a review, and to take in one changed restaurant.
 //   time-taste fit MATRIX COLUMNS STEP OUT_FILE
 //     Fits a transform to the compressed rows MATRIX.starts, MATRIX.indices and MATRIX.values, and
 //     transforms them. Prints the seconds, and writes the state that the component saves.
+#include <ctime>
 #include <fstream>
 #include <iostream>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_join.h"
 #include "bench/driver.h"
+#include "engine/learning.h"
 #include "engine/pipeline/instance.h"
 #include "engine/pipeline/word_lists.h"
 #include "engine/presets.h"
 #include "engine/records/status.h"
 #include "engine/taste/grid.h"
+#include "engine/taste/recommender.h"
 
 namespace maitre {
 namespace {
@@ -89,6 +95,52 @@ absl::Status TimeVotes(const Snapshot& snapshot, const VotingRules& rules, Words
   return absl::OkStatus();
 }
 
+// Prints the mean CPU time of work(i), for each i below `count`.
+absl::Status PrintCpuTime(const char* name, size_t count,
+                          absl::FunctionRef<absl::Status(size_t)> work) {
+  const std::clock_t start = std::clock();
+  for (size_t i = 0; i < count; ++i) RETURN_IF_ERROR(work(i));
+  std::cout << name << ": " << 1e3 * (std::clock() - start) / CLOCKS_PER_SEC / count << " ms\n";
+  return absl::OkStatus();
+}
+
+absl::Status TimeDefault(const Registry& registry, const Snapshot& snapshot) {
+  constexpr size_t kRequests = 5000;
+  constexpr size_t kUpdates = 200;
+  v1::TrainRequest training;
+  training.set_task(v1::TASTE);
+  TrainedModel trained;
+  RETURN_IF_ERROR(PrintCpuTime("train", 1, [&](size_t) -> absl::Status {
+    ASSIGN_OR_RETURN(trained, Train(registry, training, snapshot));
+    return absl::OkStatus();
+  }));
+  ASSIGN_OR_RETURN(auto served, Recommender::Load(registry, trained.artifact, snapshot));
+
+  const std::vector<uint32_t> restaurants = RestaurantsIn(snapshot);
+  const Histories all = Histories::Of(snapshot, restaurants);
+  const auto ask = [&](size_t user) {
+    v1::RecommendRequest request;
+    request.set_user_id(std::string(all.users[user].id));
+    return served->Recommend(request).status();
+  };
+  RETURN_IF_ERROR(PrintCpuTime("recommend to a user", kRequests, [&](size_t i) {
+    return ask(sdk::Combine(0, i) % all.users.size());
+  }));
+  if (all.ratings.empty()) return absl::OkStatus();
+  RETURN_IF_ERROR(PrintCpuTime("recommend to an author", kRequests, [&](size_t i) {
+    return ask(all.ratings[sdk::Combine(0, i) % all.ratings.size()].user);
+  }));
+  return PrintCpuTime("update", kUpdates, [&](size_t i) -> absl::Status {
+    const uint32_t position = restaurants[sdk::Combine(0, i) % restaurants.size()];
+    Snapshot::Builder change;
+    change.Add(snapshot.businesses()[position]);
+    for (const Review& review : snapshot.ReviewsOf(position)) change.Add(review);
+    for (const Event& event : snapshot.EventsOf(position)) change.Add(event);
+    ASSIGN_OR_RETURN(served, served->Updated(std::move(change).Build()));
+    return absl::OkStatus();
+  });
+}
+
 absl::Status TimeFit(const Registry& registry, Words words) {
   const Block block = ReadBlock(words[0], std::stoi(words[1]));
   ASSIGN_OR_RETURN(Step step, Step::Parse(registry, words[2]));
@@ -106,6 +158,10 @@ absl::Status TimeFit(const Registry& registry, Words words) {
 }  // namespace
 
 absl::Status RunDriver(const Registry& registry, Words words) {
+  if (words.size() == 2 && words[0] == "default") {
+    ASSIGN_OR_RETURN(const Snapshot snapshot, ReadFolder(words[1]));
+    return TimeDefault(registry, snapshot);
+  }
   if (words.size() == 5 && words[0] == "fit") return TimeFit(registry, words.subspan(1));
   if (words.size() < 5 || (words[0] != "grid" && words[0] != "vote"))
     return absl::InvalidArgumentError("see bench/time_taste.cc for the arguments");

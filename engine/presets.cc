@@ -71,7 +71,8 @@ v1::Recipe StackedTaste() {
   v1::Recipe recipe = MakeRecipe(
       "stacked",
       {{"like_signals",
-        {"bias(follow=yes)", profile + facts + " | standing(follow=yes, user_shrink=6, shrink=10)",
+        {"metadata(place=0) > tfidf + area | standing(follow=yes, lambda=10, practice=0.5)",
+         profile + facts + " | standing(follow=yes, user_shrink=6, shrink=10)",
          profile + " | profile_ridge", "chain | same_group", "recent_activity"}},
        {"like", {"logistic(lambda=5, tolerance=1e-3)"}},
        {"rank_signals",

@@ -29,13 +29,13 @@ std::vector<std::vector<uint32_t>> RunsOfRestaurants(const Snapshot& snapshot) {
 
 }  // namespace
 
-Directory::Directory(const TasteModel& model)
-    : listings_(model.business_ids().size()), catalogue_(model.catalogue()) {
-  auto numbers = std::make_shared<Numbers>(listings_.size());
-  for (uint32_t i = 0; i < listings_.size(); ++i) {
+Directory::Directory(const TasteModel& model) : catalogue_(model.catalogue()) {
+  auto numbers = std::make_shared<Numbers>(catalogue_.size);
+  for (uint32_t i = 0; i < catalogue_.size; ++i) {
     if (!model.business_ids()[i].empty()) (*numbers)[model.business_ids()[i]] = i;
   }
   numbers_ = std::move(numbers);
+  listings_.Grow(catalogue_.size);
 }
 
 absl::StatusOr<Directory> Directory::Updated(const TasteModel& model,
@@ -64,16 +64,20 @@ std::vector<std::optional<uint32_t>> Directory::Number(const Snapshot& changes) 
 }
 
 void Directory::List(const Snapshot& changes, Positions numbers) {
-  listings_.resize(catalogue_.size);
+  listings_.Grow(catalogue_.size);
   sketches_.resize(catalogue_.size);
+  std::vector<std::shared_ptr<const Listing>> fresh(numbers.size());
   ParallelFor(numbers.size(), [&](size_t position) {
     const std::optional<uint32_t> number = numbers[position];
     if (!number) return;
     const v1::Business& business = changes.businesses()[position];
-    const bool listed = IsRestaurant(business);
-    listings_[*number] = listed ? std::make_shared<const Listing>(business) : nullptr;
-    sketches_[*number] = listed ? Sketch::Of(*listings_[*number]) : Sketch();
+    if (IsRestaurant(business)) fresh[position] = std::make_shared<const Listing>(business);
+    sketches_[*number] = fresh[position] ? Sketch::Of(*fresh[position]) : Sketch();
   });
+  for (size_t position = 0; position < numbers.size(); ++position) {
+    if (const std::optional<uint32_t> number = numbers[position])
+      listings_.Set(*number, std::move(fresh[position]));
+  }
   never_offered_.clear();
   lacks_some_hours_ = false;
   for (uint32_t i = 0; i < sketches_.size(); ++i) {
@@ -126,7 +130,7 @@ absl::Status Directory::AddActions(const TasteModel& model, const Snapshot& chan
 
   popularity_.resize(catalogue_.size);
   catalogue_.receptions.resize(catalogue_.size);
-  received_.resize(catalogue_.size);
+  received_.Grow(catalogue_.size);
   std::vector<uint32_t> replaced;
   for (size_t position = 0; position < numbers.size(); ++position) {
     if (const std::optional<uint32_t> number = numbers[position])
@@ -154,7 +158,7 @@ void Directory::Receive(uint32_t restaurant, std::vector<Action> actions) {
   catalogue_.receptions[restaurant] = {static_cast<float>(count),
                                        static_cast<float>(stars / std::max(count, 1.0))};
   actions.shrink_to_fit();
-  received_[restaurant] = std::make_shared<const std::vector<Action>>(std::move(actions));
+  received_.Set(restaurant, std::make_shared<const std::vector<Action>>(std::move(actions)));
 }
 
 void Directory::SumActivities(const KindWeights& weights, absl::Span<const uint32_t> changed) {

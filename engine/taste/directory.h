@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "engine/records/snapshot.h"
 #include "engine/taste/listing.h"
+#include "engine/taste/paged_vector.h"
 #include "engine/taste/taste_model.h"
 #include "engine/taste/visit_table.h"
 
@@ -60,13 +61,13 @@ class Directory {
   void SumActivities(const KindWeights& weights, absl::Span<const uint32_t> changed);
 
   std::shared_ptr<const Numbers> numbers_;
-  std::vector<std::shared_ptr<const Listing>> listings_;
+  PagedVector<std::shared_ptr<const Listing>> listings_;
   std::vector<Sketch> sketches_;
   // The row of each of the catalogue's blocks, for each restaurant that is newer than the model.
   std::vector<std::shared_ptr<const std::vector<Block>>> profiles_;
   VisitTable visits_;
   // Each restaurant's merged actions, or null, and how many of all those each day has.
-  std::vector<std::shared_ptr<const std::vector<Action>>> received_;
+  PagedVector<std::shared_ptr<const std::vector<Action>>> received_;
   Calendar::Counts day_counts_;
   Catalogue catalogue_;
   std::vector<float> popularity_;
