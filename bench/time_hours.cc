@@ -11,9 +11,13 @@
 //   time-hours predict DATA_FOLDER REVIEWS
 //     Trains the default model, and asks it about restaurants one at a time, each with this many of
 //     its reviews. Prints the median seconds without metadata, then with.
+//   time-hours train DATA_FOLDER TASK [PIPELINE]
+//     Trains the default model of HOURS or TASTE, or else a pipeline. Prints the seconds of CPU time,
+//     which other work on the machine disturbs less than the wall time.
 #include <linear.h>
 
 #include <algorithm>
+#include <ctime>
 #include <iostream>
 #include <memory>
 #include <utility>
@@ -151,6 +155,19 @@ absl::Status TimePredictions(const Registry& registry, const Snapshot& snapshot,
   return absl::OkStatus();
 }
 
+absl::Status TimeTraining(const Registry& registry, Words words) {
+  v1::Task task = v1::TASK_UNSPECIFIED;
+  if (!v1::Task_Parse(words[1], &task)) return absl::InvalidArgumentError("TASK is HOURS or TASTE");
+  v1::TrainRequest request;
+  request.set_task(task);
+  if (words.size() > 2) request.mutable_candidate()->set_pipeline(words[2]);
+  ASSIGN_OR_RETURN(Snapshot snapshot, ReadFolder(words[0]));
+  const std::clock_t start = std::clock();
+  RETURN_IF_ERROR(Train(registry, request, std::move(snapshot)).status());
+  std::cout << static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC << "\n";
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status RunDriver(const Registry& registry, Words words) {
@@ -158,6 +175,7 @@ absl::Status RunDriver(const Registry& registry, Words words) {
     return words.size() == count + 1 && words[0] == command;
   };
   if (is("fit", 3)) return TimeFit(registry, words.subspan(1));
+  if (is("train", 2) || is("train", 3)) return TimeTraining(registry, words.subspan(1));
   if (is("liblinear", 5)) {
     TimeLiblinear(words.subspan(1));
     return absl::OkStatus();
