@@ -12,8 +12,8 @@
 //     Trains the default model, and asks it about restaurants one at a time, each with this many of
 //     its reviews. Prints the median seconds without metadata, then with.
 //   time-hours train DATA_FOLDER TASK [PIPELINE]
-//     Trains the default model of HOURS or TASTE, or else a pipeline. Prints the seconds of CPU time,
-//     which other work on the machine disturbs less than the wall time.
+//     Trains the default model of HOURS or TASTE, or else a pipeline. Prints the seconds of CPU
+//     time, which other work on the machine disturbs less than the wall time.
 #include <linear.h>
 
 #include <algorithm>

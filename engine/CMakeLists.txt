@@ -11,12 +11,16 @@ maitre_library(maitre_engine
     learning.cc parallel.cc presets.cc studies.cc
     evaluation/curves.cc evaluation/labels.cc
     evaluation/experiment.cc evaluation/metrics.cc evaluation/split.cc evaluation/tuning.cc
-    hours/decoder.cc hours/direct.cc hours/estimator.cc hours/evaluate_hours.cc hours/examples.cc
-    hours/evidence.cc hours/false_open.cc hours/familiarity.cc hours/held_out.cc hours/known_days.cc
-    hours/hour_table.cc hours/hours_model.cc hours/hours_studies.cc hours/stacked.cc
-    hours/division.cc hours/patterns.cc hours/scorecard.cc hours/training_choice.cc
-    hours/claims.cc hours/suspicion.cc
-    hours/usual_minutes.cc
+    hours/examples.cc hours/hours_model.cc hours/training_choice.cc
+    hours/decoder.cc hours/false_open.cc
+    hours/known_days.cc hours/usual_minutes.cc
+    hours/evaluation/evaluate_hours.cc hours/division.cc
+    hours/evaluation/hours_studies.cc hours/evaluation/scorecard.cc
+    hours/evidence/claims.cc hours/evidence/evidence.cc
+    hours/recipes/direct.cc hours/estimator.cc
+    hours/recipes/hour_table.cc hours/recipes/patterns.cc hours/recipes/stacked.cc
+    hours/familiarity.cc hours/held_out.cc
+    hours/suspicion.cc
     pipeline/artifact.cc pipeline/block.cc pipeline/calibration.cc pipeline/classifier.cc
     pipeline/features.cc pipeline/instance.cc pipeline/parameter.cc pipeline/pipeline.cc
     pipeline/recipe.cc pipeline/registry.cc pipeline/spelling.cc
@@ -32,7 +36,6 @@ maitre_library(maitre_engine
     taste/voting.cc
     text/clock_words.cc text/corpus.cc text/lexicon.cc text/spellings.cc text/stemmer.cc
     text/tokeniser.cc
-    ../plugins/features/time_language.cc # Evidence reads statements as the features do.
   DEPS maitre_records Maitre::sdk
   PRIVATE_DEPS Eigen3::Eigen TBB::tbb PkgConfig::utf8proc ${STEMMER_LIBRARY} ${CMAKE_DL_LIBS})
 target_compile_definitions(maitre_engine PRIVATE MAITRE_PLUGIN_DIR="${MAITRE_PLUGIN_DIR}")

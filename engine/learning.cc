@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "engine/hours/evaluate_hours.h"
+#include "engine/hours/evaluation/evaluate_hours.h"
 #include "engine/hours/hours_model.h"
 #include "engine/hours/training_choice.h"
 #include "engine/parallel.h"

@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "engine/hours/hours_studies.h"
+#include "engine/hours/evaluation/hours_studies.h"
 #include "engine/records/status.h"
 #include "engine/taste/taste_studies.h"
 

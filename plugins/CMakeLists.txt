@@ -2,6 +2,7 @@ add_subdirectory(sdk)
 
 find_package(Eigen3 CONFIG REQUIRED)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 find_library(SVM_LIBRARY svm REQUIRED)
 find_path(SVM_INCLUDE_DIR svm.h PATH_SUFFIXES libsvm REQUIRED)
 set_source_files_properties(classifiers/svm.cc PROPERTIES INCLUDE_DIRECTORIES ${SVM_INCLUDE_DIR})
@@ -9,7 +10,7 @@ find_library(XGBOOST_LIBRARY xgboost REQUIRED) # Debian's own CMake package fail
 
 maitre_library(maitre_algebra
   SOURCES algebra/cholesky.cc algebra/dense.cc algebra/kernel.cc algebra/landmarks.cc
-          algebra/products.cc algebra/rounded.cc algebra/stored_rows.cc algebra/svd.cc algebra/symmetric.cc
+          algebra/products.cc algebra/bfloat16_matrix.cc algebra/stored_rows.cc algebra/svd.cc algebra/symmetric.cc
   DEPS Maitre::sdk Eigen3::Eigen PkgConfig::OpenBLAS)
 target_compile_definitions(maitre_algebra PUBLIC EIGEN_USE_BLAS)
 # From version 13, GCC fuses some multiply-adds and not others, so a row would round by its batch.
@@ -22,7 +23,7 @@ set_source_files_properties(algebra/products.cc classifiers/linear_model.cc clas
                             features/gibbs.cc features/lda.cc
                             PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
 set_source_files_properties(algebra/cholesky.cc algebra/dense.cc algebra/landmarks.cc
-                            algebra/rounded.cc algebra/stored_rows.cc algebra/symmetric.cc
+                            algebra/bfloat16_matrix.cc algebra/stored_rows.cc algebra/symmetric.cc
                             classifiers/network.cc PROPERTIES COMPILE_OPTIONS
                             "-O3;-ffp-contract=fast;-fno-math-errno;-fno-trapping-math")
 set_target_properties(maitre_algebra PROPERTIES POSITION_INDEPENDENT_CODE ON
@@ -47,13 +48,13 @@ endfunction()
 
 maitre_built_in_plugin(features
   SOURCES chi2.cc gibbs.cc lda.cc lsi.cc metadata.cc plugin.cc sentiment.cc stop_words.cc
-          term_counter.cc term_extractor.cc time_features.cc time_language.cc weighting.cc
+          term_counter.cc term_extractor.cc time_features.cc weighting.cc
           occasions.cc strongest.cc whiten.cc words.cc
-  DEPS absl::flat_hash_map absl::flat_hash_set absl::strings)
+  DEPS absl::flat_hash_map absl::flat_hash_set absl::strings PkgConfig::utf8proc)
 maitre_built_in_plugin(classifiers
   SOURCES choice.cc descent.cc forest.cc group_mean.cc knn.cc linear_model.cc linear_svm.cc
           logistic.cc naive_bayes.cc perceptron.cc plugin.cc ridge.cc
-          kernel_ridge.cc least_squares.cc network.cc svm.cc sweeps.cc tree.cc xgboost.cc
+          kernel_ridge.cc least_squares.cc network.cc svm.cc dual_descent.cc tree.cc xgboost.cc
   DEPS absl::flat_hash_map absl::str_format absl::strings ${SVM_LIBRARY} ${XGBOOST_LIBRARY})
 maitre_built_in_plugin(scorers
   SOURCES actions.cc affinity.cc area_share.cc bias.cc biases.cc closeness.cc dates.cc kernels.cc

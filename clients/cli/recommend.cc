@@ -8,6 +8,7 @@
 #include "clients/cli/commands.h"
 #include "clients/cli/failure.h"
 #include "clients/cli/input.h"
+#include "protos/days.h"
 
 namespace maitre::cli {
 namespace {
@@ -24,17 +25,9 @@ float StarsOf(const std::string& word) {
   return stars;
 }
 
-// The day that starts with these three or more letters, in any case.
-std::optional<v1::Day> DayOf(absl::string_view word) {
-  for (int day = v1::MONDAY; day <= v1::SUNDAY && word.size() >= 3; ++day) {
-    if (absl::StartsWithIgnoreCase(v1::Day_Name(day), word)) return static_cast<v1::Day>(day);
-  }
-  return std::nullopt;
-}
-
 void SetOpen(const std::string& when, v1::RestaurantFilter& filter) {
   const std::vector<std::string> words = absl::StrSplit(when, ' ');
-  if (const std::optional<v1::Day> day = DayOf(words.front()); day && words.size() == 2) {
+  if (const std::optional<v1::Day> day = ParseDay(words.front()); day && words.size() == 2) {
     filter.mutable_open_at_local_time()->set_day(*day);
     filter.mutable_open_at_local_time()->set_clock(words.back());
     return;
@@ -122,7 +115,7 @@ void RecommendForEach(const Client& client, const Console& console,
 
 v1::Interval IntervalOf(const std::string& text) {
   const std::vector<std::string> parts = absl::StrSplit(text, absl::ByAnyChar(" -"));
-  const std::optional<v1::Day> day = DayOf(parts.front());
+  const std::optional<v1::Day> day = ParseDay(parts.front());
   if (!day || parts.size() != 3) throw Expected("hours such as \"Fri 17:30-02:00\"", text);
   v1::Interval interval;
   interval.set_day(*day);

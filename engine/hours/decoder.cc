@@ -8,8 +8,8 @@
 namespace maitre {
 namespace {
 
-// The expected wrong hours that a pattern may cost for being e times as common. Enough to break
-// near ties; the error is flat around this value.
+// A pattern gets a bonus of this many correct hours, times the log of how often it was seen in
+// training. That is enough to break near ties. The error is flat around this value.
 constexpr float kCommonBonus = 0.05;
 
 }  // namespace
@@ -41,7 +41,7 @@ void Decoder::Fit(const Block& weeks) {
 Decoder::Shortlist Decoder::ShortlistFor(absl::Span<const float> probabilities) const {
   Shortlist shortlist;
   for (int day = 0; day < Week::kDays; ++day) {
-    // The gain of being open in each subset of each quarter of the day.
+    // For each quarter of the day and each subset of its six hours: the sum of their probabilities.
     std::array<std::array<float, 64>, 4> gains = {};
     for (int quarter = 0; quarter < 4; ++quarter) {
       for (uint32_t subset = 1; subset < 64; ++subset) {

@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "absl/container/flat_hash_set.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "maitre/names.h"
 
 namespace maitre {
 namespace {
@@ -43,12 +43,6 @@ Division OneFold(const Examples& training, const Examples& test) {
 Division Divide(const Examples& examples, Condition tested) {
   const auto kept = [&](const v1::Business& business) { return !tested(business); };
   return OneFold(examples.Select(Where(examples, kept)), examples.Select(Where(examples, tested)));
-}
-
-std::string Squeezed(absl::string_view city) {
-  std::string squeezed = absl::AsciiStrToLower(city);
-  std::erase(squeezed, ' ');
-  return squeezed;
 }
 
 }  // namespace
@@ -109,11 +103,6 @@ void Division::Exclude(Condition excluded) {
   test = test.Select(kept);
 }
 
-std::string CityOf(const v1::Business& business) {
-  const bool both = !business.city().empty() && !business.state().empty();
-  return absl::StrCat(business.city(), both ? ", " : "", business.state());
-}
-
 std::vector<std::string> LargestCities(const Examples& examples, size_t most) {
   std::map<std::string, int> counts;
   for (const v1::Business* business : examples.businesses) ++counts[CityOf(*business)];
@@ -125,8 +114,18 @@ std::vector<std::string> LargestCities(const Examples& examples, size_t most) {
   return cities;
 }
 
+std::string CityOf(const v1::Business& business) {
+  const bool both = !business.city().empty() && !business.state().empty();
+  return absl::StrCat(business.city(), both ? ", " : "", business.state());
+}
+
 bool IsIn(const v1::Business& business, absl::string_view city) {
-  return Squeezed(CityOf(business)) == Squeezed(city);
+  const auto key = [](absl::string_view name) {
+    std::string normal = sdk::NormalName({name.data(), name.size()});
+    std::erase(normal, ' ');
+    return normal;
+  };
+  return key(CityOf(business)) == key(city);
 }
 
 }  // namespace maitre

@@ -11,16 +11,20 @@ namespace maitre {
 namespace {
 
 constexpr MaitreParameter Folds(const char* default_value) {
-  return sdk::Integer("folds", default_value, 1, 20,
-                      "Cross-fit on this many folds. Budgets and audits need 2 or more.");
+  return sdk::Integer(
+      "folds", default_value, 1, 20,
+      "The number of folds for cross-fitting. False-open budgets and audits need 2 or more.");
 }
 
 constexpr MaitreParameter kDecision =
     sdk::Choice("decision", "chances", "chances|own",
-                "Decide by calibrated chances, or take the classifier's own decision: a margin "
-                "above 0, or the top class. That is faster, and its chances mean little.");
-constexpr MaitreParameter kFalseOpenWeight = sdk::Number(
-    "false_open_weight", "1", 0.01, 100, "How much more a closed hour weighs than an open one.");
+                "With chances, hours are decided from calibrated probabilities. With own, the "
+                "classifier decides: a margin above 0, or the top class. That is faster, but the "
+                "probabilities then mean little.");
+constexpr MaitreParameter kFalseOpenWeight =
+    sdk::Number("false_open_weight", "1", 0.01, 100,
+                "The weight in training of a closed hour, relative to an open one. A higher value "
+                "calls fewer hours open.");
 
 }  // namespace
 

@@ -10,7 +10,7 @@
 namespace maitre {
 namespace {
 
-constexpr size_t kFewestRestaurants = 10;
+constexpr size_t kMinRestaurants = 10;
 
 }  // namespace
 
@@ -41,9 +41,9 @@ absl::StatusOr<std::vector<uint32_t>> ListedRestaurants(const Snapshot& snapshot
                  return !review.text.empty();
                });
   }
-  if (listed.size() < kFewestRestaurants) {
+  if (listed.size() < kMinRestaurants) {
     return absl::FailedPreconditionError(
-        absl::StrCat("learning hours takes at least ", kFewestRestaurants,
+        absl::StrCat("learning hours takes at least ", kMinRestaurants,
                      " restaurants with the field \"hours\", and the dataset has ", listed.size()));
   }
   for (int day = v1::MONDAY; day <= v1::SUNDAY; ++day) {

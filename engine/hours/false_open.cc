@@ -9,13 +9,14 @@
 namespace maitre {
 namespace {
 
-// At the last one, nothing is ever called open.
+// The thresholds that are measured. At the last one, no hour is ever called open.
 constexpr std::array kThresholds = {0.5F,  0.57F, 0.64F, 0.7F,  0.76F, 0.82F,
                                     0.88F, 0.93F, 0.97F, 0.99F, 2.0F};
 constexpr size_t kBands = 3;
-// A band with fewer restaurants takes the rates of all. More than the most add only time.
-constexpr size_t kFewestInBand = 100;
-constexpr size_t kMostInBand = 3000;
+// A band with fewer restaurants than the minimum is measured on all restaurants. One with more than
+// the maximum is sampled, to save time.
+constexpr size_t kMinInBand = 100;
+constexpr size_t kMaxInBand = 3000;
 
 size_t BandOf(uint32_t review_count) { return (review_count >= 10) + (review_count >= 50); }
 
@@ -31,8 +32,8 @@ void FalseOpenThresholds::Fit(const Examples& examples, const Block& held_out,
       all.push_back(i);
       if (BandOf(examples.rows[i].review_count) == band) members.push_back(i);
     }
-    if (members.size() < kFewestInBand) members = all;
-    const size_t stride = (members.size() + kMostInBand - 1) / kMostInBand;
+    if (members.size() < kMinInBand) members = all;
+    const size_t stride = (members.size() + kMaxInBand - 1) / kMaxInBand;
     std::vector<Decoder::Shortlist> shortlists((members.size() + stride - 1) / stride);
     ParallelFor(shortlists.size(), [&](size_t i) {
       shortlists[i] = decoder.ShortlistFor(held_out.Row(members[i * stride]));

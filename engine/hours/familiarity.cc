@@ -8,29 +8,38 @@
 
 #include "absl/strings/ascii.h"
 #include "maitre/hash.h"
+#include "maitre/names.h"
 #include "maitre/views.h"
 
 namespace maitre {
 namespace {
 
 // A place or a word is known once this many training restaurants have it.
-constexpr size_t kWitnesses = 20;
-// English reviews keep about 0.97 of the usual share of known words, and French, German or Spanish
-// ones under 0.6.
-constexpr float kLeastShare = 0.7;
-// Fewer words than this say nothing of a language, and this many say all.
-constexpr size_t kFewestWords = 8;
+constexpr size_t kMinRestaurants = 20;
+// A text is in a familiar language if its share of known words is at least this much of the share
+// in training. English reviews reach about 0.97, and French, German or Spanish ones under 0.6.
+constexpr float kMinShare = 0.7;
+// The language cannot be judged from fewer words than the first number, and the second is enough.
+constexpr size_t kMinWords = 8;
 constexpr size_t kEnoughWords = 1000;
 
 enum Kind : uint64_t { kState, kSquare, kCity };
 
 std::optional<uint64_t> Named(Kind kind, MaitreText name) {
+  const std::string normal = sdk::NormalName(sdk::TextOf(name));
+  if (normal.empty()) return std::nullopt;
+  return sdk::Combine(kind, sdk::Hash(normal));
+}
+
+// The key under which a model from version 0.1 stored a name. Only the hash was stored, so it
+// cannot be converted.
+uint64_t OldKey(Kind kind, MaitreText name) {
   const absl::string_view text = absl::StripAsciiWhitespace({name.data, name.size});
-  if (text.empty()) return std::nullopt;
   return sdk::Combine(kind, sdk::Hash(absl::AsciiStrToLower(text)));
 }
 
-// The square of one degree that holds a restaurant, or one beside it.
+// The key of the one-degree square that contains a restaurant, or of a square `north` and `east` of
+// that.
 std::optional<uint64_t> Square(const MaitreRestaurant& restaurant, int north = 0, int east = 0) {
   if (std::isnan(restaurant.latitude + restaurant.longitude)) return std::nullopt;
   const int row = static_cast<int>(std::floor(restaurant.latitude)) + north;
@@ -38,7 +47,7 @@ std::optional<uint64_t> Square(const MaitreRestaurant& restaurant, int north = 0
   return sdk::Combine(kSquare, 1000 * row + column);
 }
 
-// Calls visit(word id) on the first words of a row, and gives how many there were.
+// Calls visit(word id) on the first words of a row, and returns their number.
 template <typename Visit>
 size_t ForFirstWords(const MaitreCorpus& corpus, const MaitreRow& row, const Visit& visit) {
   size_t count = 0;
@@ -77,14 +86,14 @@ void Familiarity::Fit(const Examples& examples) {
     });
   }
 
-  const size_t witnesses = std::clamp<size_t>(examples.size() / 20, 2, kWitnesses);
+  const size_t min_restaurants = std::clamp<size_t>(examples.size() / 20, 2, kMinRestaurants);
   for (const auto& [place, count] : places) {
-    if (count >= witnesses) places_.push_back(place);
+    if (count >= min_restaurants) places_.push_back(place);
   }
   size_t known = 0;
   std::vector<uint64_t> hashes;
   for (size_t word = 0; word < uses.size(); ++word) {
-    if (uses[word].restaurants < witnesses) continue;
+    if (uses[word].restaurants < min_restaurants) continue;
     hashes.push_back(corpus.words[word].hash);
     known += uses[word].tokens;
   }
@@ -94,11 +103,14 @@ void Familiarity::Fit(const Examples& examples) {
 }
 
 bool Familiarity::KnowsRegion(const MaitreRestaurant& restaurant) const {
-  for (const std::optional<uint64_t>& place :
-       {Named(kState, restaurant.state), Square(restaurant), Named(kCity, restaurant.city)}) {
-    if (place) return places_.empty() || std::ranges::binary_search(places_, *place);
-  }
-  return true;
+  const auto knows = [&](uint64_t key) {
+    return places_.empty() || std::ranges::binary_search(places_, key);
+  };
+  if (const auto state = Named(kState, restaurant.state))
+    return knows(*state) || knows(OldKey(kState, restaurant.state));
+  if (const auto square = Square(restaurant)) return knows(*square);
+  const auto city = Named(kCity, restaurant.city);
+  return !city || knows(*city) || knows(OldKey(kCity, restaurant.city));
 }
 
 bool Familiarity::KnowsLanguage(const MaitreCorpus& corpus, const MaitreRow& row) const {
@@ -106,8 +118,7 @@ bool Familiarity::KnowsLanguage(const MaitreCorpus& corpus, const MaitreRow& row
   const size_t count = ForFirstWords(corpus, row, [&](uint32_t word) {
     known += words_.ColumnOf(corpus.words[word].hash) != sdk::Vocabulary::kUnknown;
   });
-  return count < kFewestWords ? count == 0 || known > 0
-                              : known >= kLeastShare * usual_share_ * count;
+  return count < kMinWords ? count == 0 || known > 0 : known >= kMinShare * usual_share_ * count;
 }
 
 }  // namespace maitre

@@ -11,26 +11,26 @@
 namespace maitre {
 namespace {
 
-// A review's measurements and its first words are enough to tell it from another.
-uint64_t Mark(const MaitreCorpus& corpus, const MaitreReview& review) {
+// A hash of a review's length and first words, which is enough to tell it from other reviews.
+uint64_t Fingerprint(const MaitreCorpus& corpus, const MaitreReview& review) {
   constexpr uint32_t kFirstWords = 12;
-  uint64_t mark = review.token_count;
+  uint64_t hash = review.token_count;
   if (review.sentence_count > 0)
-    mark = sdk::Combine(mark, review.sentences[review.sentence_count - 1].first_byte);
+    hash = sdk::Combine(hash, review.sentences[review.sentence_count - 1].first_byte);
   for (const uint32_t word : sdk::TokensOf(review).first(std::min(kFirstWords, review.token_count)))
-    mark = 31 * mark + corpus.words[word].hash;
-  return sdk::Scramble(mark);
+    hash = 31 * hash + corpus.words[word].hash;
+  return sdk::Scramble(hash);
 }
 
-uint64_t NameMark(const MaitreCorpus& corpus, const MaitreRow& row) {
+uint64_t NameFingerprint(const MaitreCorpus& corpus, const MaitreRow& row) {
   return sdk::Hash(sdk::TextOf(corpus.restaurants[row.restaurant].name));
 }
 
-std::vector<uint64_t> ReviewMarks(const MaitreCorpus& corpus, const MaitreRow& row) {
-  std::vector<uint64_t> marks;
+std::vector<uint64_t> ReviewFingerprints(const MaitreCorpus& corpus, const MaitreRow& row) {
+  std::vector<uint64_t> fingerprints;
   for (const uint32_t review : sdk::ReviewsOf(row))
-    marks.push_back(Mark(corpus, corpus.reviews[review]));
-  return marks;
+    fingerprints.push_back(Fingerprint(corpus, corpus.reviews[review]));
+  return fingerprints;
 }
 
 }  // namespace
@@ -39,14 +39,15 @@ void HeldOut::Fit(const Examples& examples) {
   entries_.resize(examples.size());
   ParallelFor(examples.size(), [&](size_t i) {
     const MaitreRow& row = examples.rows[i];
-    std::vector<uint64_t> marks = ReviewMarks(*examples.corpus, row);
-    const uint64_t all_reviews = std::reduce(marks.begin(), marks.end());
-    if (marks.empty()) marks.push_back(NameMark(*examples.corpus, row));
-    entries_[i] = {sdk::Hash(examples.businesses[i]->business_id()),
-                   {marks.front(), marks[marks.size() / 2], marks.back()},
-                   all_reviews,
-                   row.review_count,
-                   static_cast<uint32_t>(i)};
+    std::vector<uint64_t> fingerprints = ReviewFingerprints(*examples.corpus, row);
+    const uint64_t all_reviews = std::reduce(fingerprints.begin(), fingerprints.end());
+    if (fingerprints.empty()) fingerprints.push_back(NameFingerprint(*examples.corpus, row));
+    entries_[i] = {
+        sdk::Hash(examples.businesses[i]->business_id()),
+        {fingerprints.front(), fingerprints[fingerprints.size() / 2], fingerprints.back()},
+        all_reviews,
+        row.review_count,
+        static_cast<uint32_t>(i)};
   });
   std::ranges::stable_sort(entries_, {}, &Entry::id);
 }
@@ -62,14 +63,16 @@ std::optional<HeldOut::Memory> HeldOut::Recall(absl::string_view business_id,
                                                const MaitreRow& row) const {
   const Entry* entry = Find(business_id);
   if (entry == nullptr) return std::nullopt;
-  std::vector<uint64_t> marks = ReviewMarks(corpus, row);
-  Memory memory = {.review_count = entry->review_count,
-                   .changed = std::reduce(marks.begin(), marks.end()) != entry->all_reviews};
-  marks.push_back(NameMark(corpus, row));
-  if (std::ranges::find_first_of(marks, entry->witnesses) == marks.end()) return std::nullopt;
+  std::vector<uint64_t> fingerprints = ReviewFingerprints(corpus, row);
+  Memory match = {
+      .review_count = entry->review_count,
+      .changed = std::reduce(fingerprints.begin(), fingerprints.end()) != entry->all_reviews};
+  fingerprints.push_back(NameFingerprint(corpus, row));
+  if (std::ranges::find_first_of(fingerprints, entry->witnesses) == fingerprints.end())
+    return std::nullopt;
   if (has_probabilities())
-    memory.probabilities = {&probabilities_[size_t{entry->example} * Week::kHours], Week::kHours};
-  return memory;
+    match.probabilities = {&probabilities_[size_t{entry->example} * Week::kHours], Week::kHours};
+  return match;
 }
 
 }  // namespace maitre

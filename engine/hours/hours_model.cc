@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "engine/hours/evidence.h"
+#include "engine/hours/evidence/evidence.h"
 #include "engine/parallel.h"
 #include "engine/pipeline/artifact.h"
 #include "engine/records/status.h"
@@ -124,22 +124,22 @@ absl::StatusOr<Answers> HoursModel::Answer(const Snapshot& snapshot,
   std::vector<MaitreRow> fresh;
   for (const MaitreRow& row : corpus.rows()) {
     const v1::Business& business = snapshot.businesses()[businesses[row.restaurant]];
-    const std::optional<HeldOut::Memory> memory =
+    const std::optional<HeldOut::Memory> match =
         held_out_.Recall(business.business_id(), corpus.view(), row);
-    const bool recalled = memory && cross_fitted();
+    const bool out_of_fold = match && cross_fitted();
     Response& answer = answers[row.restaurant];
     answer.set_business_id(business.business_id());
     answer.set_name(business.name());
     answer.set_inferred(true);
-    answer.set_review_count(recalled ? memory->review_count : row.review_count);
+    answer.set_review_count(out_of_fold ? match->review_count : row.review_count);
     answer.set_basis(answer.review_count() > 0 ? Response::REVIEWS : Response::SIMILAR_RESTAURANTS);
-    if (recalled) {
-      answer.mutable_open_probability()->Add(memory->probabilities.begin(),
-                                             memory->probabilities.end());
-      if (memory->changed) answer.set_basis(Response::EARLIER_REVIEWS);
+    if (out_of_fold) {
+      answer.mutable_open_probability()->Add(match->probabilities.begin(),
+                                             match->probabilities.end());
+      if (match->changed) answer.set_basis(Response::EARLIER_REVIEWS);
     } else {
       fresh.push_back(row);
-      if (memory) answer.set_basis(Response::OWN_LISTING);
+      if (match) answer.set_basis(Response::OWN_LISTING);
     }
   }
   if (!fresh.empty()) {

@@ -5,13 +5,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/hours/decoder.h"
+#include "protos/days.h"
 
 namespace maitre {
-namespace {
-
-bool IsDay(int day) { return v1::MONDAY <= day && day <= v1::SUNDAY; }
-
-}  // namespace
 
 absl::StatusOr<KnownDays> KnownDays::Of(const v1::PredictHoursRequest& request) {
   KnownDays known;
@@ -46,7 +42,8 @@ Intervals KnownDays::Impose(Week& week, absl::Span<float> probabilities) const {
   const Week given = Week::FromIntervals(intervals_);
   std::bitset<Week::kHours> settled;
   for (int day = 0; day < Week::kDays; ++day) {
-    // The small hours go with the evening before, unless they run on into an unknown next day.
+    // The hours from midnight to 05:00 belong to the known day before them, unless the restaurant
+    // is inferred to stay open through them into a day that is not known.
     const bool runs_on = !days_[(day + 1) % Week::kDays] &&
                          week.open(WorkingHour(day, Week::kHoursPerDay - 1)) &&
                          week.open(WorkingHour(day + 1, 0));

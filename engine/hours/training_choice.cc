@@ -13,7 +13,8 @@
 namespace maitre {
 namespace {
 
-// At most as many of `allowed`, which are positions in `businesses`, as the recipe takes.
+// Samples `allowed`, which are positions in `businesses`, down to the recipe's setting
+// `restaurants`.
 std::vector<uint32_t> Sample(const Recipe& recipe, absl::Span<const v1::Business* const> businesses,
                              std::vector<uint32_t> allowed) {
   const auto most = static_cast<size_t>(recipe.setting(kRestaurants.name).number);
@@ -47,7 +48,8 @@ std::vector<std::string> NeededForTraining(const Recipe& recipe,
   }
   std::vector<uint32_t> chosen(listed.size());
   std::iota(chosen.begin(), chosen.end(), 0);
-  // A small sample is left to the full check of whether the dataset can be learned from.
+  // Sampling now is safe only if it does not depend on review counts. A very small sample might
+  // also fail the checks of ListedRestaurants where the whole dataset would pass.
   if (recipe.setting(kMinReviews.name).number == 0 &&
       recipe.setting(kRestaurants.name).number >= 100) {
     chosen = Sample(recipe, listed, std::move(chosen));

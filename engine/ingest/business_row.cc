@@ -14,6 +14,7 @@
 #include "engine/ingest/categories.h"
 #include "engine/ingest/list_cells.h"
 #include "engine/ingest/listed_hours.h"
+#include "protos/days.h"
 
 namespace maitre {
 namespace {

@@ -16,13 +16,12 @@
 #include "engine/ingest/row.h"
 #include "engine/records/osm_hours.h"
 #include "engine/records/week.h"
+#include "protos/days.h"
 
 namespace maitre {
 namespace {
 
 using TextPair = std::pair<absl::string_view, absl::string_view>;
-
-bool IsDay(int day) { return day >= v1::MONDAY && day <= v1::SUNDAY; }
 
 // A time of day as "H:M", from that, a database's "17:30:00" or a spreadsheet's "5:30 PM".
 struct Clock {
@@ -85,13 +84,6 @@ bool IsZeroToZero(const v1::Interval& interval) {
 }
 
 }  // namespace
-
-std::optional<v1::Day> ParseDay(absl::string_view name) {
-  for (int day = v1::MONDAY; name.size() >= 2 && day <= v1::SUNDAY; ++day) {
-    if (absl::StartsWithIgnoreCase(v1::Day_Name(day), name)) return static_cast<v1::Day>(day);
-  }
-  return std::nullopt;
-}
 
 absl::Status AddListedHours(absl::Span<const std::string> entries, v1::Business& business) {
   for (const std::string& entry : entries) {

@@ -23,9 +23,6 @@ absl::Status SetWrittenWeek(absl::string_view text, v1::Business& business);
 // This makes such a Monday unknown. Call it on a whole week, before NormalizeHours.
 void MarkMondayArtefact(v1::Business& business);
 
-// A day's English name, or at least its first two letters.
-std::optional<v1::Day> ParseDay(absl::string_view name);
-
 // Checks a business's `hours` and `unknown_days`, and gives them their one spelling: times as
 // HH:MM, in order from Monday, without repeats.
 absl::Status NormalizeHours(v1::Business& business);

@@ -12,6 +12,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "protos/days.h"
 
 namespace maitre {
 namespace {
@@ -85,10 +86,7 @@ class Parser {
   std::optional<int> Day() {
     const absl::string_view word =
         rest_.substr(0, std::ranges::find_if_not(rest_, absl::ascii_isalpha) - rest_.begin());
-    for (int day = 0; day < kDays && word.size() >= 2; ++day) {
-      if (absl::StartsWithIgnoreCase(v1::Day_Name(v1::MONDAY + day), word) && Take(word))
-        return day;
-    }
+    if (const auto day = ParseDay(word); day && Take(word)) return *day - v1::MONDAY;
     return std::nullopt;
   }
 

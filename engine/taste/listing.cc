@@ -1,16 +1,11 @@
 #include "engine/taste/listing.h"
 
-#include <utf8proc.h>
-
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
-#include <memory>
 
 #include "absl/hash/hash.h"
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_replace.h"
 #include "engine/records/checks.h"
+#include "maitre/names.h"
 
 namespace maitre {
 namespace {
@@ -21,15 +16,7 @@ constexpr int kLatestClosing = 6 * 60;
 
 }  // namespace
 
-std::string Folded(absl::string_view name) {
-  name = absl::StripAsciiWhitespace(name);
-  utf8proc_uint8_t* bytes = nullptr;
-  const utf8proc_ssize_t size =
-      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(name.data()), name.size(), &bytes,
-                   static_cast<utf8proc_option_t>(UTF8PROC_CASEFOLD | UTF8PROC_COMPOSE));
-  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
-  return size < 0 ? std::string(name) : std::string(bytes, bytes + size);
-}
+std::string Folded(absl::string_view name) { return sdk::NormalName({name.data(), name.size()}); }
 
 OpeningHours::OpeningHours(const Intervals& intervals) {
   for (const v1::Interval& interval : intervals) {
@@ -61,12 +48,11 @@ std::optional<bool> OpeningHours::OpenAt(int minute) const {
 Listing::Listing(const v1::Business& record)
     : business(record),
       city(Folded(record.city())),
-      chain(absl::StrReplaceAll(Folded(record.name()), {{"’", ""}})),
+      chain(Folded(record.name())),
       zone(ZoneNamed(record.time_zone())),
       hours(record) {
   for (const std::string& category : record.categories()) categories.push_back(Folded(category));
-  std::erase_if(chain,
-                [](char each) { return absl::ascii_ispunct(each) || absl::ascii_isspace(each); });
+  std::erase(chain, ' ');
 }
 
 uint32_t Sketch::HashOf(absl::string_view city) { return absl::HashOf(city); }

@@ -132,8 +132,8 @@ RecipeForm PerUserForm(const RecipeForm& fallback) {
        sdk::Integer("min_reviews", "20", 2, 1e9,
                     "The reviews with text and stars that a user needs for a classifier."),
        sdk::Integer("users", "20", 1, 1e6, "Only this many get one: those with the most reviews."),
-       sdk::Text(kPositiveWords, "", "Sets \"positive\" in every step \"sentiment\"."),
-       sdk::Text(kNegativeWords, "", "Sets \"negative\" in every step \"sentiment\".")});
+       sdk::Text(kPositiveWords, "", "Sets \"positive\" in every step that has it."),
+       sdk::Text(kNegativeWords, "", "Sets \"negative\" in every step that has it.")});
   return form;
 }
 

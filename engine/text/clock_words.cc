@@ -14,7 +14,8 @@ bool AtWordEnd(absl::string_view rest) {
   return rest.empty() || !absl::ascii_isalnum(rest.front());
 }
 
-// Takes the first of these that `rest` starts with, in any case, if a word ends there.
+// If `rest` starts with one of the endings, in any letter case, and a word ends there, removes that
+// ending and returns true.
 bool TakeEnding(absl::string_view& rest, std::initializer_list<absl::string_view> endings) {
   for (const absl::string_view ending : endings) {
     if (absl::StartsWithIgnoreCase(rest, ending) && AtWordEnd(rest.substr(ending.size()))) {
@@ -34,7 +35,8 @@ bool TakeMinutes(absl::string_view& rest) {
   return true;
 }
 
-// The word for a time whose hour has been read, or "" if `rest` makes it none.
+// Reads the rest of a time whose hour has been read, and returns its token. Returns "" if it is not
+// a time.
 std::string TakeTime(int hour, absl::string_view& rest) {
   if (hour == 24) {
     const bool spaced = absl::ConsumePrefix(&rest, " ") || absl::ConsumePrefix(&rest, "-");

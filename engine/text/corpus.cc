@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kChunkBytes = 4 << 20;
 
-// Points the reviews into the result.
+// Tokenises the reviews, and makes each one point to its tokens and sentences in the result.
 Tokens TokeniseAll(Tokeniser& tokeniser, absl::Span<MaitreReview> reviews) {
   for (MaitreReview& review : reviews) {
     const size_t tokens = tokeniser.result().tokens.size();
@@ -105,17 +105,17 @@ Spellings Corpus::Tokenise() {
 }
 
 Spellings Corpus::MergeWords(absl::Span<const Spellings> words_by_thread) {
-  // A word's first use is in a chunk where it was new to the thread too, so walking the chunks in
-  // order gives the same ids however they were shared out.
+  // Each thread numbered its words in order of first use. Merging each chunk's new words in the
+  // order of the chunks therefore gives the same ids for any number of threads.
   Spellings merged;
-  std::vector<std::vector<uint32_t>> renamed(words_by_thread.size());
+  std::vector<std::vector<uint32_t>> new_ids(words_by_thread.size());
   for (const Chunk& chunk : chunks_) {
-    for (std::vector<uint32_t>& names = renamed[chunk.thread]; names.size() < chunk.word_count;)
-      names.push_back(merged.Add(words_by_thread[chunk.thread][names.size()]));
+    for (std::vector<uint32_t>& ids = new_ids[chunk.thread]; ids.size() < chunk.word_count;)
+      ids.push_back(merged.Add(words_by_thread[chunk.thread][ids.size()]));
   }
   ParallelFor(chunks_.size(), [&](size_t i) {
-    const uint32_t* names = renamed[chunks_[i].thread].data();
-    for (uint32_t& token : chunks_[i].texts.tokens) token = names[token];
+    const uint32_t* ids = new_ids[chunks_[i].thread].data();
+    for (uint32_t& token : chunks_[i].texts.tokens) token = ids[token];
   });
   return merged;
 }

@@ -98,7 +98,7 @@ uint64_t BitsOf(Comparison results) {
 // The bits below the lowest one that is set; all of them if none is.
 uint64_t Below(uint64_t bits) { return ~bits & (bits - 1); }
 
-// The kinds of 64 bytes, as a bit for each.
+// Classifies 64 bytes of text. Each mask has one bit for each byte.
 struct Window {
   explicit Window(const char* from) {
     uint64_t letters = 0;
@@ -108,25 +108,26 @@ struct Window {
       letters |= BitsOf((bytes | 0x20) - 'a' < 26) << at;
       apostrophes |= BitsOf(bytes == '\'') << at;
       stops |= BitsOf((bytes == '.') | (bytes == '!') | (bytes == '?') | (bytes == '\n')) << at;
-      hard |= BitsOf((bytes - '0' < 10) | (bytes >= 0x80)) << at;
+      special |= BitsOf((bytes - '0' < 10) | (bytes >= 0x80)) << at;
     }
-    joints = apostrophes & letters << 1 & letters >> 1;
-    plain = letters | joints;
+    inner_apostrophes = apostrophes & letters << 1 & letters >> 1;
+    plain = letters | inner_apostrophes;
   }
 
   uint64_t starts() const { return plain & ~(plain << 1); }
 
-  // The byte after each word, as far as words are sure to end there.
+  // A bit for the byte after each word. It stops at the first word that might go on with a digit or
+  // a non-ASCII character, or past the window.
   uint64_t ends() const {
     const uint64_t all = ~plain & plain << 1;
-    return all & Below(hard | (all & apostrophes & (hard >> 1 | kLastBit)));
+    return all & Below(special | (all & apostrophes & (special >> 1 | kLastBit)));
   }
 
   uint64_t apostrophes = 0;
-  uint64_t joints = 0;  // Apostrophes between letters.
-  uint64_t plain = 0;   // ASCII letters, and joints.
+  uint64_t inner_apostrophes = 0;  // Apostrophes between letters.
+  uint64_t plain = 0;              // ASCII letters, and joints.
   uint64_t stops = 0;
-  uint64_t hard = 0;  // Digits, and parts of wider characters.
+  uint64_t special = 0;  // Digits, and parts of wider characters.
 };
 
 // The first `size` of 16 letters and apostrophes, in lower case.
@@ -136,7 +137,7 @@ ShortWord Pack(const char* from, size_t size) {
   return std::bit_cast<ShortWord>((BytesAt(from) | 0x20) & BytesAt(&kMask[sizeof(Bytes) - size]));
 }
 
-// The same without its byte at `place`.
+// Like Pack, but leaves out the byte at `place`.
 ShortWord PackWithout(const char* from, size_t size, size_t place) {
   const Bytes before = std::bit_cast<Bytes>(Pack(from, place));
   const Bytes after =
@@ -189,8 +190,8 @@ inline void Tokeniser::StartSentence(size_t tokens_ahead, size_t at) {
   in_sentence_ = true;
 }
 
-// Nearly all English takes this path. It finds words by the bits of a window, so it has no branch
-// on a word's length, and no word waits for the one before.
+// The fast path, for words of ASCII letters. It finds the words in a window from its bit masks, so
+// it needs no branch on a word's length.
 size_t Tokeniser::ReadPlainWords(absl::string_view text, size_t at) {
   std::array<ShortWord, kWordsAtOnce> words;
   std::array<char, kWindowBytes + sizeof(Bytes)> padded;
@@ -203,8 +204,9 @@ size_t Tokeniser::ReadPlainWords(absl::string_view text, size_t at) {
       bytes = padded.data();
     }
     const Window window(bytes);
-    // A carry runs from each stop, through the gap after it, into the next word.
-    const uint64_t openers =
+    // Finds the words that start a sentence. In the addition, a carry runs from each stop through
+    // the gap after it, and lands on the first letter of the next word.
+    const uint64_t sentence_starts =
         ((~window.plain + window.stops) | uint64_t{!in_sentence_}) & window.starts();
     size_t end = 0;
     for (uint64_t starts = window.starts(), ends = window.ends(); ends != 0;
@@ -213,16 +215,17 @@ size_t Tokeniser::ReadPlainWords(absl::string_view text, size_t at) {
       const size_t size = std::countr_zero(ends) - start;
       if (size > ShortWord::kLongest) break;
       words[count] = Pack(bytes + start, size);
-      if (((window.joints | openers) & Below(ends)) >> start != 0) {
-        const uint64_t joints = (window.joints & Below(ends)) >> start;
-        if ((joints & (joints - 1)) != 0) break;
-        if (joints != 0) words[count] = PackWithout(bytes + start, size, std::countr_zero(joints));
-        if ((openers >> start & 1) != 0) StartSentence(count, at + start);
+      if (((window.inner_apostrophes | sentence_starts) & Below(ends)) >> start != 0) {
+        const uint64_t inner_apostrophes = (window.inner_apostrophes & Below(ends)) >> start;
+        if ((inner_apostrophes & (inner_apostrophes - 1)) != 0) break;
+        if (inner_apostrophes != 0)
+          words[count] = PackWithout(bytes + start, size, std::countr_zero(inner_apostrophes));
+        if ((sentence_starts >> start & 1) != 0) StartSentence(count, at + start);
       }
       ++count;
       end = start + size;
     }
-    more = end > 0 && window.hard == 0 && at + kWindowBytes <= text.size();
+    more = end > 0 && window.special == 0 && at + kWindowBytes <= text.size();
     at += end;
   }
   std::vector<uint32_t>& tokens = result_.tokens;

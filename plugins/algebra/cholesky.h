@@ -13,24 +13,24 @@ namespace maitre::plugins {
 // tiles, which run on the host's threads.
 class Cholesky {
  public:
-  // Works in the matrix's own memory. None unless it is positive definite.
-  static std::optional<Cholesky> Of(const sdk::Call& call, Symmetric matrix);
+  // Factorises in the matrix's own memory. Returns nullopt unless it is positive definite.
+  static std::optional<Cholesky> Of(const sdk::Call& call, SymmetricMatrix matrix);
 
   // Multiplies `columns` by the inverse of the matrix, in place.
-  void Solve(const sdk::Call& call, Grid columns) const;
+  void Solve(const sdk::Call& call, MatrixView columns) const;
 
   // The diagonal of the inverse of the matrix.
   std::vector<float> InverseDiagonal(const sdk::Call& call) const;
 
-  // Each multiplies in place, on the calling thread: by the inverse of L, or of L'. SolveDown is
-  // given the rows from tile `first` on, and takes those above to be zero.
-  void SolveDown(size_t first, Grid columns) const;
-  void SolveUp(Grid columns) const;
+  // These multiply in place by the inverse of L and of L', on the calling thread. ForwardSubstitute
+  // takes only the rows from tile `first` on, and treats the rows above as zero.
+  void ForwardSubstitute(size_t first, MatrixView columns) const;
+  void BackSubstitute(MatrixView columns) const;
 
  private:
-  explicit Cholesky(Symmetric factor) : factor_(std::move(factor)) {}
+  explicit Cholesky(SymmetricMatrix factor) : factor_(std::move(factor)) {}
 
-  Symmetric factor_;  // The tiles of L, with each one on the diagonal inverted.
+  SymmetricMatrix factor_;  // The tiles of L, with each one on the diagonal inverted.
 };
 
 }  // namespace maitre::plugins

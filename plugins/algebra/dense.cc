@@ -3,18 +3,16 @@
 #include <algorithm>
 #include <cstring>
 
-#include "plugins/algebra/dense_variants.h"
-
 namespace maitre::plugins {
 namespace {
 
-// The stretch of the inner dimension that is summed at once, so that `right` stays in the cache.
+// The inner dimension is summed in blocks of this size, so that `right` stays in the cache.
 constexpr size_t kDepth = 128;
 
 struct Product {
-  ConstGrid left;
-  ConstGrid right;
-  Grid out;
+  ConstMatrixView left;
+  ConstMatrixView right;
+  MatrixView out;
   float scale;
 };
 
@@ -25,11 +23,12 @@ using Sixteen = float __attribute__((vector_size(16 * sizeof(float))));
 template <typename Vector>
 constexpr size_t kWidth = sizeof(Vector) / sizeof(float);  // NOLINT(bugprone-sizeof-expression)
 
-// Adds to kRows rows of the result, in the kVectors vectors from column `first`.
+// Computes one tile of the result: kRows rows from `top`, and kVectors vectors of columns from
+// `first`.
 template <typename Vector, size_t kVectors, size_t kRows>
 [[gnu::always_inline]] inline void AddTile(const Product& product, size_t top, size_t first) {
-  const ConstGrid left = product.left.Rows(top, kRows);
-  const ConstGrid right = product.right;
+  const ConstMatrixView left = product.left.Rows(top, kRows);
+  const ConstMatrixView right = product.right;
   Vector sums[kRows][kVectors] = {};
   for (size_t k = 0; k < left.columns; ++k) {
 #pragma GCC unroll 4
@@ -40,7 +39,7 @@ template <typename Vector, size_t kVectors, size_t kRows>
       for (size_t row = 0; row < kRows; ++row) sums[row][i] += left(row, k) * term;
     }
   }
-  const Grid out = product.out;
+  const MatrixView out = product.out;
   const float scale = product.scale;
 #pragma GCC unroll 8
   for (size_t row = 0; row < kRows; ++row) {
@@ -55,7 +54,7 @@ template <typename Vector, size_t kVectors, size_t kRows>
   }
 }
 
-// Adds to as many whole strips of columns as fit from `first` on, and gives where they end.
+// Computes as many whole strips of columns as fit from `first` on. Returns the first column left.
 template <typename Vector, size_t kVectors, size_t kRows>
 [[gnu::always_inline]] inline size_t AddStrips(const Product& product, size_t first) {
   const size_t rows = product.out.rows;
@@ -73,7 +72,8 @@ template <typename Vector, size_t kVectors, size_t kRows>
   AddStrips<float, 1, 8>(product, first);
 }
 
-// Each tile has as many sums as the registers hold, beside a row of `right`.
+// There is one function for each vector width. Each picks tile sizes whose sums fit in the
+// registers, beside one row of `right`.
 void AddByFours(const Product& product) {
   AddNarrowStrips(product, AddStrips<Four, 2, 4>(product, 0));
 }
@@ -95,7 +95,7 @@ void AddByFours(const Product& product) {
 #endif
 
 template <void (*kAdd)(const Product&)>
-void AddInStretches(ConstGrid left, ConstGrid right, Grid out, float scale) {
+void AddInBlocks(ConstMatrixView left, ConstMatrixView right, MatrixView out, float scale) {
   for (size_t k = 0; k < left.columns; k += kDepth) {
     const size_t depth = std::min(kDepth, left.columns - k);
     kAdd({left.Columns(k, depth), right.Rows(k, depth), out, scale});
@@ -105,29 +105,29 @@ void AddInStretches(ConstGrid left, ConstGrid right, Grid out, float scale) {
 }  // namespace
 
 std::vector<DenseProduct> SupportedProducts() {
-  std::vector<DenseProduct> products = {AddInStretches<AddByFours>};
+  std::vector<DenseProduct> products = {AddInBlocks<AddByFours>};
 #ifdef __x86_64__
   if (!__builtin_cpu_supports("fma")) return products;
-  if (__builtin_cpu_supports("avx2")) products.push_back(AddInStretches<AddByEights>);
-  if (__builtin_cpu_supports("avx512f")) products.push_back(AddInStretches<AddBySixteens>);
+  if (__builtin_cpu_supports("avx2")) products.push_back(AddInBlocks<AddByEights>);
+  if (__builtin_cpu_supports("avx512f")) products.push_back(AddInBlocks<AddBySixteens>);
 #endif
   return products;
 }
 
-void AddProduct(ConstGrid left, ConstGrid right, Grid out, float scale) {
+void AddProduct(ConstMatrixView left, ConstMatrixView right, MatrixView out, float scale) {
   static const DenseProduct widest = SupportedProducts().back();
   widest(left, right, out, scale);
 }
 
-void Copy(ConstGrid from, Grid to) {
+void Copy(ConstMatrixView from, MatrixView to) {
   for (size_t row = 0; row < from.rows; ++row) {
     const std::span<float> cells = to.Row(row);
     for (size_t column = 0; column < from.columns; ++column) cells[column] = from(row, column);
   }
 }
 
-void SetZero(Grid grid) {
-  for (size_t row = 0; row < grid.rows; ++row) std::ranges::fill(grid.Row(row), 0);
+void SetZero(MatrixView view) {
+  for (size_t row = 0; row < view.rows; ++row) std::ranges::fill(view.Row(row), 0);
 }
 
 }  // namespace maitre::plugins

@@ -1,7 +1,8 @@
-// Dense products, cut into tiles whose sums stay in registers.
+// Dense matrices of floats, and their product.
 //
-// BLAS rounds a row by its place in the batch, which a component may not, and it copies both sides
-// first, which at a width of 64 costs a fifth of the time.
+// The product does not use BLAS, which rounds a row differently according to its position in the
+// batch. A component must give the same answer for a row in any batch. BLAS also copies both
+// matrices first, which takes a fifth of the time when they are 64 columns wide.
 #pragma once
 
 #include <array>
@@ -11,9 +12,9 @@
 
 namespace maitre::plugins {
 
-// A matrix that something else owns.
+// A view of a matrix whose memory belongs to something else.
 template <typename Value>
-struct GridOf {
+struct BasicMatrixView {
   Value* data;
   size_t rows;
   size_t columns;
@@ -23,24 +24,26 @@ struct GridOf {
   Value& operator()(size_t row, size_t column) const {
     return data[row * row_step + column * column_step];
   }
-  // Of a grid that is not transposed.
+  // Must not be called on a transposed view.
   std::span<Value> Row(size_t row) const { return {data + row * row_step, columns}; }
 
-  GridOf Rows(size_t top, size_t count) const {
+  BasicMatrixView Rows(size_t top, size_t count) const {
     return {data + top * row_step, count, columns, row_step, column_step};
   }
-  GridOf Columns(size_t left, size_t count) const {
+  BasicMatrixView Columns(size_t left, size_t count) const {
     return {data + left * column_step, rows, count, row_step, column_step};
   }
-  GridOf Transposed() const { return {data, columns, rows, column_step, row_step}; }
+  BasicMatrixView Transposed() const { return {data, columns, rows, column_step, row_step}; }
 
   // NOLINTNEXTLINE(google-explicit-constructor)
-  operator GridOf<const Value>() const { return {data, rows, columns, row_step, column_step}; }
+  operator BasicMatrixView<const Value>() const {
+    return {data, rows, columns, row_step, column_step};
+  }
 };
-using Grid = GridOf<float>;
-using ConstGrid = GridOf<const float>;
+using MatrixView = BasicMatrixView<float>;
+using ConstMatrixView = BasicMatrixView<const float>;
 
-// A matrix that starts as zeros. Each row starts a cache line, and is padded to the end of one.
+// A matrix that owns its memory and starts as zeros. Each row is padded to whole cache lines.
 class DenseMatrix {
  public:
   DenseMatrix() = default;
@@ -50,13 +53,14 @@ class DenseMatrix {
         step_((columns + kLine - 1) / kLine * kLine),
         lines_(rows * step_ / kLine) {}
 
-  Grid grid() { return {reinterpret_cast<float*>(lines_.data()), rows_, columns_, step_}; }
-  ConstGrid grid() const {
+  MatrixView view() { return {reinterpret_cast<float*>(lines_.data()), rows_, columns_, step_}; }
+  ConstMatrixView view() const {
     return {reinterpret_cast<const float*>(lines_.data()), rows_, columns_, step_};
   }
 
-  // With the padding as further columns, so that a loop along a row has no remainder.
-  Grid padded() { return grid().Columns(0, step_); }
+  // A view that includes the padding as extra columns, so that a vectorised loop along a row has no
+  // remainder.
+  MatrixView padded() { return view().Columns(0, step_); }
 
  private:
   static constexpr size_t kLine = 16;
@@ -70,13 +74,19 @@ class DenseMatrix {
   std::vector<Line> lines_;
 };
 
-// In these, only the first grid may be transposed.
+// In the functions below, only the first argument may be a transposed view.
 
-// out += scale * left * right, on the calling thread. Each row is the same in any batch.
-void AddProduct(ConstGrid left, ConstGrid right, Grid out, float scale = 1);
+// out += scale * left * right, on the calling thread. A row's result does not depend on the other
+// rows.
+void AddProduct(ConstMatrixView left, ConstMatrixView right, MatrixView out, float scale = 1);
 
-void Copy(ConstGrid from, Grid to);
+// The versions of AddProduct that this CPU can run, from the narrowest vectors. It uses the last.
+using DenseProduct = void (*)(ConstMatrixView left, ConstMatrixView right, MatrixView out,
+                              float scale);
+std::vector<DenseProduct> SupportedProducts();
 
-void SetZero(Grid grid);
+void Copy(ConstMatrixView from, MatrixView to);
+
+void SetZero(MatrixView view);
 
 }  // namespace maitre::plugins

@@ -15,10 +15,10 @@ namespace {
 // reviews.
 constexpr size_t kDenseAdvantage = 5;
 
-// Coefficients go through the features this many columns at a time, which stay in the cache.
+// Coefficients are multiplied by the features this many columns at a time, to stay in the cache.
 constexpr Eigen::Index kStrip = 64;
 
-// All but a last block that is wide and dense, which needs no transposed copy.
+// The blocks that need a transposed copy. A last block that is wide and dense does not need one.
 Blocks ToTranspose(Blocks blocks) {
   const MaitreBlock& last = blocks.back();
   const bool plain = last.starts == nullptr && last.row_index == nullptr;
@@ -32,22 +32,22 @@ Kernel::Kernel(const sdk::Call& call, Blocks blocks, size_t planned_columns)
   const size_t rows = blocks.front().rows;
   const bool cheaper = rows * rows < 2 * kDenseAdvantage * transposed_.values.size();
   if (cheaper && rows <= kMaxKernelRows && planned_columns > rows / 8)
-    formed_ = Symmetric::Gram(call, blocks);
+    computed_ = SymmetricMatrix::Gram(call, blocks);
 }
 
 void Kernel::AddTimes(const Matrix& coefficients, Matrix& out) const {
-  if (formed_) return formed_->AddTimes(call_, GridIn(coefficients), GridIn(out));
+  if (computed_) return computed_->AddTimes(call_, ViewOf(coefficients), ViewOf(out));
   AddProduct(call_, blocks_, Weights(coefficients).data(), out.cols(), out.data());
 }
 
 Matrix Kernel::Weights(const Matrix& coefficients) const {
   Matrix weights = Matrix::Zero(sdk::ColumnsOf(blocks_), coefficients.cols());
-  const ConstGrid dense = {blocks_.back().values, blocks_.back().rows,
-                           static_cast<size_t>(weights.rows() - transposed_.rows())};
+  const ConstMatrixView dense = {blocks_.back().values, blocks_.back().rows,
+                                 static_cast<size_t>(weights.rows() - transposed_.rows())};
   call_.ForEach((dense.columns + kStrip - 1) / kStrip, [&](size_t i) {
     const size_t count = std::min<size_t>(kStrip, dense.columns - i * kStrip);
-    AddProduct(dense.Columns(i * kStrip, count).Transposed(), GridIn(coefficients),
-               GridIn(weights).Rows(transposed_.rows() + i * kStrip, count));
+    AddProduct(dense.Columns(i * kStrip, count).Transposed(), ViewOf(coefficients),
+               ViewOf(weights).Rows(transposed_.rows() + i * kStrip, count));
   });
   const MaitreBlock features = transposed_.View();
   if (weights.cols() <= kStrip) {
@@ -59,12 +59,12 @@ Matrix Kernel::Weights(const Matrix& coefficients) const {
     const size_t width = std::min(kStrip, weights.cols() - first);
     call_.ForRanges(coefficients.rows(), [&](size_t begin, size_t end) {
       for (size_t row = begin; row < end; ++row)
-        std::copy_n(&coefficients(row, first), width, strip.grid().Row(row).data());
+        std::copy_n(&coefficients(row, first), width, strip.view().Row(row).data());
     });
     call_.ForRanges(transposed_.rows(), [&](size_t begin, size_t end) {
       for (size_t feature = begin; feature < end; ++feature) {
         std::array<float, kStrip> sums = {};
-        AddRowProduct(transposed_.Row(feature), strip.grid().data, sums);
+        AddRowProduct(transposed_.Row(feature), strip.view().data, sums);
         std::copy_n(sums.begin(), width, &weights(feature, first));
       }
     });
@@ -78,7 +78,7 @@ Eigen::RowVectorXf Kernel::Means() const {
 }
 
 std::vector<float> Kernel::RowMeans() const {
-  if (formed_) return formed_->RowMeans(call_);
+  if (computed_) return computed_->RowMeans(call_);
   std::vector<float> means(blocks_.front().rows);
   AddProduct(call_, blocks_, Means().data(), 1, means.data());
   return means;

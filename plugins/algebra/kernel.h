@@ -15,25 +15,26 @@ namespace maitre::plugins {
 
 using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-inline Grid GridIn(Matrix& matrix) {
+inline MatrixView ViewOf(Matrix& matrix) {
   return {matrix.data(), static_cast<size_t>(matrix.rows()), static_cast<size_t>(matrix.cols())};
 }
-inline ConstGrid GridIn(const Matrix& matrix) { return GridIn(const_cast<Matrix&>(matrix)); }
+inline ConstMatrixView ViewOf(const Matrix& matrix) { return ViewOf(const_cast<Matrix&>(matrix)); }
 
 // The most rows for which a kernel is held in memory: 450 MB.
 inline constexpr uint32_t kMaxKernelRows = 15000;
 
-// The inner products of the rows of some blocks. It borrows the call and the blocks.
+// The linear kernel of some blocks: the inner products of their rows. The call and the blocks must
+// outlive it.
 class Kernel {
  public:
-  // `planned_columns` is roughly how many columns AddTimes will be given in all. It decides whether
-  // forming the kernel once is cheaper than going through the features each time.
+  // `planned_columns` estimates the total number of columns in all later calls of AddTimes. It
+  // decides whether computing X * X' once is cheaper than multiplying by X' and by X in each call.
   Kernel(const sdk::Call& call, Blocks blocks, size_t planned_columns);
 
   Blocks blocks() const { return blocks_; }
 
-  // X * X', if it was worth forming.
-  const std::optional<Symmetric>& formed() const { return formed_; }
+  // X * X', if it has been computed.
+  const std::optional<SymmetricMatrix>& computed() const { return computed_; }
 
   // out += X * X' * coefficients.
   void AddTimes(const Matrix& coefficients, Matrix& out) const;
@@ -51,7 +52,7 @@ class Kernel {
   const sdk::Call& call_;
   Blocks blocks_;
   SparseMatrix transposed_;
-  std::optional<Symmetric> formed_;
+  std::optional<SymmetricMatrix> computed_;
 };
 
 }  // namespace maitre::plugins

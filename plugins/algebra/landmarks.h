@@ -10,43 +10,45 @@
 
 namespace maitre::plugins {
 
-// Places among a cloud of points, which describe any point by its likeness to each of them. Two
-// points have the likeness 1 / (1 + gamma * d), where d is their squared distance over the cloud's
-// spread. Points are the rows of a grid.
+// The landmarks of Nyström's method: a few points that summarise a cloud of points, so that any
+// point can be described by its similarity to each of them. The similarity of two points is 1 / (1
+// + gamma * d), where d is their squared distance divided by the cloud's total variance. Points are
+// the rows of a matrix.
 class Landmarks {
  public:
   Landmarks() = default;
-  // The centres of up to `most` clusters, by k-means.
-  Landmarks(const sdk::Call& call, ConstGrid cloud, size_t most, float gamma);
+  // Chooses up to `most` landmarks, as the centres of k-means clusters.
+  Landmarks(const sdk::Call& call, ConstMatrixView cloud, size_t most, float gamma);
 
   size_t size() const { return squares_.size(); }
 
   // The mean squared distance of the cloud from its centre.
-  float spread() const { return spread_; }
+  float variance() const { return variance_; }
 
-  // Gives each point a row of likenesses, which is the same in any batch.
-  DenseMatrix Likenesses(ConstGrid points) const;
+  // Returns points x landmarks. A point's row does not depend on the other points.
+  DenseMatrix Similarities(ConstMatrixView points) const;
 
-  // The factor L of the landmarks' likenesses to one another. Divided by L, the likenesses of two
-  // points have about their own likeness as their inner product. This is Nyström's method.
+  // The Cholesky factor L of the landmarks' similarities to one another. If two points'
+  // similarities to the landmarks are multiplied by the inverse of L, their inner product
+  // approximates the similarity of the two points.
   Cholesky Factor(const sdk::Call& call) const;
 
-  void Transfer(sdk::State& state) { state(centre_, spread_, scale_, panels_, squares_); }
+  void Transfer(sdk::State& state) { state(centre_, variance_, scale_, panels_, squares_); }
 
  private:
-  // Points around the origin, at a scale where likeness is 1 / (1 + squared distance).
-  DenseMatrix Standardised(ConstGrid points) const;
-  // For standardised points.
-  DenseMatrix Compare(ConstGrid points) const;
-  void Place(ConstGrid landmarks);
+  // Centres and scales points, so that their similarity is 1 / (1 + squared distance).
+  DenseMatrix Standardised(ConstMatrixView points) const;
+  // Like Similarities, for points that are already standardised.
+  DenseMatrix Compare(ConstMatrixView points) const;
+  void Store(ConstMatrixView landmarks);
 
   std::vector<float> centre_;
-  float spread_ = 0;
+  float variance_ = 0;
   float scale_ = 0;
-  // Runs of landmarks, each as dimensions x landmarks, so that one point reads them straight
-  // through.
+  // The landmarks in panels of 64. Each panel is stored as dimensions x landmarks, so that a
+  // product reads it in order.
   std::vector<float> panels_;
-  std::vector<float> squares_;  // The squared length of each.
+  std::vector<float> squares_;  // The squared length of each landmark.
 };
 
 }  // namespace maitre::plugins

@@ -10,11 +10,11 @@
 namespace maitre::plugins {
 namespace {
 
-// Each takes 8 bytes for every column.
-constexpr size_t kMostTransposers = 8;
+// The most tasks that share a transposition. Each task needs 8 bytes for every column.
+constexpr size_t kMaxTransposers = 8;
 
-// Adds to as many whole strips of kStrip results as fit from `at` on, and gives where they end. A
-// strip's sums stay in registers while the row's entries go by.
+// Computes as many whole strips of kStrip results as fit from `at` on, and returns the first result
+// left. A strip's sums stay in registers during the loop over the row's entries.
 template <size_t kStrip>
 [[gnu::always_inline]] inline size_t AddStrips(const sdk::BlockRow& row, const float* right,
                                                size_t width, size_t at, float* out) {
@@ -31,7 +31,7 @@ template <size_t kStrip>
   return at;
 }
 
-// The same in whole vectors, for strips that the compiler would leave as scalar code.
+// Computes one strip with explicit vectors, for widths that the compiler would not vectorise.
 template <size_t kVectors>
 [[gnu::always_inline]] inline size_t AddLanes(const sdk::BlockRow& row, const float* right,
                                               size_t width, size_t at, float* out) {
@@ -46,7 +46,8 @@ template <size_t kVectors>
   return at + kVectors * kLanes;
 }
 
-// Long rows of a product with one column: the sum is in double, as it may have a million terms.
+// The product of a sparse row and one column. It sums in double, because a row may have a million
+// entries.
 double SparseDot(const sdk::BlockRow& row, const float* right) {
   double sum = 0;
   for (size_t entry = 0; entry < row.size; ++entry)
@@ -97,8 +98,9 @@ MAITRE_VECTORISED void AddRows(const MaitreBlock& block, size_t begin, size_t en
 SparseMatrix Transpose(const sdk::Call& call, Blocks blocks) {
   const size_t rows = blocks.front().rows;
   const size_t columns = sdk::ColumnsOf(blocks);
-  // For each part of the rows and each column: a count of entries, and then where the next goes.
-  std::vector next(std::clamp<size_t>(call.threads(), 1, kMostTransposers),
+  // For each range of rows and each column: first the number of entries, and later the position at
+  // which to write the next one.
+  std::vector next(std::clamp<size_t>(call.threads(), 1, kMaxTransposers),
                    std::vector<uint64_t>(columns));
   const auto for_entries = [&](const auto& visit) {
     call.ForEach(next.size(), [&](size_t part) {
@@ -130,18 +132,18 @@ SparseMatrix Transpose(const sdk::Call& call, Blocks blocks) {
   return result;
 }
 
-double SpreadOf(Blocks blocks) {
+double TotalVariance(Blocks blocks) {
   const double rows = blocks.front().rows;
   std::vector<double> sums(sdk::ColumnsOf(blocks));
-  double spread = 0;
+  double variance = 0;
   for (size_t row = 0; row < blocks.front().rows; ++row) {
     sdk::ForEntries(blocks, row, [&](uint32_t column, double value) {
       sums[column] += value;
-      spread += value * value;
+      variance += value * value;
     });
   }
-  for (const double sum : sums) spread -= sum * sum / rows;
-  return std::max(0.0, spread / rows);
+  for (const double sum : sums) variance -= sum * sum / rows;
+  return std::max(0.0, variance / rows);
 }
 
 void AddProduct(const sdk::Call& call, Blocks blocks, const float* right, size_t width,
@@ -153,7 +155,7 @@ void AddProduct(const sdk::Call& call, Blocks blocks, const float* right, size_t
       part += block.columns * width;
     }
   };
-  // With one thread and one output, a range's work is less than the cost of starting it.
+  // With one thread and one output, splitting the rows into ranges costs more than the product.
   if (call.threads() == 1 && width == 1) return add(0, blocks.front().rows);
   call.ForRanges(blocks.front().rows, add);
 }
@@ -165,7 +167,7 @@ MAITRE_VECTORISED void AddRowProduct(const sdk::BlockRow& row, const float* righ
 
 MAITRE_VECTORISED void AddOuterProduct(const sdk::BlockRow& row, std::span<const float> right,
                                        float* out) {
-  const sdk::BlockRow entries = row;  // Or each store would have its fields loaded again.
+  const sdk::BlockRow entries = row;  // A copy, which no store to `out` can alias.
   for (size_t entry = 0; entry < entries.size; ++entry) {
     float* sums = out + entries.column(entry) * right.size();
     const float value = entries.values[entry];

@@ -14,11 +14,11 @@ namespace maitre::plugins {
 // Blocks that stand side by side, as one matrix.
 using Blocks = std::span<const MaitreBlock>;
 
-// Of a grid with no gap between its rows.
-inline MaitreBlock BlockOf(ConstGrid grid) {
-  return {.rows = static_cast<uint32_t>(grid.rows),
-          .columns = static_cast<uint32_t>(grid.columns),
-          .values = grid.data};
+// The view must have no padding between its rows.
+inline MaitreBlock BlockOf(ConstMatrixView view) {
+  return {.rows = static_cast<uint32_t>(view.rows),
+          .columns = static_cast<uint32_t>(view.columns),
+          .values = view.data};
 }
 
 // A sparse matrix that owns its entries.
@@ -56,7 +56,7 @@ struct SparseMatrix {
   }
 };
 
-// Each row of the result is in the order of its columns, and holds no zero.
+// Each row of the result is sorted by column, and has no explicit zeros.
 SparseMatrix Transpose(const sdk::Call& call, Blocks blocks);
 
 // out += blocks * right, where `right` and `out` have `width` values in each row.
@@ -65,16 +65,16 @@ void AddProduct(const sdk::Call& call, Blocks blocks, const float* right, size_t
 // out += row * right, where `right` has out.size() values in each row.
 void AddRowProduct(const sdk::BlockRow& row, const float* right, std::span<float> out);
 
-// out += row' * right, where `right` is whole vectors, and `out` has as many values in each row.
+// out += row' * right, where `right` and each row of `out` have the same multiple of 8 values.
 void AddOuterProduct(const sdk::BlockRow& row, std::span<const float> right, float* out);
 
 // out += scale * values.
 void AddMultiple(float scale, const float* values, std::span<float> out);
 
 float Sum(std::span<const float> values);
-// The mean squared distance of the rows from their mean.
-double SpreadOf(Blocks blocks);
-
 float Dot(const float* left, const float* right, size_t size);
+
+// The sum of the columns' variances: the mean squared distance of the rows from their mean.
+double TotalVariance(Blocks blocks);
 
 }  // namespace maitre::plugins

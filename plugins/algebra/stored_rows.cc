@@ -9,11 +9,11 @@
 namespace maitre::plugins {
 namespace {
 
-// Vector code goes through a whole column in the time that scalar code takes for one row in this
-// many.
+// A column is stored densely if more than one row in this many has an entry in it. From there on, a
+// vectorised loop over all rows is faster than a scalar loop over the entries.
 constexpr size_t kCommonOneIn = 8;
 
-// The common columns that one pass over the products takes in.
+// The number of dense columns that are added in one pass over the products.
 constexpr size_t kAtOnce = 8;
 
 struct Multiple {
@@ -36,27 +36,27 @@ MAITRE_VECTORISED void AddMultiples(const std::array<Multiple, kAtOnce> multiple
 StoredRows::StoredRows(Blocks blocks)
     : squares_(blocks.front().rows), columns_(sdk::ColumnsOf(blocks)) {
   for (size_t row = 0; row < size(); ++row) {
-    sdk::ForEntries(blocks, row, [&](uint32_t column, float) { ++columns_[column].holders; });
+    sdk::ForEntries(blocks, row, [&](uint32_t column, float) { ++columns_[column].count; });
   }
   uint64_t common_size = 0;
   uint64_t rare_size = 0;
   for (Column& column : columns_) {
-    const bool common = column.holders > size() / kCommonOneIn;
+    const bool common = column.count > size() / kCommonOneIn;
     uint64_t& used = common ? common_size : rare_size;
-    const uint64_t start = std::exchange(used, used + (common ? size() : column.holders));
+    const uint64_t start = std::exchange(used, used + (common ? size() : column.count));
     column = {start, common ? kCommon : 0};
   }
   common_.resize(common_size);
-  holders_.resize(rare_size);
+  postings_.resize(rare_size);
   for (size_t row = 0; row < size(); ++row) {
     float square = 0;
     sdk::ForEntries(blocks, row, [&](uint32_t number, float value) {
-      auto& [start, holders] = columns_[number];
+      auto& [start, count] = columns_[number];
       square += value * value;
-      if (holders == kCommon) {
+      if (count == kCommon) {
         common_[start + row] = value;
       } else {
-        holders_[start + holders++] = {static_cast<uint32_t>(row), value};
+        postings_[start + count++] = {static_cast<uint32_t>(row), value};
       }
     });
     squares_[row] = square;
@@ -75,8 +75,8 @@ float StoredRows::Compare(Blocks blocks, size_t row, std::span<float> products) 
   std::array<Multiple, kAtOnce> multiples;
   size_t waiting = 0;
   for (const auto& [column, value] : wanted) {
-    if (column.holders != kCommon) {
-      __builtin_prefetch(holders_.data() + column.start);
+    if (column.count != kCommon) {
+      __builtin_prefetch(postings_.data() + column.start);
       continue;
     }
     multiples[waiting++] = {&common_[column.start], value};
@@ -87,9 +87,9 @@ float StoredRows::Compare(Blocks blocks, size_t row, std::span<float> products) 
     AddMultiples(multiples, products.data(), size());
   }
   for (const auto& [column, value] : wanted) {
-    if (column.holders == kCommon) continue;
-    for (const Holder& holder : std::span(holders_).subspan(column.start, column.holders))
-      products[holder.row] += value * holder.value;
+    if (column.count == kCommon) continue;
+    for (const Posting& posting : std::span(postings_).subspan(column.start, column.count))
+      products[posting.row] += value * posting.value;
   }
   return square;
 }

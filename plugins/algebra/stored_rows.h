@@ -9,7 +9,8 @@
 
 namespace maitre::plugins {
 
-// Training rows, kept by column so that a new row is quickly compared with all of them.
+// Training rows as an inverted index, which quickly gives a new row's inner product with each of
+// them.
 class StoredRows {
  public:
   StoredRows() = default;
@@ -24,24 +25,24 @@ class StoredRows {
   // squared length.
   float Compare(Blocks blocks, size_t row, std::span<float> products) const;
 
-  void Transfer(sdk::State& state) { state(squares_, columns_, common_, holders_); }
+  void Transfer(sdk::State& state) { state(squares_, columns_, common_, postings_); }
 
  private:
   static constexpr uint64_t kCommon = UINT64_MAX;
 
   struct Column {
-    uint64_t start;    // In holders_, or else in common_.
-    uint64_t holders;  // Their number, or kCommon.
+    uint64_t start;  // A position in common_ if the column is dense, and otherwise in postings_.
+    uint64_t count;  // The number of its postings, or kCommon if the column is dense.
   };
-  struct Holder {
+  struct Posting {
     uint32_t row;
     float value;
   };
 
   std::vector<float> squares_;
   std::vector<Column> columns_;
-  std::vector<float> common_;  // Columns that many rows hold, in full.
-  std::vector<Holder> holders_;
+  std::vector<float> common_;  // The dense columns, with a value for every row.
+  std::vector<Posting> postings_;
 };
 
 }  // namespace maitre::plugins

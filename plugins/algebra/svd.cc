@@ -1,3 +1,6 @@
+// This does not use Spectra, whose Lanczos method reads the data once for each vector. Reading it
+// once for 32 vectors saves a fifth of a whole training of the default model of hours.
+// docs/performance.md has the measurements.
 #include "plugins/algebra/svd.h"
 
 #include <Eigen/Cholesky>
@@ -12,19 +15,22 @@
 namespace maitre::plugins {
 namespace {
 
-// Directions tracked beyond those wanted, at least, so that the last wanted ones converge too.
+// Oversampling: at least this many extra vectors are iterated, so that the last wanted ones
+// converge too.
 constexpr Eigen::Index kSpareDirections = 10;
-// A direction with less than this share of the first one's energy is rounding error.
-constexpr float kLeastEnergy = 1e-6;
-// This share of its trace keeps a Gram matrix positive where the data has too few directions.
+// An eigenvalue below this share of the largest is treated as rounding error.
+constexpr float kMinEigenvalue = 1e-6;
+// This share of a Gram matrix's trace is added to its diagonal. It keeps the matrix positive
+// definite when the data has low rank.
 constexpr double kShift = 1e-13;
 
 using Solver = Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>;
 constexpr Eigen::Index kStrip = Strip::kWidth;
 
-// A pass is cut into parts that each have their own sums, and at least this many entries for each.
+// A pass splits the rows into parts, each with its own table of sums. Merging the tables takes
+// time, so a part has at least this many entries for each row of its table.
 constexpr size_t kEntriesPerSum = 200;
-constexpr size_t kMostParts = 8;
+constexpr size_t kMaxParts = 8;
 constexpr Eigen::Index kTileRows = 512;
 
 Eigen::Index StripsFor(Eigen::Index width) { return (width + kStrip - 1) / kStrip; }
@@ -33,7 +39,8 @@ Strips StripsOf(const Matrix& matrix) {
   return InStrips({matrix.data(), static_cast<size_t>(matrix.size())}, matrix.cols());
 }
 
-[[gnu::always_inline]] inline Strip Along(Blocks data, size_t row, const Strip* directions) {
+// The product of one row of the data and one strip of directions.
+[[gnu::always_inline]] inline Strip RowTimes(Blocks data, size_t row, const Strip* directions) {
   Strip sums = {};
   for (const MaitreBlock& block : data) {
     const sdk::BlockRow entries = sdk::RowOf(block, row);
@@ -49,16 +56,17 @@ Strips StripsOf(const Matrix& matrix) {
 }
 
 MAITRE_VECTORISED void ProjectRow(Blocks data, size_t row, const Strip* directions, Strip& out) {
-  const Strip along = Along(data, row, directions);
+  const Strip projected = RowTimes(data, row, directions);
 #pragma GCC unroll 32
-  for (Eigen::Index i = 0; i < kStrip; ++i) out.values[i] = along.values[i];
+  for (Eigen::Index i = 0; i < kStrip; ++i) out.values[i] = projected.values[i];
 }
 
-// sums += X' * X * basis, for some rows X of the data.
+// sums += X' * X * basis, where X is the rows of `data` from `begin` to `end`. It repeats the loops
+// of AddRowProduct and AddOuterProduct, because calling them for each row is a tenth slower.
 MAITRE_VECTORISED void AddPass(Blocks data, size_t begin, size_t end, const Strip* basis,
                                Strip* sums) {
   for (size_t row = begin; row < end; ++row) {
-    const Strip along = Along(data, row, basis);
+    const Strip projected = RowTimes(data, row, basis);
     Strip* of_block = sums;
     for (const MaitreBlock& block : data) {
       const sdk::BlockRow entries = sdk::RowOf(block, row);
@@ -66,7 +74,7 @@ MAITRE_VECTORISED void AddPass(Blocks data, size_t begin, size_t end, const Stri
         float* strip = of_block[entries.column(entry)].values;
         const float value = entries.values[entry];
 #pragma GCC unroll 32
-        for (Eigen::Index i = 0; i < kStrip; ++i) strip[i] += value * along.values[i];
+        for (Eigen::Index i = 0; i < kStrip; ++i) strip[i] += value * projected.values[i];
       }
       of_block += block.columns;
     }
@@ -80,7 +88,7 @@ auto Tile(Tall& tall, Eigen::Index tile) {
   return tall.middleRows(tile * kTileRows, std::min(kTileRows, tall.rows() - tile * kTileRows));
 }
 
-// Subspace iteration on the columns of a matrix X with no fewer rows than columns.
+// Subspace iteration on X' * X, for a matrix X with at least as many rows as columns.
 class Subspace {
  public:
   Subspace(const sdk::Call& call, Blocks data)
@@ -91,7 +99,7 @@ class Subspace {
       for (const MaitreBlock& block : data) entries.back() += sdk::RowOf(block, row).size;
     }
     const size_t parts =
-        std::clamp<size_t>(entries.back() / (kEntriesPerSum * columns_), 1, kMostParts);
+        std::clamp<size_t>(entries.back() / (kEntriesPerSum * columns_), 1, kMaxParts);
     for (size_t part = 0; part < parts; ++part) {
       starts_.push_back(std::ranges::lower_bound(entries, entries.back() * part / parts) -
                         entries.begin());
@@ -102,8 +110,8 @@ class Subspace {
   // The top right singular vectors of X, as columns x count.
   Matrix RightVectors(int count, int iterations) const {
     const Approximation found = Iterate(count, iterations);
-    // The last pass has made a better basis than it was given.
-    Matrix vectors = Times(found.image, found.mixture);
+    // The image is one iteration more accurate than the basis.
+    Matrix vectors = Times(found.image, found.rotation);
     Orthonormalise(vectors);
     return vectors;
   }
@@ -111,8 +119,8 @@ class Subspace {
   // The top left singular vectors of X, as rows x count: X * v / sigma.
   Matrix LeftVectors(int count, int iterations) const {
     const Approximation found = Iterate(count, iterations);
-    const Matrix right =
-        Times(found.basis, found.mixture * found.energies.cwiseSqrt().cwiseInverse().asDiagonal());
+    const Matrix right = Times(
+        found.basis, found.rotation * found.eigenvalues.cwiseSqrt().cwiseInverse().asDiagonal());
     Matrix left(rows_, count);
     Project(call_, data_, StripsOf(right), count, left.data());
     return left;
@@ -120,15 +128,15 @@ class Subspace {
 
  private:
   struct Approximation {
-    Matrix basis;              // Orthonormal.
-    Matrix image;              // X' * X * basis, less a multiple of the basis.
-    Matrix mixture;            // Of the basis, for each singular vector.
-    Eigen::VectorXf energies;  // Their squared singular values, or 1 for a vector of zeros.
+    Matrix basis;                 // Orthonormal.
+    Matrix image;                 // (X' * X - offset) * basis.
+    Matrix rotation;              // basis * rotation gives the singular vectors.
+    Eigen::VectorXf eigenvalues;  // The squared singular values, or 1 for a vector of zeros.
   };
 
-  // A pass multiplies each direction by its energy less an offset. With the offset at half of the
-  // least energy that the basis holds, all that lies below dies away about twice as fast. Taking
-  // off some of the basis before the last, as Chebyshev's recurrence does, hastens that again.
+  // Each pass multiplies the basis by X' * X - offset. The offset is half of the smallest
+  // eigenvalue within the basis, which makes the unwanted eigenvectors decay about twice as fast.
+  // Subtracting a multiple of the previous basis (Chebyshev acceleration) speeds that up again.
   Approximation Iterate(int count, int iterations) const {
     const Eigen::Index width =
         std::min<Eigen::Index>(columns_, StripsFor(count + kSpareDirections) * kStrip);
@@ -138,17 +146,17 @@ class Subspace {
       for (Eigen::Index i = 0; i < basis.size(); ++i)
         basis.data()[i] = static_cast<int32_t>(sdk::Combine(call_.seed(), i)) * 0x1p-31F;
     }
-    Matrix earlier;  // The basis before, mixed as its image was, and weighed for the recurrence.
+    Matrix earlier;  // The term that the Chebyshev recurrence subtracts.
     for (int pass = 0; pass < iterations && width < basis.rows(); ++pass) {
       Matrix image = Pass(basis, offset);
-      // Only the image of an orthonormal basis tells of energies.
+      // Eigenvalues can be estimated only from an orthonormal basis, and the first one is random.
       if (pass > 0) {
         const double least = Solver(Inner(image, image), Eigen::EigenvaluesOnly).eigenvalues()[0];
         offset = std::max(offset, (offset + std::sqrt(std::max(least, 0.0))) / 2);
       }
       if (pass > 1) image -= earlier;
-      const Eigen::MatrixXd mixture = Orthonormalise(image);
-      if (pass > 0) earlier = Times(basis, (offset * offset / 4 * mixture).cast<float>());
+      const Eigen::MatrixXd rotation = Orthonormalise(image);
+      if (pass > 0) earlier = Times(basis, (offset * offset / 4 * rotation).cast<float>());
       basis = std::move(image);
       call_.ReportProgress((pass + 1.0) / (iterations + 1));
     }
@@ -158,10 +166,10 @@ class Subspace {
     Approximation found = {std::move(basis), std::move(image), Matrix::Zero(width, count),
                            Eigen::VectorXf::Ones(count)};
     for (Eigen::Index i = 0; i < std::min<Eigen::Index>(count, width); ++i) {
-      const double energy = within.eigenvalues()[width - 1 - i] + offset;
-      if (energy <= kLeastEnergy * (within.eigenvalues()[width - 1] + offset)) break;
-      found.mixture.col(i) = within.eigenvectors().col(width - 1 - i).cast<float>();
-      found.energies[i] = energy;
+      const double eigenvalue = within.eigenvalues()[width - 1 - i] + offset;
+      if (eigenvalue <= kMinEigenvalue * (within.eigenvalues()[width - 1] + offset)) break;
+      found.rotation.col(i) = within.eigenvectors().col(width - 1 - i).cast<float>();
+      found.eigenvalues[i] = eigenvalue;
     }
     return found;
   }
@@ -197,9 +205,9 @@ class Subspace {
     return product;
   }
 
-  // left' * right. It is in double, as a Gram matrix squares the spread of its columns' lengths.
+  // Returns left' * right. It is in double, because a Gram matrix squares the condition number.
   Eigen::MatrixXd Inner(const Matrix& left, const Matrix& right) const {
-    std::vector<Eigen::MatrixXd> sums(std::min(kMostParts, TilesOf(left)),
+    std::vector<Eigen::MatrixXd> sums(std::min(kMaxParts, TilesOf(left)),
                                       Eigen::MatrixXd::Zero(left.cols(), right.cols()));
     call_.ForEach(sums.size(), [&](size_t part) {
       for (size_t tile = part; tile < TilesOf(left); tile += sums.size()) {
@@ -212,8 +220,8 @@ class Subspace {
     return sums.front();
   }
 
-  // By the Cholesky factor of the columns' Gram matrix, which takes only matrix products. Gives
-  // what the columns were multiplied by.
+  // Orthonormalises in place by Cholesky QR, which needs only matrix products. Returns the matrix
+  // that the columns were multiplied by.
   Eigen::MatrixXd Orthonormalise(Matrix& columns) const {
     const Eigen::MatrixXd gram = Inner(columns, columns);
     const Eigen::MatrixXd identity = Eigen::MatrixXd::Identity(gram.rows(), gram.cols());
@@ -267,9 +275,10 @@ void Project(const sdk::Call& call, Blocks blocks, const Strips& directions, siz
     const Strip* strip = directions.data() + left / kStrip * sdk::ColumnsOf(blocks);
     call.ForRanges(blocks.front().rows, [&](size_t begin, size_t end) {
       for (size_t row = begin; row < end; ++row) {
-        Strip along;
-        ProjectRow(blocks, row, strip, along);
-        std::copy_n(along.values, std::min<size_t>(kStrip, count - left), out + row * count + left);
+        Strip projected;
+        ProjectRow(blocks, row, strip, projected);
+        std::copy_n(projected.values, std::min<size_t>(kStrip, count - left),
+                    out + row * count + left);
       }
     });
   }

@@ -9,7 +9,8 @@
 
 namespace maitre::plugins {
 
-// Directions go through the data a strip at a time, so that they stay in the cache.
+// The values of 32 singular vectors for one feature. The data is multiplied by one strip of vectors
+// at a time, so that the vectors stay in the cache.
 struct alignas(64) Strip {
   static constexpr ptrdiff_t kWidth = 32;
 
@@ -23,7 +24,7 @@ using Strips = std::vector<Strip>;
 // cannot fill are zero. Subspace iteration takes all of them through the data together.
 std::vector<float> TopDirections(const sdk::Call& call, int count, int iterations);
 
-// Of a matrix with `count` values in each row.
+// Rearranges a row-major matrix of features x `count` into strips.
 Strips InStrips(std::span<const float> directions, size_t count);
 
 // out = blocks * directions, where `out` has `count` values in each row. A row's result is the same

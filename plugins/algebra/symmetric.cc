@@ -10,18 +10,20 @@
 namespace maitre::plugins {
 namespace {
 
-constexpr size_t kTile = Symmetric::kTile;
+constexpr size_t kTile = SymmetricMatrix::kTile;
 
-// A column in more than one row in this many is multiplied with a whole tile of rows at once. For a
-// rarer one it is quicker to visit each pair of rows that hold it. Measured on tf-idf of reviews.
+// A column is common if more than one row in this many has an entry in it. Common columns are
+// multiplied with a whole tile of rows at once. For a rare column it is faster to visit each pair
+// of rows that have it. The value was measured on tf-idf of reviews.
 constexpr size_t kCommonOneIn = 40;
-constexpr size_t kFewestInCommon = 4;
+constexpr size_t kMinInCommon = 4;
 
-// The common columns that are multiplied at once, so that their part of a tile stays in the L1
+// Common columns are multiplied in bands of this many, so that their part of a tile stays in the L1
 // cache.
 constexpr size_t kBand = 128;
 
-// Some common columns, by row. Entries go in fours, so that a sum need not wait for each of them.
+// One band of common columns, stored by row. Entries are grouped in fours, so that the processor
+// can work on four products at once.
 class Band {
  public:
   void Add(uint16_t column, float value) {
@@ -39,7 +41,7 @@ class Band {
   }
 
   // out += (rows `top` and below) * right, where `right` and `out` are a tile wide.
-  MAITRE_VECTORISED void AddTimes(size_t top, const float* right, const Grid out) const {
+  MAITRE_VECTORISED void AddTimes(size_t top, const float* right, const MatrixView out) const {
     for (size_t row = 0; row < out.rows; ++row) {
       float sums[kTile] = {};
       for (size_t at = starts_[top + row]; at < starts_[top + row + 1]; ++at) {
@@ -66,46 +68,46 @@ class Band {
 
   std::vector<uint32_t> starts_ = {0};
   std::vector<Group> groups_;
-  size_t filled_ = kGroup;  // Of the last group.
+  size_t filled_ = kGroup;  // The number of entries in the last group.
 };
 
-// The entries of some blocks, arranged for their inner products.
+// The entries of some blocks, split into common and rare columns for computing the Gram matrix.
 class Entries {
  public:
   Entries(const sdk::Call& call, Blocks blocks)
       : blocks_(blocks), rows_(blocks.front().rows), starts_(sdk::ColumnsOf(blocks) + 1) {
     for (size_t row = 0; row < rows_; ++row)
       sdk::ForEntries(blocks, row, [&](uint32_t column, float) { ++starts_[column + 1]; });
-    for (uint64_t& holders : std::span(starts_).subspan(1)) {
-      const bool common = holders > std::max(kFewestInCommon, rows_ / kCommonOneIn);
+    for (uint64_t& count : std::span(starts_).subspan(1)) {
+      const bool common = count > std::max(kMinInCommon, rows_ / kCommonOneIn);
       slots_.push_back(common ? common_count_++ : kRare);
-      if (common) holders = 0;
+      if (common) count = 0;
     }
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     call.ForEach(2, [&](size_t i) { i == 0 ? GatherCommon() : GatherRare(); });
   }
 
-  // The products of rows `top` and below with the tile of rows from `top`.
+  // Returns the inner products of each row from `top` on with the kTile rows that start at `top`.
   DenseMatrix Panel(size_t top) const {
     DenseMatrix products(rows_ - top, kTile);
     DenseMatrix across(common_count_, kTile);
-    const Grid out = products.grid();
+    const MatrixView out = products.view();
     for (size_t i = 0; i < std::min(kTile, out.rows); ++i) {
       sdk::ForEntries(blocks_, top + i, [&](uint32_t column, float value) {
-        if (slots_[column] != kRare) across.grid()(slots_[column], i) = value;
+        if (slots_[column] != kRare) across.view()(slots_[column], i) = value;
       });
       AddRare(top, top + i, out.Columns(i, 1));
     }
     for (size_t band = 0; band < bands_.size(); ++band)
-      bands_[band].AddTimes(top, across.grid().Row(band * kBand).data(), out);
+      bands_[band].AddTimes(top, across.view().Row(band * kBand).data(), out);
     return products;
   }
 
  private:
   static constexpr uint32_t kRare = UINT32_MAX;
-  static constexpr size_t kAhead = 8;  // Entries between a fetch and its use.
+  static constexpr size_t kAhead = 8;  // How many entries ahead to prefetch.
 
-  struct Holder {
+  struct Posting {
     uint32_t row;
     float value;
   };
@@ -122,16 +124,17 @@ class Entries {
   }
 
   void GatherRare() {
-    holders_.resize(starts_.back());
+    postings_.resize(starts_.back());
     std::vector<uint64_t> next = starts_;
     std::vector<sdk::Entry> entries;
     for (uint32_t row = 0; row < rows_; ++row) {
       Find(row, /*rare=*/true, entries);
-      for (const auto& [column, value] : entries) holders_[next[column]++] = {row, value};
+      for (const auto& [column, value] : entries) postings_[next[column]++] = {row, value};
     }
   }
 
-  // Each entry is written, and then kept or overwritten, as a branch here cannot be predicted.
+  // Collects a row's entries in rare columns, or else in common ones. It writes every entry and
+  // overwrites the unwanted ones, because a branch here would often be mispredicted.
   void Find(size_t row, bool rare, std::vector<sdk::Entry>& entries) const {
     size_t most = 0;
     for (const MaitreBlock& block : blocks_) most += sdk::RowOf(block, row).size;
@@ -144,17 +147,17 @@ class Entries {
     entries.resize(count);
   }
 
-  // Fetches about those of a column's holders that are among the last `rows`.
+  // Prefetches the end of a column's postings: roughly those that lie in the last `rows` rows.
   void Prefetch(uint32_t column, size_t rows) const {
-    constexpr size_t kPerLine = 64 / sizeof(Holder);
+    constexpr size_t kPerLine = 64 / sizeof(Posting);
     const uint64_t last = starts_[column + 1] - 1;
     const uint64_t count = (last - starts_[column]) * rows / rows_;
     for (uint64_t back = 0; back <= count; back += kPerLine)
-      __builtin_prefetch(&holders_[last - back]);
+      __builtin_prefetch(&postings_[last - back]);
   }
 
-  // Adds the rare columns' part of one row's products with rows `top` and below.
-  void AddRare(size_t top, size_t row, Grid out) const {
+  // Adds what the rare columns contribute to the products of `row` with each row from `top` on.
+  void AddRare(size_t top, size_t row, MatrixView out) const {
     std::vector<sdk::Entry> entries;
     Find(row, /*rare=*/true, entries);
     for (const sdk::Entry& entry : entries) __builtin_prefetch(&starts_[entry.column]);
@@ -162,8 +165,8 @@ class Entries {
     for (size_t i = 0; i < entries.size(); ++i) {
       if (i + kAhead < entries.size()) Prefetch(entries[i + kAhead].column, out.rows);
       const auto [column, value] = entries[i];
-      const Holder* const first = &holders_[starts_[column]];
-      for (const Holder* end = holders_.data() + starts_[column + 1];
+      const Posting* const first = &postings_[starts_[column]];
+      for (const Posting* end = postings_.data() + starts_[column + 1];
            end != first && end[-1].row >= top; --end) {
         sums[end[-1].row - top] += value * end[-1].value;
       }
@@ -176,45 +179,45 @@ class Entries {
   std::vector<uint32_t> slots_;  // For each column: its place among the common ones, or kRare.
   uint32_t common_count_ = 0;
   std::vector<Band> bands_;
-  std::vector<uint64_t> starts_;  // Of each column's holders. A common one has none.
-  std::vector<Holder> holders_;
+  std::vector<uint64_t> starts_;  // Where each column's postings start. A common column has none.
+  std::vector<Posting> postings_;
 };
 
 }  // namespace
 
-Symmetric Symmetric::Gram(const sdk::Call& call, Blocks blocks) {
+SymmetricMatrix SymmetricMatrix::Gram(const sdk::Call& call, Blocks blocks) {
   const Entries entries(call, blocks);
-  Symmetric gram;
+  SymmetricMatrix gram;
   gram.size_ = blocks.front().rows;
   gram.panels_.resize((gram.size_ + kTile - 1) / kTile);
   call.ForEach(gram.tiles(), [&](size_t i) { gram.panels_[i] = entries.Panel(i * kTile); });
   return gram;
 }
 
-std::vector<float> Symmetric::Diagonal() const {
+std::vector<float> SymmetricMatrix::Diagonal() const {
   std::vector<float> diagonal(size_);
   for (size_t i = 0; i < size_; ++i) diagonal[i] = Tile(i / kTile, i / kTile)(i % kTile, i % kTile);
   return diagonal;
 }
 
-std::vector<float> Symmetric::RowMeans(const sdk::Call& call) const {
-  constexpr size_t kWidth = 4;  // The narrowest product that is vector code.
+std::vector<float> SymmetricMatrix::RowMeans(const sdk::Call& call) const {
+  constexpr size_t kWidth = 4;  // The smallest width for which AddProduct is vectorised.
   const std::vector<float> ones(size_ * kWidth, 1);
   DenseMatrix sums(size_, kWidth);
-  AddTimes(call, {ones.data(), size_, kWidth}, sums.grid());
+  AddTimes(call, {ones.data(), size_, kWidth}, sums.view());
   std::vector<float> means(size_);
-  for (size_t row = 0; row < size_; ++row) means[row] = sums.grid()(row, 0) / size_;
+  for (size_t row = 0; row < size_; ++row) means[row] = sums.view()(row, 0) / size_;
   return means;
 }
 
-void Symmetric::AddTimes(const sdk::Call& call, ConstGrid right, Grid out) const {
-  call.ForEach(tiles(), [&](size_t tile) { AddTileTimes(tile, right, Beside(tile, out)); });
+void SymmetricMatrix::AddTimes(const sdk::Call& call, ConstMatrixView right, MatrixView out) const {
+  call.ForEach(tiles(), [&](size_t tile) { AddTileTimes(tile, right, RowsOfTile(tile, out)); });
 }
 
-void Symmetric::AddTileTimes(size_t tile, ConstGrid right, Grid out) const {
+void SymmetricMatrix::AddTileTimes(size_t tile, ConstMatrixView right, MatrixView out) const {
   for (size_t other = 0; other < tiles(); ++other) {
     AddProduct(other <= tile ? Tile(tile, other) : Tile(other, tile).Transposed(),
-               Beside(other, right), out);
+               RowsOfTile(other, right), out);
   }
 }
 

@@ -1,4 +1,4 @@
-// What hand-written vector code is made of.
+// Types and functions for loops that are vectorised by hand, eight floats at a time.
 #pragma once
 
 #include <cstddef>

@@ -11,21 +11,22 @@ namespace maitre::plugins {
 namespace {
 
 // Newton's method holds a matrix of features x features.
-constexpr size_t kMostFeatures = 1000;
-constexpr int kMostSteps = 50;
+constexpr size_t kMaxFeatures = 1000;
+constexpr int kMaxSteps = 50;
 // Stop when a step would gain less than this share of the loss.
-constexpr double kLeastGain = 1e-5;
-// This many groups share each matrix product, as one group's would cost more to start than to do.
+constexpr double kMinGain = 1e-5;
+// This many groups share each matrix product. One group is too small to repay the overhead of a
+// product.
 constexpr size_t kGroupsTogether = 32;
 
 // The log loss of some choices at some weights, with its first two derivatives.
-struct Slope {
-  explicit Slope(Eigen::Index size)
-      : gradient(Eigen::VectorXd::Zero(size)), curvature(Eigen::MatrixXd::Zero(size, size)) {}
+struct Derivatives {
+  explicit Derivatives(Eigen::Index size)
+      : gradient(Eigen::VectorXd::Zero(size)), hessian(Eigen::MatrixXd::Zero(size, size)) {}
 
   double loss = 0;
   Eigen::VectorXd gradient;
-  Eigen::MatrixXd curvature;
+  Eigen::MatrixXd hessian;
 };
 
 // The choices in one output. A row with no label takes no part.
@@ -49,17 +50,18 @@ class Choices {
     starts_.push_back(labels.rows);
   }
 
-  // The likeliest weights, by Newton steps that are halved until they gain.
+  // Finds the weights of maximum likelihood by Newton's method. A step is halved until it lowers
+  // the loss.
   Eigen::VectorXf Solve(double lambda) const {
     Eigen::VectorXd weights = Eigen::VectorXd::Zero(features_.cols());
-    Slope here = At(weights, lambda);
-    Eigen::VectorXd step = here.curvature.ldlt().solve(here.gradient);
-    for (int i = 0; i < kMostSteps && step.dot(here.gradient) > kLeastGain * here.loss; ++i) {
-      Slope there = At(weights - step, lambda);
+    Derivatives here = At(weights, lambda);
+    Eigen::VectorXd step = here.hessian.ldlt().solve(here.gradient);
+    for (int i = 0; i < kMaxSteps && step.dot(here.gradient) > kMinGain * here.loss; ++i) {
+      Derivatives there = At(weights - step, lambda);
       if (there.loss < here.loss) {
         weights -= step;
         here = std::move(there);
-        step = here.curvature.ldlt().solve(here.gradient);
+        step = here.hessian.ldlt().solve(here.gradient);
       } else {
         step /= 2;
       }
@@ -68,28 +70,29 @@ class Choices {
   }
 
  private:
-  Slope At(const Eigen::VectorXd& weights, double lambda) const {
+  Derivatives At(const Eigen::VectorXd& weights, double lambda) const {
     const size_t groups = starts_.size() - 1;
     const Eigen::VectorXf rounded = weights.cast<float>();
-    std::vector<Slope> parts(std::min<size_t>(groups, 16), Slope(weights.size()));
+    std::vector<Derivatives> parts(std::min<size_t>(groups, 16), Derivatives(weights.size()));
     call_.ForEach(parts.size(), [&](size_t part) {
       const size_t end = groups * (part + 1) / parts.size();
       for (size_t group = groups * part / parts.size(); group < end; group += kGroupsTogether)
         AddGroups(group, std::min(end, group + kGroupsTogether), rounded, parts[part]);
     });
-    Slope total(weights.size());
+    Derivatives total(weights.size());
     total.loss = lambda / 2 * weights.squaredNorm();
     total.gradient = lambda * weights;
-    total.curvature.diagonal().setConstant(lambda);
-    for (const Slope& part : parts) {
+    total.hessian.diagonal().setConstant(lambda);
+    for (const Derivatives& part : parts) {
       total.loss += part.loss;
       total.gradient += part.gradient;
-      total.curvature += part.curvature;
+      total.hessian += part.hessian;
     }
     return total;
   }
 
-  void AddGroups(size_t begin, size_t end, const Eigen::VectorXf& weights, Slope& slope) const {
+  void AddGroups(size_t begin, size_t end, const Eigen::VectorXf& weights,
+                 Derivatives& sums) const {
     const Eigen::Index first = starts_[begin];
     Matrix rows = features_.middleRows(first, starts_[end] - first);
     const auto picks = picks_.segment(first, rows.rows());
@@ -105,36 +108,39 @@ class Choices {
       if (picked == 0) continue;
       auto scores = all_scores.segment(at, size);
       scores.array() -= scores.maxCoeff();
-      auto chances = expected_picks.segment(at, size);
-      chances = scores.array().exp() * known_.segment(first + at, size).array();
-      const float total = chances.sum();
-      chances /= total;
-      slope.loss += picked * std::log(total) - picks.segment(at, size).dot(scores);
-      mean.noalias() = chances.transpose().lazyProduct(rows.middleRows(at, size));
+      auto probabilities = expected_picks.segment(at, size);
+      probabilities = scores.array().exp() * known_.segment(first + at, size).array();
+      const float total = probabilities.sum();
+      probabilities /= total;
+      sums.loss += picked * std::log(total) - picks.segment(at, size).dot(scores);
+      mean.noalias() = probabilities.transpose().lazyProduct(rows.middleRows(at, size));
       rows.middleRows(at, size).rowwise() -= mean;
-      chances *= picked;
+      probabilities *= picked;
     }
-    slope.gradient -= Eigen::VectorXf(rows.transpose() * picks).cast<double>();
+    sums.gradient -= Eigen::VectorXf(rows.transpose() * picks).cast<double>();
     const Matrix weighted = expected_picks.asDiagonal() * rows;
-    slope.curvature += Matrix(weighted.transpose() * rows).cast<double>();
+    sums.hessian += Matrix(weighted.transpose() * rows).cast<double>();
   }
 
   const sdk::Call& call_;
   Matrix features_;
   Eigen::VectorXf known_;
   Eigen::VectorXf picks_;
-  std::vector<uint32_t> starts_;  // Of each group, then their end.
+  std::vector<uint32_t> starts_;  // The first row of each group, followed by the number of rows.
 };
 
-class Choice : public sdk::Component {
+class Choice : public LinearClassifier {
  public:
   static sdk::Description Describe() {
     return {
         .name = "choice",
         .kind = MAITRE_CLASSIFIER,
-        .help = "A linear ranker of a few signals: a softmax over the rows that compete, or all.",
-        .parameters = {sdk::Number("lambda", "1", 1e-6, 1e9,
-                                   "The L2 penalty, against the summed log loss.")},
+        .help =
+            "A linear ranker for a few features (conditional logit). It learns which row is chosen "
+            "from each group of competing rows, or from all rows if there are no groups.",
+        .parameters = {sdk::Number(
+            "lambda", "1", 1e-6, 1e9,
+            "The strength of the L2 penalty that is added to the summed log loss.")},
         .abilities = MAITRE_TAKES_OFFSETS,
     };
   }
@@ -143,8 +149,8 @@ class Choice : public sdk::Component {
 
   void Fit(const sdk::Call& call) override {
     const size_t features = sdk::ColumnsOf(call.blocks());
-    if (features == 0 || features > kMostFeatures) {
-      throw std::invalid_argument("it takes 1 to " + std::to_string(kMostFeatures) +
+    if (features == 0 || features > kMaxFeatures) {
+      throw std::invalid_argument("it takes 1 to " + std::to_string(kMaxFeatures) +
                                   " features; reduce them first, or use logistic");
     }
     Matrix weights(features, call.labels().outputs);
@@ -153,13 +159,8 @@ class Choice : public sdk::Component {
     model_ = LinearModel(weights, Eigen::RowVectorXf::Zero(weights.cols()));
   }
 
-  void Apply(const sdk::Call& call) const override { model_.Score(call); }
-  void Explain(const sdk::Call& call) const { model_.Explain(call); }
-  void Transfer(sdk::State& state) override { state(model_); }
-
  private:
   float lambda_;
-  LinearModel model_;
 };
 
 }  // namespace

@@ -5,26 +5,28 @@
 #include <limits>
 #include <utility>
 
-#include "plugins/algebra/stretches.h"
-#include "plugins/algebra/tallies.h"
-#include "plugins/classifiers/sweeps.h"
+#include "plugins/algebra/label_weights.h"
+#include "plugins/algebra/row_chunks.h"
+#include "plugins/classifiers/dual_descent.h"
 
 namespace maitre::plugins {
 namespace {
 
 constexpr int kTypicalIterations = 30;
 constexpr int kMaxLineSteps = 8;
-constexpr double kLineTolerance = 0.05;  // The share of its first slope that a line search leaves.
+// A line search stops when the slope has shrunk to this share of its first value.
+constexpr double kLineTolerance = 0.05;
 constexpr double kTiny = 1e-30;
 
-// The intercept moves like a constant feature whose square is this share of the rows' spread,
-// which is about what the strongest direction of tf-idf holds.
+// The intercept is scaled like a constant feature whose square is this share of the total variance.
+// That is about the share of the first principal component of tf-idf.
 constexpr double kInterceptShare = 0.05;
 
-// Sweeps work on whole vectors of outputs.
-constexpr Eigen::Index kFewestToSweep = 16;
+// Dual coordinate descent works on vectors of 16 outputs, so it is wasteful for fewer.
+constexpr Eigen::Index kMinOutputsForDual = 16;
 
-// The dot product of each column with its counterpart, summed in double between short runs.
+// The dot product of each column of `left` with the same column of `right`. Short runs of rows are
+// summed in float, and the runs in double.
 PerOutput ColumnDots(const Eigen::Ref<const Matrix>& left, const Eigen::Ref<const Matrix>& right) {
   constexpr Eigen::Index kRun = 256;
   PerOutput total = PerOutput::Zero(left.cols());
@@ -45,7 +47,7 @@ PerOutput ColumnDots(const Eigen::Ref<const Matrix>& left, const Eigen::Ref<cons
 }
 
 // into = from + matrix * scales, with a scale for each column.
-void AddScaled(Stretch rows, const Matrix& from, const Matrix& matrix, const PerOutput& scales,
+void AddScaled(RowChunk rows, const Matrix& from, const Matrix& matrix, const PerOutput& scales,
                Matrix& into) {
   if (scales.size() == 1) {
     rows.Flat(into) = rows.Flat(from) + rows.Flat(matrix) * static_cast<float>(scales[0]);
@@ -55,52 +57,55 @@ void AddScaled(Stretch rows, const Matrix& from, const Matrix& matrix, const Per
   }
 }
 
-// A change of the model: of the rows' coefficients, and of the intercepts. `image` is the centred
-// kernel times the coefficients, which is how the training scores move with them.
+// A point or a direction in the space of models: a coefficient for each row and output, and the
+// intercepts. `image` is the centred kernel times the coefficients, which is their effect on the
+// training scores.
 struct Vector {
   Matrix coefficients;
   Matrix image;
   PerOutput intercepts;
 };
 
-// Its matrices are made once: at 50,000 rows, fresh pages would cost as much as the arithmetic.
+// Nonlinear conjugate gradients (Polak-Ribière). The matrices are allocated once, because at 50,000
+// rows page faults would cost as much as the arithmetic.
 class Descent {
  public:
   Descent(const sdk::Call& call, Blocks blocks, const Problem& problem)
       : call_(call),
         problem_(problem),
-        stretches_(call, problem.targets),
+        chunks_(call, problem.targets),
         kernel_(call, blocks, kTypicalIterations * problem.targets.cols()),
         ones_(Matrix::Ones(problem.targets.rows(), problem.targets.cols())),
         intercept_lambda_(problem.penalise_intercepts ? problem.lambda : 0),
-        spread_(SpreadOf(blocks)),
-        intercept_scale_(spread_ > kTiny ? kInterceptShare * spread_ : 1) {}
+        variance_(TotalVariance(blocks)),
+        intercept_scale_(variance_ > kTiny ? kInterceptShare * variance_ : 1) {}
 
   Solution Run() {
-    std::optional<DualSolution> swept;
-    if (CanSweep()) swept = Sweep(call_, kernel_, spread_, problem_);
-    if (swept && swept->converged) return {kernel_.Weights(swept->coefficients), swept->intercepts};
+    std::optional<DualSolution> dual;
+    if (SuitsDualDescent()) dual = SolveDual(call_, kernel_, variance_, problem_);
+    if (dual && dual->converged) return {kernel_.Weights(dual->coefficients), dual->intercepts};
 
     for (Matrix* each : {&model_.coefficients, &model_.image, &shift_, &predictions_, &residuals_})
       each->setZero(ones_.rows(), ones_.cols());
     model_.intercepts = FirstIntercepts();
     Evaluate(PerOutput::Zero(ones_.cols()));
-    Vector downhill = model_;
+    Vector steepest = model_;
     Vector previous = model_;
-    FindDownhill(downhill);
-    Vector direction = downhill;
-    PerOutput size = Inner(downhill, downhill);
+    FindSteepestDescent(steepest);
+    Vector direction = steepest;
+    PerOutput size = Inner(steepest, steepest);
     const double first_size = size.maxCoeff();
-    // Where features say nothing, the first gradient is only rounding error, and cannot shrink.
+    // If the features carry no information, the first gradient is only rounding error, and cannot
+    // shrink.
     const double noise = intercept_scale_ * Dots(residuals_, residuals_).maxCoeff() * 1e-10;
     const double goal = std::max(noise, first_size * problem_.tolerance * problem_.tolerance);
     for (int i = 0; i < problem_.max_iterations && size.maxCoeff() > goal; ++i) {
       Set(model_, model_, direction, SearchLine(direction));
-      std::swap(previous, downhill);
-      FindDownhill(downhill);
-      const PerOutput next_size = Inner(downhill, downhill);
-      const PerOutput polak_ribiere = (next_size - Inner(downhill, previous)) / size.max(kTiny);
-      Set(direction, downhill, direction, polak_ribiere.max(0));
+      std::swap(previous, steepest);
+      FindSteepestDescent(steepest);
+      const PerOutput next_size = Inner(steepest, steepest);
+      const PerOutput polak_ribiere = (next_size - Inner(steepest, previous)) / size.max(kTiny);
+      Set(direction, steepest, direction, polak_ribiere.max(0));
       size = next_size;
       call_.ReportProgress(std::log(size.maxCoeff() / first_size) / std::log(goal / first_size));
     }
@@ -113,11 +118,13 @@ class Descent {
   }
 
  private:
-  // A sweep takes one row at a time, and dense features go far faster in whole products.
-  bool CanSweep() const {
+  // Dual coordinate descent visits one row at a time. That is slow for dense features, unless the
+  // kernel has been computed.
+  bool SuitsDualDescent() const {
     const auto is_sparse = [](const MaitreBlock& block) { return block.starts != nullptr; };
-    return problem_.loss != Loss::kSoftmax && ones_.cols() >= kFewestToSweep && spread_ > kTiny &&
-           (kernel_.formed() || std::ranges::all_of(kernel_.blocks(), is_sparse));
+    return problem_.loss != Loss::kSoftmax && ones_.cols() >= kMinOutputsForDual &&
+           variance_ > kTiny &&
+           (kernel_.computed() || std::ranges::all_of(kernel_.blocks(), is_sparse));
   }
 
   // The classes of a softmax are one problem, and take one step together.
@@ -127,23 +134,24 @@ class Descent {
   }
 
   PerOutput Dots(const Matrix& left, const Matrix& right) const {
-    return stretches_.Total([&](Stretch rows) { return ColumnDots(rows(left), rows(right)); });
+    return chunks_.Total([&](RowChunk rows) { return ColumnDots(rows(left), rows(right)); });
   }
 
   // into = from + other * scales.
   void Set(Vector& into, const Vector& from, const Vector& other, const PerOutput& scales) const {
-    stretches_.Each([&](Stretch rows) {
+    chunks_.Each([&](RowChunk rows) {
       AddScaled(rows, from.coefficients, other.coefficients, scales, into.coefficients);
       AddScaled(rows, from.image, other.image, scales, into.image);
     });
     into.intercepts = from.intercepts + other.intercepts * scales;
   }
 
-  // A free intercept takes up the features' means, and centred features converge sooner.
+  // Subtracts each column's mean, which has the effect of centring the features and speeds up
+  // convergence. It is valid only if the intercepts are not penalised.
   void Centre(Matrix& matrix) const {
     if (problem_.penalise_intercepts) return;
     const PerOutput shifts = -Dots(matrix, ones_) / matrix.rows();
-    stretches_.Each([&](Stretch rows) { AddScaled(rows, matrix, ones_, shifts, matrix); });
+    chunks_.Each([&](RowChunk rows) { AddScaled(rows, matrix, ones_, shifts, matrix); });
   }
 
   PerOutput FirstIntercepts() const {
@@ -155,9 +163,9 @@ class Descent {
     return ((hits + 0.5) / (total - hits + 0.5)).log();
   }
 
-  // Sets predictions_ and residuals_ for the model's scores, moved this far along shift_.
+  // Sets predictions_ and residuals_ for the model's scores plus step * shift_.
   void Evaluate(const PerOutput& step) {
-    stretches_.Each([&](Stretch rows) {
+    chunks_.Each([&](RowChunk rows) {
       AddScaled(rows, model_.image, ones_, model_.intercepts, predictions_);
       AddScaled(rows, predictions_, shift_, step, predictions_);
       ApplyLink(problem_.loss, rows(predictions_));
@@ -173,16 +181,16 @@ class Descent {
     });
   }
 
-  void FindDownhill(Vector& downhill) const {
-    stretches_.Each([&](Stretch rows) {
-      rows.Flat(downhill.coefficients) =
+  void FindSteepestDescent(Vector& steepest) const {
+    chunks_.Each([&](RowChunk rows) {
+      rows.Flat(steepest.coefficients) =
           -rows.Flat(residuals_) - problem_.lambda * rows.Flat(model_.coefficients);
-      rows(downhill.image).setZero();
+      rows(steepest.image).setZero();
     });
-    Centre(downhill.coefficients);
-    kernel_.AddTimes(downhill.coefficients, downhill.image);
-    Centre(downhill.image);
-    downhill.intercepts =
+    Centre(steepest.coefficients);
+    kernel_.AddTimes(steepest.coefficients, steepest.image);
+    Centre(steepest.image);
+    steepest.intercepts =
         -intercept_scale_ * (Dots(residuals_, ones_) + intercept_lambda_ * model_.intercepts);
   }
 
@@ -193,29 +201,29 @@ class Descent {
 
   // The loss's second derivative as the scores move along shift_.
   PerOutput Curvature() const {
-    return stretches_.Total([&](Stretch rows) {
+    return chunks_.Total([&](RowChunk rows) {
       const auto shift = rows(shift_);
       const auto predicted = rows(predictions_);
-      Matrix bent = shift.cwiseProduct(rows(problem_.weights));
-      auto flat = Stretch{0, rows.height}.Flat(bent);
+      Matrix weighted = shift.cwiseProduct(rows(problem_.weights));
+      auto flat = RowChunk{0, rows.height}.Flat(weighted);
       if (problem_.loss == Loss::kLogistic) {
         flat *= rows.Flat(predictions_) * (1 - rows.Flat(predictions_));
       } else if (problem_.loss == Loss::kHinge) {
         flat = (rows.Flat(residuals_) != 0).select(flat, 0);
       } else if (problem_.loss == Loss::kSoftmax) {
         const Eigen::VectorXf mean_shift = shift.cwiseProduct(predicted).rowwise().sum();
-        bent = (shift.colwise() - mean_shift)
-                   .cwiseProduct(predicted)
-                   .cwiseProduct(rows(problem_.weights));
+        weighted = (shift.colwise() - mean_shift)
+                       .cwiseProduct(predicted)
+                       .cwiseProduct(rows(problem_.weights));
       }
-      return ColumnDots(bent, shift);
+      return ColumnDots(weighted, shift);
     });
   }
 
-  // The best step along a direction, by Newton's method inside a shrinking bracket. It needs no
-  // pass over the features, and leaves the residuals at the step that it returns.
+  // Returns the best step along a direction, found by Newton's method inside a shrinking bracket.
+  // It needs no pass over the features. Afterwards residuals_ is that of the returned step.
   PerOutput SearchLine(const Vector& direction) {
-    stretches_.Each([&](Stretch rows) {
+    chunks_.Each([&](RowChunk rows) {
       AddScaled(rows, direction.image, ones_, direction.intercepts, shift_);
     });
     const PerOutput penalty_slope = problem_.lambda * Dots(model_.coefficients, direction.image) +
@@ -244,11 +252,11 @@ class Descent {
 
   const sdk::Call& call_;
   const Problem& problem_;
-  const Stretches stretches_;
+  const RowChunks chunks_;
   const Kernel kernel_;
   const Matrix ones_;
   const double intercept_lambda_;
-  const double spread_;
+  const double variance_;
   const double intercept_scale_;
   Vector model_;
   Matrix shift_;  // How the scores move along the line that is searched.
@@ -290,7 +298,7 @@ Problem Problem::Of(const MaitreLabels& labels, Loss loss, float lambda, float t
   return problem;
 }
 
-Solution Descend(const sdk::Call& call, Blocks blocks, const Problem& problem) {
+Solution Minimise(const sdk::Call& call, Blocks blocks, const Problem& problem) {
   return Descent(call, blocks, problem).Run();
 }
 

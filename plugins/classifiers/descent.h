@@ -10,35 +10,37 @@ namespace maitre::plugins {
 
 enum class Loss {
   kSquared,   // Half the squared error.
-  kLogistic,  // Log loss, of each output by itself.
-  kSoftmax,   // Log loss, of outputs that are the classes of one choice.
-  kHinge,     // Half the square of what a score lacks to reach 1 for a yes, or -1 for a no.
+  kLogistic,  // Log loss, with each output a separate yes or no.
+  kSoftmax,   // Log loss, with the outputs as mutually exclusive classes.
+  kHinge,     // Half the squared hinge loss.
 };
 
-// Turns linear scores, a row for each example, into what a loss compares with the targets.
+// Applies the loss's link function (sigmoid, softmax or none) to linear scores, in place.
 void ApplyLink(Loss loss, Eigen::Ref<Matrix> scores);
 
 // Minimise the sum of weights * loss, plus lambda / 2 times the squared feature weights.
 struct Problem {
-  // With no weight on the labels that are unknown.
+  // Unknown labels get a weight of zero.
   static Problem Of(const MaitreLabels& labels, Loss loss, float lambda, float tolerance,
                     int max_iterations);
 
   Loss loss;
   Matrix targets;
-  Matrix weights;  // Of each target. With kSoftmax, equal along a row.
+  Matrix weights;  // The weight of each target. With kSoftmax, a row's weights are all equal.
   float lambda;
   float tolerance;  // Stop when the gradient has shrunk to this share of its first size.
   int max_iterations;
-  // Whether an intercept counts as the weight of a feature that is always 1. Otherwise it is free.
+  // Whether the penalty also applies to the intercepts, as if they were the weights of a feature
+  // that is always 1.
   bool penalise_intercepts = false;
 };
 
 // The parameters that set a Problem's tolerance and max_iterations.
 inline constexpr MaitreParameter kToleranceParameter =
-    sdk::Number("tolerance", "0.003", 1e-6, 1, "Stop at this share of the first gradient's size.");
+    sdk::Number("tolerance", "0.003", 1e-6, 1,
+                "Stop when the gradient has shrunk to this share of its first size.");
 inline constexpr MaitreParameter kIterationsParameter =
-    sdk::Integer("iterations", "300", 1, 100000, "The most iterations.");
+    sdk::Integer("iterations", "300", 1, 100000, "Stop after this many iterations at the latest.");
 
 struct Solution {
   Matrix weights;  // features x outputs
@@ -46,6 +48,6 @@ struct Solution {
 };
 
 // Solves the problem for these features.
-Solution Descend(const sdk::Call& call, Blocks blocks, const Problem& problem);
+Solution Minimise(const sdk::Call& call, Blocks blocks, const Problem& problem);
 
 }  // namespace maitre::plugins

@@ -7,7 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
 #include "maitre/plugin.h"
-#include "plugins/algebra/tallies.h"
+#include "plugins/algebra/label_weights.h"
 #include "plugins/classifiers/classifiers.h"
 #include "plugins/classifiers/tree.h"
 
@@ -20,13 +20,14 @@ class Forest : public sdk::Component {
     return {
         .name = "forest",
         .kind = MAITRE_CLASSIFIER,
-        .help = "A random forest: the mean answer of trees grown on bootstrap samples.",
-        .parameters = {sdk::Integer("trees", "100", 1, 10000, "How many trees."),
+        .help =
+            "A random forest: the mean prediction of decision trees grown on bootstrap samples.",
+        .parameters = {sdk::Integer("trees", "100", 1, 10000, "The number of trees."),
                        sdk::Number("columns", "0", 0, 1,
-                                   "The share of the features that a split chooses among; 0 for "
-                                   "the square root of their number."),
-                       sdk::Integer("leaf", "1", 1, 1e9, "The fewest rows in a leaf."),
-                       sdk::Integer("depth", "1000", 1, 1e9, "The greatest depth of a tree.")},
+                                   "The share of the features that each split considers. With 0, "
+                                   "it considers the square root of their number."),
+                       sdk::Integer("leaf", "1", 1, 1e9, "The minimum number of rows in a leaf."),
+                       sdk::Integer("depth", "1000", 1, 1e9, "The maximum depth of a tree.")},
         .abilities = MAITRE_GIVES_PROBABILITIES | MAITRE_TAKES_WEIGHTS,
     };
   }
@@ -39,17 +40,21 @@ class Forest : public sdk::Component {
 
   void Fit(const sdk::Call& call) override {
     const double columns = sdk::ColumnsOf(call.blocks());
-    const uint32_t tries = column_share_ > 0 ? column_share_ * columns : std::sqrt(columns);
+    const uint32_t candidates = column_share_ > 0 ? column_share_ * columns : std::sqrt(columns);
     outputs_ = call.labels().outputs;
-    Nursery nursery = {
-        call.blocks(), Transpose(call, call.blocks()), Tallies(call.labels()), {}, tries, min_leaf_,
-        max_depth_};
-    nursery.rates = BaseRates(nursery.tallies, outputs_);
+    ForestInput input = {call.blocks(),
+                         Transpose(call, call.blocks()),
+                         LabelWeights(call.labels()),
+                         {},
+                         candidates,
+                         min_leaf_,
+                         max_depth_};
+    input.rates = BaseRates(input.label_weights, outputs_);
 
     std::vector<Tree> trees(tree_count_);
     std::atomic<size_t> grown = 0;
     call.ForEach(trees.size(), [&](size_t i) {
-      trees[i] = GrowTree(nursery, Random(call.seed(), i));
+      trees[i] = GrowTree(input, Random(call.seed(), i));
       call.ReportProgress(static_cast<double>(++grown) / trees.size());
     });
     Keep(trees);
@@ -65,29 +70,31 @@ class Forest : public sdk::Component {
       for (size_t row = begin; row < end; ++row) {
         sdk::ForEntries(call.blocks(), row,
                         [&](uint32_t column, float value) { values[column] = value; });
-        for (size_t i = 0; i < roots_.size(); ++i) leaves[i] = Descend(&nodes_[roots_[i]], values);
+        for (size_t i = 0; i < roots_.size(); ++i) leaves[i] = FindLeaf(&nodes_[roots_[i]], values);
         sdk::ForEntries(call.blocks(), row, [&](uint32_t column, float) { values[column] = 0; });
         const std::span<float> scores = out.subspan(row * outputs_, outputs_);
-        AddRowProduct({leaves.data(), votes.data(), leaves.size()}, answers_.data(), scores);
+        AddRowProduct({leaves.data(), votes.data(), leaves.size()}, predictions_.data(), scores);
         for (float& score : scores) score /= roots_.size();
       }
     });
   }
 
-  void Transfer(sdk::State& state) override { state(outputs_, roots_, nodes_, answers_); }
+  void Transfer(sdk::State& state) override { state(outputs_, roots_, nodes_, predictions_); }
 
  private:
-  // Joins the trees. Most leaves are pure, so they share few answers.
+  // Stores all trees in one array of nodes. Most leaves are pure and so have equal predictions,
+  // which are stored once.
   void Keep(const std::vector<Tree>& trees) {
     absl::flat_hash_map<absl::string_view, uint32_t> numbers;
     for (const Tree& tree : trees) {
       roots_.push_back(nodes_.size());
       for (TreeNode node : tree.nodes) {
         if (node.column == TreeNode::kLeaf) {
-          const float* answer = &tree.answers[node.link * outputs_];
+          const float* prediction = &tree.predictions[node.link * outputs_];
           const auto [found, is_new] = numbers.try_emplace(
-              {reinterpret_cast<const char*>(answer), outputs_ * sizeof *answer}, numbers.size());
-          if (is_new) answers_.insert(answers_.end(), answer, answer + outputs_);
+              {reinterpret_cast<const char*>(prediction), outputs_ * sizeof *prediction},
+              numbers.size());
+          if (is_new) predictions_.insert(predictions_.end(), prediction, prediction + outputs_);
           node.link = found->second;
         }
         nodes_.push_back(node);
@@ -95,7 +102,7 @@ class Forest : public sdk::Component {
     }
   }
 
-  static uint32_t Descend(const TreeNode* node, const std::vector<float>& values) {
+  static uint32_t FindLeaf(const TreeNode* node, const std::vector<float>& values) {
     while (node->column != TreeNode::kLeaf) {
       if ((values[node->column] > node->threshold) != (0 > node->threshold)) [[unlikely]] {
         node += node->link;
@@ -113,7 +120,7 @@ class Forest : public sdk::Component {
   uint64_t outputs_ = 0;
   std::vector<uint64_t> roots_;  // Positions in nodes_.
   std::vector<TreeNode> nodes_;
-  std::vector<float> answers_;  // Distinct answers x outputs.
+  std::vector<float> predictions_;  // Distinct answers x outputs.
 };
 
 }  // namespace

@@ -14,9 +14,12 @@ class GroupMean : public sdk::Component {
     return {
         .name = "group_mean",
         .kind = MAITRE_CLASSIFIER,
-        .help = "How the labels of the training rows that share a feature differ from the mean.",
+        .help =
+            "Target encoding: each feature marks a group, such as a chain, and the score is how "
+            "far the group's mean label is from the overall mean.",
         .parameters = {sdk::Number("shrink", "0.5", 1e-6, 1e6,
-                                   "Count this many average rows into each group.")},
+                                   "Shrinks the scores of small groups towards 0, as if each had "
+                                   "this many more average rows.")},
     };
   }
 
@@ -44,7 +47,7 @@ class GroupMean : public sdk::Component {
   void Transfer(sdk::State& state) override { state(outputs_, sizes_, sums_); }
 
  private:
-  // Each label less its output's mean; 0 where unknown.
+  // Each label minus the mean of its output, or 0 if the label is unknown.
   static std::vector<float> Deviations(const MaitreLabels& labels) {
     const size_t count = size_t{labels.rows} * labels.outputs;
     std::vector<double> sums(labels.outputs);
@@ -62,7 +65,8 @@ class GroupMean : public sdk::Component {
     return deviations;
   }
 
-  // Given the rows' own deviations, it leaves each row out of its groups.
+  // During training, `own` has each row's own deviations. They are left out of that row's score, so
+  // that its label does not leak into it.
   void Score(const sdk::Call& call, const float* own) const {
     const size_t rows = call.blocks().front().rows;
     const std::span<float> out = call.WriteDense(rows, outputs_);

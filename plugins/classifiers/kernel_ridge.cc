@@ -1,14 +1,14 @@
-// Text has thousands of directions that each say a little, and a few dozen strong ones that
-// interact: "bar" means other hours beside "wine" than beside "sushi". So the kernel is linear in
-// all the features, and curved along the strongest directions alone. On reviews that is as accurate
-// as a Gaussian kernel on everything, and a new row need not be compared with the training rows.
+// Text has thousands of weak directions, and a few dozen strong ones that interact: "bar" implies
+// different hours beside "wine" than beside "sushi". So the kernel is linear in all the features,
+// and nonlinear only in the top singular directions. On reviews that is as accurate as a Gaussian
+// kernel on all features, and a prediction need not visit the training rows.
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
 #include "maitre/plugin.h"
+#include "plugins/algebra/bfloat16_matrix.h"
 #include "plugins/algebra/landmarks.h"
-#include "plugins/algebra/rounded.h"
 #include "plugins/algebra/svd.h"
 #include "plugins/classifiers/classifiers.h"
 #include "plugins/classifiers/least_squares.h"
@@ -27,16 +27,22 @@ class KernelRidge : public sdk::Component {
     parameters.insert(
         parameters.end(),
         {sdk::Integer("directions", "64", 1, 1024,
-                      "The principal directions that the curve reads."),
-         sdk::Integer("landmarks", "1024", 1, 8192, "The most places that rows are compared with."),
+                      "The number of top singular directions that the nonlinear kernel uses."),
+         sdk::Integer("landmarks", "1024", 1, 8192,
+                      "The maximum number of landmarks (k-means centres) that approximate the "
+                      "nonlinear kernel."),
          sdk::Number("gamma", "0.7", 1e-3, 100,
-                     "Likeness is 1 / (1 + gamma * squared distance / the rows' spread)."),
+                     "How fast similarity falls with distance. The kernel is 1 / (1 + gamma * "
+                     "squared distance / total variance)."),
          sdk::Number("weight", "4.5", 0, 1e3,
-                     "The curved kernel's weight, against the linear one in those directions.")});
+                     "The weight of the nonlinear kernel, relative to the linear kernel in the "
+                     "same directions.")});
     return {
         .name = "kernel_ridge",
         .kind = MAITRE_CLASSIFIER,
-        .help = "Ridge regression that also curves along the strongest directions of its features.",
+        .help =
+            "Ridge regression with a linear kernel on all features, plus a nonlinear kernel on "
+            "their top singular directions.",
         .parameters = parameters,
     };
   }
@@ -49,29 +55,29 @@ class KernelRidge : public sdk::Component {
         weight_(settings.Number("weight")) {}
 
   void Fit(const sdk::Call& call) override {
-    directions_ = RoundedMatrix({TopDirections(call, direction_count_, kSvdIterations).data(),
-                                 sdk::ColumnsOf(call.blocks()), direction_count_});
+    directions_ = Bfloat16Matrix({TopDirections(call, direction_count_, kSvdIterations).data(),
+                                  sdk::ColumnsOf(call.blocks()), direction_count_});
     const Matrix coordinates = Coordinates(call);
-    landmarks_ = Landmarks(call, GridIn(coordinates), most_landmarks_, gamma_);
+    landmarks_ = Landmarks(call, ViewOf(coordinates), most_landmarks_, gamma_);
     const Cholesky factor = landmarks_.Factor(call);
-    const float scale = std::sqrt(weight_ * landmarks_.spread());
-    Matrix curves = Likenesses(call, coordinates, [&](Grid rows) {
+    const float scale = std::sqrt(weight_ * landmarks_.variance());
+    Matrix nystrom_features = Similarities(call, coordinates, [&](MatrixView rows) {
       DenseMatrix columns(rows.columns, rows.rows);
-      Copy(rows.Transposed(), columns.grid());
-      factor.SolveDown(0, columns.grid());
-      Copy(columns.grid().Transposed(), rows);
+      Copy(rows.Transposed(), columns.view());
+      factor.ForwardSubstitute(0, columns.view());
+      Copy(columns.view().Transposed(), rows);
     });
-    curves *= scale;
-    model_ = solver_.Fit(call, Beside(call.blocks(), curves));
-    // The weights take in the factor, so that they apply to plain likenesses.
-    const Grid weights = model_.LastWeights(landmarks_.size());
-    factor.SolveUp(weights);
+    nystrom_features *= scale;
+    model_ = solver_.Fit(call, Beside(call.blocks(), nystrom_features));
+    // The inverse factor is multiplied into the weights, so that Apply can use plain similarities.
+    const MatrixView weights = model_.LastWeights(landmarks_.size());
+    factor.BackSubstitute(weights);
     Matrix::Map(weights.data, weights.rows, weights.columns) *= scale;
   }
 
   void Apply(const sdk::Call& call) const override {
-    const Matrix likenesses = Likenesses(call, Coordinates(call), [](Grid) {});
-    model_.Score(call, Beside(call.blocks(), likenesses));
+    const Matrix similarities = Similarities(call, Coordinates(call), [](MatrixView) {});
+    model_.Score(call, Beside(call.blocks(), similarities));
   }
 
   void Transfer(sdk::State& state) override { state(directions_, landmarks_, model_); }
@@ -79,27 +85,29 @@ class KernelRidge : public sdk::Component {
  private:
   static std::vector<MaitreBlock> Beside(Blocks blocks, const Matrix& more) {
     std::vector<MaitreBlock> all(blocks.begin(), blocks.end());
-    all.push_back(BlockOf(GridIn(more)));
+    all.push_back(BlockOf(ViewOf(more)));
     return all;
   }
 
   Matrix Coordinates(const sdk::Call& call) const {
     Matrix coordinates = Matrix::Zero(call.blocks().front().rows, direction_count_);
-    directions_.AddProduct(call, call.blocks(), GridIn(coordinates));
+    directions_.AddProduct(call, call.blocks(), ViewOf(coordinates));
     return coordinates;
   }
 
-  // A row of likenesses for each row of coordinates. Runs of them pass through change(rows).
+  // Returns each row's similarity to each landmark. change(rows) may alter each batch of rows
+  // first.
   template <typename Change>
-  Matrix Likenesses(const sdk::Call& call, const Matrix& coordinates, const Change& change) const {
+  Matrix Similarities(const sdk::Call& call, const Matrix& coordinates,
+                      const Change& change) const {
     const size_t rows = coordinates.rows();
     Matrix all(rows, landmarks_.size());
     call.ForEach((rows + kRowsAtOnce - 1) / kRowsAtOnce, [&](size_t i) {
       const size_t top = i * kRowsAtOnce;
       const size_t count = std::min(kRowsAtOnce, rows - top);
-      DenseMatrix some = landmarks_.Likenesses(GridIn(coordinates).Rows(top, count));
-      change(some.grid());
-      Copy(some.grid(), GridIn(all).Rows(top, count));
+      DenseMatrix some = landmarks_.Similarities(ViewOf(coordinates).Rows(top, count));
+      change(some.view());
+      Copy(some.view(), ViewOf(all).Rows(top, count));
     });
     return all;
   }
@@ -109,9 +117,9 @@ class KernelRidge : public sdk::Component {
   size_t most_landmarks_;
   float gamma_;
   float weight_;
-  RoundedMatrix directions_;  // features x directions
+  Bfloat16Matrix directions_;  // features x directions
   Landmarks landmarks_;
-  LinearModel model_;  // Of the features, and then of the likenesses.
+  LinearModel model_;  // Its inputs are the features, followed by the similarities.
 };
 
 }  // namespace

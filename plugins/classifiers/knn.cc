@@ -3,15 +3,15 @@
 #include <vector>
 
 #include "maitre/plugin.h"
+#include "plugins/algebra/label_weights.h"
 #include "plugins/algebra/stored_rows.h"
-#include "plugins/algebra/tallies.h"
 #include "plugins/classifiers/classifiers.h"
 
 namespace maitre::plugins {
 namespace {
 
-// One row, with a vote for each of the k nearest. Those that tie for the last places share them, so
-// the order of the training rows does not matter.
+// Returns one sparse row with a vote for each of the k nearest training rows. Rows that tie for the
+// last places share those votes, so the order of the training rows does not matter.
 SparseMatrix Votes(const std::vector<float>& nearness, size_t k) {
   std::vector<float> best = nearness;
   std::ranges::nth_element(best, best.begin() + k - 1, std::greater());
@@ -32,9 +32,11 @@ class Knn : public sdk::Component {
     return {
         .name = "knn",
         .kind = MAITRE_CLASSIFIER,
-        .help = "Nearest neighbours: the share of the k nearest training rows that say yes.",
-        .parameters = {sdk::Integer("k", "25", 1, 1e9, "How many neighbours vote."),
-                       sdk::Choice("metric", "cosine", "cosine|euclidean", "What near means.")},
+        .help =
+            "Nearest neighbours: the share of positive labels among the k nearest training rows.",
+        .parameters = {sdk::Integer("k", "25", 1, 1e9, "The number of neighbours that vote."),
+                       sdk::Choice("metric", "cosine", "cosine|euclidean",
+                                   "How the distance between two rows is measured.")},
         .abilities = MAITRE_GIVES_PROBABILITIES | MAITRE_TAKES_WEIGHTS,
     };
   }
@@ -44,8 +46,8 @@ class Knn : public sdk::Component {
 
   void Fit(const sdk::Call& call) override {
     rows_ = StoredRows(call.blocks());
-    tallies_ = Tallies(call.labels());
-    rates_ = BaseRates(tallies_, call.labels().outputs);
+    label_weights_ = LabelWeights(call.labels());
+    rates_ = BaseRates(label_weights_, call.labels().outputs);
     for (const float square : rows_.squares()) {
       scales_.push_back(cosine_ && square > 0 ? 1 / std::sqrt(square) : 1);
       offsets_.push_back(cosine_ ? 0 : square / 2);
@@ -65,21 +67,24 @@ class Knn : public sdk::Component {
           nearness[i] = nearness[i] * scales_[i] - offsets_[i];
         }
         sums.assign(2 * outputs, 0);
-        AddRowProduct(Votes(nearness, std::min(k_, rows_.size())).Row(0), tallies_.data(), sums);
+        AddRowProduct(Votes(nearness, std::min(k_, rows_.size())).Row(0), label_weights_.data(),
+                      sums);
         for (size_t i = 0; i < outputs; ++i) {
-          out[row * outputs + i] = ShareOfYes(sums[i], sums[outputs + i], rates_[i]);
+          out[row * outputs + i] = PositiveShare(sums[i], sums[outputs + i], rates_[i]);
         }
       }
     });
   }
 
-  void Transfer(sdk::State& state) override { state(rows_, tallies_, rates_, scales_, offsets_); }
+  void Transfer(sdk::State& state) override {
+    state(rows_, label_weights_, rates_, scales_, offsets_);
+  }
 
  private:
   size_t k_;
   bool cosine_;
   StoredRows rows_;
-  std::vector<float> tallies_;
+  std::vector<float> label_weights_;
   std::vector<float> rates_;  // The answer where no neighbour's label is known.
   // Either metric ranks the stored rows by inner product * scale - offset.
   std::vector<float> scales_;

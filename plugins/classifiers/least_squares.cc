@@ -14,9 +14,10 @@ namespace {
 // On tf-idf of reviews, stopping here moves the error by less than 0.01 points.
 constexpr float kTolerance = 0.01;
 constexpr int kMaxIterations = 200;
-// With fewer features than this, a few iterations are quicker than any factorisation by rows.
+// With at most this many features, iterating is faster than factorising the kernel.
 constexpr size_t kFewFeatures = 64;
-// They are also quicker for more than a few rows, with this many for each feature.
+// Iterating is also faster with more than kFewRows rows, if there are over kTall rows for each
+// feature.
 constexpr size_t kTall = 8;
 constexpr size_t kFewRows = 4000;
 
@@ -24,13 +25,15 @@ constexpr size_t kFewRows = 4000;
 struct Targets {
   Eigen::RowVectorXf means;
   Matrix deviations;
-  Matrix basis;  // If not empty, `deviations` are coordinates on its rows.
+  // The principal components of the labels, as rows. If there are any, `deviations` holds
+  // coordinates in this basis.
+  Matrix basis;
 
   Eigen::MatrixXf Covariance() const {
     return deviations.transpose() * deviations / deviations.rows();
   }
 
-  // From the terms of `deviations` back to labels.
+  // Converts scores from the coordinates of `deviations` back to labels.
   Matrix Restore(const Matrix& scores) const {
     return (basis.size() > 0 ? Matrix(scores * basis) : scores).rowwise() + means;
   }
@@ -40,9 +43,9 @@ struct Targets {
   }
 };
 
-// All outputs share one solve, so none may have a gap. An unknown label becomes its expected value
-// given the row's known ones, under a normal distribution fitted to the labels.
-Targets Complete(const MaitreLabels& labels) {
+// All outputs share one solve, so no label may be missing. This imputes each unknown label as its
+// expected value given the row's known labels, under a normal distribution fitted to all labels.
+Targets Impute(const MaitreLabels& labels) {
   const Eigen::Map<const Matrix> values(labels.values, labels.rows, labels.outputs);
   const Matrix known = (!values.array().isNaN()).cast<float>();
   Targets targets = {.deviations = values.array().isNaN().select(0, values)};
@@ -73,7 +76,7 @@ Targets Complete(const MaitreLabels& labels) {
 }
 
 Targets TargetsOf(const MaitreLabels& labels, int rank) {
-  Targets targets = Complete(labels);
+  Targets targets = Impute(labels);
   if (rank == 0 || rank >= targets.means.size()) return targets;
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXf> components(targets.Covariance());
   targets.basis = components.eigenvectors().rightCols(rank).transpose();
@@ -81,9 +84,10 @@ Targets TargetsOf(const MaitreLabels& labels, int rank) {
   return targets;
 }
 
-// One Cholesky factorisation gives a weight for each row of the kernel, and each row's prediction
-// by the model of all the others.
-Solution Solve(const sdk::Call& call, Symmetric kernel, const Targets& targets, float lambda) {
+// Solves the dual problem. One Cholesky factorisation gives both a coefficient for each row and
+// each row's leave-one-out prediction.
+Solution Solve(const sdk::Call& call, SymmetricMatrix kernel, const Targets& targets,
+               float lambda) {
   const Eigen::Index rows = kernel.size();
   // Centring the kernel leaves the intercept unpenalised, and makes it singular along the constant
   // vector. Adding `lift` to every entry mends that, and changes nothing for centred targets.
@@ -103,7 +107,7 @@ Solution Solve(const sdk::Call& call, Symmetric kernel, const Targets& targets, 
         "unit");
   }
   Matrix weights = targets.deviations;
-  factor->Solve(call, GridIn(weights));
+  factor->Solve(call, ViewOf(weights));
   weights.rowwise() -= weights.colwise().mean().eval();
   if (call.wants_output() && rows > 1) {
     const Eigen::ArrayXf diagonal =
@@ -119,13 +123,17 @@ Solution Solve(const sdk::Call& call, Symmetric kernel, const Targets& targets, 
 }  // namespace
 
 std::vector<MaitreParameter> LeastSquares::Parameters() {
-  return {sdk::Number("lambda", "1", 1e-6, 1e9, "The penalty, against the summed squared error."),
+  return {sdk::Number("lambda", "1", 1e-6, 1e9,
+                      "The strength of the L2 penalty that is added to the summed squared error."),
           sdk::Integer("rank", "0", 0, 10000,
-                       "Learn only this many principal components of the outputs; 0 for all."),
+                       "Predict only this many principal components of the outputs. With 0, "
+                       "predict every output."),
           sdk::Choice("solver", "auto", "auto|exact|iterative",
-                      "auto is exact up to 15,000 rows, unless the features are few."),
+                      "Whether to solve by factorisation or by iteration. auto is exact for up to "
+                      "15,000 rows, unless there are few features."),
           sdk::Choice("bits", "32", "32|16",
-                      "Of each weight. 16 is quicker, and rounds by up to 0.4%.")};
+                      "The bits that store each weight. With 16, predictions are faster and "
+                      "weights are rounded by up to 0.4%.")};
 }
 
 LeastSquares::LeastSquares(const sdk::Settings& settings)
@@ -148,13 +156,13 @@ LinearModel LeastSquares::Fit(const sdk::Call& call, Blocks blocks) const {
   const Targets targets = TargetsOf(call.labels(), rank_);
   Solution solution;
   if (IsExact(blocks)) {
-    solution = Solve(call, Symmetric::Gram(call, blocks), targets, lambda_);
+    solution = Solve(call, SymmetricMatrix::Gram(call, blocks), targets, lambda_);
     solution.weights = Kernel(call, blocks, 0).Weights(solution.weights);
   } else {
     const Matrix& values = targets.deviations;
-    solution = Descend(call, blocks,
-                       {Loss::kSquared, values, Matrix::Ones(values.rows(), values.cols()), lambda_,
-                        kTolerance, kMaxIterations});
+    solution = Minimise(call, blocks,
+                        {Loss::kSquared, values, Matrix::Ones(values.rows(), values.cols()),
+                         lambda_, kTolerance, kMaxIterations});
   }
   LinearModel model = targets.Model(solution);
   if (round_) model.Round(call.blocks());

@@ -10,15 +10,15 @@
 
 namespace maitre::plugins {
 
-// The parameters `lambda`, `rank`, `solver` and `bits`, and the fits that they describe.
+// Fits ridge regression according to the parameters `lambda`, `rank`, `solver` and `bits`.
 class LeastSquares {
  public:
   static std::vector<MaitreParameter> Parameters();
 
   explicit LeastSquares(const sdk::Settings& settings);
 
-  // A model of the call's labels, from these features of its rows, which start with the call's
-  // own. An exact fit also writes leave-one-out scores, if the call wants them.
+  // Fits the call's labels. `blocks` is the call's own blocks, which may be followed by more. An
+  // exact fit also writes leave-one-out scores, if the call wants output.
   LinearModel Fit(const sdk::Call& call, Blocks blocks) const;
 
  private:

@@ -11,7 +11,7 @@ LinearModel::LinearModel(const Matrix& weights, const Eigen::RowVectorXf& interc
       intercepts_(intercepts.begin(), intercepts.end()) {}
 
 void LinearModel::Round(Blocks blocks) {
-  rounded_ = RoundedMatrix({weights_.data(), sdk::ColumnsOf(blocks), width()});
+  rounded_ = Bfloat16Matrix({weights_.data(), sdk::ColumnsOf(blocks), width()});
   weights_ = std::vector(weights_.begin() + rounded_.rows() * width(), weights_.end());
 }
 

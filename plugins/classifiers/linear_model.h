@@ -6,8 +6,8 @@
 #include "maitre/call.h"
 #include "maitre/component.h"
 #include "maitre/state.h"
+#include "plugins/algebra/bfloat16_matrix.h"
 #include "plugins/algebra/kernel.h"
-#include "plugins/algebra/rounded.h"
 
 namespace maitre::plugins {
 
@@ -26,11 +26,11 @@ class LinearModel {
   std::span<float> Score(const sdk::Call& call, Blocks blocks) const;
   std::span<float> Score(const sdk::Call& call) const { return Score(call, call.blocks()); }
 
-  // From now on keeps the weights of its first blocks, which are these, in 16 bits.
+  // Converts the weights of these blocks, which are the model's first, to 16 bits.
   void Round(Blocks blocks);
 
-  // The weights of the last features, which must not be rounded, for a caller to change.
-  Grid LastWeights(size_t count) {
+  // A writable view of the weights of the last `count` features, which must not have been rounded.
+  MatrixView LastWeights(size_t count) {
     return {std::span(weights_).last(count * width()).data(), count, width()};
   }
 
@@ -45,13 +45,13 @@ class LinearModel {
 
   size_t width() const { return basis_.empty() ? outputs() : basis_.size() / outputs(); }
 
-  RoundedMatrix rounded_;       // The first features x width
-  std::vector<float> weights_;  // The other features x width
+  Bfloat16Matrix rounded_;      // The weights of the rounded features, which come first.
+  std::vector<float> weights_;  // The weights of the other features. Each has width() values.
   std::vector<float> basis_;    // width x outputs
   std::vector<float> intercepts_;
 };
 
-// A classifier whose scores are those of the model that its Fit sets.
+// The base of classifiers whose output is that of a LinearModel. A subclass's Fit sets `model_`.
 class LinearClassifier : public sdk::Component {
  public:
   void Apply(const sdk::Call& call) const override { model_.Score(call); }

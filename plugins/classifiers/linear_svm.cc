@@ -13,7 +13,9 @@ class LinearSvm : public LinearClassifier {
         .name = "linear_svm",
         .kind = MAITRE_CLASSIFIER,
         .help = "A linear support vector machine with the squared hinge loss.",
-        .parameters = {sdk::Number("c", "1", 1e-9, 1e9, "The cost of a row inside the margin."),
+        .parameters = {sdk::Number(
+                           "c", "1", 1e-9, 1e9,
+                           "The cost of a margin violation. A higher value regularises less."),
                        kToleranceParameter, kIterationsParameter},
         .abilities = MAITRE_GIVES_MARGINS | MAITRE_TAKES_WEIGHTS,
     };
@@ -28,7 +30,7 @@ class LinearSvm : public LinearClassifier {
     Problem problem = Problem::Of(call.labels(), Loss::kHinge, lambda_, tolerance_, iterations_);
     // As in liblinear. On a few dozen rows it is also more accurate than a free intercept.
     problem.penalise_intercepts = true;
-    const Solution solution = Descend(call, call.blocks(), problem);
+    const Solution solution = Minimise(call, call.blocks(), problem);
     model_ = LinearModel(solution.weights, solution.intercepts);
   }
 

@@ -12,9 +12,12 @@ class Logistic : public LinearClassifier {
     return {
         .name = "logistic",
         .kind = MAITRE_CLASSIFIER,
-        .help = "Logistic regression with an L2 penalty; multinomial on classes.",
+        .help =
+            "Logistic regression with an L2 penalty. It is multinomial when the labels are "
+            "classes.",
         .parameters = {sdk::Number("lambda", "0.1", 1e-9, 1e9,
-                                   "The penalty, against the summed log loss: 1 / C."),
+                                   "The strength of the L2 penalty that is added to the summed log "
+                                   "loss. It equals 1 / C in liblinear."),
                        kToleranceParameter, kIterationsParameter},
         .abilities = MAITRE_GIVES_PROBABILITIES | MAITRE_TAKES_WEIGHTS,
     };
@@ -29,7 +32,7 @@ class Logistic : public LinearClassifier {
     const MaitreLabels& labels = call.labels();
     loss_ = labels.classes != nullptr ? Loss::kSoftmax : Loss::kLogistic;
     const Solution solution =
-        Descend(call, call.blocks(), Problem::Of(labels, loss_, lambda_, tolerance_, iterations_));
+        Minimise(call, call.blocks(), Problem::Of(labels, loss_, lambda_, tolerance_, iterations_));
     model_ = LinearModel(solution.weights, solution.intercepts);
   }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "maitre/plugin.h"
-#include "plugins/algebra/tallies.h"
+#include "plugins/algebra/label_weights.h"
 #include "plugins/classifiers/classifiers.h"
 #include "plugins/classifiers/descent.h"
 
@@ -16,11 +16,12 @@ namespace {
 // The log prior of a group with no rows, which no evidence outweighs.
 constexpr double kImpossible = -1e30;
 
-// The sets of rows that each get a distribution: the classes, or else the rows that say yes to each
-// output followed by those that say no.
+// The groups of rows that each get their own distribution. With classes, there is a group for each
+// class. Otherwise there is one for the positive rows of each output, and then one for the negative
+// rows of each.
 struct Groups {
   explicit Groups(const MaitreLabels& labels)
-      : count(labels.outputs * (labels.classes != nullptr ? 1 : 2)), weights(Tallies(labels)) {
+      : count(labels.outputs * (labels.classes != nullptr ? 1 : 2)), weights(LabelWeights(labels)) {
     if (labels.classes != nullptr) {
       for (size_t row = 1; row < labels.rows; ++row) {
         std::copy_n(&weights[2 * row * count], count, &weights[row * count]);
@@ -41,7 +42,8 @@ struct Groups {
   std::vector<float> sizes;
 };
 
-// Turns a log likelihood for each group into a score for each output.
+// Turns the groups' log likelihoods into a score for each output: the log odds, or with classes the
+// gap to the best class.
 template <typename T>
 void Contrast(const T* groups, size_t count, std::span<float> scores) {
   const bool classes = count == scores.size();
@@ -62,7 +64,7 @@ class EventModel {
     const size_t outputs = call.labels().outputs;
     const SparseMatrix events = EventsIn(call.blocks());
     const MaitreBlock view = events.View();
-    const SparseMatrix holders = Transpose(call, {&view, 1});
+    const SparseMatrix nonzeros = Transpose(call, {&view, 1});
 
     using Array = Eigen::ArrayXf;
     const Array totals = bernoulli
@@ -79,7 +81,7 @@ class EventModel {
       for (size_t event = event_count_ * part / kParts; event < event_count_ * (part + 1) / kParts;
            ++event) {
         logs.setConstant(alpha);
-        AddRowProduct(holders.Row(event), groups.weights.data(), {logs.data(), groups.count});
+        AddRowProduct(nonzeros.Row(event), groups.weights.data(), {logs.data(), groups.count});
         if (bernoulli) rest = ((totals - logs).max(alpha) / totals).log();
         logs = (logs / totals).log();
         if (bernoulli) {
@@ -139,7 +141,8 @@ class EventModel {
     std::vector<float> counts;
   };
 
-  // Of one row of the block that starts at column `first`. The result points into `events`.
+  // Returns the events in one row of the block that starts at column `first`. The result points
+  // into `events`.
   sdk::BlockRow EventsOf(const sdk::BlockRow& entries, uint32_t first, Events& events) const {
     events.numbers.resize(std::max(events.numbers.size(), entries.size));
     events.counts.resize(events.numbers.size());
@@ -235,14 +238,14 @@ class GaussianModel {
     float precision;
   };
 
-  // Or 1, if no feature varies.
+  // Returns the greatest variance of any feature, or 1 if no feature varies.
   static double GreatestVariance(const SparseMatrix& columns) {
     double greatest = 0;
     for (size_t column = 0; column < columns.rows(); ++column) {
-      const sdk::BlockRow holders = columns.Row(column);
+      const sdk::BlockRow nonzeros = columns.Row(column);
       double mean = 0;
       double square = 0;
-      for (const double value : std::span(holders.values, holders.size)) {
+      for (const double value : std::span(nonzeros.values, nonzeros.size)) {
         mean += value / columns.columns;
         square += value * value / columns.columns;
       }
@@ -251,14 +254,14 @@ class GaussianModel {
     return greatest > 1e-15 ? greatest : 1;
   }
 
-  static void FitColumn(const sdk::BlockRow& holders, const Groups& groups, double floor,
+  static void FitColumn(const sdk::BlockRow& nonzeros, const Groups& groups, double floor,
                         Normal* normals) {
     Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(groups.count);
     Eigen::ArrayXd squares = sums;
-    for (size_t i = 0; i < holders.size; ++i) {
-      const double value = holders.values[i];
+    for (size_t i = 0; i < nonzeros.size; ++i) {
+      const double value = nonzeros.values[i];
       const auto weights =
-          Eigen::ArrayXf::Map(&groups.weights[holders.indices[i] * groups.count], groups.count);
+          Eigen::ArrayXf::Map(&groups.weights[nonzeros.indices[i] * groups.count], groups.count);
       sums += value * weights.cast<double>();
       squares += value * value * weights.cast<double>();
     }
@@ -281,13 +284,15 @@ class NaiveBayes : public sdk::Component {
         .name = "naive_bayes",
         .kind = MAITRE_CLASSIFIER,
         .help = "Naive Bayes, which takes features to be independent given the label.",
-        .parameters = {sdk::Choice("model", "multinomial", "bernoulli|multinomial|gaussian",
-                                   "A value is present if above 0, is a count, or is normal. "
-                                   "multinomial counts a column's negative values as another "
-                                   "column."),
-                       sdk::Number("alpha", "1", 1e-9, 1e9,
-                                   "Added to each count. gaussian adds to each variance this many "
-                                   "billionths of the greatest.")},
+        .parameters =
+            {sdk::Choice(
+                 "model", "multinomial", "bernoulli|multinomial|gaussian",
+                 "The distribution of a feature. bernoulli asks only whether a value is above 0, "
+                 "multinomial takes it as a count, and gaussian as normally distributed. "
+                 "multinomial counts a column's negative values as a separate column."),
+             sdk::Number("alpha", "1", 1e-9, 1e9,
+                         "Smoothing, which is added to each count. gaussian instead adds this many "
+                         "billionths of the greatest variance to each variance.")},
         .abilities = MAITRE_GIVES_PROBABILITIES | MAITRE_TAKES_WEIGHTS,
     };
   }

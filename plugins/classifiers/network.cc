@@ -6,8 +6,8 @@
 
 #include "maitre/plugin.h"
 #include "plugins/algebra/dense.h"
+#include "plugins/algebra/label_weights.h"
 #include "plugins/algebra/random.h"
-#include "plugins/algebra/tallies.h"
 #include "plugins/algebra/vectorised.h"
 #include "plugins/classifiers/classifiers.h"
 #include "plugins/classifiers/descent.h"
@@ -18,7 +18,7 @@ namespace {
 constexpr size_t kMaxFeatures = 4096;
 constexpr size_t kWarmUpSteps = 30;
 // Small data gets more epochs than asked for, or the weights would hardly leave their start.
-constexpr size_t kFewestSteps = 300;
+constexpr size_t kMinSteps = 300;
 
 // Rows that go through a fitted network at once.
 constexpr size_t kRowsAtOnce = 64;
@@ -26,37 +26,38 @@ constexpr size_t kRowsAtOnce = 64;
 // One step of Adam, with decoupled decay.
 struct Step {
   float rate;
-  float warmth;  // The share of their weight that the running squares have gathered.
-  float kept;    // The share of a weight that decay leaves.
+  float bias_correction;  // Adam's bias correction for the second moment.
+  float kept;             // Weight decay multiplies each weight by this.
 };
 
 MAITRE_VECTORISED void TakeStep(const Step step, size_t size, float* __restrict weights,
                                 float* __restrict gradient, float* __restrict mean,
                                 float* __restrict square) {
-  const float thaw = 1 / step.warmth;
+  const float correction = 1 / step.bias_correction;
   for (size_t i = 0; i < size; ++i) {
     mean[i] = 0.9F * mean[i] + 0.1F * gradient[i];
     square[i] = 0.99F * square[i] + 0.01F * gradient[i] * gradient[i] + 1e-20F;
     weights[i] =
-        step.kept * weights[i] - step.rate * mean[i] / (std::sqrt(thaw * square[i]) + 1e-8F);
+        step.kept * weights[i] - step.rate * mean[i] / (std::sqrt(correction * square[i]) + 1e-8F);
     gradient[i] = 0;
   }
 }
 
 // Weights, with their gradient and Adam's running moments of it.
 struct Parameters {
-  // The first `drawn` rows start at random, and decay. The rest are biases.
+  // The first `drawn` rows are weights, which start at random and decay. The other rows are biases,
+  // which start at zero.
   Parameters(size_t rows, size_t columns, size_t drawn, size_t inputs, Random& random)
       : decaying(drawn), weights(rows, columns), gradient(weights), mean(weights), square(weights) {
     const float spread = std::sqrt(3.0F / inputs);
     for (size_t row = 0; row < drawn; ++row) {
-      for (float& weight : weights.grid().Row(row)) weight = (random.Fraction() - 0.5F) * spread;
+      for (float& weight : weights.view().Row(row)) weight = (random.Fraction() - 0.5F) * spread;
     }
   }
 
-  // Uses up the gradient.
+  // Takes one step, and resets the gradient to zero.
   void Learn(Step step) {
-    const Grid all = weights.padded();
+    const MatrixView all = weights.padded();
     const auto take = [&](size_t top, size_t end) {
       const size_t at = top * all.columns;
       TakeStep(step, end * all.columns - at, all.data + at, gradient.padded().data + at,
@@ -74,16 +75,17 @@ struct Parameters {
   DenseMatrix square;
 };
 
-// A network's weights, borrowed.
+// Views of a network's weights.
 struct Layers {
-  ConstGrid first;   // (features + 1) x width, with the biases last.
-  ConstGrid second;  // outputs x width
+  ConstMatrixView first;   // (features + 1) x width, with the biases last.
+  ConstMatrixView second;  // outputs x width
   const float* biases;
 };
 
-// From `in`, whose last column is ones, sets the hidden units and the linear scores.
-MAITRE_VECTORISED void Forward(const Layers layers, ConstGrid in, const Grid hidden,
-                               const Grid scores) {
+// The forward pass, which sets `hidden` and the linear `scores`. The last column of `in` must be
+// ones.
+MAITRE_VECTORISED void Forward(const Layers layers, ConstMatrixView in, const MatrixView hidden,
+                               const MatrixView scores) {
   SetZero(hidden);
   AddProduct(in, layers.first, hidden);
   for (size_t row = 0; row < in.rows; ++row) {
@@ -95,18 +97,18 @@ MAITRE_VECTORISED void Forward(const Layers layers, ConstGrid in, const Grid hid
   }
 }
 
-// Blame passes only through the units that fired.
-MAITRE_VECTORISED void Gate(const Grid hidden, const Grid blame) {
-  for (size_t i = 0; i < blame.rows * blame.columns; ++i)
-    blame.data[i] = hidden.data[i] > 0 ? blame.data[i] : 0;
+// The backward pass of ReLU: the gradient is zero for each unit that was not active.
+MAITRE_VECTORISED void BackThroughRelu(const MatrixView hidden, const MatrixView hidden_gradient) {
+  for (size_t i = 0; i < hidden_gradient.rows * hidden_gradient.columns; ++i)
+    hidden_gradient.data[i] = hidden.data[i] > 0 ? hidden_gradient.data[i] : 0;
 }
 
 // Copies some rows to the left of a dense matrix, and fills the next column with ones.
-void Gather(Blocks blocks, std::span<const uint32_t> rows, Grid out) {
+void Gather(Blocks blocks, std::span<const uint32_t> rows, MatrixView out) {
   std::vector<sdk::BlockRow> found(rows.size());
   size_t left = 0;
   for (const MaitreBlock& block : blocks) {
-    // Rows are drawn from all over memory. In a loop this short, their cache misses overlap.
+    // The rows are scattered in memory. Prefetching them all first lets their cache misses overlap.
     for (size_t i = 0; i < rows.size(); ++i) {
       const sdk::BlockRow row = found[i] = sdk::RowOf(block, rows[i]);
       __builtin_prefetch(row.indices != nullptr
@@ -131,22 +133,21 @@ void Gather(Blocks blocks, std::span<const uint32_t> rows, Grid out) {
   for (size_t i = 0; i < rows.size(); ++i) out(i, left) = 1;
 }
 
-// Each feature's mean, and what scales it to a deviation of about 1, from a sample of the rows.
-struct Standard {
-  Standard(Blocks blocks, size_t padded_columns)
-      : means(padded_columns), scales(padded_columns, 1) {
+// The mean and scale that standardise each feature, estimated from a sample of the rows.
+struct Scaler {
+  Scaler(Blocks blocks, size_t padded_columns) : means(padded_columns), scales(padded_columns, 1) {
     const uint32_t count = blocks.front().rows;
     const size_t columns = sdk::ColumnsOf(blocks);
     std::vector<uint32_t> rows(std::min<uint32_t>(count, 16384));
     for (size_t i = 0; i < rows.size(); ++i)
       rows[i] = rows.size() == count ? i : sdk::Scramble(i) % count;
     DenseMatrix sample(rows.size(), columns + 1);
-    Gather(blocks, rows, sample.grid());
+    Gather(blocks, rows, sample.view());
     std::vector<double> sums(columns);
     std::vector<double> squares(columns);
     for (size_t row = 0; row < rows.size(); ++row) {
       for (size_t i = 0; i < columns; ++i) {
-        const double shift = sample.grid()(row, i) - sample.grid()(0, i);
+        const double shift = sample.view()(row, i) - sample.view()(0, i);
         sums[i] += shift;
         squares[i] += shift * shift;
       }
@@ -154,8 +155,9 @@ struct Standard {
     for (size_t i = 0; i < columns; ++i) {
       const double shift = sums[i] / rows.size();
       const double deviation = std::sqrt(std::max(0.0, squares[i] / rows.size() - shift * shift));
-      means[i] = static_cast<float>(sample.grid()(0, i) + shift);
-      // A feature that never varied has taught nothing, and must not matter once it does.
+      means[i] = static_cast<float>(sample.view()(0, i) + shift);
+      // A feature that is constant in training gets a scale of 0, so that it has no effect if it
+      // varies later.
       scales[i] = deviation > 1e-6 ? static_cast<float>(1 / (deviation + 1e-2)) : 0;
     }
   }
@@ -165,7 +167,7 @@ struct Standard {
 };
 
 MAITRE_VECTORISED void Standardise(const float* __restrict means, const float* __restrict scales,
-                                   const Grid rows) {
+                                   const MatrixView rows) {
   for (size_t row = 0; row < rows.rows; ++row) {
     float* cells = rows.Row(row).data();
     for (size_t i = 0; i < rows.columns; ++i) cells[i] = (cells[i] - means[i]) * scales[i];
@@ -179,13 +181,16 @@ class Network : public sdk::Component {
         .name = "network",
         .kind = MAITRE_CLASSIFIER,
         .help = "A neural network with one hidden layer, for up to 4,096 features.",
-        .parameters = {sdk::Integer("hidden", "64", 1, 4096, "The width of the hidden layer."),
-                       sdk::Number("epochs", "3", 0.01, 10000, "Passes over the training rows."),
-                       sdk::Integer("batch", "256", 1, 65536, "The rows in one step."),
-                       sdk::Number("rate", "0.003", 1e-6, 1,
-                                   "The first learning rate, which falls to 0."),
-                       sdk::Number("decay", "0.1", 0, 10,
-                                   "How fast weights shrink, against the rate.")},
+        .parameters =
+            {sdk::Integer("hidden", "64", 1, 4096, "The width of the hidden layer."),
+             sdk::Number("epochs", "3", 0.01, 10000,
+                         "The number of passes over the training rows."),
+             sdk::Integer("batch", "256", 1, 65536, "The number of rows in a minibatch."),
+             sdk::Number("rate", "0.003", 1e-6, 1,
+                         "The initial learning rate, which falls linearly to 0."),
+             sdk::Number(
+                 "decay", "0.1", 0, 10,
+                 "Weight decay: each step shrinks the weights by this times the learning rate.")},
         .abilities = MAITRE_GIVES_PROBABILITIES | MAITRE_TAKES_WEIGHTS,
     };
   }
@@ -208,47 +213,46 @@ class Network : public sdk::Component {
     Parameters first(columns + 1, width_, columns, columns, random);
     Parameters second(labels.outputs, width_, labels.outputs, width_, random);
     Parameters biases(1, labels.outputs, 0, 1, random);
-    const Layers layers = {first.weights.grid(), second.weights.grid(), biases.weights.grid().data};
+    const Layers layers = {first.weights.view(), second.weights.view(), biases.weights.view().data};
     const size_t batch = std::min<size_t>(batch_, labels.rows);
-    const size_t steps = std::max<size_t>(kFewestSteps, epochs_ * labels.rows / batch);
+    const size_t steps = std::max<size_t>(kMinSteps, epochs_ * labels.rows / batch);
     std::vector<uint32_t> order(labels.rows);
     std::iota(order.begin(), order.end(), 0);
     std::vector<uint32_t> rows(batch);
     DenseMatrix in(batch, columns + 1);
     DenseMatrix hidden(batch, width_);
-    DenseMatrix blame(batch, width_);
+    DenseMatrix hidden_gradient(batch, width_);
     Matrix out(batch, labels.outputs);
-    const Standard standard(call.blocks(), in.padded().columns);
+    const Scaler scaler(call.blocks(), in.padded().columns);
     for (size_t step = 0, at = 0; step < steps; ++step) {
       for (uint32_t& row : rows) {
-        std::swap(order[at], order[at + random.Below(order.size() - at)]);
-        row = order[at];
+        row = random.DrawInto(order, at);
         if (++at == order.size()) at = 0;
         __builtin_prefetch(labels.values + size_t{row} * labels.outputs);
       }
-      Gather(call.blocks(), rows, in.grid());
-      Standardise(standard.means.data(), standard.scales.data(), in.padded());
-      Forward(layers, in.grid(), hidden.grid(), GridIn(out));
+      Gather(call.blocks(), rows, in.view());
+      Standardise(scaler.means.data(), scaler.scales.data(), in.padded());
+      Forward(layers, in.view(), hidden.view(), ViewOf(out));
       ApplyLink(loss_, out);
-      SubtractLabels(labels, rows, GridIn(out), biases.gradient.grid().data);
+      SubtractLabels(labels, rows, ViewOf(out), biases.gradient.view().data);
 
-      SetZero(blame.grid());
-      AddProduct(GridIn(out), layers.second, blame.grid());
-      Gate(hidden.padded(), blame.padded());
-      AddProduct(GridIn(out).Transposed(), hidden.grid(), second.gradient.grid());
-      AddProduct(in.grid().Transposed(), blame.grid(), first.gradient.grid());
+      SetZero(hidden_gradient.view());
+      AddProduct(ViewOf(out), layers.second, hidden_gradient.view());
+      BackThroughRelu(hidden.padded(), hidden_gradient.padded());
+      AddProduct(ViewOf(out).Transposed(), hidden.view(), second.gradient.view());
+      AddProduct(in.view().Transposed(), hidden_gradient.view(), first.gradient.view());
       const float rate =
           rate_ * std::min(1.0F, (step + 1.0F) / kWarmUpSteps) * (steps - step) / steps;
       const Step next = {rate, 1 - std::pow(0.99F, step + 1.0F), 1 - rate * decay_};
       for (Parameters* each : {&first, &second, &biases}) each->Learn(next);
       if (step % 256 == 0) call.ReportProgress(1.0 * step / steps);
     }
-    Keep(layers, standard);
+    Store(layers, scaler);
   }
 
   void Apply(const sdk::Call& call) const override {
     const size_t rows = call.blocks().front().rows;
-    const Grid out = {call.WriteDense(rows, biases_.size()).data(), rows, biases_.size()};
+    const MatrixView out = {call.WriteDense(rows, biases_.size()).data(), rows, biases_.size()};
     const Layers layers = {{first_.data(), first_.size() / width_, width_},
                            {second_.data(), out.columns, width_},
                            biases_.data()};
@@ -257,8 +261,8 @@ class Network : public sdk::Component {
       std::iota(some.begin(), some.end(), i * kRowsAtOnce);
       DenseMatrix in(some.size(), layers.first.rows);
       DenseMatrix hidden(some.size(), width_);
-      Gather(call.blocks(), some, in.grid());
-      Forward(layers, in.grid(), hidden.grid(), out.Rows(some.front(), some.size()));
+      Gather(call.blocks(), some, in.view());
+      Forward(layers, in.view(), hidden.view(), out.Rows(some.front(), some.size()));
     });
     Eigen::Map<Matrix> scores(out.data, rows, out.columns);
     ApplyLink(loss_, scores);
@@ -267,9 +271,10 @@ class Network : public sdk::Component {
   void Transfer(sdk::State& state) override { state(loss_, first_, second_, biases_); }
 
  private:
-  // Turns the predictions for some rows into the gradient of their mean loss, and adds it up.
+  // Replaces the predictions for some rows by the gradient of their mean loss, and adds each
+  // output's gradient to `sums`.
   static void SubtractLabels(const MaitreLabels& labels, std::span<const uint32_t> rows,
-                             Grid predictions, float* sums) {
+                             MatrixView predictions, float* sums) {
     const float share = 1.0F / rows.size();
     for (size_t i = 0; i < rows.size(); ++i) {
       for (size_t output = 0; output < labels.outputs; ++output) {
@@ -281,14 +286,15 @@ class Network : public sdk::Component {
     }
   }
 
-  // The first layer takes the standardising into its own weights.
-  void Keep(const Layers& layers, const Standard& standard) {
+  // Stores the fitted weights. The standardisation is folded into the first layer, so Apply needs
+  // none.
+  void Store(const Layers& layers, const Scaler& scaler) {
     first_.resize(layers.first.rows * width_);
     const std::span<float> shifts = std::span(first_).last(width_);
     for (size_t row = 0; row < layers.first.rows; ++row) {
       const float* weights = layers.first.Row(row).data();
-      AddMultiple(standard.scales[row], weights, std::span(first_).subspan(row * width_, width_));
-      AddMultiple(-standard.scales[row] * standard.means[row], weights, shifts);
+      AddMultiple(scaler.scales[row], weights, std::span(first_).subspan(row * width_, width_));
+      AddMultiple(-scaler.scales[row] * scaler.means[row], weights, shifts);
     }
     second_.resize(layers.second.rows * width_);
     Copy(layers.second, {second_.data(), layers.second.rows, width_});

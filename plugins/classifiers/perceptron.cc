@@ -6,19 +6,20 @@
 #include <vector>
 
 #include "maitre/plugin.h"
+#include "plugins/algebra/label_weights.h"
 #include "plugins/algebra/random.h"
-#include "plugins/algebra/tallies.h"
 #include "plugins/classifiers/classifiers.h"
 #include "plugins/classifiers/linear_model.h"
 
 namespace maitre::plugins {
 namespace {
 
-// Outputs that one task trains together, unless they are classes. Their weights for a feature fill
-// two cache lines.
+// The number of outputs that one task trains together, so that a feature's weights fill two cache
+// lines. Classes are always trained all together.
 constexpr size_t kStrip = 32;
 
-// The intercept moves like a constant feature whose square is this share of a mean row's.
+// The intercept is updated like a constant feature whose square is this share of the rows' mean
+// squared length.
 constexpr double kInterceptShare = 0.05;
 
 float InterceptRate(Blocks blocks) {
@@ -29,8 +30,9 @@ float InterceptRate(Blocks blocks) {
   return squares > 0 ? kInterceptShare * squares / blocks.front().rows : 1;
 }
 
-// Turns one row's scores, for the outputs from `first` on, into the multiple of the row that each
-// output's weights gain. Classes compete: the right one takes from its best rival, unless it leads.
+// Replaces one row's scores, for the outputs from `first` on, by update steps: the multiple of the
+// row to add to each output's weights. With classes, a mistake moves the right class up and the
+// best wrong class down.
 void ScoresToSteps(const MaitreLabels& labels, size_t row, size_t first, std::span<float> scores) {
   const size_t start = row * labels.outputs + first;
   if (labels.classes != nullptr) {
@@ -55,10 +57,14 @@ class Perceptron : public LinearClassifier {
     return {
         .name = "perceptron",
         .kind = MAITRE_CLASSIFIER,
-        .help = "The perceptron: a row that it gets wrong is added to its weights, or taken away.",
-        .parameters = {sdk::Integer("epochs", "10", 1, 10000, "Passes over the shuffled rows."),
+        .help =
+            "The perceptron: a linear classifier that updates its weights on each row that it gets "
+            "wrong.",
+        .parameters = {sdk::Integer("epochs", "10", 1, 10000,
+                                    "The number of passes over the shuffled rows."),
                        sdk::Choice("weights", "mean", "mean|last",
-                                   "Keep the mean of the weights over all steps, or the last.")},
+                                   "Whether to keep the mean of the weights over all steps (the "
+                                   "averaged perceptron), or the last weights.")},
         .abilities = MAITRE_GIVES_MARGINS | MAITRE_TAKES_WEIGHTS,
     };
   }
@@ -80,7 +86,8 @@ class Perceptron : public LinearClassifier {
   }
 
  private:
-  // Trains a strip of outputs, and records how much of each row their final weights hold.
+  // Trains `width` outputs from `first` on. It records their final weights as a coefficient for
+  // each row.
   void Train(const sdk::Call& call, size_t first, size_t width, float intercept_rate,
              Matrix& coefficients) const {
     const MaitreLabels& labels = call.labels();
@@ -92,8 +99,7 @@ class Perceptron : public LinearClassifier {
     Random random(call.seed(), 0);
     for (int epoch = 0; epoch < epochs_; ++epoch) {
       for (uint32_t turn = 0; turn < labels.rows; ++turn) {
-        std::swap(order[turn], order[turn + random.Below(labels.rows - turn)]);
-        const size_t row = order[turn];
+        const size_t row = random.DrawInto(order, turn);
         // A step counts towards the mean for the share of the training that is still to come.
         const float kept = average_ ? 1 - (epoch + 1.0 * turn / labels.rows) / epochs_ : 1;
         scores = intercepts;

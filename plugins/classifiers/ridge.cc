@@ -11,7 +11,7 @@ class Ridge : public LinearClassifier {
     return {
         .name = "ridge",
         .kind = MAITRE_CLASSIFIER,
-        .help = "Least squares with an L2 penalty, for all outputs in one solve.",
+        .help = "Ridge regression: least squares with an L2 penalty, for all outputs in one solve.",
         .parameters = LeastSquares::Parameters(),
     };
   }

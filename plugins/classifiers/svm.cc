@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "maitre/plugin.h"
+#include "plugins/algebra/label_weights.h"
 #include "plugins/algebra/stored_rows.h"
-#include "plugins/algebra/tallies.h"
 #include "plugins/classifiers/classifiers.h"
 
 namespace maitre::plugins {
@@ -34,8 +34,8 @@ float ScaledGamma(Blocks blocks) {
       squares += value * value;
     });
   }
-  const double spread = (squares - sum * sum / (rows * sdk::ColumnsOf(blocks))) / rows;
-  return spread > 1e-30 ? 1 / spread : 1;
+  const double variance = (squares - sum * sum / (rows * sdk::ColumnsOf(blocks))) / rows;
+  return variance > 1e-30 ? 1 / variance : 1;
 }
 
 // The rows whose label is known for one output.
@@ -57,7 +57,8 @@ struct Examples {
 
   std::vector<uint32_t> rows;
   std::vector<double> signs;
-  std::array<double, 2> weights = {};  // Of no and of yes; 0 if there is no such row.
+  // The weight of the negative and of the positive rows, or 0 if there are none.
+  std::array<double, 2> weights = {};
 };
 
 class Svm : public sdk::Component {
@@ -67,9 +68,11 @@ class Svm : public sdk::Component {
         .name = "svm",
         .kind = MAITRE_CLASSIFIER,
         .help = "A support vector machine with a Gaussian (RBF) kernel, for up to 10,000 rows.",
-        .parameters = {sdk::Number("c", "1", 1e-9, 1e6, "The cost of a row inside the margin."),
+        .parameters = {sdk::Number(
+                           "c", "1", 1e-9, 1e6,
+                           "The cost of a margin violation. A higher value regularises less."),
                        sdk::Number("gamma", "0", 0, 1e9,
-                                   "The kernel is exp(-gamma * squared distance); 0 for "
+                                   "The kernel is exp(-gamma * squared distance). With 0, gamma is "
                                    "1 / (columns * the variance of all values).")},
         .abilities = MAITRE_GIVES_MARGINS | MAITRE_TAKES_WEIGHTS,
     };

@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "maitre/plugin.h"
+#include "plugins/algebra/label_weights.h"
 #include "plugins/classifiers/classifiers.h"
 
 namespace maitre::plugins {
@@ -137,14 +138,16 @@ class Xgboost : public sdk::Component {
         .kind = MAITRE_CLASSIFIER,
         .help = "Gradient-boosted trees, one model for each output.",
         .parameters =
-            {sdk::Integer("trees", "100", 1, 100000, "How many trees."),
-             sdk::Integer("depth", "5", 1, 16, "The depth of a tree."),
+            {sdk::Integer("trees", "100", 1, 100000, "The number of trees."),
+             sdk::Integer("depth", "5", 1, 16, "The maximum depth of a tree."),
              sdk::Number("rate", "0.1", 1e-4, 1, "The learning rate."),
              sdk::Number("rows", "1", 0.01, 1, "The share of the rows that a tree sees."),
              sdk::Number("columns", "0.5", 0.001, 1, "The share of the features that a tree sees."),
-             sdk::Number("leaf", "1", 0, 1e9, "The least curvature in a leaf: min_child_weight."),
+             sdk::Number(
+                 "leaf", "1", 0, 1e9,
+                 "The minimum sum of Hessians in a leaf, which XGBoost calls min_child_weight."),
              sdk::Number("lambda", "1", 0, 1e9, "The L2 penalty on leaf values."),
-             sdk::Integer("bins", "64", 2, 256, "How many ranges a feature is cut into.")},
+             sdk::Integer("bins", "64", 2, 256, "The number of histogram bins for each feature.")},
         .abilities = MAITRE_GIVES_PROBABILITIES | MAITRE_TAKES_WEIGHTS,
     };
   }
@@ -221,7 +224,7 @@ class Xgboost : public sdk::Component {
       const size_t at = row * labels.outputs + output;
       if (std::isnan(labels.values[at])) continue;
       targets[row] = labels.values[at];
-      weights[row] = labels.weights != nullptr ? labels.weights[at] : 1;
+      weights[row] = WeightAt(labels, at);
       hits += weights[row] * targets[row];
       total += weights[row];
     }

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "maitre/plugin.h"
+#include "plugins/algebra/label_weights.h"
 #include "plugins/algebra/products.h"
-#include "plugins/algebra/tallies.h"
 #include "plugins/features/features.h"
 
 namespace maitre::plugins {
@@ -22,17 +22,17 @@ double Statistic(double yes_with, double no_with, double yes, double no) {
 // Each column's statistic, summed over the outputs.
 std::vector<double> Scores(const sdk::Call& call) {
   const size_t outputs = call.labels().outputs;
-  const std::vector<float> tallies = Tallies(call.labels());
-  const std::vector<float> all = ColumnSums(tallies, 2 * outputs);
-  SparseMatrix holders = Transpose(call, call.blocks());
-  for (float& value : holders.values) value = value > 0;
+  const std::vector<float> label_weights = LabelWeights(call.labels());
+  const std::vector<float> all = ColumnSums(label_weights, 2 * outputs);
+  SparseMatrix nonzeros = Transpose(call, call.blocks());
+  for (float& value : nonzeros.values) value = value > 0;
 
-  std::vector<double> scores(holders.rows());
+  std::vector<double> scores(nonzeros.rows());
   call.ForRanges(scores.size(), [&](size_t begin, size_t end) {
     std::vector<float> with;
     for (size_t column = begin; column < end; ++column) {
       with.assign(2 * outputs, 0);
-      AddRowProduct(holders.Row(column), tallies.data(), with);
+      AddRowProduct(nonzeros.Row(column), label_weights.data(), with);
       for (size_t i = 0; i < outputs; ++i) {
         scores[column] += Statistic(with[i], with[outputs + i], all[i], all[outputs + i]);
       }

@@ -16,15 +16,16 @@ namespace {
 // A token takes 12 bytes.
 constexpr double kMaxTokens = 2e8;
 
-// Rows and words are each dealt into the same number of groups, which depends on the data alone.
-// Cells that share no row and no word are sampled at once, each with its own copy of the topics'
-// totals. A cell this large changes those by too little to matter.
+// Rows and words are each split into the same number of groups, which depends on the data alone. A
+// cell holds the tokens of one group of rows and one group of words. Cells that share no row and no
+// word are sampled in parallel, each with its own copy of the topics' totals. With groups of this
+// size, the copies drift apart by too little to matter.
 constexpr size_t kTokensPerGroup = 50000;
 constexpr size_t kMaxGroups = 16;
 
-// A draw waits for the counts that the last one changed. So a cell's tokens are dealt from this
-// many stretches in turn, and each leaves the counts that long before its draw, which lets the CPU
-// overlap their work.
+// Neighbouring tokens share counts, so each draw would wait for the one before. To let the
+// processor overlap them, a cell's tokens are interleaved from this many ranges, and each token is
+// removed from the counts this many draws early.
 constexpr size_t kStreams = 8;
 
 // Draws read the topics' totals as they were at most this many tokens ago.
@@ -34,7 +35,7 @@ constexpr size_t kTokensPerRefresh = 64;
 // for each sweep of a cell.
 constexpr size_t kTablePlaces = 512;
 
-// The low bits of a weight make way for its topic's number.
+// These low bits of a weight are replaced by its topic's number, so that one maximum finds both.
 constexpr int32_t kTopicBits = 1023;
 
 // The topics are averaged over this last share of the sweeps, which smooths out sampling noise.
@@ -78,8 +79,8 @@ std::vector<Token> Interleaved(const std::vector<Token>& tokens) {
 
 // Draws a new topic for each token. `totals` holds each topic's tokens plus its prior counts.
 //
-// A draw is a race: when each weight is divided by an exponential random number, the chance of
-// being the greatest is in proportion to the weight. That takes no running sum and no branch.
+// A draw divides each topic's weight by an exponential random number, and takes the greatest
+// result. That picks a topic in proportion to its weight, with no running sum and no branch.
 MAITRE_VECTORISED void Sweep(std::span<Token> tokens, const TopicSettings& settings, Counts& counts,
                              std::span<double> totals, Random random) {
   using Bits = int32_t __attribute__((vector_size(sizeof(Lanes))));
@@ -90,7 +91,7 @@ MAITRE_VECTORISED void Sweep(std::span<Token> tokens, const TopicSettings& setti
   std::vector<float> speeds(kTablePlaces + width);
   for (float& speed : speeds) speed = -1 / std::log((random.Below(1 << 23) + 0.5F) * 0x1p-23F);
   std::vector<float> inverses(width);
-  std::vector<int32_t> gains(width);  // Of each topic, since the call began.
+  std::vector<int32_t> gains(width);  // The change in each topic's total during this call.
   float* const of_rows = counts.of_rows.data();
   float* const of_words = counts.of_words.data();
   const auto count = [&](const Token& token, int change) {
@@ -158,16 +159,16 @@ class Sampler {
 
   std::vector<float> Run() {
     const int averaged = (settings_.sweeps + kAveragedOneIn - 1) / kAveragedOneIn;
-    std::vector<float> chances(counts_.of_words.size());
+    std::vector<float> probabilities(counts_.of_words.size());
     for (int sweep = 0; sweep < settings_.sweeps; ++sweep) {
       for (size_t shift = 0; shift < groups_; ++shift) SweepDiagonal(sweep, shift);
       if (sweep >= settings_.sweeps - averaged) {
-        AddMultiple(1.0F / averaged, counts_.of_words.data(), chances);
+        AddMultiple(1.0F / averaged, counts_.of_words.data(), probabilities);
       }
       call_.ReportProgress((sweep + 1.0) / settings_.sweeps);
     }
-    Normalise(chances);
-    return chances;
+    Normalise(probabilities);
+    return probabilities;
   }
 
  private:
@@ -184,7 +185,7 @@ class Sampler {
     }
   }
 
-  // Turns each topic's counts of words into chances.
+  // Turns each topic's counts of words into probabilities.
   void Normalise(std::vector<float>& counts) const {
     std::vector<double> totals(settings_.topics);
     for (size_t at = 0; at < counts.size(); at += width_) {

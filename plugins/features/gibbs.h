@@ -15,7 +15,7 @@ struct TopicSettings {
   int sweeps;
 };
 
-// Learns topics from the call's block of counts. Gives columns x Padded(topics): the chance
+// Learns topics from the call's block of counts. Returns columns x Padded(topics): the probability
 // of each word in each topic. A fractional count is rounded up or down at random.
 std::vector<float> SampleTopics(const sdk::Call& call, const TopicSettings& settings);
 

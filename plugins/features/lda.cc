@@ -11,16 +11,17 @@
 namespace maitre::plugins {
 namespace {
 
-// Words go through a step this many at a time, which saves most reads of the mixture and gains.
+// Words are processed this many at a time, which saves most reads of `mixture` and `gains`.
 constexpr size_t kTogether = 4;
 
 struct Word {
-  const float* chances;  // In each topic.
+  const float* probabilities;  // The word's probability in each topic.
   float count;
 };
 
-// Each step shares out every word among the topics, by the chances that the sampler would draw
-// from. `mixture` starts as ones, and ends as the row's count of each topic with its prior.
+// Infers one row's topics without sampling. Each step divides every word among the topics, in
+// proportion to the probabilities that the sampler would use. `mixture` starts as ones, and ends as
+// the row's count of each topic plus the prior.
 MAITRE_VECTORISED void FoldIn(std::span<const Word> words, int steps, float alpha,
                               std::span<float> mixture, float* gains) {
   for (int step = 0; step < steps; ++step) {
@@ -30,13 +31,13 @@ MAITRE_VECTORISED void FoldIn(std::span<const Word> words, int steps, float alph
       Lanes sums[kTogether] = {};
       for (size_t at = 0; at < mixture.size(); at += kLanes) {
         for (size_t i = 0; i < kTogether; ++i)
-          sums[i] += LanesAt(some[i].chances + at) * LanesAt(&mixture[at]);
+          sums[i] += LanesAt(some[i].probabilities + at) * LanesAt(&mixture[at]);
       }
       for (size_t i = 0; i < kTogether; ++i) some[i].count /= SumOf(sums[i]);
       for (size_t at = 0; at < mixture.size(); at += kLanes) {
-        Lanes gain = some[0].count * LanesAt(some[0].chances + at);
+        Lanes gain = some[0].count * LanesAt(some[0].probabilities + at);
         for (size_t i = 1; i < kTogether; ++i)
-          gain += some[i].count * LanesAt(some[i].chances + at);
+          gain += some[i].count * LanesAt(some[i].probabilities + at);
         LanesAt(gains + at) += gain;
       }
     }
@@ -57,11 +58,13 @@ class Lda : public sdk::Component {
             "Latent Dirichlet allocation by collapsed Gibbs sampling: turns a row of counts into "
             "its share of each topic.",
         .parameters =
-            {sdk::Integer("topics", "50", 1, 1000, "How many topics."),
-             sdk::Integer("iterations", "40", 1, 100000, "Sweeps of the sampler over all words."),
+            {sdk::Integer("topics", "50", 1, 1000, "The number of topics."),
+             sdk::Integer("iterations", "40", 1, 100000,
+                          "The number of passes that the sampler makes over all words."),
              sdk::Number("alpha", "0.1", 1e-4, 100, "The prior count of each topic in a row."),
              sdk::Number("beta", "0.05", 1e-4, 100, "The prior count of each word in a topic."),
-             sdk::Integer("steps", "5", 1, 1000, "Steps that refine the shares of one row.")},
+             sdk::Integer("steps", "5", 1, 1000,
+                          "The number of iterations that estimate the topic shares of one row.")},
     };
   }
 
@@ -70,7 +73,7 @@ class Lda : public sdk::Component {
                   settings.Number("beta"), settings.Integer("iterations")},
         steps_(settings.Integer("steps")) {}
 
-  void Fit(const sdk::Call& call) override { chances_ = SampleTopics(call, settings_); }
+  void Fit(const sdk::Call& call) override { probabilities_ = SampleTopics(call, settings_); }
 
   void Apply(const sdk::Call& call) const override {
     const MaitreBlock& block = call.blocks().front();
@@ -82,9 +85,10 @@ class Lda : public sdk::Component {
       std::vector<Word> words;
       for (size_t row = begin; row < end; ++row) {
         const sdk::BlockRow counts = sdk::RowOf(block, row);
-        words.assign((counts.size + kTogether - 1) / kTogether * kTogether, {chances_.data(), 0});
+        words.assign((counts.size + kTogether - 1) / kTogether * kTogether,
+                     {probabilities_.data(), 0});
         for (size_t i = 0; i < counts.size; ++i)
-          words[i] = {&chances_[counts.column(i) * mixture.size()],
+          words[i] = {&probabilities_[counts.column(i) * mixture.size()],
                       std::max(counts.values[i], 0.0F)};
         std::ranges::fill(mixture, 1);
         FoldIn(words, steps_, settings_.alpha, mixture, gains.data());
@@ -94,12 +98,12 @@ class Lda : public sdk::Component {
     });
   }
 
-  void Transfer(sdk::State& state) override { state(chances_); }
+  void Transfer(sdk::State& state) override { state(probabilities_); }
 
  private:
   TopicSettings settings_;
   int steps_;
-  std::vector<float> chances_;  // See SampleTopics.
+  std::vector<float> probabilities_;  // See SampleTopics.
 };
 
 }  // namespace

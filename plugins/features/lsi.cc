@@ -14,9 +14,11 @@ class Lsi : public sdk::Component {
         .name = "lsi",
         .kind = MAITRE_TRANSFORM,
         .help = "Latent semantic indexing: a row's coordinates on the top singular vectors.",
-        .parameters = {sdk::Integer("topics", "50", 1, 2000, "How many dimensions."),
-                       sdk::Integer("iterations", "6", 1, 1000,
-                                    "Passes over the data; more is more exact.")},
+        .parameters =
+            {sdk::Integer("topics", "50", 1, 2000, "The number of dimensions to keep."),
+             sdk::Integer(
+                 "iterations", "6", 1, 1000,
+                 "The number of passes over the data. More passes give more exact vectors.")},
     };
   }
 

@@ -5,33 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "maitre/names.h"
 #include "maitre/plugin.h"
 #include "maitre/vocabulary.h"
 #include "plugins/features/features.h"
 
 namespace maitre::plugins {
 namespace {
-
-// The words of a name, so that "Rosa's Grill" and "ROSAS GRILL" agree.
-std::vector<std::string> WordsOf(MaitreText name) {
-  std::string text = absl::StrReplaceAll({name.data, name.size}, {{"'", ""}, {"’", ""}});
-  std::ranges::replace_if(text, absl::ascii_ispunct, ' ');
-  return absl::StrSplit(absl::AsciiStrToLower(text), absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty());
-}
-
-std::string Plain(MaitreText name) { return absl::StrJoin(WordsOf(name), " "); }
-
-// A city's name is no key by itself: two states can each have an Aurora.
-std::string CityOf(const MaitreRestaurant& restaurant) {
-  return restaurant.city.size == 0
-             ? ""
-             : absl::StrCat(Plain(restaurant.city), ", ", Plain(restaurant.state));
-}
 
 bool HasCoordinates(const MaitreRestaurant& restaurant) {
   return !std::isnan(restaurant.latitude + restaurant.longitude);
@@ -62,7 +44,12 @@ class FactExtractor : public sdk::Component {
     call.WriteSparse(entries, vocabulary_.size());
   }
 
-  void Transfer(sdk::State& state) override { state(vocabulary_); }
+  void Transfer(sdk::State& state) override {
+    state(vocabulary_);
+    if (state.loading() && state.exhausted()) folds_unicode_ = false;
+    if (folds_unicode_) state(folds_unicode_);
+  }
+
   std::string ColumnName(uint32_t column) const override { return vocabulary_.name(column); }
 
  protected:
@@ -77,8 +64,21 @@ class FactExtractor : public sdk::Component {
 
   virtual std::vector<Fact> FactsOf(const MaitreRestaurant& restaurant) const = 0;
 
+  std::string Normal(MaitreText name) const {
+    return (folds_unicode_ ? sdk::NormalName : sdk::NormalAsciiName)(sdk::TextOf(name));
+  }
+
+  // The state is included, because two states can each have an Aurora.
+  std::string CityOf(const MaitreRestaurant& restaurant) const {
+    if (restaurant.city.size == 0) return "";
+    return absl::StrCat(Normal(restaurant.city), ", ", Normal(restaurant.state));
+  }
+
  private:
   sdk::Vocabulary vocabulary_;
+  // False if the stored state ends before this field, as in models from version 0.1. Their columns
+  // were named with only ASCII letters in lower case, and must be looked up in the same way.
+  bool folds_unicode_ = true;
 };
 
 class Metadata : public FactExtractor {
@@ -87,12 +87,15 @@ class Metadata : public FactExtractor {
     return {
         .name = "metadata",
         .kind = MAITRE_EXTRACTOR,
-        .help = "A restaurant's categories, name and place.",
-        .parameters = {sdk::Number("categories", "1", 0, 1000, "The value of each category."),
+        .help =
+            "A column for each of a restaurant's categories, for its name, and for its location.",
+        .parameters = {sdk::Number("categories", "1", 0, 1000,
+                                   "The value in the column of each category."),
                        sdk::Number("name", "0.5", 0, 1000,
-                                   "The value of its name, and of each word in it."),
-                       sdk::Number("place", "0.3", 0, 1000,
-                                   "The value of its state, city and postal code.")},
+                                   "The value in the columns of the name and of each word in it."),
+                       sdk::Number(
+                           "place", "0.3", 0, 1000,
+                           "The value in the columns of the state, the city and the postal code.")},
         .abilities = MAITRE_IGNORES_RAW_TEXT,
     };
   }
@@ -104,14 +107,15 @@ class Metadata : public FactExtractor {
 
  private:
   std::vector<Fact> FactsOf(const MaitreRestaurant& restaurant) const override {
-    std::vector<Fact> facts = {{"name", Plain(restaurant.name), name_},
-                               {"state", Plain(restaurant.state), place_},
+    const std::string name = Normal(restaurant.name);
+    std::vector<Fact> facts = {{"name", name, name_},
+                               {"state", Normal(restaurant.state), place_},
                                {"city", CityOf(restaurant), place_},
-                               {"postal code", Plain(restaurant.postal_code), place_}};
-    for (std::string& word : WordsOf(restaurant.name))
-      facts.push_back({"in name", std::move(word), name_});
+                               {"postal code", Normal(restaurant.postal_code), place_}};
+    for (const absl::string_view word : absl::StrSplit(name, ' ', absl::SkipEmpty()))
+      facts.push_back({"in name", std::string(word), name_});
     for (const MaitreText category : std::span(restaurant.categories, restaurant.category_count)) {
-      facts.push_back({"category", Plain(category), categories_});
+      facts.push_back({"category", Normal(category), categories_});
     }
     return facts;
   }
@@ -127,14 +131,15 @@ class Chain : public FactExtractor {
     return {
         .name = "chain",
         .kind = MAITRE_EXTRACTOR,
-        .help = "One column for each restaurant name.",
+        .help =
+            "One column for each restaurant name, so that the branches of a chain share a column.",
         .abilities = MAITRE_IGNORES_RAW_TEXT,
     };
   }
 
  private:
   std::vector<Fact> FactsOf(const MaitreRestaurant& restaurant) const override {
-    return {{"chain", Plain(restaurant.name)}};
+    return {{"chain", Normal(restaurant.name)}};
   }
 };
 
@@ -145,8 +150,10 @@ class Area : public FactExtractor {
         .name = "area",
         .kind = MAITRE_EXTRACTOR,
         .help = "One column for each postal code, 2 km square, city or state.",
-        .parameters = {sdk::Choice("by", "postal_code", "postal_code|square|city|state",
-                                   "The first two stand in for each other, and then the city.")},
+        .parameters = {sdk::Choice(
+            "by", "postal_code", "postal_code|square|city|state",
+            "The kind of area. A missing postal code is replaced by the square, a missing square "
+            "by the postal code, and both by the city.")},
         .abilities = MAITRE_IGNORES_RAW_TEXT,
     };
   }
@@ -156,12 +163,12 @@ class Area : public FactExtractor {
  private:
   std::vector<Fact> FactsOf(const MaitreRestaurant& restaurant) const override {
     constexpr double kSquareDegrees = 0.02;
-    if (by_ == "state") return {{"state", Plain(restaurant.state)}};
+    if (by_ == "state") return {{"state", Normal(restaurant.state)}};
     const bool coded = restaurant.postal_code.size > 0;
     if (by_ == "city" || (!coded && !HasCoordinates(restaurant)))
       return {{"city", CityOf(restaurant)}};
     if (coded && (by_ == "postal_code" || !HasCoordinates(restaurant)))
-      return {{"postal code", Plain(restaurant.postal_code)}};
+      return {{"postal code", Normal(restaurant.postal_code)}};
     return {{"square", absl::StrCat(std::floor(restaurant.latitude / kSquareDegrees), " ",
                                     std::floor(restaurant.longitude / kSquareDegrees))}};
   }

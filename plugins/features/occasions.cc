@@ -1,6 +1,6 @@
-// Few reviews say when their writer came, but those that do teach what the other words imply:
-// "pancakes" goes with breakfast, and "karaoke" with two in the morning. There are a hundred times
-// as many reviews to learn that from as there are restaurants with hours.
+// Few reviews say when their writer came, but those that do show what the other words imply:
+// "pancakes" goes with breakfast, and "karaoke" with two in the morning. This needs no labels, so
+// it learns from a hundred times as many examples as there are restaurants with hours.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -12,8 +12,8 @@
 #include "absl/strings/str_split.h"
 #include "maitre/plugin.h"
 #include "maitre/vocabulary.h"
+#include "plugins/algebra/bfloat16_matrix.h"
 #include "plugins/algebra/products.h"
-#include "plugins/algebra/rounded.h"
 #include "plugins/algebra/vectorised.h"
 #include "plugins/features/features.h"
 
@@ -38,12 +38,12 @@ constexpr size_t kWidth = kOccasions.size();
 static_assert(kWidth <= 64);
 
 // These three were chosen by leave-one-out error on Yelp reviews, which is flat around them.
-constexpr uint32_t kFewestUses = 20;
-constexpr double kPriorMeetings = 5;  // Pulls a rare word's lift towards none.
-constexpr float kPriorWords = 100;    // Pulls a row of few words towards zero.
+constexpr uint32_t kMinUses = 20;
+constexpr double kPriorCount = 5;   // Pulls a rare word's lift towards none.
+constexpr float kPriorWords = 100;  // Pulls a row of few words towards zero.
 
-// The most parts of the training rows that are counted side by side, each into a table of its own.
-constexpr size_t kMostParts = 8;
+// The most tasks that count in parallel. Each needs its own table of counts.
+constexpr size_t kMaxParts = 8;
 
 // Reads reviews as sets of vocabulary columns.
 class Reader {
@@ -74,27 +74,28 @@ class Reader {
 };
 
 // A count for each occasion.
-struct alignas(64) Tally {
+struct alignas(64) OccasionCounts {
   std::array<uint32_t, kWidth> of;
 };
 
-MAITRE_VECTORISED void AddToEach(const Tally& added, std::span<const uint32_t> words, Tally* sums) {
-  const Tally marks = added;  // In registers.
+MAITRE_VECTORISED void AddToEach(const OccasionCounts& added, std::span<const uint32_t> words,
+                                 OccasionCounts* sums) {
+  const OccasionCounts marks = added;  // A local copy, which can stay in registers.
   for (const uint32_t word : words) {
 #pragma GCC unroll 48
     for (size_t i = 0; i < kWidth; ++i) sums[word].of[i] += marks.of[i];
   }
 }
 
-// For each word, how often it is in a review of each occasion, and the lengths of all its reviews.
-// Counts are whole numbers, so their sums do not depend on the order of adding.
-struct Meetings {
-  explicit Meetings(size_t words) : counts(words), lengths(words) {}
+// For each word: the number of reviews of each occasion that contain it, and the total length of
+// all reviews that contain it. The counts are integers, so the order of adding does not matter.
+struct Cooccurrences {
+  explicit Cooccurrences(size_t words) : counts(words), lengths(words) {}
 
   void Add(std::span<const uint32_t> words, uint64_t occasions) {
     total_length += words.size();
     for (const uint32_t word : words) lengths[word] += words.size();
-    Tally marks = {};
+    OccasionCounts marks = {};
     for (; occasions != 0; occasions &= occasions - 1) {
       const int occasion = std::countr_zero(occasions);
       ++reviews[occasion];
@@ -103,7 +104,7 @@ struct Meetings {
     AddToEach(marks, words, counts.data());
   }
 
-  void Add(const Meetings& more) {
+  void Add(const Cooccurrences& more) {
     const auto add = [](auto& sums, const auto& terms) {
       std::ranges::transform(sums, terms, sums.begin(), std::plus());
     };
@@ -113,13 +114,14 @@ struct Meetings {
     total_length += more.total_length;
   }
 
-  // The log of how much more often they meet than they would if a review's length alone decided.
+  // The log of the ratio of the observed count to the count that the reviews' lengths alone would
+  // predict.
   float Lift(size_t word, size_t occasion) const {
     const double expected = 1.0 * lengths[word] * reviews[occasion] / total_length;
-    return std::log((counts[word].of[occasion] + kPriorMeetings) / (expected + kPriorMeetings));
+    return std::log((counts[word].of[occasion] + kPriorCount) / (expected + kPriorCount));
   }
 
-  std::vector<Tally> counts;
+  std::vector<OccasionCounts> counts;
   std::vector<uint64_t> lengths;
   std::array<uint64_t, kWidth> reviews = {};
   uint64_t total_length = 0;
@@ -131,7 +133,9 @@ class Occasions : public sdk::Component {
     return {
         .name = "occasions",
         .kind = MAITRE_EXTRACTOR,
-        .help = "How much a row's words go with each of 48 occasions, such as breakfast or 2am.",
+        .help =
+            "How strongly a row's words are associated with each of 48 occasions, such as "
+            "breakfast or 2am.",
         .abilities = MAITRE_IGNORES_RAW_TEXT,
     };
   }
@@ -146,8 +150,8 @@ class Occasions : public sdk::Component {
       }
     }
     const std::vector<uint32_t> columns = ColumnsOf(call.corpus());
-    std::vector<Meetings> parts(std::min<size_t>(call.threads(), kMostParts),
-                                Meetings(vocabulary_.size()));
+    std::vector<Cooccurrences> parts(std::min<size_t>(call.threads(), kMaxParts),
+                                     Cooccurrences(vocabulary_.size()));
     call.ForEach(parts.size(), [&](size_t part) {
       Reader reader(call.corpus(), columns, vocabulary_.size());
       for (size_t row = part; row < call.rows().size(); row += parts.size()) {
@@ -163,7 +167,7 @@ class Occasions : public sdk::Component {
     std::vector<float> lifts(vocabulary_.size() * kWidth);
     for (size_t at = 0; at < lifts.size(); ++at)
       lifts[at] = parts.front().Lift(at / kWidth, at % kWidth);
-    lifts_ = RoundedMatrix({lifts.data(), vocabulary_.size(), kWidth});
+    lifts_ = Bfloat16Matrix({lifts.data(), vocabulary_.size(), kWidth});
   }
 
   void Apply(const sdk::Call& call) const override {
@@ -172,25 +176,25 @@ class Occasions : public sdk::Component {
     call.ForRanges(call.rows().size(), [&](size_t begin, size_t end) {
       Reader reader(call.corpus(), columns, vocabulary_.size());
       std::vector<uint32_t> counts(vocabulary_.size());
-      SparseMatrix held;
+      SparseMatrix row_words;
       for (size_t row = begin; row < end; ++row) {
-        held.Clear();
+        row_words.Clear();
         float total = kPriorWords;
         for (const uint32_t review : sdk::ReviewsOf(call.rows()[row])) {
           const std::span<const uint32_t> words = reader.Read(review);
           total += words.size();
-          size_t count = held.indices.size();
-          held.indices.resize(count + words.size());
+          size_t count = row_words.indices.size();
+          row_words.indices.resize(count + words.size());
           for (const uint32_t word : words) {
-            held.indices[count] = word;
+            row_words.indices[count] = word;
             count += counts[word]++ == 0;
           }
-          held.indices.resize(count);
+          row_words.indices.resize(count);
         }
-        for (const uint32_t word : held.indices)
-          held.values.push_back(std::exchange(counts[word], 0) / total);
-        held.EndRow();
-        const MaitreBlock shares = held.View();
+        for (const uint32_t word : row_words.indices)
+          row_words.values.push_back(std::exchange(counts[word], 0) / total);
+        row_words.EndRow();
+        const MaitreBlock shares = row_words.View();
         lifts_.AddRowProduct({&shares, 1}, 0, out.subspan(row * kWidth, kWidth));
       }
     });
@@ -213,7 +217,7 @@ class Occasions : public sdk::Component {
       by_stem[corpus.words[word].stem_hash] += uses[word];
     std::vector<std::pair<uint32_t, uint64_t>> common;
     for (const auto& [stem, count] : by_stem) {
-      if (count >= kFewestUses) common.emplace_back(count, stem);
+      if (count >= kMinUses) common.emplace_back(count, stem);
     }
     std::ranges::sort(common, std::greater());
     for (const auto& [count, stem] : common) vocabulary_.Add(stem, {});
@@ -227,7 +231,7 @@ class Occasions : public sdk::Component {
   }
 
   sdk::Vocabulary vocabulary_;
-  RoundedMatrix lifts_;  // words x occasions
+  Bfloat16Matrix lifts_;  // words x occasions
 };
 
 }  // namespace

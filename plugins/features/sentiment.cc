@@ -11,8 +11,8 @@
 #include "maitre/plugin.h"
 #include "maitre/vocabulary.h"
 #include "plugins/features/features.h"
+#include "plugins/features/per_word_cache.h"
 #include "plugins/features/stop_words.h"
-#include "plugins/features/word_table.h"
 
 namespace maitre::plugins {
 namespace {
@@ -20,12 +20,12 @@ namespace {
 // The hashes of the positive words, and of the negative ones.
 using Lists = std::array<std::vector<uint64_t>, 2>;
 
-constexpr float kLeastLikedStars = 4;
+constexpr float kMinLikedStars = 4;
 
 // A word is learned if its log odds ratio is this many standard errors from 0.
-constexpr double kLeastEvidence = 1.5;
+constexpr double kMinEvidence = 1.5;
 // And if the ratio is at least this, which keeps out words that are merely very common.
-constexpr double kLeastOddsRatio = 1.5;
+constexpr double kMinOddsRatio = 1.5;
 
 // Spells each word as the tokeniser would.
 std::vector<uint64_t> ParseList(std::string_view text) {
@@ -42,39 +42,41 @@ std::vector<uint64_t> ParseList(std::string_view text) {
 
 // The words that tell the liked reviews of the call's rows from the rest.
 Lists LearnLists(const sdk::Call& call) {
-  struct Holders {
-    std::array<uint32_t, 2> reviews = {};  // Liked, and not.
+  struct Usage {
+    // The liked and the other reviews that contain the word.
+    std::array<uint32_t, 2> reviews = {};
     const MaitreReview* last = nullptr;
   };
-  absl::flat_hash_map<uint32_t, Holders> words;
+  absl::flat_hash_map<uint32_t, Usage> words;
   std::array<double, 2> all = {};
   for (const MaitreRow& row : call.rows()) {
     for (const uint32_t position : sdk::ReviewsOf(row)) {
       const MaitreReview& review = call.corpus().reviews[position];
       if (std::isnan(review.stars)) continue;
-      const bool disliked = review.stars < kLeastLikedStars;
+      const bool disliked = review.stars < kMinLikedStars;
       ++all[disliked];
       for (const uint32_t token : sdk::TokensOf(review)) {
-        Holders& holders = words[token];
-        holders.reviews[disliked] += std::exchange(holders.last, &review) != &review;
+        Usage& usage = words[token];
+        usage.reviews[disliked] += std::exchange(usage.last, &review) != &review;
       }
     }
   }
 
   Lists lists;
   if (all[0] == 0 || all[1] == 0) return lists;
-  for (const auto& [word, holders] : words) {
+  for (const auto& [word, usage] : words) {
     double log_ratio = 0;
     double variance = 0;
     for (const int side : {0, 1}) {
-      // Two more reviews with the word and two without, shared out like the real ones.
+      // Smoothing: two more reviews with the word and two without, split between liked and not in
+      // the same ratio as the real ones.
       const double prior = 2 * all[side] / (all[0] + all[1]);
-      const double with = holders.reviews[side] + prior;
-      const double without = all[side] - holders.reviews[side] + prior;
+      const double with = usage.reviews[side] + prior;
+      const double without = all[side] - usage.reviews[side] + prior;
       log_ratio += (side == 0 ? 1 : -1) * std::log(with / without);
       variance += 1 / with + 1 / without;
     }
-    const double needed = std::max(kLeastEvidence * std::sqrt(variance), std::log(kLeastOddsRatio));
+    const double needed = std::max(kMinEvidence * std::sqrt(variance), std::log(kMinOddsRatio));
     const uint64_t hash = call.corpus().words[word].hash;
     if (std::abs(log_ratio) >= needed && !IsStopWord(hash)) lists[log_ratio < 0].push_back(hash);
   }
@@ -115,8 +117,8 @@ class Sentiment : public sdk::Component {
 
   void Apply(const sdk::Call& call) const override {
     const MaitreCorpus& corpus = call.corpus();
-    const WordTable tones(call,
-                          [&](uint32_t word) { return tones_[PlaceOf(corpus.words[word].hash)]; });
+    const PerWordCache polarities(
+        call, [&](uint32_t word) { return polarities_[IndexOf(corpus.words[word].hash)]; });
     const std::span<float> out = call.WriteDense(call.rows().size(), 2);
     call.ForRanges(call.rows().size(), [&](size_t begin, size_t end) {
       for (size_t row = begin; row < end; ++row) {
@@ -126,9 +128,9 @@ class Sentiment : public sdk::Component {
         for (const uint32_t review : sdk::ReviewsOf(call.rows()[row])) {
           words += corpus.reviews[review].token_count;
           for (const uint32_t token : sdk::TokensOf(corpus.reviews[review])) {
-            const uint32_t tone = tones[token];
-            positive += tone & 1;
-            negative += tone >> 1;
+            const uint32_t polarity = polarities[token];
+            positive += polarity & 1;
+            negative += polarity >> 1;
           }
         }
         out[2 * row] = scale_ * positive / std::max<size_t>(words, 1);
@@ -147,15 +149,15 @@ class Sentiment : public sdk::Component {
   }
 
  private:
-  // Unknown words wrap round to 0.
-  uint32_t PlaceOf(uint64_t hash) const { return listed_.ColumnOf(hash) + 1; }
+  // The word's index in polarities_. For an unlisted word, kUnknown + 1 overflows to index 0.
+  uint32_t IndexOf(uint64_t hash) const { return listed_.ColumnOf(hash) + 1; }
 
   void Index() {
-    tones_.assign(1 + lists_[0].size() + lists_[1].size(), 0);
+    polarities_.assign(1 + lists_[0].size() + lists_[1].size(), 0);
     for (const int side : {0, 1}) {
       for (const uint64_t hash : lists_[side]) {
         listed_.Add(hash, "");
-        tones_[PlaceOf(hash)] |= 1 << side;
+        polarities_[IndexOf(hash)] |= 1 << side;
       }
     }
   }
@@ -163,7 +165,8 @@ class Sentiment : public sdk::Component {
   Lists lists_;
   float scale_;
   sdk::Vocabulary listed_;
-  std::vector<uint8_t> tones_;  // At each word's place, a bit for each list that holds it.
+  // For each word: bit 0 if it is positive, and bit 1 if it is negative.
+  std::vector<uint8_t> polarities_;
 };
 
 }  // namespace

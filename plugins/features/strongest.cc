@@ -14,8 +14,10 @@ class Strongest : public sdk::Component {
     return {
         .name = "strongest",
         .kind = MAITRE_TRANSFORM,
-        .help = "Keeps each row's highest values: after tfidf, its keywords.",
-        .parameters = {sdk::Integer("k", "50", 1, 1e6, "How many to keep.")},
+        .help =
+            "Keeps only the highest values in each row. After tfidf, those are the row's keywords.",
+        .parameters = {sdk::Integer("k", "50", 1, 1e6,
+                                    "The number of values to keep in each row.")},
     };
   }
 

@@ -4,18 +4,18 @@
 
 namespace maitre::plugins {
 
-void TermCounter::AddWords(std::span<const uint32_t> words, const WordTable& ids) {
+void TermCounter::AddWords(std::span<const uint32_t> words, const PerWordCache& ids) {
   words_.resize(corpus_.word_count + 1);
   seen_.resize(std::max(seen_.size(), seen_count_ + words.size()));
   // Locals, which the compiler need not load again after each store.
-  Tally* const tallies = words_.data();
+  Counter* const counters = words_.data();
   uint32_t* seen = seen_.data() + seen_count_;
   const bool every_use = every_use_;
   const uint32_t review = review_;
   for (const uint32_t word : words) {
-    Tally& tally = tallies[*seen = ids[word]];
-    seen += tally.count == 0;
-    tally.Count(every_use, review);
+    Counter& counter = counters[*seen = ids[word]];
+    seen += counter.count == 0;
+    counter.Count(every_use, review);
   }
   seen_count_ = seen - seen_.data();
 }
@@ -23,7 +23,7 @@ void TermCounter::AddWords(std::span<const uint32_t> words, const WordTable& ids
 void TermCounter::AddUnlisted(const Term& term) {
   const auto [found, is_new] =
       positions_.try_emplace(HashOf(corpus_, stems_, term), phrases_.size());
-  if (is_new) phrases_.emplace_back(term, Tally{});
+  if (is_new) phrases_.emplace_back(term, Counter{});
   phrases_[found->second].second.Count(every_use_, review_);
 }
 
@@ -36,14 +36,14 @@ void TermCounter::CountWaiting() {
   known_->LookUp(keys_);
   waiting_.clear();
   columns_.resize(known_->size() + 1);
-  // Unknown phrases wrap round to the first tally.
+  // For an unknown phrase, kUnknown + 1 overflows to index 0, whose count is ignored.
   for (uint64_t& key : keys_) __builtin_prefetch(&columns_[key = static_cast<uint32_t>(key + 1)]);
   seen_columns_.resize(std::max(seen_columns_.size(), seen_column_count_ + keys_.size()));
   uint32_t* seen = seen_columns_.data() + seen_column_count_;
   for (const uint64_t key : keys_) {
-    Tally& tally = columns_[*seen = key];
-    seen += tally.count == 0;
-    tally.Count(every_use_, review_);
+    Counter& counter = columns_[*seen = key];
+    seen += counter.count == 0;
+    counter.Count(every_use_, review_);
   }
   seen_column_count_ = seen - seen_columns_.data();
 }
@@ -60,7 +60,7 @@ std::vector<TermCount> TermCounter::TakeRow() {
     *next = {{at - 1, Term::kColumn}, std::exchange(columns_[at].count, 0)};
     next += at != 0;
   }
-  for (const auto& [term, tally] : phrases_) *next++ = {term, tally.count};
+  for (const auto& [term, counter] : phrases_) *next++ = {term, counter.count};
   terms.resize(next - terms.data());
   positions_.clear();
   positions_.reserve(phrases_.size());

@@ -9,14 +9,15 @@
 #include "absl/container/flat_hash_map.h"
 #include "maitre/hash.h"
 #include "maitre/vocabulary.h"
-#include "plugins/features/word_table.h"
+#include "plugins/features/per_word_cache.h"
 
 namespace maitre::plugins {
 
 // One to three words, by their ids in one corpus.
 struct Term {
   static constexpr uint32_t kNone = UINT32_MAX;
-  // In `second`, this says that `first` is a vocabulary's column, and stands for its phrase.
+  // If `second` has this value, the term is a known phrase, and `first` is its column in the
+  // vocabulary.
   static constexpr uint32_t kColumn = kNone - 1;
 
   uint32_t first;
@@ -33,7 +34,7 @@ struct Term {
   }
 };
 
-// What a state knows a term by.
+// The hash that identifies a term in a stored model. Unlike ids, it is the same in every corpus.
 inline uint64_t HashOf(const Term& term, const auto& hash_of_word) {
   uint64_t hash = hash_of_word(term.first);
   if (term.second != Term::kNone) hash = sdk::Combine(hash, hash_of_word(term.second));
@@ -54,8 +55,9 @@ struct TermCount {
 // Counts the terms of one row after another.
 class TermCounter {
  public:
-  // Unless `every_use`, a term counts once for each review that holds it. If there is a `known`
-  // vocabulary, phrases outside it are passed over, and the others are given by their columns.
+  // With `every_use`, each use of a term counts, and otherwise each review that contains it. If a
+  // `known` vocabulary is given, phrases outside it are skipped, and the others are reported by
+  // their columns.
   TermCounter(const MaitreCorpus& corpus, bool stems, bool every_use, const sdk::Vocabulary* known)
       : corpus_(corpus), stems_(stems), every_use_(every_use), known_(known) {}
 
@@ -64,13 +66,13 @@ class TermCounter {
     ++review_;
   }
 
-  // Counts single words, by way of `ids`, which maps a word to the one to count in its place or to
-  // word_count to pass over it. This is the innermost loop of training.
-  void AddWords(std::span<const uint32_t> words, const WordTable& ids);
+  // Counts single words. `ids` maps each word to the id to count for it, or to word_count to skip
+  // it. This is the innermost loop of training.
+  void AddWords(std::span<const uint32_t> words, const PerWordCache& ids);
 
   void Add(const Term& term) {
     if (known_ == nullptr) return AddUnlisted(term);
-    // By its fields, as a copy of the whole would wait for the caller's stores of them.
+    // Copying field by field is faster: one wide load would stall on the caller's separate stores.
     Term& waiting = waiting_.emplace_back();
     waiting.first = term.first;
     waiting.second = term.second;
@@ -81,7 +83,7 @@ class TermCounter {
   std::vector<TermCount> TakeRow();
 
  private:
-  struct Tally {
+  struct Counter {
     void Count(bool every_use, uint32_t review) {
       count += static_cast<uint32_t>(every_use) | (std::exchange(last_review, review) != review);
     }
@@ -98,17 +100,18 @@ class TermCounter {
   bool every_use_;
   const sdk::Vocabulary* known_;
   uint32_t review_ = 0;
-  std::vector<Tally> words_;  // By id.
+  std::vector<Counter> words_;  // By id.
   std::vector<uint32_t> seen_;
   size_t seen_count_ = 0;
   // With a known vocabulary, phrases are counted as words are, but by their column plus one.
-  std::vector<Term> waiting_;          // Those of the review at hand.
-  std::vector<uint64_t> keys_;         // Their hashes, and then their columns plus one.
-  std::vector<uint64_t> word_hashes_;  // By id: the corpus's, close enough to stay in the cache.
-  std::vector<Tally> columns_;
+  std::vector<Term> waiting_;   // The phrases of the current review.
+  std::vector<uint64_t> keys_;  // Their hashes, and then their columns plus one.
+  // A compact copy of the words' hashes, by id, for the cache's sake.
+  std::vector<uint64_t> word_hashes_;
+  std::vector<Counter> columns_;
   std::vector<uint32_t> seen_columns_;
   size_t seen_column_count_ = 0;
-  std::vector<std::pair<Term, Tally>> phrases_;
+  std::vector<std::pair<Term, Counter>> phrases_;
   absl::flat_hash_map<uint64_t, uint32_t, std::identity> positions_;  // By hash.
 };
 

@@ -13,8 +13,8 @@ namespace {
 
 // Calls visit(term, how many rows hold it) for each term of some row.
 template <typename Visit>
-void ForHeldTerms(const MaitreCorpus& corpus, const std::vector<std::vector<TermCount>>& rows,
-                  const Visit& visit) {
+void ForDocumentFrequencies(const MaitreCorpus& corpus,
+                            const std::vector<std::vector<TermCount>>& rows, const Visit& visit) {
   std::vector<uint32_t> of_words(corpus.word_count);
   absl::flat_hash_map<Term, uint32_t> of_phrases;
   for (const std::vector<TermCount>& terms : rows) {
@@ -24,7 +24,7 @@ void ForHeldTerms(const MaitreCorpus& corpus, const std::vector<std::vector<Term
   for (uint32_t word = 0; word < of_words.size(); ++word) {
     if (of_words[word] > 0) visit(Term{word}, of_words[word]);
   }
-  for (const auto& [term, holders] : of_phrases) visit(term, holders);
+  for (const auto& [term, row_count] : of_phrases) visit(term, row_count);
 }
 
 }  // namespace
@@ -33,10 +33,12 @@ std::vector<MaitreParameter> TermExtractor::Parameters(std::vector<MaitreParamet
   own.insert(
       own.end(),
       {sdk::Choice("count", "uses", "uses|reviews|share|once",
-                   "Count every use of a term, the reviews that hold it, their share of the row's "
-                   "reviews, or just 1."),
-       sdk::Integer("min_rows", "3", 1, 1e9, "Keep terms that this many training rows hold."),
-       sdk::Integer("max_terms", "200000", 1, 1e8, "Keep at most this many, the most common.")});
+                   "The value of a term: its number of uses, the number of reviews that contain "
+                   "it, the share of the row's reviews that contain it, or 1 if it occurs at all."),
+       sdk::Integer("min_rows", "3", 1, 1e9,
+                    "Keep only terms that occur in at least this many training rows."),
+       sdk::Integer("max_terms", "200000", 1, 1e8,
+                    "Keep at most this many terms, choosing those that occur in the most rows.")});
   return own;
 }
 
@@ -56,7 +58,7 @@ void TermExtractor::Fit(const sdk::Call& call) {
     Term term;
   };
   std::vector<Kept> kept;
-  ForHeldTerms(corpus, counted, [&](const Term& term, uint32_t rows) {
+  ForDocumentFrequencies(corpus, counted, [&](const Term& term, uint32_t rows) {
     if (rows >= min_rows_) kept.push_back({rows, HashOf(corpus, stems_, term), term});
   });
   // Common terms come first, so that the weights read most often lie together in memory.
@@ -69,7 +71,8 @@ void TermExtractor::Fit(const sdk::Call& call) {
 }
 
 void TermExtractor::Apply(const sdk::Call& call) const {
-  // Passing over unknown phrases saves memory in a batch. One row is quicker looked up all at once.
+  // Skipping unknown phrases while counting saves memory in a batch. For a single row, it is faster
+  // to look them all up afterwards.
   Write(call, Count(call, call.rows().size() > 1 ? &vocabulary_ : nullptr));
 }
 
@@ -107,7 +110,7 @@ void TermExtractor::Write(const sdk::Call& call, Counted counted) const {
   };
 
   std::vector<uint64_t> starts(counted.size() + 1);
-  // To save a copy, each term's first word gives way to its column.
+  // To save a copy, each term's `first` is overwritten with its column.
   call.ForRanges(counted.size(), [&](size_t begin, size_t end) {
     std::vector<uint64_t> keys;  // Hashes, and then columns.
     for (size_t row = begin; row < end; ++row) {

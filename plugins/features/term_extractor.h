@@ -11,7 +11,8 @@
 
 namespace maitre::plugins {
 
-// An extractor with a column for each term that enough training rows hold.
+// The base of extractors that count terms. It has a column for each term that occurs in enough
+// training rows.
 class TermExtractor : public sdk::Component {
  public:
   void Fit(const sdk::Call& call) override;

@@ -7,12 +7,45 @@
 
 #include "absl/strings/str_cat.h"
 #include "maitre/plugin.h"
+#include "maitre/time_phrases.h"
 #include "plugins/features/features.h"
 #include "plugins/features/term_extractor.h"
-#include "plugins/features/time_language.h"
 
 namespace maitre::plugins {
 namespace {
+
+namespace phrases = sdk::time_phrases;
+namespace statement = phrases::statement;
+using phrases::kDayStart;
+using phrases::kPeriods;
+using phrases::Sense;
+
+constexpr std::array<const char*, 7> kDayNames = {"Monday", "Tuesday",  "Wednesday", "Thursday",
+                                                  "Friday", "Saturday", "Sunday"};
+constexpr std::array<const char*, kPeriods> kPeriodNames = {
+    "breakfast", "brunch",  "lunch", "dinner", "morning",
+    "afternoon", "evening", "night", "late",   "early"};
+
+// Such as "closed on Monday".
+std::string StatementName(int number) {
+  namespace s = statement;
+  if (number < s::kOpenOn) {
+    constexpr const char* kVerbs[] = {"opens at ", "closes at ", "visit at "};
+    return kVerbs[number / 24] + phrases::ClockName(number % 24);
+  }
+  if (number < s::kOpenFor) {
+    constexpr const char* kStates[] = {"open", "closed", "visit"};
+    const int run = (number - s::kOpenOn) / 7;
+    return absl::StrCat(run < 3 ? kStates[run] : kPeriodNames[run - 3], " on ",
+                        kDayNames[(number - s::kOpenOn) % 7]);
+  }
+  if (number < s::kAlwaysOpen) {
+    constexpr const char* kStates[] = {"open: ", "closed: ", "only: "};
+    return absl::StrCat(kStates[(number - s::kOpenFor) / kPeriods],
+                        kPeriodNames[(number - s::kOpenFor) % kPeriods]);
+  }
+  return "open 24 hours";
+}
 
 class TimePairs : public TermExtractor {
  public:
@@ -20,9 +53,9 @@ class TimePairs : public TermExtractor {
     return {
         .name = "time_pairs",
         .kind = MAITRE_EXTRACTOR,
-        .help = "Each word about time (a day, a meal, 9pm, open), paired with each stem near it.",
-        .parameters =
-            Parameters({sdk::Integer("reach", "3", 1, 20, "How many words on each side.")}),
+        .help = "Counts pairs of a word about time (a day, a meal, 9pm, open) and a stem near it.",
+        .parameters = Parameters({sdk::Integer(
+            "reach", "3", 1, 20, "The number of words on each side that count as near.")}),
         .abilities = MAITRE_IGNORES_RAW_TEXT,
     };
   }
@@ -33,8 +66,8 @@ class TimePairs : public TermExtractor {
  private:
   Reader ReaderFor(const sdk::Call& call) const override {
     const MaitreCorpus& corpus = call.corpus();
-    return [this, &corpus, senses = SensesOf(corpus)](const MaitreReview& review,
-                                                      TermCounter& counter) {
+    return [this, &corpus, senses = phrases::SensesOf(corpus)](const MaitreReview& review,
+                                                               TermCounter& counter) {
       const std::span<const uint32_t> tokens = sdk::TokensOf(review);
       for (size_t at = 0; at < tokens.size(); ++at) {
         if (!senses[tokens[at]].is_anchor()) continue;
@@ -64,7 +97,7 @@ class TimeRules : public sdk::Component {
   }
 
   void Apply(const sdk::Call& call) const override {
-    const std::vector<Sense> senses = SensesOf(call.corpus());
+    const std::vector<Sense> senses = phrases::SensesOf(call.corpus());
     std::vector<std::vector<sdk::Entry>> entries(call.rows().size());
     call.ForRanges(entries.size(), [&](size_t begin, size_t end) {
       for (size_t row = begin; row < end; ++row) {
@@ -93,7 +126,8 @@ class TimeRules : public sdk::Component {
       found.clear();
       for (uint32_t sentence = 0; sentence < review.sentence_count; ++sentence) {
         const std::span<const uint32_t> tokens = sdk::TokensOf(review, sentence);
-        FindStatements({words.data() + (tokens.data() - review.tokens), tokens.size()}, found);
+        phrases::FindStatements({words.data() + (tokens.data() - review.tokens), tokens.size()},
+                                found);
       }
       std::ranges::sort(found);
       found.erase(std::unique(found.begin(), found.end()), found.end());
@@ -103,7 +137,8 @@ class TimeRules : public sdk::Component {
   }
 };
 
-// Lays the counts of time_rules out along the week, so that one model can serve every hour.
+// Turns the counts of time_rules into features of each hour of the week, so that one model can
+// serve every hour.
 class ByHour : public sdk::Component {
  public:
   static sdk::Description Describe() {
@@ -111,7 +146,8 @@ class ByHour : public sdk::Component {
         .name = "by_hour",
         .kind = MAITRE_TRANSFORM,
         .help =
-            "After time_rules: for each hour of the week, what is said of its day and its time.",
+            "Follows time_rules. For each hour of the week, it gives the counts of the statements "
+            "about that day and that time of day.",
     };
   }
 
@@ -137,7 +173,6 @@ class ByHour : public sdk::Component {
 
  private:
   static constexpr int kWeek = 168;
-  static constexpr int kDayStart = 5;  // The small hours belong to the evening before.
   static constexpr std::array kClues = {
       "open 24 hours",   "closed that day",   "open that day",   "visits that day",
       "nights that day", "brunches that day", "share of visits", "opens then",
@@ -156,8 +191,9 @@ class ByHour : public sdk::Component {
       out += kWeek;
     };
     clue([&](int, int) { return counts[s::kAlwaysOpen]; });
-    for (const int first : {s::kClosedOn, s::kOpenOn, s::kVisitOn, s::kPeriodOn + 7 * kNight,
-                            s::kPeriodOn + 7 * kBrunch}) {
+    for (const int first :
+         {s::kClosedOn, s::kOpenOn, s::kVisitOn, s::kPeriodOn + 7 * phrases::kNight,
+          s::kPeriodOn + 7 * phrases::kBrunch}) {
       clue([&](int day, int) { return counts[first + day]; });
     }
     const float usual = std::reduce(&counts[s::kVisitOn], &counts[s::kVisitOn + 7]) / 7;

@@ -11,12 +11,14 @@
 namespace maitre::plugins {
 namespace {
 
-constexpr MaitreParameter kLength = sdk::Number(
-    "length", "1", 0, 1e6,
-    "Scale each row to this length, which weighs the block against others; 0 leaves it.");
+constexpr MaitreParameter kLength =
+    sdk::Number("length", "1", 0, 1e6,
+                "Scale each row to this Euclidean length, which sets the block's weight against "
+                "other blocks. With 0, rows are not scaled.");
 
-// Writes the call's block again, with each row passed through change(entries, new values) and then
-// scaled to a length. A row much shorter than `slack` stays short in proportion.
+// Writes a copy of the call's block in which change(entries, new values) has set each row's values,
+// and the row has then been scaled to `length`. The divisor is sqrt(norm² + slack²), so a row whose
+// norm is well below `slack` stays short.
 template <typename Change>
 void Reweigh(const sdk::Call& call, float length, float slack, const Change& change) {
   const MaitreBlock& block = call.blocks().front();
@@ -41,8 +43,9 @@ void Reweigh(const sdk::Call& call, float length, float slack, const Change& cha
   });
 }
 
-// For each column, how much more its counts vary between rows than if each row drew its terms from
-// one common stock. That is about 1 for "the", and high for "pancakes".
+// For each column, the ratio of the variance of its counts to the variance that they would have if
+// all rows drew their terms from one distribution. It is about 1 for "the", and high for
+// "pancakes".
 std::vector<double> Burstiness(Blocks blocks) {
   struct Sums {
     double counts = 0;
@@ -80,15 +83,19 @@ class Tfidf : public sdk::Component {
         .kind = MAITRE_TRANSFORM,
         .help = "Weighs counts by how rare each column is among the training rows.",
         .parameters =
-            {sdk::Choice("tf", "raw", "raw|sqrt|log", "A count c, its root, or 1 + log(c)."),
+            {sdk::Choice(
+                 "tf", "raw", "raw|sqrt|log",
+                 "The term frequency for a count c: c itself, its square root, or 1 + log(c)."),
              sdk::Choice("idf", "smooth", "smooth|sqrt|plain",
-                         "1 + log((N + 1) / (df + 1)), its root, or log(N / df)."),
+                         "The inverse document frequency of a column that occurs in df of N rows: "
+                         "1 + log((N + 1) / (df + 1)), the square root of that, or log(N / df)."),
              sdk::Number("burst", "0", 0, 1,
-                         "Also weigh a column by this power of how unevenly rows use it."),
+                         "Also multiply each column by its burstiness to this power. A column is "
+                         "bursty if its counts are concentrated in few rows."),
              kLength,
-             sdk::Number(
-                 "slack", "0", 0, 100,
-                 "Rows under this share of the mean length stay short, as they say little.")},
+             sdk::Number("slack", "0", 0, 100,
+                         "Rows shorter than this share of the mean length are scaled up only in "
+                         "part, because they carry little evidence.")},
     };
   }
 
@@ -102,13 +109,13 @@ class Tfidf : public sdk::Component {
 
   void Fit(const sdk::Call& call) override {
     const MaitreBlock& block = call.blocks().front();
-    std::vector<uint32_t> holders(block.columns);
+    std::vector<uint32_t> row_counts(block.columns);
     for (size_t row = 0; row < block.rows; ++row) {
       sdk::ForEntries(call.blocks(), row,
-                      [&](uint32_t column, float value) { holders[column] += value != 0; });
+                      [&](uint32_t column, float value) { row_counts[column] += value != 0; });
     }
     const double rows = block.rows;
-    for (const double df : holders) {
+    for (const double df : row_counts) {
       const double smooth = 1 + std::log((rows + 1) / (df + 1));
       weights_.push_back(idf_ == "plain"  ? std::log(rows / std::max(df, 1.0))
                          : idf_ == "sqrt" ? std::sqrt(smooth)
@@ -162,7 +169,9 @@ class Unit : public sdk::Component {
     return {
         .name = "unit",
         .kind = MAITRE_TRANSFORM,
-        .help = "Scales rows to one length, after centring a dense block. Rows of zeros stay so.",
+        .help =
+            "Scales each row to the same length. A dense block is centred first. Rows of zeros "
+            "stay zero.",
         .parameters = {kLength},
     };
   }

@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kMaxColumns = 2000;
 // A direction with less than this share of the greatest variance is rounding error.
-constexpr float kLeastVariance = 1e-6;
+constexpr float kMinVariance = 1e-6;
 
 class Whiten : public sdk::Component {
  public:
@@ -20,11 +20,16 @@ class Whiten : public sdk::Component {
     return {
         .name = "whiten",
         .kind = MAITRE_TRANSFORM,
-        .help = "Centres a dense block, and evens out the spread of its principal components.",
-        .parameters = {sdk::Number("strength", "1", 0, 1,
-                                   "1 makes the spreads equal; 0 leaves them."),
-                       sdk::Number("length", "1", 0, 1e6,
-                                   "The root mean square length of the training rows.")},
+        .help =
+            "PCA whitening: centres a dense block, and evens out the variances of its principal "
+            "components.",
+        .parameters =
+            {sdk::Number("strength", "1", 0, 1,
+                         "How far to even out the variances. 1 makes them equal, and 0 leaves them "
+                         "as they are."),
+             sdk::Number(
+                 "length", "1", 0, 1e6,
+                 "Scale the output so that the training rows have this root mean square length.")},
     };
   }
 
@@ -45,29 +50,29 @@ class Whiten : public sdk::Component {
     const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXf> components(
         Eigen::MatrixXf(rows.transpose() * rows / block.rows));
     const Eigen::ArrayXf variances = components.eigenvalues();
-    Eigen::ArrayXf scales = (variances > kLeastVariance * variances.maxCoeff())
-                                .select(variances.pow(-strength_ / 2), 0);
-    if (const float spread = (variances * scales.square()).sum(); spread > 0)
-      scales *= length_ / std::sqrt(spread);
+    Eigen::ArrayXf scales =
+        (variances > kMinVariance * variances.maxCoeff()).select(variances.pow(-strength_ / 2), 0);
+    if (const float variance = (variances * scales.square()).sum(); variance > 0)
+      scales *= length_ / std::sqrt(variance);
 
-    const Matrix turn = components.eigenvectors() * scales.matrix().asDiagonal();
-    const Eigen::RowVectorXf shift = -means * turn;
-    turn_.assign(turn.data(), turn.data() + turn.size());
+    const Matrix projection = components.eigenvectors() * scales.matrix().asDiagonal();
+    const Eigen::RowVectorXf shift = -means * projection;
+    projection_.assign(projection.data(), projection.data() + projection.size());
     shift_.assign(shift.begin(), shift.end());
   }
 
   void Apply(const sdk::Call& call) const override {
     const std::span<float> out = call.WriteDense(call.blocks().front().rows, shift_.size());
     for (size_t at = 0; at < out.size(); at += shift_.size()) std::ranges::copy(shift_, &out[at]);
-    AddProduct(call, call.blocks(), turn_.data(), shift_.size(), out.data());
+    AddProduct(call, call.blocks(), projection_.data(), shift_.size(), out.data());
   }
 
-  void Transfer(sdk::State& state) override { state(turn_, shift_); }
+  void Transfer(sdk::State& state) override { state(projection_, shift_); }
 
  private:
   float strength_;
   float length_;
-  std::vector<float> turn_;  // columns x columns
+  std::vector<float> projection_;  // columns x columns
   std::vector<float> shift_;
 };
 

@@ -15,12 +15,15 @@ class Words : public TermExtractor {
     return {
         .name = "words",
         .kind = MAITRE_EXTRACTOR,
-        .help = "A bag of words, and of runs of words within a sentence.",
+        .help = "A bag of words, with n-grams on request. An n-gram never spans two sentences.",
         .parameters = Parameters(
-            {sdk::Choice("stem", "porter", "porter|none", "How to merge forms of a word."),
-             sdk::Choice("stop", "english", "english|none", "The function words to drop."),
-             sdk::Integer("ngrams", "1", 1, 3, "The longest run: 2 adds bigrams, 3 trigrams."),
-             sdk::Integer("shortest", "1", 1, 3, "The shortest run: 2 leaves out single words.")}),
+            {sdk::Choice("stem", "porter", "porter|none",
+                         "The stemmer that merges the forms of a word."),
+             sdk::Choice("stop", "english", "english|none", "The list of stop words to drop."),
+             sdk::Integer("ngrams", "1", 1, 3,
+                          "The longest n-gram: 2 adds bigrams, and 3 also adds trigrams."),
+             sdk::Integer("shortest", "1", 1, 3,
+                          "The shortest n-gram: 2 leaves out single words.")}),
         .abilities = MAITRE_IGNORES_RAW_TEXT,
     };
   }
@@ -36,7 +39,7 @@ class Words : public TermExtractor {
  private:
   Reader ReaderFor(const sdk::Call& call) const override {
     const MaitreCorpus& corpus = call.corpus();
-    WordTable ids(call, [this, &corpus](uint32_t id) -> uint32_t {
+    PerWordCache ids(call, [this, &corpus](uint32_t id) -> uint32_t {
       const MaitreWord& word = corpus.words[id];
       if (drop_stop_words_ && IsStopWord(word.hash)) return corpus.word_count;
       return stems() ? word.stem : id;
@@ -50,7 +53,7 @@ class Words : public TermExtractor {
     };
   }
 
-  void AddRuns(std::span<const uint32_t> sentence, const WordTable& ids,
+  void AddRuns(std::span<const uint32_t> sentence, const PerWordCache& ids,
                TermCounter& counter) const {
     uint32_t last = Term::kNone;
     uint32_t before_last = Term::kNone;

@@ -2,6 +2,8 @@
 #include <map>
 
 #include "engine/text/corpus.h"
+#include "maitre/hash.h"
+#include "maitre/vocabulary.h"
 #include "tests/engine/fixtures.h"
 #include "tests/status_matchers.h"
 
@@ -80,6 +82,39 @@ TEST(Metadata, NamesAgreeAcrossSpellings) {
   EXPECT_EQ(Extract("chain", {}, business), (Named{{"chain: rosas grill", 1}}));
   EXPECT_EQ(Extract("area", {}, business), (Named{{"city: aurora, co", 1}}));
   EXPECT_EQ(Extract("chain", {}), Named());
+}
+
+TEST(Metadata, NamesAgreeInAnyLetterCaseOfAnyAlphabet) {
+  v1::Business business;
+  for (const char* name : {"CAFÉ Ölmühle", "Café ÖLMÜHLE!", "Cafe\u0301 Ölmühle"}) {
+    business.set_name(name);
+    EXPECT_EQ(Extract("chain", {}, business), (Named{{"chain: café ölmühle", 1}})) << name;
+  }
+}
+
+TEST(Metadata, AStateFromBeforeUnicodeFoldingStillMatchesItsNames) {
+  // Version 0.1 stored the vocabulary alone, with only ASCII letters in lower case.
+  sdk::Vocabulary vocabulary;
+  for (const char* name : {"chain: café", "chain: cafÉ"}) vocabulary.Add(sdk::Hash(name), name);
+  std::string own;
+  sdk::State([&](std::string_view piece) { own += piece; })(vocabulary);
+  uint32_t version = 1;
+  uint32_t columns = 2;
+  std::string stored;
+  sdk::State([&](std::string_view piece) { stored += piece; })(version, columns, own);
+  Instance chain = Make("chain");
+  sdk::State{std::string_view(stored)}(chain);
+
+  for (const auto& [name, column] : {std::pair{"Café", 0U}, {"CAFÉ", 1U}}) {
+    v1::Business business;
+    business.set_name(name);
+    Snapshot::Builder builder;
+    builder.Add(business);
+    const Snapshot snapshot = std::move(builder).Build();
+    const Corpus corpus(snapshot, {0});
+    const Block found = Ok(chain.Apply({.corpus = &corpus.view(), .rows = corpus.rows()}, {}));
+    EXPECT_EQ(found.indices, std::vector{column}) << name;
+  }
 }
 
 TEST(Tfidf, FollowsItsFormulas) {

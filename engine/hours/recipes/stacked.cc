@@ -1,5 +1,3 @@
-#include <malloc.h>
-
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -9,7 +7,8 @@
 #include <vector>
 
 #include "engine/hours/estimator.h"
-#include "engine/hours/hour_table.h"
+#include "engine/hours/recipes/hour_table.h"
+#include "engine/memory.h"
 #include "engine/parallel.h"
 #include "engine/pipeline/classifier.h"
 #include "engine/pipeline/features.h"
@@ -20,24 +19,16 @@
 namespace maitre {
 namespace {
 
-// A combiner has few weights, and gains nothing from the hours of more restaurants than this.
-constexpr size_t kMostToCombine = 10000;
-// With more restaurants than this, views take turns, so that their memory does not add up.
-constexpr size_t kMostSideBySide = 10000;
+// A combiner has few weights, and gains nothing from training on more restaurants than this.
+constexpr size_t kMaxToCombine = 10000;
+// With more restaurants than this, the views are fitted one after another, to limit the peak
+// memory.
+constexpr size_t kMaxForParallelViews = 10000;
 // Restaurants whose hour table is made at once when predicting: about 3 MB.
 constexpr size_t kBatch = 64;
 
-// Frees what one stage has finished with while the next begins. The system gets the memory back,
-// as it is in small pieces that the next stage cannot use for its large ones.
-std::future<void> FreeMeanwhile(std::function<void()> release) {
-  return std::async(std::launch::async, [release = std::move(release)] {
-    release();
-    malloc_trim(0);
-  });
-}
-
-// Whether nothing but its reviews says what kind of place a restaurant is.
-bool IsBare(const MaitreRestaurant& restaurant) {
+// Whether a restaurant has neither a name nor categories.
+bool LacksMetadata(const MaitreRestaurant& restaurant) {
   return restaurant.name.size == 0 && restaurant.category_count == 0;
 }
 
@@ -68,7 +59,8 @@ class Stacked : public Estimator {
       std::vector<uint32_t> chosen;
       std::vector<MaitreRow> its_rows;
       for (uint32_t i = 0; i < rows.size(); ++i) {
-        const bool by_text = !text_.views.empty() && IsBare(corpus.restaurants[rows[i].restaurant]);
+        const bool by_text =
+            !text_.views.empty() && LacksMetadata(corpus.restaurants[rows[i].restaurant]);
         if (by_text != (stack == &text_)) continue;
         chosen.push_back(i);
         its_rows.push_back(rows[i]);
@@ -80,7 +72,7 @@ class Stacked : public Estimator {
     return probabilities;
   }
 
-  // The sum of the linear views, which are quick and answer to single words.
+  // The sum of the linear views' scores, which are quick to compute and respond to single words.
   absl::StatusOr<Block> Glance(const MaitreCorpus& corpus,
                                absl::Span<const MaitreRow> rows) const override {
     const auto is_linear = [](const View& view) { return view.classifier.instance().explains(); };
@@ -117,7 +109,7 @@ class Stacked : public Estimator {
     std::vector<Classifier> combiners;
   };
 
-  // A view that two stacks have is fitted once.
+  // A view that is in both stacks is fitted only once.
   Stack AddStack(const std::vector<Pipeline>& pipelines, const Step& combiner, int combiners) {
     Stack stack;
     for (const Pipeline& view : pipelines) {
@@ -153,8 +145,9 @@ class Stacked : public Estimator {
     return probabilities;
   }
 
-  // The views score each training restaurant without its hours. With several folds, each combiner
-  // learns without one fold, and gives that fold's result here; new restaurants get their mean.
+  // Fits the views, and then the combiners on the views' out-of-fold scores. With several folds
+  // there is a combiner for each, which is trained without that fold and gives that fold's rows of
+  // the result. A new restaurant later gets the mean of all combiners.
   absl::StatusOr<Block> FitStages(const Examples& examples, const Job& job) {
     if (examples.size() < main_.combiners.size())
       return absl::FailedPreconditionError("there are more folds than restaurants with hours");
@@ -162,11 +155,11 @@ class Stacked : public Estimator {
         std::vector<Block> blocks,
         features_.Fit({.corpus = examples.corpus, .rows = examples.rows, .labels = &examples.weeks},
                       job.Begin("extracting features", 0, 0.1)));
-    const std::future<void> released = FreeMeanwhile(examples.release_corpus);
+    const std::future<void> released = FreeInBackground(examples.release_corpus);
     ASSIGN_OR_RETURN(const std::vector<Block> scores,
                      FitViews(examples, blocks, job.Begin("fitting the views", 0.1, 0.7)));
     const FirstStage stage = StageOf(main_, examples.rows, blocks, scores);
-    const std::future<void> freed = FreeMeanwhile([&] {
+    const std::future<void> freed = FreeInBackground([&] {
       for (size_t node = 0; node < blocks.size(); ++node) {
         if (std::ranges::count(clues_.nodes, node) == 0) blocks[node] = {};
       }
@@ -182,13 +175,13 @@ class Stacked : public Estimator {
     return held_out;
   }
 
-  // Gives each view's held-out scores. The text's one combiner takes one thread, so it is fitted
-  // here, beside the views that it does not read.
+  // Returns each view's out-of-fold scores. The combiner of the text stack uses only one thread, so
+  // it is fitted here too, in parallel with the views that it does not need.
   absl::StatusOr<std::vector<Block>> FitViews(const Examples& examples,
                                               const std::vector<Block>& blocks, const Job& job) {
     std::vector<Block> scores(views_.size());
     const auto fit = [&](bool of_text) {
-      const size_t lanes = examples.size() > kMostSideBySide ? 1 : views_.size();
+      const size_t lanes = examples.size() > kMaxForParallelViews ? 1 : views_.size();
       return TryParallelFor(lanes, [&](size_t lane) -> absl::Status {
         for (size_t i = lane; i < views_.size(); i += lanes) {
           if ((std::ranges::count(text_.views, i) > 0) != of_text) continue;
@@ -212,14 +205,14 @@ class Stacked : public Estimator {
   static absl::Status FitCombiners(Stack& stack, const FirstStage& stage, const Block& weeks,
                                    const Job& job) {
     if (stack.combiners.empty()) return absl::OkStatus();
-    std::vector<uint32_t> chosen(std::min<size_t>(weeks.rows, kMostToCombine));
+    std::vector<uint32_t> chosen(std::min<size_t>(weeks.rows, kMaxToCombine));
     for (size_t i = 0; i < chosen.size(); ++i) chosen[i] = i * weeks.rows / chosen.size();
     ASSIGN_OR_RETURN(const HourTable table, HourTable::Of(stage, chosen));
     const size_t folds = stack.combiners.size();
     return TryParallelFor(folds, [&](size_t fold) {
       std::vector<uint32_t> rows;
       Labels labels = {.values = {.columns = 1}};
-      for (uint32_t row = 0; row < table.marks.rows; ++row) {
+      for (uint32_t row = 0; row < table.one_hot.rows; ++row) {
         const uint32_t restaurant = chosen[row / Week::kHours];
         const float label = weeks.Row(restaurant)[row % Week::kHours];
         if (std::isnan(label) || (folds > 1 && restaurant % folds == fold)) continue;
@@ -238,7 +231,7 @@ class Stacked : public Estimator {
     return TryParallelFor((chosen.size() + kBatch - 1) / kBatch, [&](size_t i) -> absl::Status {
       const absl::Span<const uint32_t> batch = chosen.subspan(i * kBatch, kBatch);
       ASSIGN_OR_RETURN(const HourTable table, HourTable::Of(stage, batch));
-      Block mean = Block::Dense(table.marks.rows, 1);
+      Block mean = Block::Dense(table.one_hot.rows, 1);
       for (const Classifier& combiner : combiners) {
         ASSIGN_OR_RETURN(const Block part, combiner.Probabilities(table.View(), {}));
         for (size_t row = 0; row < mean.rows; ++row)
@@ -253,7 +246,8 @@ class Stacked : public Estimator {
   std::vector<View> views_;
   Features::Selection clues_;
   Stack main_;
-  Stack text_;  // For bare restaurants, on which views that learned to lean on metadata do badly.
+  // For restaurants with no name or categories, on which views that rely on metadata do badly.
+  Stack text_;
 };
 
 }  // namespace

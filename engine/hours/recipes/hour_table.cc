@@ -1,4 +1,4 @@
-#include "engine/hours/hour_table.h"
+#include "engine/hours/recipes/hour_table.h"
 
 #include <array>
 #include <cmath>
@@ -69,22 +69,22 @@ class Columns {
   size_t width_;
 };
 
-// A column for each working day and for each hour of one, with a one in the rows that it marks.
-Block Marks(size_t restaurants) {
+// One-hot columns for the working day and for the hour of that day.
+Block OneHotTimes(size_t restaurants) {
   const uint32_t rows = restaurants * Week::kHours;
-  Block marks = {rows, Week::kDays + Week::kHoursPerDay, std::vector<uint64_t>(rows + 1),
-                 std::vector<uint32_t>(2 * rows), std::vector<float>(2 * rows, 1)};
+  Block one_hot = {rows, Week::kDays + Week::kHoursPerDay, std::vector<uint64_t>(rows + 1),
+                   std::vector<uint32_t>(2 * rows), std::vector<float>(2 * rows, 1)};
   for (size_t first = 0; first < rows; first += Week::kHours) {
     for (int day = 0; day < Week::kDays; ++day) {
       for (int hour = 0; hour < Week::kHoursPerDay; ++hour) {
         const size_t row = first + WorkingHour(day, hour);
-        marks.indices[2 * row] = day;
-        marks.indices[2 * row + 1] = Week::kDays + hour;
-        marks.starts[row + 1] = 2 * (row + 1);
+        one_hot.indices[2 * row] = day;
+        one_hot.indices[2 * row + 1] = Week::kDays + hour;
+        one_hot.starts[row + 1] = 2 * (row + 1);
       }
     }
   }
-  return marks;
+  return one_hot;
 }
 
 }  // namespace
@@ -115,7 +115,7 @@ absl::StatusOr<HourTable> HourTable::Of(const FirstStage& stage,
     columns.Add([&](int, int, int) { return reviews; });
     for (const MaitreBlock& clue : stage.clues) columns.AddClue(clue, row);
   });
-  return HourTable{std::move(table), Marks(chosen.size())};
+  return HourTable{std::move(table), OneHotTimes(chosen.size())};
 }
 
 }  // namespace maitre

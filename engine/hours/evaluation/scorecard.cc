@@ -1,4 +1,4 @@
-#include "engine/hours/scorecard.h"
+#include "engine/hours/evaluation/scorecard.h"
 
 #include <algorithm>
 #include <array>
@@ -11,11 +11,11 @@
 namespace maitre {
 namespace {
 
-constexpr int kTuesday = Week::kHoursPerDay;  // Its first hour.
+constexpr int kTuesday = Week::kHoursPerDay;  // The first hour of Tuesday.
 constexpr size_t kCities = 8;
 constexpr double kThresholds[] = {0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95};
 
-// Review counts that are alike enough to stand in for one another.
+// Groups review counts into bands, within which restaurants are about equally hard to predict.
 int BandOf(uint32_t reviews) {
   constexpr std::array<uint32_t, 6> kStarts = {1, 5, 10, 20, 50, 100};
   return std::ranges::upper_bound(kStarts, reviews) - kStarts.begin();
@@ -28,37 +28,37 @@ Scorecard::Scorecard(const Examples& test, const Forecasts& forecasts)
   std::iota(all_.begin(), all_.end(), 0);
 }
 
-Scorecard::Tallies Scorecard::Count(Hours hours,
-                                    absl::FunctionRef<bool(uint32_t, int)> open) const {
-  Tallies tallies(test_.size());
-  for (uint32_t i = 0; i < tallies.size(); ++i) {
+Scorecard::Confusions Scorecard::Count(Hours hours,
+                                       absl::FunctionRef<bool(uint32_t, int)> open) const {
+  Confusions counts(test_.size());
+  for (uint32_t i = 0; i < counts.size(); ++i) {
     for (int hour = hours.first; hour < hours.first + hours.count * hours.step;
          hour += hours.step) {
       const float label = test_.weeks.values.Row(i)[hour];
       if (std::isnan(label)) continue;
       const bool said = open(i, hour);
-      ++tallies[i].hours;
-      tallies[i].closed += label == 0;
-      tallies[i].false_open += label == 0 && said;
-      tallies[i].false_closed += label == 1 && !said;
+      ++counts[i].hours;
+      counts[i].closed += label == 0;
+      counts[i].false_open += label == 0 && said;
+      counts[i].false_closed += label == 1 && !said;
     }
   }
-  return tallies;
+  return counts;
 }
 
-Scorecard::Tallies Scorecard::Count(Hours hours) const {
+Scorecard::Confusions Scorecard::Count(Hours hours) const {
   return Count(hours, [&](uint32_t i, int hour) { return forecasts_.weeks[i].open(hour); });
 }
 
-Ratio Scorecard::Error(absl::Span<const uint32_t> restaurants) const {
+Ratio Scorecard::Error(const Confusions& counts, absl::Span<const uint32_t> restaurants) {
   Ratio error;
-  for (const uint32_t i : restaurants) error.Add(weeks_[i].wrong(), weeks_[i].hours);
+  for (const uint32_t i : restaurants) error.Add(counts[i].wrong(), counts[i].hours);
   return error;
 }
 
-Ratio Scorecard::FalseOpen(const Tallies& tallies, absl::Span<const uint32_t> restaurants) {
+Ratio Scorecard::FalseOpen(const Confusions& counts, absl::Span<const uint32_t> restaurants) {
   Ratio false_open;
-  for (const uint32_t i : restaurants) false_open.Add(tallies[i].false_open, tallies[i].closed);
+  for (const uint32_t i : restaurants) false_open.Add(counts[i].false_open, counts[i].closed);
   return false_open;
 }
 
@@ -68,26 +68,24 @@ void Scorecard::ReportDifferences(const Scorecard& other, const Report& report) 
   };
   add("error", Error(), other.Error());
   add("false_open", FalseOpen(weeks_, all_), FalseOpen(other.weeks_, all_));
-  const DaysAndChances own = ScoreDaysAndChances();
-  const DaysAndChances theirs = other.ScoreDaysAndChances();
+  const DayAndProbabilityScores own = ScoreDaysAndProbabilities();
+  const DayAndProbabilityScores theirs = other.ScoreDaysAndProbabilities();
   add("exact_day", own.exact_day, theirs.exact_day);
   add("log_loss", own.log_loss, theirs.log_loss);
   add("calibration_error", own.calibration_error, theirs.calibration_error);
 }
 
-void Scorecard::ReportRates(const Tallies& tallies, absl::Span<const uint32_t> restaurants,
+void Scorecard::ReportRates(const Confusions& counts, absl::Span<const uint32_t> restaurants,
                             const Report& report) {
-  Ratio error;
-  for (const uint32_t i : restaurants) error.Add(tallies[i].wrong(), tallies[i].hours);
-  report.Add("error", error.Result());
-  report.Add("false_open", FalseOpen(tallies, restaurants).Result());
+  report.Add("error", Error(counts, restaurants).Result());
+  report.Add("false_open", FalseOpen(counts, restaurants).Result());
 }
 
 void Scorecard::ReportBriefly(const Report& report) const { ReportRates(weeks_, all_, report); }
 
 void Scorecard::ReportFully(const Report& report, absl::Span<const uint32_t> lacking) const {
   ReportBriefly(report);
-  ReportDaysAndChances(report);
+  ReportDaysAndProbabilities(report);
   ReportRates(Count({kTuesday, Week::kHoursPerDay}), all_, report.Slice("tuesday"));
   ReportConfidentHalf(report.Slice("confident half"));
   ReportReweighted(report.Slice("lacking hours"), lacking);
@@ -96,8 +94,8 @@ void Scorecard::ReportFully(const Report& report, absl::Span<const uint32_t> lac
   ReportCurves(report);
 }
 
-Scorecard::DaysAndChances Scorecard::ScoreDaysAndChances() const {
-  std::vector<Tallies> days;
+Scorecard::DayAndProbabilityScores Scorecard::ScoreDaysAndProbabilities() const {
+  std::vector<Confusions> days;
   for (int day = 0; day < Week::kDays; ++day)
     days.push_back(Count({day * Week::kHoursPerDay, Week::kHoursPerDay}));
   Ratio exact_day, loss;
@@ -105,7 +103,7 @@ Scorecard::DaysAndChances Scorecard::ScoreDaysAndChances() const {
   for (const uint32_t i : all_) {
     int known = 0;
     int exact = 0;
-    for (const Tallies& day : days) {
+    for (const Confusions& day : days) {
       known += day[i].hours == Week::kHoursPerDay;
       exact += day[i].hours == Week::kHoursPerDay && day[i].wrong() == 0;
     }
@@ -122,11 +120,11 @@ Scorecard::DaysAndChances Scorecard::ScoreDaysAndChances() const {
   return {exact_day, loss, CalibrationError(outcomes)};
 }
 
-void Scorecard::ReportDaysAndChances(const Report& report) const {
-  const DaysAndChances scores = ScoreDaysAndChances();
+void Scorecard::ReportDaysAndProbabilities(const Report& report) const {
+  const DayAndProbabilityScores scores = ScoreDaysAndProbabilities();
   report.Add("exact_day", scores.exact_day.Result());
   report.Add("log_loss", scores.log_loss.Result());
-  // Luck can only raise this error, so an interval around it would mislead.
+  // Sampling noise can only raise this error, so a confidence interval around it would mislead.
   std::optional<Estimate> calibration = scores.calibration_error.Result();
   if (calibration) calibration->interval.reset();
   report.Add("calibration_error", calibration);
@@ -147,13 +145,14 @@ void Scorecard::ReportGroups(const Report& report) const {
 }
 
 void Scorecard::ReportConfidentHalf(const Report& report) const {
-  std::vector<float> doubts(all_.size());
+  std::vector<float> expected_errors(all_.size());
   for (const uint32_t i : all_)
-    doubts[i] = ExpectedError(forecasts_.weeks[i], forecasts_.probabilities.Row(i));
+    expected_errors[i] = ExpectedError(forecasts_.weeks[i], forecasts_.probabilities.Row(i));
   std::vector<uint32_t> surest = all_;
-  std::ranges::stable_sort(surest, {}, [&](uint32_t i) { return doubts[i]; });
+  std::ranges::stable_sort(surest, {}, [&](uint32_t i) { return expected_errors[i]; });
   const size_t half = surest.size() / 2;
-  if (doubts[surest.front()] == doubts[surest[half]]) return;  // It has no surer half.
+  if (expected_errors[surest.front()] == expected_errors[surest[half]])
+    return;  // There is no more confident half.
   surest.resize(half);
   ReportRates(weeks_, surest, report);
 }
@@ -180,7 +179,7 @@ void Scorecard::ReportReweighted(const Report& report, absl::Span<const uint32_t
 
 void Scorecard::ReportConfusion(const Report& report) const {
   Ratio true_closed, false_open, false_closed, true_open;
-  for (const Tally& week : weeks_) {
+  for (const Confusion& week : weeks_) {
     const int open = week.hours - week.closed;
     true_closed.Add(week.closed - week.false_open, week.closed);
     false_open.Add(week.false_open, week.closed);

@@ -1,4 +1,4 @@
-#include "engine/hours/claims.h"
+#include "engine/hours/evidence/claims.h"
 
 #include <string>
 

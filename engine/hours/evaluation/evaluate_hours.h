@@ -7,8 +7,8 @@
 
 namespace maitre {
 
-// Holds out restaurants as the protocol says, and adds its sentence and the measurements of each
-// contender and of the baselines. All are tested on the same restaurants.
+// Holds out restaurants as the protocol says, and tests every contender and baseline on the same
+// ones. Adds the measurements, and a sentence that describes the protocol, to `evaluation`.
 absl::Status EvaluateHours(const Experiment& experiment, Snapshot snapshot, const Job& job,
                            v1::Evaluation& evaluation);
 

@@ -17,11 +17,11 @@ class Scorecard {
  public:
   Scorecard(const Examples& test, const Forecasts& forecasts);
 
-  // Of some restaurants, or of all.
-  Ratio Error(absl::Span<const uint32_t> restaurants) const;
+  // The share of wrong hours, over some restaurants or over all.
+  Ratio Error(absl::Span<const uint32_t> restaurants) const { return Error(weeks_, restaurants); }
   Ratio Error() const { return Error(all_); }
 
-  // Each main figure less the other's, which is of the same restaurants.
+  // Reports each main figure minus that of `other`, which must be for the same restaurants.
   void ReportDifferences(const Scorecard& other, const Report& report) const;
 
   // The error and the false-open rate.
@@ -33,7 +33,7 @@ class Scorecard {
 
  private:
   // Counts over some of one restaurant's known hours.
-  struct Tally {
+  struct Confusion {
     int hours = 0;
     int closed = 0;
     int false_open = 0;
@@ -41,7 +41,7 @@ class Scorecard {
 
     int wrong() const { return false_open + false_closed; }
   };
-  using Tallies = std::vector<Tally>;  // One for each restaurant.
+  using Confusions = std::vector<Confusion>;  // One for each restaurant.
 
   // Hours `first`, `first + step` and so on, `count` in all.
   struct Hours {
@@ -50,21 +50,22 @@ class Scorecard {
     int step = 1;
   };
 
-  struct DaysAndChances {
+  struct DayAndProbabilityScores {
     Ratio exact_day;
     Ratio log_loss;
     Ratio calibration_error;
   };
 
-  static Ratio FalseOpen(const Tallies& tallies, absl::Span<const uint32_t> restaurants);
-  static void ReportRates(const Tallies& tallies, absl::Span<const uint32_t> restaurants,
+  static Ratio Error(const Confusions& counts, absl::Span<const uint32_t> restaurants);
+  static Ratio FalseOpen(const Confusions& counts, absl::Span<const uint32_t> restaurants);
+  static void ReportRates(const Confusions& counts, absl::Span<const uint32_t> restaurants,
                           const Report& report);
 
-  Tallies Count(Hours hours, absl::FunctionRef<bool(uint32_t restaurant, int hour)> open) const;
-  Tallies Count(Hours hours) const;
+  Confusions Count(Hours hours, absl::FunctionRef<bool(uint32_t restaurant, int hour)> open) const;
+  Confusions Count(Hours hours) const;
 
-  DaysAndChances ScoreDaysAndChances() const;
-  void ReportDaysAndChances(const Report& report) const;
+  DayAndProbabilityScores ScoreDaysAndProbabilities() const;
+  void ReportDaysAndProbabilities(const Report& report) const;
   void ReportGroups(const Report& report) const;
   void ReportConfidentHalf(const Report& report) const;
   void ReportReweighted(const Report& report, absl::Span<const uint32_t> lacking) const;
@@ -74,7 +75,7 @@ class Scorecard {
   const Examples& test_;
   const Forecasts& forecasts_;
   std::vector<uint32_t> all_;
-  Tallies weeks_;
+  Confusions weeks_;
 };
 
 }  // namespace maitre

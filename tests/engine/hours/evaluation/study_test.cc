@@ -3,7 +3,7 @@
 #include <set>
 
 #include "engine/hours/division.h"
-#include "engine/hours/scorecard.h"
+#include "engine/hours/evaluation/scorecard.h"
 #include "engine/learning.h"
 #include "engine/studies.h"
 #include "tests/engine/fixtures.h"

@@ -1,41 +1,102 @@
-#include "plugins/features/time_language.h"
+// Finds what English sentences say about opening hours, such as "closed on Monday". The built-in
+// features count these statements, and the server quotes the sentences that make them as evidence.
+#pragma once
 
 #include <algorithm>
-#include <array>
+#include <cstdint>
 #include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
-#include "absl/strings/str_cat.h"
+#include "maitre/abi.h"
 #include "maitre/hash.h"
 #include "maitre/vocabulary.h"
 
-namespace maitre::plugins {
-namespace {
+namespace maitre::sdk::time_phrases {
+
+// A restaurant's day starts at this hour. Earlier hours belong to the evening before.
+inline constexpr int kDayStart = 5;
+
+// What a stem means, as far as opening hours go.
+struct Sense {
+  enum Role : uint8_t {
+    kNone,
+    kNumber,  // 1 to 12, which may or may not be a time.
+    kNegation,
+    kOnly,
+    kAt,     // Leads to a time: "at", "from", "by".
+    kUntil,  // Leads to an end: "until", "past".
+    kTo,
+    // The roles from here on are anchors: words that are about time wherever they stand.
+    kOpen,
+    kClose,
+    kAllDay,
+    kClock,      // "9pm": `value` is the hour, 0 to 23.
+    kHalfClock,  // "9:30", with no am or pm: `value` is 0 to 11.
+    kDays,       // `value` has a bit for each day, from Monday.
+    kPeriod,     // A meal or a part of the day: `value` is a Period.
+  };
+
+  Role role = kNone;
+  uint8_t value = 0;
+
+  bool is_anchor() const { return role >= kOpen; }
+};
+
+enum Period : uint8_t {
+  kBreakfast,
+  kBrunch,
+  kLunch,
+  kDinner,
+  kMorning,
+  kAfternoon,
+  kEvening,
+  kNight,
+  kLate,
+  kEarly,
+  kPeriods,
+};
+
+// Statements are numbered. Each constant is the first of a range that has one statement for each
+// hour, day or period: kClosesAt + 21 means "closes at 9pm".
+namespace statement {
+inline constexpr int kOpensAt = 0;
+inline constexpr int kClosesAt = kOpensAt + 24;
+inline constexpr int kVisitAt = kClosesAt + 24;
+inline constexpr int kOpenOn = kVisitAt + 24;
+inline constexpr int kClosedOn = kOpenOn + 7;
+inline constexpr int kVisitOn = kClosedOn + 7;
+inline constexpr int kPeriodOn = kVisitOn + 7;  // Seven days for each period.
+inline constexpr int kOpenFor = kPeriodOn + 7 * kPeriods;
+inline constexpr int kClosedFor = kOpenFor + kPeriods;
+inline constexpr int kOnlyFor = kClosedFor + kPeriods;
+inline constexpr int kAlwaysOpen = kOnlyFor + kPeriods;
+inline constexpr int kCount = kAlwaysOpen + 1;
+}  // namespace statement
+
+// The token for an hour of the day, such as "9pm".
+inline std::string ClockName(int hour) {
+  return std::to_string((hour + 11) % 12 + 1) + (hour < 12 ? "am" : "pm");
+}
+
+namespace detail {
 
 using Words = std::span<const Sense>;
 
-constexpr std::array<const char*, 7> kDayNames = {"Monday", "Tuesday",  "Wednesday", "Thursday",
-                                                  "Friday", "Saturday", "Sunday"};
-constexpr std::array<const char*, kPeriods> kPeriodNames = {
-    "breakfast", "brunch",  "lunch", "dinner", "morning",
-    "afternoon", "evening", "night", "late",   "early"};
-
-// How many words on each side of an anchor bear on it.
-constexpr size_t kReach = 4;
-
-std::string ClockName(int hour) {
-  return absl::StrCat((hour + 11) % 12 + 1, hour < 12 ? "am" : "pm");
-}
+// The number of words on each side of an anchor that can change its meaning.
+inline constexpr size_t kReach = 4;
 
 struct Dictionary {
-  sdk::Vocabulary stems;
-  std::vector<Sense> senses = {{}};  // Of any other stem, and then of each column.
+  Vocabulary stems;
+  std::vector<Sense> senses = {{}};  // That of any other stem, and then that of each column.
 };
 
-Dictionary TimeDictionary() {
+inline Dictionary TimeDictionary() {
   Dictionary dictionary;
   const auto add = [&](Sense::Role role, int value, std::initializer_list<std::string> stems) {
     for (const std::string& stem : stems) {
-      dictionary.stems.Add(sdk::Hash(stem), stem);
+      dictionary.stems.Add(Hash(stem), stem);
       dictionary.senses.resize(dictionary.stems.size() + 1, {role, static_cast<uint8_t>(value)});
     }
   };
@@ -51,8 +112,8 @@ Dictionary TimeDictionary() {
   add(Sense::kAllDay, 0, {"24hour"});
   for (int hour = 0; hour < 24; ++hour) add(Sense::kClock, hour, {ClockName(hour)});
   for (int hour = 1; hour <= 12; ++hour) {
-    add(Sense::kNumber, hour % 12, {absl::StrCat(hour)});
-    add(Sense::kHalfClock, hour % 12, {absl::StrCat(hour, "oclock")});
+    add(Sense::kNumber, hour % 12, {std::to_string(hour)});
+    add(Sense::kHalfClock, hour % 12, {std::to_string(hour) + "oclock"});
   }
   int day = 0;
   for (const char* stem :
@@ -69,18 +130,18 @@ Dictionary TimeDictionary() {
   return dictionary;
 }
 
-bool Has(Words words, Sense::Role role) {
+inline bool Has(Words words, Sense::Role role) {
   return std::ranges::find(words, role, &Sense::role) != words.end();
 }
 
-void AddDays(int first, Sense days, std::vector<int>& found) {
+inline void AddDays(int first, Sense days, std::vector<int>& found) {
   for (int day = 0; day < 7; ++day) {
     if ((days.value >> day & 1) != 0) found.push_back(first + day);
   }
 }
 
 // "opens at 11", "open until 2am", "doesn't open until 5", "closes by 9:30".
-std::optional<int> StatedTime(bool says_close, bool negated, Words after) {
+inline std::optional<int> StatedTime(bool says_close, bool negated, Words after) {
   for (size_t i = 1; i < after.size(); ++i) {
     const Sense time = after[i];
     const bool bare = time.role == Sense::kNumber || time.role == Sense::kHalfClock;
@@ -97,7 +158,7 @@ std::optional<int> StatedTime(bool says_close, bool negated, Words after) {
   return std::nullopt;
 }
 
-void ReadOpenOrClose(bool says_close, Words before, Words after, std::vector<int>& found) {
+inline void ReadOpenOrClose(bool says_close, Words before, Words after, std::vector<int>& found) {
   if (after.empty()) return;
   const bool negated = Has(before, Sense::kNegation);
   if (const std::optional<int> time = StatedTime(says_close, negated, after))
@@ -121,7 +182,7 @@ void ReadOpenOrClose(bool says_close, Words before, Words after, std::vector<int
 }
 
 // "Sunday brunch", "dinner on Friday", or a bare "on Tuesday".
-void ReadDays(Sense days, Words before, Words after, std::vector<int>& found) {
+inline void ReadDays(Sense days, Words before, Words after, std::vector<int>& found) {
   if (Has(before, Sense::kClose)) return;
   AddDays(statement::kVisitOn, days, found);
   for (const Words side : {before.last(std::min<size_t>(before.size(), 2)),
@@ -132,53 +193,35 @@ void ReadDays(Sense days, Words before, Words after, std::vector<int>& found) {
   }
 }
 
-}  // namespace
+}  // namespace detail
 
-std::vector<Sense> SensesOf(const MaitreCorpus& corpus) {
-  static const Dictionary dictionary = TimeDictionary();
+// The sense of each word of a corpus, by its id.
+inline std::vector<Sense> SensesOf(const MaitreCorpus& corpus) {
+  static const detail::Dictionary dictionary = detail::TimeDictionary();
   std::vector<Sense> senses(corpus.word_count);
   for (size_t word = 0; word < senses.size(); ++word)
     senses[word] = dictionary.senses[dictionary.stems.ColumnOf(corpus.words[word].stem_hash) + 1];
   return senses;
 }
 
-std::string StatementName(int number) {
-  namespace s = statement;
-  if (number < s::kOpenOn) {
-    constexpr const char* kVerbs[] = {"opens at ", "closes at ", "visit at "};
-    return kVerbs[number / 24] + ClockName(number % 24);
-  }
-  if (number < s::kOpenFor) {
-    constexpr const char* kStates[] = {"open", "closed", "visit"};
-    const int run = (number - s::kOpenOn) / 7;
-    return absl::StrCat(run < 3 ? kStates[run] : kPeriodNames[run - 3], " on ",
-                        kDayNames[(number - s::kOpenOn) % 7]);
-  }
-  if (number < s::kAlwaysOpen) {
-    constexpr const char* kStates[] = {"open: ", "closed: ", "only: "};
-    return absl::StrCat(kStates[(number - s::kOpenFor) / kPeriods],
-                        kPeriodNames[(number - s::kOpenFor) % kPeriods]);
-  }
-  return "open 24 hours";
-}
-
-void FindStatements(Words sentence, std::vector<int>& found) {
+// Appends the statements of one sentence, given the sense of each of its words.
+inline void FindStatements(std::span<const Sense> sentence, std::vector<int>& found) {
   for (size_t at = 0; at < sentence.size(); ++at) {
     const Sense word = sentence[at];
     if (!word.is_anchor()) continue;
-    const Words before = sentence.first(at).last(std::min(at, kReach));
-    const Words after = sentence.subspan(at + 1, std::min(sentence.size() - at - 1, kReach));
+    const auto before = sentence.first(at).last(std::min(at, detail::kReach));
+    const auto after = sentence.subspan(at + 1, std::min(sentence.size() - at - 1, detail::kReach));
     if (word.role == Sense::kAllDay) {
       found.push_back(statement::kAlwaysOpen);
     } else if (word.role == Sense::kOpen || word.role == Sense::kClose) {
-      ReadOpenOrClose(word.role == Sense::kClose, before, after, found);
+      detail::ReadOpenOrClose(word.role == Sense::kClose, before, after, found);
     } else if (word.role == Sense::kDays) {
-      ReadDays(word, before, after, found);
-    } else if (word.role == Sense::kClock && !Has(before, Sense::kOpen) &&
-               !Has(before, Sense::kClose)) {
+      detail::ReadDays(word, before, after, found);
+    } else if (word.role == Sense::kClock && !detail::Has(before, Sense::kOpen) &&
+               !detail::Has(before, Sense::kClose)) {
       found.push_back(statement::kVisitAt + word.value);
     }
   }
 }
 
-}  // namespace maitre::plugins
+}  // namespace maitre::sdk::time_phrases

@@ -39,7 +39,8 @@ class DayClassifier {
                          : classifier_.Fit(SelectRows(blocks, known), labels, job);
   }
 
-  // Writes this day's part of each week: an hour has the chance of the patterns that hold it.
+  // Writes this day's hours into each row of `weeks`. An hour's probability is the sum of those of
+  // the patterns in which it is open.
   absl::Status Predict(Classifier::Blocks blocks, const Job& job, Block& weeks) const {
     ASSIGN_OR_RETURN(const Block shares, Shares(blocks, job));
     for (size_t row = 0; row < weeks.rows; ++row) {
@@ -60,7 +61,7 @@ class DayClassifier {
   }
 
  private:
-  // rows x patterns, in proportion to their chances.
+  // Returns rows x patterns: values in proportion to the patterns' probabilities.
   absl::StatusOr<Block> Shares(Classifier::Blocks blocks, const Job& job) const {
     Block shares = Block::Dense(blocks.front().rows, patterns_.size());
     if (patterns_.size() < 2) {
@@ -79,7 +80,7 @@ class DayClassifier {
   int day_;
   bool own_decision_;
   Classifier classifier_;
-  std::vector<uint32_t> patterns_;  // Of each class.
+  std::vector<uint32_t> patterns_;  // The pattern that each class stands for.
 };
 
 class Patterns : public Estimator {

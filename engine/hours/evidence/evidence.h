@@ -11,10 +11,10 @@
 
 namespace maitre {
 
-// Up to five sentences that say when a restaurant is open or was visited, and that a week bears
-// out. They count for most if they are exact, speak for hours in which the week is unlike the usual
-// one, `base_rates`, and move the estimator towards it. Each later quote favours hours that the
-// earlier ones left unexplained.
+// Returns up to five sentences that say when a restaurant is open or was visited, and that agree
+// with `week`. It prefers sentences that state exact times, that are about hours in which `week`
+// differs from `base_rates`, and that move the estimator towards `week`. Each later quote favours
+// hours that the earlier ones did not cover.
 absl::StatusOr<std::vector<v1::Quote>> FindEvidence(const Estimator& estimator,
                                                     absl::Span<const Review> reviews,
                                                     const Week& week,

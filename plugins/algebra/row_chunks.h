@@ -1,5 +1,6 @@
-// Passes over tall matrices of one shape, a stretch of rows at a time. A stretch's temporaries stay
-// in the cache, and stretches depend on the shape alone, so sums do not depend on the threads.
+// Parallel loops over tall matrices of the same shape, one chunk of rows at a time. A chunk is
+// small enough to stay in the cache. The chunks depend on the shape alone, so a sum does not depend
+// on the number of threads.
 #pragma once
 
 #include <Eigen/Core>
@@ -14,14 +15,14 @@ namespace maitre::plugins {
 
 using PerOutput = Eigen::Array<double, 1, Eigen::Dynamic>;
 
-// Picks some rows out of any of the matrices.
-struct Stretch {
+// A range of rows. chunk(matrix) gives those rows of a matrix.
+struct RowChunk {
   template <typename M>
   auto operator()(M& matrix) const {
     return Eigen::Map<M>(matrix.data() + top * matrix.cols(), height, matrix.cols());
   }
 
-  // The same as one long row, which Eigen vectorises whatever the matrix's width.
+  // Those rows as one flat array, which Eigen vectorises whatever the width of the matrix.
   template <typename M>
   auto Flat(M& matrix) const {
     using Array = std::conditional_t<std::is_const_v<M>, const Eigen::ArrayXf, Eigen::ArrayXf>;
@@ -32,28 +33,28 @@ struct Stretch {
   Eigen::Index height;
 };
 
-class Stretches {
+class RowChunks {
  public:
-  Stretches(const sdk::Call& call, const Matrix& shape)
+  RowChunks(const sdk::Call& call, const Matrix& shape)
       : call_(call),
         rows_(shape.rows()),
         height_(std::max<Eigen::Index>(1, kValues / std::max<Eigen::Index>(1, shape.cols()))) {}
 
-  // Calls task(stretch) on each.
+  // Calls task(chunk) for each chunk.
   template <typename Task>
   void Each(const Task& task) const {
-    if (rows_ <= height_) return task(Stretch{0, rows_});
+    if (rows_ <= height_) return task(RowChunk{0, rows_});
     call_.ForEach(count(), [&](Eigen::Index i) {
-      task(Stretch{i * height_, std::min(height_, rows_ - i * height_)});
+      task(RowChunk{i * height_, std::min(height_, rows_ - i * height_)});
     });
   }
 
-  // The sum of what task(stretch) gives.
+  // Returns the sum of task(chunk) over all chunks.
   template <typename Task>
   PerOutput Total(const Task& task) const {
-    if (rows_ <= height_) return task(Stretch{0, rows_});
+    if (rows_ <= height_) return task(RowChunk{0, rows_});
     std::vector<PerOutput> parts(count());
-    Each([&](Stretch rows) { parts[rows.top / height_] = task(rows); });
+    Each([&](RowChunk rows) { parts[rows.top / height_] = task(rows); });
     for (size_t i = 1; i < parts.size(); ++i) parts.front() += parts[i];
     return parts.front();
   }

@@ -1,4 +1,4 @@
-#include "plugins/algebra/rounded.h"
+#include "plugins/algebra/bfloat16_matrix.h"
 
 #include <algorithm>
 #include <bit>
@@ -8,13 +8,13 @@
 namespace maitre::plugins {
 namespace {
 
-using Line = RoundedMatrix::Line;
+using Line = Bfloat16Matrix::Line;
 using Pairs = uint32_t __attribute__((vector_size(sizeof(Lanes)), may_alias));
 
 constexpr size_t kPairs = sizeof(Line) / sizeof(uint32_t);
 constexpr size_t kPerLine = 2 * kPairs;
 constexpr uint32_t kTopHalf = 0xffff0000;
-// Entries between the fetch of a row and its use.
+// A row is prefetched this many entries before it is used.
 constexpr size_t kAhead = 16;
 
 size_t LinesFor(size_t columns) { return (columns + kPerLine - 1) / kPerLine; }
@@ -46,7 +46,7 @@ MAITRE_VECTORISED void AddLines(const sdk::BlockRow entries, const Line* lines, 
 
 }  // namespace
 
-RoundedMatrix::RoundedMatrix(ConstGrid exact)
+Bfloat16Matrix::Bfloat16Matrix(ConstMatrixView exact)
     : rows_(exact.rows), columns_(exact.columns), lines_(rows_ * LinesFor(columns_)) {
   for (size_t row = 0; row < rows_; ++row) {
     Line* const lines = &lines_[row * LinesFor(columns_)];
@@ -57,7 +57,7 @@ RoundedMatrix::RoundedMatrix(ConstGrid exact)
   }
 }
 
-void RoundedMatrix::AddRowProduct(Blocks blocks, size_t row, std::span<float> out) const {
+void Bfloat16Matrix::AddRowProduct(Blocks blocks, size_t row, std::span<float> out) const {
   const size_t step = LinesFor(columns_);
   for (size_t first = 0; first < step; first += 2) {
     std::array<float, 2 * kPerLine> sums = {};
@@ -72,13 +72,13 @@ void RoundedMatrix::AddRowProduct(Blocks blocks, size_t row, std::span<float> ou
   }
 }
 
-void RoundedMatrix::AddProduct(const sdk::Call& call, Blocks blocks, Grid out) const {
+void Bfloat16Matrix::AddProduct(const sdk::Call& call, Blocks blocks, MatrixView out) const {
   call.ForRanges(out.rows, [&](size_t begin, size_t end) {
     for (size_t row = begin; row < end; ++row) AddRowProduct(blocks, row, out.Row(row));
   });
 }
 
-std::vector<float> RoundedMatrix::Row(size_t row) const {
+std::vector<float> Bfloat16Matrix::Row(size_t row) const {
   std::vector<float> values(columns_);
   for (size_t i = 0; i < columns_; ++i) {
     const uint32_t pair = lines_[row * LinesFor(columns_) + i / kPerLine].pairs[i % kPairs];

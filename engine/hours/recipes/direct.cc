@@ -38,11 +38,11 @@ class Direct : public Estimator {
                                       const Job& job) const override {
     ASSIGN_OR_RETURN(const std::vector<Block> blocks,
                      features_.Apply({.corpus = &corpus, .rows = rows}, job));
-    ASSIGN_OR_RETURN(Block chances, classifier_.Probabilities(inputs_.From(blocks), job));
-    if (closed_weight_ == 1 || learns_weights_) return chances;
-    // What a calibrated model would have learned from the weights.
-    for (float& open : chances.values) open /= open + closed_weight_ * (1 - open);
-    return chances;
+    ASSIGN_OR_RETURN(Block probabilities, classifier_.Probabilities(inputs_.From(blocks), job));
+    if (closed_weight_ == 1 || learns_weights_) return probabilities;
+    // The classifier was not given the weight of closed hours, so it is applied to the odds here.
+    for (float& open : probabilities.values) open /= open + closed_weight_ * (1 - open);
+    return probabilities;
   }
 
   void Transfer(sdk::State& state) override { state(features_, classifier_); }

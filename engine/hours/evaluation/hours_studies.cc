@@ -1,4 +1,4 @@
-#include "engine/hours/hours_studies.h"
+#include "engine/hours/evaluation/hours_studies.h"
 
 #include <string>
 

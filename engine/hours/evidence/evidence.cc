@@ -1,4 +1,4 @@
-#include "engine/hours/evidence.h"
+#include "engine/hours/evidence/evidence.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
-#include "engine/hours/claims.h"
+#include "engine/hours/evidence/claims.h"
 #include "engine/records/status.h"
 #include "engine/text/corpus.h"
 #include "maitre/views.h"
@@ -14,21 +14,22 @@
 namespace maitre {
 namespace {
 
-constexpr size_t kMostQuotes = 5;
+constexpr size_t kMaxQuotes = 5;
 // The newest reviews are read, up to this many bytes and this many sentences that could be quoted.
-constexpr size_t kMostBytes = 2'000'000;
-constexpr size_t kMostSentences = 500;
+constexpr size_t kMaxBytes = 2'000'000;
+constexpr size_t kMaxSentences = 500;
 // A shorter sentence says too little to quote, and a longer one too much.
-constexpr size_t kFewestWords = 2;
-constexpr size_t kMostWords = 45;
-// A sentence of this many words counts half.
-constexpr float kRamblingWords = 30;
-// What an hour is worth explaining even when it is as everywhere else.
-constexpr float kLeastInterest = 0.15;
-// The share of an hour's worth that a quote leaves for a second witness.
+constexpr size_t kMinWords = 2;
+constexpr size_t kMaxWords = 45;
+// Long sentences get less weight. At this many words, the weight is a half.
+constexpr float kHalfWeightWords = 30;
+// An hour is more worth explaining the more it differs from the base rate. Every hour is worth at
+// least this much.
+constexpr float kMinInterest = 0.15;
+// Once a quote covers an hour, the worth of explaining that hour again is multiplied by this.
 constexpr float kLeftUnexplained = 0.35;
 // A quote has at least this share of the first one's support.
-constexpr float kLeastSupport = 0.05;
+constexpr float kMinSupport = 0.05;
 
 struct Sentence {
   absl::string_view text;
@@ -54,7 +55,7 @@ std::vector<Sentence> SentencesFor(const Week& week, absl::Span<const Review> re
   }
   std::ranges::stable_sort(newest, std::greater(), &Review::unix_seconds);
   std::vector<absl::string_view> texts;
-  for (size_t bytes = 0; texts.size() < newest.size() && bytes < kMostBytes;)
+  for (size_t bytes = 0; texts.size() < newest.size() && bytes < kMaxBytes;)
     bytes += texts.emplace_back(newest[texts.size()]->text).size();
   const Snapshot snapshot = SnapshotOf(texts);
   const Corpus corpus(snapshot, {0});
@@ -65,23 +66,25 @@ std::vector<Sentence> SentencesFor(const Week& week, absl::Span<const Review> re
     const MaitreReview& review = corpus.view().reviews[i];
     for (uint32_t at = 0; at < review.sentence_count; ++at) {
       const std::span<const uint32_t> tokens = sdk::TokensOf(review, at);
-      if (tokens.size() < kFewestWords || tokens.size() > kMostWords) continue;
+      if (tokens.size() < kMinWords || tokens.size() > kMaxWords) continue;
       std::vector<Claim> claims = reader.InSupportOf(week, tokens);
       if (claims.empty()) continue;
       const size_t first = review.sentences[at].first_byte;
       const size_t end =
           at + 1 < review.sentence_count ? review.sentences[at + 1].first_byte : texts[i].size();
       sentences.push_back({absl::StripAsciiWhitespace(texts[i].substr(first, end - first)),
-                           newest[i], std::move(claims), 1 / (1 + tokens.size() / kRamblingWords)});
-      if (sentences.size() == kMostSentences) return sentences;
+                           newest[i], std::move(claims),
+                           1 / (1 + tokens.size() / kHalfWeightWords)});
+      if (sentences.size() == kMaxSentences) return sentences;
     }
   }
   return sentences;
 }
 
-// Up to doubles each one's weight, by how far it alone moves the estimator along `departure`.
-absl::Status WeighByPull(const Estimator& estimator, absl::Span<const float> departure,
-                         absl::Span<Sentence> sentences) {
+// Raises each sentence's weight, at most to double, by how far that sentence alone moves the
+// estimator's scores in the direction of `departure`.
+absl::Status WeighByEffect(const Estimator& estimator, absl::Span<const float> departure,
+                           absl::Span<Sentence> sentences) {
   std::vector<absl::string_view> texts;
   for (const Sentence& sentence : sentences) texts.push_back(sentence.text);
   const Snapshot snapshot = SnapshotOf(texts);
@@ -91,20 +94,20 @@ absl::Status WeighByPull(const Estimator& estimator, absl::Span<const float> dep
     rows.push_back({corpus.rows()[0].reviews + i, 1, 0});
   rows.push_back({nullptr, 0, 0});
   ASSIGN_OR_RETURN(Block scores, estimator.Glance(corpus.view(), rows));
-  std::vector<float> pulls;
+  std::vector<float> effects;
   for (size_t i = 0; i < rows.size(); ++i) {
-    pulls.push_back(
+    effects.push_back(
         std::transform_reduce(departure.begin(), departure.end(), scores.Row(i).begin(), 0.0F));
   }
-  const float of_silence = pulls.back();
-  const float most = std::ranges::max(pulls) - of_silence;
+  const float of_no_text = effects.back();
+  const float most = std::ranges::max(effects) - of_no_text;
   for (size_t i = 0; i < sentences.size(); ++i) {
-    if (pulls[i] > of_silence) sentences[i].weight *= 1 + (pulls[i] - of_silence) / most;
+    if (effects[i] > of_no_text) sentences[i].weight *= 1 + (effects[i] - of_no_text) / most;
   }
   return absl::OkStatus();
 }
 
-// That of its best claim.
+// How well a sentence supports the hours that are still unexplained, judged by its best claim.
 float Support(const Sentence& sentence, absl::Span<const float> unexplained) {
   float best = 0;
   for (const Claim& claim : sentence.claims) {
@@ -128,16 +131,16 @@ absl::StatusOr<std::vector<v1::Quote>> FindEvidence(const Estimator& estimator,
   std::vector<float> unexplained(Week::kHours);
   for (int hour = 0; hour < Week::kHours; ++hour) {
     departure[hour] = week.open(hour) - base_rates[hour];
-    unexplained[hour] = kLeastInterest + std::abs(departure[hour]);
+    unexplained[hour] = kMinInterest + std::abs(departure[hour]);
   }
-  RETURN_IF_ERROR(WeighByPull(estimator, departure, absl::MakeSpan(sentences)));
+  RETURN_IF_ERROR(WeighByEffect(estimator, departure, absl::MakeSpan(sentences)));
 
   const auto support = [&](const Sentence& sentence) { return Support(sentence, unexplained); };
   float least = 0;
-  while (quotes.size() < kMostQuotes && !sentences.empty()) {
+  while (quotes.size() < kMaxQuotes && !sentences.empty()) {
     const Sentence best = *std::ranges::max_element(sentences, {}, support);
     if (support(best) <= least) break;
-    if (quotes.empty()) least = kLeastSupport * support(best);
+    if (quotes.empty()) least = kMinSupport * support(best);
     v1::Quote& quote = quotes.emplace_back();
     quote.set_sentence(std::string(best.text));
     quote.set_review_id(std::string(best.review->key));

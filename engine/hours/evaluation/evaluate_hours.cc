@@ -1,4 +1,4 @@
-#include "engine/hours/evaluate_hours.h"
+#include "engine/hours/evaluation/evaluate_hours.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,8 +7,8 @@
 #include "engine/evaluation/curves.h"
 #include "engine/evaluation/tuning.h"
 #include "engine/hours/division.h"
+#include "engine/hours/evaluation/scorecard.h"
 #include "engine/hours/hours_model.h"
-#include "engine/hours/scorecard.h"
 #include "engine/hours/training_choice.h"
 #include "engine/records/business.h"
 #include "engine/records/status.h"
@@ -31,7 +31,7 @@ struct Listed {
   Examples examples;
 };
 
-// The review count of each restaurant that a model would fill in.
+// The review count of each restaurant whose hours a model would be asked to infer.
 std::vector<uint32_t> LackingHours(const Snapshot& snapshot, const v1::HoursProtocol& protocol) {
   std::vector<uint32_t> counts;
   for (size_t i = 0; i < snapshot.businesses().size(); ++i) {
@@ -45,12 +45,12 @@ std::vector<uint32_t> LackingHours(const Snapshot& snapshot, const v1::HoursProt
   return counts;
 }
 
-Forecasts SameForAll(absl::Span<const float> chances, size_t count) {
+Forecasts SameForAll(absl::Span<const float> probabilities, size_t count) {
   Week week;
-  for (int hour = 0; hour < Week::kHours; ++hour) week.set_open(hour, chances[hour] > 0.5);
+  for (int hour = 0; hour < Week::kHours; ++hour) week.set_open(hour, probabilities[hour] > 0.5);
   Forecasts forecasts = {Block::Dense(count, Week::kHours), std::vector<Week>(count, week)};
   for (size_t i = 0; i < count; ++i)
-    std::ranges::copy(chances, forecasts.probabilities.Row(i).begin());
+    std::ranges::copy(probabilities, forecasts.probabilities.Row(i).begin());
   return forecasts;
 }
 
@@ -64,10 +64,8 @@ absl::StatusOr<Forecasts> ForecastFolds(const Division& split, Forecaster foreca
     const auto& [test, training] = split.folds[fold];
     ASSIGN_OR_RETURN(const Forecasts part,
                      forecast(fold, split.pool.Select(training), split.test.Select(test)));
-    for (size_t i = 0; i < test.size(); ++i) {
-      std::ranges::copy(part.probabilities.Row(i), all.probabilities.Row(test[i]).begin());
-      all.weeks[test[i]] = part.weeks[i];
-    }
+    all.probabilities.Scatter(part.probabilities, test);
+    for (size_t i = 0; i < test.size(); ++i) all.weeks[test[i]] = part.weeks[i];
   }
   return all;
 }
@@ -76,7 +74,7 @@ Job PartOfJob(const Job& job, absl::string_view stage, size_t i, size_t count) {
   return job.Begin(stage, 1.0 * i / count, (i + 1.0) / count);
 }
 
-// Adds to `training_error`, if there is one.
+// Also adds the error on the training restaurants to `training_error`, unless that is null.
 absl::StatusOr<Forecasts> FitAndForecast(const Recipe& recipe, const Examples& training,
                                          const Examples& test, const Job& job,
                                          Ratio* training_error = nullptr) {
@@ -101,7 +99,8 @@ absl::StatusOr<Recipe> TuneOn(const Contender& contender, const Examples& traini
     chooses_training |=
         sweep.parameter() == kMinReviews.name || sweep.parameter() == kRestaurants.name;
   }
-  // A recipe that learns from few restaurants is tuned on those, unless they are the question.
+  // A recipe that trains on a sample of the restaurants is tuned on that sample, unless the tuning
+  // is about the sample itself.
   ASSIGN_OR_RETURN(const Examples pool, chooses_training
                                             ? absl::StatusOr<Examples>(training)
                                             : ChooseTraining(contender.recipe, training));
@@ -117,11 +116,11 @@ absl::StatusOr<Recipe> TuneOn(const Contender& contender, const Examples& traini
   return Tune(contender, loss_of, "error", report);
 }
 
-// Runs the contenders of an experiment on one division of the data.
-class Contest {
+// Runs the contenders of an experiment on one split of the data.
+class Runner {
  public:
-  Contest(const v1::HoursProtocol& protocol, const Division& split, std::vector<uint32_t> lacking,
-          v1::Evaluation& evaluation)
+  Runner(const v1::HoursProtocol& protocol, const Division& split, std::vector<uint32_t> lacking,
+         v1::Evaluation& evaluation)
       : protocol_(protocol), split_(split), lacking_(std::move(lacking)), evaluation_(evaluation) {}
 
   absl::Status RunStored(const Contender& contender, const HoursModel& model) {
@@ -153,7 +152,8 @@ class Contest {
     } else {
       Measure(forecasts, report);
     }
-    // Folds share most of their training restaurants, so the pooled ones give no honest interval.
+    // The folds share most of their training restaurants, so a confidence interval would be too
+    // narrow.
     if (const std::optional<Estimate> seen = training_error.Result())
       report.Add("training_error", Estimate{seen->value, {}, seen->n / split_.folds.size()});
     return absl::OkStatus();
@@ -206,10 +206,10 @@ std::optional<double> TrainingSize(const Recipe& recipe, const Division& split) 
   return std::round(sum / split.folds.size());
 }
 
-// The contenders, with the curves of the settings that choose restaurants cut to the data. A point
-// of a learning curve stands at the number of restaurants that it really learns from, and points
-// that would learn from the same ones become one. A minimum of reviews that too few restaurants
-// reach is left out, unless that leaves no curve: training then fails, and says why.
+// Adjusts the curves over `restaurants` and `min_reviews` to the data that there is. A point of a
+// learning curve moves to the number of restaurants that it really trains on, and points that then
+// coincide are merged. A `min_reviews` that too few restaurants reach is dropped. If that would
+// drop the whole curve, it stays, so that training fails and says why.
 std::vector<Contender> WithinData(absl::Span<const Contender> contenders, const Division& split) {
   std::vector<Contender> kept;
   for (Contender contender : contenders) {
@@ -298,8 +298,8 @@ absl::Status EvaluateHours(const Experiment& experiment, Snapshot snapshot, cons
   evaluation.set_protocol(Describe(experiment, split, everything));
   const std::vector<Contender> contenders = WithinData(experiment.contenders, split);
 
-  Contest contest(protocol, split, LackingHours(test_data ? *test_data : snapshot, protocol),
-                  evaluation);
+  Runner runner(protocol, split, LackingHours(test_data ? *test_data : snapshot, protocol),
+                evaluation);
   if (std::ranges::none_of(contenders, &Recipe::ReadsRawText, &Contender::recipe)) {
     listed.corpus->ForgetText();
     snapshot.DropReviews();
@@ -309,10 +309,10 @@ absl::Status EvaluateHours(const Experiment& experiment, Snapshot snapshot, cons
     const Contender& contender = contenders[i];
     const Job part = PartOfJob(running, "training", i, contenders.size());
     RETURN_IF_ERROR(At(contender.name, stored.contains(contender.name)
-                                           ? contest.RunStored(contender, *stored[contender.name])
-                                           : contest.RunRecipe(contender, part)));
+                                           ? runner.RunStored(contender, *stored[contender.name])
+                                           : runner.RunRecipe(contender, part)));
   }
-  contest.RunBaselines();
+  runner.RunBaselines();
   EndCurvesWithData(experiment, evaluation);
   MarkChoicesOnCurves("error", evaluation);
   return absl::OkStatus();

@@ -1,4 +1,4 @@
-// What a sentence claims about a week, and whether the week bears it out.
+// Finds what a sentence claims about opening hours, and checks the claims against a predicted week.
 #pragma once
 
 #include <cstdint>
@@ -7,13 +7,13 @@
 
 #include "engine/records/week.h"
 #include "maitre/abi.h"
-#include "plugins/features/time_language.h"
+#include "maitre/time_phrases.h"
 
 namespace maitre {
 
 // Such as "closed on Mondays" or "we came at 1am".
 struct Claim {
-  std::vector<int> hours;  // Of the week: those that it speaks for.
+  std::vector<int> hours;  // The hours of the week for which it is evidence.
   float weight;            // From 0 to 1. A stated time says more than the mention of a meal.
 };
 
@@ -21,15 +21,15 @@ struct Claim {
 class ClaimReader {
  public:
   explicit ClaimReader(const MaitreCorpus& corpus)
-      : corpus_(corpus), senses_(plugins::SensesOf(corpus)) {}
+      : corpus_(corpus), senses_(sdk::time_phrases::SensesOf(corpus)) {}
 
-  // A sentence's claims. None if it does not say when the place is open or was visited, or if the
-  // week contradicts any part of it.
+  // Returns a sentence's claims. The result is empty if the sentence does not say when the place is
+  // open or was visited, or if the week contradicts any part of it.
   std::vector<Claim> InSupportOf(const Week& week, std::span<const uint32_t> tokens) const;
 
  private:
   const MaitreCorpus& corpus_;
-  std::vector<plugins::Sense> senses_;
+  std::vector<sdk::time_phrases::Sense> senses_;
 };
 
 }  // namespace maitre
