@@ -2,10 +2,11 @@
 
 import json
 import random
+import re
 
 import pytest
 from deployment import GOOD, TASKS, WEAK, Deployment
-from harness import Server, wait_for
+from harness import BIN, ROOT, Server, run, wait_for
 
 HELD_BACK = 6
 
@@ -201,3 +202,19 @@ def test_a_program_gets_the_same_from_the_api(site):
     assert done.retraining.outcome == done.retraining.PROMOTED
     assert (done.train.live_version, done.model.version) == (1, 2)
     assert site.serving("taste", "api") == 2
+
+
+def test_a_released_model_is_retrained_with_its_own_recipe(database):
+    dump = ROOT / "tests/released/a2b8026/maitre.dump"
+    assert run(BIN / "maitre-server", "--database", database, "--restore", dump).returncode == 0
+    with Server("--database", database) as server:
+        [old] = server.json("models", "show", "taste")
+        [done] = server.json("retrain", "taste", "--dataset", "demo")
+        assert (
+            "Promoted taste@2 in place of taste@1: it is no worse" in done["retraining"]["summary"]
+        )
+        # Parameters that are newer than the model get their defaults, so only the steps must agree.
+        steps = [
+            re.sub(r"\(.*?\)", "", str(each["recipe"]["slots"])) for each in (old, done["model"])
+        ]
+        assert steps[0] == steps[1] and "companions" in steps[0]
