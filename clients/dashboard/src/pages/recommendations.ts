@@ -7,7 +7,12 @@ import { nameOf } from "../ui/serving";
 
 export type Rate = (restaurant: { businessId: string; name: string }, liked: boolean) => void;
 
-function title({ basis, ratingCount, eventCount, noLikeProbability }: v1.RecommendResponse): string {
+function title({
+  basis,
+  ratingCount,
+  eventCount,
+  noLikeProbability,
+}: v1.RecommendResponse): string {
   if (basis === "POPULARITY" && noLikeProbability) return "Popular, as there is nothing to go by";
   if (basis === "POPULARITY") return "Popular and well liked, as there are no ratings to go by";
   if (basis === "OWN_CLASSIFIER") return "By this person's own classifier";
