@@ -7,7 +7,7 @@
 // and "test", it writes PART.weeks and, for the i-th pipeline, the compressed rows i.PART.starts,
 // i.PART.indices and i.PART.values, as raw uint64, uint32 and float32.
 #include "bench/driver.h"
-#include "engine/hours/division.h"
+#include "engine/hours/evaluation/hours_split.h"
 #include "engine/hours/training_choice.h"
 #include "engine/pipeline/features.h"
 #include "engine/presets.h"
@@ -23,8 +23,8 @@ absl::Status RunDriver(const Registry& registry, absl::Span<const std::string> w
   ASSIGN_OR_RETURN(const Snapshot snapshot, ReadFolder(words[0]));
   ASSIGN_OR_RETURN(const std::vector<uint32_t> listed, ListedRestaurants(snapshot));
   const Corpus corpus(snapshot, listed);
-  ASSIGN_OR_RETURN(const Division split,
-                   Division::By({}, false, Examples::Of(snapshot, listed, corpus), nullptr));
+  ASSIGN_OR_RETURN(const HoursSplit split,
+                   HoursSplit::By({}, false, Examples::Of(snapshot, listed, corpus), nullptr));
   WriteArray(out / "test.weeks", split.test.weeks.values.values);
   for (size_t i = 0; i < pipelines.size(); ++i) {
     v1::Candidate candidate;

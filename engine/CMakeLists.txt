@@ -11,16 +11,17 @@ maitre_library(maitre_engine
     learning.cc parallel.cc presets.cc studies.cc
     evaluation/curves.cc evaluation/labels.cc
     evaluation/experiment.cc evaluation/metrics.cc evaluation/split.cc evaluation/tuning.cc
+    evaluation/cities.cc
     hours/examples.cc hours/hours_model.cc hours/training_choice.cc
-    hours/decoder.cc hours/false_open.cc
-    hours/known_days.cc hours/usual_minutes.cc
-    hours/evaluation/evaluate_hours.cc hours/division.cc
+    hours/decoding/decoder.cc hours/decoding/false_open.cc
+    hours/decoding/known_days.cc hours/decoding/usual_minutes.cc
+    hours/evaluation/evaluate_hours.cc hours/evaluation/hours_split.cc
     hours/evaluation/hours_studies.cc hours/evaluation/scorecard.cc
     hours/evidence/claims.cc hours/evidence/evidence.cc
-    hours/recipes/direct.cc hours/estimator.cc
+    hours/recipes/direct.cc hours/recipes/estimator.cc
     hours/recipes/hour_table.cc hours/recipes/patterns.cc hours/recipes/stacked.cc
-    hours/familiarity.cc hours/held_out.cc
-    hours/suspicion.cc
+    hours/reliability/familiarity.cc hours/reliability/held_out.cc
+    hours/reliability/suspicion.cc
     pipeline/artifact.cc pipeline/block.cc pipeline/calibration.cc pipeline/classifier.cc
     pipeline/features.cc pipeline/instance.cc pipeline/parameter.cc pipeline/pipeline.cc
     pipeline/recipe.cc pipeline/registry.cc pipeline/spelling.cc
@@ -34,14 +35,14 @@ maitre_library(maitre_engine
     taste/actions.cc taste/calendar.cc taste/fold.cc taste/holdout.cc taste/kind_weights.cc
     taste/profiles.cc taste/rivals.cc
     taste/voting.cc
-    text/clock_words.cc text/corpus.cc text/lexicon.cc text/spellings.cc text/stemmer.cc
+    text/clock_words.cc text/corpus.cc text/lexicon.cc text/word_table.cc text/stemmer.cc
     text/tokeniser.cc
   DEPS maitre_records Maitre::sdk
   PRIVATE_DEPS Eigen3::Eigen TBB::tbb PkgConfig::utf8proc ${STEMMER_LIBRARY} ${CMAKE_DL_LIBS})
 target_compile_definitions(maitre_engine PRIVATE MAITRE_PLUGIN_DIR="${MAITRE_PLUGIN_DIR}")
 # Checking each output for infinities is a tenth of a request, until -O3 makes it vector code.
 set_source_files_properties(pipeline/instance.cc PROPERTIES COMPILE_OPTIONS -O3)
-set_source_files_properties(hours/suspicion.cc taste/ranking.cc taste/taste_model.cc
+set_source_files_properties(hours/reliability/suspicion.cc taste/ranking.cc taste/taste_model.cc
                             PROPERTIES COMPILE_OPTIONS -O3)
 add_dependencies(maitre_engine maitre_plugins)
 

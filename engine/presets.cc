@@ -4,7 +4,7 @@
 #include <string>
 
 #include "absl/strings/str_join.h"
-#include "engine/hours/estimator.h"
+#include "engine/hours/recipes/estimator.h"
 #include "engine/pipeline/word_lists.h"
 #include "engine/records/status.h"
 #include "engine/taste/taste_model.h"

@@ -10,7 +10,7 @@ source "$(dirname "$0")/common.sh"
 
 parsers=(
   engine/ingest/{dates,listed_hours}.cc engine/records/{osm_hours,week}.cc
-  engine/pipeline/{artifact,spelling}.cc engine/text/{clock_words,spellings,tokeniser}.cc
+  engine/pipeline/{artifact,spelling}.cc engine/text/{clock_words,tokeniser,word_table}.cc
 )
 sanitize=("-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all)
 read -ra libraries < <(pkg-config --libs absl_{flat_hash_map,statusor,str_format,time} libcrypto \

@@ -15,7 +15,7 @@ namespace maitre {
 // Whether a business is a restaurant with hours to learn from.
 bool ListsHours(const v1::Business& business);
 
-// Its 168 hours: 1 if open, 0 if closed, NaN if unknown.
+// A business's 168 labels: 1 if open, 0 if closed, and NaN if unknown.
 std::vector<float> ListedLabels(const v1::Business& business);
 
 // The positions of the restaurants that list hours. FAILED_PRECONDITION if they are too few to
@@ -24,7 +24,7 @@ absl::StatusOr<std::vector<uint32_t>> ListedRestaurants(const Snapshot& snapshot
 
 // Restaurants whose hours are known, as rows of a corpus that must outlive them.
 struct Examples {
-  // The corpus was made of these businesses.
+  // `corpus` must have been made from the same `businesses`.
   static Examples Of(const Snapshot& snapshot, absl::Span<const uint32_t> businesses,
                      const Corpus& corpus);
 
@@ -32,14 +32,15 @@ struct Examples {
   std::vector<MaitreRow> rows;
   std::vector<const v1::Business*> businesses;
   Labels weeks;  // 168 outputs.
-  // A fit calls this once it has read the corpus for the last time. A selection does not inherit
-  // it.
+  // An estimator calls this when it no longer needs the corpus, so that the owner can free it.
+  // Select does not copy it.
   std::function<void()> release_corpus = [] {};
 
   size_t size() const { return rows.size(); }
   Examples Select(absl::Span<const uint32_t> chosen) const;
 
-  // How often each hour is open, kept off 0 and 1 by half a restaurant of each kind.
+  // The share of restaurants that are open in each hour, smoothed by adding half an open and half a
+  // closed restaurant.
   std::vector<float> BaseRates() const;
 };
 

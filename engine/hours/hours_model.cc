@@ -124,8 +124,8 @@ absl::StatusOr<Answers> HoursModel::Answer(const Snapshot& snapshot,
   std::vector<MaitreRow> fresh;
   for (const MaitreRow& row : corpus.rows()) {
     const v1::Business& business = snapshot.businesses()[businesses[row.restaurant]];
-    const std::optional<HeldOut::Memory> match =
-        held_out_.Recall(business.business_id(), corpus.view(), row);
+    const std::optional<HeldOut::Match> match =
+        held_out_.Lookup(business.business_id(), corpus.view(), row);
     const bool out_of_fold = match && cross_fitted();
     Response& answer = answers[row.restaurant];
     answer.set_business_id(business.business_id());

@@ -6,14 +6,14 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "engine/hours/decoder.h"
-#include "engine/hours/estimator.h"
-#include "engine/hours/false_open.h"
-#include "engine/hours/familiarity.h"
-#include "engine/hours/held_out.h"
-#include "engine/hours/known_days.h"
-#include "engine/hours/suspicion.h"
-#include "engine/hours/usual_minutes.h"
+#include "engine/hours/decoding/decoder.h"
+#include "engine/hours/decoding/false_open.h"
+#include "engine/hours/decoding/known_days.h"
+#include "engine/hours/decoding/usual_minutes.h"
+#include "engine/hours/recipes/estimator.h"
+#include "engine/hours/reliability/familiarity.h"
+#include "engine/hours/reliability/held_out.h"
+#include "engine/hours/reliability/suspicion.h"
 #include "engine/pipeline/registry.h"
 #include "engine/records/snapshot.h"
 #include "maitre/v1/audit.pb.h"
@@ -21,13 +21,13 @@
 
 namespace maitre {
 
-// What a model makes of some restaurants.
+// A model's predictions for some restaurants.
 struct Forecasts {
   Block probabilities;  // restaurants x 168
   std::vector<Week> weeks;
 };
 
-// The share of a week's hours that are wrong, if the probabilities are right.
+// The expected share of the hours of `week` that are wrong, according to the probabilities.
 float ExpectedError(const Week& week, absl::Span<const float> probabilities);
 
 // A model of opening hours. Once fitted or loaded, it is safe to call from many threads.
@@ -47,24 +47,25 @@ class HoursModel {
   // Whether the recipe had several folds, as budgets and audits need.
   bool cross_fitted() const { return held_out_.has_probabilities(); }
 
-  // By the whole model, which on a training restaurant gives the training error.
+  // Predicts with the full model, even for training restaurants. Comparing those with their
+  // listings gives the training error.
   absl::StatusOr<Forecasts> Forecast(const MaitreCorpus& corpus,
                                      absl::Span<const MaitreRow> rows) const;
 
-  // A budget needs cross_fitted().
+  // Turns probabilities into a week. A budget may be given only if cross_fitted().
   Week Decode(absl::Span<const float> probabilities, const MaitreRow& row,
               std::optional<float> false_open_budget) const;
 
-  // One answer for each of snapshot.businesses(), complete but for its provenance. An answer does
-  // not depend on which other businesses are asked about with it. A training restaurant gets
-  // its held-out probabilities, if there are any.
+  // Returns one answer for each of snapshot.businesses(), complete except for its provenance. An
+  // answer does not depend on the other businesses. A training restaurant is answered from its
+  // out-of-fold probabilities, if the model has them.
   absl::StatusOr<std::vector<v1::PredictHoursResponse>> Predict(
       const Snapshot& snapshot, const v1::HoursOptions& options = {},
       const KnownDays& known = {}) const;
 
-  // A finding for each restaurant that lists hours and is not closed for good, in the snapshot's
-  // order. A training restaurant is always judged by its held-out probabilities; with none, the
-  // audit is FAILED_PRECONDITION.
+  // Returns a finding for each restaurant that lists hours and is not closed for good, in the
+  // snapshot's order. A training restaurant must be judged by its out-of-fold probabilities, so the
+  // result is FAILED_PRECONDITION if the model has none.
   absl::StatusOr<std::vector<v1::AuditFinding>> Audit(const Snapshot& snapshot,
                                                       const v1::HoursOptions& options = {}) const;
 
@@ -81,7 +82,7 @@ class HoursModel {
       const Snapshot& snapshot, absl::Span<const uint32_t> businesses,
       const v1::HoursOptions& options, const KnownDays& known) const;
 
-  // Fills in all that follows from an answer's probabilities and basis.
+  // Fills in the rest of an answer whose probabilities and basis are set.
   absl::Status Complete(const MaitreCorpus& corpus, const MaitreRow& row,
                         absl::Span<const Review> reviews, const v1::HoursOptions& options,
                         const KnownDays& known, v1::PredictHoursResponse& answer) const;

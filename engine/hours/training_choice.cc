@@ -61,7 +61,7 @@ std::vector<std::string> NeededForTraining(const Recipe& recipe,
 
 absl::StatusOr<Examples> ChooseTraining(const Recipe& recipe, const Examples& examples) {
   const std::vector<uint32_t> chosen = Chosen(recipe, examples);
-  if (chosen.size() < kFewestToTrain) {
+  if (chosen.size() < kMinToTrain) {
     return absl::FailedPreconditionError(absl::StrCat(
         "too few restaurants are left to learn from (", chosen.size(), " of ", examples.size(),
         "); import more, or loosen the settings min_reviews and restaurants"));
@@ -76,7 +76,7 @@ size_t CountTraining(const Recipe& recipe, const Examples& examples) {
 }
 
 absl::Status CheckWeeksDiffer(const Examples& examples) {
-  if (examples.size() < kFewestToTrain) return absl::OkStatus();
+  if (examples.size() < kMinToTrain) return absl::OkStatus();
   std::bitset<Week::kHours> open;
   std::bitset<Week::kHours> closed;
   for (size_t i = 0; i < examples.size(); ++i) {

@@ -18,13 +18,14 @@ inline constexpr MaitreParameter kMinReviews = sdk::Integer(
 inline constexpr MaitreParameter kRestaurants = sdk::Integer(
     "restaurants", "60000", 0, 1e9, "Learn from at most this many restaurants; 0 for all.");
 
-inline constexpr size_t kFewestToTrain = 2;
+inline constexpr size_t kMinToTrain = 2;
 
-// Those that the two settings allow. A smaller sample is part of a larger one, and choosing again
-// changes nothing. FAILED_PRECONDITION if they are too few, or all list the same week.
+// The examples that the two settings allow. A smaller sample is a subset of a larger one, and
+// choosing again changes nothing. FAILED_PRECONDITION if they are too few, or all list the same
+// week.
 absl::StatusOr<Examples> ChooseTraining(const Recipe& recipe, const Examples& examples);
 
-// How many the two settings allow.
+// The number of examples that the two settings allow.
 size_t CountTraining(const Recipe& recipe, const Examples& examples);
 
 // FAILED_PRECONDITION if there are several restaurants, and no hour at which one is listed as open

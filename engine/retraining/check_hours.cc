@@ -1,4 +1,4 @@
-#include "engine/hours/division.h"
+#include "engine/hours/evaluation/hours_split.h"
 #include "engine/records/status.h"
 #include "engine/retraining/check.h"
 

@@ -8,8 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/civil_time.h"
 #include "absl/time/time.h"
+#include "engine/evaluation/cities.h"
 #include "engine/evaluation/split.h"
-#include "engine/hours/division.h"
 #include "engine/taste/histories.h"
 #include "engine/taste/next_split.h"
 

@@ -82,7 +82,7 @@ void Corpus::AddRestaurants(const Snapshot& snapshot, absl::Span<const uint32_t>
     each.categories = std::exchange(next, next + each.category_count);
 }
 
-Spellings Corpus::Tokenise() {
+WordTable Corpus::Tokenise() {
   size_t bytes = 0;
   for (MaitreReview& review : reviews_) {
     if (bytes >= chunks_.size() * kChunkBytes) chunks_.push_back({{&review, 0}});
@@ -90,7 +90,7 @@ Spellings Corpus::Tokenise() {
     run = {run.data(), run.size() + 1};
     bytes += review.text.size;
   }
-  std::vector<Spellings> words(std::min<size_t>(ThreadCount(), chunks_.size()));
+  std::vector<WordTable> words(std::min<size_t>(ThreadCount(), chunks_.size()));
   std::atomic<size_t> next = 0;
   ParallelFor(words.size(), [&](size_t thread) {
     Tokeniser tokeniser(std::min(bytes, kChunkBytes));
@@ -104,10 +104,10 @@ Spellings Corpus::Tokenise() {
   return words.size() == 1 ? std::move(words.front()) : MergeWords(words);
 }
 
-Spellings Corpus::MergeWords(absl::Span<const Spellings> words_by_thread) {
+WordTable Corpus::MergeWords(absl::Span<const WordTable> words_by_thread) {
   // Each thread numbered its words in order of first use. Merging each chunk's new words in the
   // order of the chunks therefore gives the same ids for any number of threads.
-  Spellings merged;
+  WordTable merged;
   std::vector<std::vector<uint32_t>> new_ids(words_by_thread.size());
   for (const Chunk& chunk : chunks_) {
     for (std::vector<uint32_t>& ids = new_ids[chunk.thread]; ids.size() < chunk.word_count;)

@@ -12,11 +12,12 @@
 namespace maitre {
 
 // Restaurants and their tokenised reviews, as plugins see them. It points into a snapshot, which
-// must outlive it. Listed hours are no part of it, so no feature can give a label away.
+// must outlive it. It has no listed hours, so no feature can leak a label.
 class Corpus {
  public:
-  // Of these positions in snapshot.businesses(), with each of their reviews that has text and is
-  // not marked in `hidden`, which is empty or runs along snapshot.reviews(). Uses every core.
+  // `businesses` are positions in snapshot.businesses(). Reviews without text are left out, as are
+  // those marked in `hidden`, which is either empty or has a flag for each of snapshot.reviews().
+  // Tokenises on all cores.
   Corpus(const Snapshot& snapshot, absl::Span<const uint32_t> businesses,
          const std::vector<bool>& hidden = {});
 
@@ -37,13 +38,14 @@ class Corpus {
     absl::Span<MaitreReview> reviews;
     Tokens texts;
     size_t thread = 0;
-    size_t word_count = 0;  // Of that thread, at the chunk's end.
+    size_t word_count = 0;  // The size of that thread's word table after this chunk.
   };
 
   void AddRestaurants(const Snapshot& snapshot, absl::Span<const uint32_t> businesses);
-  Spellings Tokenise();
-  // Gives the chunks one table of words, in order of first use, in place of one for each thread.
-  Spellings MergeWords(absl::Span<const Spellings> words_by_thread);
+  WordTable Tokenise();
+  // Merges the threads' word tables into one, in order of first use, and renumbers the chunks'
+  // tokens to match.
+  WordTable MergeWords(absl::Span<const WordTable> words_by_thread);
 
   std::vector<MaitreRestaurant> restaurants_;
   std::vector<MaitreText> categories_;

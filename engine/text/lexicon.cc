@@ -20,19 +20,20 @@ uint64_t HashOf(absl::string_view text) { return sdk::Hash({text.data(), text.si
 
 }  // namespace
 
-// The readings of words that were met before. Thread-safe.
-class Lexicon::Memory {
+// A cache of the stems and hashes of short words. Thread-safe.
+class Lexicon::Cache {
  public:
-  // Sets the readings that it knows, and gives the ids of the other short words.
-  std::vector<uint32_t> Recall(const Spellings& words, std::vector<Reading>& readings) const {
+  // Sets `analyses` for the cached words, and returns the ids of the short words that are not
+  // cached.
+  std::vector<uint32_t> Lookup(const WordTable& words, std::vector<Analysis>& analyses) const {
     constexpr uint32_t kAhead = 16;
     std::vector<uint32_t> unknown;
     const std::shared_lock lock(mutex_);
     const std::vector<uint32_t> places = words_.FindEach(words);
     for (uint32_t id = 0; id < places.size(); ++id) {
-      if (id + kAhead < places.size()) __builtin_prefetch(readings_.data() + places[id + kAhead]);
-      if (places[id] < readings_.size()) {
-        readings[id] = readings_[places[id]];
+      if (id + kAhead < places.size()) __builtin_prefetch(analyses_.data() + places[id + kAhead]);
+      if (places[id] < analyses_.size()) {
+        analyses[id] = analyses_[places[id]];
       } else if (words.is_short(id)) {
         unknown.push_back(id);
       }
@@ -40,37 +41,38 @@ class Lexicon::Memory {
     return unknown;
   }
 
-  // Once full it starts again, and soon has the common words back. It does not wait for readers.
-  void Learn(const Spellings& words, absl::Span<const Reading> readings,
-             absl::Span<const uint32_t> ids) {
-    if (ids.empty() || ids.size() > kMostWords / 8) return;
+  // Adds words to the cache, unless another thread is using it. A full cache is emptied first, and
+  // soon has the common words again.
+  void Insert(const WordTable& words, absl::Span<const Analysis> analyses,
+              absl::Span<const uint32_t> ids) {
+    if (ids.empty() || ids.size() > kMaxWords / 8) return;
     const std::unique_lock lock(mutex_, std::try_to_lock);
     if (!lock) return;
-    if (words_.size() + ids.size() >= kMostWords) {
-      words_ = Spellings();
-      readings_.clear();
+    if (words_.size() + ids.size() >= kMaxWords) {
+      words_ = WordTable();
+      analyses_.clear();
     }
     for (const uint32_t id : ids) {
-      if (words_.Add(words[id]) == readings_.size()) readings_.push_back(readings[id]);
+      if (words_.Add(words[id]) == analyses_.size()) analyses_.push_back(analyses[id]);
     }
   }
 
  private:
   // About the distinct words of 300,000 real reviews.
-  static constexpr size_t kMostWords = 1 << 17;
+  static constexpr size_t kMaxWords = 1 << 17;
 
   mutable std::shared_mutex mutex_;
-  Spellings words_;
-  std::vector<Reading> readings_;
+  WordTable words_;
+  std::vector<Analysis> analyses_;
 };
 
-Lexicon::Lexicon(Spellings spellings)
-    : spellings_(std::move(spellings)), readings_(spellings_.size()), words_(spellings_.size()) {
-  ReadShortWords();
-  for (uint32_t id = 0; id < spellings_.size(); ++id) {
-    const absl::string_view word = spellings_[id];
-    if (spellings_.is_short(id)) {
-      const auto& [stem, hash, stem_hash] = readings_[id];
+Lexicon::Lexicon(WordTable table)
+    : table_(std::move(table)), analyses_(table_.size()), words_(table_.size()) {
+  AnalyseShortWords();
+  for (uint32_t id = 0; id < table_.size(); ++id) {
+    const absl::string_view word = table_[id];
+    if (table_.is_short(id)) {
+      const auto& [stem, hash, stem_hash] = analyses_[id];
       words_[id] = {View(word), View(stem.text()), hash, stem_hash, id};
     } else {
       const std::string& stem = long_stems_.emplace_front(Stem(word));
@@ -80,22 +82,24 @@ Lexicon::Lexicon(Spellings spellings)
   LinkStems();
 }
 
-void Lexicon::ReadShortWords() {
-  static Memory& memory = *new Memory;
-  const std::vector<uint32_t> unknown = memory.Recall(spellings_, readings_);
+void Lexicon::AnalyseShortWords() {
+  static Cache& cache = *new Cache;
+  const std::vector<uint32_t> unknown = cache.Lookup(table_, analyses_);
   ParallelFor((unknown.size() + kWordsPerTask - 1) / kWordsPerTask, [&](size_t task) {
     for (const uint32_t id : absl::MakeSpan(unknown).subspan(task * kWordsPerTask, kWordsPerTask)) {
-      // A stem is longer than its word only where both have a few letters.
-      const std::string stem = Stem(spellings_[id]);
-      readings_[id] = {ShortWord::Of(stem).value(), HashOf(spellings_[id]), HashOf(stem)};
+      // The stem is short too: only words of a few letters have a stem that is longer than the
+      // word.
+      const std::string stem = Stem(table_[id]);
+      analyses_[id] = {ShortWord::Of(stem).value(), HashOf(table_[id]), HashOf(stem)};
     }
   });
-  memory.Learn(spellings_, readings_, unknown);
+  cache.Insert(table_, analyses_, unknown);
 }
 
 void Lexicon::LinkStems() {
-  // The first word of each stem, in a table so sparse that it is seldom past the first slot tried.
-  // A word's `stem` starts as its own id, which is below an empty slot and above any that is held.
+  // Sets each word's `stem` to the id of the first word with the same stem, using an
+  // open-addressing table. `stem` starts as the word's own id. That is less than an empty slot and
+  // greater than any id in the table, so std::min fills a slot only if it is empty.
   std::vector<uint32_t> firsts(std::bit_ceil(4 * words_.size()), UINT32_MAX);
   const absl::Hash<uint64_t> scatter;
   for (MaitreWord& word : words_) {

@@ -147,7 +147,7 @@ ShortWord PackWithout(const char* from, size_t size, size_t place) {
 
 }  // namespace
 
-Tokeniser::Tokeniser(size_t bytes) : result_{Spellings(std::min<size_t>(bytes / 20, 1 << 15))} {
+Tokeniser::Tokeniser(size_t bytes) : result_{WordTable(std::min<size_t>(bytes / 20, 1 << 15))} {
   result_.tokens.reserve(bytes / 5);
   result_.sentences.reserve(bytes / 50);
 }

@@ -11,19 +11,19 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
-#include "engine/text/spellings.h"
+#include "engine/text/word_table.h"
 #include "maitre/abi.h"
 
 namespace maitre {
 
-// Raised when any text would get other words or stems. A model records it.
+// Increase this whenever a change gives any text different words or stems. Each model records it.
 inline constexpr uint32_t kTokeniserVersion = 1;
 
-// Texts, one after another.
+// The tokens and sentences of several texts, concatenated.
 struct Tokens {
-  Spellings words;
+  WordTable words;
   std::vector<uint32_t> tokens;  // Ids in `words`.
-  // Each counts from the start of its own text.
+  // A sentence's offsets are relative to the start of its own text.
   std::vector<MaitreSentence> sentences;
 };
 
@@ -38,19 +38,21 @@ class Tokeniser {
 
   // Hands over the tokens and sentences so far. The words stay, and later texts add to them.
   Tokens TakeTexts();
-  Spellings TakeWords() && { return std::move(result_.words); }
+  WordTable TakeWords() && { return std::move(result_.words); }
 
  private:
-  // Each appends the tokens of what it can read from `at` on and gives their end, or else `at`.
+  // Each of these reads as much as it can from `at` on, appends the tokens, and returns where it
+  // stopped. That is `at` if it could read nothing.
   size_t ReadPlainWords(absl::string_view text, size_t at);
   size_t ReadAnyWord(absl::string_view text, size_t at);
 
-  // At the token that is this many past the next one to be appended, and at this byte.
+  // Records a sentence that starts at byte `at`, and at the token that is `tokens_ahead` after the
+  // next one to be appended.
   void StartSentence(size_t tokens_ahead, size_t at);
 
   Tokens result_;
   std::string word_;
-  size_t first_token_ = 0;  // Of the text being added.
+  size_t first_token_ = 0;  // The first token of the text that is being added.
   bool in_sentence_ = false;
 };
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "absl/status/statusor.h"
-#include "engine/hours/known_days.h"
+#include "engine/hours/decoding/known_days.h"
 #include "maitre/v1/prediction.pb.h"
 
 namespace maitre {

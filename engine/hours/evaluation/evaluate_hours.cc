@@ -4,9 +4,10 @@
 #include <cmath>
 #include <map>
 
+#include "engine/evaluation/cities.h"
 #include "engine/evaluation/curves.h"
 #include "engine/evaluation/tuning.h"
-#include "engine/hours/division.h"
+#include "engine/hours/evaluation/hours_split.h"
 #include "engine/hours/evaluation/scorecard.h"
 #include "engine/hours/hours_model.h"
 #include "engine/hours/training_choice.h"
@@ -58,7 +59,7 @@ using Forecaster = absl::FunctionRef<absl::StatusOr<Forecasts>(
     size_t fold, const Examples& training, const Examples& test)>;
 
 // Puts together the forecasts of all folds, in the order of split.test.
-absl::StatusOr<Forecasts> ForecastFolds(const Division& split, Forecaster forecast) {
+absl::StatusOr<Forecasts> ForecastFolds(const HoursSplit& split, Forecaster forecast) {
   Forecasts all = SameForAll(std::vector<float>(Week::kHours), split.test.size());
   for (size_t fold = 0; fold < split.folds.size(); ++fold) {
     const auto& [test, training] = split.folds[fold];
@@ -104,7 +105,7 @@ absl::StatusOr<Recipe> TuneOn(const Contender& contender, const Examples& traini
   ASSIGN_OR_RETURN(const Examples pool, chooses_training
                                             ? absl::StatusOr<Examples>(training)
                                             : ChooseTraining(contender.recipe, training));
-  const Division inner = Division::Folds(pool, folds, Lot::kTuningFold);
+  const HoursSplit inner = HoursSplit::Folds(pool, folds, Lot::kTuningFold);
   size_t fits = 0;
   const auto loss_of = [&](const Recipe& recipe) -> absl::StatusOr<Estimate> {
     const auto forecast = [&](size_t, const Examples& rest, const Examples& held) {
@@ -119,7 +120,7 @@ absl::StatusOr<Recipe> TuneOn(const Contender& contender, const Examples& traini
 // Runs the contenders of an experiment on one split of the data.
 class Runner {
  public:
-  Runner(const v1::HoursProtocol& protocol, const Division& split, std::vector<uint32_t> lacking,
+  Runner(const v1::HoursProtocol& protocol, const HoursSplit& split, std::vector<uint32_t> lacking,
          v1::Evaluation& evaluation)
       : protocol_(protocol), split_(split), lacking_(std::move(lacking)), evaluation_(evaluation) {}
 
@@ -188,7 +189,7 @@ class Runner {
   }
 
   const v1::HoursProtocol& protocol_;
-  const Division& split_;
+  const HoursSplit& split_;
   std::vector<uint32_t> lacking_;
   v1::Evaluation& evaluation_;
   std::optional<Forecasts> first_;
@@ -196,11 +197,11 @@ class Runner {
 };
 
 // The mean number of restaurants that a recipe learns from in a fold. None if a fold has too few.
-std::optional<double> TrainingSize(const Recipe& recipe, const Division& split) {
+std::optional<double> TrainingSize(const Recipe& recipe, const HoursSplit& split) {
   double sum = 0;
   for (const auto& fold : split.folds) {
     const size_t size = CountTraining(recipe, split.pool.Select(fold.rest));
-    if (size < kFewestToTrain) return std::nullopt;
+    if (size < kMinToTrain) return std::nullopt;
     sum += size;
   }
   return std::round(sum / split.folds.size());
@@ -210,7 +211,7 @@ std::optional<double> TrainingSize(const Recipe& recipe, const Division& split) 
 // learning curve moves to the number of restaurants that it really trains on, and points that then
 // coincide are merged. A `min_reviews` that too few restaurants reach is dropped. If that would
 // drop the whole curve, it stays, so that training fails and says why.
-std::vector<Contender> WithinData(absl::Span<const Contender> contenders, const Division& split) {
+std::vector<Contender> WithinData(absl::Span<const Contender> contenders, const HoursSplit& split) {
   std::vector<Contender> kept;
   for (Contender contender : contenders) {
     Contender::Point& point = contender.point;
@@ -235,7 +236,7 @@ std::vector<Contender> WithinData(absl::Span<const Contender> contenders, const 
   return kept;
 }
 
-std::string Describe(const Experiment& experiment, const Division& split, bool everything) {
+std::string Describe(const Experiment& experiment, const HoursSplit& split, bool everything) {
   const v1::HoursProtocol& protocol = experiment.protocol.hours();
   const char* const verb = experiment.validation ? "validated" : "tested";
   if (everything) {
@@ -283,10 +284,10 @@ absl::Status EvaluateHours(const Experiment& experiment, Snapshot snapshot, cons
 
   const bool everything = stored.size() == experiment.contenders.size() &&
                           protocol.split_case() == v1::HoursProtocol::SPLIT_NOT_SET;
-  ASSIGN_OR_RETURN(Division split,
-                   everything ? Division::Everything(listed.examples, experiment.validation)
-                              : Division::By(protocol, experiment.validation, listed.examples,
-                                             other ? &other->examples : nullptr));
+  ASSIGN_OR_RETURN(HoursSplit split,
+                   everything ? HoursSplit::Everything(listed.examples, experiment.validation)
+                              : HoursSplit::By(protocol, experiment.validation, listed.examples,
+                                               other ? &other->examples : nullptr));
   for (const auto& entry : stored)
     split.Exclude([&](const auto& each) { return entry.second->TrainedOn(each.business_id()); });
   if (split.test.size() == 0) {

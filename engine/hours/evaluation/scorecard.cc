@@ -6,7 +6,8 @@
 #include <map>
 #include <numeric>
 
-#include "engine/hours/division.h"
+#include "engine/evaluation/cities.h"
+#include "engine/hours/evaluation/hours_split.h"
 
 namespace maitre {
 namespace {

@@ -93,7 +93,7 @@ absl::Status WeighByEffect(const Estimator& estimator, absl::Span<const float> d
   for (size_t i = 0; i < sentences.size(); ++i)
     rows.push_back({corpus.rows()[0].reviews + i, 1, 0});
   rows.push_back({nullptr, 0, 0});
-  ASSIGN_OR_RETURN(Block scores, estimator.Glance(corpus.view(), rows));
+  ASSIGN_OR_RETURN(Block scores, estimator.QuickScores(corpus.view(), rows));
   std::vector<float> effects;
   for (size_t i = 0; i < rows.size(); ++i) {
     effects.push_back(

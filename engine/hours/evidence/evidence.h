@@ -4,7 +4,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "engine/hours/estimator.h"
+#include "engine/hours/recipes/estimator.h"
 #include "engine/records/review.h"
 #include "engine/records/week.h"
 #include "maitre/v1/prediction.pb.h"

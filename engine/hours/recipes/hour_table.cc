@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "engine/hours/decoder.h"
+#include "engine/hours/decoding/decoder.h"
 #include "engine/parallel.h"
 #include "engine/records/week.h"
 #include "maitre/views.h"

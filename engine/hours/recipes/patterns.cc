@@ -4,8 +4,8 @@
 #include <numeric>
 #include <optional>
 
-#include "engine/hours/decoder.h"
-#include "engine/hours/estimator.h"
+#include "engine/hours/decoding/decoder.h"
+#include "engine/hours/recipes/estimator.h"
 #include "engine/parallel.h"
 #include "engine/pipeline/classifier.h"
 #include "engine/pipeline/features.h"

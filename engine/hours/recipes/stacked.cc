@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/hours/estimator.h"
+#include "engine/hours/recipes/estimator.h"
 #include "engine/hours/recipes/hour_table.h"
 #include "engine/memory.h"
 #include "engine/parallel.h"
@@ -73,10 +73,10 @@ class Stacked : public Estimator {
   }
 
   // The sum of the linear views' scores, which are quick to compute and respond to single words.
-  absl::StatusOr<Block> Glance(const MaitreCorpus& corpus,
-                               absl::Span<const MaitreRow> rows) const override {
+  absl::StatusOr<Block> QuickScores(const MaitreCorpus& corpus,
+                                    absl::Span<const MaitreRow> rows) const override {
     const auto is_linear = [](const View& view) { return view.classifier.instance().explains(); };
-    if (std::ranges::none_of(views_, is_linear)) return Estimator::Glance(corpus, rows);
+    if (std::ranges::none_of(views_, is_linear)) return Estimator::QuickScores(corpus, rows);
     ASSIGN_OR_RETURN(const std::vector<Block> blocks,
                      features_.Apply({.corpus = &corpus, .rows = rows}, {}));
     Block sum = Block::Dense(rows.size(), Week::kHours);

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "absl/time/time.h"
-#include "engine/hours/division.h"
+#include "engine/evaluation/cities.h"
 #include "engine/learning.h"
 #include "engine/taste/answers.h"
 #include "engine/taste/histories.h"

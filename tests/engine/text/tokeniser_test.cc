@@ -116,9 +116,9 @@ TEST(Stemmer, IsPortersButForWordsOfTime) {
   EXPECT_NE(Stem("evening"), Stem("even"));
 }
 
-TEST(Spellings, NumberWordsOfAnyLengthInOrderOfFirstUse) {
+TEST(WordTable, NumberWordsOfAnyLengthInOrderOfFirstUse) {
   std::mt19937 random(5);
-  Spellings spellings;
+  WordTable spellings;
   std::map<std::string, uint32_t> ids;
   for (int i = 0; i < 20000; ++i) {
     const std::string word = std::string(random() % 20, 'k') + std::to_string(random() % 500);
@@ -127,7 +127,7 @@ TEST(Spellings, NumberWordsOfAnyLengthInOrderOfFirstUse) {
     ASSERT_EQ(spellings[id], word);
   }
   EXPECT_EQ(spellings.size(), ids.size());
-  Spellings asked;
+  WordTable asked;
   for (const char* word : {"other", "kkk7", "kkkkkkkkkkkkkkkkk7"}) asked.Add(word);
   EXPECT_THAT(spellings.FindEach(asked), testing::ElementsAre(ids.size(), ids["kkk7"], ids.size()));
 }
@@ -136,7 +136,7 @@ TEST(Lexicon, IsRightWhetherItRemembersAWordOrNotAndOnManyThreads) {
   const auto root = [](int i) { return std::string(i % 12, 'k') + std::to_string(i) + "ask"; };
   // Each lexicon shares half its words with the one before, and all have more than are remembered.
   ParallelFor(150, [&](size_t round) {
-    Spellings spellings;
+    WordTable spellings;
     for (int i = 0; i < 2000; ++i) {
       for (const char* ending : {"ing", "ed"}) spellings.Add(root(1000 * round + i) + ending);
     }

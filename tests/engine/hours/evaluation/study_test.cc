@@ -2,7 +2,8 @@
 
 #include <set>
 
-#include "engine/hours/division.h"
+#include "engine/evaluation/cities.h"
+#include "engine/hours/evaluation/hours_split.h"
 #include "engine/hours/evaluation/scorecard.h"
 #include "engine/learning.h"
 #include "engine/studies.h"
@@ -40,12 +41,12 @@ const Examples& Listed() {
   return examples;
 }
 
-TEST(Division, NoProtocolTestsOnWhatItLearnsFrom) {
+TEST(HoursSplit, NoProtocolTestsOnWhatItLearnsFrom) {
   std::vector<v1::HoursProtocol> protocols(3);
   protocols[1].set_folds(7);
   protocols[2].set_city(CityOf(*Listed().businesses[0]));
   for (const v1::HoursProtocol& protocol : protocols) {
-    const Division split = Ok(Division::By(protocol, false, Listed(), nullptr));
+    const HoursSplit split = Ok(HoursSplit::By(protocol, false, Listed(), nullptr));
     size_t tested = 0;
     for (const auto& [test, training] : split.folds) {
       std::set<const v1::Business*> seen;
@@ -56,7 +57,7 @@ TEST(Division, NoProtocolTestsOnWhatItLearnsFrom) {
     }
     EXPECT_EQ(tested, split.test.size());
   }
-  EXPECT_EQ(Ok(Division::By({}, false, Listed(), &Listed())).test.size(), 0);
+  EXPECT_EQ(Ok(HoursSplit::By({}, false, Listed(), &Listed())).test.size(), 0);
 }
 
 TEST(Scorecard, AgreesWithACountByHand) {

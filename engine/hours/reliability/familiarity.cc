@@ -1,4 +1,4 @@
-#include "engine/hours/familiarity.h"
+#include "engine/hours/reliability/familiarity.h"
 
 #include <algorithm>
 #include <cmath>

@@ -22,7 +22,8 @@ struct ShortWord {
   static std::optional<ShortWord> Of(absl::string_view word);
 
   absl::string_view text() const {
-    // Both halves count, as a branch on which one ends the word could not be predicted.
+    // Both halves are measured, because a branch on which one ends the word would often be
+    // mispredicted.
     const int size = (std::bit_width(halves[0]) + 7) / 8 + (std::bit_width(halves[1]) + 7) / 8;
     return {reinterpret_cast<const char*>(halves.data()), static_cast<size_t>(size)};
   }
@@ -34,11 +35,12 @@ struct ShortWord {
   std::array<uint64_t, 2> halves;
 };
 
-// Distinct words, which hold no zero byte. A word's id counts the words that were added before it.
-class Spellings {
+// A hash table that numbers distinct words from 0, in the order in which they are first added.
+// Words must not contain a zero byte.
+class WordTable {
  public:
-  Spellings() : Spellings(0) {}
-  explicit Spellings(size_t expected_words);
+  WordTable() : WordTable(0) {}
+  explicit WordTable(size_t expected_words);
 
   uint32_t size() const { return size_; }
 
@@ -54,12 +56,13 @@ class Spellings {
   // Writes each word's id.
   void Add(absl::Span<const ShortWord> words, uint32_t* ids);
 
-  // The id here of each of another's words. That is size() if it has not been added, or is long.
-  std::vector<uint32_t> FindEach(const Spellings& other) const;
+  // For each word of `other`, returns its id in this table, or size() if it is absent or long.
+  std::vector<uint32_t> FindEach(const WordTable& other) const;
 
  private:
   static constexpr uint32_t kEmpty = UINT32_MAX;
-  // A long word is kept as its place in long_words_ and this, which ends no short one.
+  // A long word is stored as a ShortWord whose first half is its index in long_words_, and whose
+  // second half is this value, which no short word has.
   static constexpr uint64_t kLongMark = UINT64_MAX;
 
   static bool IsLong(const ShortWord& word) { return word.halves[1] == kLongMark; }
@@ -77,7 +80,7 @@ class Spellings {
   std::vector<ShortWord> words_;  // By id, and then room for more.
   std::vector<uint32_t> slots_;   // Ids. Their number is a power of two.
   uint64_t shift_ = 0;
-  // Unknown outside the process, so that no text can be written to fill one run of slots.
+  // These differ in each process, so that nobody can write a text whose words all collide.
   std::array<uint64_t, 2> multipliers_;
   std::vector<std::string> long_words_;
   absl::flat_hash_map<std::string, uint64_t> long_places_;

@@ -10,17 +10,17 @@
 
 namespace maitre {
 
-// The regions and the language that a model's accuracy was measured on. A model does not travel:
-// abroad it is wrong twice as often, and no less so where it is sure.
+// Detects restaurants outside the regions and the language that a model was trained on. There its
+// error doubles while its confidence stays as high, so the confidence must not be reported.
 class Familiarity {
  public:
   void Fit(const Examples& examples);
 
-  // False if the restaurant has a place, and few training restaurants were there. Its state decides
-  // if it has one, or else its coordinates, or else its city.
+  // False if the restaurant's location is known and few training restaurants were there. The
+  // location is its state, or failing that its coordinates, or failing that its city.
   bool KnowsRegion(const MaitreRestaurant& restaurant) const;
 
-  // False if the row's words are far more often strange than those of the training reviews.
+  // False if the row has a far smaller share of known words than the training reviews had.
   bool KnowsLanguage(const MaitreCorpus& corpus, const MaitreRow& row) const;
 
   void Transfer(sdk::State& state) { state(places_, words_, usual_share_); }
@@ -28,7 +28,7 @@ class Familiarity {
  private:
   std::vector<uint64_t> places_;  // Sorted hashes.
   sdk::Vocabulary words_;
-  float usual_share_ = 0;  // Of training tokens that are among words_.
+  float usual_share_ = 0;  // The share of the training tokens that are in words_.
 };
 
 }  // namespace maitre

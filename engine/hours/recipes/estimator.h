@@ -1,4 +1,5 @@
-// The recipes for hours. Each gives a restaurant's 168 chances of being open.
+// The recipes for hours. Each predicts the probability that a restaurant is open in each of the 168
+// hours of the week.
 #pragma once
 
 #include <memory>
@@ -14,7 +15,7 @@ namespace maitre {
 
 absl::Span<const RecipeForm> HoursRecipes();
 
-// Fitted or loaded once, and then thread-safe.
+// The learned part of a recipe. It is fitted or loaded once, and is thread-safe from then on.
 class Estimator {
  public:
   // The recipe is one of HoursRecipes().
@@ -24,19 +25,21 @@ class Estimator {
 
   virtual absl::Status Fit(const Examples& examples, const Job& job) = 0;
 
-  // Fits in place of Fit, and gives each example's probabilities from a model that never saw its
-  // hours. Unless overridden, that takes one more fit of the recipe for each of its `folds`.
+  // An alternative to Fit that also returns out-of-fold probabilities: for each example, those of a
+  // model that was not trained on its hours. The default implementation fits the recipe once more
+  // for each of its `folds`.
   virtual absl::StatusOr<Block> CrossFit(const Recipe& recipe, const Examples& examples,
                                          const Job& job);
 
-  // rows x 168.
+  // Returns rows x 168 probabilities.
   virtual absl::StatusOr<Block> Probabilities(const MaitreCorpus& corpus,
                                               absl::Span<const MaitreRow> rows,
                                               const Job& job) const = 0;
 
-  // rows x 168 scores on any scale, which need only rise and fall with what the text says.
-  virtual absl::StatusOr<Block> Glance(const MaitreCorpus& corpus,
-                                       absl::Span<const MaitreRow> rows) const {
+  // Returns rows x 168 scores that are cheap to compute and need not be calibrated. They are used
+  // to compare the effects of single sentences.
+  virtual absl::StatusOr<Block> QuickScores(const MaitreCorpus& corpus,
+                                            absl::Span<const MaitreRow> rows) const {
     return Probabilities(corpus, rows, {});
   }
 
@@ -46,12 +49,12 @@ class Estimator {
 // One pipeline with an output for each hour.
 std::unique_ptr<Estimator> DirectEstimator(const Recipe& recipe);
 
-// One pipeline with a class for each way in which a day was open in training, fitted for each day.
+// One multiclass classifier for each day, whose classes are the patterns of hours that the day had
+// in training.
 std::unique_ptr<Estimator> PatternsEstimator(const Recipe& recipe);
 
-// Several pipelines with an output for each hour, the views, and one more classifier, the combiner,
-// that decides each hour from the views' out-of-fold scores around it and from clues about that
-// hour.
+// Stacking. Several pipelines, the views, each score every hour. One more classifier, the combiner,
+// then decides each hour from the views' out-of-fold scores and from extra features, the clues.
 std::unique_ptr<Estimator> StackedEstimator(const Recipe& recipe);
 
 }  // namespace maitre

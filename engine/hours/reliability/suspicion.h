@@ -7,20 +7,21 @@
 
 namespace maitre {
 
-// How strongly a restaurant's reviews speak against its listed hours. Odd hours are unlikely under
-// any forecast, so the test is whether they fit other restaurants' forecasts better than its own.
+// Measures how strongly a restaurant's reviews contradict its listed hours. Unusual hours are
+// unlikely under any forecast, so a low likelihood alone means little. The measure is a likelihood
+// ratio: how much better the listing fits other restaurants' forecasts than its own.
 class Suspicion {
  public:
   // `forecasts` has 168 probabilities for each of one or more restaurants.
   void Fit(absl::Span<const float> forecasts);
 
-  // The log of the odds that the listing is some other restaurant's, from even odds.
+  // The log of that ratio. Above 0, the listing looks more like another restaurant's.
   float Of(absl::Span<const float> listed, absl::Span<const float> probabilities) const;
 
   void Transfer(sdk::State& state) { state(others_); }
 
  private:
-  // For each hour, closed and then open: its log chance at each other restaurant.
+  // The log probabilities of a sample of restaurants, as hours x {closed, open} x restaurants.
   std::vector<float> others_;
 };
 

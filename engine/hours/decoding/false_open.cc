@@ -1,4 +1,4 @@
-#include "engine/hours/false_open.h"
+#include "engine/hours/decoding/false_open.h"
 
 #include <algorithm>
 #include <array>

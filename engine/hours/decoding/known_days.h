@@ -18,8 +18,8 @@ class KnownDays {
   bool any() const { return days_.any(); }
   bool has(v1::Day day) const { return days_[day - v1::MONDAY]; }
 
-  // Gives the intervals of an inferred week with the known days in place of its own, to the minute.
-  // Sets the week to match, and makes certain the probabilities that the known days settle.
+  // Returns the intervals of an inferred week, with those of the known days replaced by the given
+  // ones. It updates `week` to match, and sets the probabilities of the known hours to 0 or 1.
   Intervals Impose(Week& week, absl::Span<float> probabilities) const;
 
  private:

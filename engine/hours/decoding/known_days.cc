@@ -1,10 +1,10 @@
-#include "engine/hours/known_days.h"
+#include "engine/hours/decoding/known_days.h"
 
 #include <algorithm>
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
-#include "engine/hours/decoder.h"
+#include "engine/hours/decoding/decoder.h"
 #include "protos/days.h"
 
 namespace maitre {

@@ -1,4 +1,4 @@
-#include "engine/hours/suspicion.h"
+#include "engine/hours/reliability/suspicion.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "engine/hours/decoder.h"
+#include "engine/hours/decoding/decoder.h"
 
 #include <array>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "engine/text/spellings.h"
+#include "engine/text/word_table.h"
 
 #include <algorithm>
 
@@ -8,11 +8,11 @@
 namespace maitre {
 namespace {
 
-// So sparse a table seldom has another word in the first slot tried.
+// With this many slots for each word, collisions are rare.
 constexpr size_t kSlotsPerWord = 4;
-// A table of no more slots stays in the cache.
+// A table with at most this many slots stays in the cache, and needs no prefetching.
 constexpr size_t kNearSlots = 1 << 15;
-// What this many look-ups fetch stays in the first cache.
+// The memory that this many look-ups prefetch fits in the L1 cache.
 constexpr size_t kFoundAtOnce = 128;
 
 uint64_t SecretOddNumber(int which) { return sdk::Scramble(absl::Hash<int>()(which)) | 1; }
@@ -26,11 +26,11 @@ std::optional<ShortWord> ShortWord::Of(absl::string_view word) {
   return padded;
 }
 
-Spellings::Spellings(size_t expected_words) : multipliers_{SecretOddNumber(0), SecretOddNumber(1)} {
+WordTable::WordTable(size_t expected_words) : multipliers_{SecretOddNumber(0), SecretOddNumber(1)} {
   Reserve(expected_words);
 }
 
-uint32_t Spellings::Add(absl::string_view word) {
+uint32_t WordTable::Add(absl::string_view word) {
   std::optional<ShortWord> key = ShortWord::Of(word);
   if (!key) {
     const auto [found, is_new] = long_places_.try_emplace(word, long_words_.size());
@@ -42,9 +42,9 @@ uint32_t Spellings::Add(absl::string_view word) {
   return id;
 }
 
-// In a short text it is a toss-up whether a word is new, so this does not branch on that: each word
-// is written as the next one, and stays if its slot was empty.
-void Spellings::Add(absl::Span<const ShortWord> words, uint32_t* __restrict ids) {
+// In a short text, a branch on whether a word is new would often be mispredicted. So every word is
+// written to the next free id, which is used up only if the word's slot was empty.
+void WordTable::Add(absl::Span<const ShortWord> words, uint32_t* __restrict ids) {
   if (size_ + words.size() >= words_.size()) Reserve(size_ + words.size());
   if (slots_.size() > kNearSlots) {
     for (const ShortWord& word : words) Prefetch(word);
@@ -55,7 +55,7 @@ void Spellings::Add(absl::Span<const ShortWord> words, uint32_t* __restrict ids)
   for (const ShortWord word : words) {
     known[next] = word;
     for (size_t at = SlotOf(word);; at = After(at)) {
-      // In arithmetic, as the compiler would turn a choice back into a branch.
+      // This uses bit masks, because the compiler would turn a conditional into a branch.
       const uint32_t empty = static_cast<int32_t>(slots[at]) >> 31;
       const uint32_t id = slots[at] & (next | ~empty);
       if (known[id] != word) [[unlikely]]
@@ -68,9 +68,10 @@ void Spellings::Add(absl::Span<const ShortWord> words, uint32_t* __restrict ids)
   size_ = next;
 }
 
-std::vector<uint32_t> Spellings::FindEach(const Spellings& other) const {
+std::vector<uint32_t> WordTable::FindEach(const WordTable& other) const {
   std::vector<uint32_t> ids(other.size());
-  // Both steps of a look-up may miss the cache. In a loop for each step, the misses overlap.
+  // A look-up reads a slot and then a word, and both may miss the cache. Prefetching each step for
+  // a whole batch lets the misses overlap.
   for (size_t first = 0; first < ids.size(); first += kFoundAtOnce) {
     const auto some = absl::MakeSpan(other.words_.data(), ids.size()).subspan(first, kFoundAtOnce);
     for (const ShortWord& word : some) Prefetch(word);
@@ -86,7 +87,7 @@ std::vector<uint32_t> Spellings::FindEach(const Spellings& other) const {
   return ids;
 }
 
-void Spellings::Reserve(size_t words) {
+void WordTable::Reserve(size_t words) {
   words_.resize(std::bit_ceil(words + 1));
   slots_.assign(kSlotsPerWord * words_.size(), kEmpty);
   shift_ = 64 - std::countr_zero(slots_.size());

@@ -1,4 +1,4 @@
-#include "engine/hours/usual_minutes.h"
+#include "engine/hours/decoding/usual_minutes.h"
 
 #include <algorithm>
 #include <numeric>

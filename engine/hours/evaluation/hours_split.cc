@@ -1,4 +1,4 @@
-#include "engine/hours/division.h"
+#include "engine/hours/evaluation/hours_split.h"
 
 #include <algorithm>
 #include <map>
@@ -7,7 +7,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "maitre/names.h"
+#include "engine/evaluation/cities.h"
 
 namespace maitre {
 namespace {
@@ -36,11 +36,11 @@ Examples Usable(const Examples& examples, bool validation) {
   }));
 }
 
-Division OneFold(const Examples& training, const Examples& test) {
+HoursSplit OneFold(const Examples& training, const Examples& test) {
   return {training, test, {{.held = All(test), .rest = All(training)}}};
 }
 
-Division Divide(const Examples& examples, Condition tested) {
+HoursSplit Divide(const Examples& examples, Condition tested) {
   const auto kept = [&](const v1::Business& business) { return !tested(business); };
   return OneFold(examples.Select(Where(examples, kept)), examples.Select(Where(examples, tested)));
 }
@@ -51,14 +51,14 @@ Part DefaultPart(const v1::Business& business) {
   return PartOf(business.business_id(), kHoldOutOneIn);
 }
 
-absl::StatusOr<Division> Division::By(const v1::HoursProtocol& protocol, bool validation,
-                                      const Examples& listed, const Examples* other) {
+absl::StatusOr<HoursSplit> HoursSplit::By(const v1::HoursProtocol& protocol, bool validation,
+                                          const Examples& listed, const Examples* other) {
   const Examples usable = Usable(listed, validation);
   if (protocol.has_folds()) return Folds(usable, protocol.folds(), Lot::kFold);
   if (other != nullptr) {
     absl::flat_hash_set<absl::string_view> learned;
     for (const v1::Business* business : usable.businesses) learned.insert(business->business_id());
-    Division split = OneFold(usable, Usable(*other, validation));
+    HoursSplit split = OneFold(usable, Usable(*other, validation));
     split.Exclude([&](const v1::Business& each) { return learned.contains(each.business_id()); });
     return split;
   }
@@ -66,7 +66,7 @@ absl::StatusOr<Division> Division::By(const v1::HoursProtocol& protocol, bool va
     const Part held = validation ? Part::kValidation : Part::kTest;
     return Divide(usable, [&](const v1::Business& each) { return DefaultPart(each) == held; });
   }
-  Division split = Divide(usable, [&](const auto& each) { return IsIn(each, protocol.city()); });
+  HoursSplit split = Divide(usable, [&](const auto& each) { return IsIn(each, protocol.city()); });
   if (split.pool.size() == 0)
     return absl::FailedPreconditionError(
         "every restaurant that lists hours is in that city, so none is left to learn from");
@@ -77,8 +77,8 @@ absl::StatusOr<Division> Division::By(const v1::HoursProtocol& protocol, bool va
                    absl::StrJoin(LargestCities(usable, 5), "; ")));
 }
 
-Division Division::Folds(const Examples& examples, uint32_t folds, Lot lot) {
-  Division split = {examples, examples, std::vector<Fold>(folds)};
+HoursSplit HoursSplit::Folds(const Examples& examples, uint32_t folds, Lot lot) {
+  HoursSplit split = {examples, examples, std::vector<Fold>(folds)};
   for (uint32_t i = 0; i < examples.size(); ++i) {
     const uint32_t own = Draw(examples.businesses[i]->business_id(), lot) % folds;
     for (uint32_t fold = 0; fold < folds; ++fold)
@@ -88,12 +88,12 @@ Division Division::Folds(const Examples& examples, uint32_t folds, Lot lot) {
   return split;
 }
 
-Division Division::Everything(const Examples& listed, bool validation) {
+HoursSplit HoursSplit::Everything(const Examples& listed, bool validation) {
   const Examples usable = Usable(listed, validation);
   return OneFold(usable, usable);
 }
 
-void Division::Exclude(Condition excluded) {
+void HoursSplit::Exclude(Condition excluded) {
   const std::vector<uint32_t> kept = Where(test, [&](const auto& each) { return !excluded(each); });
   for (Fold& fold : folds) {
     std::erase_if(fold.held, [&](uint32_t i) { return !std::ranges::binary_search(kept, i); });
@@ -112,20 +112,6 @@ std::vector<std::string> LargestCities(const Examples& examples, size_t most) {
   std::ranges::stable_sort(cities, std::greater(), [&](const auto& city) { return counts[city]; });
   cities.resize(std::min(most, cities.size()));
   return cities;
-}
-
-std::string CityOf(const v1::Business& business) {
-  const bool both = !business.city().empty() && !business.state().empty();
-  return absl::StrCat(business.city(), both ? ", " : "", business.state());
-}
-
-bool IsIn(const v1::Business& business, absl::string_view city) {
-  const auto key = [](absl::string_view name) {
-    std::string normal = sdk::NormalName({name.data(), name.size()});
-    std::erase(normal, ' ');
-    return normal;
-  };
-  return key(CityOf(business)) == key(city);
 }
 
 }  // namespace maitre

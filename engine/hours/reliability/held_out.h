@@ -12,37 +12,39 @@
 
 namespace maitre {
 
-// The restaurants that a model was trained on, each with probabilities from a part of the model
-// that never saw its hours. The whole model would only recite their listings, wrong ones included.
+// The restaurants that a model was trained on, each with its out-of-fold probabilities. They are
+// answered from these, because the full model would just repeat their listed hours, even wrong
+// ones.
 class HeldOut {
  public:
-  struct Memory {
+  struct Match {
     absl::Span<const float> probabilities;  // Empty if the model was not cross-fitted.
-    uint32_t review_count;                  // Then.
+    uint32_t review_count;                  // At the time of training.
     bool changed;                           // Whether its reviews differ now.
   };
 
   void Fit(const Examples& examples);
 
-  // After Fit, with a row for each example.
+  // Stores the out-of-fold probabilities, with a row for each example. Call it after Fit.
   void Keep(const Block& probabilities) { probabilities_ = probabilities.values; }
 
   bool has_probabilities() const { return !probabilities_.empty(); }
 
   bool HasId(absl::string_view business_id) const { return Find(business_id) != nullptr; }
 
-  // None unless this is a training restaurant. Two sources may use the same ids, so it must also
-  // still have some of the reviews that it had then, or the same name if it had none.
-  std::optional<Memory> Recall(absl::string_view business_id, const MaitreCorpus& corpus,
-                               const MaitreRow& row) const;
+  // Returns nullopt unless this is a training restaurant. Two sources may use the same ids, so a
+  // matching id is not enough: the restaurant must still have one of three reviews that were
+  // sampled in training, or the same name if it had no reviews.
+  std::optional<Match> Lookup(absl::string_view business_id, const MaitreCorpus& corpus,
+                              const MaitreRow& row) const;
 
   void Transfer(sdk::State& state) { state(entries_, probabilities_); }
 
  private:
-  // All but the last two are hashes.
+  // The first three fields are hashes.
   struct Entry {
     uint64_t id;
-    std::array<uint64_t, 3> witnesses;
+    std::array<uint64_t, 3> sampled_reviews;
     uint64_t all_reviews;
     uint32_t review_count;
     uint32_t example;
@@ -50,7 +52,7 @@ class HeldOut {
 
   const Entry* Find(absl::string_view business_id) const;
 
-  std::vector<Entry> entries_;  // By id.
+  std::vector<Entry> entries_;  // Sorted by id.
   std::vector<float> probabilities_;
 };
 

@@ -9,13 +9,14 @@
 
 namespace maitre {
 
-// Weeks are learned by the hour, so opening at 11:30 comes back as opening at 11:00. This gives a
-// time the minutes that most listings have there, which never changes the hours that are open.
+// Restores the minutes of predicted times. Weeks are learned by the hour, so an opening at 11:30 is
+// predicted as 11:00. If most training listings that round to an hour have the same minutes, a
+// predicted time gets those minutes. That never changes which hours count as open.
 class UsualMinutes {
  public:
   void Fit(absl::Span<const v1::Business* const> businesses);
 
-  // For an interval of whole hours. Midnight stays as it is, as does a whole day.
+  // Takes an interval of whole hours. It does not change midnight, or an interval of a whole day.
   void Refine(v1::Interval& interval) const;
 
   void Transfer(sdk::State& state) { state(opens_, closes_); }

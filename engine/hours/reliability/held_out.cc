@@ -1,4 +1,4 @@
-#include "engine/hours/held_out.h"
+#include "engine/hours/reliability/held_out.h"
 
 #include <algorithm>
 #include <numeric>
@@ -58,17 +58,17 @@ const HeldOut::Entry* HeldOut::Find(absl::string_view business_id) const {
   return found != entries_.end() && found->id == id ? &*found : nullptr;
 }
 
-std::optional<HeldOut::Memory> HeldOut::Recall(absl::string_view business_id,
-                                               const MaitreCorpus& corpus,
-                                               const MaitreRow& row) const {
+std::optional<HeldOut::Match> HeldOut::Lookup(absl::string_view business_id,
+                                              const MaitreCorpus& corpus,
+                                              const MaitreRow& row) const {
   const Entry* entry = Find(business_id);
   if (entry == nullptr) return std::nullopt;
   std::vector<uint64_t> fingerprints = ReviewFingerprints(corpus, row);
-  Memory match = {
+  Match match = {
       .review_count = entry->review_count,
       .changed = std::reduce(fingerprints.begin(), fingerprints.end()) != entry->all_reviews};
   fingerprints.push_back(NameFingerprint(corpus, row));
-  if (std::ranges::find_first_of(fingerprints, entry->witnesses) == fingerprints.end())
+  if (std::ranges::find_first_of(fingerprints, entry->sampled_reviews) == fingerprints.end())
     return std::nullopt;
   if (has_probabilities())
     match.probabilities = {&probabilities_[size_t{entry->example} * Week::kHours], Week::kHours};

@@ -19,14 +19,16 @@ constexpr int WorkingHour(int day, int hour) {
   return (Week::kHoursPerDay * day + 5 + hour) % Week::kHours;
 }
 
-// A bit for each open hour of a working day, from a week of labels. None if an hour is unknown.
+// The pattern of one working day in a week of labels: a bit for each open hour. Returns nullopt if
+// any of its hours is unknown.
 std::optional<uint32_t> PatternOf(absl::Span<const float> labels, int day);
 
-// Turns probabilities into a week that a restaurant could really have: each working day becomes one
-// that was seen in training.
+// Turns probabilities into a realistic week, by choosing for each working day one of the daily
+// patterns that were seen in training.
 class Decoder {
  public:
-  // For each day, the best pattern of each length. A threshold only decides among these.
+  // For each day, the best pattern of each length. The best pattern at any threshold is among
+  // these, so many thresholds can be tried cheaply.
   class Shortlist {
    public:
     Week At(float threshold) const;
@@ -44,8 +46,8 @@ class Decoder {
 
   void Fit(const Block& weeks);
 
-  // Picks the days with the least expected error, leaning towards common ones. A threshold above a
-  // half asks for more certainty before an hour is called open.
+  // Picks the patterns with the lowest expected error, with a small bias towards common ones. A
+  // threshold above 0.5 demands more certainty before an hour is called open.
   Week Decode(absl::Span<const float> probabilities, float threshold = 0.5) const {
     return ShortlistFor(probabilities).At(threshold);
   }
@@ -55,7 +57,7 @@ class Decoder {
 
  private:
   struct Pattern {
-    uint32_t hours;  // A bit for each.
+    uint32_t hours;  // A bit for each open hour.
     uint32_t length;
     float bonus;
   };

@@ -1,4 +1,4 @@
-#include "engine/hours/estimator.h"
+#include "engine/hours/recipes/estimator.h"
 
 #include <algorithm>
 
