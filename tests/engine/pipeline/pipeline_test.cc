@@ -93,7 +93,7 @@ TEST(Presets, AdditionsMustFitTheirSlot) {
     return Resolve(Plugins(), v1::HOURS, candidate);
   };
   EXPECT_THAT(Ok(add("views", "area | ridge")).DebugString(),
-              ::testing::HasSubstr("area | ridge("));
+              ::testing::ContainsRegex(R"(area\(.*\) \| ridge\()"));
   EXPECT_THAT(add("veiws", "area | ridge"),
               Fails(kInvalidArgument, "views, text_views, clues, combiner"));
   EXPECT_THAT(add("views", "bias"), Fails(kInvalidArgument, "features and a classifier"));
