@@ -3,18 +3,19 @@
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 
-# Compiles ROOT/NAME.proto for each NAME into a static library, with stubs if GRPC is given.
+# Compiles the messages of ROOT/NAME.proto for each NAME into a static library or, given GRPC, its
+# stubs. Those need the library of the messages too.
 function(maitre_proto_library target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "GRPC" "ROOT" "NAMES")
+  set(kind pb)
+  set(flags --cpp_out=${generated})
+  if(arg_GRPC)
+    set(kind grpc.pb)
+    set(flags --grpc_out=${generated} --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
+  endif()
   set(sources)
   foreach(name IN LISTS arg_NAMES)
-    set(outputs ${generated}/${name}.pb.cc ${generated}/${name}.pb.h)
-    set(flags --cpp_out=${generated})
-    if(arg_GRPC)
-      list(APPEND outputs ${generated}/${name}.grpc.pb.cc ${generated}/${name}.grpc.pb.h)
-      list(APPEND flags --grpc_out=${generated}
-           --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
-    endif()
+    set(outputs ${generated}/${name}.${kind}.cc ${generated}/${name}.${kind}.h)
     add_custom_command(
       OUTPUT ${outputs}
       COMMAND protobuf::protoc -I${arg_ROOT} ${flags} ${arg_ROOT}/${name}.proto
@@ -31,8 +32,10 @@ function(maitre_proto_library target)
 endfunction()
 
 set(messages audit browse dataset operation prediction recipe recommendation records results study)
+set(services dataset_service learning_service prediction_service result_service)
 list(TRANSFORM messages PREPEND maitre/v1/)
-maitre_proto_library(maitre_messages ROOT ${CMAKE_CURRENT_SOURCE_DIR} NAMES ${messages})
+list(TRANSFORM services PREPEND maitre/v1/)
+maitre_proto_library(maitre_messages ROOT ${CMAKE_CURRENT_SOURCE_DIR} NAMES ${messages} ${services})
 
 # What the server and the command line must spell alike.
 maitre_library(maitre_address SOURCES address.cc DEPS absl::strings)
@@ -41,8 +44,6 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 maitre_library(maitre_json_string SOURCES json_string.cc DEPS absl::strings
                PRIVATE_DEPS absl::str_format PkgConfig::utf8proc)
 
-set(services dataset_service learning_service prediction_service result_service)
-list(TRANSFORM services PREPEND maitre/v1/)
 maitre_proto_library(maitre_services GRPC ROOT ${CMAKE_CURRENT_SOURCE_DIR} NAMES ${services})
 target_link_libraries(maitre_services PUBLIC maitre_messages)
 
@@ -51,5 +52,7 @@ find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto PATHS ${CMAKE_SYSTEM_PREFIX
           PATH_SUFFIXES share/grpc-proto REQUIRED)
 maitre_proto_library(maitre_health_messages ROOT ${GRPC_PROTO_DIR} NAMES grpc/health/v1/health)
 
-maitre_proto_library(maitre_reflection GRPC ROOT ${GRPC_PROTO_DIR}
-                     NAMES grpc/reflection/v1/reflection grpc/reflection/v1alpha/reflection)
+set(reflection grpc/reflection/v1/reflection grpc/reflection/v1alpha/reflection)
+maitre_proto_library(maitre_reflection_messages ROOT ${GRPC_PROTO_DIR} NAMES ${reflection})
+maitre_proto_library(maitre_reflection GRPC ROOT ${GRPC_PROTO_DIR} NAMES ${reflection})
+target_link_libraries(maitre_reflection PUBLIC maitre_reflection_messages)
