@@ -1,4 +1,4 @@
-"""The default model of tastes, from stored reviews to a stored model."""
+"""Training the default model of tastes on two cores. next_visits.py compares it with its peer."""
 
 import json
 from collections.abc import Iterator
@@ -7,13 +7,11 @@ from itertools import islice
 from statistics import median
 
 from comparison import Comparison, Inputs
-from contest import on_cores, run_peer
+from contest import on_cores
 from harness import Record, Server, read_records, scratch_server
 
 ROUNDS = 7
 COMPARED_USERS = 300
-# Whether more is better.
-METRICS = {"auc": True, "log_loss": False, "recall_at_20": True, "ndcg_at_20": True}
 
 
 def train(server: Server, cores: int) -> float:
@@ -28,18 +26,7 @@ def answers(server: Server, inputs: Inputs) -> list[Record]:
     return server.run("recommend", "--requests", requests)
 
 
-def evaluate(server: Server) -> dict[str, float]:
-    (evaluation,) = server.run("evaluate", "taste", "--dataset", "data", "--at-random")
-    return {
-        each["metric"]: each.get("value", 0)
-        for each in evaluation["measurements"]
-        if (each["candidate"], each["slice"]) == ("default", "all")
-    }
-
-
 def measure(inputs: Inputs) -> Iterator[Comparison]:
-    with on_cores(1):
-        peer = run_peer(inputs, "taste_default", inputs.taste)
     with ExitStack() as stack:
         servers = {}
         for cores in (1, 2):
@@ -50,19 +37,7 @@ def measure(inputs: Inputs) -> Iterator[Comparison]:
         rounds = [[train(each, cores) for cores, each in servers.items()] for _ in range(ROUNDS)]
         on_one, on_two = map(median, zip(*rounds, strict=True))
         answers_on_one, answers_on_two = (answers(each, inputs) for each in servers.values())
-        ours = evaluate(servers[2])
 
-    yield Comparison(
-        "Taste, default model",
-        "`taste_best.py`",
-        on_one,
-        peer["seconds"],
-        "s",
-        "times less",
-        5,
-        "; ".join(f"{name} {ours[name]:.3f} against {peer[name]:.3f}" for name in METRICS),
-        all((ours[name] > peer[name]) == more for name, more in METRICS.items()),
-    )
     same = answers_on_one == answers_on_two
     yield Comparison(
         "Taste, default model, on two cores",

@@ -37,8 +37,8 @@ const Snapshot& Town() {
     const auto review = [&](const std::string& user, const std::string& id, bool spicy,
                             bool liked) {
       builder.Add(Review{absl::StrCat(++count), id, user,
-                   spicy ? "Spicy chillies everywhere." : "Mild porridge everywhere.",
-                   liked ? 5 : 2});
+                         spicy ? "Spicy chillies everywhere." : "Mild porridge everywhere.",
+                         liked ? 5 : 2});
     };
     for (int i = 0; i < 40; ++i) {
       const std::string id = absl::StrCat("known", i);
