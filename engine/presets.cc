@@ -73,7 +73,7 @@ v1::Recipe StackedTaste() {
       {{"like_signals",
         {"metadata(place=0) > tfidf + area | standing(follow=yes, lambda=10, practice=0.5)",
          profile + facts + " | standing(follow=yes, user_shrink=6, shrink=10)",
-         profile + " | profile_ridge", "chain | same_group", "recent_activity"}},
+         profile + " | profile_ridge", "chain | same_group"}},
        {"like", {"logistic(lambda=5, tolerance=1e-3)"}},
        {"rank_signals",
         {"recent_activity", "area(by=square) | area_share", "area(by=city) | area_share",

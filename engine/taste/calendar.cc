@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace maitre {
 namespace {
@@ -10,6 +11,28 @@ namespace {
 // Time keeps its full speed until actions come at less than about one in this many of their usual
 // rate.
 constexpr double kSlowestRate = 4;
+// However much follows it, a gap in the data lasts at most this many days, or the usual gap.
+constexpr uint32_t kLongestGap = 30;
+
+// The median gap between days with actions, which is long where dates are coarse. A gap counts as
+// the lesser of its two days, so that one crowded day cannot make its own gap the usual one.
+uint32_t UsualGap(const std::vector<uint32_t>& by_day) {
+  std::vector<std::pair<uint32_t, uint32_t>> gaps;  // Their days and their counts.
+  double total = 0;
+  for (uint32_t day = 1, previous = 0; day < by_day.size(); ++day) {
+    if (by_day[day] == 0) continue;
+    if (previous != 0)
+      total += gaps.emplace_back(day - previous, std::min(by_day[day], by_day[previous])).second;
+    previous = day;
+  }
+  std::ranges::sort(gaps);
+  double seen = 0;
+  for (const auto& [days, count] : gaps) {
+    seen += count;
+    if (2 * seen >= total) return days;
+  }
+  return 0;
+}
 
 }  // namespace
 
@@ -29,8 +52,9 @@ Calendar::Calendar(const Counts& counts) {
     return day;
   };
   // As a power of two, it seldom changes with a write, which would change the ages of the past.
-  const double usual_gap = (quantile(0.9) - quantile(0.1) + 1) / (0.8 * (dated + by_day[0]));
-  const double days_per_action = std::exp2(std::ceil(std::log2(kSlowestRate * usual_gap)));
+  const double usual_pace = (quantile(0.9) - quantile(0.1) + 1) / (0.8 * (dated + by_day[0]));
+  const double days_per_action = std::exp2(std::ceil(std::log2(kSlowestRate * usual_pace)));
+  const uint32_t longest_gap = std::max(kLongestGap, UsualGap(by_day));
 
   // First the time at each day with actions, and at the empty days before it.
   ages_.resize(by_day.size());
@@ -38,7 +62,8 @@ Calendar::Calendar(const Counts& counts) {
   uint32_t previous = 0;
   for (uint32_t day = 1; day < by_day.size(); ++day) {
     if (by_day[day] == 0) continue;
-    if (previous != 0) time += std::min<double>(day - previous, by_day[day] * days_per_action);
+    const uint32_t gap = previous == 0 ? 0 : std::min(day - previous, longest_gap);
+    time += std::min<double>(gap, by_day[day] * days_per_action);
     std::fill(ages_.begin() + previous + 1, ages_.begin() + day + 1, static_cast<uint16_t>(time));
     previous = day;
   }

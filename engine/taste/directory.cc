@@ -6,6 +6,7 @@
 #include "engine/parallel.h"
 #include "engine/records/business.h"
 #include "engine/records/status.h"
+#include "engine/taste/ticks.h"
 
 namespace maitre {
 namespace {
@@ -131,10 +132,17 @@ absl::Status Directory::AddActions(const TasteModel& model, const Snapshot& chan
   popularity_.resize(catalogue_.size);
   catalogue_.receptions.resize(catalogue_.size);
   received_.Grow(catalogue_.size);
+  const auto count_days = [&](const std::vector<Action>& actions, int sign) {
+    for (const Action& action : actions)
+      day_counts_.Add(action.day, sign * TicksOf(model.kind_weights().Of(action)));
+  };
   std::vector<uint32_t> replaced;
   for (size_t position = 0; position < numbers.size(); ++position) {
-    if (const std::optional<uint32_t> number = numbers[position])
-      Receive(replaced.emplace_back(*number), std::move(by_position[position]));
+    const std::optional<uint32_t> number = numbers[position];
+    if (!number) continue;
+    if (received_[*number]) count_days(*received_[*number], -1);
+    count_days(by_position[position], 1);
+    Receive(replaced.emplace_back(*number), std::move(by_position[position]));
   }
   SumActivities(model.kind_weights(), replaced);
   visits_ = visits_.Updated(replaced, std::move(fresh));
@@ -142,14 +150,10 @@ absl::Status Directory::AddActions(const TasteModel& model, const Snapshot& chan
 }
 
 void Directory::Receive(uint32_t restaurant, std::vector<Action> actions) {
-  if (received_[restaurant]) {
-    for (const Action& action : *received_[restaurant]) day_counts_.Add(action.day, -1);
-  }
   double count = 0;
   double stars = 0;
   double likes = 0;
   for (const Action& action : actions) {
-    day_counts_.Add(action.day, 1);
     count += action.stars > 0;
     stars += action.stars;
     likes += action.stars >= kLikeStars;

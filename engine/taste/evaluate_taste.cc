@@ -164,7 +164,11 @@ absl::Status EvaluateTaste(const Experiment& experiment, const Snapshot& snapsho
   const Snapshot& data = selected ? *selected : snapshot;
   RETURN_IF_ERROR(CheckLearnable(Histories::Of(data, RestaurantsIn(data))));
   ASSIGN_OR_RETURN(TestSplit cut, TestSplit::Of(data, protocol, experiment.validation ? 1 : 0));
-  if (data.events().empty()) RETURN_IF_ERROR(CheckTestRatings(cut.users));
+  const bool only_likes = std::ranges::none_of(data.reviews(), [](const Review& review) {
+    return review.stars && *review.stars < kLikeStars;
+  });
+  const bool lists_suffice = !data.events().empty() || (only_likes && !cut.of_ratings_at_random());
+  if (!lists_suffice) RETURN_IF_ERROR(CheckTestRatings(cut.users));
   Examiner examiner(data, std::move(cut));
   const TestSplit& split = examiner.split();
   evaluation.set_protocol(

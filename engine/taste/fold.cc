@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/records/status.h"
+#include "engine/taste/ticks.h"
 
 namespace maitre {
 namespace {
@@ -36,7 +37,7 @@ History Gather(const Histories& histories, const std::vector<bool>& hidden,
   Calendar::Counts counts;
   for (uint32_t user = 0; user < histories.users.size(); ++user) {
     MergeVisible(histories, user, hidden, merged);
-    for (const Action& action : merged) counts.Add(action.day, 1);
+    for (const Action& action : merged) counts.Add(action.day, TicksOf(weights.Of(action)));
   }
   catalogue.calendar = Calendar(counts);
 

@@ -44,11 +44,14 @@ constexpr size_t kFewestAtCuts = 300;
 constexpr std::array<uint32_t, 3> kWeakestChoices = {MAITRE_SAVE, MAITRE_CLICK, MAITRE_VIEW};
 constexpr uint32_t kNoEvents = MAITRE_DISMISSAL;
 
+bool IsChoice(uint32_t event_kind, uint32_t weakest) {
+  return event_kind >= weakest && event_kind != MAITRE_DISMISSAL;
+}
+
 // An action as a target, which may be an example of nothing.
 Target TargetOf(const Histories& histories, uint32_t user, uint32_t position, uint32_t weakest) {
   const Action& action = histories.actions[position];
-  if (action.kind != MAITRE_REVIEW)
-    return {user, position, false, action.kind >= weakest && action.kind != MAITRE_DISMISSAL};
+  if (action.kind != MAITRE_REVIEW) return {user, position, false, IsChoice(action.kind, weakest)};
   const bool rated = histories.ReviewOf(user, action.restaurant) != Histories::kNoSingleReview;
   return {user, position, rated, rated && action.stars >= kLikeStars};
 }
@@ -113,12 +116,18 @@ std::vector<Holdout> RandomFolds(const Histories& histories, uint32_t weakest, u
   return folds;
 }
 
-// The first hidden day of each cut, the latest first. There may be fewer than asked for.
-std::vector<uint32_t> CutDays(const Histories& histories, size_t cuts) {
+// The first hidden day of each cut, the latest first. There may be fewer than asked for. Only
+// reviews and the events that are choices count, so a flood of weaker events moves no cut.
+std::vector<uint32_t> CutDays(const Histories& histories, size_t cuts, uint32_t weakest) {
   std::vector<uint32_t> by_day(Calendar::kLastDay + 1);
-  for (const Action& action : histories.actions) ++by_day[std::min(action.day, Calendar::kLastDay)];
-  const double least_earlier = kLeastEarlierShare * histories.actions.size();
-  double dated = histories.actions.size() - by_day[0];
+  double total = 0;
+  for (const Action& action : histories.actions) {
+    if (action.kind != MAITRE_REVIEW && !IsChoice(action.kind, weakest)) continue;
+    ++by_day[std::min(action.day, Calendar::kLastDay)];
+    ++total;
+  }
+  const double least_earlier = kLeastEarlierShare * total;
+  double dated = total - by_day[0];
   std::vector<uint32_t> days;
   for (uint32_t end = by_day.size(); days.size() < cuts; end = days.back()) {
     // Dates may be as coarse as years, so this takes the day that comes closest.
@@ -234,9 +243,9 @@ std::vector<Holdout> HoldOutRatings(const Histories& histories, uint64_t seed) {
 }
 
 std::vector<Holdout> HoldOutNext(const Histories& histories, size_t cuts, uint64_t seed) {
-  const std::vector<uint32_t> days = CutDays(histories, cuts);
   std::vector<Holdout> holdouts;
   for (const uint32_t weakest : kWeakestChoices) {
+    const std::vector<uint32_t> days = CutDays(histories, cuts, weakest);
     holdouts.clear();
     size_t personal = 0;
     for (size_t i = 0; i < days.size(); ++i) {

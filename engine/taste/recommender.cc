@@ -92,7 +92,7 @@ absl::StatusOr<v1::RecommendResponse> Recommender::Recommend(const v1::Recommend
   ASSIGN_OR_RETURN(const Filter filter, Filter::Check(request.filter()));
   if (request.min_like_probability() > 0 && !model_->gives_chances()) {
     return absl::FailedPreconditionError(
-        "this model learned from events with too few ratings, so it gives no chance of liking; "
+        "this model learned from too few likes or dislikes, so it gives no chance of liking; "
         "leave min_like_probability out");
   }
   ASSIGN_OR_RETURN(const std::vector<Action> actions, ActionsOf(request));

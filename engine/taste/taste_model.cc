@@ -94,7 +94,11 @@ absl::Status CheckLearnable(const Histories& histories) {
   const size_t events = std::ranges::count_if(histories.actions, [](const Action& action) {
     return action.kind != MAITRE_REVIEW && action.kind != MAITRE_DISMISSAL;
   });
-  if (events >= kFewestEvents) return absl::OkStatus();
+  // Likes with no dislikes, as from a heart button, say where people go, just as events do.
+  const size_t likes = std::ranges::count_if(histories.ratings, [&](const MaitreRating& rating) {
+    return Likes(rating) && !histories.users[rating.user].id.empty();
+  });
+  if (events >= kFewestEvents || likes >= kFewestRatings) return absl::OkStatus();
   absl::Status rated = CheckRatings(histories);
   if (rated.ok() || events == 0) return rated;
   return absl::FailedPreconditionError(

@@ -66,7 +66,10 @@ class AreaShare : public sdk::Component {
     for (const double mass : masses) shares_.push_back(mass / all);
 
     steps_ = Link(call, visits, most_, [&](const Overlap& pair) -> float {
-      const double own = pair.from == pair.to ? self_pairs[pair.from] : 0;
+      // Within an area, one of the users is the pair that it was given.
+      const bool within = pair.from == pair.to;
+      if (pair.users < kFewestLinkingUsers + within) return within / masses[pair.from];
+      const double own = within ? self_pairs[pair.from] : 0;
       return std::max(pair.product - own, 0.0) / masses[pair.from];
     });
     reach_ = WalkEnds(call, steps_, kStop, most_);

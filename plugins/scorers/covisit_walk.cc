@@ -22,7 +22,7 @@ class CovisitWalk : public sdk::Component {
             "The chance that a walk from the user's restaurants, through shared visitors, ends at "
             "this one; and its share of regulars.",
         .parameters = {Fading::Parameter("2500"),
-                       sdk::Number("beta", "0.8", 0, 2,
+                       sdk::Number("beta", "1", 0, 2,
                                    "A step is divided by this power of its end's popularity."),
                        sdk::Number("stop", "0.2", 0, 1,
                                    "The chance of stopping after one step, and not two."),
@@ -57,7 +57,8 @@ class CovisitWalk : public sdk::Component {
     });
     for (float& discount : discounts) discount = std::pow(discount, -beta_);
     SparseMatrix steps = Link(call, visits, most_steps_, [&](const Overlap& pair) {
-      return pair.from == pair.to ? 0 : pair.product * discounts[pair.to];
+      if (pair.from == pair.to || pair.users < kFewestLinkingUsers) return 0.0F;
+      return pair.product * discounts[pair.to];
     });
     NormaliseRows(steps);
     links_ = WalkEnds(call, steps, stop_, most_links_);

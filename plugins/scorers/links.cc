@@ -49,7 +49,8 @@ uint64_t LeastRank(std::span<const sdk::Entry> links, size_t most) {
   return ranks[most - 1];
 }
 
-// The strength of each entry of left * right, with each row cut to the `most` of greatest size.
+// The strength of each entry of left * right, with each row cut to the `most` of greatest size. An
+// entry with a strength of 0 is left out.
 template <typename Strength>
 SparseMatrix Product(const sdk::Call& call, const SparseMatrix& left, const SparseMatrix& right,
                      size_t most, const Strength& strength) {
@@ -75,12 +76,13 @@ SparseMatrix Product(const sdk::Call& call, const SparseMatrix& left, const Spar
           sums.product += value * theirs.values[j];
         }
       }
-      const std::span<sdk::Entry> links(met.data(), last);
-      for (sdk::Entry& link : links) {
+      for (const sdk::Entry link : std::span(met.data(), std::exchange(last, met.data()))) {
         const Sums sums = std::exchange(overlaps[link.column], {});
-        link.value =
-            strength(Overlap{from, link.column, static_cast<float>(sums.users), sums.product});
+        *last = {link.column, strength(Overlap{from, link.column, static_cast<float>(sums.users),
+                                               sums.product})};
+        last += last->value != 0;
       }
+      const std::span<sdk::Entry> links(met.data(), last);
       const uint64_t least = LeastRank(links, most);
       last = met.data();
       for (const sdk::Entry link : links) {

@@ -23,8 +23,12 @@ struct Overlap {
   float product;  // The sum over those users of one value times the other.
 };
 
+// A link that rests on fewer people would tell anyone with the model where one person went.
+inline constexpr float kFewestLinkingUsers = 2;
+
 // A columns x columns matrix of the strength of each overlap, a column's own included. Each row
-// keeps its `most` links of greatest size, which bounds memory and the time to serve.
+// keeps its `most` links of greatest size, which bounds memory and the time to serve. A link with a
+// strength of 0 is not stored.
 SparseMatrix Link(const sdk::Call& call, const SparseMatrix& by_user, size_t most,
                   const std::function<float(const Overlap&)>& strength);
 

@@ -13,14 +13,14 @@
 namespace maitre::plugins {
 namespace {
 
-// Links of the same kind as a cosine, between the columns of a matrix.
+// Links of the same kind as a cosine, between those columns of a matrix that share enough users.
 SparseMatrix LinkVisits(const sdk::Call& call, const SparseMatrix& visits, size_t most,
-                        float shrink, bool keep_own) {
+                        float shrink, bool keep_own, float fewest_users) {
   std::vector<float> squares(visits.columns);
   for (size_t i = 0; i < visits.values.size(); ++i)
     squares[visits.indices[i]] += visits.values[i] * visits.values[i];
   return Link(call, visits, most, [&](const Overlap& pair) {
-    if (pair.from == pair.to && !keep_own) return 0.0F;
+    if (pair.from == pair.to ? !keep_own : pair.users < fewest_users) return 0.0F;
     return pair.product / (std::sqrt(squares[pair.from] * squares[pair.to]) + shrink);
   });
 }
@@ -71,7 +71,7 @@ class Covisits : public sdk::Component {
                      1 / std::sqrt(std::sqrt(history.size() + 3.0F)));
     });
     const SparseMatrix visits = ByUser(call.ratings(), weights, call.restaurant_count());
-    links_ = LinkVisits(call, visits, most_, pair_shrink_, /*keep_own=*/false);
+    links_ = LinkVisits(call, visits, most_, pair_shrink_, /*keep_own=*/false, /*fewest_users=*/1);
     // Each of a user's restaurants has one vote to share out, however well linked it is.
     NormaliseRows(links_);
     popularity_.resize(call.restaurant_count());
@@ -141,7 +141,7 @@ class Nearby : public sdk::Component {
       visits.starts.push_back(visits.indices.size());
     });
     visits.values.assign(visits.indices.size(), 1);
-    links_ = LinkVisits(call, visits, most_, 0, /*keep_own=*/true);
+    links_ = LinkVisits(call, visits, most_, 0, /*keep_own=*/true, kFewestLinkingUsers);
   }
 
   void Apply(const sdk::Call& call) const override {

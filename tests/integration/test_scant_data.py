@@ -66,14 +66,32 @@ def refusal(site, *arguments):
     return result.stderr
 
 
-@pytest.mark.parametrize(("stars", "message"), [(5, "all of the"), (1, "none of the")])
-def test_ratings_of_one_class_are_refused(site, stars, message):
+@pytest.mark.parametrize(
+    ("stars", "message", "flags"),
+    [
+        (5, "all of the", ("--pipeline", "bias")),
+        (1, "none of the", ("--pipeline", "bias")),
+        (1, "none of the", ()),
+    ],
+)
+def test_ratings_of_one_class_are_refused(site, stars, message, flags):
     name = f"stars-{stars}"
     load(site, name, review={"stars": stars})
     for command in ("train", "evaluate"):
-        for flags in ((), ("--pipeline", "bias")):
-            said = refusal(site, command, "taste", "--dataset", name, *flags)
-            assert message in said and "to learn from are likes" in said
+        said = refusal(site, command, "taste", "--dataset", name, *flags)
+        assert message in said and "to learn from are likes" in said
+
+
+def test_likes_alone_give_lists_and_no_chance(site):
+    load(site, "hearts", review={"stars": 5})
+    site.server.json("train", "taste", "--dataset", "hearts", "--name", "hearts")
+    printed = site.server.run("recommend", "somebody", "--model", "hearts").stdout
+    assert "too few likes or dislikes" in printed and "%" not in printed
+    [answer] = site.server.json("recommend", "somebody", "--model", "hearts")
+    assert answer["noLikeProbability"] and len(answer["recommendations"]) == 10
+    [result] = site.server.json("evaluate", "taste", "--dataset", "hearts")
+    metrics = {row["metric"] for row in result["measurements"]}
+    assert "recall_at_20" in metrics and "auc" not in metrics
 
 
 def test_test_ratings_of_one_class_are_refused(site):

@@ -105,7 +105,8 @@ TEST(Era, IsTheLogOfTheShrunkLift) {
 }
 
 TEST(Visits, FollowSharedReviewersAndAreas) {
-  const std::vector<MaitreRating> ratings = {{0, 0, 1}, {0, 1, 1}, {1, 2, 5}, {1, 3, 5}};
+  const std::vector<MaitreRating> ratings = {{0, 0, 1}, {0, 1, 1}, {1, 2, 5},
+                                             {1, 3, 5}, {2, 0, 1}, {2, 1, 1}};
   const std::vector<float> covisits = Signal("covisits", 0, ratings);
   EXPECT_GT(covisits[1], 0);
   EXPECT_EQ(covisits[2], 0);
@@ -174,12 +175,44 @@ Block Signals(const std::string& step, const std::vector<MaitreAction>& everybod
   return Ok(scorer.Apply({.blocks = blocks, .restaurant_count = 5, .actions = own}, {}));
 }
 
+// The same actions again by other people, as a link takes two.
+std::vector<MaitreAction> Twice(const std::vector<MaitreAction>& actions) {
+  std::vector<MaitreAction> both = actions;
+  for (MaitreAction action : actions) {
+    action.user += actions.back().user + 1;
+    both.push_back(action);
+  }
+  return both;
+}
+
+TEST(Links, HoldNoPairThatOnlyOnePersonVisited) {
+  // In both, each restaurant has one visitor. They differ only in which ones share that visitor.
+  const Block areas = {5, 5, {0, 1, 2, 3, 4, 5}, {0, 1, 2, 3, 4}, {1, 1, 1, 1, 1}};
+  for (const std::string step : {"covisit_walk", "area_share", "nearby"}) {
+    const auto stored = [&](uint32_t second, uint32_t third) {
+      const std::vector<MaitreAction> actions = {Went(0, 0), Went(0, second), Went(1, third),
+                                                 Went(1, 3)};
+      std::vector<MaitreRating> ratings;
+      for (const MaitreAction& each : actions) ratings.push_back({each.user, each.restaurant, 5});
+      Instance scorer = Make(step);
+      Ok(scorer.Fit(
+          {.blocks = {areas.View()}, .ratings = ratings, .restaurant_count = 5, .actions = actions},
+          {}));
+      std::string bytes;
+      sdk::State state([&](std::string_view part) { bytes += part; });
+      state(scorer);
+      return bytes;
+    };
+    EXPECT_TRUE(stored(1, 2) == stored(2, 1)) << step;
+  }
+}
+
 TEST(CovisitWalk, ReachesTwoStepsAndFavoursRecentLinks) {
   // The links are 0-1 and 1-2, and long ago 0-3.
-  const Block walk =
-      Signals("covisit_walk(days=100, beta=0, stop=0.5)",
-              {Went(0, 0), Went(0, 1), Went(1, 1), Went(1, 2), Went(2, 0, 900), Went(2, 3, 900)},
-              {Went(0, 0)});
+  const Block walk = Signals(
+      "covisit_walk(days=100, beta=0, stop=0.5)",
+      Twice({Went(0, 0), Went(0, 1), Went(1, 1), Went(1, 2), Went(2, 0, 900), Went(2, 3, 900)}),
+      {Went(0, 0)});
   EXPECT_NEAR(walk.Row(0)[1], std::log1p(5 * 0.5), 0.01);
   EXPECT_NEAR(walk.Row(0)[2], std::log1p(5 * 0.25), 0.01);
   EXPECT_GT(walk.Row(0)[3], 0);
@@ -190,8 +223,9 @@ TEST(CovisitWalk, ReachesTwoStepsAndFavoursRecentLinks) {
 TEST(AreaShare, LearnsWhichAreasGoTogether) {
   // Restaurants 0 and 4 share an area. People who go there also go to 1, and never to 2 or 3.
   const Block areas = {5, 4, {0, 1, 2, 3, 4, 5}, {0, 1, 2, 3, 0}, {1, 1, 1, 1, 1}};
-  const Block shares = Signals("area_share", {Went(0, 0), Went(0, 1), Went(1, 2), Went(1, 3)},
-                               {Went(0, 0)}, {areas.View()});
+  const Block shares =
+      Signals("area_share", Twice({Went(0, 0), Went(0, 1), Went(1, 2), Went(1, 3)}), {Went(0, 0)},
+              {areas.View()});
   EXPECT_GT(shares.Row(0)[4], 0);
   EXPECT_EQ(shares.Row(0)[1], 0);
   for (const size_t signal : {1, 2}) {

@@ -20,7 +20,8 @@ constexpr int kCategoriesWidth = 26;
 std::string Heading(const v1::RecommendResponse& list) {
   const std::string user = list.user_id().empty() ? "this person" : Printable(list.user_id());
   if (list.basis() == v1::RecommendResponse::POPULARITY) {
-    return absl::StrCat("No ratings by ", user, " are known, so this list is what is popular",
+    return absl::StrCat("Nothing tells the model what ", user,
+                        " likes, so this list is what is popular",
                         list.no_like_probability() ? "." : " and well liked.");
   }
   if (list.basis() == v1::RecommendResponse::OWN_CLASSIFIER)
@@ -44,9 +45,9 @@ std::string OrderNote(const v1::RecommendResponse& list) {
 }
 
 std::string Legend(const v1::RecommendResponse& list) {
-  return list.no_like_probability()
-             ? "The order is by the chance of going. The model had too few ratings to learn likes."
-             : "LIKE is the chance of four or five stars." + OrderNote(list);
+  return list.no_like_probability() ? "The order is by the chance of going. The model had too few "
+                                      "likes or dislikes to give a chance of liking."
+                                    : "LIKE is the chance of four or five stars." + OrderNote(list);
 }
 
 std::string Categories(const v1::Recommendation& restaurant) {

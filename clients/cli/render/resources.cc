@@ -193,13 +193,15 @@ std::string Render(const v1::Dataset& dataset) {
 }
 
 std::string Render(const v1::Model& model) {
+  const bool events_alone = model.task() == v1::TASTE && model.review_count() == 0;
+  const std::string records =
+      events_alone ? "events at " : Count(model.review_count(), "review") + " of ";
   std::vector<std::pair<std::string, std::string>> facts = {
       {"Model", Name(model)},
       {"Aliases", absl::StrJoin(model.aliases(), ", ")},
       {"Task", Word(model.task())},
       {"Dataset", DataOf(model.dataset(), model.revision())},
-      {"Learned from", absl::StrCat(Count(model.review_count(), "review"), " of ",
-                                    Count(model.restaurant_count(), "restaurant"))},
+      {"Learned from", absl::StrCat(records, Count(model.restaurant_count(), "restaurant"))},
       {"Size", Bytes(model.size_bytes())},
       {"Created", LocalTime(model.create_time())},
       {"Seed", absl::StrCat(model.seed())},

@@ -32,6 +32,22 @@ TEST(Calendar, AFewFarDatesAgeNothing) {
   }
 }
 
+TEST(Calendar, ACrowdedDayAfterYearsOfSilenceAddsAMonth) {
+  for (const int crowd : {5000, 5'000'000}) {
+    Calendar::Counts counts = TwentyADay();
+    counts.Add(kLast + 4000, crowd);
+    EXPECT_LE(Calendar(counts).AgeOf(kLast), 30);
+  }
+}
+
+TEST(Calendar, KeepsRoundedYearsApartOnceDailyActivityFollows) {
+  Calendar::Counts counts;
+  for (uint32_t year = 0; year < 5; ++year) counts.Add(kFirst + 365 * year, 1000);
+  for (uint32_t day = 0; day < 50; ++day) counts.Add(kFirst + 2000 + day, 10);
+  const Calendar calendar(counts);
+  EXPECT_EQ(calendar.AgeOf(kFirst) - calendar.AgeOf(kFirst + 365), 365);
+}
+
 TEST(Calendar, MovesOnWithAnOrdinaryDay) {
   Calendar::Counts counts = TwentyADay();
   const Calendar before(counts);

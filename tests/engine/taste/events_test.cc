@@ -1,6 +1,7 @@
 // What the default model of tastes makes of events and of time.
 #include <tbb/task_arena.h>
 
+#include <map>
 #include <random>
 
 #include "engine/learning.h"
@@ -117,6 +118,46 @@ TEST(Events, ADismissalRemovesOnePlaceForOnePerson) {
   EXPECT_EQ(IdsIn(Ask(*served, "ann")), ids);
 }
 
+Ids Strangers(int count) {
+  Ids crowd;
+  for (int i = 0; i < count; ++i) crowd.push_back(absl::StrCat("guest ", i));
+  return crowd;
+}
+
+TEST(Events, LateDismissalsByStrangersChangeNobodysList) {
+  const v1::RecommendResponse before = Ask(OfReviews(), "ann", 10000);
+  const auto served = After(before.recommendations(0).business_id(), v1::Event::DISMISSAL,
+                            Strangers(5000), Newest() + 4000 * kDay);
+  const v1::RecommendResponse after = Ask(*served, "ann", 10000);
+  ASSERT_EQ(IdsIn(after), IdsIn(before));
+  for (int i = 0; i < after.recommendations_size(); ++i)
+    ASSERT_EQ(after.recommendations(i).score(), before.recommendations(i).score());
+}
+
+TEST(Events, ChangeNoChanceOfLiking) {
+  const auto chances = [](const Recommender& served) {
+    const v1::RecommendResponse list = Ask(served, "ann", 10000);
+    std::map<std::string, double> by_id;
+    for (const v1::Recommendation& each : list.recommendations())
+      by_id[each.business_id()] = each.like_probability();
+    return by_id;
+  };
+  const auto before = chances(OfReviews());
+  for (const Kind kind : {v1::Event::VIEW, v1::Event::ORDER}) {
+    const auto served = After(before.begin()->first, kind, Strangers(1000), Newest() + 4000 * kDay);
+    EXPECT_TRUE(chances(*served) == before);
+  }
+}
+
+TEST(Events, LikesAloneGiveListsAndNoChancesToo) {
+  const auto served = Serve(Remade([](const Review& review, auto& out) {
+    if (review.stars >= kLikeStars) out.Add(review);
+  }));
+  const v1::RecommendResponse list = Ask(*served, "ann");
+  EXPECT_TRUE(list.no_like_probability());
+  EXPECT_EQ(list.recommendations_size(), 10);
+}
+
 TEST(Events, AloneTheyGiveListsAndNoChances) {
   for (const Kind kind : {v1::Event::VISIT, v1::Event::VIEW}) {
     const auto served =
@@ -196,8 +237,7 @@ TEST(Events, OldRatingsAndNewVisitsTeachBothQuestions) {
 
 TEST(Time, ARushOfVisitsLiftsAPlaceWithNoTraining) {
   const std::string quiet = IdsIn(Ask(OfReviews(), "ann", 300)).back();
-  Ids crowd;
-  for (int i = 0; i < 400; ++i) crowd.push_back(absl::StrCat("guest ", i));
+  const Ids crowd = Strangers(400);
   EXPECT_THAT(IdsIn(Ask(*After(quiet, v1::Event::VISIT, crowd), "ann", 30)), Contains(quiet));
   EXPECT_THAT(IdsIn(Ask(*After(quiet, v1::Event::DISMISSAL, crowd), "ann", 200)),
               Not(Contains(quiet)));

@@ -47,6 +47,18 @@ TEST(HoldOutNext, AFarDateMovesNoCut) {
   EXPECT_NEAR(days[0], usual[0], 2);
 }
 
+TEST(HoldOutNext, AFloodOfWeakEventsMovesNoCut) {
+  for (const auto kind : {v1::Event::VIEW, v1::Event::CLICK, v1::Event::DISMISSAL}) {
+    Snapshot::Builder builder;
+    for (const v1::Business& business : Sample().businesses()) builder.Add(business);
+    for (const Review& review : Sample().reviews()) {
+      builder.Add(review);
+      builder.Add(Event{review.key, review.business_id, review.user_id, kind, 25000 * kDay});
+    }
+    EXPECT_EQ(CutsOf(std::move(builder).Build()), CutsOf(Redated(std::identity())));
+  }
+}
+
 TEST(Fold, KnowsNoneOfItsTargets) {
   const std::vector<uint32_t> restaurants = RestaurantsIn(Sample());
   const Histories histories = Histories::Of(Sample(), restaurants);

@@ -79,7 +79,7 @@ export function recommendationList(answer: v1.RecommendResponse, rate: Rate): Ch
   const items = answer.recommendations.map((item) => entry(item, hasChance, rate));
   const order = hasChance
     ? "The order also weighs whether they would go."
-    : "The order is by whether they would go. The model had too few ratings to learn likes.";
+    : "The order is by whether they would go. Too few likes or dislikes were known to give a chance.";
   return card(
     title(answer),
     unjudged(answer.unjudged),
