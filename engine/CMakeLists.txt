@@ -26,6 +26,7 @@ maitre_library(maitre_engine
     pipeline/features.cc pipeline/instance.cc pipeline/parameter.cc pipeline/pipeline.cc
     pipeline/recipe.cc pipeline/registry.cc pipeline/spelling.cc
     retraining/check.cc retraining/check_hours.cc retraining/check_taste.cc
+    retraining/new_records.cc
     taste/ease.cc taste/evaluate_stored.cc taste/like_baselines.cc taste/list_baselines.cc
     taste/next_split.cc taste/stored_answers.cc taste/trials.cc
     taste/directory.cc taste/evaluate_taste.cc taste/filter.cc taste/histories.cc taste/listing.cc

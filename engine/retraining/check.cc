@@ -22,6 +22,7 @@ const v1::Measurement* FindFigure(const v1::Evaluation& evaluation, absl::string
 Check Judge(v1::Evaluation evaluation, absl::Span<const Criterion> criteria, bool is_routine) {
   std::vector<std::string> passed;
   std::vector<std::string> failed;
+  bool same = true;
   for (const Criterion& by : criteria) {
     const v1::Measurement* live = FindFigure(evaluation, kLiveVersion, by.metric);
     if (live == nullptr) continue;
@@ -33,6 +34,7 @@ Check Judge(v1::Evaluation evaluation, absl::Span<const Criterion> criteria, boo
       continue;
     }
     if (!gap->has_low()) continue;
+    same = same && gap->low() == 0 && gap->high() == 0;
     const double loss = by.higher_is_better ? -gap->value() : gap->value();
     const bool beyond_luck = by.higher_is_better ? gap->high() < 0 : gap->low() > 0;
     const bool worse = beyond_luck && loss > (is_routine ? by.tolerance * live->value() : 0);
@@ -44,6 +46,7 @@ Check Judge(v1::Evaluation evaluation, absl::Span<const Criterion> criteria, boo
   Check check = {.failed = !failed.empty(), .evaluation = std::move(evaluation)};
   check.reason = check.failed     ? "it is worse, with " + absl::StrJoin(failed, " and ")
                  : passed.empty() ? "it could not be checked, as too few were tested"
+                 : same           ? "it is no worse, as both learn the same from the older records"
                                   : "it is no worse, with " + absl::StrJoin(passed, " and ");
   return check;
 }

@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/learning.h"
+#include "engine/records/stray_counts.h"
 #include "maitre/v1/operation.pb.h"
 
 namespace maitre {
@@ -18,6 +19,7 @@ namespace maitre {
 struct Rival {
   v1::TrainRequest request;
   const Snapshot& data;
+  StrayCounts strays = {};  // What its revision has besides. Only a check of tastes reads it.
 };
 
 struct Match {
@@ -40,7 +42,8 @@ struct Check {
 };
 
 absl::StatusOr<Check> CheckHours(const Match& match);
-// Also fails if the records that are new since the live version are unlike those before.
+// Also fails if the records that are new since the live version are unlike earlier ones of their
+// kind.
 absl::StatusOr<Check> CheckTaste(const Match& match);
 
 // The rest is what those two share.

@@ -11,6 +11,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/time/civil_time.h"
 #include "engine/records/sha256.h"
+#include "engine/records/status.h"
 #include "engine/taste/histories.h"
 
 namespace maitre {
@@ -24,10 +25,16 @@ constexpr uint32_t kNoEnd = UINT32_MAX;
 // Weaker kinds of event count as choices while there are fewer choices than this.
 constexpr size_t kFewestChoices = 100;
 constexpr uint32_t kWeakestChoices[] = {MAITRE_SAVE, MAITRE_CLICK, MAITRE_VIEW};
+// They also place the cut while the others are fewer than this, a fifth of which gets tested.
+constexpr size_t kFewestToPlaceCut = 5 * kFewestChoices;
 
 // The users who must get a list: for the last half year to be test enough, and for any cut.
 constexpr size_t kPlentyOfLists = 1000;
 constexpr size_t kFewestLists = 30;
+
+bool IsChoiceEvent(uint32_t kind, uint32_t weakest) {
+  return kind >= weakest && kind < MAITRE_DISMISSAL;
+}
 
 // A tested review or event. Its user is a number in the training part's histories.
 struct Later {
@@ -38,8 +45,7 @@ struct Later {
   float stars;
 
   bool IsChoice(uint32_t weakest) const {
-    if (kind == MAITRE_REVIEW) return stars >= kLikeStars;
-    return kind >= weakest && kind < MAITRE_DISMISSAL;
+    return kind == MAITRE_REVIEW ? stars >= kLikeStars : IsChoiceEvent(kind, weakest);
   }
 };
 
@@ -172,10 +178,17 @@ std::string DateOf(uint32_t day) { return absl::FormatCivilTime(absl::CivilDay(1
 class Timeline {
  public:
   Timeline(const Snapshot& snapshot, const v1::TasteProtocol& protocol)
-      : snapshot_(snapshot), protocol_(protocol), days_(DaysOf(snapshot)) {
+      : snapshot_(snapshot), protocol_(protocol), days_(DaysOf(snapshot)) {}
+
+  // The first and the last day with a record. None if no record has a date.
+  std::optional<std::pair<uint32_t, uint32_t>> Range() const {
+    std::optional<std::pair<uint32_t, uint32_t>> range;
     for (const uint32_t day : days_) {
-      if (day != 0) ++counts_[day];
+      if (day == 0) continue;
+      range = range ? std::pair(std::min(range->first, day), std::max(range->second, day))
+                    : std::pair(day, day);
     }
+    return range;
   }
 
   // A split by time leaves undated records out, so it would not speak for a model that learns
@@ -209,18 +222,42 @@ class Timeline {
     return split;
   }
 
-  // A cut before `end`: at the last half year if that is less than a fifth of the records and tests
-  // plenty of users, or else at the last fifth, or else at the last half.
+  // A cut before `end`. Reviews and strong events place it if they can, since one day of clicks may
+  // outnumber years of them.
   std::optional<TestSplit> Choose(uint32_t end) const {
-    const std::optional<uint32_t> fifth = DayThatHides(0.2, end);
+    size_t tried = 0;
+    for (const uint32_t weakest : kWeakestChoices) {
+      DayCounts counts;
+      size_t total = 0;
+      const size_t reviews = snapshot_.reviews().size();
+      for (size_t i = 0; i < days_.size(); ++i) {
+        if (days_[i] == 0 || days_[i] >= end) continue;
+        if (i >= reviews && !IsChoiceEvent(snapshot_.events()[i - reviews].kind, weakest)) continue;
+        ++counts[days_[i]];
+        ++total;
+      }
+      if (total == tried || (total < kFewestToPlaceCut && weakest != MAITRE_VIEW)) continue;
+      tried = total;
+      if (std::optional<TestSplit> split = ChooseBy(counts, end)) return split;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  using DayCounts = std::map<uint32_t, size_t>;
+
+  // At the last half year if that is less than a fifth of the counted records and tests plenty of
+  // users, or else at the last fifth, or else at the last half.
+  std::optional<TestSplit> ChooseBy(const DayCounts& counts, uint32_t end) const {
+    const std::optional<uint32_t> fifth = DayThatHides(0.2, counts);
     if (!fifth) return std::nullopt;
     // A few dates may be wrong, and far in the future.
-    const uint32_t newest = *DayThatHides(0.001, end);
+    const uint32_t newest = *DayThatHides(0.001, counts);
     const uint32_t half_year =
-        counts_.upper_bound(newest - std::min(newest, kDefaultTestDays))->first;
+        counts.upper_bound(newest - std::min(newest, kDefaultTestDays))->first;
     for (const auto& [cut, needed] :
          {std::pair(std::max(half_year, *fifth), kPlentyOfLists), std::pair(*fifth, kFewestLists),
-          std::pair(*DayThatHides(0.5, end), kFewestLists)}) {
+          std::pair(*DayThatHides(0.5, counts), kFewestLists)}) {
       if (needed == kPlentyOfLists && cut == *fifth) continue;
       TestSplit split = At(cut, end);
       if (split.ListCount() >= std::min(needed, MostUsers())) return split;
@@ -228,24 +265,22 @@ class Timeline {
     return std::nullopt;
   }
 
- private:
   // Half of a panel that the protocol limits, as not all of its users choose something.
   size_t MostUsers() const {
     return protocol_.heaviest_users() > 0 ? (protocol_.heaviest_users() + 1) / 2 : SIZE_MAX;
   }
 
-  // Of the records before `end`. Dates may be as coarse as years, so this is the day that comes
-  // nearest to the share by ratio. None unless there are two days.
-  std::optional<uint32_t> DayThatHides(double share, uint32_t end) const {
-    const auto last = counts_.lower_bound(end);
+  // Dates may be as coarse as years, so this is the day that comes nearest to the share by ratio.
+  // None unless there are two days.
+  static std::optional<uint32_t> DayThatHides(double share, const DayCounts& counts) {
     double later = 0;
-    for (auto day = counts_.begin(); day != last; ++day) later += day->second;
+    for (const auto& [day, count] : counts) later += count;
     const double wanted = share * later;
     std::optional<uint32_t> best;
     double least_gap = INFINITY;
-    for (auto day = counts_.begin(); day != last; later -= (day++)->second) {
+    for (auto day = counts.begin(); day != counts.end(); later -= (day++)->second) {
       const double gap = std::abs(std::log(later / wanted));
-      if (day == counts_.begin() || gap >= least_gap) continue;
+      if (day == counts.begin() || gap >= least_gap) continue;
       best = day->first;
       least_gap = gap;
     }
@@ -255,8 +290,23 @@ class Timeline {
   const Snapshot& snapshot_;
   const v1::TasteProtocol& protocol_;
   std::vector<uint32_t> days_;
-  std::map<uint32_t, size_t> counts_;  // Of the dated records, by day.
 };
+
+// FAILED_PRECONDITION if the dates alone show that a cut leaves nothing to learn from or test on.
+absl::Status CheckCut(const Timeline& timeline, uint32_t cut, int depth) {
+  const auto refuse = [&](const auto&... why) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("cannot test from ", DateOf(cut), ", as ", why...));
+  };
+  const auto range = timeline.Range();
+  if (!range) return refuse("no record has a date; name no day, and the split is at random");
+  const auto [first, last] = *range;
+  if (cut <= first)
+    return refuse("no record comes before it to learn from; the first date is ", DateOf(first));
+  // Validation tests on the days before the cut.
+  if (cut > last && depth == 0) return refuse("the last date in the data is ", DateOf(last));
+  return absl::OkStatus();
+}
 
 }  // namespace
 
@@ -318,6 +368,7 @@ absl::StatusOr<TestSplit> SplitByTime(const Snapshot& snapshot, const v1::TasteP
                                       std::optional<uint32_t> cut_day, int depth) {
   const Timeline timeline(snapshot, protocol);
   const uint32_t days = protocol.test_days() > 0 ? protocol.test_days() : kDefaultTestDays;
+  if (cut_day) RETURN_IF_ERROR(CheckCut(timeline, *cut_day, depth));
   std::optional<TestSplit> split;
   if (!cut_day) {
     if (!timeline.IsMostlyDated()) return absl::OutOfRangeError("too few records have dates");

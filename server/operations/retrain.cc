@@ -9,6 +9,7 @@
 #include "engine/presets.h"
 #include "engine/records/status.h"
 #include "engine/retraining/check.h"
+#include "storage/datasets/strays.h"
 #include "storage/models/inventory.h"
 #include "storage/models/models.h"
 
@@ -42,15 +43,16 @@ absl::StatusOr<Check> CheckAgainst(const Registry& registry, const v1::TrainRequ
 
   const bool own_data = live.data && (live.model.dataset() == request.dataset() ||
                                       SharesMostBusinesses(*live.data, snapshot));
-  const Match match = {.registry = registry,
-                       .live = {again, own_data ? *live.data : snapshot},
-                       .fresh = {request, snapshot},
-                       .live_artifact = live.artifact,
-                       .is_routine = MessageDifferencer::Equals(again.candidate().recipe(),
-                                                                request.candidate().recipe()),
-                       .progress = Progress([&](absl::string_view, double fraction) {
-                         progress.Report("checking against the live version", fraction);
-                       })};
+  const Match match = {
+      .registry = registry,
+      .live = {again, own_data ? *live.data : snapshot, own_data ? live.strays : live.fresh_strays},
+      .fresh = {request, snapshot, live.fresh_strays},
+      .live_artifact = live.artifact,
+      .is_routine =
+          MessageDifferencer::Equals(again.candidate().recipe(), request.candidate().recipe()),
+      .progress = Progress([&](absl::string_view, double fraction) {
+        progress.Report("checking against the live version", fraction);
+      })};
   ASSIGN_OR_RETURN(Check check,
                    request.task() == v1::HOURS ? CheckHours(match) : CheckTaste(match));
   if (check.evaluation) {
@@ -86,6 +88,10 @@ absl::StatusOr<std::optional<LiveVersion>> LiveVersion::Load(
     ASSIGN_OR_RETURN(live.data, std::move(data));
   }
   if (!of_tastes) return std::optional(std::move(live));
+  if (live.data) {
+    ASSIGN_OR_RETURN(live.strays, storage::CountStrays(database, at));
+    ASSIGN_OR_RETURN(live.fresh_strays, storage::CountStrays(database, assignment.data));
+  }
   absl::StatusOr<std::string> artifact = storage::LoadArtifact(database, stored->id);
   if (!absl::IsDataLoss(artifact.status())) {
     ASSIGN_OR_RETURN(live.artifact, std::move(artifact));

@@ -6,6 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "engine/learning.h"
+#include "engine/records/stray_counts.h"
 #include "storage/operations/queue.h"
 
 namespace maitre {
@@ -20,6 +21,9 @@ struct LiveVersion {
   std::string artifact;  // Only of tastes, and empty if it is damaged.
   // What it learned from. None if that is the new version's revision, or no longer exists.
   std::optional<Snapshot> data;
+  // Of that revision and of the new version's. Only for tastes, and if there is `data`.
+  StrayCounts strays;
+  StrayCounts fresh_strays;
 };
 
 // The version that is live now, if training would only make it again.

@@ -69,6 +69,10 @@ def strangers(reviews):
     return [row | {"user_id": row["user_id"][::-1]} for row in reviews]
 
 
+def unknown_places(reviews):
+    return [row | {"business_id": "x" + row["business_id"]} for row in reviews]
+
+
 @pytest.mark.parametrize("task", TASKS)
 def test_the_first_night_a_routine_one_and_a_repeat(site, task):
     name = f"routine-{task}"
@@ -78,9 +82,17 @@ def test_the_first_night_a_routine_one_and_a_repeat(site, task):
     code, done = retrain(site, task, name, *recipe)
     assert (code, done["outcome"]) == (0, "PROMOTED") and "no version to check" in done["summary"]
 
-    add(site, name, second)
+    # Tracking is switched on, and most visitors are anonymous.
+    views = [
+        {"user_id": f"visitor {i}", "kind": "view"} | {k: row[k] for k in ("business_id", "date")}
+        for i, row in enumerate(second * 8 if task == "taste" else [])
+    ]
+    add(site, name, second + views)
     code, done = retrain(site, task, name)
     assert (code, done["outcome"]) == (0, "PROMOTED"), done
+    if views:
+        assert re.search(r"older records; new reviews: \d+ checked, with Recall", done["summary"])
+        assert f"new views: {len(views)}, with too few older ones" in done["summary"]
     assert f"Promoted {name}@2 in place of {name}@1: it is no worse" in done["summary"]
     assert site.serving(task, name) == 2
     old, new = (site.server.json("models", "show", f"{name}@{i}")[0] for i in (1, 2))
@@ -117,6 +129,8 @@ def test_a_worse_recipe_never_serves_though_the_name_had_no_alias(site, task):
         ("users", shuffled("user_id"), "Recall@20 on them"),
         ("places", shuffled("business_id"), "Recall@20 on them"),
         ("strangers", strangers, "by known users"),
+        ("all-likes", lambda rows: [row | {"stars": 5} for row in rows], "of them are likes"),
+        ("strays", unknown_places, "of unknown businesses"),
     ],
 )
 def test_a_night_of_damaged_reviews_is_caught(site, name, damage, reason):

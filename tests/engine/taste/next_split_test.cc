@@ -156,6 +156,42 @@ TEST(SplitByTime, ChoosesACutInDatesThatAreRoundedWrongOrMissing) {
       HasSubstr("at random because no cut by time leaves enough users"));
 }
 
+TEST(SplitByTime, ADayOfWeakEventsDoesNotMoveTheCut) {
+  const TestSplit usual = Ok(TestSplit::Of(Reviews(), {}, 0));
+  const int64_t last = std::ranges::max(DaysOf(Reviews())) * kDay;
+  const absl::Span<const Review> reviews = Reviews().reviews();
+  for (const auto kind : {v1::Event::VIEW, v1::Event::CLICK, v1::Event::DISMISSAL}) {
+    Snapshot::Builder builder;
+    for (const v1::Business& business : Reviews().businesses()) builder.Add(business);
+    for (size_t i = 0; i < reviews.size(); ++i) {
+      builder.Add(reviews[i]);
+      builder.Add(Event{reviews[i].key, reviews[i].business_id,
+                        reviews[reviews.size() - 1 - i].user_id, kind, last});
+    }
+    const Snapshot data = std::move(builder).Build();
+    const TestSplit split = Ok(TestSplit::Of(data, {}, 0));
+    EXPECT_EQ(split.cut_day, usual.cut_day);
+    EXPECT_EQ(split.RatingCount(), usual.RatingCount());
+  }
+  EXPECT_EQ(Ok(TestSplit::Of(AsEvents(v1::Event::VIEW, true), {}, 0)).cut_day, usual.cut_day);
+}
+
+TEST(SplitByTime, SaysWhyTheDatesRuleOutACut) {
+  const auto refusal = [](const Snapshot& data, uint32_t cut, int depth = 0) {
+    return std::string(SplitByTime(data, {}, cut, depth).status().message());
+  };
+  for (const int depth : {0, 1}) {
+    EXPECT_THAT(refusal(AsEvents(v1::Event::VISIT, false), 15, depth),
+                HasSubstr("no record has a date"));
+  }
+  const Snapshot data = Edited(Reviews(), [count = 0](Review& review) mutable {
+    review.unix_seconds = (++count % 2 == 0 ? 10 : 20) * kDay;
+    return true;
+  });
+  EXPECT_THAT(refusal(data, 21), HasSubstr("the last date in the data is 1970-01-21"));
+  EXPECT_THAT(refusal(data, 10), HasSubstr("the first date is 1970-01-11"));
+}
+
 TEST(SplitByTime, ValidationNeverTestsOnTheTestPart) {
   uint32_t end = UINT32_MAX;
   const std::vector<uint32_t> days = DaysOf(Reviews());
