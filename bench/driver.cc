@@ -3,9 +3,9 @@
 #include <iostream>
 #include <sstream>
 
+#include "base/status.h"
 #include "engine/ingest/upload.h"
 #include "engine/records/sha256.h"
-#include "engine/records/status.h"
 
 namespace maitre {
 namespace {

@@ -13,12 +13,12 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "base/status.h"
 #include "bench/driver.h"
 #include "engine/hours/examples.h"
 #include "engine/pipeline/instance.h"
 #include "engine/pipeline/pipeline.h"
-#include "engine/records/status.h"
-#include "engine/taste/histories.h"
+#include "engine/taste/history/histories.h"
 #include "engine/text/corpus.h"
 
 namespace maitre {

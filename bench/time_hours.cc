@@ -22,11 +22,11 @@
 #include <memory>
 #include <utility>
 
+#include "base/status.h"
 #include "bench/driver.h"
 #include "engine/hours/hours_model.h"
 #include "engine/learning.h"
 #include "engine/pipeline/instance.h"
-#include "engine/records/status.h"
 #include "maitre/views.h"
 
 namespace maitre {

@@ -18,14 +18,14 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_join.h"
+#include "base/status.h"
 #include "bench/driver.h"
 #include "engine/learning.h"
 #include "engine/pipeline/instance.h"
 #include "engine/pipeline/word_lists.h"
 #include "engine/presets.h"
-#include "engine/records/status.h"
-#include "engine/taste/grid.h"
-#include "engine/taste/recommender.h"
+#include "engine/taste/per_user/pipeline_grid.h"
+#include "engine/taste/serving/recommender.h"
 
 namespace maitre {
 namespace {
@@ -54,7 +54,8 @@ absl::Status TimeGrid(const Snapshot& snapshot, VotingRules rules, Words words) 
   }
 
   const Stopwatch stopwatch;
-  ASSIGN_OR_RETURN(const Grid grid, Grid::Run(rules, snapshot, split, {.parallel = true}));
+  ASSIGN_OR_RETURN(const PipelineGrid grid,
+                   PipelineGrid::Run(rules, snapshot, split, {.parallel = true}));
   std::cout << stopwatch.Seconds() << " " << split.users.size();
   v1::Evaluation evaluation;
   grid.Tabulate(rules.threshold, 0, {evaluation});

@@ -6,12 +6,12 @@
 // RESTAURANTS is the recipe setting, and each pipeline has one sparse branch. For PART "training"
 // and "test", it writes PART.weeks and, for the i-th pipeline, the compressed rows i.PART.starts,
 // i.PART.indices and i.PART.values, as raw uint64, uint32 and float32.
+#include "base/status.h"
 #include "bench/driver.h"
 #include "engine/hours/evaluation/hours_split.h"
 #include "engine/hours/training_choice.h"
 #include "engine/pipeline/features.h"
 #include "engine/presets.h"
-#include "engine/records/status.h"
 
 namespace maitre {
 

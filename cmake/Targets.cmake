@@ -5,12 +5,24 @@ function(maitre_warnings target)
                                            $<$<BOOL:${MAITRE_WERROR}>:-Werror>)
 endfunction()
 
-# A static library whose headers are included by their path from the project's root. PRIVATE_DEPS
-# are those that its headers do not show.
+# Headers are included by their path from the project's root, but that root is on no include path.
+# A target gets a root with only its own folder in it, so it can include its own headers and those
+# of its DEPS, and an include that points any other way does not compile.
+function(maitre_see_own_folder target)
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  string(REPLACE / - name ${folder})
+  set(root ${PROJECT_BINARY_DIR}/include/${name})
+  get_filename_component(parent ${root}/${folder} DIRECTORY)
+  file(MAKE_DIRECTORY ${parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${folder} SYMBOLIC)
+  target_include_directories(${target} PUBLIC ${root})
+endfunction()
+
+# A static library. PRIVATE_DEPS are those that its headers do not show.
 function(maitre_library target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;DEPS;PRIVATE_DEPS")
   add_library(${target} STATIC ${arg_SOURCES})
-  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  maitre_see_own_folder(${target})
   target_link_libraries(${target} PUBLIC ${arg_DEPS} PRIVATE ${arg_PRIVATE_DEPS})
   maitre_warnings(${target})
 endfunction()
@@ -19,7 +31,7 @@ endfunction()
 function(maitre_program target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;DEPS")
   add_executable(${target} ${arg_SOURCES})
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  maitre_see_own_folder(${target})
   target_link_libraries(${target} PRIVATE ${arg_DEPS})
   maitre_warnings(${target})
   install(TARGETS ${target})
@@ -29,7 +41,6 @@ endfunction()
 function(maitre_test target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;DEPS")
   add_executable(${target} ${arg_SOURCES})
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${target} PRIVATE ${arg_DEPS} GTest::gmock GTest::gtest_main)
   target_compile_options(${target} PRIVATE -O0) # Tests take longer to optimise than to run.
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)

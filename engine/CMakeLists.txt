@@ -9,41 +9,43 @@ find_library(STEMMER_LIBRARY stemmer REQUIRED)
 maitre_library(maitre_engine
   SOURCES
     learning.cc parallel.cc presets.cc studies.cc
-    evaluation/curves.cc evaluation/labels.cc
-    evaluation/experiment.cc evaluation/metrics.cc evaluation/split.cc evaluation/tuning.cc
-    evaluation/cities.cc
+    evaluation/cities.cc evaluation/curves.cc evaluation/experiment.cc evaluation/labels.cc
+    evaluation/metrics.cc evaluation/split.cc evaluation/tuning.cc
     hours/examples.cc hours/hours_model.cc hours/training_choice.cc
-    hours/decoding/decoder.cc hours/decoding/false_open.cc
-    hours/decoding/known_days.cc hours/decoding/usual_minutes.cc
+    hours/decoding/decoder.cc hours/decoding/false_open.cc hours/decoding/known_days.cc
+    hours/decoding/usual_minutes.cc
     hours/evaluation/evaluate_hours.cc hours/evaluation/hours_split.cc
     hours/evaluation/hours_studies.cc hours/evaluation/scorecard.cc
     hours/evidence/claims.cc hours/evidence/evidence.cc
-    hours/recipes/direct.cc hours/recipes/estimator.cc
-    hours/recipes/hour_table.cc hours/recipes/patterns.cc hours/recipes/stacked.cc
-    hours/reliability/familiarity.cc hours/reliability/held_out.cc
-    hours/reliability/suspicion.cc
+    hours/recipes/direct.cc hours/recipes/estimator.cc hours/recipes/hour_table.cc
+    hours/recipes/patterns.cc hours/recipes/stacked.cc
+    hours/reliability/familiarity.cc hours/reliability/held_out.cc hours/reliability/suspicion.cc
     pipeline/artifact.cc pipeline/block.cc pipeline/calibration.cc pipeline/classifier.cc
     pipeline/features.cc pipeline/instance.cc pipeline/parameter.cc pipeline/pipeline.cc
     pipeline/recipe.cc pipeline/registry.cc pipeline/spelling.cc
     retraining/check.cc retraining/check_hours.cc retraining/check_taste.cc
     retraining/new_records.cc
-    taste/ease.cc taste/evaluate_stored.cc taste/like_baselines.cc taste/list_baselines.cc
-    taste/next_split.cc taste/stored_answers.cc taste/trials.cc
-    taste/directory.cc taste/evaluate_taste.cc taste/filter.cc taste/histories.cc taste/listing.cc
-    taste/ranking.cc taste/reasons.cc taste/recommender.cc taste/rehearsal.cc taste/visit_table.cc
-    taste/scorers.cc taste/shortlist.cc taste/star_reader.cc taste/taste_model.cc
-    taste/answers.cc taste/grid.cc taste/taste_studies.cc taste/test_split.cc taste/vote_table.cc
-    taste/actions.cc taste/calendar.cc taste/fold.cc taste/holdout.cc taste/kind_weights.cc
-    taste/profiles.cc taste/rivals.cc
-    taste/voting.cc
-    text/clock_words.cc text/corpus.cc text/lexicon.cc text/word_table.cc text/stemmer.cc
-    text/tokeniser.cc
+    taste/scorers.cc taste/star_guesser.cc taste/taste_model.cc
+    taste/evaluation/answers.cc taste/evaluation/ease.cc taste/evaluation/evaluate_stored.cc
+    taste/evaluation/evaluate_taste.cc taste/evaluation/like_baselines.cc
+    taste/evaluation/list_baselines.cc taste/evaluation/next_split.cc
+    taste/evaluation/stored_answers.cc taste/evaluation/test_split.cc taste/evaluation/trials.cc
+    taste/history/actions.cc taste/history/calendar.cc taste/history/histories.cc
+    taste/per_user/pipeline_grid.cc taste/per_user/taste_studies.cc taste/per_user/vote_table.cc
+    taste/per_user/voting.cc
+    taste/serving/filter.cc taste/serving/listing.cc taste/serving/ranking.cc
+    taste/serving/reasons.cc taste/serving/recommender.cc taste/serving/serving_index.cc
+    taste/serving/shortlist.cc taste/serving/visit_table.cc
+    taste/training/fold.cc taste/training/holdout.cc taste/training/kind_weights.cc
+    taste/training/negative_sampler.cc taste/training/out_of_fold.cc taste/training/profiles.cc
+    text/clock_words.cc text/corpus.cc text/lexicon.cc text/stemmer.cc text/tokeniser.cc
+    text/word_table.cc
   DEPS maitre_records Maitre::sdk
   PRIVATE_DEPS Eigen3::Eigen TBB::tbb PkgConfig::utf8proc ${STEMMER_LIBRARY} ${CMAKE_DL_LIBS})
 target_compile_definitions(maitre_engine PRIVATE MAITRE_PLUGIN_DIR="${MAITRE_PLUGIN_DIR}")
 # Checking each output for infinities is a tenth of a request, until -O3 makes it vector code.
 set_source_files_properties(pipeline/instance.cc PROPERTIES COMPILE_OPTIONS -O3)
-set_source_files_properties(hours/reliability/suspicion.cc taste/ranking.cc taste/taste_model.cc
+set_source_files_properties(hours/reliability/suspicion.cc taste/serving/ranking.cc taste/taste_model.cc
                             PROPERTIES COMPILE_OPTIONS -O3)
 add_dependencies(maitre_engine maitre_plugins)
 

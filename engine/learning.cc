@@ -7,18 +7,18 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "base/status.h"
 #include "engine/hours/evaluation/evaluate_hours.h"
 #include "engine/hours/hours_model.h"
 #include "engine/hours/training_choice.h"
 #include "engine/parallel.h"
 #include "engine/pipeline/artifact.h"
 #include "engine/presets.h"
-#include "engine/records/status.h"
-#include "engine/taste/evaluate_stored.h"
-#include "engine/taste/evaluate_taste.h"
+#include "engine/taste/evaluation/evaluate_stored.h"
+#include "engine/taste/evaluation/evaluate_taste.h"
+#include "engine/taste/per_user/vote_table.h"
+#include "engine/taste/per_user/voting.h"
 #include "engine/taste/taste_model.h"
-#include "engine/taste/vote_table.h"
-#include "engine/taste/voting.h"
 
 namespace maitre {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 
 namespace maitre {
 

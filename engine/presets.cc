@@ -4,11 +4,11 @@
 #include <string>
 
 #include "absl/strings/str_join.h"
+#include "base/status.h"
 #include "engine/hours/recipes/estimator.h"
 #include "engine/pipeline/word_lists.h"
-#include "engine/records/status.h"
+#include "engine/taste/per_user/taste_studies.h"
 #include "engine/taste/taste_model.h"
-#include "engine/taste/taste_studies.h"
 
 namespace maitre {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/status.h"
 #include "engine/hours/evaluation/hours_studies.h"
-#include "engine/records/status.h"
-#include "engine/taste/taste_studies.h"
+#include "engine/taste/per_user/taste_studies.h"
 
 namespace maitre {
 namespace {

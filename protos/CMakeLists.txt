@@ -37,13 +37,6 @@ list(TRANSFORM messages PREPEND maitre/v1/)
 list(TRANSFORM services PREPEND maitre/v1/)
 maitre_proto_library(maitre_messages ROOT ${CMAKE_CURRENT_SOURCE_DIR} NAMES ${messages} ${services})
 
-# What the server and the command line must spell alike.
-maitre_library(maitre_address SOURCES address.cc DEPS absl::strings)
-maitre_library(maitre_json SOURCES json.cc DEPS absl::statusor absl::strings protobuf::libprotobuf)
-pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
-maitre_library(maitre_json_string SOURCES json_string.cc DEPS absl::strings
-               PRIVATE_DEPS absl::str_format PkgConfig::utf8proc)
-
 maitre_proto_library(maitre_services GRPC ROOT ${CMAKE_CURRENT_SOURCE_DIR} NAMES ${services})
 target_link_libraries(maitre_services PUBLIC maitre_messages)
 

@@ -9,7 +9,7 @@ source "$(dirname "$0")/common.sh"
 (($# > 0)) || set -- -seed=1 -runs=50000
 
 parsers=(
-  engine/ingest/{dates,listed_hours}.cc engine/records/{osm_hours,week}.cc
+  engine/ingest/values/{dates,listed_hours}.cc engine/records/{osm_hours,week}.cc
   engine/pipeline/{artifact,spelling}.cc engine/text/{clock_words,tokeniser,word_table}.cc
 )
 sanitize=("-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all)
@@ -27,7 +27,7 @@ for seeds in "$root"/tests/fuzz/seeds/*.txt; do
   name=$(basename "$seeds" .txt)
   clang++-16 "${sanitize[@]}" -fuse-ld=mold -o "$name" "${name}_fuzzer.o" "${objects[@]/%.cc/.o}" \
     ../engine/{libmaitre_engine.a,ingest/libmaitre_ingest.a,records/libmaitre_records.a} \
-    ../protos/libmaitre_messages.a "${libraries[@]}" -lstemmer
+    ../api/libmaitre_api.a ../protos/libmaitre_messages.a "${libraries[@]}" -lstemmer
   rm -rf "$name.corpus" && mkdir "$name.corpus"
   mapfile -t lines <"$seeds"
   for i in "${!lines[@]}"; do printf %s "${lines[i]}" >"$name.corpus/$i"; done

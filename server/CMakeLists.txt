@@ -6,23 +6,24 @@ pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 maitre_library(maitre_server
   SOURCES
     log.cc plugin_folders.cc serve.cc stop_signal.cc
-    access/certificate.cc access/keyring.cc access/roles.cc access/secret_file.cc access/token_list.cc
-    access/local_user.cc ports/connection_limits.cc ports/grpc_connections.cc ports/port.cc
+    access/certificate.cc access/keyring.cc access/local_user.cc access/roles.cc
+    access/secret_file.cc access/token_list.cc
+    http/assets.cc http/connection.cc http/evaluation_page.cc http/exchange.cc http/gateway.cc
+    http/listener.cc http/origin.cc http/relayed_call.cc http/session.cc http/site.cc
     monitoring/call_log.cc monitoring/health.cc monitoring/metrics.cc
-    rpc/call.cc rpc/callbacks.cc rpc/gate.cc rpc/heartbeat.cc rpc/reflection.cc rpc/watchdog.cc
-    http/connection.cc http/exchange.cc http/gateway.cc http/listener.cc http/origin.cc
-    http/relayed_call.cc http/session.cc http/site.cc http/evaluation_page.cc
-    operations/capacity.cc operations/materials.cc operations/own_memory.cc operations/retrain.cc
-    operations/core_sharing.cc
-    operations/progress_writer.cc operations/runner.cc operations/submit.cc operations/worker.cc
-    rpc/dataset_service.cc rpc/endpoint.cc rpc/learning_service.cc rpc/prediction_service.cc
-    rpc/result_service.cc rpc/small_writes.cc
-    serving/audit.cc serving/hours_answers.cc serving/record_hours.cc
-    serving/comparison.cc serving/promotion.cc serving/serving_policy.cc serving/stored_models.cc
-    serving/loaded_models.cc serving/pin.cc serving/predictor.cc serving/thread_pool.cc
-  DEPS maitre_assets maitre_address maitre_reflection maitre_services PkgConfig::prometheus
+    operations/capacity.cc operations/core_sharing.cc operations/materials.cc
+    operations/own_memory.cc operations/progress_writer.cc operations/retrain.cc
+    operations/runner.cc operations/submit.cc operations/worker.cc
+    ports/connection_limits.cc ports/grpc_connections.cc ports/port.cc
+    rpc/call.cc rpc/callbacks.cc rpc/dataset_service.cc rpc/endpoint.cc rpc/gate.cc rpc/heartbeat.cc
+    rpc/learning_service.cc rpc/prediction_service.cc rpc/reflection.cc rpc/result_service.cc
+    rpc/small_writes.cc rpc/watchdog.cc
+    serving/audit.cc serving/comparison.cc serving/hours_answers.cc serving/loaded_models.cc
+    serving/pin.cc serving/predictor.cc serving/promotion.cc serving/record_hours.cc
+    serving/serving_policy.cc serving/stored_models.cc serving/thread_pool.cc
+  DEPS maitre_assets maitre_reflection maitre_services PkgConfig::prometheus
        maitre_engine maitre_ingest maitre_storage CLI11::CLI11
-       absl::synchronization spdlog::spdlog maitre_json maitre_json_string OpenSSL::SSL
+       absl::synchronization spdlog::spdlog OpenSSL::SSL
        Boost::headers TBB::tbb)
 
 # It runs only once, and CLI11 is slow to optimise.

@@ -7,7 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "protos/json_string.h"
+#include "api/json_string.h"
 
 namespace maitre {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/time/time.h"
-#include "protos/address.h"
+#include "api/address.h"
 #include "server/backup_options.h"
 #include "server/operations/worker_options.h"
 

@@ -19,9 +19,9 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
+#include "base/process.h"
+#include "base/status.h"
 #include "engine/records/sha256.h"
-#include "engine/records/status.h"
-#include "os/process.h"
 #include "server/log.h"
 
 namespace maitre {

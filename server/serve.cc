@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "absl/time/time.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "server/log.h"
 #include "server/operations/capacity.h"
 #include "server/operations/runner.h"

@@ -30,6 +30,6 @@ maitre_library(maitre_storage
     writes/erasure.cc writes/import.cc writes/receipts.cc writes/record_changes.cc
     writes/small_write.cc writes/staging_table.cc writes/tombstones.cc writes/turns.cc
     writes/verdicts.cc writes/write_queue.cc
-  DEPS maitre_os maitre_records
+  DEPS maitre_records
   PRIVATE_DEPS PkgConfig::pqxx PkgConfig::pq ${UTF8PROC_LIBRARY})
 target_include_directories(maitre_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "storage/postgres/database.h"
 
 namespace maitre::storage {

@@ -1,5 +1,7 @@
 find_package(GTest CONFIG REQUIRED)
 
+include_directories(${PROJECT_SOURCE_DIR}) # A test may include any header.
+
 add_subdirectory(clients)
 add_subdirectory(engine)
 add_subdirectory(plugins)

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "clients/cli/client.h"
+#include "clients/cli/connection/client.h"
 #include "clients/cli/console.h"
 
 namespace maitre::cli {

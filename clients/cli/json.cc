@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "api/json.h"
 #include "clients/cli/failure.h"
-#include "protos/json.h"
 
 namespace maitre::cli {
 namespace {

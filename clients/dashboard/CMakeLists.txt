@@ -25,7 +25,5 @@ foreach(file IN ITEMS ${out}/dashboard.js ${out}/dashboard.css
   list(APPEND literals ${out}/${name}.inc)
 endforeach()
 
-maitre_library(maitre_assets
-  SOURCES ${PROJECT_SOURCE_DIR}/server/http/assets.cc ${literals}
-  DEPS absl::strings)
-target_include_directories(maitre_assets SYSTEM PRIVATE ${out})
+add_library(maitre_assets INTERFACE ${literals})
+target_include_directories(maitre_assets SYSTEM INTERFACE ${out})

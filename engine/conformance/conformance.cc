@@ -4,10 +4,10 @@
 #include <cmath>
 #include <future>
 
+#include "base/status.h"
 #include "engine/evaluation/metrics.h"
 #include "engine/pipeline/classifier.h"
 #include "engine/pipeline/instance.h"
-#include "engine/records/status.h"
 #include "maitre/views.h"
 
 namespace maitre {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/status.h"
 #include "engine/conformance/conformance.h"
-#include "engine/records/status.h"
 
 namespace maitre {
 namespace {

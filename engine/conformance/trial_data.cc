@@ -1,8 +1,8 @@
 #include "engine/conformance/trial_data.h"
 
+#include "base/status.h"
 #include "engine/hours/examples.h"
 #include "engine/pipeline/features.h"
-#include "engine/records/status.h"
 #include "engine/sample/sample.h"
 
 namespace maitre {

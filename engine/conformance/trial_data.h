@@ -8,7 +8,7 @@
 #include "engine/pipeline/block.h"
 #include "engine/pipeline/registry.h"
 #include "engine/records/snapshot.h"
-#include "engine/taste/histories.h"
+#include "engine/taste/history/histories.h"
 #include "engine/text/corpus.h"
 
 namespace maitre {

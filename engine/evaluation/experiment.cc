@@ -5,11 +5,11 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/numbers.h"
+#include "base/status.h"
 #include "engine/evaluation/tuning.h"
 #include "engine/presets.h"
-#include "engine/records/status.h"
 #include "engine/studies.h"
-#include "engine/taste/test_split.h"
+#include "engine/taste/evaluation/test_split.h"
 
 namespace maitre {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "absl/algorithm/container.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 
 namespace maitre {
 namespace {

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/status.h"
 #include "engine/hours/evidence/evidence.h"
 #include "engine/parallel.h"
 #include "engine/pipeline/artifact.h"
-#include "engine/records/status.h"
 
 namespace maitre {
 namespace {

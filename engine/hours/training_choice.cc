@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "absl/strings/str_cat.h"
+#include "base/status.h"
 #include "engine/evaluation/split.h"
-#include "engine/records/status.h"
 #include "engine/records/week.h"
 
 namespace maitre {

@@ -7,11 +7,15 @@ pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 maitre_library(maitre_ingest
-  SOURCES archive.cc business_row.cc byte_source.cc categories.cc csv_parser.cc dates.cc decoded_text.cc
-          decompress.cc event_columns.cc event_kinds.cc field_names.cc file.cc gathered_businesses.cc
-          import_report.cc intake.cc json_parser.cc json_records.cc line_reader.cc list_cells.cc
-          listed_hours.cc loose_records.cc record_kind.cc row.cc row_reader.cc stand_in_keys.cc table.cc
-          upload.cc
+  SOURCES
+    gathered_businesses.cc import_report.cc intake.cc loose_records.cc stand_in_keys.cc upload.cc
+    files/archive.cc files/byte_source.cc files/decoded_text.cc files/decompress.cc
+    files/file_reader.cc files/line_reader.cc
+    formats/csv_parser.cc formats/json_parser.cc formats/json_records.cc formats/list_cells.cc
+    formats/table.cc
+    rows/business_row.cc rows/event_columns.cc rows/field_names.cc rows/record_kind.cc rows/row.cc
+    rows/row_reader.cc
+    values/categories.cc values/dates.cc values/event_kinds.cc values/listed_hours.cc
   DEPS maitre_records
   PRIVATE_DEPS absl::random_random Iconv::Iconv LibArchive::LibArchive LibLZMA::LibLZMA
                simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd ${CSV_LIBRARY})

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "engine/ingest/bad_input.h"
-#include "engine/ingest/json_parser.h"
+#include "engine/ingest/formats/json_parser.h"
 
 namespace maitre {
 namespace {

@@ -8,9 +8,9 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "engine/ingest/bad_input.h"
-#include "engine/ingest/event_kinds.h"
 #include "engine/ingest/import_limits.h"
-#include "engine/ingest/listed_hours.h"
+#include "engine/ingest/values/event_kinds.h"
+#include "engine/ingest/values/listed_hours.h"
 #include "engine/records/checks.h"
 
 namespace maitre {

@@ -4,11 +4,11 @@
 #include <optional>
 #include <utility>
 
+#include "base/status.h"
 #include "engine/ingest/bad_input.h"
-#include "engine/ingest/file.h"
+#include "engine/ingest/files/file_reader.h"
 #include "engine/ingest/import_limits.h"
 #include "engine/records/business.h"
-#include "engine/records/status.h"
 
 namespace maitre {
 namespace {

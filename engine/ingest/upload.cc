@@ -7,8 +7,8 @@
 
 #include "absl/strings/match.h"
 #include "engine/ingest/bad_input.h"
-#include "engine/ingest/byte_source.h"
-#include "engine/ingest/file.h"
+#include "engine/ingest/files/byte_source.h"
+#include "engine/ingest/files/file_reader.h"
 #include "engine/ingest/import_limits.h"
 #include "engine/ingest/intake.h"
 #include "engine/records/sha256.h"

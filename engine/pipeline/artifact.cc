@@ -7,9 +7,9 @@
 #include <cstring>
 #include <utility>
 
+#include "base/status.h"
 #include "engine/pipeline/instance.h"
 #include "engine/records/sha256.h"
-#include "engine/records/status.h"
 #include "engine/text/tokeniser.h"
 
 namespace maitre {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/status.h"
 #include "engine/pipeline/folds.h"
-#include "engine/records/status.h"
 
 namespace maitre {
 namespace {

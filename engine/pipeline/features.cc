@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/status.h"
 #include "engine/parallel.h"
-#include "engine/records/status.h"
 
 namespace maitre {
 

@@ -5,8 +5,8 @@
 #include <new>
 #include <utility>
 
+#include "base/status.h"
 #include "engine/parallel.h"
-#include "engine/records/status.h"
 #include "maitre/vectorised.h"
 
 namespace maitre {

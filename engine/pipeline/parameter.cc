@@ -7,8 +7,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "base/status.h"
 #include "engine/pipeline/spelling.h"
-#include "engine/records/status.h"
 
 namespace maitre {
 namespace {

@@ -1,8 +1,8 @@
 #include "engine/pipeline/pipeline.h"
 
 #include "absl/strings/str_join.h"
+#include "base/status.h"
 #include "engine/pipeline/spelling.h"
-#include "engine/records/status.h"
 
 namespace maitre {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_join.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 
 namespace maitre {
 namespace {

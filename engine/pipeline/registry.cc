@@ -6,9 +6,9 @@
 #include <set>
 
 #include "absl/strings/str_join.h"
+#include "base/status.h"
 #include "engine/pipeline/parameter.h"
 #include "engine/pipeline/spelling.h"
-#include "engine/records/status.h"
 #include "maitre/abi.h"
 
 namespace maitre {

@@ -5,7 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 
 namespace maitre {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "base/status.h"
 #include "engine/pipeline/recipe.h"
-#include "engine/records/status.h"
 
 namespace maitre {
 

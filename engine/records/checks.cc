@@ -8,7 +8,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 
 namespace maitre {
 namespace {

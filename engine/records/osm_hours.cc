@@ -12,7 +12,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "protos/days.h"
+#include "api/days.h"
 
 namespace maitre {
 namespace {

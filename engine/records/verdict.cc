@@ -1,7 +1,7 @@
 #include "engine/records/verdict.h"
 
+#include "base/status.h"
 #include "engine/records/osm_hours.h"
-#include "engine/records/status.h"
 
 namespace maitre {
 namespace {

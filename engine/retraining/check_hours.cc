@@ -1,5 +1,5 @@
+#include "base/status.h"
 #include "engine/hours/evaluation/hours_split.h"
-#include "engine/records/status.h"
 #include "engine/retraining/check.h"
 
 namespace maitre {

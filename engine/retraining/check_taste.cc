@@ -4,11 +4,11 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "engine/retraining/check.h"
 #include "engine/retraining/new_records.h"
-#include "engine/taste/next_split.h"
-#include "engine/taste/stored_answers.h"
+#include "engine/taste/evaluation/next_split.h"
+#include "engine/taste/evaluation/stored_answers.h"
 
 namespace maitre {
 namespace {

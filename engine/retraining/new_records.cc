@@ -7,7 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_format.h"
-#include "engine/taste/histories.h"
+#include "engine/taste/history/histories.h"
 
 namespace maitre {
 namespace {

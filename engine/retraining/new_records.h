@@ -11,7 +11,7 @@
 
 #include "engine/records/snapshot.h"
 #include "engine/records/stray_counts.h"
-#include "engine/taste/actions.h"
+#include "engine/taste/history/actions.h"
 
 namespace maitre {
 

@@ -10,7 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 
 // No text in the sample holds a character that JSON would escape.
 

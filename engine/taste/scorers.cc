@@ -1,7 +1,7 @@
 #include "engine/taste/scorers.h"
 
+#include "base/status.h"
 #include "engine/parallel.h"
-#include "engine/records/status.h"
 
 namespace maitre {
 

@@ -7,7 +7,7 @@
 #include "absl/status/statusor.h"
 #include "engine/pipeline/features.h"
 #include "engine/pipeline/instance.h"
-#include "engine/taste/actions.h"
+#include "engine/taste/history/actions.h"
 
 namespace maitre {
 

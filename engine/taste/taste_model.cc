@@ -5,12 +5,12 @@
 #include <functional>
 #include <utility>
 
+#include "base/status.h"
 #include "engine/evaluation/labels.h"
 #include "engine/parallel.h"
-#include "engine/records/status.h"
-#include "engine/taste/kind_weights.h"
-#include "engine/taste/profiles.h"
-#include "engine/taste/voting.h"
+#include "engine/taste/per_user/voting.h"
+#include "engine/taste/training/kind_weights.h"
+#include "engine/taste/training/profiles.h"
 #include "engine/text/corpus.h"
 #include "maitre/component.h"
 
@@ -56,7 +56,7 @@ absl::Status CheckRatings(const Histories& histories) {
 
 // The examples that are `wanted` and in a tier, if there are `enough`. Failing that, the upper
 // tiers learn together, and failing that, all do.
-std::vector<Fold::Example> ExamplesFor(const Rehearsal& rows, const auto& wanted,
+std::vector<Fold::Example> ExamplesFor(const OutOfFoldSignals& rows, const auto& wanted,
                                        const auto& tier_of, size_t tier, size_t enough) {
   std::vector<Fold::Example> all;
   std::ranges::copy_if(rows.examples, std::back_inserter(all), wanted);
@@ -152,7 +152,7 @@ absl::Status TasteModel::Fit(const Snapshot& snapshot, const std::vector<bool>& 
       id = snapshot.businesses()[restaurants[action.restaurant]].business_id();
   }
 
-  ASSIGN_OR_RETURN(const Rehearsal rows,
+  ASSIGN_OR_RETURN(const OutOfFoldSignals rows,
                    Rehearse(snapshot, hidden, histories, holdouts,
                             job.Begin("fitting the profiles and the scorers", 0.1, 0.8)));
   const Job last = job.Begin("blending their signals", 0.8, 1);
@@ -184,10 +184,11 @@ absl::Status TasteModel::ChooseWhatToLearn(const Histories& histories,
   return absl::OkStatus();
 }
 
-absl::StatusOr<Rehearsal> TasteModel::Rehearse(const Snapshot& snapshot,
-                                               const std::vector<bool>& hidden,
-                                               const Histories& histories,
-                                               absl::Span<const Holdout> holdouts, const Job& job) {
+absl::StatusOr<OutOfFoldSignals> TasteModel::Rehearse(const Snapshot& snapshot,
+                                                      const std::vector<bool>& hidden,
+                                                      const Histories& histories,
+                                                      absl::Span<const Holdout> holdouts,
+                                                      const Job& job) {
   const std::vector<uint32_t> restaurants = RestaurantsIn(snapshot);
   const Profiles profiles(catalogue_, holdouts);
   bool profiled = false;
@@ -198,8 +199,9 @@ absl::StatusOr<Rehearsal> TasteModel::Rehearse(const Snapshot& snapshot,
   };
 
   const std::optional<Instance>& ranker = tiers_.front().rank;
-  const std::vector<Rivals::Regions> regions =
-      ranker ? Rivals::RegionsOf(snapshot, restaurants) : std::vector<Rivals::Regions>();
+  const std::vector<NegativeSampler::Regions> regions =
+      ranker ? NegativeSampler::RegionsOf(snapshot, restaurants)
+             : std::vector<NegativeSampler::Regions>();
   const Fold::Draws draws = {regions,
                              predicts_next_ && ranker && ranker->step().can(MAITRE_TAKES_OFFSETS)};
   const auto fold = [&](size_t i) {
@@ -216,10 +218,10 @@ absl::StatusOr<Rehearsal> TasteModel::Rehearse(const Snapshot& snapshot,
   }
   std::vector<Fold> folds(holdouts.size());
   ParallelFor(folds.size(), [&](size_t i) { folds[i] = fold(i); });
-  return Rehearsal::Run(folds, profile, like_signals_, rank_signals_, job);
+  return OutOfFoldSignals::Run(folds, profile, like_signals_, rank_signals_, job);
 }
 
-absl::Status TasteModel::FitClassifiers(const Rehearsal& rows, const Job& job) {
+absl::Status TasteModel::FitClassifiers(const OutOfFoldSignals& rows, const Job& job) {
   // The top tier takes longest, so it goes first.
   const auto for_tiers = [&](const auto& fit) {
     return TryParallelFor(tiers_.size(), [&](size_t i) { return fit(tiers_.size() - 1 - i); });
@@ -245,7 +247,7 @@ absl::Status TasteModel::FitClassifiers(const Rehearsal& rows, const Job& job) {
   });
 }
 
-absl::StatusOr<std::vector<float>> TasteModel::ChancesOfChoices(const Rehearsal& rows,
+absl::StatusOr<std::vector<float>> TasteModel::ChancesOfChoices(const OutOfFoldSignals& rows,
                                                                 const Job& job) const {
   std::vector<float> chances(rows.offsets.size(), 1);
   for (size_t tier = 0; tier < tiers_.size() && gives_chances_; ++tier) {
@@ -262,7 +264,7 @@ absl::StatusOr<std::vector<float>> TasteModel::ChancesOfChoices(const Rehearsal&
   return chances;
 }
 
-absl::Status TasteModel::Tier::FitLike(const Rehearsal& rows,
+absl::Status TasteModel::Tier::FitLike(const OutOfFoldSignals& rows,
                                        absl::Span<const Fold::Example> examples, const Job& job) {
   const auto [targets, liked] = LabelledRows::OfRatings(examples);
   usual_chance = (std::ranges::count(liked.values.values, 1.0F) + 1.0F) / (targets.size() + 2);
@@ -270,7 +272,7 @@ absl::Status TasteModel::Tier::FitLike(const Rehearsal& rows,
   return like.Fit(SelectRows({rows.like_signals.View()}, targets), liked, job);
 }
 
-absl::Status TasteModel::Tier::FitRank(const Rehearsal& rows,
+absl::Status TasteModel::Tier::FitRank(const OutOfFoldSignals& rows,
                                        absl::Span<const Fold::Example> examples,
                                        absl::Span<const float> all_chances, const Job& job) {
   if (examples.empty()) {

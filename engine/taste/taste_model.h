@@ -9,10 +9,10 @@
 #include "engine/pipeline/classifier.h"
 #include "engine/pipeline/recipe.h"
 #include "engine/records/snapshot.h"
-#include "engine/taste/histories.h"
-#include "engine/taste/rehearsal.h"
+#include "engine/taste/history/histories.h"
 #include "engine/taste/scorers.h"
-#include "engine/taste/star_reader.h"
+#include "engine/taste/star_guesser.h"
+#include "engine/taste/training/out_of_fold.h"
 #include "maitre/views.h"
 
 namespace maitre {
@@ -91,10 +91,10 @@ class TasteModel {
 
  private:
   struct Tier {
-    absl::Status FitLike(const Rehearsal& rows, absl::Span<const Fold::Example> examples,
+    absl::Status FitLike(const OutOfFoldSignals& rows, absl::Span<const Fold::Example> examples,
                          const Job& job);
     // `chances` runs along the rehearsal's rows.
-    absl::Status FitRank(const Rehearsal& rows, absl::Span<const Fold::Example> examples,
+    absl::Status FitRank(const OutOfFoldSignals& rows, absl::Span<const Fold::Example> examples,
                          absl::Span<const float> chances, const Job& job);
     // The classifier's, drawn toward the usual chance by as much as its examples were few.
     absl::StatusOr<Block> Chances(absl::Span<const MaitreBlock> signals, const Job& job) const;
@@ -113,12 +113,14 @@ class TasteModel {
 
   // Sets gives_chances_, or says what the data lacks.
   absl::Status ChooseWhatToLearn(const Histories& histories, absl::Span<const Holdout> holdouts);
-  absl::StatusOr<Rehearsal> Rehearse(const Snapshot& snapshot, const std::vector<bool>& hidden,
-                                     const Histories& histories, absl::Span<const Holdout> holdouts,
-                                     const Job& job);
-  absl::Status FitClassifiers(const Rehearsal& rows, const Job& job);
+  absl::StatusOr<OutOfFoldSignals> Rehearse(const Snapshot& snapshot,
+                                            const std::vector<bool>& hidden,
+                                            const Histories& histories,
+                                            absl::Span<const Holdout> holdouts, const Job& job);
+  absl::Status FitClassifiers(const OutOfFoldSignals& rows, const Job& job);
   // For each row of a choice, by the classifier of its user's tier.
-  absl::StatusOr<std::vector<float>> ChancesOfChoices(const Rehearsal& rows, const Job& job) const;
+  absl::StatusOr<std::vector<float>> ChancesOfChoices(const OutOfFoldSignals& rows,
+                                                      const Job& job) const;
 
   bool predicts_next_;
   size_t cuts_;
@@ -130,7 +132,7 @@ class TasteModel {
   Scorers rank_signals_;
   Features::Selection keywords_;
   std::vector<Tier> tiers_;
-  std::optional<StarReader> reader_;
+  std::optional<StarGuesser> reader_;
   Catalogue catalogue_;
   std::vector<std::string> business_ids_;
 };

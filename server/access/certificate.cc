@@ -13,7 +13,7 @@
 #include "absl/memory/memory.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "server/access/secret_file.h"
 #include "server/log.h"
 

@@ -12,7 +12,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "server/access/local_user.h"
 #include "server/access/secret_file.h"
 #include "server/log.h"

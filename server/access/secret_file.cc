@@ -9,7 +9,7 @@
 #include <mutex>
 #include <utility>
 
-#include "engine/records/status.h"
+#include "base/status.h"
 
 namespace maitre {
 

@@ -14,7 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 
 namespace maitre {
 namespace {

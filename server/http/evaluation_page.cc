@@ -3,9 +3,9 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/substitute.h"
+#include "api/json.h"
+#include "base/status.h"
 #include "engine/records/sha256.h"
-#include "engine/records/status.h"
-#include "protos/json.h"
 #include "server/http/assets.h"
 
 namespace maitre {

@@ -2,7 +2,7 @@
 
 #include "absl/strings/cord.h"
 #include "absl/strings/str_cat.h"
-#include "protos/json_string.h"
+#include "api/json_string.h"
 
 namespace maitre::http {
 namespace {

@@ -6,9 +6,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "engine/records/status.h"
+#include "api/json.h"
+#include "base/status.h"
 #include "google/protobuf/descriptor.h"
-#include "protos/json.h"
 #include "server/http/relayed_call.h"
 #include "server/rpc/call.h"
 

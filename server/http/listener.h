@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
-#include "protos/address.h"
+#include "api/address.h"
 #include "server/http/connection.h"
 #include "server/http/session.h"
 #include "server/ports/port.h"

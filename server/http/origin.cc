@@ -5,7 +5,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "protos/address.h"
+#include "api/address.h"
 
 namespace maitre::http {
 namespace {

@@ -1,7 +1,7 @@
 #include "server/http/site.h"
 
 #include "absl/strings/str_cat.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "server/http/assets.h"
 #include "server/http/origin.h"
 #include "server/monitoring/health.h"

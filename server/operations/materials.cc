@@ -1,7 +1,7 @@
 #include "server/operations/materials.h"
 
-#include "engine/records/status.h"
-#include "engine/taste/stored_answers.h"
+#include "base/status.h"
+#include "engine/taste/evaluation/stored_answers.h"
 #include "storage/datasets/datasets.h"
 #include "storage/models/inventory.h"
 #include "storage/models/models.h"

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
+#include "base/status.h"
 #include "engine/presets.h"
-#include "engine/records/status.h"
 #include "engine/retraining/check.h"
 #include "storage/datasets/strays.h"
 #include "storage/models/inventory.h"

@@ -9,9 +9,9 @@
 #include <optional>
 #include <utility>
 
-#include "engine/records/status.h"
+#include "base/process.h"
+#include "base/status.h"
 #include "engine/records/steady_time.h"
-#include "os/process.h"
 #include "server/log.h"
 #include "server/operations/capacity.h"
 #include "server/operations/core_sharing.h"

@@ -8,9 +8,9 @@
 #include <string>
 
 #include "absl/strings/str_format.h"
+#include "base/status.h"
 #include "engine/evaluation/experiment.h"
 #include "engine/presets.h"
-#include "engine/records/status.h"
 #include "engine/studies.h"
 #include "server/serving/pin.h"
 #include "storage/datasets/datasets.h"

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/types/span.h"
-#include "os/process.h"
+#include "base/process.h"
 #include "server/operations/worker_options.h"
 #include "storage/operations/queue.h"
 

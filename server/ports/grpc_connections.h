@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "protos/address.h"
+#include "api/address.h"
 
 namespace maitre {
 

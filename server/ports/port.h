@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "protos/address.h"
+#include "api/address.h"
 
 namespace maitre {
 

@@ -18,7 +18,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/synchronization/mutex.h"
 #include "absl/time/clock.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "server/log.h"
 #include "server/rpc/call.h"
 #include "server/rpc/dataset_service.h"

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "base/status.h"
 #include "engine/hours/examples.h"
 #include "engine/records/osm_hours.h"
-#include "engine/records/status.h"
 #include "server/serving/hours_answers.h"
 #include "storage/datasets/chunks.h"
 #include "storage/datasets/datasets.h"

@@ -9,8 +9,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
+#include "base/status.h"
 #include "engine/evaluation/report.h"
-#include "engine/records/status.h"
 
 namespace maitre {
 namespace {

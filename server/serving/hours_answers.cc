@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "base/status.h"
 #include "engine/records/osm_hours.h"
-#include "engine/records/status.h"
 
 namespace maitre {
 namespace {

@@ -8,7 +8,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/match.h"
 #include "engine/hours/hours_model.h"
-#include "engine/taste/recommender.h"
+#include "engine/taste/serving/recommender.h"
 #include "storage/models/inventory.h"
 
 namespace maitre {

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <utility>
 
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "server/log.h"
 
 namespace maitre {

@@ -2,9 +2,9 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
+#include "base/status.h"
 #include "engine/records/business.h"
 #include "engine/records/checks.h"
-#include "engine/records/status.h"
 #include "server/serving/hours_answers.h"
 #include "storage/datasets/chunks.h"
 #include "storage/datasets/datasets.h"

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "absl/strings/substitute.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "server/serving/comparison.h"
 #include "storage/evaluations/evaluations.h"
 #include "storage/models/aliases.h"

@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "base/status.h"
 #include "engine/ingest/loose_records.h"
-#include "engine/records/status.h"
 #include "server/serving/hours_answers.h"
 
 namespace maitre {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "storage/names.h"
 
 namespace maitre {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "server/serving/tight_heap.h"
 #include "storage/datasets/datasets.h"
 #include "storage/models/models.h"

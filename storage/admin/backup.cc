@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include "engine/records/status.h"
-#include "os/process.h"
+#include "base/process.h"
+#include "base/status.h"
 #include "storage/admin/migrations.h"
 #include "storage/admin/postgres_programs.h"
 #include "storage/admin/private_postgres.h"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/records/status.h"
+#include "base/status.h"
 
 namespace maitre::storage {
 namespace {

@@ -13,7 +13,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "absl/strings/substitute.h"
-#include "os/process.h"
+#include "base/process.h"
 
 namespace maitre::storage {
 namespace {

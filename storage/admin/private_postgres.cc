@@ -18,7 +18,7 @@
 
 #include "absl/memory/memory.h"
 #include "absl/strings/match.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "storage/admin/postgres_programs.h"
 
 namespace maitre::storage {

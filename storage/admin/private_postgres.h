@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "os/process.h"
+#include "base/process.h"
 
 namespace maitre::storage {
 

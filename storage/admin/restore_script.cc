@@ -9,7 +9,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 
 namespace maitre::storage {
 namespace {

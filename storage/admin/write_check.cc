@@ -1,7 +1,7 @@
 #include "storage/admin/write_check.h"
 
 #include "absl/strings/str_cat.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 
 namespace maitre::storage {
 

@@ -3,7 +3,7 @@
 #include <deque>
 #include <future>
 
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "storage/datasets/datasets.h"
 #include "storage/postgres/interruption.h"
 

@@ -8,7 +8,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "google/protobuf/empty.pb.h"
 #include "storage/datasets/record_tables.h"
 #include "storage/models/models.h"

@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "storage/datasets/datasets.h"
 #include "storage/datasets/record_tables.h"
 #include "storage/postgres/binary_copy.h"

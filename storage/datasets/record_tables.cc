@@ -5,8 +5,8 @@
 
 #include "absl/strings/str_split.h"
 #include "absl/strings/substitute.h"
+#include "base/status.h"
 #include "engine/records/business.h"
-#include "engine/records/status.h"
 
 namespace maitre::storage {
 namespace {

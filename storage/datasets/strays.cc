@@ -1,7 +1,7 @@
 #include "storage/datasets/strays.h"
 
 #include "absl/strings/substitute.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "storage/datasets/record_tables.h"
 #include "storage/postgres/binary_copy.h"
 

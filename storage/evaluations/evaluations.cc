@@ -1,7 +1,7 @@
 #include "storage/evaluations/evaluations.h"
 
 #include "absl/strings/ascii.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 
 namespace maitre::storage {
 namespace {

@@ -1,6 +1,6 @@
 #include "storage/evaluations/held_out_reviews.h"
 
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "storage/evaluations/evaluations.h"
 
 namespace maitre::storage {

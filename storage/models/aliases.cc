@@ -1,6 +1,6 @@
 #include "storage/models/aliases.h"
 
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "google/protobuf/empty.pb.h"
 #include "storage/models/models.h"
 

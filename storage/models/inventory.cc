@@ -1,6 +1,6 @@
 #include "storage/models/inventory.h"
 
-#include "engine/records/status.h"
+#include "base/status.h"
 
 namespace maitre::storage {
 

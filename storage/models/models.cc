@@ -8,7 +8,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/substitute.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "google/protobuf/empty.pb.h"
 #include "storage/names.h"
 #include "storage/postgres/parallel.h"

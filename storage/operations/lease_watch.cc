@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "engine/records/steady_time.h"
 #include "storage/operations/queue.h"
 

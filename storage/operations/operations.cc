@@ -1,6 +1,6 @@
 #include "storage/operations/operations.h"
 
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "storage/evaluations/evaluations.h"
 #include "storage/models/models.h"
 

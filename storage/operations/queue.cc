@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "storage/evaluations/evaluations.h"
 #include "storage/evaluations/held_out_reviews.h"
 #include "storage/models/aliases.h"

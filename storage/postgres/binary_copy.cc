@@ -10,7 +10,7 @@
 #include <cstring>
 
 #include "absl/strings/strip.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 
 namespace maitre::storage {
 namespace {

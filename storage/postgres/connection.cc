@@ -12,7 +12,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "storage/postgres/connection_string.h"
 
 // Each version deprecates calls that the other needs.

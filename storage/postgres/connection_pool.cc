@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/records/status.h"
+#include "base/status.h"
 
 namespace maitre::storage {
 namespace {

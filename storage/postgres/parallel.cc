@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/strings/substitute.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "storage/postgres/interruption.h"
 
 namespace maitre::storage {

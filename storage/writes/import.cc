@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "absl/strings/substitute.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "storage/datasets/datasets.h"
 #include "storage/datasets/record_tables.h"
 #include "storage/names.h"

@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "google/protobuf/message.h"
 #include "storage/postgres/database.h"
 

@@ -5,7 +5,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "storage/postgres/binary_copy.h"
 
 namespace maitre::storage {

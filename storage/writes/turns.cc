@@ -1,6 +1,6 @@
 #include "storage/writes/turns.h"
 
-#include "engine/records/status.h"
+#include "base/status.h"
 
 namespace maitre::storage {
 

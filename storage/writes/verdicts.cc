@@ -1,7 +1,7 @@
 #include "storage/writes/verdicts.h"
 
 #include "absl/strings/substitute.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "storage/datasets/record_tables.h"
 
 namespace maitre::storage {

@@ -4,7 +4,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/container/flat_hash_set.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "storage/names.h"
 #include "storage/postgres/interruption.h"
 #include "storage/writes/turns.h"

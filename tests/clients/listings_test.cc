@@ -4,12 +4,12 @@
 #include <random>
 
 #include "absl/strings/str_split.h"
-#include "clients/cli/audit_sheet.h"
-#include "clients/cli/exports.h"
+#include "clients/cli/exports/audit_sheet.h"
+#include "clients/cli/exports/hours_formats.h"
+#include "clients/cli/exports/spreadsheet.h"
 #include "clients/cli/failure.h"
 #include "clients/cli/render/text.h"
 #include "clients/cli/render/weeks.h"
-#include "clients/cli/spreadsheet.h"
 #include "tests/one_line.h"
 
 namespace maitre::cli {

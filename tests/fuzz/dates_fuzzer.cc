@@ -1,6 +1,6 @@
 #include "absl/strings/str_split.h"
 #include "absl/time/time.h"
-#include "engine/ingest/dates.h"
+#include "engine/ingest/values/dates.h"
 #include "tests/fuzz/fuzz.h"
 
 namespace maitre {

@@ -1,4 +1,4 @@
-#include "engine/ingest/listed_hours.h"
+#include "engine/ingest/values/listed_hours.h"
 #include "engine/records/osm_hours.h"
 #include "tests/fuzz/fuzz.h"
 

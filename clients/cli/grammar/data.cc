@@ -1,8 +1,8 @@
 // The commands that read and write datasets.
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "clients/cli/browse.h"
-#include "clients/cli/commands.h"
+#include "clients/cli/commands/browse.h"
+#include "clients/cli/commands/commands.h"
 #include "clients/cli/grammar/command.h"
 
 namespace maitre::cli {

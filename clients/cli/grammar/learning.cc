@@ -1,5 +1,5 @@
 // The commands that train and evaluate.
-#include "clients/cli/commands.h"
+#include "clients/cli/commands/commands.h"
 #include "clients/cli/grammar/command.h"
 
 namespace maitre::cli {

@@ -1,7 +1,7 @@
 // The commands about evaluations and operations, and about what a recipe can be made of.
 #include "absl/strings/str_cat.h"
-#include "clients/cli/browse.h"
-#include "clients/cli/commands.h"
+#include "clients/cli/commands/browse.h"
+#include "clients/cli/commands/commands.h"
 #include "clients/cli/grammar/command.h"
 
 namespace maitre::cli {

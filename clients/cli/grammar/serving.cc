@@ -1,5 +1,5 @@
 // The commands that ask a model.
-#include "clients/cli/commands.h"
+#include "clients/cli/commands/commands.h"
 #include "clients/cli/failure.h"
 #include "clients/cli/grammar/command.h"
 #include "clients/cli/render/text.h"

@@ -4,8 +4,8 @@
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
+#include "api/days.h"
 #include "engine/hours/decoding/decoder.h"
-#include "protos/days.h"
 
 namespace maitre {
 

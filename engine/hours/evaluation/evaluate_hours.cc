@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "base/status.h"
 #include "engine/evaluation/cities.h"
 #include "engine/evaluation/curves.h"
 #include "engine/evaluation/tuning.h"
@@ -12,7 +13,6 @@
 #include "engine/hours/hours_model.h"
 #include "engine/hours/training_choice.h"
 #include "engine/records/business.h"
-#include "engine/records/status.h"
 
 namespace maitre {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "base/status.h"
 #include "engine/hours/evidence/claims.h"
-#include "engine/records/status.h"
 #include "engine/text/corpus.h"
 #include "maitre/views.h"
 

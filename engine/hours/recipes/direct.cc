@@ -1,7 +1,7 @@
+#include "base/status.h"
 #include "engine/hours/recipes/estimator.h"
 #include "engine/pipeline/classifier.h"
 #include "engine/pipeline/features.h"
-#include "engine/records/status.h"
 
 namespace maitre {
 namespace {

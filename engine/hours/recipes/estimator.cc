@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/status.h"
 #include "engine/hours/training_choice.h"
 #include "engine/pipeline/folds.h"
-#include "engine/records/status.h"
 #include "maitre/component.h"
 
 namespace maitre {

@@ -4,12 +4,12 @@
 #include <numeric>
 #include <optional>
 
+#include "base/status.h"
 #include "engine/hours/decoding/decoder.h"
 #include "engine/hours/recipes/estimator.h"
 #include "engine/parallel.h"
 #include "engine/pipeline/classifier.h"
 #include "engine/pipeline/features.h"
-#include "engine/records/status.h"
 
 namespace maitre {
 namespace {

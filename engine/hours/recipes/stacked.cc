@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/status.h"
 #include "engine/hours/recipes/estimator.h"
 #include "engine/hours/recipes/hour_table.h"
 #include "engine/memory.h"
@@ -13,7 +14,6 @@
 #include "engine/pipeline/classifier.h"
 #include "engine/pipeline/features.h"
 #include "engine/pipeline/folds.h"
-#include "engine/records/status.h"
 #include "engine/records/week.h"
 
 namespace maitre {

@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/status.h"
 #include "engine/ingest/upload.h"
 #include "engine/records/sha256.h"
-#include "engine/records/status.h"
 #include "tests/one_line.h"
 #include "tests/status_matchers.h"
 

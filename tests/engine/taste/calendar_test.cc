@@ -1,4 +1,4 @@
-#include "engine/taste/calendar.h"
+#include "engine/taste/history/calendar.h"
 
 #include <gtest/gtest.h>
 

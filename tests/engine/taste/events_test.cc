@@ -6,7 +6,7 @@
 
 #include "engine/learning.h"
 #include "engine/presets.h"
-#include "engine/taste/recommender.h"
+#include "engine/taste/serving/recommender.h"
 #include "tests/engine/fixtures.h"
 #include "tests/status_matchers.h"
 

@@ -1,4 +1,4 @@
-#include "engine/taste/filter.h"
+#include "engine/taste/serving/filter.h"
 
 #include <random>
 

@@ -1,9 +1,9 @@
-#include "engine/taste/holdout.h"
+#include "engine/taste/training/holdout.h"
 
 #include <cmath>
 #include <functional>
 
-#include "engine/taste/fold.h"
+#include "engine/taste/training/fold.h"
 #include "tests/engine/fixtures.h"
 #include "tests/status_matchers.h"
 
@@ -80,9 +80,10 @@ TEST(Fold, KnowsNoneOfItsTargets) {
   }
 }
 
-TEST(Rivals, AreDrawnWithTheChancesThatTheyState) {
-  const std::vector<Rivals::Regions> regions = Rivals::RegionsOf(Sample(), RestaurantsIn(Sample()));
-  const Rivals rivals(regions, {});
+TEST(NegativeSampler, AreDrawnWithTheChancesThatTheyState) {
+  const std::vector<NegativeSampler::Regions> regions =
+      NegativeSampler::RegionsOf(Sample(), RestaurantsIn(Sample()));
+  const NegativeSampler rivals(regions, {});
   const std::vector<uint32_t> anchors = {3, 3, 40};
   constexpr int kDraws = 400'000;
   std::vector<int> counts(regions.size());

@@ -1,4 +1,4 @@
-#include "engine/taste/next_split.h"
+#include "engine/taste/evaluation/next_split.h"
 
 #include <map>
 #include <random>
@@ -6,9 +6,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "engine/learning.h"
-#include "engine/taste/ease.h"
-#include "engine/taste/histories.h"
-#include "engine/taste/stored_answers.h"
+#include "engine/taste/evaluation/ease.h"
+#include "engine/taste/evaluation/stored_answers.h"
+#include "engine/taste/history/histories.h"
 #include "tests/engine/fixtures.h"
 #include "tests/status_matchers.h"
 

@@ -7,8 +7,8 @@
 #include "absl/strings/str_cat.h"
 #include "engine/learning.h"
 #include "engine/presets.h"
-#include "engine/taste/recommender.h"
-#include "engine/taste/voting.h"
+#include "engine/taste/per_user/voting.h"
+#include "engine/taste/serving/recommender.h"
 #include "tests/engine/fixtures.h"
 #include "tests/status_matchers.h"
 

@@ -1,4 +1,4 @@
-#include "engine/taste/ranking.h"
+#include "engine/taste/serving/ranking.h"
 
 #include <random>
 

@@ -1,4 +1,4 @@
-#include "engine/taste/recommender.h"
+#include "engine/taste/serving/recommender.h"
 
 #include <map>
 #include <set>

@@ -1,4 +1,4 @@
-#include "engine/taste/visit_table.h"
+#include "engine/taste/serving/visit_table.h"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 
-#include "engine/taste/paged_vector.h"
+#include "engine/taste/serving/paged_vector.h"
 
 namespace maitre {
 namespace {

@@ -6,7 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "engine/parallel.h"
-#include "engine/taste/histories.h"
+#include "engine/taste/history/histories.h"
 #include "engine/text/corpus.h"
 #include "engine/text/stemmer.h"
 #include "maitre/hash.h"

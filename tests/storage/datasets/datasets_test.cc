@@ -5,7 +5,7 @@
 #include <random>
 
 #include "absl/time/clock.h"
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "google/protobuf/text_format.h"
 #include "storage/datasets/chunks.h"
 #include "storage/datasets/export.h"

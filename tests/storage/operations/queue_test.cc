@@ -5,7 +5,7 @@
 #include <future>
 #include <set>
 
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "storage/evaluations/evaluations.h"
 #include "storage/models/inventory.h"
 #include "storage/models/models.h"

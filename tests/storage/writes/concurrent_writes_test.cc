@@ -5,7 +5,7 @@
 #include <set>
 #include <thread>
 
-#include "engine/records/status.h"
+#include "base/status.h"
 #include "storage/datasets/datasets.h"
 #include "storage/datasets/export.h"
 #include "storage/datasets/record_tables.h"

@@ -1,5 +1,5 @@
+#include "base/status.h"
 #include "engine/records/osm_hours.h"
-#include "engine/records/status.h"
 #include "server/rpc/small_writes.h"
 #include "storage/datasets/datasets.h"
 #include "storage/writes/import.h"

@@ -1,0 +1,159 @@
+#include "absl/strings/str_cat.h"
+#include "clients/cli/commands/commands.h"
+#include "clients/cli/exports/hours_formats.h"
+#include "clients/cli/failure.h"
+#include "clients/cli/input.h"
+#include "clients/cli/render/text.h"
+
+namespace maitre::cli {
+namespace {
+
+using enum HoursFormat;
+
+template <typename Request>
+Request RequestFor(const HoursOptions& options) {
+  Request request;
+  request.set_model(options.model);
+  if constexpr (requires { request.dataset(); }) {
+    request.set_dataset(options.dataset);
+    request.set_min_revision(options.min_revision);
+  }
+  request.set_known_opening_hours(options.known);
+  *request.mutable_options() = options.care;
+  return request;
+}
+
+void ReadReviews(const std::string& path, v1::PredictHoursRequest& request) {
+  Input input(path);
+  while (const auto line = input.ReadLine()) request.add_reviews()->set_text(*line);
+  if (request.reviews().empty() && request.business().name().empty() &&
+      request.business().categories().empty()) {
+    throw Failure(ExitCode::kBadInput, input.name() + " is empty; give one review on each line");
+  }
+}
+
+void WriteHeader(HoursFormat format) {
+  if (format == kOsm) WriteCells(OsmHeader());
+  if (format == kCsv) Write(HoursCsvHeader());
+}
+
+void WriteLine(const Console& console, HoursFormat format, const v1::PredictHoursResponse& week) {
+  switch (format) {
+    case kForPeople:
+      return Write(console.json() ? JsonLine(week) : RenderLine(week));
+    case kOsm:
+      return WriteCells(OsmRow(week));
+    case kSchemaOrg:
+      return Write(SchemaOrgLine(week));
+    case kCsv:
+      return Write(HoursCsvLine(week));
+  }
+}
+
+void OneWeek(const Client& client, const Console& console, const HoursOptions& options) {
+  auto request = RequestFor<v1::PredictHoursRequest>(options);
+  if (options.text_file) {
+    *request.mutable_business() = options.described;
+    ReadReviews(*options.text_file, request);
+  } else {
+    request.set_business_id(options.business_ids.front());
+  }
+  const v1::PredictHoursResponse week = client.PredictHours(request);
+  if (options.format == kForPeople) return console.Show(week);
+  if (options.format == kOsm) {
+    Write(OsmValue(week) + "\n");
+  } else {
+    WriteHeader(options.format);
+    WriteLine(console, options.format, week);
+  }
+  const std::string caveats = Caveats(week);
+  Note(absl::StrCat("Inferred by ", Describe(week.provenance()), caveats.empty() ? "" : "; ",
+                    caveats, "."));
+}
+
+void AskForStored(const Client& client, const HoursOptions& options,
+                  Client::Receive<v1::PredictHoursResponse> receive) {
+  auto request = RequestFor<v1::BatchPredictHoursRequest>(options);
+  for (const std::string& id : options.business_ids) request.add_business_ids(id);
+  if (options.all) request.set_selection(v1::BatchPredictHoursRequest::ALL);
+  if (options.missing) request.set_selection(v1::BatchPredictHoursRequest::MISSING);
+  client.BatchPredictHours(request, receive);
+}
+
+void AskForRecords(const Client& client, const HoursOptions& options,
+                   Client::Receive<v1::PredictHoursResponse> receive) {
+  constexpr size_t kPieceBytes = 1 << 20;
+  if (!options.dataset.empty() || options.min_revision != 0) {
+    throw Failure(ExitCode::kBadInput,
+                  "--records uses no dataset, so leave out --dataset and --min-revision");
+  }
+  auto request = RequestFor<v1::PredictRecordHoursRequest>(options);
+  const auto produce = [&](Client::Send<v1::PredictRecordHoursRequest> send) {
+    for (const std::string& path : options.record_files) {
+      Input input(path);
+      request.set_file(input.name());
+      do {
+        request.set_records(input.Read(kPieceBytes));
+        if (!send(request)) return;
+      } while (!request.records().empty());
+    }
+  };
+  int restaurants = 0;
+  int unreviewed = 0;
+  client.PredictRecordHours(produce, [&](const v1::PredictHoursResponse& week) {
+    ++restaurants;
+    unreviewed += week.review_count() == 0;
+    receive(week);
+  });
+  if (restaurants == 0) {
+    throw Failure(ExitCode::kBadInput,
+                  "the files list no restaurant; give the businesses as well as their reviews, "
+                  "each file with its own --records");
+  }
+  if (unreviewed > 0) Note(absl::StrCat("With no review in these files: ", Count(unreviewed), "."));
+}
+
+void ManyWeeks(const Client& client, const Console& console, const HoursOptions& options) {
+  int count = 0;
+  int withheld = 0;
+  int unfamiliar = 0;
+  v1::Provenance provenance;
+  const auto ask = options.record_files.empty() ? AskForStored : AskForRecords;
+  ask(client, options, [&](const v1::PredictHoursResponse& week) {
+    if (++count == 1) {
+      provenance = week.provenance();
+      WriteHeader(options.format);
+    }
+    withheld += week.abstained();
+    unfamiliar += !week.unfamiliar().empty();
+    WriteLine(console, options.format, week);
+  });
+  if (console.json()) return;
+  if (count == 0) {
+    WriteHeader(options.format);
+    return Note(options.missing ? "No open restaurant with reviews lacks hours."
+                                : "There are no restaurants.");
+  }
+  Note(
+      absl::StrCat("Inferred for ", Count(count, "restaurant"), " by ", Describe(provenance), "."));
+  if (withheld > 0)
+    Note(absl::StrCat("Withheld for too little confidence: ", Count(withheld), "."));
+  if (unfamiliar > 0) {
+    Note(absl::StrCat("Of an unfamiliar region or language: ", Count(unfamiliar), "."));
+  }
+  if (options.format == kForPeople) {
+    Note("The error is the share of the week's hours that is expected to be wrong.");
+  }
+}
+
+}  // namespace
+
+void Hours(const Client& client, const Console& console, const HoursOptions& options) {
+  if (console.json() && options.format != kForPeople) {
+    throw Failure(ExitCode::kBadInput, "hours takes one of --json and --format");
+  }
+  const bool one = options.text_file || options.business_ids.size() == 1;
+  (one ? OneWeek : ManyWeeks)(client, console, options);
+}
+
+}  // namespace maitre::cli

@@ -1,0 +1,107 @@
+#include "clients/cli/exports/hours_formats.h"
+
+#include <array>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
+#include "clients/cli/exports/spreadsheet.h"
+#include "clients/cli/json.h"
+#include "clients/cli/render/text.h"
+#include "clients/cli/render/weeks.h"
+#include "google/protobuf/wrappers.pb.h"
+
+namespace maitre::cli {
+namespace {
+
+constexpr int kDays = 7;
+constexpr char kMidnight[] = "00:00";
+constexpr char kEndOfDay[] = "23:59";
+
+using Shifts = std::vector<std::pair<std::string, std::string>>;
+
+// In schema.org equal times mean closed, so a shift of 24 hours is cut at midnight.
+std::array<Shifts, kDays> SchemaOrgShifts(const v1::PredictHoursResponse& week) {
+  std::array<Shifts, kDays> days;
+  for (const v1::Interval& interval : week.intervals()) {
+    const int day = interval.day() - v1::MONDAY;
+    const bool whole_day = interval.opens() == interval.closes();
+    days.at(day).emplace_back(interval.opens(), whole_day ? kEndOfDay : interval.closes());
+    if (whole_day && interval.closes() != kMidnight) {
+      days[(day + 1) % kDays].emplace_back(kMidnight, interval.closes());
+    }
+  }
+  for (Shifts& shifts : days) {
+    if (shifts.empty()) shifts.emplace_back(kMidnight, kMidnight);
+  }
+  return days;
+}
+
+// Nothing for empty text. A protobuf Struct would print its fields in a different order each run.
+std::string OptionalField(const char* name, const std::string& text) {
+  if (text.empty()) return "";
+  google::protobuf::StringValue value;
+  value.set_value(text);
+  return absl::StrFormat(R"(,"%s":%s)", name, absl::StripSuffix(JsonLine(value), "\n"));
+}
+
+std::string Specifications(const v1::PredictHoursResponse& week) {
+  std::vector<std::string> entries;
+  for (int day = v1::MONDAY; const Shifts& shifts : SchemaOrgShifts(week)) {
+    const std::string& name = v1::Day_Name(day++);
+    for (const auto& [opens, closes] : shifts) {
+      entries.push_back(absl::StrFormat(
+          R"({"@type":"OpeningHoursSpecification","dayOfWeek":"https://schema.org/%c%s",)"
+          R"("opens":"%s","closes":"%s"})",
+          name.front(), absl::AsciiStrToLower(name.substr(1)), opens, closes));
+    }
+  }
+  return absl::StrFormat(R"(,"openingHoursSpecification":[%s])", absl::StrJoin(entries, ","));
+}
+
+}  // namespace
+
+std::string OsmValue(const v1::PredictHoursResponse& week) {
+  return week.abstained() ? "unknown" : week.opening_hours();
+}
+
+std::vector<std::string> OsmHeader() { return {"business_id", "opening_hours", "inferred"}; }
+
+std::vector<std::string> OsmRow(const v1::PredictHoursResponse& week) {
+  return {Guarded(week.business_id()), OsmValue(week), "true"};
+}
+
+std::string SchemaOrgLine(const v1::PredictHoursResponse& week) {
+  return absl::StrCat(R"({"@context":"https://schema.org","@type":"Restaurant")",
+                      OptionalField("identifier", week.business_id()),
+                      OptionalField("name", week.name()), R"(,"inferred":true)",
+                      week.abstained() ? "" : Specifications(week), "}\n");
+}
+
+std::string HoursCsvHeader() {
+  return CsvLine({"business_id", "name", "opening_hours", "inferred", "abstained", "confidence",
+                  "reviews_read", "caveats", "evidence"});
+}
+
+std::string HoursCsvLine(const v1::PredictHoursResponse& week) {
+  return CsvLine({week.business_id(), week.name(), HoursCell(week.opening_hours()), "true",
+                  week.abstained() ? "true" : "false", ConfidenceCell(week),
+                  std::to_string(week.review_count()), Caveats(week), EvidenceCell(week)});
+}
+
+// A spreadsheet takes "24/7" for the 24th of July.
+std::string HoursCell(const std::string& opening_hours) {
+  return opening_hours == "24/7" ? "Mo-Su 00:00-24:00" : opening_hours;
+}
+
+std::string ConfidenceCell(const v1::PredictHoursResponse& week) {
+  return week.has_confidence() ? Percent(week.confidence(), 1) : "";
+}
+
+std::string EvidenceCell(const v1::PredictHoursResponse& week) {
+  return absl::StrJoin(Quotes(week), " | ");
+}
+
+}  // namespace maitre::cli

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "engine/ingest/files/byte_source.h"
+
+namespace maitre {
+
+// Splits bytes after each LF, CRLF or lone CR. The last line need not end in one.
+class LineReader {
+ public:
+  explicit LineReader(ByteSource& source) : source_(source) {}
+
+  // Puts the next line in `line`, with its ending. False at the end. A line of more than
+  // kMaxRecordBytes is INVALID_ARGUMENT as soon as that many have arrived.
+  absl::StatusOr<bool> Next(std::string& line);
+
+  // Of the line last read, from 1.
+  int64_t line_number() const { return line_number_; }
+
+ private:
+  // Moves bytes to `line`, up to and with the next CR or LF.
+  void TakeInto(std::string& line);
+
+  ByteSource& source_;
+  absl::string_view unread_;
+  size_t before_feed_ = 0;  // How many of `unread_` are known to be no LF.
+  int64_t line_number_ = 0;
+};
+
+}  // namespace maitre

@@ -1,0 +1,26 @@
+// Tables in UTF-8 text: CSV as RFC 4180 has it, with commas, semicolons or tabs.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "absl/status/status.h"
+#include "engine/ingest/files/byte_source.h"
+#include "engine/ingest/rows/row_reader.h"
+
+namespace maitre {
+
+struct TableLayout {
+  int64_t header_line = 0;  // From 1. Titles and empty rows may stand above it.
+  char delimiter = ',';
+  bool padded = false;  // Whether it is typed as "a, b, c", so that those spaces are no text.
+};
+
+// Finds the header in the start of a text: the first line with a cell that names an id.
+std::optional<TableLayout> FindTable(absl::string_view head, FieldNames& names);
+
+// Empty rows and repeats of the header are left out. Any other row must be as wide as the header,
+// as one that is not has lost its end or its quotes.
+absl::Status ReadTable(ByteSource& source, TableLayout layout, FieldNames& names, RowReader& rows);
+
+}  // namespace maitre

@@ -1,0 +1,41 @@
+#include "engine/ingest/values/categories.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+
+namespace maitre {
+namespace {
+
+constexpr absl::string_view kNamesWithCommas[] = {
+    "Beer, Wine & Spirits",
+    "Books, Mags, Music & Video",
+    "Used, Vintage & Consignment",
+    "Wills, Trusts, & Probates",
+};
+
+// How far into `text` a separator cannot be.
+size_t ProtectedLength(absl::string_view text) {
+  for (const absl::string_view name : kNamesWithCommas) {
+    if (absl::StartsWithIgnoreCase(text, name)) return name.size();
+  }
+  return 0;
+}
+
+}  // namespace
+
+std::vector<std::string> SplitCategories(absl::string_view text) {
+  const char separator = absl::StrContains(text, ';') ? ';' : ',';
+  std::vector<std::string> names;
+  while (!text.empty()) {
+    text = absl::StripLeadingAsciiWhitespace(text);
+    const size_t end = std::min(text.find(separator, ProtectedLength(text)), text.size());
+    const absl::string_view name = absl::StripTrailingAsciiWhitespace(text.substr(0, end));
+    if (!name.empty()) names.emplace_back(name);
+    text = absl::ClippedSubstr(text, end + 1);
+  }
+  return names;
+}
+
+}  // namespace maitre

@@ -1,0 +1,64 @@
+// What candidates say of the test users, and the figures that follow from it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "engine/evaluation/report.h"
+#include "engine/taste/evaluation/test_split.h"
+
+namespace maitre {
+
+inline constexpr size_t kListLength = 20;
+// A model with no threshold of its own recommends from this chance, as the write-up would.
+inline constexpr float kRecommendedChance = 0.7;
+
+// What one candidate said of one test user. The first three run along the user's held-out ratings.
+struct Answer {
+  std::vector<float> chances;  // Empty if it gives none.
+  std::vector<bool> recommended;
+  std::vector<float> shares;   // Empty unless the user has their own classifier.
+  std::string pipeline;        // The name of that classifier.
+  std::vector<uint32_t> list;  // The best of the catalogue. Empty if it gives no order.
+};
+
+// Runs along the test users.
+using Answers = std::vector<Answer>;
+
+// Log loss over all the ratings, which tuning goes by. The answers must have chances.
+Estimate LogLossOf(absl::Span<const TestUser> users, const Answers& answers);
+
+// One less the mean NDCG of the lists, which tuning goes by where the chances cannot tell.
+Estimate NdcgShortfallOf(absl::Span<const TestUser> users, const Answers& answers);
+
+// Adds the figures of the chances, of what was recommended, and of the lists.
+void Measure(absl::Span<const TestUser> users, const Answers& answers, uint64_t seed,
+             const Report& report);
+
+// The main ones of those, for a slice or a point on a curve.
+void MeasureBriefly(absl::Span<const TestUser> users, const Answers& answers, uint64_t seed,
+                    const Report& report);
+
+// Adds the precision when each user is recommended as many restaurants as in `first`. If the
+// answers are not those of `first`, also adds their differences from it, paired by user.
+void Compare(absl::Span<const TestUser> users, const Answers& answers, const Answers& first,
+             uint64_t seed, const Report& report);
+
+// Adds the figures of the lists less those of `others`, paired by user, as METRIC_over_NAME.
+void CompareLists(absl::Span<const TestUser> users, const Answers& answers, const Answers& others,
+                  const char* name, const Report& report);
+
+// Adds each figure that a promotion can go by, less that of `others`, paired by user.
+void ReportDifferences(absl::Span<const TestUser> users, const Answers& answers,
+                       const Answers& others, uint64_t seed, const Report& report);
+
+// FAILED_PRECONDITION if all or none of the held-out ratings are likes.
+absl::Status CheckTestRatings(absl::Span<const TestUser> users);
+
+// Adds the figures of the write-up on per-user models, which takes a share for a chance.
+void MeasureVotes(absl::Span<const TestUser> users, const Answers& answers, uint64_t seed,
+                  const Report& report);
+
+}  // namespace maitre

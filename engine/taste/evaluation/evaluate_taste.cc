@@ -1,0 +1,212 @@
+#include "engine/taste/evaluation/evaluate_taste.h"
+
+#include <google/protobuf/util/message_differencer.h>
+
+#include <algorithm>
+
+#include "base/status.h"
+#include "engine/evaluation/curves.h"
+#include "engine/evaluation/tuning.h"
+#include "engine/taste/evaluation/list_baselines.h"
+#include "engine/taste/evaluation/trials.h"
+#include "engine/taste/taste_model.h"
+
+namespace maitre {
+namespace {
+
+// The slices of a split by time, by the size of a user's history.
+constexpr struct {
+  const char* name;
+  uint32_t least;
+  uint32_t most;
+} kSlices[] = {{"history 1-2", 1, 2}, {"history 3-19", 3, 19}, {"history 20+", 20, UINT32_MAX}};
+
+std::vector<v1::HeldOutReview> HeldOutReviews(const Snapshot& snapshot, const TestSplit& split,
+                                              absl::Span<const Trial> trials) {
+  std::vector<v1::HeldOutReview> rows;
+  std::vector<bool> unlisted = split.hidden;
+  unlisted.resize(snapshot.reviews().size());
+  const auto add = [&](size_t position) -> v1::HeldOutReview& {
+    unlisted[position] = false;
+    const Review& review = snapshot.reviews()[position];
+    v1::HeldOutReview& row = rows.emplace_back();
+    row.set_review_id(std::string(review.key));
+    row.set_user_id(std::string(review.user_id));
+    row.set_business_id(std::string(review.business_id));
+    if (review.stars) row.set_stars(*review.stars);
+    return row;
+  };
+  for (size_t user = 0; user < split.users.size(); ++user) {
+    for (size_t i = 0; i < split.users[user].held.size(); ++i) {
+      v1::HeldOutReview& row = add(split.users[user].held_reviews[i]);
+      for (const Trial& trial : trials) {
+        const Answer& answer = trial.answers[user];
+        if (answer.chances.empty()) continue;
+        v1::HeldOutReview::Prediction& prediction = *row.add_predictions();
+        prediction.set_candidate(trial.name);
+        prediction.set_like_probability(answer.chances[i]);
+        prediction.set_recommended(answer.recommended[i]);
+        prediction.set_pipeline(answer.pipeline);
+        if (!answer.shares.empty() && answer.shares[i] != kNoVotes)
+          prediction.set_vote_share(answer.shares[i]);
+      }
+    }
+  }
+  for (size_t position = 0; position < unlisted.size(); ++position) {
+    if (unlisted[position]) add(position);
+  }
+  return rows;
+}
+
+// Whether a sweep varies only what orders lists, and so cannot move the chances.
+bool VariesListsAlone(const Recipe& recipe, const v1::Sweep& sweep) {
+  if (sweep.values().empty()) return false;
+  const auto with = [&](int value) {
+    v1::Recipe varied = recipe.With(sweep.parameter(), sweep.values(value))->ToProto();
+    for (v1::Recipe::Slot& slot : *varied.mutable_slots()) {
+      if (slot.name() == "rank_signals" || slot.name() == "rank") slot.clear_pipelines();
+    }
+    return varied;
+  };
+  return google::protobuf::util::MessageDifferencer::Equals(with(0), with(1));
+}
+
+// The contender's recipe, with its tuning done on a split of the training part.
+absl::StatusOr<Recipe> Tuned(const Contender& contender, const Experiment& experiment,
+                             const Snapshot& snapshot, const Job& job, v1::Evaluation& evaluation) {
+  if (contender.tuning.empty()) return contender.recipe;
+  ASSIGN_OR_RETURN(TestSplit split, TestSplit::Of(snapshot, experiment.protocol.taste(),
+                                                  experiment.validation ? 2 : 1));
+  const bool by_lists =
+      split.RatingCount() == 0 || std::ranges::any_of(contender.tuning, [&](const auto& sweep) {
+        return VariesListsAlone(contender.recipe, sweep);
+      });
+  Examiner examiner(snapshot, std::move(split));
+  const auto loss_of = [&](const Recipe& recipe) -> absl::StatusOr<Estimate> {
+    ASSIGN_OR_RETURN(const Trial trial, examiner.Try(recipe, job));
+    return (by_lists ? NdcgShortfallOf : LogLossOf)(examiner.split().users, trial.answers);
+  };
+  v1::Evaluation unreported;
+  return Tune(contender, loss_of, by_lists ? "ndcg_shortfall" : "log_loss",
+              contender.ReportTo(contender.on_curve() ? unreported : evaluation));
+}
+
+// Reports the trials, of which the first `candidates` are no baselines.
+class Scoreboard {
+ public:
+  Scoreboard(const TestSplit& split, absl::Span<const Trial> trials, size_t candidates,
+             uint64_t seed)
+      : split_(split), trials_(trials), candidates_(candidates), seed_(seed) {}
+
+  void Write(v1::Evaluation& evaluation) const {
+    for (size_t i = 0; i < trials_.size(); ++i) WriteWhole(i, {evaluation, trials_[i].name});
+    if (split_.of_ratings_at_random()) return;
+    for (const auto& slice : kSlices) WriteSlice(slice.name, slice.least, slice.most, evaluation);
+  }
+
+ private:
+  // The position of the baseline that candidates' lists are compared with, or else the end.
+  size_t Nearby() const {
+    return std::ranges::find(trials_, kPopularNearby, &Trial::name) - trials_.begin();
+  }
+
+  void WriteWhole(size_t i, const Report& report) const {
+    const std::vector<TestUser>& users = split_.users;
+    const Trial& trial = trials_[i];
+    Measure(users, trial.answers, seed_, report);
+    Compare(users, trial.answers, trials_.front().answers, seed_, report);
+    if (i < candidates_ && Nearby() < trials_.size())
+      CompareLists(users, trial.answers, trials_[Nearby()].answers, "nearby", report);
+    for (const Trial& other : trials_.first(i)) {
+      if (IsVersionName(trial.name) && IsVersionName(other.name)) {
+        ReportDifferences(users, trial.answers, other.answers, seed_,
+                          report.Slice(SliceAgainst(other.name)));
+      }
+    }
+    if (split_.of_ratings_at_random())
+      MeasureBriefly(users, trial.newcomers, seed_, report.Slice("three reviews"));
+  }
+
+  void WriteSlice(const char* name, uint32_t least, uint32_t most,
+                  v1::Evaluation& evaluation) const {
+    std::vector<TestUser> users;
+    std::vector<Answers> answers(trials_.size());
+    const auto gather = [&](const std::vector<TestUser>& from, Answers Trial::*given) {
+      for (size_t user = 0; user < from.size(); ++user) {
+        if (from[user].history_size < least || from[user].history_size > most) continue;
+        users.push_back(from[user]);
+        for (size_t i = 0; i < trials_.size(); ++i) answers[i].push_back((trials_[i].*given)[user]);
+      }
+    };
+    gather(split_.users, &Trial::answers);
+    gather(split_.light_users, &Trial::newcomers);
+    for (size_t i = 0; i < trials_.size(); ++i) {
+      const Report report = {evaluation, trials_[i].name, name};
+      MeasureBriefly(users, answers[i], seed_, report);
+      if (i >= candidates_) continue;
+      CompareLists(users, answers[i], answers[Nearby()], "nearby", report);
+      if (i > 0) CompareLists(users, answers[i], answers.front(), "first", report);
+    }
+  }
+
+  const TestSplit& split_;
+  absl::Span<const Trial> trials_;
+  size_t candidates_;
+  uint64_t seed_;
+};
+
+}  // namespace
+
+absl::Status EvaluateTaste(const Experiment& experiment, const Snapshot& snapshot, const Job& job,
+                           v1::Evaluation& evaluation, std::vector<v1::HeldOutReview>* kept) {
+  const v1::TasteProtocol& protocol = experiment.protocol.taste();
+  ASSIGN_OR_RETURN(const std::optional<Snapshot> selected, SelectReviews(snapshot, protocol));
+  const Snapshot& data = selected ? *selected : snapshot;
+  RETURN_IF_ERROR(CheckLearnable(Histories::Of(data, RestaurantsIn(data))));
+  ASSIGN_OR_RETURN(TestSplit cut, TestSplit::Of(data, protocol, experiment.validation ? 1 : 0));
+  const bool only_likes = std::ranges::none_of(data.reviews(), [](const Review& review) {
+    return review.stars && *review.stars < kLikeStars;
+  });
+  const bool lists_suffice = !data.events().empty() || (only_likes && !cut.of_ratings_at_random());
+  if (!lists_suffice) RETURN_IF_ERROR(CheckTestRatings(cut.users));
+  Examiner examiner(data, std::move(cut));
+  const TestSplit& split = examiner.split();
+  evaluation.set_protocol(
+      absl::StrCat(experiment.validation ? "Validated" : "Tested", " on ", split.description, "."));
+
+  // The baselines that are recipes come last, and serve only the split of ratings at random.
+  absl::Span<const Contender> contenders = experiment.contenders;
+  while (!split.of_ratings_at_random() && contenders.back().is_baseline) {
+    contenders.remove_suffix(1);
+    evaluation.mutable_candidates()->RemoveLast();
+  }
+  std::vector<Trial> trials;
+  v1::Evaluation details;
+  const double share = 1.0 / (contenders.size() + 1);
+  for (size_t i = 0; i < contenders.size(); ++i) {
+    const Contender& contender = contenders[i];
+    const Job part = job.Begin("training", i * share, (i + 1) * share);
+    ASSIGN_OR_RETURN(const Recipe recipe, Tuned(contender, experiment, data, part, details));
+    ASSIGN_OR_RETURN(Trial trial, examiner.Try(recipe, part));
+    if (contender.on_curve()) {
+      MeasureBriefly(split.users, trial.answers, job.seed, contender.ReportTo(details));
+      continue;
+    }
+    trials.emplace_back(std::move(trial)).name = contender.name;
+    if (const std::optional<PipelineGrid>& grid = examiner.grid())
+      grid->Tabulate(ThresholdOf(recipe), job.seed, contender.ReportTo(details));
+  }
+  const size_t candidates = trials.size();
+  ASSIGN_OR_RETURN(std::vector<Trial> baselines,
+                   examiner.TryBaselines(*experiment.registry,
+                                         job.Begin("measuring the baselines", 1 - share, 1)));
+  std::ranges::move(baselines, std::back_inserter(trials));
+  Scoreboard(split, trials, candidates, job.seed).Write(evaluation);
+  evaluation.mutable_measurements()->MergeFrom(details.measurements());
+  EndCurvesWithData(experiment, evaluation);
+  MarkChoicesOnCurves("log_loss", evaluation);
+  if (kept != nullptr && protocol.keep_predictions()) *kept = HeldOutReviews(data, split, trials);
+  return absl::OkStatus();
+}
+
+}  // namespace maitre

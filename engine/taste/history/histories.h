@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "engine/records/snapshot.h"
+#include "engine/taste/history/actions.h"
+#include "maitre/abi.h"
+
+namespace maitre {
+
+// The positions of the businesses that are restaurants.
+std::vector<uint32_t> RestaurantsIn(const Snapshot& snapshot);
+
+// As in Action::day.
+uint32_t DayOf(std::optional<int64_t> unix_seconds);
+
+// Who rated what, and their events. Someone who rated a restaurant twice counts with their latest
+// stars, and a rating with no user id counts as that of a user with no other.
+struct Histories {
+  static constexpr uint32_t kNoSingleReview = UINT32_MAX;
+
+  // Restaurant r is snapshot.businesses()[catalogue[r]]. Records marked in `hidden` are left out.
+  // It runs along snapshot.reviews() and then snapshot.events(), and may end anywhere. `guesses`
+  // stand in where a user gave a restaurant no stars; it is empty or runs along snapshot.reviews().
+  // User ids point into the snapshot.
+  static Histories Of(const Snapshot& snapshot, absl::Span<const uint32_t> catalogue,
+                      const std::vector<bool>& hidden = {}, absl::Span<const float> guesses = {});
+
+  struct User {
+    absl::string_view id;
+    uint32_t first = 0;  // Where their ratings start.
+    uint32_t rating_count = 0;
+    uint32_t review_count = 0;  // Repeats and reviews with no stars included.
+    uint32_t first_action = 0;
+    uint32_t action_count = 0;
+  };
+
+  std::vector<User> users;
+  std::vector<MaitreRating> ratings;  // By user, then restaurant.
+  // For each rating, its position in snapshot.reviews(), or kNoSingleReview if its stars are a
+  // guess or the user has more than one review of that restaurant. Only the others can be held out.
+  std::vector<uint32_t> reviews;
+  // One for each restaurant that a user reviewed, with or without stars, and one for each event.
+  // By user, restaurant and kind.
+  std::vector<Action> actions;
+
+  absl::Span<const Action> ActionsOf(uint32_t user) const {
+    return absl::MakeSpan(actions).subspan(users[user].first_action, users[user].action_count);
+  }
+  // The entry of `reviews` for a user's rating of a restaurant, or kNoSingleReview if there is
+  // none.
+  uint32_t ReviewOf(uint32_t user, uint32_t restaurant) const;
+  absl::Span<const MaitreRating> RatingsOf(uint32_t user) const {
+    return absl::MakeSpan(ratings).subspan(users[user].first, users[user].rating_count);
+  }
+};
+
+// Keeps the `most` users with the most reviews, in that order and then by id.
+void KeepHeaviest(std::vector<Histories::User>& users, size_t most);
+
+inline bool Likes(const MaitreRating& rating) { return rating.stars >= kLikeStars; }
+
+}  // namespace maitre

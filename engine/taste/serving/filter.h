@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cmath>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/taste/serving/listing.h"
+#include "maitre/v1/recommendation.pb.h"
+
+namespace maitre {
+
+// The parts of a RestaurantFilter that judge one restaurant by itself, for one request.
+class Filter {
+ public:
+  enum class Verdict { kPasses, kFails, kNoCoordinates, kNoTimeZone, kNoHours };
+
+  // INVALID_ARGUMENT names the field at fault. The message must outlive the result.
+  static absl::StatusOr<Filter> Check(const v1::RestaurantFilter& asked);
+
+  bool asks_open() const { return asked_->open_case() != v1::RestaurantFilter::OPEN_NOT_SET; }
+  bool passes_all() const {
+    return city_.empty() && categories_.empty() && !asked_->has_near() && !asks_open();
+  }
+
+  // A restaurant that fails any part fails, whatever else is unknown of it.
+  Verdict Judge(const Listing& listing) const;
+
+  // True only for a restaurant that fails, and for most that fail by city, category or distance.
+  bool RulesOut(const Sketch& sketch) const {
+    float square = 0;
+    for (size_t i = 0; i < sketch.point.size(); ++i)
+      square += (sketch.point[i] - wanted_.point[i]) * (sketch.point[i] - wanted_.point[i]);
+    return (!city_.empty() && sketch.city != wanted_.city) ||
+           (wanted_.categories != 0 && (sketch.categories & wanted_.categories) == 0) ||
+           (square > squared_reach_ && sketch.has_point);
+  }
+  // False only if the verdict is that it passes or fails, or kNoHours where those can be inferred.
+  bool MayNotTell(const Sketch& sketch, bool infers_hours) const {
+    return (wanted_.has_point && !sketch.has_point) || (wanted_.has_zone && !sketch.has_zone) ||
+           (wanted_.has_all_hours && !sketch.has_all_hours && !infers_hours);
+  }
+
+  // The minute of the restaurant's own week that is asked about. None if its zone is unknown.
+  std::optional<int> MinuteAt(const Listing& listing) const;
+
+  // None unless a circle is asked for, and the restaurant has coordinates.
+  std::optional<double> DistanceKm(const Listing& listing) const;
+
+ private:
+  explicit Filter(const v1::RestaurantFilter& asked) : asked_(&asked) {}
+
+  const v1::RestaurantFilter* asked_;
+  std::string city_;
+  std::vector<std::string> categories_;
+  std::optional<int> local_minute_;
+  Sketch wanted_;                   // What is asked for, and what a listing needs to be judged.
+  float squared_reach_ = INFINITY;  // From its point.
+};
+
+}  // namespace maitre

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "engine/pipeline/classifier.h"
+#include "engine/pipeline/features.h"
+#include "engine/records/snapshot.h"
+
+namespace maitre {
+
+// Guesses the stars of a review from its text, so that one with none still tells of a taste.
+//
+// Both methods read the reviews of these positions in snapshot.businesses(), less those marked in
+// `hidden`, which is empty or runs along snapshot.reviews().
+class StarGuesser {
+ public:
+  explicit StarGuesser(const Pipeline& pipeline);
+
+  // Learns from reviews with both text and stars. With too few, it will make no guesses.
+  absl::Status Fit(const Snapshot& snapshot, absl::Span<const uint32_t> restaurants,
+                   const std::vector<bool>& hidden, const Job& job);
+
+  // Along snapshot.reviews(), with 0 for each that needs no guess. Empty if there are no guesses.
+  absl::StatusOr<std::vector<float>> Guess(const Snapshot& snapshot,
+                                           absl::Span<const uint32_t> restaurants,
+                                           const std::vector<bool>& hidden, const Job& job) const;
+
+  void Transfer(sdk::State& state);
+
+ private:
+  Features features_;
+  Features::Selection inputs_;
+  Classifier classifier_;
+  // The mean stars of likes and of the rest. Zero until fitted.
+  float liked_stars_ = 0;
+  float other_stars_ = 0;
+};
+
+}  // namespace maitre
