@@ -46,16 +46,27 @@ show() {
   "$@"
 }
 
-# Trains and evaluates a task. False if the data does not support it.
+# Announces the next part of the demo.
+section() {
+  printf '\n== %s ==\n' "$1"
+}
+
+# Evaluates a task, and prints only the first table: the model beside the baselines.
+show_evaluation() {
+  show maitre evaluate "$1" --dataset demo | awk -v RS= 'NR <= 2 { print "\n" $0 }' | fold -s -w 110
+}
+
+# Trains and evaluates a task. Fails if the data does not support the task.
 learn() {
   local status=0
   show maitre train "$1" --dataset demo || status=$?
   if ((status == not_possible)); then
-    echo "So the demo passes over the task \"$1\"."
+    echo "So the demo skips the task \"$1\"."
     return 1
   fi
   ((status == 0)) || exit "$status"
-  show maitre evaluate "$1" --dataset demo || exit
+  show_evaluation "$1" || exit
+  echo "The model is \"default\", and the rest are baselines. Brackets hold 95% confidence intervals."
 }
 
 # Prints the user with the most reviews near the start of the files.
@@ -74,16 +85,17 @@ most_reviewed() {
     awk 'NR == 1 { print $2 }'
 }
 
-# Shows a newcomer's list before and after they book a place from another user's list.
+# Has a newcomer book a place from this user's list, and shows the newcomer's own list after that.
 show_event() {
   local place
   place=$(maitre --json recommend --limit 1 -- "$1" | grep -oE '"businessId":"[^"]+"' | cut -d '"' -f 4) ||
     return 0 # They have been everywhere.
-  show maitre recommend newcomer --limit 3
+  section "A new event counts at once, with no training"
   show maitre event demo newcomer "$place" booking
   show maitre recommend newcomer --limit 3
 }
 
+section "Import restaurants and reviews"
 if [[ -z $data ]]; then
   data=$scratch/sample
   show maitre-sample "$data"
@@ -92,12 +104,14 @@ start_server
 show maitre import demo "$data"
 
 learned=0
+section "Learn where each person will like to eat"
 if learn taste; then
   learned=1
   user=$(frequent_user) || true # head cuts its pipe short.
-  show maitre recommend "${user:-newcomer}"
+  show maitre recommend "${user:-newcomer}" --limit 5
   show_event "${user:-newcomer}"
 fi
+section "Learn when each restaurant is open"
 if learn hours; then
   learned=1
   restaurant=$(most_reviewed --missing)
@@ -110,7 +124,7 @@ fi
 
 cat <<END
 
-That server was a scratch one, and its data goes with it. To run your own:
+The demo's server and its data are now deleted. To run your own:
 
   export PATH="$bin:\$PATH"
   maitre-server --data-dir maitre-data &

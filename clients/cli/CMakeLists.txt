@@ -16,15 +16,15 @@ maitre_program(maitre
   SOURCES
     console.cc input.cc main.cc
     commands/audit.cc commands/browse.cc commands/export.cc commands/hours.cc commands/import.cc
-    commands/learn.cc commands/predictions.cc commands/recommend.cc commands/study.cc
+    commands/learn.cc commands/predictions.cc commands/recommend.cc
     commands/word_list.cc
-    connection/channel.cc connection/retry.cc
+    connection/channel.cc
     arguments.cc connection/client.cc ${grammar}
   DEPS maitre_cli maitre_services OpenSSL::Crypto)
 set_source_files_properties(arguments.cc PROPERTIES
   COMPILE_DEFINITIONS MAITRE_VERSION="${PROJECT_VERSION}")
 # CLI11 and gRPC's stubs are slow to optimise, and no faster for it. They come last in
-# SOURCES, as the linker keeps the first copy of each template for the whole program.
+# SOURCES because the linker keeps the first copy of each template, which should be optimised.
 set_source_files_properties(arguments.cc connection/client.cc ${grammar} PROPERTIES COMPILE_OPTIONS -O0)
 # Each shared library that is not loaded shortens the start.
 target_link_options(maitre PRIVATE LINKER:--as-needed)

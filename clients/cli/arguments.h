@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,10 +16,11 @@ struct Invocation {
   Route route = Route::FromEnvironment();
   bool json = false;
   std::function<void(const Client&, const Console&)> command;
+  std::vector<std::shared_ptr<void>> options;  // Owns the parsed values that `command` refers to.
 };
 
-// Reads the words after the program's name, and the environment. Gives nothing if they only ask for
-// help or the version, which it prints. Throws a Failure if they make no sense.
+// Parses the arguments after the program's name. For --help or --version, it prints the text and
+// returns nothing. Throws a Failure if the arguments are wrong.
 std::optional<Invocation> ParseArguments(const std::vector<std::string>& words);
 
 }  // namespace maitre::cli

@@ -20,10 +20,10 @@ void Write(absl::string_view text);
 // The same for a line of tab-separated cells, whose tabs Write would turn into spaces.
 void WriteCells(const std::vector<std::string>& cells);
 
-// Writes a line about the command rather than a result.
+// Writes a remark to standard error.
 void Note(absl::string_view line);
 
-// The columns that a result may take.
+// How many columns wide a result may be.
 int OutputWidth();
 
 // Prints results either for people or as JSON.
@@ -33,13 +33,13 @@ class Console {
 
   bool json() const { return json_; }
 
-  // As JSON, or else as its Render(message, extra...) has it.
+  // Prints the message as JSON under --json, and otherwise as Render(message, extra...).
   template <typename Message, typename... Extra>
   void Show(const Message& message, const Extra&... extra) const {
     Write(json_ ? JsonLines(message) : Render(message, extra...));
   }
 
-  // A line for people, which JSON output does without.
+  // Prints a line for people. Under --json it prints nothing.
   void Say(const std::string& line) const {
     if (!json_) Write(line + "\n");
   }
@@ -65,9 +65,7 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  bool visible() const { return visible_; }
-
-  // A negative fraction stands for an unknown one, and shows the label alone.
+  // Pass a negative fraction if it is not known. Only the label is then shown.
   void Show(double fraction, absl::string_view label) const;
 
  private:

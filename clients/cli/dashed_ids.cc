@@ -7,7 +7,7 @@
 namespace maitre::cli {
 namespace {
 
-constexpr char kDisguise = '\x1f';
+constexpr char kEscape = '\x1f';
 
 // Longer than any option, so that "--limit5" and "--JSON" are reported as mistakes.
 constexpr size_t kShortestIdWithTwoDashes = 16;
@@ -22,21 +22,21 @@ bool IsDashedId(const std::string& word) {
 
 }  // namespace
 
-std::vector<std::string> DisguiseDashedIds(const std::vector<std::string>& words) {
-  std::vector<std::string> disguised;
+std::vector<std::string> EscapeDashedIds(const std::vector<std::string>& words) {
+  std::vector<std::string> escaped;
   bool options_ended = false;
   for (const std::string& word : words) {
     if (word == "--" && !options_ended) {
       options_ended = true;
     } else {
-      disguised.push_back(options_ended || IsDashedId(word) ? kDisguise + word : word);
+      escaped.push_back(options_ended || IsDashedId(word) ? kEscape + word : word);
     }
   }
-  return disguised;
+  return escaped;
 }
 
-std::string Undisguised(std::string text) {
-  std::erase(text, kDisguise);
+std::string Unescape(std::string text) {
+  std::erase(text, kEscape);
   return text;
 }
 

@@ -1,5 +1,5 @@
-// Ids may start with "-", and an option parser would take those for options. They pass through it
-// in disguise.
+// Ids may start with "-", and an option parser would take those for options. To prevent that,
+// an escape character is put in front of them while they are parsed.
 #pragma once
 
 #include <string>
@@ -7,11 +7,11 @@
 
 namespace maitre::cli {
 
-// Disguises each word that follows "--", which it drops, and each that is shaped like an id rather
-// than like an option or a slip in typing one.
-std::vector<std::string> DisguiseDashedIds(const std::vector<std::string>& words);
+// Escapes each word that looks like an id rather than an option, and every word after "--". The
+// "--" itself is dropped.
+std::vector<std::string> EscapeDashedIds(const std::vector<std::string>& words);
 
-// The text with every disguise taken off.
-std::string Undisguised(std::string text);
+// Removes every escape character from the text.
+std::string Unescape(std::string text);
 
 }  // namespace maitre::cli

@@ -12,7 +12,7 @@ enum class ExitCode {
   kFailed = 1,
   kBadInput = 2,
   kUnreachable = 3,
-  kNotPossible = 4,  // The request is sound, but what is stored does not allow it.
+  kNotPossible = 4,  // The request is valid, but the stored data does not allow it.
   kRefused = 5,      // The token is missing, unknown or of too low a role.
   kHeldBack = 6,     // A retrained version failed its check, and is not live.
 };
@@ -23,7 +23,12 @@ class Failure : public std::runtime_error {
  public:
   Failure(ExitCode code, const std::string& message) : runtime_error(message), code_(code) {}
 
-  // From a canonical status code, as gRPC and operations give them.
+  // Bad input: the user gave a value that is not of the right form.
+  static Failure Expected(const std::string& form, const std::string& given) {
+    return {ExitCode::kBadInput, "expected " + form + ", not \"" + given + "\""};
+  }
+
+  // Chooses the exit code for a status code, such as a call or a failed operation gives.
   static Failure FromStatus(int status_code, const std::string& message) {
     switch (static_cast<absl::StatusCode>(status_code)) {
       case absl::StatusCode::kInvalidArgument:

@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "clients/cli/failure.h"
@@ -69,6 +70,13 @@ std::pair<std::string, std::string> SplitAssignment(const std::string& text, con
   if (equals == 0 || equals == std::string::npos || text[equals] != '=')
     throw Failure(ExitCode::kBadInput, absl::StrCat("cannot read \"", text, "\": ", usage));
   return {std::string(absl::StripAsciiWhitespace(text.substr(0, equals))), text.substr(equals + 1)};
+}
+
+float ParseStars(const std::string& word) {
+  if (word == "up") return 5;
+  if (word == "down") return 1;
+  if (float stars = 0; absl::SimpleAtof(word, &stars)) return stars;
+  throw Failure::Expected("1 to 5 stars, up or down", word);
 }
 
 }  // namespace maitre::cli

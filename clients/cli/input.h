@@ -15,7 +15,7 @@ class Input {
  public:
   explicit Input(const std::string& path);
 
-  // For messages. Always UTF-8.
+  // The name to use in messages. It is always UTF-8.
   static std::string NameOf(const std::string& path);
   const std::string& name() const { return name_; }
 
@@ -25,10 +25,10 @@ class Input {
   // The next line that is not blank, without its line end or a byte-order mark. It must be UTF-8.
   std::optional<std::string> ReadLine();
 
-  // Of the line that was read last, from 1.
+  // The number of the line that was read last, counted from 1.
   int line_number() const { return line_number_; }
 
-  // "NAME:LINE".
+  // A place for a message to point to: "NAME:LINE".
   std::string Where(int line_number) const;
 
  private:
@@ -40,7 +40,7 @@ class Input {
   int line_number_ = 0;
 };
 
-// The lines of a file, or "-", that are not blank.
+// Reads a whole file, or "-", and leaves out its blank lines.
 std::string ReadText(const std::string& path);
 
 // Reads a whole file, or "-", as one message.
@@ -48,5 +48,8 @@ void ReadJson(const std::string& path, google::protobuf::Message& message);
 
 // The two sides of "NAME=VALUE". Throws a Failure that gives `usage` if it is not of that form.
 std::pair<std::string, std::string> SplitAssignment(const std::string& text, const char* usage);
+
+// The stars that a number, "up" (5) or "down" (1) stands for. Throws a Failure for any other word.
+float ParseStars(const std::string& word);
 
 }  // namespace maitre::cli

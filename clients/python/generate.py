@@ -22,6 +22,8 @@ PACKAGE = "maitre.v1"
 
 SERVICES_HEAD = '''"""Generated from the protos."""
 
+import functools
+
 import grpc
 from google.protobuf import empty_pb2
 
@@ -32,7 +34,7 @@ class Services:
     """One attribute for each RPC."""
 
     def __init__(self, channel: grpc.Channel, metadata: _calls.Metadata) -> None:
-        route = _calls.Router(channel, metadata)
+        route = functools.partial(_calls.Route, channel, metadata)
 '''
 
 
@@ -77,7 +79,8 @@ def attribute(method: MethodDescriptor, streams_in: bool, streams_out: bool) -> 
     else:
         shape = "Unary"
     classes = ", ".join(python_name(message.full_name) for message in types)
-    return f"self.{name} = _calls.{shape}(route({method.full_name!r}), {classes})"
+    path = f"/{method.containing_service.full_name}/{method.name}"
+    return f"self.{name} = _calls.{shape}(route({path!r}), {classes})"
 
 
 def attributes(file: FileDescriptorProto, pool: DescriptorPool) -> Iterator[str]:

@@ -28,14 +28,14 @@ from google.protobuf.message import Message
 from maitre import v1
 from pyspark.sql import DataFrame, SparkSession, functions
 
-# A call is the unit of retry. These keep one to about a second of a server's time.
+# A failed call is repeated whole, so these limit each to about a second of a server's time.
 BYTES_PER_CALL = 8 << 20
 RESTAURANTS_PER_CALL = 1000
 USERS_PER_CALL = 500
 BYTES_PER_MESSAGE = 1 << 20
 
 CALL_SECONDS = 300
-PASSING_FAULTS = (
+TRANSIENT_ERRORS = (
     grpc.StatusCode.UNAVAILABLE,
     grpc.StatusCode.RESOURCE_EXHAUSTED,
     grpc.StatusCode.DEADLINE_EXCEEDED,
@@ -86,7 +86,7 @@ class Servers:
                     return list(call(client))
             except maitre.Error as error:
                 deadline = deadline or time.monotonic() + self.patience_seconds
-                if error.code not in PASSING_FAULTS or time.monotonic() > deadline:
+                if error.code not in TRANSIENT_ERRORS or time.monotonic() > deadline:
                     raise
                 print(f"Trying again after {error}", file=sys.stderr)
             time.sleep(random.uniform(pause / 2, pause))
@@ -183,7 +183,7 @@ def recommend(servers: Servers, shared: v1.RecommendRequest, users: Iterable[str
 
 
 def pin_hours_model(servers: Servers, name: str) -> str:
-    """An answer names its version, and asking for one needs no more than the predict role."""
+    """Finds the version that a name stands for by asking for an answer, which any token may do."""
     probe = Line(
         "probe",
         "the job",

@@ -14,8 +14,9 @@
 namespace maitre {
 namespace {
 
-// Whether a curve varies the most that there may be of something. Such a parameter takes only whole
-// numbers. So does a minimum, but equal figures for two minimums are a true finding.
+// Whether the curve's parameter is an upper limit on a count, such as chi2.k. That is taken to be
+// any parameter that accepts only whole numbers, except a minimum ("min_"): equal figures at two
+// minimums are a real result.
 bool VariesCount(const Contender& point) {
   const std::string parameter(absl::StripPrefix(point.point.slice, "by "));
   const double x = *point.point.x;

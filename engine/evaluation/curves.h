@@ -6,10 +6,10 @@
 
 namespace maitre {
 
-// A count can ask for more than the data has, as when chi2.k is above the number of words. All such
-// values give the same model, and would draw a plateau that says nothing. This keeps only the
-// smallest of them. Where a curve so stops short of the largest value asked for, its last point
-// gets the figure "end_of_data".
+// A sweep can ask for more than the data has, as when chi2.k exceeds the number of words. All such
+// values give the same model, so this removes all but the smallest of them from the curve. If a
+// curve then ends before the largest value that was asked for, its last point is marked with the
+// metric "end_of_data".
 void EndCurvesWithData(const Experiment& experiment, v1::Evaluation& evaluation);
 
 }  // namespace maitre

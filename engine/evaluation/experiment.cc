@@ -35,7 +35,7 @@ absl::Status CheckProtocol(v1::Task task, const v1::Protocol& protocol) {
   return CheckTasteProtocol(protocol.taste());
 }
 
-// The baselines that are recipes.
+// The baselines that are trained from a preset, as candidates are.
 std::vector<v1::Candidate> Baselines(v1::Task task) {
   std::vector<v1::Candidate> baselines;
   if (task != v1::TASTE) return baselines;
@@ -48,13 +48,14 @@ std::vector<v1::Candidate> Baselines(v1::Task task) {
   return baselines;
 }
 
-// Makes contenders, each under a name of its own, and notes them in the evaluation.
-class Roster {
+// Turns candidates into contenders with unique names, and lists each in the evaluation.
+class ContenderFactory {
  public:
-  Roster(const Registry& registry, const Materials& materials, v1::Evaluation& description)
+  ContenderFactory(const Registry& registry, const Materials& materials,
+                   v1::Evaluation& description)
       : registry_(registry), materials_(materials), description_(description) {}
 
-  absl::StatusOr<Contender> Enter(v1::Candidate asked) {
+  absl::StatusOr<Contender> Make(v1::Candidate asked) {
     const std::string* artifact = nullptr;
     const auto stored = materials_.models.find(asked.model());
     if (stored != materials_.models.end()) {
@@ -81,6 +82,7 @@ class Roster {
   const Registry& registry_;
   const Materials& materials_;
   v1::Evaluation& description_;
+  // The names that are taken. Those of the built-in baselines are reserved.
   std::set<std::string> names_ = {"majority week",
                                   "always open",
                                   "always closed",
@@ -100,7 +102,8 @@ bool SelectsBlocks(const v1::Sweep& sweep) {
 
 bool IsCurve(const v1::Sweep& sweep) { return sweep.method() <= v1::Sweep::CURVE; }
 
-// Whether a sweep varies this contender. An error if it should, but cannot.
+// Whether a sweep applies to this contender. It is an error if the contender rejects one of the
+// values, or if the sweep names a contender that lacks the parameter.
 absl::StatusOr<bool> Varies(const v1::Sweep& sweep, const Contender& contender) {
   const bool named = absl::c_linear_search(sweep.candidates(), contender.name);
   if (contender.artifact != nullptr || (!named && !sweep.candidates().empty())) return false;
@@ -156,7 +159,7 @@ void AddVariants(Contender contender, const v1::EvaluateRequest& request,
   }
 }
 
-// In each fold: a contender itself, and each value that tuning tries.
+// How many models a contender trains in each fold: its own, and one for each value tuning tries.
 size_t Variants(const Contender& contender) {
   size_t count = 1;
   for (const v1::Sweep& sweep : contender.tuning) count += MostTrials(sweep, contender.recipe);
@@ -192,10 +195,10 @@ absl::StatusOr<Experiment> Experiment::Plan(const Registry& registry, v1::Evalua
   *description.mutable_study()->mutable_protocol() = request.protocol();
   *description.mutable_study()->mutable_sweeps() = request.sweeps();
 
-  Roster roster(registry, materials, description);
+  ContenderFactory factory(registry, materials, description);
   std::vector<Contender> asked;
   for (const v1::Candidate& candidate : request.candidates()) {
-    ASSIGN_OR_RETURN(Contender contender, roster.Enter(candidate));
+    ASSIGN_OR_RETURN(Contender contender, factory.Make(candidate));
     asked.push_back(std::move(contender));
   }
   size_t variants = 0;
@@ -215,7 +218,7 @@ absl::StatusOr<Experiment> Experiment::Plan(const Registry& registry, v1::Evalua
   }
   if (!materials.models.empty()) return experiment;
   for (const v1::Candidate& baseline : Baselines(request.task())) {
-    ASSIGN_OR_RETURN(Contender contender, roster.Enter(baseline));
+    ASSIGN_OR_RETURN(Contender contender, factory.Make(baseline));
     contender.is_baseline = true;
     experiment.contenders.push_back(std::move(contender));
   }

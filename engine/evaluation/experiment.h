@@ -14,7 +14,7 @@
 
 namespace maitre {
 
-// What a request names besides its dataset, fetched by the caller.
+// The stored data and models that a request refers to, besides its dataset. The caller loads them.
 struct Materials {
   struct Model {
     v1::Recipe recipe;
@@ -31,7 +31,7 @@ struct Materials {
   std::vector<uint64_t> seen_visits;
 };
 
-// A candidate, or one point of a curve through it.
+// One model to train and measure: a candidate, a baseline, or a candidate at one value of a sweep.
 struct Contender {
   // Where a value of a sweep goes in the results.
   struct Point {
@@ -45,9 +45,9 @@ struct Contender {
 
   std::string name;
   Recipe recipe;
-  // For Tune, before it is trained.
+  // The sweeps that Tune runs before the recipe is trained.
   std::vector<v1::Sweep> tuning = {};
-  // Of a stored model, to test in place of training the recipe.
+  // If set, this stored model is tested, and the recipe is not trained.
   const std::string* artifact = nullptr;
   Point point = {};
   bool is_baseline = false;
@@ -64,7 +64,7 @@ struct Experiment {
   static absl::StatusOr<Experiment> Plan(const Registry& registry, v1::EvaluateRequest request,
                                          const Materials& materials);
 
-  // About the most that its measurements can take in a message.
+  // A rough upper bound on the size of its measurements, once serialised.
   size_t MeasurementBytes() const;
 
   const Registry* registry;
@@ -73,7 +73,7 @@ struct Experiment {
   v1::Protocol protocol;
   bool validation;
   const Materials* materials;
-  // The evaluation, less its protocol's sentence and its measurements.
+  // The evaluation so far: everything but its `protocol` text and its measurements.
   v1::Evaluation description;
 };
 

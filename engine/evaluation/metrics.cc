@@ -14,17 +14,17 @@ namespace {
 constexpr double kNormal95 = 1.96;
 constexpr size_t kResamples = 400;
 
-// Student's t at 95%, which is within 2% of this from 10 units on.
+// Approximates the 95% quantile of Student's t, to within 2% for 10 units or more.
 double Student95(size_t units) { return kNormal95 + 2.4 / (units - 1); }
 
-// Of a figure that rests on `counted` units, from how far each unit moves it.
+// The standard error of a figure over `counted` units. `shifts` says how far each unit moves it.
 double StandardErrorOf(absl::Span<const double> shifts, size_t counted) {
   double squares = 0;
   for (const double shift : shifts) squares += shift * shift;
   return std::sqrt(squares * counted / (counted - 1));
 }
 
-// Of outcomes in the order of their scores, each counted weight_of(its unit) times.
+// The AUC of outcomes that are sorted by score. Each counts weight_of(its unit) times.
 template <typename WeightOf>
 std::optional<double> SortedAuc(const std::vector<Outcome>& outcomes, const WeightOf& weight_of) {
   double hits = 0;
@@ -48,7 +48,8 @@ size_t UnitCount(const std::vector<Outcome>& outcomes) {
   return std::ranges::max(outcomes, {}, &Outcome::unit).unit + 1;
 }
 
-// Of figure(weight_of), with an interval from resampling the units of the outcomes.
+// Computes a figure and its bootstrap interval. `figure` is given a function that says how many
+// times each unit was drawn.
 template <typename Figure>
 std::optional<Estimate> Bootstrap(const std::vector<Outcome>& outcomes, uint64_t seed,
                                   const Figure& figure) {

@@ -1,5 +1,5 @@
-// Figures with 95% confidence intervals. The unit of chance is a restaurant or a user, never a
-// single hour or rating, as those of one unit move together.
+// Figures with 95% confidence intervals. The sampling unit is a restaurant or a user, never a
+// single hour or rating, because the hours or ratings of one unit are correlated.
 #pragma once
 
 #include <cstdint>
@@ -18,20 +18,20 @@ struct Estimate {
   std::optional<std::pair<double, double>> interval;  // None if it rests on one unit.
   size_t n;
 
-  // As its interval implies, or 0 without one.
+  // Derived from the interval. It is 0 if there is no interval.
   double StandardError() const;
 };
 
 // A ratio of two sums over units, such as wrong hours to all hours.
 class Ratio {
  public:
-  // One unit's part of each sum. A unit with no `whole` does not count.
+  // Adds one unit's numerator and denominator. A unit whose `whole` is 0 is not counted.
   void Add(double part, double whole = 1);
   void Add(const Ratio& more) {
     units_.insert(units_.end(), more.units_.begin(), more.units_.end());
   }
 
-  // By the delta method. None if nothing was added.
+  // The ratio, with an interval by the delta method. None if nothing was added.
   std::optional<Estimate> Result() const;
 
   // This ratio less `other`, which was given the same units in the same order. The interval is
@@ -64,11 +64,11 @@ std::optional<Estimate> AucWithInterval(std::vector<Outcome> outcomes, uint64_t 
 std::optional<Estimate> AucDifference(std::vector<Outcome> outcomes, std::vector<Outcome> others,
                                       uint64_t seed);
 
-// How far chances are from the rates at which things happen, on average over ten equal bands of
-// chance, each weighted by its outcomes. The outcomes must be in the order of their units.
+// The expected calibration error: the gap between predicted and observed rates, averaged over ten
+// equal bins of probability and weighted by their sizes. The outcomes must be sorted by unit.
 Ratio CalibrationError(absl::Span<const Outcome> outcomes);
 
-// With probabilities under 0.001 counted as that.
+// A probability below 0.001 counts as 0.001, so that the loss is finite.
 double LogLoss(float probability, bool happened);
 
 }  // namespace maitre

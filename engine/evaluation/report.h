@@ -12,8 +12,8 @@ namespace maitre {
 inline std::string SliceAgainst(const std::string& other) { return "against " + other; }
 inline std::string DifferenceIn(const std::string& metric) { return metric + "_difference"; }
 
-// Whether a candidate is named as a version of a model is: NAME@VERSION. A promotion may go by any
-// two of those and any metric, so each gets its differences from all those before it.
+// Whether a candidate's name has the form NAME@VERSION. A promotion may compare any two such
+// candidates, so each one is reported with its differences from all the earlier ones.
 inline bool IsVersionName(const std::string& candidate) {
   const size_t at = candidate.find_last_not_of("0123456789");
   return at != std::string::npos && candidate[at] == '@';

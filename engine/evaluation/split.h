@@ -10,7 +10,7 @@ namespace maitre {
 // same as a dataset grows, and any other program can make the same split.
 enum class Part { kTraining, kValidation, kTest };
 
-// Independent uses of a key's SHA-256, each of which takes the next eight hex digits.
+// The purposes that Draw serves. Each reads its own eight hex digits of the key's SHA-256.
 enum class Lot { kTest, kValidation, kFold, kTuningFold, kSample };
 
 uint32_t Draw(absl::string_view key, Lot lot);

@@ -48,7 +48,7 @@ class Search {
     return recipe.With(sweep.parameter(), sweep.values(chosen));
   }
 
-  // Each round moves the one block, in or out, that lowers the loss most.
+  // Greedy selection: each round adds or drops the one feature block that lowers the loss most.
   absl::StatusOr<Recipe> OverBlocks(const Recipe& recipe, bool forward) const {
     const std::vector<std::string> blocks = recipe.Branches();
     std::vector<std::string> out = forward ? blocks : std::vector<std::string>();

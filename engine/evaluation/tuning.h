@@ -17,7 +17,7 @@ using LossOf = absl::FunctionRef<absl::StatusOr<Estimate>(const Recipe&)>;
 absl::StatusOr<Recipe> Tune(const Contender& contender, LossOf loss_of, const char* metric,
                             const Report& report);
 
-// The most times that a sweep asks for a loss.
+// An upper bound on how many variants of the recipe a sweep measures.
 size_t MostTrials(const v1::Sweep& sweep, const Recipe& recipe);
 
 // Adds "chosen" to each point of the curves that ask for the one-standard-error choice by `metric`.

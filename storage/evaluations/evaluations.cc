@@ -1,6 +1,7 @@
 #include "storage/evaluations/evaluations.h"
 
 #include "absl/strings/ascii.h"
+#include "api/measurements.h"
 #include "base/status.h"
 
 namespace maitre::storage {
@@ -88,6 +89,7 @@ absl::Status ReadMeasurements(Transaction& transaction, v1::Evaluation& evaluati
     if (!row.IsNull(6)) measurement.set_low(row.Double(6));
     if (!row.IsNull(7)) measurement.set_high(row.Double(7));
     measurement.set_n(row.Int32(8));
+    DescribeMeasurement(measurement);
   }
   return absl::OkStatus();
 }

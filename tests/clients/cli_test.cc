@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "api/measurements.h"
 #include "clients/cli/dashed_ids.h"
 #include "clients/cli/json.h"
 #include "clients/cli/render/answers.h"
@@ -58,12 +59,13 @@ TEST(Week, ShowsShadesIntervalsAndFallbacks) {
 }
 
 TEST(Measurements, AreTablesOfCandidatesByMetrics) {
-  const auto evaluation = From<v1::Evaluation>(R"({"measurements": [
+  auto evaluation = From<v1::Evaluation>(R"({"measurements": [
     {"candidate": "a", "slice": "all", "metric": "error", "value": 0.091, "low": 0.08,
      "high": 0.1, "n": 9},
     {"candidate": "a", "slice": "all", "metric": "auc", "value": 0.7, "n": 9},
     {"candidate": "a", "slice": "all", "metric": "ndcg", "value": 0.1, "n": 4},
     {"candidate": "a", "slice": "tuesday", "metric": "error", "value": 0.2, "n": 9}]})");
+  for (v1::Measurement& row : *evaluation.mutable_measurements()) DescribeMeasurement(row);
   EXPECT_EQ(RenderMeasurements(evaluation, 80), R"(
 CANDIDATE    N  ERROR              AUC    NDCG
 a          4-9   9.1% [8.0, 10.0]  0.700  0.100
@@ -76,6 +78,42 @@ Brackets hold 95% confidence intervals.
   EXPECT_THAT(RenderMeasurements(evaluation, 35), HasSubstr("\nCANDIDATE    N  AUC    NDCG\n"));
 }
 
+TEST(Measurements, GetTheUnitOfTheirMetric) {
+  using M = v1::Measurement;
+  for (const auto& [metric, unit] : {std::pair{"error", M::SHARE},
+                                     {"error_over_first", M::SHARE},
+                                     {"precision_difference", M::SHARE},
+                                     {"recall_at_20_over_nearby", M::NUMBER},
+                                     {"wins_on_test", M::COUNT},
+                                     {"never_wins", M::FLAG}}) {
+    M row;
+    row.set_metric(metric);
+    DescribeMeasurement(row);
+    EXPECT_EQ(row.unit(), unit) << metric;
+  }
+}
+
+TEST(Measurements, GetTheKindSubjectAndSettingOfTheirSlice) {
+  for (const auto& [slice, expected] :
+       {std::pair{"all", "WHOLE||"},
+        {"in Mesa, AZ", "PART||"},
+        {"confusion", "CONFUSION||"},
+        {"history 20+", "HISTORY|20+|"},
+        {"by hour", "CURVE|hour|"},
+        {"by words.stem=porter", "CURVE|words.stem|porter"},
+        {"tuning words(ngrams=2) > tfidf", "TUNING|words(ngrams=2) > tfidf|"},
+        {"against a@1", "COMPARISON|a@1|"},
+        {"grid of k=1", "GRID|k=1|"},
+        {"winners on test in own", "WINNERS||"}}) {
+    v1::Measurement row;
+    row.set_slice(slice);
+    DescribeMeasurement(row);
+    EXPECT_EQ(v1::Measurement::SliceKind_Name(row.slice_kind()) + "|" + row.subject() + "|" +
+                  row.setting(),
+              expected);
+  }
+}
+
 TEST(Pipeline, IsSpelledFromItsParts) {
   const auto pipeline = From<v1::Pipeline>(R"({"parts": {"learner": {"component": "ridge"},
     "branches": [{"steps": [{"component": "words", "parameters": {"b": "2", "a": "1"}},
@@ -85,13 +123,13 @@ TEST(Pipeline, IsSpelledFromItsParts) {
 
 TEST(DashedIds, AreToldFromOptions) {
   for (const std::string id : {"-Abcdefghijklmnopqrst1", "--Abcdefghijklmnopqrs1", "-b1"}) {
-    const std::string disguised = DisguiseDashedIds({id}).front();
-    EXPECT_NE(disguised.front(), '-');
-    EXPECT_EQ(Undisguised(disguised), id);
+    const std::string escaped = EscapeDashedIds({id}).front();
+    EXPECT_NE(escaped.front(), '-');
+    EXPECT_EQ(Unescape(escaped), id);
   }
   const std::vector<std::string> options = {"-h", "-", "--mising", "--limit5", "--model=Hours2024"};
-  EXPECT_EQ(DisguiseDashedIds(options), options);
-  EXPECT_NE(DisguiseDashedIds({"--", "--all"}).front().front(), '-');
+  EXPECT_EQ(EscapeDashedIds(options), options);
+  EXPECT_NE(EscapeDashedIds({"--", "--all"}).front().front(), '-');
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "absl/strings/str_split.h"
+#include "api/cell_guard.h"
 #include "clients/cli/exports/audit_sheet.h"
 #include "clients/cli/exports/hours_formats.h"
 #include "clients/cli/exports/spreadsheet.h"
@@ -46,25 +47,30 @@ TEST(AbstainedWeek, NeverLooksClosedOrSure) {
 
 TEST(Spreadsheet, GuardsWhatItWouldRunOrRewrite) {
   for (const std::string text : {"=1+1", "+1 555", "-Ab", "@x", " =A1", "'-a"}) {
-    EXPECT_EQ(Guarded(text), "'" + text);
+    EXPECT_EQ(GuardFormulas(text), "'" + text);
   }
-  for (const std::string text : {"007", "1E5", "3/4", "123456789012345678"}) {
-    EXPECT_EQ(Verbatim(text), "'" + text);
+  for (const std::string text : {"007", "1E5", "3/4", "123456789012345678", "'42"}) {
+    EXPECT_EQ(GuardNumber(text), "'" + text);
   }
-  for (const std::string text : {"", "42", "7aB", "'Tis"}) EXPECT_EQ(Guarded(Verbatim(text)), text);
+  for (const std::string text : {"", "42", "7aB", "'Tis"})
+    EXPECT_EQ(GuardFormulas(GuardNumber(text)), text);
 }
 
 TEST(Spreadsheet, GivesRandomCellsBack) {
-  constexpr absl::string_view kAlphabet = "a0E'\"=-+@,;/";
+  constexpr absl::string_view kAlphabet = "a07E'\"=-+@,;/";
   std::mt19937 random(7);
   for (int trial = 0; trial < 500; ++trial) {
     std::vector<std::string> cells(3);
     for (std::string& cell : cells) {
       while (random() % 4 != 0) cell += kAlphabet[random() % kAlphabet.size()];
     }
-    const std::string line = CsvLine({Verbatim(cells[0]), Verbatim(cells[1]), Verbatim(cells[2])});
+    const std::string line =
+        CsvLine({GuardNumber(cells[0]), GuardNumber(cells[1]), GuardNumber(cells[2])});
     std::vector<std::string> read = ParseCsv(line, ',', "test").at(0).cells;
-    for (std::string& cell : read) cell = Unguarded(cell);
+    for (std::string& cell : read) {
+      RemoveLeadingGuard(cell);
+      RemoveInnerGuards(cell);
+    }
     ASSERT_EQ(read, cells);
     for (const absl::string_view part : absl::StrSplit(line, absl::ByAnyChar(";,"))) {
       const size_t first = part.find_first_not_of("\" ");

@@ -22,7 +22,7 @@ void Audit(const Client& client, const Console& console, const AuditOptions& opt
 
   int rank = 0;
   v1::Provenance provenance;
-  client.AuditHours(request, [&](const v1::AuditFinding& finding) {
+  client.Stream<v1::AuditFinding>(request, [&](const v1::AuditFinding& finding) {
     if (++rank == 1) provenance = finding.suggested().provenance();
     if (!options.csv) return console.Show(finding, rank);
     Write((rank == 1 ? SheetHeader() : "") + SheetLine(finding, rank));
@@ -53,7 +53,7 @@ void ImportVerdicts(const Client& client, const Console& console, const VerdictO
   for (v1::HoursCheck& check : ReadSheet(text, input.name())) {
     *request.add_checks() = std::move(check);
   }
-  const v1::RecordVerdictsResponse recorded = client.RecordVerdicts(request);
+  const auto recorded = client.Call<v1::RecordVerdictsResponse>(request);
   if (console.json()) return Write(JsonLine(recorded));
   console.Say(absl::StrCat("Read ", Count(request.checks_size(), "verdict"), ", ",
                            Count(recorded.businesses_written()), " of them new. Dataset ",

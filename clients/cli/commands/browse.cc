@@ -1,23 +1,19 @@
-#include "clients/cli/commands/browse.h"
-
-#include <iostream>
-
-#include "absl/strings/str_join.h"
+#include "clients/cli/commands/commands.h"
 #include "clients/cli/render/table.h"
 #include "clients/cli/render/text.h"
 
 namespace maitre::cli {
 namespace {
 
-// Reads pages until it has `limit` items, and prints them as JSON or as rows of `table`.
+// Reads pages until it has the request's `page_size` items, and prints them as JSON or as a table.
 template <typename Request, typename Page, typename Item, typename Cells>
-void Show(const Client& client, const Console& console, Page (Client::*list)(const Request&) const,
-          const google::protobuf::RepeatedPtrField<Item>& (Page::*items)() const, Request request,
-          int limit, Table table, Cells cells) {
+void Show(const Client& client, const Console& console, Request request,
+          Client::ItemsOf<Page, Item> items, Table table, Cells cells) {
+  const int limit = request.page_size();
   int shown = 0;
   do {
     request.set_page_size(limit - shown);
-    const Page page = (client.*list)(request);
+    const Page page = client.Call<Page>(request);
     for (const Item& item : (page.*items)()) {
       console.json() ? Write(JsonLine(item)) : table.Add(cells(item));
       ++shown;
@@ -31,14 +27,11 @@ void Show(const Client& client, const Console& console, Page (Client::*list)(con
 
 }  // namespace
 
-void ListBusinesses(const Client& client, const Console& console, const BrowseOptions& options) {
+void ListBusinesses(const Client& client, const Console& console,
+                    const v1::ListBusinessesRequest& request) {
   constexpr int kWidestName = 40;
-  v1::ListBusinessesRequest request;
-  request.set_dataset(options.dataset);
-  request.set_query(absl::StrJoin(options.words, " "));
-  request.set_without_hours(options.missing);
-  Show(client, console, &Client::ListBusinesses, &v1::ListBusinessesResponse::businesses, request,
-       options.limit, Table({{"ID"}, {"NAME"}, {"CITY"}, {"REVIEWS", Table::kRight}, {"HOURS"}}),
+  Show(client, console, request, &v1::ListBusinessesResponse::businesses,
+       Table({{"ID"}, {"NAME"}, {"CITY"}, {"REVIEWS", Table::kRight}, {"HOURS"}}),
        [](const v1::FoundBusiness& found) -> std::vector<std::string> {
          const v1::Business& business = found.business();
          return {business.business_id(), Truncate(business.name(), kWidestName),
@@ -47,20 +40,12 @@ void ListBusinesses(const Client& client, const Console& console, const BrowseOp
        });
 }
 
-void ListUsers(const Client& client, const Console& console, const BrowseOptions& options) {
-  v1::ListUsersRequest request;
-  request.set_dataset(options.dataset);
-  Show(client, console, &Client::ListUsers, &v1::ListUsersResponse::users, request, options.limit,
+void ListUsers(const Client& client, const Console& console, const v1::ListUsersRequest& request) {
+  Show(client, console, request, &v1::ListUsersResponse::users,
        Table({{"USER"}, {"REVIEWS", Table::kRight}}),
        [](const v1::User& user) -> std::vector<std::string> {
          return {user.user_id(), Count(user.review_count())};
        });
-}
-
-void RenderEvaluation(const Client& client, int id) {
-  // Not through Write: the page runs its code only if every byte is as the server hashed it.
-  client.RenderEvaluation(
-      id, [](const v1::RenderEvaluationResponse& part) { std::cout << part.html(); });
 }
 
 }  // namespace maitre::cli

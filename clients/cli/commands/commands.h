@@ -1,4 +1,5 @@
-// The commands that take more than one call, and what each is given. All throw a Failure.
+// The commands that do more than send one request and print its answer. Each throws a Failure if
+// it fails. grammar/ fills in their options.
 #pragma once
 
 #include <cstdint>
@@ -12,17 +13,19 @@
 namespace maitre::cli {
 
 struct ImportOptions {
-  v1::ImportDatasetRequest::Start start;
+  v1::ImportDatasetRequest request;  // The first message of the upload.
   std::vector<std::string> paths;    // Files, folders or "-".
-  std::vector<std::string> columns;  // "FIELD=COLUMN".
-  std::vector<std::string> categories;
-  std::optional<std::string> scale;  // "LOWEST..HIGHEST".
 };
 
 void Import(const Client& client, const Console& console, const ImportOptions& options);
 
 // Prints each record as a line of JSON that Import reads back.
 void Export(const Client& client, const Console& console, const v1::ExportDatasetRequest& request);
+
+// These print at most `page_size` items, however many pages the server needs for that.
+void ListBusinesses(const Client& client, const Console& console,
+                    const v1::ListBusinessesRequest& request);
+void ListUsers(const Client& client, const Console& console, const v1::ListUsersRequest& request);
 
 // For training and evaluation. Each model, preset, pipeline and recipe file is one candidate.
 struct LearnOptions {
@@ -33,17 +36,12 @@ struct LearnOptions {
   std::vector<std::string> presets;
   std::vector<std::string> pipelines;
   std::vector<std::string> recipe_files;
-  std::vector<std::string> additions;  // "SLOT=PIPELINE", for every candidate.
-  std::vector<std::string> settings;   // "NAME=VALUE", for every candidate.
+  v1::Candidate changes;  // The additions and settings to apply to every candidate.
   std::string positive_words_file;
   std::string negative_words_file;
-  std::string study;                // A built-in one, or a file if it has "." or "/".
-  v1::Protocol protocol;            // Overrides the study's.
-  std::vector<std::string> curves;  // "PARAMETER=VALUE,VALUE...", as are the next two.
-  std::vector<std::string> grids;
-  std::vector<std::string> bisections;
-  std::string selection;           // "forward", "backward" or empty.
-  std::vector<std::string> shown;  // As RenderFigures takes them.
+  std::string study;               // The name of a built-in study, or a file if it has "." or "/".
+  v1::Study study_changes;         // Overrides the study's protocol, and adds to its sweeps.
+  std::vector<std::string> shown;  // Which figures to print; see RenderFigures.
   uint32_t seed = 0;
   std::string request_id;
   bool validation = false;
@@ -51,40 +49,34 @@ struct LearnOptions {
 };
 
 void Train(const Client& client, const Console& console, const LearnOptions& options);
-// Also promotes the new version, unless it is worse than the live one.
+// Trains, and makes the new version live unless it is worse than the live one.
 void Retrain(const Client& client, const Console& console, const LearnOptions& options);
 void Evaluate(const Client& client, const Console& console, const LearnOptions& options);
 
-// Waits for an operation and prints its model or evaluation, or fails as it did.
+// Waits for an operation and prints its result. If the operation failed, so does this.
 void Watch(const Client& client, const Console& console, int operation_id,
            const std::vector<std::string>& shown = {});
 
 // Prints the held-out reviews and predictions that an evaluation kept, as CSV or JSON.
-void ExportEvaluation(const Client& client, const Console& console, int id);
+void ExportEvaluation(const Client& client, const Console& console,
+                      const v1::ExportEvaluationRequest& request);
 
-// Prints a built-in study in the form that LearnOptions::study takes as a file.
-void ShowStudy(const Client& client, const Console& console, v1::Task task,
-               const std::string& name);
+// Reads a file, or "-", with one word a line, and joins the words with spaces. The file is UTF-8 or
+// Latin-1, and ";" starts a comment. Throws a Failure if it has no words or is too large.
+std::string ReadWordList(const std::string& path);
 
-// The study that the options name, or an empty one, with their protocol and sweeps added.
-v1::Study StudyOf(const Client& client, const LearnOptions& options);
-
-// Prints a preset's recipe in the form that LearnOptions::recipe_files takes.
-void ShowPreset(const Client& client, const Console& console, v1::Task task,
-                const std::string& name);
+// Fetch a built-in preset or study. The Failure for an unknown name lists the known ones.
+v1::Preset FindPreset(const Client& client, v1::Task task, const std::string& name);
+v1::Study FindStudy(const Client& client, v1::Task task, const std::string& name);
 
 enum class HoursFormat { kForPeople, kOsm, kSchemaOrg, kCsv };
 
-// Exactly one of the last four is set.
 struct HoursOptions {
-  std::string model;
-  std::string dataset;
-  int min_revision = 0;
-  v1::HoursOptions care;
-  std::string known;  // In OpenStreetMap's form.
+  v1::BatchPredictHoursRequest
+      request;  // Its settings are also copied into the other RPCs' requests.
   HoursFormat format = HoursFormat::kForPeople;
   v1::Business described;  // What else is known of the restaurant in `text_file`.
-  std::vector<std::string> business_ids;
+  // These and the request's ids choose the restaurants. Exactly one of them must be given.
   bool all = false;
   bool missing = false;
   std::optional<std::string> text_file;
@@ -107,49 +99,11 @@ struct VerdictOptions {
 
 void ImportVerdicts(const Client& client, const Console& console, const VerdictOptions& options);
 
-// With a file of requests, the other fields fill in what a request leaves out.
 struct RecommendOptions {
-  std::string model;
-  std::string user_id;
-  std::vector<std::string> candidate_ids;
-  int limit = 0;
-  int min_revision = 0;
-  std::vector<std::string> ratings;  // "ID=STARS", "ID=up" or "ID=down".
-  float min_chance = 0;
-  bool reasons = false;
-  std::string city;
-  std::vector<std::string> categories;
-  std::vector<double> near;  // Empty, or latitude, longitude and kilometres.
-  std::vector<std::string> excluded_ids;
-  bool one_per_chain = false;
-  std::optional<std::string> open;  // "DAY HH:MM", "now" or an RFC 3339 instant.
-  std::string hours_model;
-  bool listed_hours = false;
+  v1::RecommendRequest request;  // With a file of requests, this fills in what each leaves out.
   std::optional<std::string> requests_file;
 };
 
 void Recommend(const Client& client, const Console& console, const RecommendOptions& options);
-
-struct ReviewOptions {
-  std::string dataset;
-  std::string user_id;
-  std::string business_id;
-  std::optional<std::string> stars;  // A number, "up" or "down".
-  std::string text;
-  std::string review_id;
-};
-
-void AddReview(const Client& client, const Console& console, const ReviewOptions& options);
-
-struct UpdateOptions {
-  std::string dataset;
-  std::string business_id;
-  bool closed = false;
-  bool reopened = false;
-  std::vector<std::string> hours;  // "DAY HH:MM-HH:MM".
-  std::optional<std::string> time_zone;
-};
-
-void UpdateBusiness(const Client& client, const Console& console, const UpdateOptions& options);
 
 }  // namespace maitre::cli

@@ -43,8 +43,8 @@ void AppendLine(const v1::Event& event, std::string& lines) {
 
 void Export(const Client& client, const Console&, const v1::ExportDatasetRequest& request) {
   std::string lines;
-  client.ExportDataset(request, [&](const v1::ExportDatasetResponse& records) {
-    // Not through Write, as the text must come back unchanged. JSON escapes its control characters.
+  client.Stream<v1::ExportDatasetResponse>(request, [&](const auto& records) {
+    // This bypasses Write, which would alter the text. JSON already escapes control characters.
     lines.clear();
     for (const v1::Business& business : records.businesses()) lines += JsonLine(business);
     for (const v1::Review& review : records.reviews()) AppendLine(review, lines);

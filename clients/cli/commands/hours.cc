@@ -10,16 +10,17 @@ namespace {
 
 using enum HoursFormat;
 
+// Copies the settings that all the RPCs for hours share into a request of another type.
 template <typename Request>
-Request RequestFor(const HoursOptions& options) {
+Request WithSettingsOf(const v1::BatchPredictHoursRequest& batch) {
   Request request;
-  request.set_model(options.model);
+  request.set_model(batch.model());
   if constexpr (requires { request.dataset(); }) {
-    request.set_dataset(options.dataset);
-    request.set_min_revision(options.min_revision);
+    request.set_dataset(batch.dataset());
+    request.set_min_revision(batch.min_revision());
   }
-  request.set_known_opening_hours(options.known);
-  *request.mutable_options() = options.care;
+  request.set_known_opening_hours(batch.known_opening_hours());
+  *request.mutable_options() = batch.options();
   return request;
 }
 
@@ -51,14 +52,14 @@ void WriteLine(const Console& console, HoursFormat format, const v1::PredictHour
 }
 
 void OneWeek(const Client& client, const Console& console, const HoursOptions& options) {
-  auto request = RequestFor<v1::PredictHoursRequest>(options);
+  auto request = WithSettingsOf<v1::PredictHoursRequest>(options.request);
   if (options.text_file) {
     *request.mutable_business() = options.described;
     ReadReviews(*options.text_file, request);
   } else {
-    request.set_business_id(options.business_ids.front());
+    request.set_business_id(options.request.business_ids(0));
   }
-  const v1::PredictHoursResponse week = client.PredictHours(request);
+  const auto week = client.Call<v1::PredictHoursResponse>(request);
   if (options.format == kForPeople) return console.Show(week);
   if (options.format == kOsm) {
     Write(OsmValue(week) + "\n");
@@ -73,21 +74,20 @@ void OneWeek(const Client& client, const Console& console, const HoursOptions& o
 
 void AskForStored(const Client& client, const HoursOptions& options,
                   Client::Receive<v1::PredictHoursResponse> receive) {
-  auto request = RequestFor<v1::BatchPredictHoursRequest>(options);
-  for (const std::string& id : options.business_ids) request.add_business_ids(id);
+  v1::BatchPredictHoursRequest request = options.request;
   if (options.all) request.set_selection(v1::BatchPredictHoursRequest::ALL);
   if (options.missing) request.set_selection(v1::BatchPredictHoursRequest::MISSING);
-  client.BatchPredictHours(request, receive);
+  client.Stream(request, receive);
 }
 
 void AskForRecords(const Client& client, const HoursOptions& options,
                    Client::Receive<v1::PredictHoursResponse> receive) {
   constexpr size_t kPieceBytes = 1 << 20;
-  if (!options.dataset.empty() || options.min_revision != 0) {
+  if (!options.request.dataset().empty() || options.request.min_revision() != 0) {
     throw Failure(ExitCode::kBadInput,
                   "--records uses no dataset, so leave out --dataset and --min-revision");
   }
-  auto request = RequestFor<v1::PredictRecordHoursRequest>(options);
+  auto request = WithSettingsOf<v1::PredictRecordHoursRequest>(options.request);
   const auto produce = [&](Client::Send<v1::PredictRecordHoursRequest> send) {
     for (const std::string& path : options.record_files) {
       Input input(path);
@@ -149,11 +149,18 @@ void ManyWeeks(const Client& client, const Console& console, const HoursOptions&
 }  // namespace
 
 void Hours(const Client& client, const Console& console, const HoursOptions& options) {
+  const int ids = options.request.business_ids_size();
+  if ((ids > 0) + options.all + options.missing + options.text_file.has_value() +
+          !options.record_files.empty() !=
+      1) {
+    throw Failure(
+        ExitCode::kBadInput,
+        "hours takes one of: BUSINESS_ID..., --all, --missing, --text FILE or --records FILE");
+  }
   if (console.json() && options.format != kForPeople) {
     throw Failure(ExitCode::kBadInput, "hours takes one of --json and --format");
   }
-  const bool one = options.text_file || options.business_ids.size() == 1;
-  (one ? OneWeek : ManyWeeks)(client, console, options);
+  (options.text_file || ids == 1 ? OneWeek : ManyWeeks)(client, console, options);
 }
 
 }  // namespace maitre::cli

@@ -5,7 +5,6 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "clients/cli/commands/commands.h"
-#include "clients/cli/commands/word_list.h"
 #include "clients/cli/failure.h"
 #include "clients/cli/input.h"
 
@@ -19,17 +18,37 @@ v1::Candidate FromRecipeFile(const std::string& path) {
   return candidate;
 }
 
-v1::Recipe::Slot ParseAddition(const std::string& addition) {
-  const auto [name, pipeline] = SplitAssignment(
-      addition,
-      "--add takes SLOT=PIPELINE.\nTo see a preset's slots: maitre presets show TASK [PRESET]");
-  v1::Recipe::Slot slot;
-  slot.set_name(name);
-  slot.add_pipelines()->set_spelling(pipeline);
-  return slot;
+// Finds a preset or a study by its task and name. `kind` is the word for it in the error.
+template <typename Item>
+Item FindBuiltIn(const std::vector<Item>& all, const char* kind, v1::Task task,
+                 const std::string& name) {
+  std::vector<std::string> known;
+  for (const Item& item : all) {
+    if (item.task() != task) continue;
+    if (item.name() == name) return item;
+    known.push_back(item.name());
+  }
+  throw Failure(ExitCode::kBadInput,
+                absl::StrCat("there is no ", kind, " \"", name, "\"; this task has ",
+                             absl::StrJoin(known, ", ")));
 }
 
-// At least one: with nothing named, they are the study's, or else the default preset.
+// The study that the options name, or an empty one, with the options' protocol and sweeps added.
+v1::Study StudyOf(const Client& client, const LearnOptions& options) {
+  v1::Study study;
+  if (options.study == "-" || options.study.find_first_of("./") != std::string::npos) {
+    ReadJson(options.study, study);
+    if (study.task() != v1::TASK_UNSPECIFIED && study.task() != options.task)
+      throw Failure(ExitCode::kBadInput, options.study + " is a study of the other task");
+    study.clear_name();
+  } else if (!options.study.empty()) {
+    study = FindStudy(client, options.task, options.study);
+  }
+  study.MergeFrom(options.study_changes);
+  return study;
+}
+
+// The candidates that the options name. If there are none, the study's, or else the default preset.
 std::vector<v1::Candidate> Candidates(const LearnOptions& options, const v1::Study& study = {}) {
   std::vector<v1::Candidate> candidates;
   for (const std::string& model : options.models) candidates.emplace_back().set_model(model);
@@ -38,15 +57,7 @@ std::vector<v1::Candidate> Candidates(const LearnOptions& options, const v1::Stu
   for (const std::string& path : options.recipe_files) candidates.push_back(FromRecipeFile(path));
   if (candidates.empty()) candidates.assign(study.candidates().begin(), study.candidates().end());
   if (candidates.empty()) candidates.emplace_back();
-  for (v1::Candidate& candidate : candidates) {
-    for (const std::string& addition : options.additions) {
-      *candidate.add_additions() = ParseAddition(addition);
-    }
-    for (const std::string& setting : options.settings) {
-      const auto [name, value] = SplitAssignment(setting, "--set takes NAME=VALUE");
-      (*candidate.mutable_settings())[name] = value;
-    }
-  }
+  for (v1::Candidate& candidate : candidates) candidate.MergeFrom(options.changes);
   for (const auto& [name, path] : {std::pair{"positive_words", options.positive_words_file},
                                    {"negative_words", options.negative_words_file}}) {
     if (path.empty()) continue;
@@ -73,8 +84,10 @@ std::string HowToFollow(int id) {
 v1::Operation AwaitEnd(const Client& client, int id) {
   const ProgressBar bar;
   v1::Operation last;
+  v1::WatchOperationRequest request;
+  request.set_id(id);
   try {
-    client.WatchOperation(id, [&](const v1::Operation& operation) {
+    client.Stream<v1::Operation>(request, [&](const v1::Operation& operation) {
       last = operation;
       const bool queued = operation.state() == v1::Operation::QUEUED && operation.stage().empty();
       bar.Show(operation.progress(), absl::StrFormat("%s (operation %d; Ctrl-C leaves it running)",
@@ -90,7 +103,8 @@ v1::Operation AwaitEnd(const Client& client, int id) {
 }
 
 void SayIfNotLive(const Client& client, const Console& console, const v1::Model& trained) {
-  for (const v1::Model& other : client.ListModels()) {
+  for (const v1::Model& other :
+       client.List(v1::ListModelsRequest(), &v1::ListModelsResponse::models)) {
     if (other.name() != trained.name() || other.version() == trained.version() ||
         std::ranges::count(other.aliases(), "live") == 0) {
       continue;
@@ -101,8 +115,10 @@ void SayIfNotLive(const Client& client, const Console& console, const v1::Model&
   }
 }
 
-void Follow(const Client& client, const Console& console, const LearnOptions& options,
-            const v1::Operation& operation) {
+// Starts an operation and, unless --no-wait was given, waits for its result.
+void Start(const Client& client, const Console& console, const LearnOptions& options,
+           const auto& request) {
+  const auto operation = client.Call<v1::Operation>(request);
   if (!options.no_wait) return Watch(client, console, operation.id(), options.shown);
   console.Show(operation);
   console.Say("\n" + HowToFollow(operation.id()));
@@ -121,7 +137,7 @@ v1::TrainRequest TrainRequestOf(const LearnOptions& options) {
   return request;
 }
 
-// A version that was held back is a failure, so that a timer can alert on it.
+// A version that was held back is a failure, so that a scheduler such as cron can report it.
 void ShowRetraining(const Console& console, const v1::Operation& operation) {
   const v1::Retraining& retraining = operation.retraining();
   if (console.json()) console.Show(operation);
@@ -138,13 +154,13 @@ void ShowRetraining(const Console& console, const v1::Operation& operation) {
 }  // namespace
 
 void Train(const Client& client, const Console& console, const LearnOptions& options) {
-  Follow(client, console, options, client.Train(TrainRequestOf(options)));
+  Start(client, console, options, TrainRequestOf(options));
 }
 
 void Retrain(const Client& client, const Console& console, const LearnOptions& options) {
   v1::TrainRequest request = TrainRequestOf(options);
   request.set_promote_unless_worse(true);
-  Follow(client, console, options, client.Train(request));
+  Start(client, console, options, request);
 }
 
 void Evaluate(const Client& client, const Console& console, const LearnOptions& options) {
@@ -156,7 +172,7 @@ void Evaluate(const Client& client, const Console& console, const LearnOptions& 
     *request.add_candidates() = candidate;
   *request.mutable_protocol() = study.protocol();
   *request.mutable_sweeps() = study.sweeps();
-  Follow(client, console, options, client.Evaluate(request));
+  Start(client, console, options, request);
 }
 
 void Watch(const Client& client, const Console& console, int operation_id,
@@ -169,31 +185,27 @@ void Watch(const Client& client, const Console& console, int operation_id,
     throw Failure::FromStatus(operation.error().code(), operation.error().message());
   }
   if (operation.has_retraining()) return ShowRetraining(console, operation);
-  if (operation.has_model()) {
-    console.Show(operation.model());
-  } else if (operation.has_evaluation()) {
+  if (operation.has_evaluation()) {
     console.Show(operation.evaluation(), OutputWidth(), shown);
-  } else {
+    console.Say(absl::StrCat("Took ", Cost(operation), "."));
+  } else if (!operation.has_model()) {
     console.Show(operation);
-    return;
+  } else if (console.json()) {
+    console.Show(operation.model());
+  } else {
+    Write(RenderTraining(operation));
+    SayIfNotLive(client, console, operation.model());
   }
-  console.Say(absl::StrCat("Took ", Cost(operation), "."));
-  if (operation.has_model() && !console.json()) SayIfNotLive(client, console, operation.model());
 }
 
-void ShowPreset(const Client& client, const Console& console, v1::Task task,
-                const std::string& name) {
-  std::vector<std::string> known;
-  for (const v1::Preset& preset : client.ListPresets()) {
-    if (preset.task() != task) continue;
-    if (preset.name() == name) {
-      return Write(console.json() ? JsonLine(preset.recipe()) : IndentedJson(preset.recipe()));
-    }
-    known.push_back(preset.name());
-  }
-  throw Failure(ExitCode::kBadInput,
-                absl::StrCat("there is no preset \"", name, "\"; this task has ",
-                             absl::StrJoin(known, ", ")));
+v1::Preset FindPreset(const Client& client, v1::Task task, const std::string& name) {
+  return FindBuiltIn(client.List(v1::ListPresetsRequest(), &v1::ListPresetsResponse::presets),
+                     "preset", task, name);
+}
+
+v1::Study FindStudy(const Client& client, v1::Task task, const std::string& name) {
+  return FindBuiltIn(client.List(v1::ListStudiesRequest(), &v1::ListStudiesResponse::studies),
+                     "study", task, name);
 }
 
 }  // namespace maitre::cli

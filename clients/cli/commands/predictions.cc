@@ -1,15 +1,16 @@
 #include "absl/strings/str_cat.h"
+#include "api/cell_guard.h"
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/exports/spreadsheet.h"
 
 namespace maitre::cli {
 namespace {
 
-// A line for each prediction, or one with none for a review that was only withheld.
+// One CSV line for each prediction. A review that was withheld but not tested gets a single line.
 std::string Lines(const v1::HeldOutReview& review) {
   const auto line = [&](const char* part, std::vector<std::string> cells) {
-    cells.insert(cells.begin(), {Verbatim(review.review_id()), Verbatim(review.user_id()),
-                                 Verbatim(review.business_id()),
+    cells.insert(cells.begin(), {GuardNumber(review.review_id()), GuardNumber(review.user_id()),
+                                 GuardNumber(review.business_id()),
                                  review.has_stars() ? absl::StrCat(review.stars()) : "", part});
     return CsvLine(cells);
   };
@@ -26,11 +27,12 @@ std::string Lines(const v1::HeldOutReview& review) {
 
 }  // namespace
 
-void ExportEvaluation(const Client& client, const Console& console, int id) {
+void ExportEvaluation(const Client& client, const Console& console,
+                      const v1::ExportEvaluationRequest& request) {
   std::string heading =
       CsvLine({"review_id", "user_id", "business_id", "stars", "part", "candidate",
                "like_probability", "recommended", "vote_share", "pipeline"});
-  client.ExportEvaluation(id, [&](const v1::ExportEvaluationResponse& batch) {
+  client.Stream<v1::ExportEvaluationResponse>(request, [&](const auto& batch) {
     std::string text = console.json() ? "" : std::exchange(heading, "");
     for (const v1::HeldOutReview& review : batch.reviews())
       text += console.json() ? JsonLine(review) : Lines(review);

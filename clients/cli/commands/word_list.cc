@@ -1,5 +1,3 @@
-#include "clients/cli/commands/word_list.h"
-
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -7,6 +5,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "clients/cli/commands/commands.h"
 #include "clients/cli/failure.h"
 #include "clients/cli/input.h"
 #include "clients/cli/render/text.h"

@@ -2,7 +2,6 @@
 
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
-#include <grpcpp/support/client_interceptor.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -18,49 +17,17 @@
 namespace maitre::cli {
 namespace {
 
-namespace hooks = grpc::experimental;
-
 constexpr int kConnectTimeoutMs = 5'000;
 // During a call, a server that has frozen or vanished is noticed within the sum of these. While the
 // program is busy elsewhere, gRPC takes up to five seconds to read the answer to a ping.
 constexpr int kPingPeriodMs = 10'000;
 constexpr int kPingTimeoutMs = 20'000;
 
-// gRPC's own call credentials would need TLS even on loopback.
-class Bearer final : public hooks::Interceptor, public hooks::ClientInterceptorFactoryInterface {
- public:
-  explicit Bearer(std::string token) : token_(std::move(token)) {}
-
-  Interceptor* CreateClientInterceptor(hooks::ClientRpcInfo*) override {
-    return new Bearer(token_);
-  }
-
-  void Intercept(hooks::InterceptorBatchMethods* batch) override {
-    if (batch->QueryInterceptionHookPoint(
-            hooks::InterceptionHookPoints::PRE_SEND_INITIAL_METADATA)) {
-      batch->GetSendInitialMetadata()->emplace("authorization", "Bearer " + token_);
-    }
-    batch->Proceed();
-  }
-
- private:
-  std::string token_;
-};
-
 bool IsLocal(const Route& route) {
   return IsLoopback(Address::Parse(route.address).value_or(Address{}).host);
 }
 
 bool HasToken(const Route& route) { return !route.token.empty() || !route.token_file.empty(); }
-
-std::string TokenOf(const Route& route) {
-  const bool in_file = !route.token_file.empty();
-  const std::string text = in_file ? ReadText(route.token_file) : route.token;
-  std::string token(absl::StripAsciiWhitespace(text));
-  if (!token.empty() && std::ranges::all_of(token, absl::ascii_isgraph)) return token;
-  throw Failure(ExitCode::kBadInput, absl::StrCat(in_file ? route.token_file : "MAITRE_TOKEN",
-                                                  " must hold one token and nothing else"));
-}
 
 std::shared_ptr<grpc::ChannelCredentials> CredentialsOf(const Route& route) {
   if (!route.uses_tls()) return grpc::InsecureChannelCredentials();
@@ -88,6 +55,16 @@ bool Route::uses_tls() const {
   return !plaintext && (tls || !ca_file.empty() || (HasToken(*this) && !IsLocal(*this)));
 }
 
+std::string TokenOf(const Route& route) {
+  if (!HasToken(route)) return "";
+  const bool in_file = !route.token_file.empty();
+  const std::string text = in_file ? ReadText(route.token_file) : route.token;
+  std::string token(absl::StripAsciiWhitespace(text));
+  if (!token.empty() && std::ranges::all_of(token, absl::ascii_isgraph)) return token;
+  throw Failure(ExitCode::kBadInput, absl::StrCat(in_file ? route.token_file : "MAITRE_TOKEN",
+                                                  " must hold one token and nothing else"));
+}
+
 std::shared_ptr<grpc::Channel> OpenChannel(const Route& route) {
   if (route.address.starts_with("http://") || route.address.starts_with("https://")) {
     throw Failure(ExitCode::kBadInput,
@@ -104,10 +81,7 @@ std::shared_ptr<grpc::Channel> OpenChannel(const Route& route) {
   // A page of recipes with word lists can pass the usual 4 MB.
   arguments.SetMaxReceiveMessageSize(-1);
   if (IsLocal(route)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  std::vector<std::unique_ptr<hooks::ClientInterceptorFactoryInterface>> factories;
-  if (HasToken(route)) factories.push_back(std::make_unique<Bearer>(TokenOf(route)));
-  return hooks::CreateCustomChannelWithInterceptors(route.address, CredentialsOf(route), arguments,
-                                                    std::move(factories));
+  return grpc::CreateCustomChannel(route.address, CredentialsOf(route), arguments);
 }
 
 std::string UnreachableAdvice(const Route& route) {

@@ -11,21 +11,24 @@ namespace maitre::cli {
 
 // A server, and how to reach it.
 struct Route {
-  // With the defaults that MAITRE_SERVER, MAITRE_TOKEN and MAITRE_CA_FILE give.
+  // Reads MAITRE_SERVER, MAITRE_TOKEN and MAITRE_CA_FILE.
   static Route FromEnvironment();
 
-  // Whether it was asked for, or a token would otherwise leave this machine in the clear.
+  // True if TLS was asked for, or if a token would otherwise leave this machine unencrypted.
   bool uses_tls() const;
 
   std::string address = "127.0.0.1:7470";
   std::string token;
-  std::string token_file;  // Comes before `token`.
+  std::string token_file;  // If set, it is used in place of `token`.
   std::string ca_file;
   bool tls = false;
   bool plaintext = false;
 };
 
-// A channel that puts the token on every call. Throws a Failure if a file is of no use.
+// The token to send, or "" if there is none. Throws a Failure if it is malformed.
+std::string TokenOf(const Route& route);
+
+// Throws a Failure for a bad address or CA file.
 std::shared_ptr<grpc::Channel> OpenChannel(const Route& route);
 
 // What to tell a user whose server does not answer.

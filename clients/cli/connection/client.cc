@@ -1,294 +1,159 @@
 #include "clients/cli/connection/client.h"
 
 #include <grpcpp/channel.h>
+#include <grpcpp/generic/generic_stub.h>
 
+#include <algorithm>
 #include <exception>
+#include <random>
 #include <thread>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "clients/cli/connection/retry.h"
+#include "absl/strings/str_format.h"
+#include "absl/time/clock.h"
 #include "clients/cli/failure.h"
 #include "maitre/v1/dataset_service.grpc.pb.h"
-#include "maitre/v1/learning_service.grpc.pb.h"
 #include "maitre/v1/prediction_service.grpc.pb.h"
-#include "maitre/v1/result_service.grpc.pb.h"
 
 namespace maitre::cli {
 namespace {
 
-using Datasets = v1::DatasetService::Stub;
-using Learning = v1::LearningService::Stub;
-using Predictions = v1::PredictionService::Stub;
-using Results = v1::ResultService::Stub;
+using google::protobuf::Message;
+using google::protobuf::MethodDescriptor;
 
-template <typename Request>
-Request Named(const std::string& name) {
-  Request request;
-  request.set_name(name);
-  return request;
+// The pause doubles with each retry, so all of them take under two seconds.
+constexpr int kMostRetries = 5;
+constexpr absl::Duration kFirstPause = absl::Milliseconds(50);
+
+// An RPC is safe to repeat if it starts with one of these verbs, or if its request has an id.
+constexpr absl::string_view kRepeatable[] = {"Audit",     "BatchPredict", "Cancel", "Export",
+                                             "Get",       "List",         "Ping",   "Predict",
+                                             "Recommend", "Render",       "Watch"};
+
+bool IsRepeatable(const MethodDescriptor& method) {
+  const auto is_verb = [&](absl::string_view verb) {
+    return absl::StartsWith(method.name(), verb);
+  };
+  return method.input_type()->FindFieldByName("request_id") ||
+         std::ranges::any_of(kRepeatable, is_verb);
 }
 
-template <typename Request>
-Request Numbered(int id) {
-  Request request;
-  request.set_id(id);
-  return request;
+// The RPC that takes one request of this type, and gives responses of that type.
+const MethodDescriptor& FindMethod(const Message& request, const Message& response) {
+  const auto& pool = *google::protobuf::DescriptorPool::generated_pool();
+  for (const char* name : {"Prediction", "Dataset", "Learning", "Result"}) {
+    const auto& service = *pool.FindServiceByName(absl::StrCat("maitre.v1.", name, "Service"));
+    for (int i = 0; i < service.method_count(); ++i) {
+      const MethodDescriptor& method = *service.method(i);
+      if (!method.client_streaming() && method.input_type() == request.GetDescriptor() &&
+          method.output_type() == response.GetDescriptor()) {
+        return method;
+      }
+    }
+  }
+  throw Failure(ExitCode::kFailed, absl::StrCat("no RPC answers a ", request.GetTypeName(),
+                                                " with a ", response.GetTypeName()));
 }
 
-template <typename Item>
-std::vector<Item> ToVector(const google::protobuf::RepeatedPtrField<Item>& items) {
-  return {items.begin(), items.end()};
+// Makes one try at a call. On the wire, an RPC with one answer is a stream of length one.
+grpc::Status TryCall(const std::shared_ptr<grpc::Channel>& channel, grpc::ClientContext& context,
+                     const MethodDescriptor& method, const Message& request, Message& response,
+                     absl::FunctionRef<void()> on_answer) {
+  grpc::CompletionQueue queue;
+  grpc::TemplatedGenericStub<Message, Message> stub(channel);
+  const std::string path = absl::StrCat("/", method.service()->full_name(), "/", method.name());
+  const auto call = stub.PrepareCall(&context, path, &queue);
+  // Only one step is under way at a time, so the steps need no tags of their own.
+  void* tag = &queue;
+  const auto await_step = [&] {
+    bool succeeded = false;
+    return queue.Next(&tag, &succeeded) && succeeded;
+  };
+  call->StartCall(tag);
+  if (await_step()) {
+    call->WriteLast(request, grpc::WriteOptions(), tag);
+    await_step();  // If this fails, Finish says why.
+    for (call->Read(&response, tag); await_step(); call->Read(&response, tag)) on_answer();
+  }
+  grpc::Status status;
+  call->Finish(&status, tag);
+  await_step();
+  return status;
 }
 
 }  // namespace
 
-// A channel, and each shape of call on it.
-class Client::Connection {
- public:
-  template <typename Stub, typename Request, typename Response>
-  using Unary = grpc::Status (Stub::*)(grpc::ClientContext*, const Request&, Response*);
+std::string Client::NewRequestId() {
+  std::random_device random;
+  return absl::StrFormat("%08x%08x%08x%08x", random(), random(), random(), random());
+}
 
-  explicit Connection(const Route& route) : route_(route), channel_(OpenChannel(route)) {}
+std::unique_ptr<grpc::ClientContext> Client::NewContext() const {
+  auto context = std::make_unique<grpc::ClientContext>();
+  // gRPC's own call credentials would need TLS even on loopback.
+  if (!token_.empty()) context->AddMetadata("authorization", "Bearer " + token_);
+  return context;
+}
 
-  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
-
-  template <typename Stub, typename Request, typename Response>
-  Response Call(Unary<Stub, Request, Response> method, Request request) const {
-    if constexpr (requires { request.request_id(); }) {
-      if (request.request_id().empty()) request.set_request_id(NewRequestId());
-    }
-    Response response;
-    Repeat<Request>([&](grpc::ClientContext& context, Retries&) {
-      return (Stub(channel_).*method)(&context, request, &response);
+void Client::Invoke(const Message& request, Message& response,
+                    absl::FunctionRef<void()> on_answer) const {
+  const MethodDescriptor& method = FindMethod(request, response);
+  bool repeatable = IsRepeatable(method);
+  for (int retries = 0;; ++retries) {
+    const grpc::Status status = TryCall(channel_, *NewContext(), method, request, response, [&] {
+      on_answer();
+      if (!method.server_streaming()) return;
+      // A retry would deliver the answers so far again, which is harmless only for a watch.
+      repeatable = method.name() == "WatchOperation";
+      retries = 0;
     });
-    return response;
-  }
-
-  template <typename Stub, typename Request, typename Page, typename Item>
-  std::vector<Item> List(Unary<Stub, Request, Page> method,
-                         const google::protobuf::RepeatedPtrField<Item>& (Page::*items)()
-                             const) const {
-    std::vector<Item> all;
-    Request request;
-    do {
-      const Page page = Call(method, request);
-      all.insert(all.end(), (page.*items)().begin(), (page.*items)().end());
-      request.set_page_token(page.next_page_token());
-    } while (!request.page_token().empty());
-    return all;
-  }
-
-  template <typename Stub, typename Method, typename Request, typename Response>
-  void Stream(Method Stub::*method, const Request& request, Receive<Response> receive) const {
-    Stub stub(channel_);
-    Repeat<Request>([&](grpc::ClientContext& context, Retries& retries) {
-      const auto reader = (stub.*method)(&context, request);
-      for (Response response; reader->Read(&response); retries.NoteAnswer()) receive(response);
-      return reader->Finish();
-    });
-  }
-
-  void Check(const grpc::Status& status) const {
-    if (status.ok()) return;
-    if (status.error_code() == grpc::UNIMPLEMENTED && status.error_message().empty()) {
-      throw Failure(ExitCode::kFailed,
-                    absl::StrCat(route_.address, " is not a Maitre server, or is an older one."));
+    // gRPC cancels a call that arrives just as its server begins to stop.
+    const bool lost =
+        status.error_code() == grpc::UNAVAILABLE || status.error_code() == grpc::CANCELLED;
+    // Behind a load balancer, a lost connection is worth a retry. One that cannot be made is not.
+    if (!lost || !repeatable || retries == kMostRetries ||
+        channel_->GetState(/*try_to_connect=*/false) == GRPC_CHANNEL_TRANSIENT_FAILURE) {
+      return Check(status);
     }
-    // A server that is up may itself answer UNAVAILABLE, with a reason of its own.
-    if (status.error_code() == grpc::UNAVAILABLE &&
-        channel_->GetState(/*try_to_connect=*/false) != GRPC_CHANNEL_READY) {
-      throw Failure(ExitCode::kUnreachable, UnreachableAdvice(route_));
-    }
-    if (status.error_code() == grpc::UNAUTHENTICATED) {
-      throw Failure(ExitCode::kRefused, status.error_message() +
-                                            "\nGive a token in MAITRE_TOKEN or --token-file FILE.");
-    }
-    throw Failure::FromStatus(status.error_code(), status.error_message());
+    absl::SleepFor(kFirstPause * (1 << retries));
   }
+}
 
- private:
-  // Behind a load balancer, a lost connection is worth another try. One that cannot be made is not.
-  template <typename Request>
-  void Repeat(absl::FunctionRef<grpc::Status(grpc::ClientContext&, Retries&)> call) const {
-    Retries retries(*Request::descriptor());
-    grpc::Status status;
-    do {
-      grpc::ClientContext context;
-      status = call(context, retries);
-      // gRPC cancels a call that arrives just as its server begins to stop.
-    } while ((status.error_code() == grpc::UNAVAILABLE || status.error_code() == grpc::CANCELLED) &&
-             channel_->GetState(/*try_to_connect=*/false) != GRPC_CHANNEL_TRANSIENT_FAILURE &&
-             retries.Wait());
-    Check(status);
+void Client::Check(const grpc::Status& status) const {
+  if (status.ok()) return;
+  if (status.error_code() == grpc::UNIMPLEMENTED && status.error_message().empty()) {
+    throw Failure(ExitCode::kFailed,
+                  absl::StrCat(route_.address, " is not a Maitre server, or is an older one."));
   }
-
-  Route route_;
-  std::shared_ptr<grpc::Channel> channel_;
-};
-
-Client::Client(const Route& route) : connection_(std::make_unique<Connection>(route)) {}
-
-Client::~Client() = default;
+  // A server that is up may itself answer UNAVAILABLE, with a reason of its own.
+  if (status.error_code() == grpc::UNAVAILABLE &&
+      channel_->GetState(/*try_to_connect=*/false) != GRPC_CHANNEL_READY) {
+    throw Failure(ExitCode::kUnreachable, UnreachableAdvice(route_));
+  }
+  if (status.error_code() == grpc::UNAUTHENTICATED) {
+    throw Failure(ExitCode::kRefused,
+                  status.error_message() + "\nGive a token in MAITRE_TOKEN or --token-file FILE.");
+  }
+  throw Failure::FromStatus(status.error_code(), status.error_message());
+}
 
 v1::ImportSummary Client::ImportDataset(Produce<v1::ImportDatasetRequest> produce) const {
-  grpc::ClientContext context;  // Cancels the call if `produce` throws.
+  const auto context = NewContext();
   v1::ImportSummary summary;
-  Datasets stub(connection_->channel());
-  const auto writer = stub.ImportDataset(&context, &summary);
+  v1::DatasetService::Stub stub(channel_);
+  const auto writer = stub.ImportDataset(context.get(), &summary);
   produce([&](const v1::ImportDatasetRequest& request) { return writer->Write(request); });
   writer->WritesDone();
-  connection_->Check(writer->Finish());
+  Check(writer->Finish());
   return summary;
-}
-
-v1::RecordVerdictsResponse Client::RecordVerdicts(const v1::RecordVerdictsRequest& request) const {
-  return connection_->Call(&Datasets::RecordVerdicts, request);
-}
-
-v1::ImportSummary Client::AddReviews(const v1::AddReviewsRequest& request) const {
-  return connection_->Call(&Datasets::AddReviews, request);
-}
-
-v1::ImportSummary Client::AddEvents(const v1::AddEventsRequest& request) const {
-  return connection_->Call(&Datasets::AddEvents, request);
-}
-
-v1::ImportSummary Client::UpdateBusiness(const v1::UpdateBusinessRequest& request) const {
-  return connection_->Call(&Datasets::UpdateBusiness, request);
-}
-
-v1::Dataset Client::GetDataset(const std::string& name) const {
-  return connection_->Call(&Datasets::GetDataset, Named<v1::GetDatasetRequest>(name));
-}
-
-void Client::ExportDataset(const v1::ExportDatasetRequest& request,
-                           Receive<v1::ExportDatasetResponse> receive) const {
-  connection_->Stream(&Datasets::ExportDataset, request, receive);
-}
-
-v1::EraseUserResponse Client::EraseUser(const v1::EraseUserRequest& request) const {
-  return connection_->Call(&Datasets::EraseUser, request);
-}
-
-std::vector<v1::Dataset> Client::ListDatasets() const {
-  return connection_->List(&Datasets::ListDatasets, &v1::ListDatasetsResponse::datasets);
-}
-
-v1::ListBusinessesResponse Client::ListBusinesses(const v1::ListBusinessesRequest& request) const {
-  return connection_->Call(&Datasets::ListBusinesses, request);
-}
-
-v1::ListUsersResponse Client::ListUsers(const v1::ListUsersRequest& request) const {
-  return connection_->Call(&Datasets::ListUsers, request);
-}
-
-void Client::DeleteDataset(const std::string& name, bool force) const {
-  auto request = Named<v1::DeleteDatasetRequest>(name);
-  request.set_force(force);
-  connection_->Call(&Datasets::DeleteDataset, request);
-}
-
-v1::Operation Client::Train(const v1::TrainRequest& request) const {
-  return connection_->Call(&Learning::Train, request);
-}
-
-v1::Operation Client::Evaluate(const v1::EvaluateRequest& request) const {
-  return connection_->Call(&Learning::Evaluate, request);
-}
-
-v1::Operation Client::GetOperation(int id) const {
-  return connection_->Call(&Learning::GetOperation, Numbered<v1::GetOperationRequest>(id));
-}
-
-void Client::WatchOperation(int id, Receive<v1::Operation> receive) const {
-  connection_->Stream(&Learning::WatchOperation, Numbered<v1::WatchOperationRequest>(id), receive);
-}
-
-std::vector<v1::Operation> Client::ListOperations() const {
-  return connection_->List(&Learning::ListOperations, &v1::ListOperationsResponse::operations);
-}
-
-v1::Operation Client::CancelOperation(int id) const {
-  return connection_->Call(&Learning::CancelOperation, Numbered<v1::CancelOperationRequest>(id));
-}
-
-void Client::DeleteOperation(int id) const {
-  connection_->Call(&Learning::DeleteOperation, Numbered<v1::DeleteOperationRequest>(id));
-}
-
-v1::Model Client::GetModel(const std::string& name) const {
-  return connection_->Call(&Results::GetModel, Named<v1::GetModelRequest>(name));
-}
-
-std::vector<v1::Model> Client::ListModels() const {
-  return connection_->List(&Results::ListModels, &v1::ListModelsResponse::models);
-}
-
-void Client::DeleteModel(const std::string& name) const {
-  connection_->Call(&Results::DeleteModel, Named<v1::DeleteModelRequest>(name));
-}
-
-v1::AliasMove Client::PromoteModel(const v1::PromoteModelRequest& request) const {
-  return connection_->Call(&Results::PromoteModel, request);
-}
-
-v1::AliasMove Client::RollBackModel(const v1::RollBackModelRequest& request) const {
-  return connection_->Call(&Results::RollBackModel, request);
-}
-
-void Client::DeleteAlias(const std::string& name) const {
-  connection_->Call(&Results::DeleteAlias, Named<v1::DeleteAliasRequest>(name));
-}
-
-v1::PruneModelResponse Client::PruneModel(const v1::PruneModelRequest& request) const {
-  return connection_->Call(&Results::PruneModel, request);
-}
-
-v1::Evaluation Client::GetEvaluation(int id) const {
-  return connection_->Call(&Results::GetEvaluation, Numbered<v1::GetEvaluationRequest>(id));
-}
-
-void Client::ExportEvaluation(int id, Receive<v1::ExportEvaluationResponse> receive) const {
-  connection_->Stream(&Results::ExportEvaluation, Numbered<v1::ExportEvaluationRequest>(id),
-                      receive);
-}
-
-void Client::RenderEvaluation(int id, Receive<v1::RenderEvaluationResponse> receive) const {
-  connection_->Stream(&Results::RenderEvaluation, Numbered<v1::RenderEvaluationRequest>(id),
-                      receive);
-}
-
-std::vector<v1::Evaluation> Client::ListEvaluations() const {
-  return connection_->List(&Results::ListEvaluations, &v1::ListEvaluationsResponse::evaluations);
-}
-
-void Client::DeleteEvaluation(int id) const {
-  connection_->Call(&Results::DeleteEvaluation, Numbered<v1::DeleteEvaluationRequest>(id));
-}
-
-v1::ListPluginsResponse Client::ListPlugins() const {
-  return connection_->Call(&Results::ListPlugins, v1::ListPluginsRequest());
-}
-
-std::vector<v1::Preset> Client::ListPresets() const {
-  return ToVector(connection_->Call(&Results::ListPresets, v1::ListPresetsRequest()).presets());
-}
-
-std::vector<v1::Study> Client::ListStudies() const {
-  return ToVector(connection_->Call(&Results::ListStudies, v1::ListStudiesRequest()).studies());
-}
-
-void Client::Ping() const { connection_->Call(&Predictions::Ping, v1::PingRequest()); }
-
-v1::RecommendResponse Client::Recommend(const v1::RecommendRequest& request) const {
-  return connection_->Call(&Predictions::Recommend, request);
 }
 
 void Client::BatchRecommend(Produce<v1::RecommendRequest> produce,
                             Receive<v1::RecommendResponse> receive) const {
-  grpc::ClientContext context;
-  Predictions stub(connection_->channel());
-  const auto stream = stub.BatchRecommend(&context);
+  const auto context = NewContext();
+  v1::PredictionService::Stub stub(channel_);
+  const auto stream = stub.BatchRecommend(context.get());
   std::thread reader([&] {
     for (v1::RecommendResponse response; stream->Read(&response);) receive(response);
   });
@@ -300,33 +165,19 @@ void Client::BatchRecommend(Produce<v1::RecommendRequest> produce,
   }
   stream->WritesDone();
   reader.join();
-  connection_->Check(stream->Finish());  // First, as it is about an earlier request.
+  Check(stream->Finish());  // The server's error is about an earlier request, so it wins.
   if (own_failure) std::rethrow_exception(own_failure);
-}
-
-v1::PredictHoursResponse Client::PredictHours(const v1::PredictHoursRequest& request) const {
-  return connection_->Call(&Predictions::PredictHours, request);
-}
-
-void Client::BatchPredictHours(const v1::BatchPredictHoursRequest& request,
-                               Receive<v1::PredictHoursResponse> receive) const {
-  connection_->Stream(&Predictions::BatchPredictHours, request, receive);
 }
 
 void Client::PredictRecordHours(Produce<v1::PredictRecordHoursRequest> produce,
                                 Receive<v1::PredictHoursResponse> receive) const {
-  grpc::ClientContext context;  // Cancels the call if `produce` throws.
-  Predictions stub(connection_->channel());
-  const auto stream = stub.PredictRecordHours(&context);
+  const auto context = NewContext();
+  v1::PredictionService::Stub stub(channel_);
+  const auto stream = stub.PredictRecordHours(context.get());
   produce([&](const v1::PredictRecordHoursRequest& request) { return stream->Write(request); });
   stream->WritesDone();
   for (v1::PredictHoursResponse response; stream->Read(&response);) receive(response);
-  connection_->Check(stream->Finish());
-}
-
-void Client::AuditHours(const v1::AuditHoursRequest& request,
-                        Receive<v1::AuditFinding> receive) const {
-  connection_->Stream(&Predictions::AuditHours, request, receive);
+  Check(stream->Finish());
 }
 
 }  // namespace maitre::cli

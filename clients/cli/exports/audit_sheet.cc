@@ -11,6 +11,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "absl/types/span.h"
+#include "api/cell_guard.h"
 #include "clients/cli/exports/hours_formats.h"
 #include "clients/cli/exports/spreadsheet.h"
 #include "clients/cli/failure.h"
@@ -29,16 +30,16 @@ constexpr char kCorrected[] = "corrected_hours";
 
 constexpr size_t kMostErrorsShown = 20;
 
-struct Spelling {
+struct VerdictWord {
   absl::string_view word;
   v1::Verdict verdict;
   const char* hours_column;
 };
 
-constexpr Spelling kVerdicts[] = {{"confirmed", v1::CONFIRMED, kListed},
-                                  {"corrected", v1::CORRECTED, kCorrected},
-                                  {"accepted", v1::ACCEPTED, kSuggested},
-                                  {"closed for good", v1::CLOSED_FOR_GOOD, nullptr}};
+constexpr VerdictWord kVerdicts[] = {{"confirmed", v1::CONFIRMED, kListed},
+                                     {"corrected", v1::CORRECTED, kCorrected},
+                                     {"accepted", v1::ACCEPTED, kSuggested},
+                                     {"closed for good", v1::CLOSED_FOR_GOOD, nullptr}};
 
 [[noreturn]] void Refuse(const std::string& why) { throw Failure(ExitCode::kBadInput, why); }
 
@@ -86,23 +87,22 @@ class Columns {
       Refuse(absl::StrCat(kCorrected, " is filled in, so the verdict must be corrected"));
     }
     if (word.empty()) return std::nullopt;
-    const auto spelling = std::ranges::find(kVerdicts, word, &Spelling::word);
-    if (spelling == std::end(kVerdicts)) {
+    const auto known = std::ranges::find(kVerdicts, word, &VerdictWord::word);
+    if (known == std::end(kVerdicts)) {
       Refuse(absl::StrCat("the verdict must be confirmed, corrected, accepted or closed for good, ",
                           "not \"", Truncate(word, 40), "\""));
     }
 
     v1::HoursCheck check;
-    check.set_verdict(spelling->verdict);
+    check.set_verdict(known->verdict);
     check.set_business_id(Cell(row, kId));
     if (check.business_id().empty()) Refuse(absl::StrCat(kId, " is empty"));
     if (check.business_id() == "#NAME?") {
       Refuse("the spreadsheet has turned the id into #NAME?; copy it again from the audit");
     }
-    if (spelling->hours_column) check.set_opening_hours(Cell(row, spelling->hours_column));
-    if (check.opening_hours().empty() && spelling->hours_column &&
-        spelling->verdict != v1::CONFIRMED) {
-      Refuse(absl::StrCat("the verdict ", word, " needs ", spelling->hours_column));
+    if (known->hours_column) check.set_opening_hours(Cell(row, known->hours_column));
+    if (check.opening_hours().empty() && known->hours_column && known->verdict != v1::CONFIRMED) {
+      Refuse(absl::StrCat("the verdict ", word, " needs ", known->hours_column));
     }
     return check;
   }
@@ -111,9 +111,11 @@ class Columns {
   std::string Cell(const CsvRow& row, const char* column) const {
     const auto found = positions_.find(column);
     if (found == positions_.end() || found->second >= row.cells.size()) return "";
-    const std::string& cell = row.cells[found->second];
+    std::string cell = row.cells[found->second];
     if (!IsUtf8(cell)) Refuse(absl::StrCat(column, " is not UTF-8; save the sheet as UTF-8 CSV"));
-    return Unguarded(cell);
+    RemoveLeadingGuard(cell);
+    RemoveInnerGuards(cell);
+    return cell;
   }
 
   size_t count_;
@@ -130,8 +132,8 @@ std::string SheetHeader() {
 std::string SheetLine(const v1::AuditFinding& finding, int rank) {
   const v1::Business& business = finding.business();
   const v1::PredictHoursResponse& suggested = finding.suggested();
-  return CsvLine({std::to_string(rank), Verbatim(business.business_id()), business.name(),
-                  Address(business), Verbatim(business.phone()),
+  return CsvLine({std::to_string(rank), GuardNumber(business.business_id()), business.name(),
+                  Address(business), GuardNumber(business.phone()),
                   HoursCell(finding.listed_opening_hours()), HoursCell(suggested.opening_hours()),
                   ConfidenceCell(suggested), Caveats(suggested), EvidenceCell(suggested), "", ""});
 }

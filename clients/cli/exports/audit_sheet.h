@@ -9,7 +9,7 @@
 
 namespace maitre::cli {
 
-// Begins with a byte-order mark, by which Excel knows UTF-8.
+// The header begins with a byte-order mark, which tells Excel that the file is UTF-8.
 std::string SheetHeader();
 std::string SheetLine(const v1::AuditFinding& finding, int rank);
 

@@ -6,12 +6,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/strip.h"
+#include "api/cell_guard.h"
+#include "api/json_string.h"
 #include "clients/cli/exports/spreadsheet.h"
-#include "clients/cli/json.h"
 #include "clients/cli/render/text.h"
 #include "clients/cli/render/weeks.h"
-#include "google/protobuf/wrappers.pb.h"
 
 namespace maitre::cli {
 namespace {
@@ -39,12 +38,10 @@ std::array<Shifts, kDays> SchemaOrgShifts(const v1::PredictHoursResponse& week) 
   return days;
 }
 
-// Nothing for empty text. A protobuf Struct would print its fields in a different order each run.
+// A JSON field, or nothing for empty text. The JSON is written by hand because a protobuf Struct
+// prints its fields in a different order on each run.
 std::string OptionalField(const char* name, const std::string& text) {
-  if (text.empty()) return "";
-  google::protobuf::StringValue value;
-  value.set_value(text);
-  return absl::StrFormat(R"(,"%s":%s)", name, absl::StripSuffix(JsonLine(value), "\n"));
+  return text.empty() ? "" : absl::StrFormat(R"(,"%s":%s)", name, JsonString(text));
 }
 
 std::string Specifications(const v1::PredictHoursResponse& week) {
@@ -70,7 +67,7 @@ std::string OsmValue(const v1::PredictHoursResponse& week) {
 std::vector<std::string> OsmHeader() { return {"business_id", "opening_hours", "inferred"}; }
 
 std::vector<std::string> OsmRow(const v1::PredictHoursResponse& week) {
-  return {Guarded(week.business_id()), OsmValue(week), "true"};
+  return {GuardFormulas(Printable(week.business_id())), OsmValue(week), "true"};
 }
 
 std::string SchemaOrgLine(const v1::PredictHoursResponse& week) {

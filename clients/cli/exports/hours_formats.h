@@ -1,5 +1,5 @@
-// Inferred hours for other programs. Every table and object has the field "inferred", by which an
-// import knows not to take its hours for listed ones.
+// Inferred hours for other programs. Every table and object has the field "inferred", so that an
+// import does not mistake these hours for listed ones.
 #pragma once
 
 #include <string>

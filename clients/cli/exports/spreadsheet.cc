@@ -2,45 +2,19 @@
 
 #include <csv.h>
 
-#include <algorithm>
 #include <memory>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "api/cell_guard.h"
 #include "clients/cli/failure.h"
 #include "clients/cli/render/text.h"
 
 namespace maitre::cli {
 namespace {
-
-// Text that seems to have a guard already gets another, so that removing one is always right.
-absl::string_view Bare(absl::string_view text) {
-  return text.substr(std::min(text.size(), text.find_first_not_of("' ")));
-}
-
-// A spreadsheet that is set to another separator than the file's starts a new cell after either of
-// these, even inside quotation marks. Tabs and line breaks do not survive Printable.
-bool IsSeparator(char each) { return each == ';' || each == ','; }
-
-bool IsFormula(absl::string_view text) {
-  const size_t first = text.find_first_not_of("'\" ");
-  return first != absl::string_view::npos && absl::StrContains("=+-@", text[first]);
-}
-
-// A short whole number comes through unharmed.
-bool IsRewritten(absl::string_view text) {
-  constexpr size_t kMostDigits = 11;
-  text = Bare(text);
-  if (text.empty() || !absl::ascii_isdigit(text.front())) return false;
-  if (std::ranges::all_of(text, absl::ascii_isdigit)) {
-    return text.size() > kMostDigits || (text.size() > 1 && text.front() == '0');
-  }
-  return text.find_first_not_of("0123456789eE+-/:.") == absl::string_view::npos;
-}
 
 // Gathers what libcsv reports.
 struct Rows {
@@ -61,33 +35,9 @@ struct Rows {
 
 }  // namespace
 
-std::string Guarded(absl::string_view text) {
-  const std::string printable = Printable(text);
-  std::string guarded;
-  for (size_t at = 0; at < printable.size(); ++at) {
-    const bool starts_cell = at == 0 || IsSeparator(printable[at - 1]);
-    if (starts_cell && IsFormula(absl::string_view(printable).substr(at))) guarded += '\'';
-    guarded += printable[at];
-  }
-  return guarded;
-}
-
-std::string Verbatim(const std::string& text) { return IsRewritten(text) ? "'" + text : text; }
-
-std::string Unguarded(absl::string_view cell) {
-  std::string text;
-  for (size_t at = 0; at < cell.size(); ++at) {
-    const bool starts_cell = at == 0 || IsSeparator(cell[at - 1]);
-    const bool is_guard = starts_cell && cell[at] == '\'' &&
-                          (IsFormula(cell.substr(at)) || (at == 0 && IsRewritten(cell)));
-    if (!is_guard) text += cell[at];
-  }
-  return text;
-}
-
 std::string CsvLine(const std::vector<std::string>& cells) {
   const auto append = [](std::string* line, const std::string& text) {
-    const std::string cell = Guarded(text);
+    const std::string cell = GuardFormulas(Printable(text));
     const bool plain = cell.find_first_of(",;\" ") == std::string::npos;
     *line += plain ? cell : absl::StrCat("\"", absl::StrReplaceAll(cell, {{"\"", "\"\""}}), "\"");
   };

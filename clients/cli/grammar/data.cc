@@ -1,9 +1,14 @@
 // The commands that read and write datasets.
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "clients/cli/commands/browse.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "api/days.h"
 #include "clients/cli/commands/commands.h"
+#include "clients/cli/failure.h"
 #include "clients/cli/grammar/command.h"
+#include "clients/cli/input.h"
 
 namespace maitre::cli {
 namespace {
@@ -14,14 +19,14 @@ const std::vector<std::string>& EventKindWords() {
   return words;
 }
 
-// KIND_UNSPECIFIED for any other word than those.
+// Returns KIND_UNSPECIFIED if the word names no kind.
 v1::Event::Kind EventKindOf(absl::string_view word) {
   v1::Event::Kind kind = v1::Event::KIND_UNSPECIFIED;
   v1::Event::Kind_Parse(absl::AsciiStrToUpper(word), &kind);
   return kind;
 }
 
-// Takes "WORD=KIND". The word may have an "=" of its own.
+// Parses "WORD=KIND". The word itself may contain "=".
 void NameEvent(const std::string& naming, v1::ImportDatasetRequest::Start& start) {
   const size_t sign = naming.rfind('=');
   const std::string meaning = naming.substr(sign + 1);
@@ -29,146 +34,211 @@ void NameEvent(const std::string& naming, v1::ImportDatasetRequest::Start& start
   if (sign == 0 || sign == std::string::npos ||
       (kind == v1::Event::KIND_UNSPECIFIED && meaning != "ignore") ||
       !start.mutable_event_names()->insert({naming.substr(0, sign), kind}).second) {
-    Refuse("--event-name",
-           "give WORD=KIND once for each word, where KIND is view, click, save, order, booking, "
-           "visit, dismissal or ignore");
+    RejectValue(
+        "--event-name",
+        "give WORD=KIND once for each word, where KIND is view, click, save, order, booking, "
+        "visit, dismissal or ignore");
   }
 }
 
+void NameColumn(const std::string& mapping, v1::ImportDatasetRequest::Start& start) {
+  const std::pair<std::string, std::string> names =
+      absl::StrSplit(mapping, absl::MaxSplits('=', 1));
+  if (names.second.empty() || !start.mutable_columns()->emplace(names.first, names.second).second) {
+    throw Failure(ExitCode::kBadInput,
+                  "--column takes FIELD=COLUMN, such as stars=rating, once for each field");
+  }
+}
+
+void SetScale(const std::string& text, v1::ImportDatasetRequest::Start& start) {
+  const std::pair<absl::string_view, absl::string_view> ends =
+      absl::StrSplit(text, absl::MaxSplits("..", 1));
+  float lowest = 0;
+  float highest = 0;
+  if (!absl::SimpleAtof(ends.first, &lowest) || !absl::SimpleAtof(ends.second, &highest)) {
+    throw Failure(ExitCode::kBadInput, "--scale takes LOWEST..HIGHEST, such as 0..10");
+  }
+  start.mutable_scale()->set_lowest(lowest);
+  start.mutable_scale()->set_highest(highest);
+}
+
+void AddInterval(const std::string& text, v1::Business& business) {
+  const std::vector<std::string> parts = absl::StrSplit(text, absl::ByAnyChar(" -"));
+  const std::optional<v1::Day> day = ParseDay(parts.front());
+  if (!day || parts.size() != 3) throw Failure::Expected("hours such as \"Fri 17:30-02:00\"", text);
+  v1::Interval& interval = *business.add_hours();
+  interval.set_day(*day);
+  interval.set_opens(parts[1]);
+  interval.set_closes(parts[2]);
+}
+
 void AddImport(const Command& root) {
-  auto& options = root.Keep<ImportOptions>();
-  v1::ImportDatasetRequest::Start& start = options.start;
+  auto& options = root.NewOptions<ImportOptions>();
+  v1::ImportDatasetRequest::Start& start = *options.request.mutable_start();
   const Command command =
       root.Add("import", "Add businesses, reviews and events to a dataset", options, Import);
-  command.Require("DATASET", *start.mutable_dataset(), "Made if it is new");
+  command.Argument("DATASET", *start.mutable_dataset(),
+                   "The dataset, which is created if it is new");
   command.Value("PATH", "FILE", options.paths, "Files, folders, archives, or - for standard input")
       .Required();
   const auto set_order = [&start](const std::string& word) {
     start.set_date_order(word == "day-first" ? v1::DAY_FIRST : v1::MONTH_FIRST);
   };
-  command.Choice("--date-order", {"month-first", "day-first"}, set_order, "How to read 3/9/2016");
-  command.Value("--encoding", "NAME", *start.mutable_encoding(), "By default UTF-8");
+  command.Choice("--date-order", {"month-first", "day-first"}, set_order,
+                 "How to read a date such as 3/9/2016");
+  command.Value("--encoding", "NAME", *start.mutable_encoding(),
+                "The files' encoding; by default UTF-8");
   command
-      .Value("--column", "FIELD=COLUMN", options.columns,
-             "A field's name in the files: stars=rating")
+      .OnEach(
+          "--column", "FIELD=COLUMN", [&](auto& text) { NameColumn(text, start); },
+          "Read a field from this column, as in stars=rating")
       .Repeated();
-  command.Value("--category", "NAME", options.categories, "Only those with one are restaurants")
+  command
+      .Value("--category", "NAME", *start.mutable_categories(),
+             "Count only businesses in these categories as restaurants")
       .Repeated();
-  command.Value("--scale", "LOWEST..HIGHEST", options.scale,
-                "The range of the ratings; by default 1..5");
+  command.OnValue(
+      "--scale", "LOWEST..HIGHEST", [&](auto& text) { SetScale(text, start); },
+      "The range of the ratings; by default 1..5");
   command.Choice(
       "--event-kind", EventKindWords(),
-      [&start](const std::string& word) { start.set_event_kind(EventKindOf(word)); },
-      "For events that name no kind");
+      [&](auto& word) { start.set_event_kind(EventKindOf(word)); },
+      "The kind to give events that have none");
   command
-      .Take<std::vector<std::string>>(
-          "--event-name", "WORD=KIND",
-          [&start](const std::vector<std::string>& namings) {
-            for (const std::string& naming : namings) NameEvent(naming, start);
-          },
-          "A kind's name in the files: menu_opened=click, or search=ignore")
+      .OnEach(
+          "--event-name", "WORD=KIND", [&](auto& text) { NameEvent(text, start); },
+          "Read WORD as a kind of event: menu_opened=click, search=ignore")
       .Repeated();
   command.Flag(
-      "--skip-bad-rows", [&start] { start.set_skip_bad_rows(true); },
+      "--skip-bad-rows", [&] { start.set_skip_bad_rows(true); },
       "Leave out and list the records that cannot be read");
   command.Flag(
-      "--dry-run", [&start] { start.set_dry_run(true); }, "Print the summary, and store nothing");
+      "--dry-run", [&] { start.set_dry_run(true); }, "Print the summary, and store nothing");
 }
 
 void AddExport(const Command& root) {
-  auto& request = root.Keep<v1::ExportDatasetRequest>();
+  auto& request = root.NewOptions<v1::ExportDatasetRequest>();
   const Command command = root.Add("export", "Print a dataset as JSON Lines", request, Export);
-  command.Require("DATASET", *request.mutable_dataset(), "Its name");
-  command.Take<int>(
-      "--revision", "N", [&request](int revision) { request.set_revision(revision); },
-      "By default the newest");
+  command.Argument("DATASET", *request.mutable_dataset(), "The dataset to print");
+  command.Value("--revision", "N", request, &v1::ExportDatasetRequest::set_revision,
+                "The revision to print; by default the newest");
 }
 
 void AddErase(const Command& root) {
-  auto& request = root.Keep<v1::EraseUserRequest>();
-  const Command command =
-      root.Add("erase", "Delete a user's reviews and events, for good", request,
-               [](auto& client, auto& console, auto& it) { console.Show(client.EraseUser(it)); });
-  command.Require("DATASET", *request.mutable_dataset(), "Its name");
-  command.Require("USER_ID", *request.mutable_user_id(), "As in the records");
+  auto& request = root.NewOptions<v1::EraseUserRequest>();
+  const Command command = root.AddCall<v1::EraseUserResponse>(
+      "erase", "Permanently delete a user's reviews and events", request);
+  command.Argument("DATASET", *request.mutable_dataset(), "The dataset to erase them from");
+  command.Argument("USER_ID", *request.mutable_user_id(),
+                   "The user's id, exactly as it was imported");
 }
 
-void AddReviewCommand(const Command& root) {
-  auto& options = root.Keep<ReviewOptions>();
+void AddReview(const Command& root) {
+  auto& request = root.NewOptions<v1::AddReviewsRequest>();
+  v1::Review& review = *request.add_reviews();
   const Command command =
-      root.Add("review", "Add one review or thumb to a dataset", options, AddReview);
-  command.Require("DATASET", options.dataset, "It must exist");
-  command.Require("USER_ID", options.user_id, "Whose review it is");
-  command.Require("BUSINESS_ID", options.business_id, "What it is of");
-  command.Value("STARS", "", options.stars, "1 to 5, up or down");
-  command.Value("--text", "TEXT", options.text, "What they wrote");
-  command.Value("--id", "ID", options.review_id, "Replaces the review with this id");
+      root.AddCall<v1::ImportSummary>("review", "Add one review or rating to a dataset", request);
+  command.Argument("DATASET", *request.mutable_dataset(), "An existing dataset");
+  command.Argument("USER_ID", *review.mutable_user_id(), "The user who wrote the review");
+  command.Argument("BUSINESS_ID", *review.mutable_business_id(), "The business that was reviewed");
+  command.OnValue(
+      "STARS", "", [&](auto& word) { review.set_stars(ParseStars(word)); },
+      "The rating: 1 to 5, up (5) or down (1)");
+  command.Value("--text", "TEXT", *review.mutable_text(), "The text of the review");
+  command.Value("--id", "ID", *review.mutable_review_id(),
+                "Its id; replaces any review with that id");
 }
 
-void AddEventCommand(const Command& root) {
-  auto& request = root.Keep<v1::AddEventsRequest>();
+void AddEvent(const Command& root) {
+  auto& request = root.NewOptions<v1::AddEventsRequest>();
   v1::Event& event = *request.add_events();
-  const Command command =
-      root.Add("event", "Add one click, save, booking or other event", request,
-               [](auto& client, auto& console, auto& it) { console.Show(client.AddEvents(it)); });
-  command.Require("DATASET", *request.mutable_dataset(), "It must exist");
-  command.Require("USER_ID", *event.mutable_user_id(), "Who did it");
-  command.Require("BUSINESS_ID", *event.mutable_business_id(), "Where");
+  const Command command = root.AddCall<v1::ImportSummary>(
+      "event", "Add one click, save, booking or other event", request);
+  command.Argument("DATASET", *request.mutable_dataset(), "An existing dataset");
+  command.Argument("USER_ID", *event.mutable_user_id(), "The user who acted");
+  command.Argument("BUSINESS_ID", *event.mutable_business_id(), "The business that they acted on");
+  const auto set_kind = [&](const std::string& word) { event.set_kind(EventKindOf(word)); };
   command
-      .Choice(
-          "KIND", EventKindWords(),
-          [&event](const std::string& word) { event.set_kind(EventKindOf(word)); }, "What they did")
+      .Choice("KIND", EventKindWords(), set_kind,
+              "view, click, save, order, booking, visit or dismissal")
       .Required();
-  command.Value("--id", "ID", *event.mutable_event_id(), "Replaces the event with this id");
+  command.Value("--id", "ID", *event.mutable_event_id(), "Its id; replaces any event with that id");
+}
+
+void Update(const Client& client, const Console& console, v1::UpdateBusinessRequest request) {
+  if (!request.business().hours().empty()) request.mutable_update_mask()->add_paths("hours");
+  if (request.update_mask().paths().empty()) {
+    throw Failure(ExitCode::kBadInput,
+                  "update takes some of: --closed, --reopened, --hours or --time-zone");
+  }
+  console.Show(client.Call<v1::ImportSummary>(request));
 }
 
 void AddUpdate(const Command& root) {
-  auto& options = root.Keep<UpdateOptions>();
+  auto& request = root.NewOptions<v1::UpdateBusinessRequest>();
+  v1::Business& business = *request.mutable_business();
+  const auto set_closed = [&](bool closed) {
+    business.set_closed_for_good(closed);
+    request.mutable_update_mask()->add_paths("closed_for_good");
+  };
+  const auto set_zone = [&](const std::string& zone) {
+    business.set_time_zone(zone);
+    request.mutable_update_mask()->add_paths("time_zone");
+  };
   const Command command =
-      root.Add("update", "Change a business's hours, or close it", options, UpdateBusiness);
-  command.Require("DATASET", options.dataset, "Where it is stored");
-  command.Require("BUSINESS_ID", options.business_id, "The business to change");
-  const Option closed = command.Flag("--closed", options.closed, "It has shut down");
-  command.Flag("--reopened", options.reopened, "It has not").Excludes(closed);
+      root.Add("update", "Change a business's hours, or mark it as closed", request, Update);
+  command.Argument("DATASET", *request.mutable_dataset(), "The dataset that holds the business");
+  command.Argument("BUSINESS_ID", *business.mutable_business_id(), "The business to change");
+  const Option closed = command.Flag(
+      "--closed", [=] { set_closed(true); }, "Mark it as closed for good");
   command
-      .Value("--hours", "HOURS", options.hours,
-             "Such as \"Fri 17:30-02:00\"; together they replace its week")
+      .Flag(
+          "--reopened", [=] { set_closed(false); }, "Mark it as in business again")
+      .Excludes(closed);
+  command
+      .OnEach(
+          "--hours", "HOURS", [&](auto& text) { AddInterval(text, business); },
+          "Replace all its hours; repeat for each interval: \"Fri 17:30-02:00\"")
       .Repeated();
-  command.Value("--time-zone", "ZONE", options.time_zone, "Such as America/Phoenix");
+  command.OnValue("--time-zone", "ZONE", set_zone, "Set its time zone, such as America/Phoenix");
 }
 
 void AddDatasets(const Command& root) {
-  struct Target {
-    std::string name;
-    bool force = false;
-  };
-  auto& target = root.Keep<Target>();
-  const Command list =
-      root.AddList("datasets", "List, show or delete datasets", &Client::ListDatasets);
-  list.Add("show", "Describe a dataset", target,
-           [](auto& client, auto& console, auto& it) { console.Show(client.GetDataset(it.name)); })
-      .Require("NAME", target.name, "The dataset");
-  const Command remove = list.Add("delete", "Delete a dataset with all its revisions", target,
-                                  [](auto& client, auto& console, auto& it) {
-                                    client.DeleteDataset(it.name, it.force);
-                                    console.Say(absl::StrCat("Deleted dataset ", it.name, "."));
-                                  });
-  remove.Require("NAME", target.name, "The dataset");
-  remove.Flag("--force", target.force, "Also delete the models trained on it");
+  const Command list = root.AddList<v1::ListDatasetsRequest>(
+      "datasets", "List, show or delete datasets", &v1::ListDatasetsResponse::datasets);
+  auto& get = root.NewOptions<v1::GetDatasetRequest>();
+  list.AddCall<v1::Dataset>("show", "Describe a dataset", get)
+      .Argument("NAME", *get.mutable_name(), "The dataset");
+  auto& request = root.NewOptions<v1::DeleteDatasetRequest>();
+  const Command remove =
+      list.AddDelete("dataset", "Delete a dataset with all its revisions", request);
+  remove.Argument("NAME", *request.mutable_name(), "The dataset");
+  remove.Flag(
+      "--force", [&] { request.set_force(true); }, "Also delete the models trained on it");
+}
+
+template <typename Request>
+void AddListOptions(const Command& command, Request& request) {
+  request.set_page_size(20);
+  command.Argument("DATASET", *request.mutable_dataset(), "The dataset to look in");
+  command.Value("--limit", "N", request, &Request::set_page_size, "The most to list; by default 20")
+      .Positive();
 }
 
 void AddBrowsing(const Command& root) {
-  auto& options = root.Keep<BrowseOptions>();
+  auto& search = root.NewOptions<v1::ListBusinessesRequest>();
   const Command businesses =
-      root.Add("businesses", "Find a dataset's businesses by name", options, ListBusinesses);
-  const Command users =
-      root.Add("users", "List a dataset's most active reviewers", options, ListUsers);
-  for (const Command& command : {businesses, users}) {
-    command.Require("DATASET", options.dataset, "Its name");
-    command.Value("--limit", "N", options.limit, "By default 20").Positive();
-  }
-  businesses.Value("WORD", "", options.words, "Each must be in the name, address or city");
-  businesses.Flag("--missing", options.missing, "Only those that list no hours");
+      root.Add("businesses", "Find a dataset's businesses by name", search, ListBusinesses);
+  AddListOptions(businesses, search);
+  businesses.OnValue<std::vector<std::string>>(
+      "WORD", "", [&](auto& words) { search.set_query(absl::StrJoin(words, " ")); },
+      "Words that must all be in the name, address or city");
+  businesses.Flag(
+      "--missing", [&] { search.set_without_hours(true); },
+      "List only businesses that have no hours");
+  auto& users = root.NewOptions<v1::ListUsersRequest>();
+  AddListOptions(root.Add("users", "List a dataset's most active reviewers", users, ListUsers),
+                 users);
 }
 
 }  // namespace
@@ -180,8 +250,8 @@ void AddImportCommands(const Command& root) {
 }
 
 void AddDatasetCommands(const Command& root) {
-  AddReviewCommand(root);
-  AddEventCommand(root);
+  AddReview(root);
+  AddEvent(root);
   AddUpdate(root);
   AddDatasets(root);
   AddBrowsing(root);

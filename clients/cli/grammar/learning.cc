@@ -1,26 +1,50 @@
 // The commands that train and evaluate.
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/grammar/command.h"
+#include "clients/cli/input.h"
 
 namespace maitre::cli {
 namespace {
 
+void AppendToSlot(const std::string& addition, v1::Candidate& candidate) {
+  const auto [name, pipeline] = SplitAssignment(
+      addition,
+      "--add takes SLOT=PIPELINE.\nTo see a preset's slots: maitre presets show TASK [PRESET]");
+  v1::Recipe::Slot& slot = *candidate.add_additions();
+  slot.set_name(name);
+  slot.add_pipelines()->set_spelling(pipeline);
+}
+
+void ChangeSetting(const std::string& setting, v1::Candidate& candidate) {
+  const auto [name, value] = SplitAssignment(setting, "--set takes NAME=VALUE");
+  (*candidate.mutable_settings())[name] = value;
+}
+
 void AddLearning(const Command& command, LearnOptions& options) {
   command.Task(options.task);
-  command.Value("--dataset", "D", options.dataset, "What to learn from").Required();
-  command.Value("--preset", "P", options.presets, "A recipe from `maitre presets`");
-  command.Value("--pipeline", "SPEC", options.pipelines, "Such as 'words > tfidf | ridge'");
+  command.Value("--dataset", "D", options.dataset, "The dataset to learn from").Required();
+  command.Value("--preset", "P", options.presets, "Use a recipe from `maitre presets`");
+  command.Value("--pipeline", "SPEC", options.pipelines,
+                "Use one pipeline, such as 'words > tfidf | ridge'");
   command.Value("--recipe", "FILE", options.recipe_files,
-                "JSON, as `maitre presets show` prints it");
-  command.Value("--add", "SLOT=PIPELINE", options.additions,
-                "Append a pipeline to a slot of the recipe");
-  command.Value("--set", "NAME=VALUE", options.settings, "Change a setting of the recipe");
+                "Use a recipe in JSON, as `maitre presets show` prints it");
+  command.OnEach(
+      "--add", "SLOT=PIPELINE", [&](auto& text) { AppendToSlot(text, options.changes); },
+      "Append a pipeline to a slot of the recipe");
+  command.OnEach(
+      "--set", "NAME=VALUE", [&](auto& text) { ChangeSetting(text, options.changes); },
+      "Change a setting of the recipe");
   command.Value("--positive-words", "FILE", options.positive_words_file,
-                "For sentiment: one a line");
-  command.Value("--negative-words", "FILE", options.negative_words_file, "Likewise");
-  command.Value("--seed", "N", options.seed, "The same seed gives the same result");
-  command.Value("--request-id", "ID", options.request_id, "Makes it safe to repeat the command");
-  command.Flag("--no-wait", options.no_wait, "Print the queued operation and return");
+                "Positive words for the sentiment component, one a line");
+  command.Value("--negative-words", "FILE", options.negative_words_file,
+                "Negative words for the sentiment component, one a line");
+  command.Value("--seed", "N", options.seed,
+                "The random seed; the same seed gives the same result");
+  command.Value("--request-id", "ID", options.request_id,
+                "Repeating a command with the same ID starts no new work");
+  command.Flag("--no-wait", options.no_wait, "Queue the work and return at once");
 }
 
 void AddHoursProtocol(const Command& command, v1::Protocol& protocol) {
@@ -28,16 +52,18 @@ void AddHoursProtocol(const Command& command, v1::Protocol& protocol) {
   const auto set_folds = [=](int folds) { hours()->set_folds(folds); };
   const auto set_city = [=](const std::string& city) { hours()->set_city(city); };
   const auto set_dataset = [=](const std::string& name) { hours()->set_test_dataset(name); };
-  const Option folds = command.Take<int>("--folds", "K", set_folds, "Cross-validate hours");
-  const Option city =
-      command.Take<std::string>("--hold-out-city", "'CITY, STATE'", set_city, "Test hours there")
-          .Excludes(folds);
-  command.Take<std::string>("--test-dataset", "D", set_dataset, "Test hours on it")
+  const Option folds =
+      command.OnValue<int>("--folds", "K", set_folds, "Hours: cross-validate in K folds");
+  const Option city = command
+                          .OnValue("--hold-out-city", "'CITY, STATE'", set_city,
+                                   "Hours: test on this city, and train on the others")
+                          .Excludes(folds);
+  command.OnValue("--test-dataset", "D", set_dataset, "Hours: test on this other dataset")
       .Excludes(folds)
       .Excludes(city);
   command.Flag(
       "--training-error", [=] { hours()->set_training_error(true); },
-      "Also measure hours on the training part");
+      "Hours: also report the error on the training data");
 }
 
 void AddTasteProtocol(const Command& command, v1::Protocol& protocol) {
@@ -46,78 +72,94 @@ void AddTasteProtocol(const Command& command, v1::Protocol& protocol) {
     const auto set = [&protocol, field](const std::string& text) {
       *(protocol.mutable_taste()->*field)() = text;
     };
-    return command.Take<std::string>(name, type, set, help);
+    return command.OnValue(name, type, set, help);
   };
   const auto add_count = [&](const char* name, auto setter, const char* help) {
     const auto set = [&protocol, setter](int count) { (protocol.mutable_taste()->*setter)(count); };
-    command.Take<int>(name, "N", set, help).Positive();
+    command.OnValue<int>(name, "N", set, help).Positive();
   };
-  add_text("--city", &Taste::mutable_city, "'CITY, STATE'", "Taste: use that city alone");
-  add_text("--since", &Taste::mutable_since, "DATE", "Taste: use reviews from that day on");
-  add_text("--before", &Taste::mutable_before, "DATE", "Taste: use reviews before that day");
+  add_text("--city", &Taste::mutable_city, "'CITY, STATE'", "Taste: use only this city");
+  add_text("--since", &Taste::mutable_since, "DATE", "Taste: use only reviews from this day on");
+  add_text("--before", &Taste::mutable_before, "DATE", "Taste: use only reviews before this day");
   const Option cut = add_text("--test-since", &Taste::mutable_test_since, "DATE",
-                              "Taste: the day of the cut; by default chosen from the data");
+                              "Taste: the first day of the test; by default automatic");
   add_count("--test-days", &Taste::set_test_days,
-            "Taste: how long to test from it; by default 188");
+            "Taste: the length of the test in days; by default 188");
   command
       .Flag(
           "--at-random", [&protocol] { protocol.mutable_taste()->set_at_random(true); },
           "Taste: hold out ratings at random, and not by time")
       .Excludes(cut);
   add_count("--min-user-reviews", &Taste::set_min_user_reviews,
-            "Taste: whom to test; by default 3, or 20 at random");
-  add_count("--max-user-reviews", &Taste::set_max_user_reviews, "Taste: the same, from above");
-  add_count("--heaviest-users", &Taste::set_heaviest_users, "Taste: test only the top reviewers");
+            "Taste: test only users with at least N reviews; by default 3, or 20 with --at-random");
+  add_count("--max-user-reviews", &Taste::set_max_user_reviews,
+            "Taste: test only users with at most N reviews");
+  add_count("--heaviest-users", &Taste::set_heaviest_users,
+            "Taste: test only the N most active users");
   add_count("--min-restaurant-reviews", &Taste::set_min_restaurant_reviews,
-            "Taste: which restaurants to test on");
+            "Taste: test only on restaurants with at least N reviews");
   command.Flag(
       "--keep-predictions", [&protocol] { protocol.mutable_taste()->set_keep_predictions(true); },
-      "Taste: store them for `evaluations export`");
+      "Taste: store the predictions, for `maitre evaluations export`");
 }
 
-void AddSweeps(const Command& command, LearnOptions& options) {
-  constexpr const char* kSweep = "PARAMETER=VALUES";
-  command.Value("--sweep", kSweep, options.curves, "Measure each value: chi2.k=100,1000");
-  command.Value("--tune", kSweep, options.grids, "Choose a value on the training part");
-  command.Value("--bisect", kSweep, options.bisections, "The same, by halving the list");
-  command.Choice(
-      "--select", {"forward", "backward"},
-      [&options](const std::string& word) { options.selection = word; },
-      "Choose feature blocks on the training part");
+// The server runs sweeps in the order in which these options are declared.
+void AddSweeps(const Command& command, v1::Study& study) {
+  const auto select = [&study](const std::string& word) {
+    study.add_sweeps()->set_method(word == "forward" ? v1::Sweep::FORWARD : v1::Sweep::BACKWARD);
+  };
+  command.Choice("--select", {"forward", "backward"}, select,
+                 "Choose feature blocks by adding or dropping one at a time");
+  const auto add = [&](const char* name, v1::Sweep::Method method, const char* help) {
+    const auto parse = [&study, method](const std::string& text) {
+      const auto [parameter, values] =
+          SplitAssignment(text, "a sweep is PARAMETER=VALUE,VALUE..., as in chi2.k=100,1000");
+      v1::Sweep& sweep = *study.add_sweeps();
+      sweep.set_method(method);
+      sweep.set_parameter(parameter);
+      for (const absl::string_view value : absl::StrSplit(values, ','))
+        sweep.add_values(std::string(absl::StripAsciiWhitespace(value)));
+    };
+    command.OnEach(name, "PARAMETER=VALUES", parse, help);
+  };
+  add("--bisect", v1::Sweep::BISECTION, "Like --tune, but by binary search of the values");
+  add("--tune", v1::Sweep::GRID, "Try each value on the training data, and keep the best");
+  add("--sweep", v1::Sweep::CURVE, "Test each value and report all, as in chi2.k=100,1000");
 }
 
 }  // namespace
 
 void AddDetails(const Command& command, std::vector<std::string>& shown) {
-  const Option show =
-      command.Value("--show", "WORD", shown, "Print the slices and curves named so");
+  const Option show = command.Value("--show", "WORD", shown,
+                                    "Print the slices and curves whose names contain WORD");
   const auto show_all = [&shown] { shown = {""}; };
   command.Flag("--details", show_all, "Print every figure").Excludes(show);
 }
 
 void AddLearningCommands(const Command& root) {
-  auto& options = root.Keep<LearnOptions>();
+  auto& options = root.NewOptions<LearnOptions>();
   const Command train = root.Add("train", "Train a model of hours or taste", options, Train);
   AddLearning(train, options);
-  train.Value("--name", "MODEL", options.name, "By default, the task's name");
+  train.Value("--name", "MODEL", options.name, "The model's name; by default the task's");
 
-  const Command retrain =
-      root.Add("retrain",
-               "Train, by default with the live recipe, and promote the result unless it is worse",
-               options, Retrain);
+  const Command retrain = root.Add(
+      "retrain", "Train a new version, and make it live unless it is worse", options, Retrain);
   AddLearning(retrain, options);
-  retrain.Value("--name", "MODEL", options.name, "By default, the task's name");
+  retrain.Value("--name", "MODEL", options.name, "The model's name; by default the task's");
 
   const Command evaluate =
       root.Add("evaluate", "Compare recipes and baselines on held-out data", options, Evaluate);
   AddLearning(evaluate, options);
-  evaluate.Value("--model", "M", options.models, "Refitted on its own dataset; else as it is");
+  evaluate.Value(
+      "--model", "M", options.models,
+      "Test a stored model; on the dataset that it learned from, its recipe is trained again");
   evaluate.Flag("--validation", options.validation,
-                "Leave the test part untouched; use this to choose settings");
-  evaluate.Value("--study", "NAME|FILE", options.study, "From `maitre studies`, or a file of JSON");
-  AddHoursProtocol(evaluate, options.protocol);
-  AddTasteProtocol(evaluate, options.protocol);
-  AddSweeps(evaluate, options);
+                "Test on part of the training data; use this to choose settings");
+  evaluate.Value("--study", "NAME|FILE", options.study,
+                 "Run a study from `maitre studies`, or from a JSON file");
+  AddHoursProtocol(evaluate, *options.study_changes.mutable_protocol());
+  AddTasteProtocol(evaluate, *options.study_changes.mutable_protocol());
+  AddSweeps(evaluate, options.study_changes);
   AddDetails(evaluate, options.shown);
 }
 

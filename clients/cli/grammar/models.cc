@@ -6,72 +6,66 @@
 namespace maitre::cli {
 namespace {
 
-// Adds --from.
-void AddFrom(const Command& command, auto& request) {
-  const auto set = [&request](int version) { request.set_from_version(version); };
-  command.Take<int>("--from", "VERSION", set, "Only if the alias points at this version")
+template <typename Request>
+void AddFromOption(const Command& command, Request& request) {
+  command
+      .Value("--from", "VERSION", request, &Request::set_from_version,
+             "Fail unless the alias now points at this version")
       .Positive();
 }
 
 void AddPromote(const Command& models) {
-  auto& request = models.Keep<v1::PromoteModelRequest>();
-  const Command command = models.Add(
-      "promote", "Point an alias at a version", request,
-      [](auto& client, auto& console, auto& it) { console.Show(client.PromoteModel(it)); });
-  command.Require("NAME", *request.mutable_name(), "NAME@VERSION, or NAME@ALIAS");
-  command.Value("--alias", "ALIAS", *request.mutable_alias(), "By default live");
+  auto& request = models.NewOptions<v1::PromoteModelRequest>();
+  const Command command = models.AddCall<v1::AliasMove>(
+      "promote", "Point an alias, such as live, at a version", request);
+  command.Argument("NAME", *request.mutable_name(), "The version: NAME@VERSION or NAME@ALIAS");
+  command.Value("--alias", "ALIAS", *request.mutable_alias(), "The alias to move; by default live");
   const auto condition = [&request] { return request.mutable_if_better(); };
   command.Flag("--if-better", condition,
-               "Only if an evaluation shows that it beats the current one by more than luck");
+               "Fail unless an evaluation shows that it is significantly better");
   command
-      .Take<int>(
+      .OnValue<int>(
           "--evaluation", "ID", [=](int id) { condition()->set_evaluation_id(id); },
-          "The same, by this evaluation; by default the newest of the two")
+          "Apply --if-better with this evaluation; by default the newest with both versions")
       .Positive();
-  command.Take<std::string>(
-      "--metric", "NAME", [=](const std::string& metric) { condition()->set_metric(metric); },
-      "The same, by this metric; by default error or auc");
-  AddFrom(command, request);
+  command.OnValue(
+      "--metric", "NAME", [=](auto& metric) { condition()->set_metric(metric); },
+      "Apply --if-better with this metric; by default error or auc");
+  AddFromOption(command, request);
 }
 
 void AddRollBack(const Command& models) {
-  auto& request = models.Keep<v1::RollBackModelRequest>();
-  const Command command = models.Add(
-      "rollback", "Point an alias at the version that it had before", request,
-      [](auto& client, auto& console, auto& it) { console.Show(client.RollBackModel(it)); });
-  command.Require("NAME", *request.mutable_name(), "NAME@ALIAS, or NAME for live");
-  AddFrom(command, request);
+  auto& request = models.NewOptions<v1::RollBackModelRequest>();
+  const Command command = models.AddCall<v1::AliasMove>(
+      "rollback", "Point an alias back at its previous version", request);
+  command.Argument("NAME", *request.mutable_name(), "The alias: NAME@ALIAS, or NAME for NAME@live");
+  AddFromOption(command, request);
 }
 
 void AddPrune(const Command& models) {
-  auto& request = models.Keep<v1::PruneModelRequest>();
-  const Command command = models.Add(
-      "prune", "Delete old versions that no alias needs", request,
-      [](auto& client, auto& console, auto& it) { console.Show(client.PruneModel(it)); });
-  command.Require("NAME", *request.mutable_name(), "The model");
+  auto& request = models.NewOptions<v1::PruneModelRequest>();
+  const Command command = models.AddCall<v1::PruneModelResponse>(
+      "prune", "Delete old versions that no alias needs", request);
+  command.Argument("NAME", *request.mutable_name(), "The model");
   command
-      .Take<int>(
-          "--keep", "N", [&request](int keep) { request.set_keep(keep); },
-          "How many of the newest to keep")
+      .Value("--keep", "N", request, &v1::PruneModelRequest::set_keep,
+             "How many of the newest versions to keep")
       .Required()
       .Positive();
   command.Flag(
-      "--dry-run", [&request] { request.set_dry_run(true); }, "Say which, and delete none");
+      "--dry-run", [&] { request.set_dry_run(true); }, "List the versions, but do not delete them");
 }
 
-void Unalias(const Client& client, const Console& console, const std::string& name) {
-  client.DeleteAlias(name);
-  console.Say(absl::StrCat("Removed the alias ", name, ".",
-                           absl::EndsWith(name, "@live") ? " The newest version now serves." : ""));
+void Unalias(const Client& client, const Console& console, const v1::DeleteAliasRequest& request) {
+  client.Call<google::protobuf::Empty>(request);
+  const bool was_live = absl::EndsWith(request.name(), "@live");
+  console.Say(absl::StrCat("Removed the alias ", request.name(), ".",
+                           was_live ? " The newest version now serves." : ""));
 }
 
-void Delete(const Client& client, const Console& console, const std::string& name) {
-  client.DeleteModel(name);
-  console.Say(absl::StrCat("Deleted model ", name, "."));
-}
-
-void ListPlugins(const Client& client, const Console& console, const std::string&) {
-  const v1::ListPluginsResponse plugins = client.ListPlugins();
+void ListPlugins(const Client& client, const Console& console,
+                 const v1::ListPluginsRequest& request) {
+  const auto plugins = client.Call<v1::ListPluginsResponse>(request);
   console.Show(std::vector(plugins.components().begin(), plugins.components().end()));
   for (const v1::ListPluginsResponse::Refusal& refusal : plugins.refusals()) {
     const std::string line = absl::StrCat("Refused ", refusal.file(), ": ", refusal.reason(), ".");
@@ -82,21 +76,24 @@ void ListPlugins(const Client& client, const Console& console, const std::string
 }  // namespace
 
 void AddModelCommands(const Command& root) {
-  auto& name = root.Keep<std::string>();
-  const Command models = root.AddList(
-      "models", "List, show, promote, roll back, prune or delete models", &Client::ListModels);
-  models
-      .Add("show", "Describe a model", name,
-           [](auto& client, auto& console, auto& it) { console.Show(client.GetModel(it)); })
-      .Require("NAME", name, "NAME@VERSION, NAME@ALIAS, or NAME for live or else the newest");
+  const Command models = root.AddList<v1::ListModelsRequest>(
+      "models", "List, show, promote, roll back, prune or delete models",
+      &v1::ListModelsResponse::models);
+  auto& get = root.NewOptions<v1::GetModelRequest>();
+  models.AddCall<v1::Model>("show", "Describe a model, with its whole recipe", get)
+      .Argument("NAME", *get.mutable_name(),
+                "NAME@VERSION, NAME@ALIAS, or NAME for the version that serves");
   AddPromote(models);
   AddRollBack(models);
-  models.Add("unalias", "Remove an alias and its history", name, Unalias)
-      .Require("NAME", name, "NAME@ALIAS");
+  auto& unalias = root.NewOptions<v1::DeleteAliasRequest>();
+  models.Add("unalias", "Remove an alias and its history", unalias, Unalias)
+      .Argument("NAME", *unalias.mutable_name(), "The alias, as NAME@ALIAS");
   AddPrune(models);
-  models.Add("delete", "Delete a model", name, Delete)
-      .Require("NAME", name, "NAME@VERSION, or NAME for every version");
-  root.Add("plugins", "List the components that a pipeline can name", name, ListPlugins);
+  auto& remove = root.NewOptions<v1::DeleteModelRequest>();
+  models.AddDelete("model", "Delete a model", remove)
+      .Argument("NAME", *remove.mutable_name(), "NAME@VERSION, or NAME for every version");
+  root.Add("plugins", "List the components that a pipeline can use",
+           root.NewOptions<v1::ListPluginsRequest>(), ListPlugins);
 }
 
 }  // namespace maitre::cli

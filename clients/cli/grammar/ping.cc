@@ -6,16 +6,16 @@
 namespace maitre::cli {
 
 void AddPingCommand(const Command& root) {
-  struct Nothing {};
-  const auto run = [](const Client& client, const Console& console, Nothing) {
-    client.Ping();  // This one connects.
+  const auto run = [](const Client& client, const Console& console, const auto& request) {
+    client.Call<v1::PingResponse>(request);  // Connects, so that only the second call is timed.
     const auto start = std::chrono::steady_clock::now();
-    client.Ping();
+    client.Call<v1::PingResponse>(request);
     const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
     Write(console.json() ? "{}\n"
                          : absl::StrFormat("The server answered in %.2f ms.\n", time.count()));
   };
-  root.Add("ping", "Check that the server answers, and takes the token", root.Keep<Nothing>(), run);
+  root.Add("ping", "Check that the server answers and accepts the token",
+           root.NewOptions<v1::PingRequest>(), run);
 }
 
 }  // namespace maitre::cli

@@ -1,115 +1,156 @@
-// The commands that ask a model.
+// The commands that ask a model for hours or recommendations.
+#include "absl/strings/str_split.h"
+#include "absl/time/clock.h"
+#include "api/days.h"
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/failure.h"
 #include "clients/cli/grammar/command.h"
+#include "clients/cli/input.h"
 #include "clients/cli/render/text.h"
 
 namespace maitre::cli {
 namespace {
 
-using Texts = std::vector<std::string>;
-
-void AddMinRevision(const Command& command, const std::function<void(const int&)>& set) {
-  command.Take<int>("--min-revision", "N", set, "Reflect the write that returned this revision")
+template <typename Request>
+void AddMinRevision(const Command& command, Request& request) {
+  command
+      .Value("--min-revision", "N", request, &Request::set_min_revision,
+             "Answer from this revision of the dataset or a later one")
       .Positive();
 }
 
-// What `hours` and `audit` share.
-void AddInference(const Command& command, std::string& model, std::string& dataset,
-                  v1::HoursOptions& care) {
-  command.Value("--model", "M", model, "NAME, NAME@VERSION or NAME@ALIAS; by default hours");
-  command.Value("--dataset", "D", dataset, "By default, the model's own");
+// The options that `hours` and `audit` share.
+void AddInference(const Command& command, auto& request) {
+  v1::HoursOptions& options = *request.mutable_options();
+  command.Value("--model", "M", *request.mutable_model(),
+                "The model: NAME, NAME@VERSION or NAME@ALIAS; by default hours");
+  command.Value("--dataset", "D", *request.mutable_dataset(),
+                "The dataset to read; by default the one that the model learned from");
+  AddMinRevision(command, request);
   const auto add_share = [&](const char* name, auto set, const char* help) {
-    const auto read = [&care, name, set](const std::string& text) {
+    const auto read = [&options, name, set](const std::string& text) {
       const std::optional<float> share = ParseShare(text);
-      if (!share) Refuse(name, "give a share such as 5% or 0.05");
-      (care.*set)(*share);
+      if (!share) RejectValue(name, "give a share such as 5% or 0.05");
+      (options.*set)(*share);
     };
-    command.Take<std::string>(name, "SHARE", read, help);
+    command.OnValue(name, "SHARE", read, help);
   };
   add_share("--false-open", &v1::HoursOptions::set_false_open_budget,
-            "The most closed hours to call open: 5% or 0.05");
+            "Call at most this share of closed hours open: 5% or 0.05");
   add_share("--min-confidence", &v1::HoursOptions::set_min_confidence,
-            "Withhold hours with less confidence");
+            "Give no hours where the confidence is lower than this");
   command.Flag(
-      "--evidence", [&care] { care.set_evidence(true); }, "Quote the reviews");
+      "--evidence", [&options] { options.set_evidence(true); },
+      "Quote the reviews behind each answer");
 }
 
 void AddDescription(const Command& command, v1::Business& business) {
-  const auto set_categories = [&business](const Texts& names) {
-    business.mutable_categories()->Assign(names.begin(), names.end());
-  };
   for (const Option option :
        {command.Value("--name", "TEXT", *business.mutable_name(), "The restaurant's name"),
-        command.Value("--city", "TEXT", *business.mutable_city(), "Its city"),
+        command.Value("--city", "TEXT", *business.mutable_city(), "The restaurant's city"),
         command.Value("--state", "TEXT", *business.mutable_state(), "Its state, such as AZ"),
-        command.Take<Texts>("--category", "TEXT", set_categories, "Its categories: Pizza Bars")}) {
+        command.Value("--category", "TEXT", *business.mutable_categories(),
+                      "Its categories, such as Pizza")}) {
     option.Needs("--text");
   }
 }
 
 void AddHours(const Command& root) {
-  const auto run = [](const Client& client, const Console& console, const HoursOptions& it) {
-    if (!it.business_ids.empty() + it.all + it.missing + it.text_file.has_value() +
-            !it.record_files.empty() !=
-        1) {
-      throw Failure(ExitCode::kBadInput,
-                    "hours takes one of: BUSINESS_ID..., --all, --missing, --text FILE or "
-                    "--records FILE");
-    }
-    Hours(client, console, it);
-  };
-  auto& options = root.Keep<HoursOptions>();
-  const Command command = root.Add("hours", "Infer when restaurants are open", options, run);
-  command.Value("BUSINESS_ID", "", options.business_ids, "One gives a grid; more, a line each");
-  command.Flag("--all", options.all, "Every restaurant");
-  command.Flag("--missing", options.missing, "Those in business with reviews and no hours");
-  command.Value("--text", "FILE", options.text_file, "Reviews of one restaurant, one a line, or -");
-  command.Value("--records", "FILE", options.record_files, "Businesses or reviews, as for import")
+  auto& options = root.NewOptions<HoursOptions>();
+  const Command command = root.Add("hours", "Infer when restaurants are open", options, Hours);
+  command.Value("BUSINESS_ID", "", *options.request.mutable_business_ids(),
+                "One id prints a grid of the week; several print a line each");
+  command.Flag("--all", options.all, "Infer the hours of every restaurant");
+  command.Flag("--missing", options.missing,
+               "Infer them for restaurants that have reviews but list no hours");
+  command.Value("--text", "FILE", options.text_file,
+                "Infer them from one restaurant's reviews, one a line, in FILE or -");
+  command
+      .Value("--records", "FILE", options.record_files,
+             "Infer them from files of businesses and reviews, without storing those")
       .Repeated();
-  AddInference(command, options.model, options.dataset, options.care);
-  AddMinRevision(command, [&options](int revision) { options.min_revision = revision; });
-  command.Value("--known", "HOURS", options.known, "Days to keep: 'Mo 11:00-22:00; Su off'");
+  AddInference(command, options.request);
+  command.Value("--known", "HOURS", *options.request.mutable_known_opening_hours(),
+                "Keep the days that you already know, as in 'Mo 11:00-22:00; Su off'");
   const auto set_format = [&options](const std::string& word) {
     options.format = word == "osm"   ? HoursFormat::kOsm
                      : word == "csv" ? HoursFormat::kCsv
                                      : HoursFormat::kSchemaOrg;
   };
-  command.Choice("--format", {"osm", "schema.org", "csv"}, set_format, "Export the hours");
+  command.Choice("--format", {"osm", "schema.org", "csv"}, set_format,
+                 "Print the hours in this format");
   AddDescription(command, options.described);
 }
 
 void AddAudit(const Command& root) {
-  auto& options = root.Keep<AuditOptions>();
-  v1::AuditHoursRequest& request = options.request;
+  auto& options = root.NewOptions<AuditOptions>();
   const Command command =
       root.Add("audit", "Rank the listed hours that are most likely wrong", options, Audit);
-  AddInference(command, *request.mutable_model(), *request.mutable_dataset(),
-               *request.mutable_options());
-  AddMinRevision(command, [&request](int revision) { request.set_min_revision(revision); });
-  const auto set_limit = [&request](int limit) { request.set_limit(limit); };
-  command.Take<int>("--limit", "N", set_limit, "By default 50").Positive();
-  command.Flag("--csv", options.csv, "A sheet to fill in, with evidence");
+  AddInference(command, options.request);
+  command
+      .Value("--limit", "N", options.request, &v1::AuditHoursRequest::set_limit,
+             "The most to list; by default 50")
+      .Positive();
+  command.Flag("--csv", options.csv, "Print a sheet in which to fill in verdicts");
 
-  auto& verdicts = root.Keep<VerdictOptions>();
+  auto& verdicts = root.NewOptions<VerdictOptions>();
   const Command import =
-      command.Add("import", "Store the verdicts in a sheet", verdicts, ImportVerdicts);
-  import.Require("DATASET", verdicts.dataset, "The one audited");
-  import.Value("SHEET", "FILE", verdicts.file, "From `maitre audit --csv`, or -").Required();
+      command.Add("import", "Store the verdicts from a filled-in sheet", verdicts, ImportVerdicts);
+  import.Argument("DATASET", verdicts.dataset, "The dataset that was audited");
+  import.Value("SHEET", "FILE", verdicts.file, "A sheet from `maitre audit --csv`, or -")
+      .Required();
 }
 
-void AddFilters(const Command& command, RecommendOptions& options) {
-  command.Value("--min-chance", "P", options.min_chance, "The least chance of liking, from 0 to 1");
-  command.Value("--city", "NAME", options.city, "Only in this city");
-  command.Value("--category", "NAME", options.categories, "Only with one of these categories")
+// `when` is "DAY HH:MM", "now" or an RFC 3339 instant.
+void SetOpenAt(const std::string& when, v1::RestaurantFilter& filter) {
+  const std::vector<std::string> words = absl::StrSplit(when, ' ');
+  if (const std::optional<v1::Day> day = ParseDay(words.front()); day && words.size() == 2) {
+    filter.mutable_open_at_local_time()->set_day(*day);
+    filter.mutable_open_at_local_time()->set_clock(words.back());
+    return;
+  }
+  absl::Time instant = absl::Now();
+  if (when != "now" && !absl::ParseTime(absl::RFC3339_full, when, &instant, nullptr))
+    throw Failure::Expected("a time such as \"Fri 19:30\", 2030-05-17T19:30:00-07:00 or now", when);
+  filter.mutable_open_at_instant()->set_seconds(absl::ToUnixSeconds(instant));
+}
+
+void AddRating(const std::string& rating, v1::RecommendRequest& request) {
+  const size_t sign = rating.rfind('=');
+  if (sign == std::string::npos) throw Failure::Expected("ID=STARS, ID=up or ID=down", rating);
+  v1::Review& review = *request.add_reviews();
+  review.set_business_id(rating.substr(0, sign));
+  review.set_stars(ParseStars(rating.substr(sign + 1)));
+}
+
+void AddFilters(const Command& command, v1::RestaurantFilter& filter) {
+  const auto set_near = [&filter](const std::vector<double>& circle) {
+    filter.mutable_near()->set_latitude(circle.at(0));
+    filter.mutable_near()->set_longitude(circle.at(1));
+    filter.mutable_near()->set_radius_km(circle.at(2));
+  };
+  command.Value("--city", "NAME", *filter.mutable_city(), "Only restaurants in this city");
+  command
+      .Value("--category", "NAME", *filter.mutable_categories(),
+             "Only restaurants in one of these categories")
       .Repeated();
-  command.Value("--near", "LAT,LON,KM", options.near, "Only within this circle").WithCommas(3);
-  command.Value("--exclude", "ID", options.excluded_ids, "A restaurant to leave out").Repeated();
-  command.Flag("--one-per-chain", options.one_per_chain, "Only the best of each name");
-  command.Value("--open", "TIME", options.open, "Only open then: \"Fri 19:30\", now or RFC 3339");
-  command.Value("--hours-model", "M", options.hours_model,
-                "Infers unlisted hours; by default hours");
-  command.Flag("--listed-hours", options.listed_hours, "Infer no hours");
+  command
+      .OnValue<std::vector<double>>("--near", "LAT,LON,KM", set_near,
+                                    "Only restaurants within KM kilometres of this point")
+      .WithCommas(3);
+  command.Value("--exclude", "ID", *filter.mutable_excluded_ids(), "Leave out this restaurant")
+      .Repeated();
+  command.Flag(
+      "--one-per-chain", [&] { filter.set_one_per_chain(true); },
+      "List only the best branch of each chain");
+  command.OnValue(
+      "--open", "TIME", [&](auto& when) { SetOpenAt(when, filter); },
+      "Only restaurants open at this time: \"Fri 19:30\", now or RFC 3339");
+  command.Value("--hours-model", "M", *filter.mutable_hours_model(),
+                "For --open: the model that infers missing hours; by default hours");
+  command.Flag(
+      "--listed-hours", [&] { filter.set_listed_hours_only(true); },
+      "For --open: use only listed hours, and infer none");
 }
 
 }  // namespace
@@ -120,36 +161,35 @@ void AddHoursCommands(const Command& root) {
 }
 
 void AddTasteCommands(const Command& root) {
-  const auto run = [](const Client& client, const Console& console, const RecommendOptions& it) {
-    const bool person = !it.user_id.empty() || !it.ratings.empty();
-    if (person == it.requests_file.has_value()) {
-      throw Failure(ExitCode::kBadInput,
-                    "recommend takes one of: USER_ID or --requests FILE; a newcomer can give "
-                    "--rated instead");
-    }
-    Recommend(client, console, it);
-  };
-  auto& options = root.Keep<RecommendOptions>();
+  using Request = v1::RecommendRequest;
+  auto& options = root.NewOptions<RecommendOptions>();
+  Request& request = options.request;
   const Command command =
-      root.Add("recommend", "Suggest where a person will like to eat", options, run);
-  command.Value("USER_ID", "", options.user_id, "As in the reviews");
-  command.Value("--requests", "FILE", options.requests_file, "One JSON request a line, or -");
-  command.Value("--model", "M", options.model,
-                "NAME, NAME@VERSION or NAME@ALIAS; by default taste");
-  AddMinRevision(command, [&options](int revision) { options.min_revision = revision; });
-  command.Value("--limit", "N", options.limit, "By default 10, or all the candidates").Positive();
-  const auto add_candidates = [&options](const Texts& ids) {
-    options.candidate_ids.insert(options.candidate_ids.end(), ids.begin(), ids.end());
-  };
-  command.Take<Texts>("--candidate", "ID", add_candidates, "A restaurant to rank").Repeated();
-  command.Take<Texts>("--candidates", "ID", add_candidates, "Several, by spaces or commas")
+      root.Add("recommend", "Suggest where a person will like to eat", options, Recommend);
+  command.Value("USER_ID", "", *request.mutable_user_id(), "The user's id, as it was imported");
+  command.Value("--requests", "FILE", options.requests_file,
+                "Answer many requests, one JSON object a line, from FILE or -");
+  command.Value("--model", "M", *request.mutable_model(),
+                "The model: NAME, NAME@VERSION or NAME@ALIAS; by default taste");
+  AddMinRevision(command, request);
+  command
+      .Value("--limit", "N", request, &Request::set_limit,
+             "The most to list; by default 10, or all the candidates")
+      .Positive();
+  auto& ids = *request.mutable_candidate_ids();
+  command.Value("--candidate", "ID", ids, "Rank only this restaurant; may be repeated").Repeated();
+  command.Value("--candidates", "ID", ids, "Rank only these, separated by spaces or commas")
       .WithCommas();
   command
-      .Value("--rated", "ID=STARS", options.ratings,
-             "A rating to go by, not stored: 1 to 5, up or down")
+      .OnEach(
+          "--rated", "ID=STARS", [&](auto& text) { AddRating(text, request); },
+          "Use this rating without storing it: 1 to 5, up or down")
       .Repeated();
-  command.Flag("--reasons", options.reasons, "Say why each restaurant suits");
-  AddFilters(command, options);
+  command.Flag(
+      "--reasons", [&] { request.set_reasons(true); }, "Explain each recommendation");
+  command.Value("--min-chance", "P", request, &Request::set_min_like_probability,
+                "Only restaurants with at least this chance of being liked, from 0 to 1");
+  AddFilters(command, *request.mutable_filter());
 }
 
 }  // namespace maitre::cli

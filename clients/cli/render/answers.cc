@@ -51,9 +51,9 @@ std::string Legend(const v1::RecommendResponse& list) {
 }
 
 std::string Categories(const v1::Recommendation& restaurant) {
-  std::vector<std::string> telling(restaurant.categories().begin(), restaurant.categories().end());
-  std::erase(telling, "Restaurants");
-  return absl::StrJoin(telling, ", ");
+  std::vector<std::string> names(restaurant.categories().begin(), restaurant.categories().end());
+  std::erase(names, "Restaurants");
+  return absl::StrJoin(names, ", ");
 }
 
 // The filter's findings and the reasons, a line for each.
@@ -109,23 +109,19 @@ std::string Caveats(const v1::RecommendResponse& list) {
 }  // namespace
 
 std::string Render(const v1::RecommendResponse& list) {
-  constexpr int kLikeColumn = 2;
-  std::vector<Table::Column> columns = {{"#", Table::kRight},    {"RESTAURANT"},
-                                        {"LIKE", Table::kRight}, {"CITY"},
-                                        {"CATEGORIES"},          {"ID"}};
-  if (list.no_like_probability()) columns.erase(columns.begin() + kLikeColumn);
-  Table table(std::move(columns));
+  Table table({{"#", Table::kRight},
+               {"RESTAURANT"},
+               {"LIKE", Table::kRight},
+               {"CITY"},
+               {"CATEGORIES"},
+               {"ID"}});
   int rank = 0;
   for (const v1::Recommendation& restaurant : list.recommendations()) {
-    std::vector<std::string> row = {Count(++rank),
-                                    Truncate(restaurant.name(), kNameWidth),
-                                    Percent(restaurant.like_probability()),
-                                    Truncate(restaurant.city(), kCityWidth),
-                                    Truncate(Categories(restaurant), kCategoriesWidth),
-                                    restaurant.business_id()};
-    if (list.no_like_probability()) row.erase(row.begin() + kLikeColumn);
-    table.Add(std::move(row));
+    table.Add({Count(++rank), Truncate(restaurant.name(), kNameWidth),
+               Percent(restaurant.like_probability()), Truncate(restaurant.city(), kCityWidth),
+               Truncate(Categories(restaurant), kCategoriesWidth), restaurant.business_id()});
   }
+  if (list.no_like_probability()) table.Hide("LIKE");
   const std::string body = rank == 0
                                ? "No restaurant is left to recommend.\n"
                                : WithDetails(table.Render(), list) + "\n" + Legend(list) + "\n";

@@ -8,7 +8,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/strip.h"
 #include "absl/types/span.h"
 #include "clients/cli/render/measurements.h"
 #include "clients/cli/render/table.h"
@@ -17,33 +16,32 @@
 namespace maitre::cli {
 namespace {
 
-constexpr absl::string_view kTuning = "tuning ";
+using M = v1::Measurement;
 
-// With more candidates, the errors on slices would bury the summary.
+// With more candidates than this, the summary leaves out its table of errors by slice.
 constexpr size_t kMostColumns = 8;
 
-// An evaluation of where people go next has this baseline. Its summary keeps to these figures.
+// Only an evaluation of taste by time has this baseline. Its summary shows just these metrics.
 constexpr absl::string_view kPopularNearby = "popular lately nearby";
-constexpr absl::string_view kMainOfNext[] = {
+constexpr absl::string_view kMainByTime[] = {
     "recall_at_20", "ndcg_at_20",    "recall_at_20_over_nearby", "recall_at_20_over_first", "auc",
     "log_loss",     "auc_over_first"};
 
-void Note(std::vector<std::string>& names, const std::string& name) {
+void AddOnce(std::vector<std::string>& names, const std::string& name) {
   if (!absl::c_linear_search(names, name)) names.push_back(name);
 }
 
 class Summary {
  public:
   explicit Summary(const v1::Evaluation& evaluation) {
-    for (const v1::Sweep& sweep : evaluation.study().sweeps())
-      swept_.insert("by " + sweep.parameter());
+    for (const v1::Sweep& sweep : evaluation.study().sweeps()) swept_.insert(sweep.parameter());
     for (const v1::Measurement& row : evaluation.measurements()) {
       if (row.metric() == "error") with_error_.insert(row.slice());
-      of_next_ |= row.candidate() == kPopularNearby;
+      by_time_ |= row.candidate() == kPopularNearby;
     }
     for (const v1::Candidate& candidate : evaluation.candidates()) asked_.insert(candidate.name());
-    for (const v1::Measurement& row : evaluation.measurements()) Sort(row);
-    if (of_next_) unshown_.insert(unshown_.begin(), {"other metrics in \"all\" and \"history\""});
+    for (const v1::Measurement& row : evaluation.measurements()) Place(row);
+    if (by_time_) unshown_.insert(unshown_.begin(), {"other metrics in \"all\" and \"history\""});
     if (candidates_.size() > kMostColumns) unshown_.push_back("slices such as " + slices_.front());
   }
 
@@ -55,36 +53,38 @@ class Summary {
   }
 
  private:
-  void Sort(const v1::Measurement& row) {
+  // Decides where in the summary a measurement goes, or lists it as not shown.
+  void Place(const v1::Measurement& row) {
     const std::string& slice = row.slice();
-    if (absl::StartsWith(slice, kTuning)) {
+    const M::SliceKind kind = row.slice_kind();
+    if (kind == M::TUNING) {
       if (row.metric() == "chosen" && row.value() == 1) choices_.push_back(&row);
-      Note(unshown_, "tuning");
-    } else if (absl::StartsWith(slice, "winners ")) {
-      Note(unshown_, "winners");
-    } else if (absl::StartsWith(slice, "against ")) {
-      Note(unshown_, slice);
+      AddOnce(unshown_, "tuning");
+    } else if (kind == M::WINNERS) {
+      AddOnce(unshown_, "winners");
+    } else if (kind == M::COMPARISON) {
+      AddOnce(unshown_, slice);
     } else if (row.fold() > 0) {
-      Note(unshown_, "folds");
-    } else if (of_next_ && slice == "all") {
-      if (absl::c_linear_search(kMainOfNext, row.metric())) *main_.add_measurements() = row;
-    } else if (of_next_ && absl::StartsWith(slice, "history ")) {
+      AddOnce(unshown_, "folds");
+    } else if (by_time_ && kind == M::WHOLE) {
+      if (absl::c_linear_search(kMainByTime, row.metric())) *main_.add_measurements() = row;
+    } else if (by_time_ && kind == M::HISTORY) {
       const bool shown = row.candidate() == kPopularNearby || asked_.contains(row.candidate());
       if (shown && absl::StartsWith(row.metric(), "recall_at_20")) *main_.add_measurements() = row;
-    } else if (slice == "all" || swept_.contains(slice.substr(0, slice.find('=')))) {
+    } else if (kind == M::WHOLE || (kind == M::CURVE && swept_.contains(row.subject()))) {
       *main_.add_measurements() = row;
-    } else if (row.has_x() || slice == "confusion") {
-      Note(unshown_, slice);
+    } else if (kind == M::CURVE || kind == M::CONFUSION) {
+      AddOnce(unshown_, slice);
     } else if (!with_error_.contains(slice)) {
       *main_.add_measurements() = row;
     } else if (row.metric() == "error") {
       errors_[{slice, row.candidate()}] = &row;
-      Note(slices_, slice);
-      Note(candidates_, row.candidate());
+      AddOnce(slices_, slice);
+      AddOnce(candidates_, row.candidate());
     }
   }
 
-  // Slices by candidates, in as many tables as the width takes.
+  // The error of each candidate on each slice, split into several tables if one is too wide.
   std::string Errors(int width) const {
     if (candidates_.size() > kMostColumns) return "";
     std::string text;
@@ -118,8 +118,8 @@ class Summary {
     for (const v1::Measurement* row : choices_) {
       const std::string who =
           row->candidate() + (row->fold() > 0 ? absl::StrCat(", fold ", row->fold()) : "");
-      const std::string what = absl::StrCat(absl::StripPrefix(row->slice(), kTuning),
-                                            row->has_x() ? absl::StrCat("=", row->x()) : "");
+      const std::string value = row->has_x() ? absl::StrCat(row->x()) : row->setting();
+      const std::string what = row->subject() + (value.empty() ? "" : "=" + value);
       if (!lines.empty() && lines.back().first == who && row->has_x()) {
         absl::StrAppend(&lines.back().second, ", ", what);
       } else {
@@ -132,7 +132,7 @@ class Summary {
     return "\n" + table.Render();
   }
 
-  bool of_next_ = false;
+  bool by_time_ = false;
   std::set<std::string> asked_;
   std::set<std::string> swept_;
   std::set<std::string> with_error_;

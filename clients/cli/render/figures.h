@@ -7,9 +7,9 @@
 
 namespace maitre::cli {
 
-// An evaluation's figures for people. With nothing `wanted`, that is a summary: the whole test
-// data, the error on each slice, the curves of its sweeps and what tuning chose. Otherwise it is
-// every figure of the slices, folds and curves whose names hold one of those words.
+// Renders an evaluation's figures. If `wanted` is empty, it gives a summary: the figures on all the
+// test data, the error on each slice, the sweeps' curves and what tuning chose. Otherwise it gives
+// every figure of the slices, folds and curves whose names contain one of those words.
 std::string RenderFigures(const v1::Evaluation& evaluation, int width,
                           const std::vector<std::string>& wanted);
 

@@ -17,18 +17,11 @@
 namespace maitre::cli {
 namespace {
 
-// A metric with one of these in its name is a share, and reads best as a percentage.
-constexpr absl::string_view kShareWords[] = {"accuracy", "coverage",  "error", "exact_",
-                                             "false_",   "precision", "true_"};
-
 std::string Figure(const v1::Measurement& measurement) {
-  const std::string& metric = measurement.metric();
-  if (metric == "chosen" || metric == "shortlisted" || metric == "never_wins" ||
-      metric == "end_of_data")
-    return measurement.value() == 1 ? "yes" : "";
-  if (absl::StartsWith(metric, "wins")) return absl::StrFormat("%4.0f", measurement.value());
-  const bool share = std::ranges::any_of(
-      kShareWords, [&](absl::string_view word) { return absl::StrContains(metric, word); });
+  if (measurement.unit() == v1::Measurement::FLAG) return measurement.value() == 1 ? "yes" : "";
+  if (measurement.unit() == v1::Measurement::COUNT)
+    return absl::StrFormat("%4.0f", measurement.value());
+  const bool share = measurement.unit() == v1::Measurement::SHARE;
   const auto number = [&](double value) {
     return share ? absl::StrFormat("%.1f", 100 * value) : absl::StrFormat("%.3f", value);
   };
@@ -43,7 +36,7 @@ std::string Figure(const v1::Measurement& measurement) {
 // The part of the test data that a figure is about. Empty for the whole.
 std::string Part(const v1::Measurement& measurement) {
   std::vector<std::string> words;
-  if (measurement.slice() != "all") words.push_back(measurement.slice());
+  if (measurement.slice_kind() != v1::Measurement::WHOLE) words.push_back(measurement.slice());
   if (measurement.fold() > 0) words.push_back(absl::StrCat("fold ", measurement.fold()));
   if (measurement.has_x()) words.push_back(absl::StrCat("x=", measurement.x()));
   return absl::StrJoin(words, ", ");
@@ -60,9 +53,9 @@ class Pivot {
   std::string Render(int width) const {
     std::string text;
     for (size_t first = 0, end = 0; first < metrics_.size(); first = end) {
-      Table table = Band(first, ++end);
+      Table table = TableOf(first, ++end);
       for (; end < metrics_.size(); ++end) {
-        Table wider = Band(first, end + 1);
+        Table wider = TableOf(first, end + 1);
         if (wider.width() > width) break;
         table = std::move(wider);
       }
@@ -81,10 +74,8 @@ class Pivot {
   }
 
   // The table of metrics [first, end).
-  Table Band(size_t first, size_t end) const {
-    const bool sliced = !parts_.front().empty();
-    std::vector<Table::Column> columns = {{"CANDIDATE"}, {"N", Table::kRight}};
-    if (sliced) columns.insert(columns.begin(), {"SLICE"});
+  Table TableOf(size_t first, size_t end) const {
+    std::vector<Table::Column> columns = {{"SLICE"}, {"CANDIDATE"}, {"N", Table::kRight}};
     for (size_t metric = first; metric < end; ++metric) {
       columns.push_back({absl::AsciiStrToUpper(metrics_[metric])});
     }
@@ -103,10 +94,11 @@ class Pivot {
       std::string count = Count(*counts.begin());
       if (counts.size() > 1) absl::StrAppend(&count, "-", Count(*counts.rbegin()));
       const auto [part, candidate] = row;
-      cells.insert(cells.begin(), {candidates_[candidate], count});
-      if (sliced) cells.insert(cells.begin(), named_parts.insert(part).second ? parts_[part] : "");
+      const std::string slice = named_parts.insert(part).second ? parts_[part] : "";
+      cells.insert(cells.begin(), {slice, candidates_[candidate], count});
       table.Add(std::move(cells));
     }
+    if (parts_.front().empty()) table.Hide("SLICE");
     return table;
   }
 
@@ -119,17 +111,18 @@ class Pivot {
 }  // namespace
 
 std::string RenderMeasurements(const v1::Evaluation& evaluation, int width) {
-  // Baselines of where people go next give either lists or chances, so each gets its own table.
-  const bool of_next = std::ranges::any_of(evaluation.measurements(), [](const auto& row) {
-    return absl::EndsWith(row.metric(), "_over_nearby");
+  // In an evaluation by time, a baseline gives either lists or chances of liking. Two tables, one
+  // for each, avoid a single one that is half empty.
+  const bool by_time = std::ranges::any_of(evaluation.measurements(), [](const auto& row) {
+    return row.metric() == "recall_at_20_over_nearby";
   });
   Pivot lists;
   Pivot whole;
   Pivot parts;
   Pivot grids;
   for (const v1::Measurement& measurement : evaluation.measurements()) {
-    Pivot& sliced = absl::StartsWith(measurement.slice(), "grid of ") ? grids : parts;
-    Pivot& unsliced = of_next && absl::StrContains(measurement.metric(), "_at_20") ? lists : whole;
+    Pivot& sliced = measurement.slice_kind() == v1::Measurement::GRID ? grids : parts;
+    Pivot& unsliced = by_time && absl::StrContains(measurement.metric(), "_at_20") ? lists : whole;
     (Part(measurement).empty() ? unsliced : sliced).Add(measurement);
   }
   const bool intervals = std::ranges::any_of(evaluation.measurements(), &v1::Measurement::has_low);

@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/substitute.h"
 #include "clients/cli/render/figures.h"
 #include "clients/cli/render/table.h"
 #include "clients/cli/render/text.h"
@@ -14,7 +15,7 @@ namespace maitre::cli {
 namespace {
 
 constexpr auto kRight = Table::kRight;
-constexpr int kCellWidth = 48;  // The most that free text takes in a list.
+constexpr int kCellWidth = 48;  // Free text in a list is cut to this many columns.
 
 std::string Word(v1::Task task) { return absl::AsciiStrToLower(v1::Task_Name(task)); }
 
@@ -36,7 +37,7 @@ std::string DataOf(absl::string_view dataset, int revision) {
   return absl::StrCat(dataset, " revision ", revision);
 }
 
-// A protobuf map has no order of its own.
+// Joins the entries in the order of their keys, as a protobuf map has no order of its own.
 std::string Sorted(const google::protobuf::Map<std::string, std::string>& map,
                    absl::string_view between) {
   return absl::StrJoin(std::map<std::string, std::string>(map.begin(), map.end()), ", ",
@@ -109,7 +110,7 @@ std::string Remarks(const v1::ImportSummary& summary) {
   // The rest is about the whole dataset, which a small write leaves as it was.
   if (summary.files().empty()) return lines;
   remark(summary.business_count() - summary.restaurant_count(), "business",
-         "will be kept out of training and recommending by category (see --category)");
+         "will be kept out of training and recommending: no restaurant category (see --category)");
   remark(summary.restaurant_count() - summary.restaurants_with_hours(), "restaurant",
          "listed no hours");
   return lines;
@@ -125,6 +126,13 @@ std::string WhatWasErased(const v1::EraseUserResponse& erasure) {
       erasure.events_erased() > 0 ? " and " + Count(erasure.events_erased(), "event") : "";
   return absl::StrCat("Erased ", Count(erasure.reviews_erased(), "review"), events,
                       " from every revision");
+}
+
+// "25,000 reviews of 600 restaurants".
+std::string TrainingData(const v1::Model& model) {
+  const bool events_alone = model.task() == v1::TASTE && model.review_count() == 0;
+  return (events_alone ? "events at " : Count(model.review_count(), "review") + " of ") +
+         Count(model.restaurant_count(), "restaurant");
 }
 
 std::string Work(const v1::Operation& operation) {
@@ -193,15 +201,12 @@ std::string Render(const v1::Dataset& dataset) {
 }
 
 std::string Render(const v1::Model& model) {
-  const bool events_alone = model.task() == v1::TASTE && model.review_count() == 0;
-  const std::string records =
-      events_alone ? "events at " : Count(model.review_count(), "review") + " of ";
   std::vector<std::pair<std::string, std::string>> facts = {
       {"Model", Name(model)},
       {"Aliases", absl::StrJoin(model.aliases(), ", ")},
       {"Task", Word(model.task())},
       {"Dataset", DataOf(model.dataset(), model.revision())},
-      {"Learned from", absl::StrCat(records, Count(model.restaurant_count(), "restaurant"))},
+      {"Learned from", TrainingData(model)},
       {"Size", Bytes(model.size_bytes())},
       {"Created", LocalTime(model.create_time())},
       {"Seed", absl::StrCat(model.seed())},
@@ -213,6 +218,14 @@ std::string Render(const v1::Model& model) {
     }
   }
   return RenderFacts(facts);
+}
+
+std::string RenderTraining(const v1::Operation& operation) {
+  const v1::Model& model = operation.model();
+  return absl::Substitute(
+      "Trained $0 ($1) on $2 in $3.\nTook $4. To see its recipe: maitre models show $0\n",
+      Name(model), Truncate(operation.train().candidate().name(), kCellWidth), TrainingData(model),
+      DataOf(model.dataset(), model.revision()), Cost(operation));
 }
 
 std::string Render(const v1::Evaluation& evaluation, int width,
@@ -236,28 +249,21 @@ std::string Render(const v1::Operation& operation) {
 
 std::string Render(const std::vector<v1::Dataset>& datasets) {
   if (datasets.empty()) return "No datasets yet. Make one with: maitre import DATASET PATH...\n";
-  constexpr int kEventColumn = 3;
-  const bool any_events = std::ranges::any_of(datasets, &v1::Dataset::event_count);
-  std::vector<Table::Column> columns = {{"DATASET"},
-                                        {"REVISION", kRight},
-                                        {"REVIEWS", kRight},
-                                        {"BUSINESSES", kRight},
-                                        {"RESTAURANTS", kRight},
-                                        {"WITH HOURS", kRight},
-                                        {"UPDATED"}};
-  if (any_events) columns.insert(columns.begin() + kEventColumn, {"EVENTS", kRight});
-  Table table(std::move(columns));
+  Table table({{"DATASET"},
+               {"REVISION", kRight},
+               {"REVIEWS", kRight},
+               {"EVENTS", kRight},
+               {"BUSINESSES", kRight},
+               {"RESTAURANTS", kRight},
+               {"WITH HOURS", kRight},
+               {"UPDATED"}});
   for (const v1::Dataset& dataset : datasets) {
-    std::vector<std::string> row = {dataset.name(),
-                                    Count(dataset.revision()),
-                                    Count(dataset.review_count()),
-                                    Count(dataset.business_count()),
-                                    Count(dataset.restaurant_count()),
-                                    Count(dataset.restaurants_with_hours()),
-                                    LocalTime(dataset.update_time())};
-    if (any_events) row.insert(row.begin() + kEventColumn, Count(dataset.event_count()));
-    table.Add(std::move(row));
+    table.Add({dataset.name(), Count(dataset.revision()), Count(dataset.review_count()),
+               Count(dataset.event_count()), Count(dataset.business_count()),
+               Count(dataset.restaurant_count()), Count(dataset.restaurants_with_hours()),
+               LocalTime(dataset.update_time())});
   }
+  if (std::ranges::none_of(datasets, &v1::Dataset::event_count)) table.Hide("EVENTS");
   return table.Render();
 }
 

@@ -18,6 +18,9 @@ std::string Render(const v1::Evaluation& evaluation, int width,
                    const std::vector<std::string>& wanted = {});
 std::string Render(const v1::Operation& operation);
 
+// What a finished training made, in a few lines and without the recipe.
+std::string RenderTraining(const v1::Operation& operation);
+
 // An empty list says how to make the first entry.
 std::string Render(const std::vector<v1::Dataset>& datasets);
 std::string Render(const std::vector<v1::Model>& models);

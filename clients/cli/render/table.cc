@@ -25,6 +25,13 @@ void Table::Add(std::vector<std::string> row) {
   rows_.push_back(std::move(row));
 }
 
+void Table::Hide(const std::string& heading) {
+  const auto index = std::ranges::find(columns_, heading, &Column::heading) - columns_.begin();
+  for (std::vector<std::string>& row : rows_) row.erase(row.begin() + index);
+  columns_.erase(columns_.begin() + index);
+  widths_.erase(widths_.begin() + index);
+}
+
 int Table::width() const {
   return std::reduce(widths_.begin(), widths_.end()) + kGap * static_cast<int>(widths_.size() - 1);
 }

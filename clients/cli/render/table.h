@@ -22,10 +22,13 @@ class Table {
   // One cell for each column.
   void Add(std::vector<std::string> row);
 
-  // Of the widest line, in terminal columns.
+  // Leaves out the column with this heading. Call it after the last Add.
+  void Hide(const std::string& heading);
+
+  // The width of the widest line, in terminal columns.
   int width() const;
 
-  // Lines that each end in "\n", with no spaces before it.
+  // Each line ends in "\n", and has no trailing spaces.
   std::string Render() const;
 
  private:

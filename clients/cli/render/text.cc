@@ -38,8 +38,9 @@ Character TakePrintable(absl::string_view& text) {
   const int32_t code = character.code;
   if (code >= ' ' && code <= '~') return character;
   if ((code >= '\t' && code <= '\r') || code == 0x2028 || code == 0x2029) return {" ", ' '};
-  const bool turns = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-  if (code == kNotUtf8 || turns || utf8proc_category(code) == UTF8PROC_CATEGORY_CC) {
+  const bool changes_direction =
+      (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+  if (code == kNotUtf8 || changes_direction || utf8proc_category(code) == UTF8PROC_CATEGORY_CC) {
     return {"\uFFFD", 0xFFFD};
   }
   return character;

@@ -12,7 +12,7 @@ namespace maitre::cli {
 
 bool IsUtf8(absl::string_view text);
 
-// The text as one line that cannot steer a terminal. Line breaks and tabs become spaces; other
+// Makes text safe to print on one line of a terminal. Line breaks and tabs become spaces; other
 // control characters, changes of writing direction and bytes that are not UTF-8 become U+FFFD.
 std::string Printable(absl::string_view text);
 

@@ -22,14 +22,14 @@ interface Status {
 
 const PERMISSION_DENIED = 7;
 
-class Refusal extends Error {
+class RpcError extends Error {
   constructor(readonly status: Status) {
     super(status.message);
   }
 }
 
 export function isDenied(error: unknown): boolean {
-  return error instanceof Refusal && error.status.code === PERMISSION_DENIED;
+  return error instanceof RpcError && error.status.code === PERMISSION_DENIED;
 }
 
 async function post(path: string, request: unknown, signal?: AbortSignal): Promise<Response> {
@@ -52,7 +52,7 @@ async function post(path: string, request: unknown, signal?: AbortSignal): Promi
   }
   // A proxy's error is not JSON.
   const unknown = { code: 2, message: `The server answered with HTTP status ${response.status}.` };
-  throw new Refusal((await response.json().catch(() => unknown)) as Status);
+  throw new RpcError((await response.json().catch(() => unknown)) as Status);
 }
 
 class Service<Methods> {
@@ -75,7 +75,7 @@ class Service<Methods> {
     const lines = text.split("\n").filter(Boolean);
     return lines.map((line) => {
       const message = JSON.parse(line) as Streamed<Methods[Name]> & { error?: Status };
-      if (message.error) throw new Refusal(message.error);
+      if (message.error) throw new RpcError(message.error);
       return message;
     });
   }

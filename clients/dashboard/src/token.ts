@@ -28,7 +28,7 @@ function showPrompt(wasRefused: boolean): Promise<void> {
   const input = h("input", { type: "password", required: true, pattern: "\\s*[!-~]+\\s*" });
   const form = h(
     "form",
-    { method: "dialog", autocomplete: "off" },
+    { class: "stack", method: "dialog", autocomplete: "off" },
     h("h2", { id: "token-title" }, "This server needs a token"),
     wasRefused && h("p", { class: "notice bad", role: "alert" }, "That token was refused."),
     h("label", { class: "field" }, h("span", {}, "Token"), input),

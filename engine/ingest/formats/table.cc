@@ -11,6 +11,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "api/cell_guard.h"
 #include "engine/ingest/bad_input.h"
 #include "engine/ingest/files/decoded_text.h"
 #include "engine/ingest/files/line_reader.h"
@@ -92,39 +93,6 @@ absl::StatusOr<std::vector<Field>> ReadHeader(absl::Span<const std::string> cell
   }
   rows.LeaveUnread(unread);
   return fields;
-}
-
-bool IsFormula(absl::string_view text) {
-  const size_t first = text.find_first_not_of("'\" ");
-  return first != absl::string_view::npos && absl::StrContains("=+-@", text[first]);
-}
-
-// Whether a spreadsheet would run this text as a formula, or rewrite it as a number or a date.
-bool NeedsGuard(absl::string_view text) {
-  text = absl::StripLeadingAsciiWhitespace(text);
-  return IsFormula(text) || absl::StartsWith(text, "'") ||
-         (text.find_first_of("0123456789") == 0 &&
-          text.find_first_not_of("0123456789eE+-/:.") == absl::string_view::npos);
-}
-
-// Undoes what a table does to a value other than a review's text: a word for null, and the
-// apostrophe that keeps "-x" or "007" as text.
-void Unguard(std::string& text) {
-  if (MeansNothing(absl::StripAsciiWhitespace(text))) text.clear();
-  if (text.starts_with('\'') && NeedsGuard(absl::string_view(text).substr(1))) text.erase(0, 1);
-}
-
-// Drops the apostrophe of "x;'=1+1", which keeps a spreadsheet that splits the cell from running
-// it.
-void UnguardInside(std::string& text) {
-  if (!absl::StrContains(text, '\'')) return;
-  std::string kept;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const bool is_guard = at > 0 && text[at] == '\'' && absl::StrContains(";,", text[at - 1]) &&
-                          IsFormula(absl::string_view(text).substr(at));
-    if (!is_guard) kept += text[at];
-  }
-  text = std::move(kept);
 }
 
 // pandas writes the id 12 as 12.0 in a column that has gaps, as a log's columns of ids do.
@@ -263,9 +231,10 @@ class TableReader {
       if (!IsUtf8(text)) return NotUtf8();
       ReplaceNuls(text);
       if (fields_[column] == kText) continue;
-      Unguard(text);
+      if (MeansNothing(absl::StripAsciiWhitespace(text))) text.clear();
+      RemoveLeadingGuard(text);
       // In a list such as ['a','-b'], the apostrophe is a quotation mark.
-      if (fields_[column] != kCategories) UnguardInside(text);
+      if (fields_[column] != kCategories) RemoveInnerGuards(text);
       if (holds_events_ && (fields_[column] == kEventUserId || fields_[column] == kBusinessId))
         DropPointZero(text);
     }

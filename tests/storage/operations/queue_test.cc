@@ -257,6 +257,8 @@ TEST_F(QueueTest, MeasurementsAreRowsAndComeBackExactly) {
   EXPECT_EQ(stored.task(), v1::TASTE);
   EXPECT_EQ(stored.revision(), 1);
   ASSERT_EQ(stored.measurements_size(), 2);
+  figure.set_unit(v1::Measurement::NUMBER);
+  figure.set_slice_kind(v1::Measurement::PART);
   EXPECT_EQ(stored.measurements(0).DebugString(), figure.DebugString());
   EXPECT_TRUE(std::isnan(stored.measurements(1).value()));
   Ok(DeleteEvaluation(database_, stored.id()));

@@ -2,7 +2,7 @@
 import type { ChartConfiguration } from "chart.js";
 import type * as v1 from "maitre/v1";
 import { h } from "../dom";
-import { estimate, estimateCell, formatTick, formatValue, type Axis } from "../evaluation/metrics";
+import { estimate, estimateCell, formatTick, formatValue } from "../evaluation/metrics";
 import { table } from "../ui/table";
 import type { Drawing } from "./figure";
 import { COMMON_OPTIONS, NEUTRAL, overlay, Plot, swatch, type Theme, whisker } from "./plot";
@@ -11,7 +11,8 @@ export interface Bars {
   /** What the rows are, such as "Method". */
   rowTitle: string;
   rows: string[];
-  axis: Axis;
+  /** The title of the axis of values. */
+  axis: string;
   series: { name: string; at: (row: string) => v1.Measurement | undefined }[];
   /** Rows to draw in grey. */
   isNeutral?: (row: string) => boolean;
@@ -30,9 +31,9 @@ function wrap(label: string, letters: number): string[] {
 
 function configure(bars: Bars, rows: string[], theme: Theme): ChartConfiguration {
   const values = bars.series.map((series) => rows.map(series.at));
-  const ends = values
-    .flat()
-    .flatMap((each) => (each ? [each.low ?? 0, each.high ?? each.value] : []));
+  const drawn = values.flat().filter((each) => each !== undefined);
+  const unit = drawn[0]?.unit;
+  const ends = drawn.flatMap((each) => [each.low ?? 0, each.high ?? each.value]);
   const marks = overlay(({ ctx, scales }, series, index, { x, y }) => {
     const measured = values[series]?.[index];
     if (!measured || !scales.x) return;
@@ -44,7 +45,7 @@ function configure(bars: Bars, rows: string[], theme: Theme): ChartConfiguration
     }
     ctx.fillStyle = theme.text;
     ctx.textBaseline = "middle";
-    ctx.fillText(formatValue(measured.metric, measured.value), end + 5, y);
+    ctx.fillText(formatValue(measured), end + 5, y);
   });
   return {
     type: "bar",
@@ -66,14 +67,14 @@ function configure(bars: Bars, rows: string[], theme: Theme): ChartConfiguration
       layout: { padding: { right: 44 } },
       scales: {
         x: {
-          title: { display: true, text: bars.axis.title },
+          title: { display: true, text: bars.axis },
           suggestedMin: Math.min(0, ...ends),
           suggestedMax: Math.max(0, ...ends),
           ticks: {
             maxTicksLimit: 7,
             maxRotation: 0,
-            precision: bars.axis.unit === "count" ? 0 : undefined,
-            callback: (value) => formatTick(bars.axis.unit, Number(value)),
+            precision: unit === "COUNT" ? 0 : undefined,
+            callback: (value) => formatTick(unit, Number(value)),
           },
         },
         y: {
@@ -105,7 +106,7 @@ function configure(bars: Bars, rows: string[], theme: Theme): ChartConfiguration
 export function drawBars(bars: Bars): Drawing {
   const rows = bars.rows.filter((row) => bars.series.some((series) => series.at(row)));
   const height = 64 + rows.length * Math.max(30, 10 + 15 * bars.series.length);
-  const description = `Bar chart of ${bars.axis.title} by ${bars.rowTitle}`;
+  const description = `Bar chart of ${bars.axis} by ${bars.rowTitle}`;
   const keys = bars.series.map(({ name }, i) => h("span", {}, swatch(i), name));
   return {
     picture: [

@@ -2,7 +2,7 @@
 import type { ChartConfiguration } from "chart.js";
 import type * as v1 from "maitre/v1";
 import { h } from "../dom";
-import { type Axis, estimate, estimateCell, formatTick } from "../evaluation/metrics";
+import { estimate, estimateCell, formatTick } from "../evaluation/metrics";
 import { unique } from "../format";
 import { checkbox } from "../ui/fields";
 import { badge, disclosure } from "../ui/parts";
@@ -13,9 +13,9 @@ import { COMMON_OPTIONS, overlay, Plot, swatch, type Theme, whisker } from "./pl
 export interface Point {
   x: number;
   y: v1.Measurement;
-  /** Written beside it. */
+  /** Text to write beside the point. */
   label?: string;
-  /** Drawn larger. */
+  /** A chosen point is drawn as a ring. */
   chosen?: boolean;
 }
 
@@ -24,7 +24,7 @@ export interface Line {
   colour: number;
   points: Point[];
   dashed?: boolean;
-  /** Until the reader ticks it. */
+  /** Hidden until the reader ticks it in the legend. */
   hidden?: boolean;
 }
 
@@ -35,7 +35,8 @@ export interface Lines {
     /** Whether only the values that were measured mean anything, as with a parameter's. */
     discrete?: boolean;
   };
-  axis: Axis;
+  /** The title of the y axis. */
+  axis: string;
   /** What the points' labels are. */
   labelTitle?: string;
   lines: Line[];
@@ -46,7 +47,7 @@ const HEIGHT = 300;
 /** Values that span a wider ratio get a logarithmic axis. */
 const WIDEST_LINEAR_RATIO = 25;
 
-/** With more hidden lines, their keys are folded away. */
+/** If more lines than this are hidden, their legend entries are collapsed. */
 const MOST_SPARE_KEYS = 3;
 
 /** Labels that are nearer than this, in pixels, would cover one another. */
@@ -58,6 +59,7 @@ function configure(
   theme: Theme,
 ): ChartConfiguration {
   const points = lines.filter((line) => !line.hidden).flatMap((line) => line.points);
+  const unit = lines[0]?.points[0]?.y.unit;
   const places = unique(points.map((point) => point.x)).sort((a, b) => a - b);
   const [least = 0, most = 0] = [places[0], places.at(-1)];
   const logarithmic = x.discrete && least > 0 && most / least > WIDEST_LINEAR_RATIO;
@@ -119,10 +121,10 @@ function configure(
           }),
         },
         y: {
-          title: { display: true, text: axis.title },
+          title: { display: true, text: axis },
           suggestedMin: Math.min(...points.map(({ y }) => y.low ?? y.value)),
           suggestedMax: Math.max(...points.map(({ y }) => y.high ?? y.value)),
-          ticks: { maxTicksLimit: 7, callback: (value) => formatTick(axis.unit, Number(value)) },
+          ticks: { maxTicksLimit: 7, callback: (value) => formatTick(unit, Number(value)) },
         },
       },
       plugins: {
@@ -147,7 +149,7 @@ function configure(
 
 export function drawLines(chart: Lines): Drawing {
   const lines = chart.lines.filter((line) => line.points.length > 0).map((line) => ({ ...line }));
-  const description = `Line chart of ${chart.axis.title} by ${chart.x.title}`;
+  const description = `Line chart of ${chart.axis} by ${chart.x.title}`;
   const plot = new Plot(description, HEIGHT, (theme) => configure(chart, lines, theme));
   const key = (line: Line) =>
     checkbox([swatch(line.colour, line.dashed), line.name], {
@@ -183,7 +185,7 @@ export function drawLines(chart: Lines): Drawing {
             ? [{ title: labelTitle, cell: (row: Row) => row.label, numeric: true }]
             : []),
           { title: chart.x.title, cell: (row) => chart.x.format(row.x), numeric: true },
-          { title: chart.axis.title, cell: (row) => estimateCell(row.y), numeric: true },
+          { title: chart.axis, cell: (row) => estimateCell(row.y), numeric: true },
         ],
         rows,
       ),

@@ -9,7 +9,7 @@ export interface Theme {
   muted: string;
   grid: string;
   surface: string;
-  /** Of the series with this number. NEUTRAL is that of a baseline. */
+  /** The colour of the series with this number. Baselines use NEUTRAL. */
   series: (colour: number) => string;
 }
 
@@ -17,7 +17,7 @@ export const NEUTRAL = -1;
 const COLOURS = 7;
 
 /** The CSS variable with a series' colour. */
-export function colourVariable(colour: number): string {
+function colourVariable(colour: number): string {
   return colour === NEUTRAL ? "--series-neutral" : `--series-${colour % COLOURS}`;
 }
 
@@ -25,7 +25,7 @@ type Configure = (theme: Theme) => ChartConfiguration;
 
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
-/** Has a chart for as long as it is in the page. */
+/** Creates its chart when it enters the page, and destroys it on leaving. */
 export class Plot extends HTMLElement {
   chart?: Chart;
   private readonly canvas: HTMLCanvasElement;

@@ -1,14 +1,14 @@
 // The figures that both tasks have.
 import type * as v1 from "maitre/v1";
 import { type Bars, drawBars } from "../charts/bars";
-import type { Figure, Menu } from "../charts/figure";
+import type { Drawing, Figure, Menu } from "../charts/figure";
 import { drawLines, type Line, type Point } from "../charts/lines";
 import { NEUTRAL } from "../charts/plot";
-import { count, unique } from "../format";
-import type { Measurements } from "./measurements";
+import { count, joined, unique } from "../format";
+import type { Key, Measurements } from "./measurements";
 import { axisOf, isPaired, labelOf, lowered, metric } from "./metrics";
 
-/** More lines than this start hidden. */
+/** Only this many candidates' lines are shown at first. */
 const MOST_SHOWN = 3;
 
 /** More bars than this take the whole width of the page. */
@@ -23,8 +23,8 @@ const PARAMETERS = new Map<string, [string, string]>([
   ["threshold", ["The threshold for recommending", "Share of good reviews that recommends"]],
 ]);
 
-/** A menu of the views that were measured. A view is the metrics that share an axis. */
-export function metricMenu(measured: string[], views: string[][]): Menu {
+/** A menu of metrics. Each view is one entry: a group of metrics that are drawn on one axis. */
+export function metricMenu(measured: string[], views = measured.map((name) => [name])): Menu {
   const found = views.map((view) => view.filter((name) => measured.includes(name)));
   const options = found.filter((view) => view.length > 0);
   return { label: "Metric", options: options.map((view) => [view.join(), labelOf(view)]) };
@@ -52,10 +52,7 @@ export function linesOf(data: Measurements, points: (candidate: string) => Point
 }
 
 /** A curve's points in the order of x, with the one that was chosen marked. */
-export function curve(
-  data: Measurements,
-  key: Pick<v1.Measurement, "candidate" | "slice" | "metric"> & { fold?: number },
-): Point[] {
+export function curve(data: Measurements, key: Key): Point[] {
   const chosen = data.all({ ...key, metric: "chosen" }).find((row) => row.value === 1);
   const points = data
     .all(key)
@@ -65,12 +62,24 @@ export function curve(
 
 /** The slices that are parts of the test data, and not curves or tables of their own. */
 export function partsOf(data: Measurements): string[] {
-  const slices = data.distinct("slice", { metric: data.headline });
-  return slices.filter((slice) => !/^(by|tuning|grid of|winners on) /.test(slice));
+  const kinds: v1.Measurement_SliceKind[] = ["WHOLE", "PART", "HISTORY"];
+  const rows = data.all({ metric: data.headline }).filter((row) => kinds.includes(row.sliceKind));
+  return unique(rows.map((row) => row.slice));
 }
 
 export function partName(slice: string): string {
   return slice === "all" ? "All held-out data" : slice.charAt(0).toUpperCase() + slice.slice(1);
+}
+
+/** A bar for each candidate and baseline, the best first. */
+export function rankedBars(data: Measurements, name = "", slice = "all"): Drawing {
+  return drawBars({
+    rowTitle: "Method",
+    rows: data.ranked(name, slice),
+    axis: axisOf(name),
+    series: seriesOf(data, [name], slice),
+    isNeutral: data.isBaseline,
+  });
 }
 
 export function methodsCompared(data: Measurements, parts: string[]): Figure {
@@ -94,16 +103,7 @@ export function methodsCompared(data: Measurements, parts: string[]): Figure {
         : ""),
     wide: data.distinct("candidate", { slice: "all" }).length > MOST_IN_HALF_WIDTH,
     menus: [{ label: "Metric", options: views }],
-    draw: (view = "") => {
-      const [name = "", slice = ""] = view.split(",");
-      return drawBars({
-        rowTitle: "Method",
-        rows: data.ranked(name, slice),
-        axis: axisOf(name),
-        series: seriesOf(data, [name], slice),
-        isNeutral: data.isBaseline,
-      });
-    },
+    draw: (view = "") => rankedBars(data, ...view.split(",")),
   };
 }
 
@@ -126,9 +126,10 @@ function parameterAxis(parameter: string) {
 
 /** A curve if the values are all numbers, and else bars. */
 export function sweepFigure(data: Measurements, parameter: string, views: string[][]): Figure {
-  const slice = `by ${parameter}`;
-  const rows = data.all({}).filter((row) => row.slice.split("=")[0] === slice);
-  const valueOf = (row: v1.Measurement) => String(row.x ?? row.slice.slice(slice.length + 1));
+  const key: Key = { sliceKind: "CURVE", subject: parameter };
+  const rows = data.all(key);
+  const measured = data.distinct("metric", key);
+  const valueOf = (row: v1.Measurement) => String(row.x ?? row.setting);
   const asBars = (names: string[]) =>
     drawBars({
       rowTitle: parameter,
@@ -138,9 +139,7 @@ export function sweepFigure(data: Measurements, parameter: string, views: string
         names.map((name) => ({
           name: `${candidate}: ${lowered(metric(name).label)}`,
           at: (value: string) =>
-            rows.find(
-              (row) => row.candidate === candidate && row.metric === name && valueOf(row) === value,
-            ),
+            data.all({ ...key, candidate, metric: name }).find((row) => valueOf(row) === value),
         })),
       ),
     });
@@ -149,7 +148,7 @@ export function sweepFigure(data: Measurements, parameter: string, views: string
       x: parameterAxis(parameter),
       axis: axisOf(...names),
       lines: names.flatMap((name, i) =>
-        linesOf(data, (candidate) => curve(data, { candidate, slice, metric: name })).map(
+        linesOf(data, (candidate) => curve(data, { ...key, candidate, metric: name })).map(
           (line) => ({
             ...line,
             name: names.length > 1 ? `${line.name}: ${lowered(metric(name).label)}` : line.name,
@@ -164,48 +163,42 @@ export function sweepFigure(data: Measurements, parameter: string, views: string
     title: PARAMETERS.get(parameter)?.[0] ?? `By ${parameter}`,
     caption:
       `Each value of ${parameter}, measured on the held-out data.` +
-      (rows.some((row) => row.metric === "training_error")
+      (measured.includes("training_error")
         ? " Training error is on the data that was learned from."
         : "") +
-      (rows.some((row) => row.metric === "end_of_data")
+      (measured.includes("end_of_data")
         ? " The curve ends with the data, short of the largest value that was asked for."
         : "") +
-      (rows.some((row) => row.metric === "chosen")
+      (measured.includes("chosen")
         ? " The one chosen, with a ring, is the first within a standard error of the best."
         : ""),
-    menus: [
-      metricMenu(
-        rows.map((row) => row.metric),
-        views,
-      ),
-    ],
+    menus: [metricMenu(measured, views)],
     draw: (view = "") => draw(view.split(",")),
   };
 }
 
-/** What tuning saw, inside the training part. */
+/** The loss of each value that tuning tried. Numbers make curves, and other choices make bars. */
 export function tuningFigure(data: Measurements): Figure | undefined {
-  const rows = data.evaluation.measurements.filter((row) => row.slice.startsWith("tuning "));
+  const rows = data.evaluation.measurements.filter((row) => row.sliceKind === "TUNING");
   const loss = rows[0]?.metric;
   if (!loss) return undefined;
-  const curves = unique(rows.filter((row) => row.x !== undefined).map((row) => row.slice));
-  const others = unique(rows.filter((row) => row.x === undefined).map((row) => row.slice));
-  const named = (slice: string) => slice.slice("tuning ".length);
-  const asBars = (fold: number) => {
-    const find = (candidate: string, slice: string, name: string) =>
-      data.all({ candidate, slice: `tuning ${slice}`, metric: name, fold })[0];
-    const candidates = data.candidates.filter((candidate) =>
-      others.some((slice) => find(candidate, named(slice), loss)),
+  const choiceOf = (row: v1.Measurement) => joined([row.subject, row.setting], "=");
+  const parameters = unique(rows.filter((row) => row.x !== undefined).map((row) => row.subject));
+  const others = unique(rows.filter((row) => row.x === undefined).map(choiceOf));
+  const asBars = (key: Key) => {
+    const find = (candidate: string, choice: string, name: string) =>
+      data.all({ ...key, candidate, metric: name }).find((row) => choiceOf(row) === choice);
+    const candidates = data.candidates.filter((name) =>
+      others.some((row) => find(name, row, loss)),
     );
     return drawBars({
       rowTitle: "Choice",
-      rows: others.map(named),
+      rows: others,
       axis: axisOf(loss),
       series: candidates.map((name) => ({ name, at: (row) => find(name, row, loss) })),
       isNeutral: (row) => !candidates.some((name) => find(name, row, "chosen")?.value),
     });
   };
-  const parameters = curves.map((slice): [string, string] => [slice, named(slice)]);
   return {
     title: "Tuning",
     caption:
@@ -221,15 +214,13 @@ export function tuningFigure(data: Measurements): Figure | undefined {
       },
       { label: "Fold", options: unique(rows.map((row) => String(row.fold))) },
     ],
-    draw: (slice = "", fold = "0") =>
-      slice === ""
-        ? asBars(Number(fold))
-        : drawLines({
-            x: parameterAxis(named(slice)),
-            axis: axisOf(loss),
-            lines: linesOf(data, (candidate) =>
-              curve(data, { candidate, slice, metric: loss, fold: Number(fold) }),
-            ),
-          }),
+    draw: (subject = "", fold = "0") => {
+      const key: Key = { sliceKind: "TUNING", fold: Number(fold) };
+      if (subject === "") return asBars(key);
+      const lines = linesOf(data, (candidate) =>
+        curve(data, { ...key, candidate, subject, metric: loss }),
+      );
+      return drawLines({ x: parameterAxis(subject), axis: axisOf(loss), lines });
+    },
   };
 }

@@ -28,7 +28,7 @@ function split({ study }: v1.Evaluation): string {
   return given.map(([name, value]) => `${name} ${value}`).join(", ") || "none";
 }
 
-/** A deleted dataset's name and revisions are used again, so only its id tells it apart. */
+/** A new dataset can reuse a deleted one's name and revisions, so only the id identifies it. */
 function identity(id: string): string {
   return Number(id) === 0 ? "a deleted dataset" : `dataset id ${id}`;
 }
@@ -91,7 +91,7 @@ function candidateMenus(both: Pair<Measurements>): Menu[] {
   }));
 }
 
-function standing(first: v1.Measurement, second: v1.Measurement): Child {
+function reading(first: v1.Measurement, second: v1.Measurement): Child {
   const { better } = metric(first.metric);
   if (first.low === undefined || first.high === undefined) return undefined;
   if (second.low === undefined || second.high === undefined) return undefined;
@@ -120,11 +120,11 @@ function headToHead(both: Pair<Measurements>): Figure {
         },
         {
           title: "Second less first",
-          cell: ({ name, gap }) =>
-            (gap > 0 ? "+" : "") + formatValue(name, gap).replace("%", " points"),
+          cell: ({ first, gap }) =>
+            (gap > 0 ? "+" : "") + formatValue(first, gap).replace("%", " points"),
           numeric: true,
         },
-        { title: "Reading", cell: ({ first, second }) => standing(first, second) },
+        { title: "Reading", cell: ({ first, second }) => reading(first, second) },
       ],
       rows,
     );
@@ -144,12 +144,7 @@ function allMethods(both: Pair<Measurements>): Figure {
   return {
     title: "Methods compared",
     caption: "Every candidate and baseline of either, with 95% intervals.",
-    menus: [
-      metricMenu(
-        names,
-        names.map((name) => [name]),
-      ),
-    ],
+    menus: [metricMenu(names)],
     draw: (name = "") =>
       drawBars({
         rowTitle: "Method",

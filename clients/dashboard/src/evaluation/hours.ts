@@ -19,7 +19,7 @@ import {
 import type { Measurements } from "./measurements";
 import { axisOf, estimateCell, formatTick, metric } from "./metrics";
 
-const RATES = [["error"], ["false_open"]];
+const RATES = ["error", "false_open"];
 
 export const HOUR_AXIS: Lines["x"] = {
   title: "Hour of the day",
@@ -28,7 +28,7 @@ export const HOUR_AXIS: Lines["x"] = {
 };
 
 function candidateMenu(data: Measurements): Menu {
-  const measured = data.distinct("candidate", { slice: "confusion" });
+  const measured = data.distinct("candidate", { sliceKind: "CONFUSION" });
   return { label: "Method", options: unique([...data.leaders, ...measured]) };
 }
 
@@ -36,7 +36,7 @@ function errorByHour(data: Measurements): Figure {
   return {
     title: "Error by hour",
     caption: "Each hour of the day, over all seven days.",
-    menus: [metricMenu(RATES.flat(), RATES)],
+    menus: [metricMenu(RATES)],
     draw: (name = "") =>
       drawLines({
         x: HOUR_AXIS,
@@ -88,7 +88,7 @@ function tradeOff(data: Measurements, slice: string, labelTitle: string, caption
     caption,
     draw: () =>
       drawLines({
-        x: { title: axisOf("false_open").title, format: (x) => formatTick("share", x) },
+        x: { title: axisOf("false_open"), format: (x) => formatTick("SHARE", x) },
         axis: axisOf("error"),
         labelTitle,
         // A baseline's far larger range would squeeze the rest into a corner.
@@ -105,7 +105,7 @@ function errorByPart(data: Measurements): Figure {
     title: "Where the errors fall",
     caption:
       "On parts of the held-out data. “Lacking hours” is the error to expect on the restaurants that list none.",
-    menus: [candidateMenu(data), metricMenu(RATES.flat(), RATES)],
+    menus: [candidateMenu(data), metricMenu(RATES)],
     draw: (candidate = "", name = "") =>
       drawBars({
         rowTitle: "Part",

@@ -2,9 +2,9 @@ import type * as v1 from "maitre/v1";
 import { unique } from "../format";
 import { metric } from "./metrics";
 
-type Key = Partial<Pick<v1.Measurement, "candidate" | "slice" | "metric" | "fold" | "x">>;
+export type Key = Partial<v1.Measurement>;
 
-/** The baselines of tastes that are recipes, and so are listed among the candidates. */
+/** These baselines are trained from recipes, so an evaluation lists them among its candidates. */
 const TRAINED_BASELINES = ["user and restaurant bias", "restaurant's mean"];
 
 /** The baseline that marks an evaluation of where people go next. */
@@ -42,11 +42,11 @@ export class Measurements {
   }
 
   /** The values that a field takes, in the order in which they were measured. */
-  distinct(field: "candidate" | "slice" | "metric", key: Key): string[] {
+  distinct(field: "candidate" | "slice" | "subject" | "metric", key: Key): string[] {
     return unique(this.all(key).map((row) => row[field]));
   }
 
-  /** Those with this figure, the best first. */
+  /** The candidates and baselines that have this metric, the best first. */
   ranked(name: string, slice = "all"): string[] {
     const sign = metric(name).better === "lower" ? 1 : -1;
     const rows = this.all({ metric: name, slice }).sort((a, b) => sign * (a.value - b.value));

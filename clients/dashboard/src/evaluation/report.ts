@@ -47,7 +47,7 @@ function headlines(data: Measurements): Child {
   const tile = (name: string, label: string, candidate: string) =>
     data.all({ candidate, metric: name, slice: "all" }).map((measured) => ({
       label,
-      value: formatValue(name, measured.value),
+      value: formatValue(measured),
       note: interval(measured),
     }));
   const { label } = metric(data.headline);

@@ -5,12 +5,13 @@ import {
   methodsCompared,
   metricMenu,
   partsOf,
+  rankedBars,
   seriesOf,
   sweepFigure,
   sweptParameters,
   tuningFigure,
 } from "./common";
-import { type Measurements, NEARBY } from "./measurements";
+import { type Key, type Measurements, NEARBY } from "./measurements";
 import { axisOf } from "./metrics";
 
 const GRID = "grid of ";
@@ -29,10 +30,8 @@ const GRID_VIEWS = [
 
 /** The figures of the candidates that give each user a classifier of their own. */
 function gridFigures(data: Measurements): Figure[] {
-  const owners = data.candidates.filter((name) => data.all({ slice: GRID + name }).length > 0);
-  const contests = owners.filter(
-    (name) => data.all({ slice: GRID + name, metric: "wins" }).length > 0,
-  );
+  const owners = data.distinct("subject", { sliceKind: "GRID" });
+  const contests = data.distinct("subject", { sliceKind: "GRID", metric: "wins" });
   const ownerMenu = (options: string[]): Menu => ({ label: "Candidate", options });
   const bars = (slice: string, view: string, keep: (row: string) => boolean = () => true) => {
     const names = view.split(",");
@@ -79,7 +78,7 @@ function gridFigures(data: Measurements): Figure[] {
         drawBars({
           rowTitle: "Pipeline",
           rows: data.ranked("wins", GRID + owner),
-          axis: { title: "Users", unit: "count" },
+          axis: "Users",
           series: seriesOf(data, ["wins", "wins_on_test"], GRID + owner),
         }),
     },
@@ -97,21 +96,15 @@ function gridFigures(data: Measurements): Figure[] {
 
 /** The candidates' lists beside the baseline's, for newcomers and for regulars. */
 function byHistory(data: Measurements): Figure | undefined {
-  const slices = data.distinct("slice", { candidate: NEARBY, metric: "recall_at_20" });
-  const sizes = slices.flatMap((slice) => /^history (.*)/.exec(slice)?.[1] ?? []);
+  const key: Key = { sliceKind: "HISTORY" };
+  const sizes = data.distinct("subject", { ...key, candidate: NEARBY, metric: "recall_at_20" });
   if (sizes.length === 0) return undefined;
-  const views = ["recall_at_20", "recall_at_20_over_nearby", "ndcg_at_20"];
   return {
     title: "Newcomers and regulars",
     caption:
       "Users by their earlier reviews, where a restaurant with only events counts as one. " +
       "A gain is paired by user; if its interval leaves out 0, it is not luck.",
-    menus: [
-      metricMenu(
-        views,
-        views.map((name) => [name]),
-      ),
-    ],
+    menus: [metricMenu(["recall_at_20", "recall_at_20_over_nearby", "ndcg_at_20"])],
     draw: (name = "") =>
       drawBars({
         rowTitle: "Earlier reviews",
@@ -121,33 +114,20 @@ function byHistory(data: Measurements): Figure | undefined {
           .filter((candidate) => data.one(candidate, name))
           .map((candidate) => ({
             name: candidate,
-            at: (size) => data.one(candidate, name, `history ${size}`),
+            at: (subject) => data.all({ ...key, candidate, subject, metric: name })[0],
           })),
       }),
   };
 }
 
-/** Where lists lead the page, this shows the other half of a model. */
+/** How well likes are predicted. It is left out if AUC is the headline, which shows that already. */
 function liking(data: Measurements): Figure | undefined {
   if (data.headline === "auc" || data.ranked("auc").length === 0) return undefined;
-  const views = ["auc", "log_loss", "top_quarter_precision"];
   return {
     title: "Whether they will like it",
     caption: "How well the chances tell likes from other ratings, with baselines in grey.",
-    menus: [
-      metricMenu(
-        views,
-        views.map((name) => [name]),
-      ),
-    ],
-    draw: (name = "") =>
-      drawBars({
-        rowTitle: "Method",
-        rows: data.ranked(name),
-        axis: axisOf(name),
-        series: seriesOf(data, [name], "all"),
-        isNeutral: data.isBaseline,
-      }),
+    menus: [metricMenu(["auc", "log_loss", "top_quarter_precision"])],
+    draw: (name) => rankedBars(data, name),
   };
 }
 

@@ -14,7 +14,7 @@ import {
   textIn,
   valuesOf,
 } from "../ui/fields";
-import { datasetOf, Finder } from "../ui/finder";
+import { datasetOf, Finder, match } from "../ui/finder";
 import { Answer, Pane } from "../ui/pane";
 import { button, card, disclosure, heading, muted } from "../ui/parts";
 import { modelField, modelsOf, nameOf, noModel } from "../ui/serving";
@@ -138,16 +138,7 @@ function userSuggestions(
     });
     if (users.length === 0) return muted("No review names its author.");
     const offer = ({ userId, reviewCount }: v1.User) =>
-      h(
-        "li",
-        {},
-        h(
-          "button",
-          { type: "button", click: () => pick(userId) },
-          userId,
-          h("small", {}, count(reviewCount, "review")),
-        ),
-      );
+      match(userId, count(reviewCount, "review"), () => pick(userId));
     return h("ul", { class: "matches" }, users.map(offer));
   };
   const details = disclosure("The most active users", () => pane.element);

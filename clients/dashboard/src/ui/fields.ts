@@ -46,7 +46,7 @@ export class Fields {
     return this.input(name, { type: "number", ...attributes });
   }
 
-  /** A value that is not among the options joins them, so that no other is taken in its place. */
+  /** If the address has a value that is not an option, it is added, so that it stays selected. */
   select(name: string, options: readonly Option[]): HTMLSelectElement {
     const value = this.query.get(name);
     const element = select(options, value, { name });

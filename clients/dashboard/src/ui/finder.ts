@@ -15,6 +15,11 @@ export async function datasetOf(values: URLSearchParams): Promise<string> {
   return values.get("dataset") ?? (await results.call("GetModel", { name })).dataset;
 }
 
+/** An item of a list of class "matches": a button with a title and a smaller line below. */
+export function match(title: string, detail: string, click: () => void): HTMLElement {
+  return h("li", {}, h("button", { type: "button", click }, title, h("small", {}, detail)));
+}
+
 /** Finds restaurants as one types, and offers each as a button. */
 export class Finder {
   readonly element: HTMLElement;
@@ -65,11 +70,10 @@ export class Finder {
       this.close();
       this.pick(business);
     };
-    const about = joined([count(reviewCount, "review"), placeOf(business)]);
-    return h(
-      "li",
-      {},
-      h("button", { type: "button", click }, nameOf(business), h("small", {}, about)),
+    return match(
+      nameOf(business),
+      joined([count(reviewCount, "review"), placeOf(business)]),
+      click,
     );
   }
 }

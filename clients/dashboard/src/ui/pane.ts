@@ -29,7 +29,7 @@ export class Pane {
     this.element.setAttribute("aria-busy", "true");
     const content = await load().catch(failure);
     if (turn !== this.latest) return;
-    // Else a keyboard would lose its place along with the button that it pressed.
+    // The focused element is about to be removed, so keep the keyboard focus in this pane.
     if (this.element.contains(document.activeElement)) this.element.focus({ preventScroll: true });
     fill(this.element, content);
     this.element.removeAttribute("aria-busy");

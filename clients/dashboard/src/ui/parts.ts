@@ -94,7 +94,7 @@ export function quotation(sentence: string, source?: string): HTMLElement {
   return h("blockquote", {}, h("p", {}, sentence), source && h("footer", {}, source));
 }
 
-/** A table's cell, as dark as a share from 0 to 1 is large. */
+/** A table cell that is darker for a larger share, from 0 to 1. */
 export function heatCell(share: number, content: Child): HTMLElement {
   const DARK = 0.7;
   return shaded(h("td", { class: share > DARK ? "heat strong" : "heat" }, content), share);

@@ -56,18 +56,6 @@ def _serialise(message: Message) -> bytes:
     return message.SerializeToString()
 
 
-@dataclass(frozen=True)
-class Router:
-    """Gives the route of an RPC's full name."""
-
-    channel: grpc.Channel
-    metadata: Metadata
-
-    def __call__(self, name: str) -> Route:
-        service, _, method = name.rpartition(".")
-        return Route(self.channel, self.metadata, f"/{service}/{method}")
-
-
 def _read(call: Any) -> Iterator[Any]:
     """The answers of a streaming call, which is cancelled if the reader stops early."""
     try:
@@ -78,7 +66,7 @@ def _read(call: Any) -> Iterator[Any]:
 
 
 class _Source(Generic[Request]):
-    """Requests for gRPC's thread to send. It keeps their exception, which gRPC would hide."""
+    """Wraps the requests that gRPC sends, to keep any exception they raise, which gRPC hides."""
 
     def __init__(self, requests: Iterable[Request]) -> None:
         self._requests = requests
