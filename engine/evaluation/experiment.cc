@@ -35,18 +35,9 @@ absl::Status CheckProtocol(v1::Task task, const v1::Protocol& protocol) {
   return CheckTasteProtocol(protocol.taste());
 }
 
-// The baselines that are trained from a preset, as candidates are.
-std::vector<v1::Candidate> Baselines(v1::Task task) {
-  std::vector<v1::Candidate> baselines;
-  if (task != v1::TASTE) return baselines;
-  for (const auto& [name, preset] :
-       {std::pair{"user and restaurant bias", "bias"}, {"restaurant's mean", "restaurant_mean"}}) {
-    v1::Candidate& baseline = baselines.emplace_back();
-    baseline.set_name(name);
-    baseline.set_preset(preset);
-  }
-  return baselines;
-}
+// The name and preset of each baseline that is trained as a candidate is.
+constexpr std::pair<const char*, const char*> kTasteBaselines[] = {
+    {"user and restaurant bias", "bias"}, {"restaurant's mean", "restaurant_mean"}};
 
 // Turns candidates into contenders with unique names, and lists each in the evaluation.
 class ContenderFactory {
@@ -216,8 +207,11 @@ absl::StatusOr<Experiment> Experiment::Plan(const Registry& registry, v1::Evalua
     if (variants * std::max(1, request.protocol().hours().folds()) > kMostVariants)
       return too_large;
   }
-  if (!materials.models.empty()) return experiment;
-  for (const v1::Candidate& baseline : Baselines(request.task())) {
+  if (request.task() != v1::TASTE || !materials.models.empty()) return experiment;
+  for (const auto& [name, preset] : kTasteBaselines) {
+    v1::Candidate baseline;
+    baseline.set_name(name);
+    baseline.set_preset(preset);
     ASSIGN_OR_RETURN(Contender contender, factory.Make(baseline));
     contender.is_baseline = true;
     experiment.contenders.push_back(std::move(contender));

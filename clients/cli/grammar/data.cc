@@ -13,10 +13,8 @@
 namespace maitre::cli {
 namespace {
 
-const std::vector<std::string>& EventKindWords() {
-  static const auto& words = *new std::vector<std::string>{"view",    "click", "save",     "order",
-                                                           "booking", "visit", "dismissal"};
-  return words;
+std::vector<std::string> EventKindWords() {
+  return {"view", "click", "save", "order", "booking", "visit", "dismissal"};
 }
 
 // Returns KIND_UNSPECIFIED if the word names no kind.

@@ -86,14 +86,6 @@ export const learning = new Service<v1.LearningService>("LearningService");
 export const predictions = new Service<v1.PredictionService>("PredictionService");
 export const results = new Service<v1.ResultService>("ResultService");
 
-/** Gives undefined if the token may not make the call. */
-export async function ifAllowed<Result>(call: Promise<Result>): Promise<Result | undefined> {
-  return call.catch((error: unknown) => {
-    if (isDenied(error)) return undefined;
-    throw error;
-  });
-}
-
 async function allPages<Page extends { nextPageToken: string }>(
   read: (request: { pageToken: string }) => Promise<Page>,
 ): Promise<Page[]> {

@@ -1,6 +1,6 @@
 // What the pages that ask a model have in common.
 import type * as v1 from "maitre/v1";
-import { allModels, ifAllowed } from "../api";
+import { allModels, isDenied } from "../api";
 import { joined, modelName, unique } from "../format";
 import { href } from "../route";
 import { field, type Fields } from "./fields";
@@ -8,7 +8,10 @@ import { empty, link } from "./parts";
 
 /** The models of a task. Undefined for a token that may only predict, which cannot list them. */
 export async function modelsOf(task: v1.Task): Promise<v1.Model[] | undefined> {
-  return (await ifAllowed(allModels()))?.filter((model) => model.task === task);
+  const all = await allModels().catch((error: unknown) => {
+    if (!isDenied(error)) throw error;
+  });
+  return all?.filter((model) => model.task === task);
 }
 
 export function noModel(task: "hours" | "taste"): HTMLElement {
