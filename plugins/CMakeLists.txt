@@ -9,21 +9,21 @@ set_source_files_properties(classifiers/svm.cc PROPERTIES INCLUDE_DIRECTORIES ${
 find_library(XGBOOST_LIBRARY xgboost REQUIRED) # Debian's own CMake package fails to load.
 
 maitre_library(maitre_algebra
-  SOURCES algebra/cholesky.cc algebra/dense.cc algebra/kernel.cc algebra/landmarks.cc
-          algebra/products.cc algebra/bfloat16_matrix.cc algebra/stored_rows.cc algebra/svd.cc algebra/symmetric.cc
+  SOURCES algebra/gram.cc algebra/kernel.cc algebra/landmarks.cc
+          algebra/products.cc algebra/bfloat16_matrix.cc algebra/stored_rows.cc algebra/svd.cc
   DEPS Maitre::sdk Eigen3::Eigen PkgConfig::OpenBLAS)
-target_compile_definitions(maitre_algebra PUBLIC EIGEN_USE_BLAS)
+# A matrix starts on a cache line, so that a load of 16 floats does not straddle two.
+target_compile_definitions(maitre_algebra PUBLIC EIGEN_USE_BLAS EIGEN_MAX_ALIGN_BYTES=64)
 # From version 13, GCC fuses some multiply-adds and not others, so a row would round by its batch.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
   target_compile_options(maitre_algebra PUBLIC --param=avoid-fma-max-bits=0)
 endif()
 # These are written as plain loops, which -O3 turns into vector code.
-set_source_files_properties(algebra/svd.cc PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
-set_source_files_properties(algebra/products.cc classifiers/linear_model.cc classifiers/tree.cc
-                            features/gibbs.cc features/lda.cc
+set_source_files_properties(algebra/products.cc algebra/svd.cc classifiers/linear_model.cc
+                            classifiers/tree.cc features/gibbs.cc features/lda.cc
                             PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
-set_source_files_properties(algebra/cholesky.cc algebra/dense.cc algebra/landmarks.cc
-                            algebra/bfloat16_matrix.cc algebra/stored_rows.cc algebra/symmetric.cc
+set_source_files_properties(algebra/landmarks.cc
+                            algebra/bfloat16_matrix.cc algebra/stored_rows.cc algebra/gram.cc
                             classifiers/network.cc PROPERTIES COMPILE_OPTIONS
                             "-O3;-ffp-contract=fast;-fno-math-errno;-fno-trapping-math")
 set_target_properties(maitre_algebra PROPERTIES POSITION_INDEPENDENT_CODE ON
@@ -52,8 +52,8 @@ maitre_built_in_plugin(features
           occasions.cc strongest.cc whiten.cc words.cc
   DEPS absl::flat_hash_map absl::flat_hash_set absl::strings PkgConfig::utf8proc)
 maitre_built_in_plugin(classifiers
-  SOURCES choice.cc descent.cc forest.cc group_mean.cc knn.cc linear_model.cc linear_svm.cc
-          logistic.cc naive_bayes.cc perceptron.cc plugin.cc ridge.cc
+  SOURCES choice.cc descent.cc forest.cc group_mean.cc knn.cc linear_model.cc linear.cc
+          naive_bayes.cc perceptron.cc plugin.cc
           kernel_ridge.cc least_squares.cc network.cc svm.cc dual_descent.cc tree.cc xgboost.cc
   DEPS absl::flat_hash_map absl::str_format absl::strings ${SVM_LIBRARY} ${XGBOOST_LIBRARY})
 maitre_built_in_plugin(scorers

@@ -46,12 +46,12 @@ MAITRE_VECTORISED void AddLines(const sdk::BlockRow entries, const Line* lines, 
 
 }  // namespace
 
-Bfloat16Matrix::Bfloat16Matrix(ConstMatrixView exact)
-    : rows_(exact.rows), columns_(exact.columns), lines_(rows_ * LinesFor(columns_)) {
+Bfloat16Matrix::Bfloat16Matrix(const float* exact, size_t rows, size_t columns)
+    : rows_(rows), columns_(columns), lines_(rows_ * LinesFor(columns_)) {
   for (size_t row = 0; row < rows_; ++row) {
     Line* const lines = &lines_[row * LinesFor(columns_)];
     for (size_t i = 0; i < columns_; ++i) {
-      const uint32_t nearest = (std::bit_cast<uint32_t>(exact(row, i)) + 0x8000) & kTopHalf;
+      const uint32_t nearest = (std::bit_cast<uint32_t>(*exact++) + 0x8000) & kTopHalf;
       lines[i / kPerLine].pairs[i % kPairs] |= i % kPerLine < kPairs ? nearest >> 16 : nearest;
     }
   }
@@ -72,9 +72,10 @@ void Bfloat16Matrix::AddRowProduct(Blocks blocks, size_t row, std::span<float> o
   }
 }
 
-void Bfloat16Matrix::AddProduct(const sdk::Call& call, Blocks blocks, MatrixView out) const {
-  call.ForRanges(out.rows, [&](size_t begin, size_t end) {
-    for (size_t row = begin; row < end; ++row) AddRowProduct(blocks, row, out.Row(row));
+void Bfloat16Matrix::AddProduct(const sdk::Call& call, Blocks blocks, float* out) const {
+  call.ForRanges(blocks.front().rows, [&](size_t begin, size_t end) {
+    for (size_t row = begin; row < end; ++row)
+      AddRowProduct(blocks, row, {out + row * columns_, columns_});
   });
 }
 

@@ -17,16 +17,16 @@ namespace maitre::plugins {
 class Bfloat16Matrix {
  public:
   Bfloat16Matrix() = default;
-  explicit Bfloat16Matrix(ConstMatrixView exact);
+  // Rounds a row-major matrix.
+  Bfloat16Matrix(const float* exact, size_t rows, size_t columns);
 
   size_t rows() const { return rows_; }
-  size_t columns() const { return columns_; }
 
   // out += (one row of the blocks) * this. The blocks must have a column for each row of this
   // matrix.
   void AddRowProduct(Blocks blocks, size_t row, std::span<float> out) const;
   // out += blocks * this.
-  void AddProduct(const sdk::Call& call, Blocks blocks, MatrixView out) const;
+  void AddProduct(const sdk::Call& call, Blocks blocks, float* out) const;
 
   std::vector<float> Row(size_t row) const;
 

@@ -1,8 +1,5 @@
 #include "plugins/algebra/kernel.h"
 
-#include <algorithm>
-#include <array>
-
 extern "C" void openblas_set_num_threads(int threads);
 
 namespace maitre::plugins {
@@ -15,7 +12,7 @@ namespace {
 // reviews.
 constexpr size_t kDenseAdvantage = 5;
 
-// Coefficients are multiplied by the features this many columns at a time, to stay in the cache.
+// A wide dense block is multiplied this many columns at a time, to stay in the cache.
 constexpr Eigen::Index kStrip = 64;
 
 // The blocks that need a transposed copy. A last block that is wide and dense does not need one.
@@ -32,43 +29,36 @@ Kernel::Kernel(const sdk::Call& call, Blocks blocks, size_t planned_columns)
   const size_t rows = blocks.front().rows;
   const bool cheaper = rows * rows < 2 * kDenseAdvantage * transposed_.values.size();
   if (cheaper && rows <= kMaxKernelRows && planned_columns > rows / 8)
-    computed_ = SymmetricMatrix::Gram(call, blocks);
+    computed_ = LowerGram(call, blocks);
 }
 
 void Kernel::AddTimes(const Matrix& coefficients, Matrix& out) const {
-  if (computed_) return computed_->AddTimes(call_, ViewOf(coefficients), ViewOf(out));
-  AddProduct(call_, blocks_, Weights(coefficients).data(), out.cols(), out.data());
+  if (!computed_)
+    return AddProduct(call_, blocks_, Weights(coefficients).data(), out.cols(), out.data());
+  ForBatches(call_, out.rows(), kTile, [&](size_t top, size_t count) {
+    out.middleRows(top, count) += TileTimes(top, count, coefficients);
+  });
+}
+
+Matrix Kernel::TileTimes(size_t top, size_t count, const Matrix& coefficients) const {
+  const size_t end = top + count;
+  const size_t below = computed_->rows() - end;
+  Matrix product = computed_->block(top, 0, count, end) * coefficients.topRows(end);
+  product.noalias() +=
+      computed_->block(end, top, below, count).transpose() * coefficients.bottomRows(below);
+  return product;
 }
 
 Matrix Kernel::Weights(const Matrix& coefficients) const {
   Matrix weights = Matrix::Zero(sdk::ColumnsOf(blocks_), coefficients.cols());
-  const ConstMatrixView dense = {blocks_.back().values, blocks_.back().rows,
-                                 static_cast<size_t>(weights.rows() - transposed_.rows())};
-  call_.ForEach((dense.columns + kStrip - 1) / kStrip, [&](size_t i) {
-    const size_t count = std::min<size_t>(kStrip, dense.columns - i * kStrip);
-    AddProduct(dense.Columns(i * kStrip, count).Transposed(), ViewOf(coefficients),
-               ViewOf(weights).Rows(transposed_.rows() + i * kStrip, count));
+  const Eigen::Map<const Matrix> dense(blocks_.back().values, blocks_.back().rows,
+                                       weights.rows() - transposed_.rows());
+  ForBatches(call_, dense.cols(), kStrip, [&](size_t first, size_t count) {
+    weights.middleRows(transposed_.rows() + first, count).noalias() =
+        dense.middleCols(first, count).transpose() * coefficients;
   });
   const MaitreBlock features = transposed_.View();
-  if (weights.cols() <= kStrip) {
-    AddProduct(call_, {&features, 1}, coefficients.data(), weights.cols(), weights.data());
-    return weights;
-  }
-  DenseMatrix strip(coefficients.rows(), kStrip);
-  for (Eigen::Index first = 0; first < weights.cols(); first += kStrip) {
-    const size_t width = std::min(kStrip, weights.cols() - first);
-    call_.ForRanges(coefficients.rows(), [&](size_t begin, size_t end) {
-      for (size_t row = begin; row < end; ++row)
-        std::copy_n(&coefficients(row, first), width, strip.view().Row(row).data());
-    });
-    call_.ForRanges(transposed_.rows(), [&](size_t begin, size_t end) {
-      for (size_t feature = begin; feature < end; ++feature) {
-        std::array<float, kStrip> sums = {};
-        AddRowProduct(transposed_.Row(feature), strip.view().data, sums);
-        std::copy_n(sums.begin(), width, &weights(feature, first));
-      }
-    });
-  }
+  AddProduct(call_, {&features, 1}, coefficients.data(), weights.cols(), weights.data());
   return weights;
 }
 
@@ -78,7 +68,6 @@ Eigen::RowVectorXf Kernel::Means() const {
 }
 
 std::vector<float> Kernel::RowMeans() const {
-  if (computed_) return computed_->RowMeans(call_);
   std::vector<float> means(blocks_.front().rows);
   AddProduct(call_, blocks_, Means().data(), 1, means.data());
   return means;

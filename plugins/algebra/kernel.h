@@ -2,25 +2,16 @@
 // features than rows. All that they need of the features X is the kernel X * X'.
 #pragma once
 
-#include <Eigen/Core>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
 #include "maitre/call.h"
-#include "plugins/algebra/products.h"
-#include "plugins/algebra/symmetric.h"
+#include "plugins/algebra/gram.h"
 
 namespace maitre::plugins {
 
-using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-
-inline MatrixView ViewOf(Matrix& matrix) {
-  return {matrix.data(), static_cast<size_t>(matrix.rows()), static_cast<size_t>(matrix.cols())};
-}
-inline ConstMatrixView ViewOf(const Matrix& matrix) { return ViewOf(const_cast<Matrix&>(matrix)); }
-
-// The most rows for which a kernel is held in memory: 450 MB.
+// The most rows for which a kernel is held in memory. Its lower half then takes 450 MB.
 inline constexpr uint32_t kMaxKernelRows = 15000;
 
 // The linear kernel of some blocks: the inner products of their rows. The call and the blocks must
@@ -33,11 +24,14 @@ class Kernel {
 
   Blocks blocks() const { return blocks_; }
 
-  // X * X', if it has been computed.
-  const std::optional<SymmetricMatrix>& computed() const { return computed_; }
+  // X * X' as LowerGram gives it, if it has been computed.
+  const std::optional<Matrix>& computed() const { return computed_; }
 
   // out += X * X' * coefficients.
   void AddTimes(const Matrix& coefficients, Matrix& out) const;
+
+  // Some rows of X * X' * coefficients, from the computed kernel. They must be those of one tile.
+  Matrix TileTimes(size_t top, size_t count, const Matrix& coefficients) const;
 
   // X' * coefficients: a row of weights for each feature.
   Matrix Weights(const Matrix& coefficients) const;
@@ -52,7 +46,7 @@ class Kernel {
   const sdk::Call& call_;
   Blocks blocks_;
   SparseMatrix transposed_;
-  std::optional<SymmetricMatrix> computed_;
+  std::optional<Matrix> computed_;
 };
 
 }  // namespace maitre::plugins

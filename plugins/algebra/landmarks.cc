@@ -1,11 +1,12 @@
 #include "plugins/algebra/landmarks.h"
 
+#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <stdexcept>
-#include <utility>
 
+#include "plugins/algebra/products.h"
 #include "plugins/algebra/random.h"
 #include "plugins/algebra/vectorised.h"
 
@@ -31,110 +32,94 @@ float SquareOf(std::span<const float> point) {
   return Dot(point.data(), point.data(), point.size());
 }
 
-template <typename Value>
-BasicMatrixView<Value> PanelAt(Value* panels, size_t dimensions, size_t count, size_t first) {
-  return {panels + first * dimensions, dimensions, std::min(kPanel, count - first)};
+// The panel that starts with landmark `first`, as dimensions x landmarks.
+auto PanelAt(auto* panels, size_t dimensions, size_t count, size_t first) {
+  return Matrix::Map(panels + first * dimensions, dimensions, std::min(kPanel, count - first));
 }
 
-DenseMatrix DrawRows(ConstMatrixView points, size_t count, Random random) {
-  std::vector<uint32_t> order(points.rows);
+Matrix DrawRows(const Matrix& points, size_t count, Random random) {
+  std::vector<uint32_t> order(points.rows());
   std::iota(order.begin(), order.end(), 0);
-  DenseMatrix drawn(count, points.columns);
-  for (size_t i = 0; i < count; ++i)
-    Copy(points.Rows(random.DrawInto(order, i), 1), drawn.view().Rows(i, 1));
+  Matrix drawn(count, points.cols());
+  for (size_t i = 0; i < count; ++i) drawn.row(i) = points.row(random.DrawInto(order, i));
   return drawn;
 }
 
 // Moves each centre to the mean of its points, if it has any.
-void MoveToMeans(ConstMatrixView points, std::span<const uint32_t> owners, MatrixView centres) {
-  std::vector<float> counts(centres.rows);
-  for (size_t row = 0; row < points.rows; ++row) {
-    const float share = 1 / ++counts[owners[row]];
-    const std::span<float> centre = centres.Row(owners[row]);
-    for (size_t i = 0; i < centre.size(); ++i) centre[i] += share * (points(row, i) - centre[i]);
-  }
+void MoveToMeans(const Matrix& points, std::span<const uint32_t> owners, Matrix& centres) {
+  std::vector<float> counts(centres.rows());
+  for (size_t row = 0; row < owners.size(); ++row)
+    centres.row(owners[row]) +=
+        (points.row(row) - centres.row(owners[row])) / ++counts[owners[row]];
 }
 
 }  // namespace
 
-Landmarks::Landmarks(const sdk::Call& call, ConstMatrixView cloud, size_t most, float gamma)
-    : centre_(cloud.columns), scale_(1) {
-  MoveToMeans(cloud, std::vector<uint32_t>(cloud.rows), {centre_.data(), 1, centre_.size()});
-  const DenseMatrix centred = Standardised(cloud);
-  for (size_t row = 0; row < cloud.rows; ++row)
-    variance_ += SquareOf(centred.view().Row(row)) / cloud.rows;
+Landmarks::Landmarks(const sdk::Call& call, const Matrix& cloud, size_t most, float gamma) {
+  const size_t rows = cloud.rows();
+  const Eigen::RowVectorXf mean = cloud.cast<double>().colwise().mean().cast<float>();
+  centre_.assign(mean.begin(), mean.end());
+  variance_ = (cloud.rowwise() - mean).rowwise().squaredNorm().mean();
   scale_ = std::isnormal(gamma / variance_) ? std::sqrt(gamma / variance_) : 0;
 
-  const DenseMatrix points = Standardised(cloud);
-  DenseMatrix centres = DrawRows(points.view(), std::min(most, cloud.rows), {call.seed(), 0});
-  Store(centres.view());
-  std::vector<uint32_t> nearest(cloud.rows);
-  for (int round = 0; round < kRounds && size() < cloud.rows; ++round) {
-    call.ForEach((cloud.rows + kPanel - 1) / kPanel, [&](size_t i) {
-      const size_t count = std::min(kPanel, cloud.rows - i * kPanel);
-      const DenseMatrix similarities = Compare(points.view().Rows(i * kPanel, count));
-      for (size_t row = 0; row < count; ++row) {
-        const std::span<const float> each = similarities.view().Row(row);
-        nearest[i * kPanel + row] = std::ranges::max_element(each) - each.begin();
-      }
+  const Matrix points = Standardised(cloud);
+  Matrix centres = DrawRows(points, std::min(most, rows), {call.seed(), 0});
+  Store(centres);
+  std::vector<uint32_t> nearest(rows);
+  for (int round = 0; round < kRounds && size() < rows; ++round) {
+    ForBatches(call, rows, kPanel, [&](size_t top, size_t count) {
+      const Matrix similarities = Compare(points.middleRows(top, count));
+      for (size_t row = 0; row < count; ++row) similarities.row(row).maxCoeff(&nearest[top + row]);
     });
-    MoveToMeans(points.view(), nearest, centres.view());
-    Store(centres.view());
+    MoveToMeans(points, nearest, centres);
+    Store(centres);
   }
 }
 
-DenseMatrix Landmarks::Similarities(ConstMatrixView points) const {
-  return Compare(Standardised(points).view());
+Matrix Landmarks::Similarities(const Eigen::Ref<const Matrix>& points) const {
+  return Compare(Standardised(points));
 }
 
-Cholesky Landmarks::Factor(const sdk::Call& call) const {
-  std::vector<float> centres(size() * centre_.size());
-  const MatrixView rows = {centres.data(), size(), centre_.size()};
+Matrix Landmarks::Factor() const {
+  Matrix centres(size(), centre_.size());
   for (size_t first = 0; first < size(); first += kPanel) {
-    const ConstMatrixView panel = PanelAt(panels_.data(), centre_.size(), size(), first);
-    Copy(panel.Transposed(), rows.Rows(first, panel.columns));
+    const auto panel = PanelAt(panels_.data(), centre_.size(), size(), first);
+    centres.middleRows(first, panel.cols()) = panel.transpose();
   }
-  const MaitreBlock block = BlockOf(rows);
-  SymmetricMatrix kernel = SymmetricMatrix::Gram(call, {&block, 1});
-  kernel.Transform(call, [&](size_t row, size_t first, std::span<float> products) {
-    ToSimilarities(products, squares_[row], &squares_[first]);
-    if (row - first < products.size()) products[row - first] = 1 + kJitter;
-  });
-  std::optional<Cholesky> factor = Cholesky::Of(call, std::move(kernel));
-  if (!factor)
+  Matrix kernel = Compare(centres);
+  kernel.diagonal().setConstant(1 + kJitter);
+  const Eigen::LLT<Matrix> factor(kernel);
+  if (factor.info() != Eigen::Success || !factor.matrixLLT().allFinite())
     throw std::invalid_argument("gamma is too large for rows that lie so far apart; lower it");
-  return *std::move(factor);
+  return factor.matrixL();
 }
 
-DenseMatrix Landmarks::Standardised(ConstMatrixView points) const {
-  DenseMatrix standard(points.rows, points.columns);
-  const MatrixView out = standard.view();
-  for (size_t row = 0; row < points.rows; ++row) {
-    for (size_t i = 0; i < points.columns; ++i)
-      out(row, i) = scale_ * (points(row, i) - centre_[i]);
-  }
-  return standard;
+Matrix Landmarks::Standardised(const Eigen::Ref<const Matrix>& points) const {
+  return scale_ * (points.rowwise() - Eigen::RowVectorXf::Map(centre_.data(), centre_.size()));
 }
 
-DenseMatrix Landmarks::Compare(ConstMatrixView points) const {
-  DenseMatrix similarities(points.rows, size());
+Matrix Landmarks::Compare(const Eigen::Ref<const Matrix>& points) const {
+  Matrix similarities = Matrix::Zero(points.rows(), size());
   for (size_t first = 0; first < size(); first += kPanel) {
-    const ConstMatrixView panel = PanelAt(panels_.data(), points.columns, size(), first);
-    AddProduct(points, panel, similarities.view().Columns(first, panel.columns));
+    const auto panel = PanelAt(panels_.data(), centre_.size(), size(), first);
+    for (Eigen::Index row = 0; row < points.rows(); ++row) {
+      AddRowProduct({nullptr, points.row(row).data(), centre_.size()}, panel.data(),
+                    RowSpan(similarities, row).subspan(first, panel.cols()));
+    }
   }
-  for (size_t row = 0; row < points.rows; ++row)
-    ToSimilarities(similarities.view().Row(row), SquareOf(points.Row(row)), squares_.data());
+  for (Eigen::Index row = 0; row < points.rows(); ++row)
+    ToSimilarities(RowSpan(similarities, row), SquareOf(RowSpan(points, row)), squares_.data());
   return similarities;
 }
 
-void Landmarks::Store(ConstMatrixView landmarks) {
-  panels_.resize(landmarks.rows * landmarks.columns);
-  squares_.resize(landmarks.rows);
+void Landmarks::Store(const Matrix& landmarks) {
+  panels_.resize(landmarks.size());
+  squares_.resize(landmarks.rows());
   for (size_t first = 0; first < size(); first += kPanel) {
-    const MatrixView panel = PanelAt(panels_.data(), landmarks.columns, size(), first);
-    Copy(landmarks.Rows(first, panel.columns).Transposed(), panel);
+    auto panel = PanelAt(panels_.data(), centre_.size(), size(), first);
+    panel = landmarks.middleRows(first, panel.cols()).transpose();
   }
-  for (size_t i = 0; i < size(); ++i) squares_[i] = SquareOf(landmarks.Row(i));
+  for (size_t i = 0; i < size(); ++i) squares_[i] = SquareOf(RowSpan(landmarks, i));
 }
 
 }  // namespace maitre::plugins

@@ -5,8 +5,7 @@
 
 #include "maitre/call.h"
 #include "maitre/state.h"
-#include "plugins/algebra/cholesky.h"
-#include "plugins/algebra/dense.h"
+#include "plugins/algebra/matrix.h"
 
 namespace maitre::plugins {
 
@@ -18,7 +17,7 @@ class Landmarks {
  public:
   Landmarks() = default;
   // Chooses up to `most` landmarks, as the centres of k-means clusters.
-  Landmarks(const sdk::Call& call, ConstMatrixView cloud, size_t most, float gamma);
+  Landmarks(const sdk::Call& call, const Matrix& cloud, size_t most, float gamma);
 
   size_t size() const { return squares_.size(); }
 
@@ -26,21 +25,21 @@ class Landmarks {
   float variance() const { return variance_; }
 
   // Returns points x landmarks. A point's row does not depend on the other points.
-  DenseMatrix Similarities(ConstMatrixView points) const;
+  Matrix Similarities(const Eigen::Ref<const Matrix>& points) const;
 
   // The Cholesky factor L of the landmarks' similarities to one another. If two points'
   // similarities to the landmarks are multiplied by the inverse of L, their inner product
   // approximates the similarity of the two points.
-  Cholesky Factor(const sdk::Call& call) const;
+  Matrix Factor() const;
 
   void Transfer(sdk::State& state) { state(centre_, variance_, scale_, panels_, squares_); }
 
  private:
   // Centres and scales points, so that their similarity is 1 / (1 + squared distance).
-  DenseMatrix Standardised(ConstMatrixView points) const;
+  Matrix Standardised(const Eigen::Ref<const Matrix>& points) const;
   // Like Similarities, for points that are already standardised.
-  DenseMatrix Compare(ConstMatrixView points) const;
-  void Store(ConstMatrixView landmarks);
+  Matrix Compare(const Eigen::Ref<const Matrix>& points) const;
+  void Store(const Matrix& landmarks);
 
   std::vector<float> centre_;
   float variance_ = 0;

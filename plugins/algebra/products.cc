@@ -4,7 +4,6 @@
 #include <numeric>
 #include <utility>
 
-#include "plugins/algebra/dense.h"
 #include "plugins/algebra/vectorised.h"
 
 namespace maitre::plugins {
@@ -80,14 +79,6 @@ MAITRE_VECTORISED void AddRows(const MaitreBlock& block, size_t begin, size_t en
     for (size_t row = begin; row < end; ++row) out[row] += block.values[row] * weight;
     return;
   }
-  if (width >= kLanes && block.starts == nullptr) {
-    const size_t run = block.row_index == nullptr ? end - begin : 1;
-    for (size_t row = begin; row < end; row += run) {
-      AddProduct({sdk::RowOf(block, row).values, run, block.columns}, {right, block.columns, width},
-                 {out + row * width, run, width});
-    }
-    return;
-  }
   for (size_t row = begin; row < end; ++row) {
     AddRow(sdk::RowOf(block, row), right, width, out + row * width);
   }
@@ -132,18 +123,23 @@ SparseMatrix Transpose(const sdk::Call& call, Blocks blocks) {
   return result;
 }
 
-double TotalVariance(Blocks blocks) {
+std::vector<Moments> ColumnMoments(Blocks blocks) {
   const double rows = blocks.front().rows;
-  std::vector<double> sums(sdk::ColumnsOf(blocks));
-  double variance = 0;
+  std::vector<Moments> moments(sdk::ColumnsOf(blocks));
   for (size_t row = 0; row < blocks.front().rows; ++row) {
     sdk::ForEntries(blocks, row, [&](uint32_t column, double value) {
-      sums[column] += value;
-      variance += value * value;
+      moments[column].mean += value;
+      moments[column].square += value * value;
     });
   }
-  for (const double sum : sums) variance -= sum * sum / rows;
-  return std::max(0.0, variance / rows);
+  for (Moments& each : moments) each = {each.mean / rows, each.square / rows};
+  return moments;
+}
+
+double TotalVariance(Blocks blocks) {
+  double variance = 0;
+  for (const Moments& column : ColumnMoments(blocks)) variance += column.variance();
+  return variance;
 }
 
 void AddProduct(const sdk::Call& call, Blocks blocks, const float* right, size_t width,
@@ -165,14 +161,26 @@ MAITRE_VECTORISED void AddRowProduct(const sdk::BlockRow& row, const float* righ
   AddRow(row, right, out.size(), out.data());
 }
 
-MAITRE_VECTORISED void AddOuterProduct(const sdk::BlockRow& row, std::span<const float> right,
+// GCC does not vectorise AddRow if it is inlined in this loop, so the loop calls the overload
+// above.
+void AddRowProduct(Blocks blocks, size_t row, const float* right, std::span<float> out) {
+  for (const MaitreBlock& block : blocks) {
+    AddRowProduct(sdk::RowOf(block, row), right, out);
+    right += block.columns * out.size();
+  }
+}
+
+MAITRE_VECTORISED void AddOuterProduct(Blocks blocks, size_t row, std::span<const float> right,
                                        float* out) {
-  const sdk::BlockRow entries = row;  // A copy, which no store to `out` can alias.
-  for (size_t entry = 0; entry < entries.size; ++entry) {
-    float* sums = out + entries.column(entry) * right.size();
-    const float value = entries.values[entry];
-    for (size_t at = 0; at < right.size(); at += kLanes)
-      LanesAt(sums + at) += value * LanesAt(&right[at]);
+  for (const MaitreBlock& block : blocks) {
+    const sdk::BlockRow entries = sdk::RowOf(block, row);
+    for (size_t entry = 0; entry < entries.size; ++entry) {
+      float* sums = out + entries.column(entry) * right.size();
+      const float value = entries.values[entry];
+      for (size_t at = 0; at < right.size(); at += kLanes)
+        LanesAt(sums + at) += value * LanesAt(&right[at]);
+    }
+    out += block.columns * right.size();
   }
 }
 

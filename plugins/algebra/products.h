@@ -2,23 +2,23 @@
 // fixed order, so it is the same in any batch and on any number of threads.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "maitre/call.h"
-#include "plugins/algebra/dense.h"
 
 namespace maitre::plugins {
 
 // Blocks that stand side by side, as one matrix.
 using Blocks = std::span<const MaitreBlock>;
 
-// The view must have no padding between its rows.
-inline MaitreBlock BlockOf(ConstMatrixView view) {
-  return {.rows = static_cast<uint32_t>(view.rows),
-          .columns = static_cast<uint32_t>(view.columns),
-          .values = view.data};
+// Runs task(first, count) in parallel on batches of up to `batch` items, which cover 0 to `total`.
+template <typename Task>
+void ForBatches(const sdk::Call& call, size_t total, size_t batch, const Task& task) {
+  call.ForEach((total + batch - 1) / batch,
+               [&](size_t i) { task(i * batch, std::min(batch, total - i * batch)); });
 }
 
 // A sparse matrix that owns its entries.
@@ -64,15 +64,25 @@ void AddProduct(const sdk::Call& call, Blocks blocks, const float* right, size_t
 
 // out += row * right, where `right` has out.size() values in each row.
 void AddRowProduct(const sdk::BlockRow& row, const float* right, std::span<float> out);
+void AddRowProduct(Blocks blocks, size_t row, const float* right, std::span<float> out);
 
 // out += row' * right, where `right` and each row of `out` have the same multiple of 8 values.
-void AddOuterProduct(const sdk::BlockRow& row, std::span<const float> right, float* out);
+void AddOuterProduct(Blocks blocks, size_t row, std::span<const float> right, float* out);
 
 // out += scale * values.
 void AddMultiple(float scale, const float* values, std::span<float> out);
 
 float Sum(std::span<const float> values);
 float Dot(const float* left, const float* right, size_t size);
+
+// The mean of a column's values, and of their squares.
+struct Moments {
+  double mean = 0;
+  double square = 0;
+
+  double variance() const { return std::max(0.0, square - mean * mean); }
+};
+std::vector<Moments> ColumnMoments(Blocks blocks);
 
 // The sum of the columns' variances: the mean squared distance of the rows from their mean.
 double TotalVariance(Blocks blocks);

@@ -9,7 +9,7 @@
 #include <limits>
 
 #include "maitre/hash.h"
-#include "plugins/algebra/kernel.h"
+#include "plugins/algebra/matrix.h"
 #include "plugins/algebra/vectorised.h"
 
 namespace maitre::plugins {
@@ -55,14 +55,9 @@ Strips StripsOf(const Matrix& matrix) {
   return sums;
 }
 
-MAITRE_VECTORISED void ProjectRow(Blocks data, size_t row, const Strip* directions, Strip& out) {
-  const Strip projected = RowTimes(data, row, directions);
-#pragma GCC unroll 32
-  for (Eigen::Index i = 0; i < kStrip; ++i) out.values[i] = projected.values[i];
-}
-
 // sums += X' * X * basis, where X is the rows of `data` from `begin` to `end`. It repeats the loops
-// of AddRowProduct and AddOuterProduct, because calling them for each row is a tenth slower.
+// of AddRowProduct and AddOuterProduct, because calling them makes the SVD of short rows 15%
+// slower.
 MAITRE_VECTORISED void AddPass(Blocks data, size_t begin, size_t end, const Strip* basis,
                                Strip* sums) {
   for (size_t row = begin; row < end; ++row) {
@@ -275,8 +270,8 @@ void Project(const sdk::Call& call, Blocks blocks, const Strips& directions, siz
     const Strip* strip = directions.data() + left / kStrip * sdk::ColumnsOf(blocks);
     call.ForRanges(blocks.front().rows, [&](size_t begin, size_t end) {
       for (size_t row = begin; row < end; ++row) {
-        Strip projected;
-        ProjectRow(blocks, row, strip, projected);
+        Strip projected = {};
+        AddRowProduct(blocks, row, reinterpret_cast<const float*>(strip), projected.values);
         std::copy_n(projected.values, std::min<size_t>(kStrip, count - left),
                     out + row * count + left);
       }

@@ -5,7 +5,6 @@
 #include <limits>
 #include <utility>
 
-#include "plugins/algebra/label_weights.h"
 #include "plugins/algebra/row_chunks.h"
 #include "plugins/classifiers/dual_descent.h"
 
@@ -285,17 +284,6 @@ void ApplyLink(Loss loss, Eigen::Ref<Matrix> scores) {
       scores.row(row) = odds.transpose() / odds.sum();
     }
   }
-}
-
-Problem Problem::Of(const MaitreLabels& labels, Loss loss, float lambda, float tolerance,
-                    int max_iterations) {
-  const Matrix shape = Matrix::Zero(labels.rows, labels.outputs);
-  Problem problem = {loss, shape, shape, lambda, tolerance, max_iterations};
-  for (Eigen::Index at = 0; at < shape.size(); ++at) {
-    problem.targets.data()[at] = std::isnan(labels.values[at]) ? 0 : labels.values[at];
-    problem.weights.data()[at] = WeightAt(labels, at);
-  }
-  return problem;
 }
 
 Solution Minimise(const sdk::Call& call, Blocks blocks, const Problem& problem) {

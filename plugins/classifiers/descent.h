@@ -3,7 +3,6 @@
 #pragma once
 
 #include "maitre/call.h"
-#include "maitre/component.h"
 #include "plugins/algebra/kernel.h"
 
 namespace maitre::plugins {
@@ -20,10 +19,6 @@ void ApplyLink(Loss loss, Eigen::Ref<Matrix> scores);
 
 // Minimise the sum of weights * loss, plus lambda / 2 times the squared feature weights.
 struct Problem {
-  // Unknown labels get a weight of zero.
-  static Problem Of(const MaitreLabels& labels, Loss loss, float lambda, float tolerance,
-                    int max_iterations);
-
   Loss loss;
   Matrix targets;
   Matrix weights;  // The weight of each target. With kSoftmax, a row's weights are all equal.
@@ -34,13 +29,6 @@ struct Problem {
   // that is always 1.
   bool penalise_intercepts = false;
 };
-
-// The parameters that set a Problem's tolerance and max_iterations.
-inline constexpr MaitreParameter kToleranceParameter =
-    sdk::Number("tolerance", "0.003", 1e-6, 1,
-                "Stop when the gradient has shrunk to this share of its first size.");
-inline constexpr MaitreParameter kIterationsParameter =
-    sdk::Integer("iterations", "300", 1, 100000, "Stop after this many iterations at the latest.");
 
 struct Solution {
   Matrix weights;  // features x outputs

@@ -52,26 +52,28 @@ std::vector<uint32_t> Shuffled(size_t count, Random& random) {
 // if that is penalised, and otherwise to zero.
 class StripSolver {
  public:
-  StripSolver(const CentredKernel& centred, const Problem& problem, size_t first, size_t most)
+  StripSolver(const CentredKernel& centred, const Problem& problem, size_t first, size_t width)
       : centred_(centred),
         problem_(problem),
         first_(first),
-        width_(std::min<size_t>(most, problem.targets.cols() - first)),
+        width_(width),
         used_((width_ + kVector - 1) / kVector * kVector),
-        coefficients_(problem.targets.rows(), kStrip),
-        weights_(centred.kernel.computed() ? 0 : sdk::ColumnsOf(centred.kernel.blocks()), used_) {}
+        coefficients_(Matrix::Zero(problem.targets.rows(), used_)),
+        weights_(Matrix::Zero(
+            centred.kernel.computed() ? 0 : sdk::ColumnsOf(centred.kernel.blocks()), used_)) {}
 
   // Returns whether it converged.
   bool Run(uint64_t seed) {
     Random random(seed, 0);
+    const size_t rows = coefficients_.rows();
     double first_size = 0;
     for (int sweep = 0; sweep < std::min(kMaxSweeps, problem_.max_iterations); ++sweep) {
       squared_changes_.setZero();
-      if (const std::optional<SymmetricMatrix>& computed = centred_.kernel.computed()) {
-        for (const uint32_t tile : Shuffled(computed->tiles(), random))
-          UpdateTile(*computed, tile, random);
+      if (centred_.kernel.computed()) {
+        for (const uint32_t tile : Shuffled((rows + kTile - 1) / kTile, random))
+          UpdateTile(tile * kTile, std::min(kTile, rows - tile * kTile), random);
       } else {
-        for (const uint32_t row : Shuffled(problem_.targets.rows(), random))
+        for (const uint32_t row : Shuffled(rows, random))
           UpdateByFeatures(centred_.kernel.blocks(), row);
       }
       multipliers_ += centred_.penalty * (sums_ - wanted_);
@@ -85,58 +87,50 @@ class StripSolver {
   }
 
   void WriteTo(DualSolution& solution) const {
-    Copy(coefficients_.view().Columns(0, width_),
-         ViewOf(solution.coefficients).Columns(first_, width_));
+    solution.coefficients.middleCols(first_, width_) = coefficients_.leftCols(width_);
     solution.intercepts.segment(first_, width_) =
         (multipliers_ - overlap_).head(width_).transpose();
   }
 
  private:
   // Updates the rows of one tile, computing their scores from the kernel.
-  void UpdateTile(const SymmetricMatrix& kernel, size_t tile, Random& random) {
-    const ConstMatrixView within = kernel.Tile(tile, tile);
-    DenseMatrix scores(within.rows, kStrip);
-    DenseMatrix changes(within.rows, kStrip);
-    kernel.AddTileTimes(tile, coefficients_.view().Columns(0, used_),
-                        scores.view().Columns(0, used_));
-    for (const uint32_t i : Shuffled(within.rows, random)) {
-      AddProduct(within.Rows(i, 1), changes.view(), scores.view().Rows(i, 1));
-      Values::Map(changes.view().Row(i).data()) =
-          UpdateRow(tile * SymmetricMatrix::kTile + i, Values::Map(scores.view().Row(i).data()),
-                    within(i, i));
+  void UpdateTile(size_t top, size_t count, Random& random) {
+    const Matrix& kernel = *centred_.kernel.computed();
+    const Matrix before = centred_.kernel.TileTimes(top, count, coefficients_);
+    Matrix changes = Matrix::Zero(count, used_);
+    for (const uint32_t i : Shuffled(count, random)) {
+      Values products = Values::Zero();
+      products.head(used_) = before.row(i);
+      AddRowProduct({nullptr, &kernel(top + i, top), count}, changes.data(),
+                    {products.data(), used_});
+      changes.row(i) = UpdateRow(top + i, products, kernel(top + i, top + i)).head(used_);
     }
   }
 
   // Updates one row, computing its scores from the feature weights, and then updates those weights.
   void UpdateByFeatures(Blocks blocks, size_t row) {
-    const auto for_blocks = [&](const auto& visit) {
-      for (size_t top = 0; const MaitreBlock& block : blocks) {
-        visit(sdk::RowOf(block, row), weights_.view().data + top * used_);
-        top += block.columns;
-      }
-    };
     Values products = Values::Zero();
+    AddRowProduct(blocks, row, weights_.data(), {products.data(), used_});
     float square = 0;
-    for_blocks([&](const sdk::BlockRow& features, const float* weights) {
-      AddRowProduct(features, weights, {products.data(), used_});
+    for (const MaitreBlock& block : blocks) {
+      const sdk::BlockRow features = sdk::RowOf(block, row);
       square += Dot(features.values, features.values, features.size);
-    });
+    }
     const Values change = UpdateRow(row, products, square);
-    for_blocks([&](const sdk::BlockRow& features, float* weights) {
-      AddOuterProduct(features, {change.data(), used_}, weights);
-    });
+    AddOuterProduct(blocks, row, {change.data(), used_}, weights_.data());
   }
 
   // Sets a row's coefficients to their optimum, and returns their change. `products` is its row of
   // the uncentred kernel times the coefficients, and `square` is its diagonal entry in that kernel.
   Values UpdateRow(size_t row, const Values& products, float square) {
-    Eigen::Map<Values> own(coefficients_.view().Row(row).data());
+    Values own = Values::Zero();
+    own.head(used_) = coefficients_.row(row);
     const float offset = centred_.means[row] - centred_.mean;
     const Values score =
         products + multipliers_ - overlap_ + (centred_.penalty - offset) * (sums_ - wanted_);
     Values change =
         Optimum(row, own, score, square - centred_.means[row] - offset + centred_.penalty) - own;
-    own += change;
+    coefficients_.row(row) += change.head(used_).matrix();
     sums_ += change;
     overlap_ += centred_.means[row] * change;
     squared_changes_ += change.square();
@@ -183,8 +177,8 @@ class StripSolver {
   const size_t first_;
   const size_t width_;
   const size_t used_;  // The width in whole vectors.
-  DenseMatrix coefficients_;
-  DenseMatrix weights_;           // X' * coefficients. It is empty if the kernel has been computed.
+  Matrix coefficients_;
+  Matrix weights_;                // X' * coefficients. It is empty if the kernel has been computed.
   Values sums_ = Values::Zero();  // The sum of the coefficients.
   Values squared_changes_ = Values::Zero();  // The sum of their squared changes in this sweep.
   Values overlap_ = Values::Zero();          // Their dot product with the kernel's row means.
@@ -202,10 +196,10 @@ DualSolution SolveDual(const sdk::Call& call, const Kernel& kernel, double varia
   CentredKernel centred = {kernel, kernel.RowMeans()};
   centred.mean = Sum(centred.means) / rows;
   centred.penalty = kPenalty * variance / std::min(rows, kMaxPenaltyRows);
-  const size_t width = outputs > kStrip ? kStrip : kVector;  // A few are still shared out.
+  const size_t width = outputs > kStrip ? kStrip : kVector;  // Few outputs still get several tasks.
   std::atomic<bool> converged = true;
-  call.ForEach((outputs + width - 1) / width, [&](size_t i) {
-    StripSolver strip(centred, problem, i * width, width);
+  ForBatches(call, outputs, width, [&](size_t first, size_t count) {
+    StripSolver strip(centred, problem, first, count);
     if (!strip.Run(call.seed())) converged = false;
     strip.WriteTo(solution);
   });

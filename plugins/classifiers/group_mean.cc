@@ -1,7 +1,7 @@
-#include <cmath>
 #include <vector>
 
 #include "maitre/plugin.h"
+#include "plugins/algebra/matrix.h"
 #include "plugins/classifiers/classifiers.h"
 
 namespace maitre::plugins {
@@ -28,7 +28,7 @@ class GroupMean : public sdk::Component {
   void Fit(const sdk::Call& call) override {
     const MaitreLabels& labels = call.labels();
     outputs_ = labels.outputs;
-    const std::vector<float> deviations = Deviations(labels);
+    const Matrix deviations = Deviations(labels);
     sizes_.resize(sdk::ColumnsOf(call.blocks()));
     sums_.resize(sizes_.size() * outputs_);
     for (size_t row = 0; row < labels.rows; ++row) {
@@ -36,7 +36,7 @@ class GroupMean : public sdk::Component {
         if (value == 0) return;
         sizes_[group] += 1;
         for (size_t i = 0; i < outputs_; ++i) {
-          sums_[group * outputs_ + i] += deviations[row * outputs_ + i];
+          sums_[group * outputs_ + i] += deviations(row, i);
         }
       });
     }
@@ -48,21 +48,13 @@ class GroupMean : public sdk::Component {
 
  private:
   // Each label minus the mean of its output, or 0 if the label is unknown.
-  static std::vector<float> Deviations(const MaitreLabels& labels) {
-    const size_t count = size_t{labels.rows} * labels.outputs;
-    std::vector<double> sums(labels.outputs);
-    std::vector<double> known(labels.outputs);
-    for (size_t at = 0; at < count; ++at) {
-      if (std::isnan(labels.values[at])) continue;
-      sums[at % labels.outputs] += labels.values[at];
-      known[at % labels.outputs] += 1;
-    }
-    std::vector<float> deviations(count);
-    for (size_t at = 0; at < count; ++at) {
-      if (std::isnan(labels.values[at])) continue;
-      deviations[at] = labels.values[at] - sums[at % labels.outputs] / known[at % labels.outputs];
-    }
-    return deviations;
+  static Matrix Deviations(const MaitreLabels& labels) {
+    const Eigen::ArrayXXd values =
+        Matrix::Map(labels.values, labels.rows, labels.outputs).cast<double>();
+    const auto unknown = values.isNaN();
+    const Eigen::Array<double, 1, Eigen::Dynamic> means =
+        unknown.select(0, values).colwise().sum() / (!unknown).cast<double>().colwise().sum();
+    return unknown.select(0, values.rowwise() - means).cast<float>();
   }
 
   // During training, `own` has each row's own deviations. They are left out of that row's score, so

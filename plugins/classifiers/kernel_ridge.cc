@@ -2,7 +2,6 @@
 // different hours beside "wine" than beside "sushi". So the kernel is linear in all the features,
 // and nonlinear only in the top singular directions. On reviews that is as accurate as a Gaussian
 // kernel on all features, and a prediction need not visit the training rows.
-#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -18,6 +17,8 @@ namespace {
 
 constexpr int kSvdIterations = 2;
 constexpr size_t kRowsAtOnce = 64;
+// BLAS copies the factor for each triangular solve, so a solve takes this many rows.
+constexpr size_t kRowsPerSolve = 512;
 
 class KernelRidge : public sdk::Component {
  public:
@@ -55,28 +56,26 @@ class KernelRidge : public sdk::Component {
         weight_(settings.Number("weight")) {}
 
   void Fit(const sdk::Call& call) override {
-    directions_ = Bfloat16Matrix({TopDirections(call, direction_count_, kSvdIterations).data(),
-                                  sdk::ColumnsOf(call.blocks()), direction_count_});
+    directions_ = Bfloat16Matrix(TopDirections(call, direction_count_, kSvdIterations).data(),
+                                 sdk::ColumnsOf(call.blocks()), direction_count_);
     const Matrix coordinates = Coordinates(call);
-    landmarks_ = Landmarks(call, ViewOf(coordinates), most_landmarks_, gamma_);
-    const Cholesky factor = landmarks_.Factor(call);
+    landmarks_ = Landmarks(call, coordinates, most_landmarks_, gamma_);
+    const Matrix factor = landmarks_.Factor();
+    const auto transposed = factor.transpose().triangularView<Eigen::Upper>();
     const float scale = std::sqrt(weight_ * landmarks_.variance());
-    Matrix nystrom_features = Similarities(call, coordinates, [&](MatrixView rows) {
-      DenseMatrix columns(rows.columns, rows.rows);
-      Copy(rows.Transposed(), columns.view());
-      factor.ForwardSubstitute(0, columns.view());
-      Copy(columns.view().Transposed(), rows);
+    Matrix nystrom_features = Similarities(call, coordinates);
+    ForBatches(call, coordinates.rows(), kRowsPerSolve, [&](size_t top, size_t count) {
+      transposed.solveInPlace<Eigen::OnTheRight>(nystrom_features.middleRows(top, count));
     });
     nystrom_features *= scale;
     model_ = solver_.Fit(call, Beside(call.blocks(), nystrom_features));
     // The inverse factor is multiplied into the weights, so that Apply can use plain similarities.
-    const MatrixView weights = model_.LastWeights(landmarks_.size());
-    factor.BackSubstitute(weights);
-    Matrix::Map(weights.data, weights.rows, weights.columns) *= scale;
+    Eigen::Map<Matrix> weights = model_.LastWeights(landmarks_.size());
+    weights = scale * transposed.solve(weights);
   }
 
   void Apply(const sdk::Call& call) const override {
-    const Matrix similarities = Similarities(call, Coordinates(call), [](MatrixView) {});
+    const Matrix similarities = Similarities(call, Coordinates(call));
     model_.Score(call, Beside(call.blocks(), similarities));
   }
 
@@ -85,29 +84,21 @@ class KernelRidge : public sdk::Component {
  private:
   static std::vector<MaitreBlock> Beside(Blocks blocks, const Matrix& more) {
     std::vector<MaitreBlock> all(blocks.begin(), blocks.end());
-    all.push_back(BlockOf(ViewOf(more)));
+    all.push_back(BlockOf(more));
     return all;
   }
 
   Matrix Coordinates(const sdk::Call& call) const {
     Matrix coordinates = Matrix::Zero(call.blocks().front().rows, direction_count_);
-    directions_.AddProduct(call, call.blocks(), ViewOf(coordinates));
+    directions_.AddProduct(call, call.blocks(), coordinates.data());
     return coordinates;
   }
 
-  // Returns each row's similarity to each landmark. change(rows) may alter each batch of rows
-  // first.
-  template <typename Change>
-  Matrix Similarities(const sdk::Call& call, const Matrix& coordinates,
-                      const Change& change) const {
-    const size_t rows = coordinates.rows();
-    Matrix all(rows, landmarks_.size());
-    call.ForEach((rows + kRowsAtOnce - 1) / kRowsAtOnce, [&](size_t i) {
-      const size_t top = i * kRowsAtOnce;
-      const size_t count = std::min(kRowsAtOnce, rows - top);
-      DenseMatrix some = landmarks_.Similarities(ViewOf(coordinates).Rows(top, count));
-      change(some.view());
-      Copy(some.view(), ViewOf(all).Rows(top, count));
+  // Returns each row's similarity to each landmark.
+  Matrix Similarities(const sdk::Call& call, const Matrix& coordinates) const {
+    Matrix all(coordinates.rows(), landmarks_.size());
+    ForBatches(call, all.rows(), kRowsAtOnce, [&](size_t top, size_t count) {
+      all.middleRows(top, count) = landmarks_.Similarities(coordinates.middleRows(top, count));
     });
     return all;
   }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "plugins/algebra/cholesky.h"
 #include "plugins/classifiers/descent.h"
 
 namespace maitre::plugins {
@@ -84,35 +83,49 @@ Targets TargetsOf(const MaitreLabels& labels, int rank) {
   return targets;
 }
 
+// The diagonal of the inverse of L * L'. Each entry is the squared length of a column of the
+// inverse of L, and that column is zero above the diagonal.
+Eigen::ArrayXf InverseDiagonal(const sdk::Call& call, const Matrix& lower) {
+  constexpr size_t kColumnsPerSolve = 256;  // Enough to repay BLAS for copying L in each solve.
+  Eigen::ArrayXf diagonal(lower.rows());
+  ForBatches(call, lower.rows(), kColumnsPerSolve, [&](size_t first, size_t count) {
+    const Eigen::Index height = lower.rows() - first;
+    Matrix columns = Matrix::Identity(height, count);
+    lower.bottomRightCorner(height, height).triangularView<Eigen::Lower>().solveInPlace(columns);
+    // The last rows hold the smallest values. Adding them first loses less to rounding.
+    Eigen::RowVectorXf squares = Eigen::RowVectorXf::Zero(count);
+    for (Eigen::Index row = height; row-- > 0;) squares += columns.row(row).cwiseAbs2();
+    diagonal.segment(first, count) = squares;
+  });
+  return diagonal;
+}
+
 // Solves the dual problem. One Cholesky factorisation gives both a coefficient for each row and
 // each row's leave-one-out prediction.
-Solution Solve(const sdk::Call& call, SymmetricMatrix kernel, const Targets& targets,
-               float lambda) {
-  const Eigen::Index rows = kernel.size();
+Solution Solve(const sdk::Call& call, Blocks blocks, const Targets& targets, float lambda) {
+  const Eigen::Index rows = blocks.front().rows;
+  Matrix kernel = LowerGram(call, blocks);
   // Centring the kernel leaves the intercept unpenalised, and makes it singular along the constant
   // vector. Adding `lift` to every entry mends that, and changes nothing for centred targets.
-  const Eigen::VectorXf means = Eigen::VectorXf::Map(kernel.RowMeans(call).data(), rows);
-  const float lift = Sum(kernel.Diagonal()) / rows / rows;
+  const Eigen::VectorXf means =
+      kernel.selfadjointView<Eigen::Lower>() * Eigen::VectorXf::Ones(rows) / rows;
+  const float lift = kernel.trace() / rows / rows;
   const Eigen::ArrayXf shifts = means.array() - means.mean() - lift;
-  kernel.Transform(call, [&](size_t row, size_t first, std::span<float> values) {
-    Eigen::ArrayXf::Map(values.data(), values.size()) -=
-        shifts.segment(first, values.size()) + means[row];
-    if (row - first < values.size()) values[row - first] += lambda;
-  });
+  for (Eigen::Index row = 0; row < rows; ++row)
+    kernel.row(row).head(row + 1).array() -= shifts.head(row + 1).transpose() + means[row];
+  kernel.diagonal().array() += lambda;
 
-  const std::optional<Cholesky> factor = Cholesky::Of(call, std::move(kernel));
-  if (!factor) {
+  const Eigen::LLT<Eigen::Ref<Matrix>> factor(kernel);  // In place.
+  if (factor.info() != Eigen::Success || !kernel.diagonal().allFinite()) {
     throw std::invalid_argument(
         "lambda is too small for features of this size; raise it, or scale them with tfidf or "
         "unit");
   }
-  Matrix weights = targets.deviations;
-  factor->Solve(call, ViewOf(weights));
+  Matrix weights = factor.solve(targets.deviations);
   weights.rowwise() -= weights.colwise().mean().eval();
   if (call.wants_output() && rows > 1) {
     const Eigen::ArrayXf diagonal =
-        Eigen::ArrayXf::Map(factor->InverseDiagonal(call).data(), rows) -
-        1 / (rows * (lambda + lift * rows));
+        InverseDiagonal(call, kernel) - 1 / (rows * (lambda + lift * rows));
     const Matrix left_out =
         targets.Restore(targets.deviations.array() - weights.array().colwise() / diagonal);
     std::copy_n(left_out.data(), left_out.size(), call.WriteDense(rows, left_out.cols()).data());
@@ -156,7 +169,7 @@ LinearModel LeastSquares::Fit(const sdk::Call& call, Blocks blocks) const {
   const Targets targets = TargetsOf(call.labels(), rank_);
   Solution solution;
   if (IsExact(blocks)) {
-    solution = Solve(call, SymmetricMatrix::Gram(call, blocks), targets, lambda_);
+    solution = Solve(call, blocks, targets, lambda_);
     solution.weights = Kernel(call, blocks, 0).Weights(solution.weights);
   } else {
     const Matrix& values = targets.deviations;

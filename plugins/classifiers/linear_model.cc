@@ -11,14 +11,14 @@ LinearModel::LinearModel(const Matrix& weights, const Eigen::RowVectorXf& interc
       intercepts_(intercepts.begin(), intercepts.end()) {}
 
 void LinearModel::Round(Blocks blocks) {
-  rounded_ = Bfloat16Matrix({weights_.data(), sdk::ColumnsOf(blocks), width()});
+  rounded_ = Bfloat16Matrix(weights_.data(), sdk::ColumnsOf(blocks), width());
   weights_ = std::vector(weights_.begin() + rounded_.rows() * width(), weights_.end());
 }
 
 void LinearModel::Weigh(const sdk::Call& call, Blocks blocks, float* out) const {
   size_t first = 0;
   while (sdk::ColumnsOf(blocks.first(first)) < rounded_.rows()) ++first;
-  if (first > 0) rounded_.AddProduct(call, blocks.first(first), {out, blocks[0].rows, width()});
+  if (first > 0) rounded_.AddProduct(call, blocks.first(first), out);
   if (first < blocks.size()) AddProduct(call, blocks.subspan(first), weights_.data(), width(), out);
 }
 
@@ -35,9 +35,9 @@ std::span<float> LinearModel::Score(const sdk::Call& call, Blocks blocks) const 
     Weigh(call, blocks, scores.data());
     return scores;
   }
-  std::vector<float> reduced(rows * width());
+  Matrix reduced = Matrix::Zero(rows, width());
   Weigh(call, blocks, reduced.data());
-  const MaitreBlock block = BlockOf({reduced.data(), rows, width()});
+  const MaitreBlock block = BlockOf(reduced);
   AddProduct(call, {&block, 1}, basis_.data(), outputs(), scores.data());
   return scores;
 }

@@ -30,8 +30,8 @@ class LinearModel {
   void Round(Blocks blocks);
 
   // A writable view of the weights of the last `count` features, which must not have been rounded.
-  MatrixView LastWeights(size_t count) {
-    return {std::span(weights_).last(count * width()).data(), count, width()};
+  Eigen::Map<Matrix> LastWeights(size_t count) {
+    return Matrix::Map(std::span(weights_).last(count * width()).data(), count, width());
   }
 
   // Writes the output of MaitreComponent.explain.

@@ -174,7 +174,7 @@ class EventModel {
     return all;
   }
 
-  // The count of all events in each group.
+  // The total count of events in each group.
   static Eigen::ArrayXf Lengths(const SparseMatrix& events, const Groups& groups) {
     std::vector<float> lengths;
     for (size_t row = 0; row < events.rows(); ++row) {
@@ -201,7 +201,7 @@ class GaussianModel {
   void Fit(const sdk::Call& call, float alpha) {
     const Groups groups(call.labels());
     const SparseMatrix columns = Transpose(call, call.blocks());
-    const double floor = 1e-9 * alpha * GreatestVariance(columns);
+    const double floor = 1e-9 * alpha * GreatestVariance(call.blocks());
     normals_.resize(columns.rows() * groups.count);
     call.ForRanges(columns.rows(), [&](size_t begin, size_t end) {
       for (size_t column = begin; column < end; ++column) {
@@ -239,18 +239,10 @@ class GaussianModel {
   };
 
   // Returns the greatest variance of any feature, or 1 if no feature varies.
-  static double GreatestVariance(const SparseMatrix& columns) {
+  static double GreatestVariance(Blocks blocks) {
     double greatest = 0;
-    for (size_t column = 0; column < columns.rows(); ++column) {
-      const sdk::BlockRow nonzeros = columns.Row(column);
-      double mean = 0;
-      double square = 0;
-      for (const double value : std::span(nonzeros.values, nonzeros.size)) {
-        mean += value / columns.columns;
-        square += value * value / columns.columns;
-      }
-      greatest = std::max(greatest, square - mean * mean);
-    }
+    for (const Moments& column : ColumnMoments(blocks))
+      greatest = std::max(greatest, column.variance());
     return greatest > 1e-15 ? greatest : 1;
   }
 

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "maitre/plugin.h"
-#include "plugins/algebra/dense.h"
 #include "plugins/algebra/label_weights.h"
 #include "plugins/algebra/random.h"
 #include "plugins/algebra/vectorised.h"
@@ -20,9 +19,6 @@ constexpr size_t kWarmUpSteps = 30;
 // Small data gets more epochs than asked for, or the weights would hardly leave their start.
 constexpr size_t kMinSteps = 300;
 
-// Rows that go through a fitted network at once.
-constexpr size_t kRowsAtOnce = 64;
-
 // One step of Adam, with decoupled decay.
 struct Step {
   float rate;
@@ -31,7 +27,7 @@ struct Step {
 };
 
 MAITRE_VECTORISED void TakeStep(const Step step, size_t size, float* __restrict weights,
-                                float* __restrict gradient, float* __restrict mean,
+                                const float* __restrict gradient, float* __restrict mean,
                                 float* __restrict square) {
   const float correction = 1 / step.bias_correction;
   for (size_t i = 0; i < size; ++i) {
@@ -39,7 +35,6 @@ MAITRE_VECTORISED void TakeStep(const Step step, size_t size, float* __restrict 
     square[i] = 0.99F * square[i] + 0.01F * gradient[i] * gradient[i] + 1e-20F;
     weights[i] =
         step.kept * weights[i] - step.rate * mean[i] / (std::sqrt(correction * square[i]) + 1e-8F);
-    gradient[i] = 0;
   }
 }
 
@@ -48,63 +43,50 @@ struct Parameters {
   // The first `drawn` rows are weights, which start at random and decay. The other rows are biases,
   // which start at zero.
   Parameters(size_t rows, size_t columns, size_t drawn, size_t inputs, Random& random)
-      : decaying(drawn), weights(rows, columns), gradient(weights), mean(weights), square(weights) {
+      : decaying(drawn * columns),
+        weights(Matrix::Zero(rows, columns)),
+        gradient(weights),
+        mean(weights),
+        square(weights) {
     const float spread = std::sqrt(3.0F / inputs);
-    for (size_t row = 0; row < drawn; ++row) {
-      for (float& weight : weights.view().Row(row)) weight = (random.Fraction() - 0.5F) * spread;
-    }
+    for (float& weight : std::span(weights.data(), decaying))
+      weight = (random.Fraction() - 0.5F) * spread;
   }
 
-  // Takes one step, and resets the gradient to zero.
+  // Takes one step against the gradient.
   void Learn(Step step) {
-    const MatrixView all = weights.padded();
-    const auto take = [&](size_t top, size_t end) {
-      const size_t at = top * all.columns;
-      TakeStep(step, end * all.columns - at, all.data + at, gradient.padded().data + at,
-               mean.padded().data + at, square.padded().data + at);
+    const auto take = [&](size_t at, size_t end) {
+      TakeStep(step, end - at, weights.data() + at, gradient.data() + at, mean.data() + at,
+               square.data() + at);
     };
     take(0, decaying);
     step.kept = 1;
-    take(decaying, all.rows);
+    take(decaying, weights.size());
   }
 
-  size_t decaying;
-  DenseMatrix weights;
-  DenseMatrix gradient;
-  DenseMatrix mean;
-  DenseMatrix square;
+  size_t decaying;  // The number of values that are weights rather than biases.
+  Matrix weights;
+  Matrix gradient;
+  Matrix mean;
+  Matrix square;
 };
 
-// Views of a network's weights.
-struct Layers {
-  ConstMatrixView first;   // (features + 1) x width, with the biases last.
-  ConstMatrixView second;  // outputs x width
-  const float* biases;
-};
-
-// The forward pass, which sets `hidden` and the linear `scores`. The last column of `in` must be
-// ones.
-MAITRE_VECTORISED void Forward(const Layers layers, ConstMatrixView in, const MatrixView hidden,
-                               const MatrixView scores) {
-  SetZero(hidden);
-  AddProduct(in, layers.first, hidden);
-  for (size_t row = 0; row < in.rows; ++row) {
-    const std::span<float> units = hidden.Row(row);
-    for (float& unit : units) unit = std::max(unit, 0.0F);
-    for (size_t i = 0; i < scores.columns; ++i)
-      scores(row, i) =
-          layers.biases[i] + Dot(units.data(), layers.second.Row(i).data(), units.size());
-  }
+// The rest of the forward pass, for one row. It applies ReLU to the hidden units in place, and sets
+// the linear scores. `second` holds outputs x hidden units.
+MAITRE_VECTORISED void ScoreHidden(std::span<float> units, const float* second, const float* biases,
+                                   std::span<float> scores) {
+  for (float& unit : units) unit = std::max(unit, 0.0F);
+  for (size_t i = 0; i < scores.size(); ++i)
+    scores[i] = biases[i] + Dot(units.data(), second + i * units.size(), units.size());
 }
 
 // The backward pass of ReLU: the gradient is zero for each unit that was not active.
-MAITRE_VECTORISED void BackThroughRelu(const MatrixView hidden, const MatrixView hidden_gradient) {
-  for (size_t i = 0; i < hidden_gradient.rows * hidden_gradient.columns; ++i)
-    hidden_gradient.data[i] = hidden.data[i] > 0 ? hidden_gradient.data[i] : 0;
+MAITRE_VECTORISED void BackThroughRelu(const float* hidden, std::span<float> gradient) {
+  for (size_t i = 0; i < gradient.size(); ++i) gradient[i] = hidden[i] > 0 ? gradient[i] : 0;
 }
 
-// Copies some rows to the left of a dense matrix, and fills the next column with ones.
-void Gather(Blocks blocks, std::span<const uint32_t> rows, MatrixView out) {
+// Copies some rows to a dense matrix, and fills its last column with ones.
+void Gather(Blocks blocks, std::span<const uint32_t> rows, Matrix& out) {
   std::vector<sdk::BlockRow> found(rows.size());
   size_t left = 0;
   for (const MaitreBlock& block : blocks) {
@@ -119,7 +101,7 @@ void Gather(Blocks blocks, std::span<const uint32_t> rows, MatrixView out) {
     }
     for (size_t i = 0; i < rows.size(); ++i) {
       const sdk::BlockRow row = found[i];
-      float* cells = out.Row(i).data() + left;
+      float* cells = out.row(i).data() + left;
       if (block.starts == nullptr) {
         std::copy_n(row.values, row.size, cells);
         continue;
@@ -130,49 +112,37 @@ void Gather(Blocks blocks, std::span<const uint32_t> rows, MatrixView out) {
     }
     left += block.columns;
   }
-  for (size_t i = 0; i < rows.size(); ++i) out(i, left) = 1;
+  out.col(left).setOnes();
 }
 
-// The mean and scale that standardise each feature, estimated from a sample of the rows.
+// The mean and scale that standardise each column that Gather fills, estimated from a sample of the
+// rows. The column of ones stays as it is.
 struct Scaler {
-  Scaler(Blocks blocks, size_t padded_columns) : means(padded_columns), scales(padded_columns, 1) {
+  explicit Scaler(Blocks blocks) {
     const uint32_t count = blocks.front().rows;
-    const size_t columns = sdk::ColumnsOf(blocks);
     std::vector<uint32_t> rows(std::min<uint32_t>(count, 16384));
     for (size_t i = 0; i < rows.size(); ++i)
       rows[i] = rows.size() == count ? i : sdk::Scramble(i) % count;
-    DenseMatrix sample(rows.size(), columns + 1);
-    Gather(blocks, rows, sample.view());
-    std::vector<double> sums(columns);
-    std::vector<double> squares(columns);
-    for (size_t row = 0; row < rows.size(); ++row) {
-      for (size_t i = 0; i < columns; ++i) {
-        const double shift = sample.view()(row, i) - sample.view()(0, i);
-        sums[i] += shift;
-        squares[i] += shift * shift;
-      }
-    }
-    for (size_t i = 0; i < columns; ++i) {
-      const double shift = sums[i] / rows.size();
-      const double deviation = std::sqrt(std::max(0.0, squares[i] / rows.size() - shift * shift));
-      means[i] = static_cast<float>(sample.view()(0, i) + shift);
+    Matrix sample(rows.size(), sdk::ColumnsOf(blocks) + 1);
+    Gather(blocks, rows, sample);
+    means = sample.row(0);
+    sample.rowwise() -= means;  // Now the variance of a constant column is exactly 0.
+    scales.resize(means.size());
+    const MaitreBlock block = BlockOf(sample);
+    for (size_t i = 0; const Moments& column : ColumnMoments({&block, 1})) {
+      const double deviation = std::sqrt(column.variance());
+      means[i] += column.mean;
       // A feature that is constant in training gets a scale of 0, so that it has no effect if it
       // varies later.
-      scales[i] = deviation > 1e-6 ? static_cast<float>(1 / (deviation + 1e-2)) : 0;
+      scales[i++] = deviation > 1e-6 ? 1 / (deviation + 1e-2) : 0;
     }
+    means.tail(1).setZero();
+    scales.tail(1).setOnes();
   }
 
-  std::vector<float> means;
-  std::vector<float> scales;
+  Eigen::RowVectorXf means;
+  Eigen::RowVectorXf scales;
 };
-
-MAITRE_VECTORISED void Standardise(const float* __restrict means, const float* __restrict scales,
-                                   const MatrixView rows) {
-  for (size_t row = 0; row < rows.rows; ++row) {
-    float* cells = rows.Row(row).data();
-    for (size_t i = 0; i < rows.columns; ++i) cells[i] = (cells[i] - means[i]) * scales[i];
-  }
-}
 
 class Network : public sdk::Component {
  public:
@@ -213,92 +183,79 @@ class Network : public sdk::Component {
     Parameters first(columns + 1, width_, columns, columns, random);
     Parameters second(labels.outputs, width_, labels.outputs, width_, random);
     Parameters biases(1, labels.outputs, 0, 1, random);
-    const Layers layers = {first.weights.view(), second.weights.view(), biases.weights.view().data};
     const size_t batch = std::min<size_t>(batch_, labels.rows);
     const size_t steps = std::max<size_t>(kMinSteps, epochs_ * labels.rows / batch);
     std::vector<uint32_t> order(labels.rows);
     std::iota(order.begin(), order.end(), 0);
     std::vector<uint32_t> rows(batch);
-    DenseMatrix in(batch, columns + 1);
-    DenseMatrix hidden(batch, width_);
-    DenseMatrix hidden_gradient(batch, width_);
+    Matrix in(batch, columns + 1);
+    Matrix hidden(batch, width_);
+    Matrix hidden_gradient(batch, width_);
     Matrix out(batch, labels.outputs);
-    const Scaler scaler(call.blocks(), in.padded().columns);
+    const Scaler scaler(call.blocks());
     for (size_t step = 0, at = 0; step < steps; ++step) {
       for (uint32_t& row : rows) {
         row = random.DrawInto(order, at);
         if (++at == order.size()) at = 0;
         __builtin_prefetch(labels.values + size_t{row} * labels.outputs);
       }
-      Gather(call.blocks(), rows, in.view());
-      Standardise(scaler.means.data(), scaler.scales.data(), in.padded());
-      Forward(layers, in.view(), hidden.view(), ViewOf(out));
+      Gather(call.blocks(), rows, in);
+      in = (in.rowwise() - scaler.means) * scaler.scales.asDiagonal();
+      hidden.noalias() = in * first.weights;
+      for (size_t i = 0; i < batch; ++i)
+        ScoreHidden(RowSpan(hidden, i), second.weights.data(), biases.weights.data(),
+                    RowSpan(out, i));
       ApplyLink(loss_, out);
-      SubtractLabels(labels, rows, ViewOf(out), biases.gradient.view().data);
+      SubtractLabels(labels, rows, out);
 
-      SetZero(hidden_gradient.view());
-      AddProduct(ViewOf(out), layers.second, hidden_gradient.view());
-      BackThroughRelu(hidden.padded(), hidden_gradient.padded());
-      AddProduct(ViewOf(out).Transposed(), hidden.view(), second.gradient.view());
-      AddProduct(in.view().Transposed(), hidden_gradient.view(), first.gradient.view());
+      hidden_gradient.noalias() = out * second.weights;
+      BackThroughRelu(hidden.data(), {hidden_gradient.data(), batch * width_});
+      biases.gradient = out.colwise().sum();
+      second.gradient.noalias() = out.transpose() * hidden;
+      first.gradient.noalias() = in.transpose() * hidden_gradient;
       const float rate =
           rate_ * std::min(1.0F, (step + 1.0F) / kWarmUpSteps) * (steps - step) / steps;
       const Step next = {rate, 1 - std::pow(0.99F, step + 1.0F), 1 - rate * decay_};
       for (Parameters* each : {&first, &second, &biases}) each->Learn(next);
       if (step % 256 == 0) call.ReportProgress(1.0 * step / steps);
     }
-    Store(layers, scaler);
+    // The standardisation is folded into the first layer, so Apply needs none.
+    first.weights = scaler.scales.asDiagonal() * first.weights;
+    first.weights.row(columns) -= scaler.means * first.weights;
+    for (const auto& [from, to] :
+         {std::pair{&first, &first_}, {&second, &second_}, {&biases, &biases_}})
+      to->assign(from->weights.data(), from->weights.data() + from->weights.size());
   }
 
   void Apply(const sdk::Call& call) const override {
     const size_t rows = call.blocks().front().rows;
-    const MatrixView out = {call.WriteDense(rows, biases_.size()).data(), rows, biases_.size()};
-    const Layers layers = {{first_.data(), first_.size() / width_, width_},
-                           {second_.data(), out.columns, width_},
-                           biases_.data()};
-    call.ForEach((rows + kRowsAtOnce - 1) / kRowsAtOnce, [&](size_t i) {
-      std::vector<uint32_t> some(std::min(kRowsAtOnce, rows - i * kRowsAtOnce));
-      std::iota(some.begin(), some.end(), i * kRowsAtOnce);
-      DenseMatrix in(some.size(), layers.first.rows);
-      DenseMatrix hidden(some.size(), width_);
-      Gather(call.blocks(), some, in.view());
-      Forward(layers, in.view(), hidden.view(), out.Rows(some.front(), some.size()));
+    Eigen::Map<Matrix> scores(call.WriteDense(rows, biases_.size()).data(), rows, biases_.size());
+    call.ForRanges(rows, [&](size_t begin, size_t end) {
+      std::vector<float> units;
+      for (size_t row = begin; row < end; ++row) {
+        units.assign(first_.end() - width_, first_.end());
+        AddRowProduct(call.blocks(), row, first_.data(), units);
+        ScoreHidden(units, second_.data(), biases_.data(), RowSpan(scores, row));
+      }
     });
-    Eigen::Map<Matrix> scores(out.data, rows, out.columns);
     ApplyLink(loss_, scores);
   }
 
   void Transfer(sdk::State& state) override { state(loss_, first_, second_, biases_); }
 
  private:
-  // Replaces the predictions for some rows by the gradient of their mean loss, and adds each
-  // output's gradient to `sums`.
+  // Replaces the predictions for some rows by the gradient of their mean loss.
   static void SubtractLabels(const MaitreLabels& labels, std::span<const uint32_t> rows,
-                             MatrixView predictions, float* sums) {
+                             Matrix& predictions) {
     const float share = 1.0F / rows.size();
     for (size_t i = 0; i < rows.size(); ++i) {
       for (size_t output = 0; output < labels.outputs; ++output) {
         const size_t at = size_t{rows[i]} * labels.outputs + output;
         const float label = std::isnan(labels.values[at]) ? 0 : labels.values[at];
         float& cell = predictions(i, output);
-        sums[output] += cell = (cell - label) * WeightAt(labels, at) * share;
+        cell = (cell - label) * WeightAt(labels, at) * share;
       }
     }
-  }
-
-  // Stores the fitted weights. The standardisation is folded into the first layer, so Apply needs
-  // none.
-  void Store(const Layers& layers, const Scaler& scaler) {
-    first_.resize(layers.first.rows * width_);
-    const std::span<float> shifts = std::span(first_).last(width_);
-    for (size_t row = 0; row < layers.first.rows; ++row) {
-      const float* weights = layers.first.Row(row).data();
-      AddMultiple(scaler.scales[row], weights, std::span(first_).subspan(row * width_, width_));
-      AddMultiple(-scaler.scales[row] * scaler.means[row], weights, shifts);
-    }
-    second_.resize(layers.second.rows * width_);
-    Copy(layers.second, {second_.data(), layers.second.rows, width_});
-    biases_.assign(layers.biases, layers.biases + layers.second.rows);
   }
 
   size_t width_;
@@ -307,8 +264,8 @@ class Network : public sdk::Component {
   float rate_;
   float decay_;
   Loss loss_ = Loss::kLogistic;
-  std::vector<float> first_;  // These three are laid out as in Layers.
-  std::vector<float> second_;
+  std::vector<float> first_;   // (features + 1) x width, with the biases last.
+  std::vector<float> second_;  // outputs x width
   std::vector<float> biases_;
 };
 

@@ -23,11 +23,9 @@ constexpr size_t kStrip = 32;
 constexpr double kInterceptShare = 0.05;
 
 float InterceptRate(Blocks blocks) {
-  double squares = 0;
-  for (size_t row = 0; row < blocks.front().rows; ++row) {
-    sdk::ForEntries(blocks, row, [&](uint32_t, double value) { squares += value * value; });
-  }
-  return squares > 0 ? kInterceptShare * squares / blocks.front().rows : 1;
+  double square = 0;
+  for (const Moments& column : ColumnMoments(blocks)) square += column.square;
+  return square > 0 ? kInterceptShare * square : 1;
 }
 
 // Replaces one row's scores, for the outputs from `first` on, by update steps: the multiple of the
@@ -77,9 +75,8 @@ class Perceptron : public LinearClassifier {
     const float intercept_rate = InterceptRate(call.blocks());
     Matrix coefficients = Matrix::Zero(labels.rows, labels.outputs);
     const size_t strip = labels.classes != nullptr ? labels.outputs : kStrip;
-    call.ForEach((labels.outputs + strip - 1) / strip, [&](size_t i) {
-      Train(call, i * strip, std::min(strip, labels.outputs - i * strip), intercept_rate,
-            coefficients);
+    ForBatches(call, labels.outputs, strip, [&](size_t first, size_t width) {
+      Train(call, first, width, intercept_rate, coefficients);
     });
     model_ = LinearModel(Kernel(call, call.blocks(), 0).Weights(coefficients),
                          intercept_rate * coefficients.colwise().sum());
@@ -103,11 +100,7 @@ class Perceptron : public LinearClassifier {
         // A step counts towards the mean for the share of the training that is still to come.
         const float kept = average_ ? 1 - (epoch + 1.0 * turn / labels.rows) / epochs_ : 1;
         scores = intercepts;
-        const float* part = weights.data();
-        for (const MaitreBlock& block : call.blocks()) {
-          AddRowProduct(sdk::RowOf(block, row), part, scores);
-          part += block.columns * width;
-        }
+        AddRowProduct(call.blocks(), row, weights.data(), scores);
         ScoresToSteps(labels, row, first, scores);
         for (size_t i = 0; i < width; ++i) {
           const float step = scores[i];

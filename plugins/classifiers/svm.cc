@@ -25,16 +25,13 @@ constexpr size_t kMaxRows = 10000;
 
 // 1 / (columns * the variance of all values).
 float ScaledGamma(Blocks blocks) {
-  const double rows = blocks.front().rows;
-  double sum = 0;
+  double means = 0;
   double squares = 0;
-  for (size_t row = 0; row < blocks.front().rows; ++row) {
-    sdk::ForEntries(blocks, row, [&](uint32_t /*column*/, double value) {
-      sum += value;
-      squares += value * value;
-    });
+  for (const Moments& column : ColumnMoments(blocks)) {
+    means += column.mean;
+    squares += column.square;
   }
-  const double variance = (squares - sum * sum / (rows * sdk::ColumnsOf(blocks))) / rows;
+  const double variance = squares - means * means / sdk::ColumnsOf(blocks);
   return variance > 1e-30 ? 1 / variance : 1;
 }
 

@@ -13,6 +13,7 @@
 #include "absl/strings/str_format.h"
 #include "maitre/plugin.h"
 #include "plugins/algebra/label_weights.h"
+#include "plugins/algebra/products.h"
 #include "plugins/classifiers/classifiers.h"
 
 namespace maitre::plugins {
@@ -179,9 +180,8 @@ class Xgboost : public sdk::Component {
     const size_t rows = call.blocks().front().rows;
     const std::span<float> out = call.WriteDense(rows, boosters_.size());
     const Table table(call.blocks());
-    call.ForEach((rows + kBatch - 1) / kBatch, [&](size_t batch) {
-      const size_t begin = batch * kBatch;
-      const size_t end = std::min(rows, begin + kBatch);
+    ForBatches(call, rows, kBatch, [&](size_t begin, size_t count) {
+      const size_t end = begin + count;
       for (size_t output = 0; output < boosters_.size(); ++output) {
         const float* predicted = table.Predict(boosters_[output].get(), begin, end);
         for (size_t row = begin; row < end; ++row) {

@@ -92,7 +92,7 @@ class Chi2 : public sdk::Component {
 
   size_t k_;
   std::vector<uint32_t> kept_;       // Input columns, in order.
-  std::vector<uint32_t> positions_;  // Of each input column in kept_.
+  std::vector<uint32_t> positions_;  // The position of each input column in kept_, or kDropped.
 };
 
 }  // namespace

@@ -167,7 +167,7 @@ class Occasions : public sdk::Component {
     std::vector<float> lifts(vocabulary_.size() * kWidth);
     for (size_t at = 0; at < lifts.size(); ++at)
       lifts[at] = parts.front().Lift(at / kWidth, at % kWidth);
-    lifts_ = Bfloat16Matrix({lifts.data(), vocabulary_.size(), kWidth});
+    lifts_ = Bfloat16Matrix(lifts.data(), vocabulary_.size(), kWidth);
   }
 
   void Apply(const sdk::Call& call) const override {

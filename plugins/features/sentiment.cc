@@ -9,7 +9,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "maitre/plugin.h"
-#include "maitre/vocabulary.h"
 #include "plugins/features/features.h"
 #include "plugins/features/per_word_cache.h"
 #include "plugins/features/stop_words.h"
@@ -27,7 +26,7 @@ constexpr double kMinEvidence = 1.5;
 // And if the ratio is at least this, which keeps out words that are merely very common.
 constexpr double kMinOddsRatio = 1.5;
 
-// Spells each word as the tokeniser would.
+// Returns the hash of each word as the tokeniser writes it: in lower case, with no apostrophes.
 std::vector<uint64_t> ParseList(std::string_view text) {
   std::vector<uint64_t> hashes;
   for (const absl::string_view piece :
@@ -117,8 +116,10 @@ class Sentiment : public sdk::Component {
 
   void Apply(const sdk::Call& call) const override {
     const MaitreCorpus& corpus = call.corpus();
-    const PerWordCache polarities(
-        call, [&](uint32_t word) { return polarities_[IndexOf(corpus.words[word].hash)]; });
+    const PerWordCache polarities(call, [&](uint32_t word) {
+      const auto found = polarities_.find(corpus.words[word].hash);
+      return found == polarities_.end() ? 0 : found->second;
+    });
     const std::span<float> out = call.WriteDense(call.rows().size(), 2);
     call.ForRanges(call.rows().size(), [&](size_t begin, size_t end) {
       for (size_t row = begin; row < end; ++row) {
@@ -149,24 +150,16 @@ class Sentiment : public sdk::Component {
   }
 
  private:
-  // The word's index in polarities_. For an unlisted word, kUnknown + 1 overflows to index 0.
-  uint32_t IndexOf(uint64_t hash) const { return listed_.ColumnOf(hash) + 1; }
-
   void Index() {
-    polarities_.assign(1 + lists_[0].size() + lists_[1].size(), 0);
     for (const int side : {0, 1}) {
-      for (const uint64_t hash : lists_[side]) {
-        listed_.Add(hash, "");
-        polarities_[IndexOf(hash)] |= 1 << side;
-      }
+      for (const uint64_t hash : lists_[side]) polarities_[hash] |= 1 << side;
     }
   }
 
   Lists lists_;
   float scale_;
-  sdk::Vocabulary listed_;
-  // For each word: bit 0 if it is positive, and bit 1 if it is negative.
-  std::vector<uint8_t> polarities_;
+  // By the hash of each listed word: bit 0 if it is positive, and bit 1 if it is negative.
+  absl::flat_hash_map<uint64_t, uint8_t> polarities_;
 };
 
 }  // namespace

@@ -7,7 +7,7 @@
 namespace maitre::plugins {
 namespace {
 
-// As the tokeniser spells them, with no apostrophes.
+// The words have no apostrophes, because the tokeniser drops them.
 constexpr char kStopWords[] =
     // Articles and other determiners.
     "a an the this that these those some any each every either neither both all another other such "

@@ -181,14 +181,10 @@ class Unit : public sdk::Component {
   void Fit(const sdk::Call& call) override {
     const MaitreBlock& block = call.blocks().front();
     if (block.starts != nullptr) return;
-    std::vector<double> sums(block.columns);
     size_t count = 0;
-    for (size_t row = 0; row < block.rows; ++row) {
-      count += !IsZero(sdk::RowOf(block, row));
-      sdk::ForEntries(call.blocks(), row,
-                      [&](uint32_t column, float value) { sums[column] += value; });
-    }
-    for (const double sum : sums) means_.push_back(sum / std::max<size_t>(count, 1));
+    for (size_t row = 0; row < block.rows; ++row) count += !IsZero(sdk::RowOf(block, row));
+    for (const Moments& column : ColumnMoments(call.blocks()))
+      means_.push_back(count > 0 ? column.mean * block.rows / count : 0);
   }
 
   void Apply(const sdk::Call& call) const override {

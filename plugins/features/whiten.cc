@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "maitre/plugin.h"
-#include "plugins/algebra/kernel.h"
+#include "plugins/algebra/matrix.h"
+#include "plugins/algebra/products.h"
 #include "plugins/features/features.h"
 
 namespace maitre::plugins {

@@ -81,6 +81,16 @@ TEST(Ridge, LeaveOneOutEqualsLeavingOneOut) {
   }
 }
 
+TEST(Ridge, RefusesAKernelThatRoundingHasMadeIndefinite) {
+  Data data(200, 5, 1);
+  for (float& value : data.features.values) value *= 1e4;
+  const absl::Status fitted =
+      Make("ridge(lambda=1e-6, solver=exact)")
+          .Fit({.blocks = {data.features.View()}, .labels = &data.labels}, {});
+  EXPECT_TRUE(absl::IsInvalidArgument(fitted)) << fitted;
+  EXPECT_THAT(std::string(fitted.message()), ::testing::HasSubstr("lambda is too small"));
+}
+
 TEST(Ridge, RepeatedOutputsNeedNoMoreRankAndFillEachOthersGaps) {
   Data data(200, 100, 6);
   for (size_t row = 0; row < 200; ++row) {
