@@ -23,7 +23,7 @@
 namespace maitre {
 namespace {
 
-// Parts that run side by side report out of order. This passes on the furthest so far.
+// Parts that run side by side report out of order. So the job reports the greatest fraction so far.
 Job JobFor(uint32_t seed, const Progress& progress) {
   const auto report = [progress, furthest = std::make_shared<std::atomic<double>>(0)](
                           absl::string_view stage, double fraction) {

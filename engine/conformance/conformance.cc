@@ -262,10 +262,10 @@ class Trial {
 };
 
 struct Promise {
-  uint32_t kinds;  // A bit for each.
+  uint32_t kinds;  // A bit for each kind of component that it applies to.
   const char* text;
   absl::Status (Trial::*check)() const;
-  bool on_any_input = false;  // Otherwise it must hold on all that the component takes.
+  bool on_any_input = false;  // Whether one input is enough, or it must hold on every input.
 };
 
 constexpr uint32_t kExtractors = 1 << MAITRE_EXTRACTOR;

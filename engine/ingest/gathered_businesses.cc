@@ -34,7 +34,7 @@ FieldSet Filled(const v1::Business& business, FieldSet given) {
   return filled.set(Business::kClosedForGoodFieldNumber) & given;
 }
 
-// The bytes are this file's own, so they parse.
+// Parsing cannot fail, because Add serialised these bytes.
 v1::Business Unpack(const std::string& bytes) {
   v1::Business business;
   std::ignore = business.ParseFromString(bytes);

@@ -14,7 +14,7 @@ namespace maitre {
 struct BusinessPart {
   v1::Business business;
   FieldSet given = kAllFields;
-  // Whether its hours are only some shifts of the week, with their times as the file spells them.
+  // Whether its hours are only some shifts of the week, whose times are not yet normalised.
   bool by_shift = false;
 };
 
@@ -22,9 +22,9 @@ struct BusinessPart {
 // all are held until the end, at about 400 bytes each.
 class GatheredBusinesses {
  public:
-  // A part's fields replace those that came before, except that shifts add to shifts, and that an
-  // empty field replaces nothing unless the part gives all fields. Gives whether any was replaced.
-  // Past kMaxGatheredBytes it is OUT_OF_RANGE.
+  // Merges a part into its business, and returns whether that replaced an earlier value. Shifts are
+  // added to earlier shifts. An empty field replaces nothing, unless the part gives all fields.
+  // Holding more than kMaxGatheredBytes is OUT_OF_RANGE.
   absl::StatusOr<bool> Add(const BusinessPart& part);
 
   // Gives each business whole, in the order of their first parts.

@@ -7,7 +7,7 @@
 
 namespace maitre {
 
-// Yelp's longest are check-in records of about 1 MB.
+// Yelp's longest records are check-ins, of about 1 MB.
 inline constexpr size_t kMaxRecordBytes = 16 << 20;
 inline constexpr size_t kMaxJsonDepth = 100;
 inline constexpr size_t kMaxColumns = 16'384;  // As in a spreadsheet.
@@ -31,6 +31,6 @@ inline constexpr int64_t kFreeExpansionBytes = 256 << 20;
 inline constexpr int kMaxFiles = 10'000;
 inline constexpr int kMaxArchivedFiles = 1'000'000;  // Yelp's photos are 200,000.
 inline constexpr size_t kMaxFileNameBytes = 1024;
-inline constexpr int kMaxOptionValues = 1000;  // Of each option that is a list.
+inline constexpr int kMaxOptionValues = 1000;  // The length of any option that is a list.
 
 }  // namespace maitre

@@ -36,8 +36,8 @@ void ImportReport::LeaveUnread(absl::string_view file,
   }
 }
 
-absl::Status ImportReport::Judge(absl::string_view file, absl::string_view place,
-                                 const absl::Status& outcome) {
+absl::Status ImportReport::RecordOutcome(absl::string_view file, absl::string_view place,
+                                         const absl::Status& outcome) {
   if (!skip_bad_rows_ || !absl::IsInvalidArgument(outcome)) return FoundAt(place, outcome);
   summary_.set_bad_row_count(summary_.bad_row_count() + 1);
   if (summary_.bad_rows_size() < kMostExamples) {

@@ -24,7 +24,8 @@ class ImportReport {
 
   // Takes the outcome of one record. Bad input is noted if bad rows are to be skipped, and is
   // otherwise returned with its place in the file. Other errors are always returned.
-  absl::Status Judge(absl::string_view file, absl::string_view place, const absl::Status& outcome);
+  absl::Status RecordOutcome(absl::string_view file, absl::string_view place,
+                             const absl::Status& outcome);
 
   void CountDuplicate() { summary_.set_duplicate_count(summary_.duplicate_count() + 1); }
   void SuspectHours(absl::string_view business_id);

@@ -1,7 +1,6 @@
 #include "engine/ingest/intake.h"
 
 #include <algorithm>
-#include <optional>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -81,7 +80,7 @@ absl::Status CheckAndAdd(Record record, FieldSet given, StandInKeys& keys, Recor
   return sink.Add(record, given);
 }
 
-void Tidy(std::initializer_list<std::string*> words) {
+void TrimAndClean(std::initializer_list<std::string*> words) {
   for (std::string* word : words) {
     absl::StripAsciiWhitespace(word);
     ReplaceNuls(*word);
@@ -114,9 +113,9 @@ absl::StatusOr<float> Intake::ToStars(float rating) const {
 
 absl::Status Intake::Add(BusinessPart part) {
   v1::Business& business = part.business;
-  Tidy({business.mutable_business_id(), business.mutable_name(), business.mutable_address(),
-        business.mutable_city(), business.mutable_state(), business.mutable_postal_code(),
-        business.mutable_phone(), business.mutable_time_zone()});
+  TrimAndClean({business.mutable_business_id(), business.mutable_name(), business.mutable_address(),
+                business.mutable_city(), business.mutable_state(), business.mutable_postal_code(),
+                business.mutable_phone(), business.mutable_time_zone()});
   for (std::string& category : *business.mutable_categories()) ReplaceNuls(category);
 
   RETURN_IF_ERROR(CheckBusinessId(business.business_id()));
@@ -130,7 +129,8 @@ absl::Status Intake::Add(BusinessPart part) {
 }
 
 absl::Status Intake::Add(v1::Review review, StandInKeys& keys) {
-  Tidy({review.mutable_review_id(), review.mutable_business_id(), review.mutable_user_id()});
+  TrimAndClean(
+      {review.mutable_review_id(), review.mutable_business_id(), review.mutable_user_id()});
   ReplaceNuls(*review.mutable_text());
   Review view{.key = review.review_id(),
               .business_id = review.business_id(),
@@ -146,7 +146,7 @@ absl::Status Intake::Add(v1::Review review, StandInKeys& keys) {
 }
 
 absl::Status Intake::Add(v1::Event event, StandInKeys& keys) {
-  Tidy({event.mutable_event_id(), event.mutable_business_id(), event.mutable_user_id()});
+  TrimAndClean({event.mutable_event_id(), event.mutable_business_id(), event.mutable_user_id()});
   Event view{.key = event.event_id(),
              .business_id = event.business_id(),
              .user_id = event.user_id(),

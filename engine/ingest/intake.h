@@ -16,18 +16,18 @@ namespace maitre {
 // INVALID_ARGUMENT.
 class Intake {
  public:
-  // All three must outlive this.
+  // The arguments must outlive the Intake.
   Intake(const v1::ImportDatasetRequest::Start& options, RecordSink& sink, ImportReport& report)
       : options_(options), sink_(sink), report_(report) {}
 
-  // The stars, from 1 to 5, of a rating on the import's scale.
+  // Converts a rating on the import's scale to stars from 1 to 5.
   absl::StatusOr<float> ToStars(float rating) const;
 
   absl::Status Add(BusinessPart part);
-  // Its `stars` are still on the import's scale.
+  // The review's `stars` are on the import's scale, and are converted here.
   absl::Status Add(v1::Review review, StandInKeys& keys);
   absl::Status Add(v1::Event event, StandInKeys& keys);
-  // The key of these is the record's id, or empty. Their strings are UTF-8 with no NUL.
+  // For these two, the key is the record's id or is empty, and all strings are UTF-8 with no NUL.
   absl::Status Add(const Review& review, FieldSet given, StandInKeys& keys);
   absl::Status Add(const Event& event, FieldSet given, StandInKeys& keys);
 
@@ -41,7 +41,7 @@ class Intake {
   GatheredBusinesses businesses_;
 };
 
-// Makes each NUL, which PostgreSQL cannot store, U+FFFD.
+// Replaces each NUL, which PostgreSQL cannot store, by U+FFFD.
 void ReplaceNuls(std::string& text);
 
 }  // namespace maitre

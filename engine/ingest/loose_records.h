@@ -1,4 +1,4 @@
-// Records that come with a question, and are not stored.
+// Records that are sent with a prediction request, and are not stored.
 #pragma once
 
 #include <cstdint>
@@ -10,14 +10,15 @@
 
 namespace maitre {
 
-// All of them are in memory at once. These hold some 40,000 reviews, and 20 MB of answers.
+// The records are all in memory at once. These limits allow about 40,000 reviews of usual length,
+// and 20 MB of answers.
 inline constexpr int64_t kMostLooseBytes = 32 << 20;
 inline constexpr int kMostLooseRestaurants = 10'000;
-// Only rows with next to no text come so far, and each takes some 300 bytes all the same.
+// Only reviews with almost no text can reach this limit. Each still takes about 300 bytes.
 inline constexpr int kMostLooseReviews = 500'000;
 
-// A stretch of a file that an import could read, cut anywhere. Neighbours with one name make up one
-// file.
+// A piece of a file in any format that an import reads. It may be cut anywhere. Consecutive pieces
+// with the same name make up one file.
 struct FilePiece {
   std::string file;
   std::string bytes;

@@ -14,7 +14,7 @@ namespace {
 
 constexpr absl::string_view kEnd("\0", 1);
 
-// Takes 15 bytes, which base 64 spells with no padding.
+// Makes a key from 15 bytes, which need no padding in base 64.
 std::string KeyFrom(const void* bytes) {
   constexpr size_t kKeyBytes = 15;
   return absl::StrCat("~", absl::WebSafeBase64Escape({static_cast<const char*>(bytes), kKeyBytes}));

@@ -25,7 +25,8 @@ class StandInKeys {
 
   Sha256 sha_;
   absl::flat_hash_set<uint64_t> seen_;
-  absl::flat_hash_map<uint64_t, int64_t> repeats_;  // Apart from `seen_`, as they are rare.
+  absl::flat_hash_map<uint64_t, int64_t>
+      repeats_;  // Kept apart from `seen_`, because repeats are rare.
 };
 
 // A key of the same form that no other record has.

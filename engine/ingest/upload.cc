@@ -23,7 +23,7 @@ class Cursor {
  public:
   explicit Cursor(const NextImportRequest& next) : next_(next) {}
 
-  // To a reader a dead client looks just like a finished one, so running out is an error.
+  // The stream also ends when the client dies, so an end before `finish` is an error.
   absl::Status Advance() {
     if (next_(request_)) return absl::OkStatus();
     return absl::AbortedError("the import ended without `finish`, so nothing was stored");
@@ -91,21 +91,23 @@ class TypedRecords {
 
   absl::Status Add(Request::Records& records) {
     for (v1::Business& business : *records.mutable_businesses()) {
-      RETURN_IF_ERROR(Judge("business ", ++businesses_, intake_.Add({std::move(business)})));
+      RETURN_IF_ERROR(
+          RecordOutcome("business ", ++businesses_, intake_.Add({std::move(business)})));
     }
     for (v1::Review& review : *records.mutable_reviews()) {
-      RETURN_IF_ERROR(Judge("review ", ++reviews_, intake_.Add(std::move(review), keys_)));
+      RETURN_IF_ERROR(RecordOutcome("review ", ++reviews_, intake_.Add(std::move(review), keys_)));
     }
     for (v1::Event& event : *records.mutable_events()) {
-      RETURN_IF_ERROR(Judge("event ", ++events_, intake_.Add(std::move(event), keys_)));
+      RETURN_IF_ERROR(RecordOutcome("event ", ++events_, intake_.Add(std::move(event), keys_)));
     }
     return absl::OkStatus();
   }
 
  private:
-  absl::Status Judge(absl::string_view kind, int64_t number, const absl::Status& outcome) {
+  absl::Status RecordOutcome(absl::string_view kind, int64_t number, const absl::Status& outcome) {
     if (outcome.ok()) return outcome;
-    return FoundAt("records", report_.Judge("records", absl::StrCat(kind, number), outcome));
+    return FoundAt("records",
+                   report_.RecordOutcome("records", absl::StrCat(kind, number), outcome));
   }
 
   Intake& intake_;

@@ -6,7 +6,7 @@ namespace maitre {
 
 Calibration Calibration::Fit(absl::Span<const float> scores, absl::Span<const float> labels) {
   constexpr int kMaxSteps = 50;
-  // A slight pull towards a flat curve, which keeps it finite when scores separate the labels.
+  // A small L2 penalty, which keeps the slope finite when the scores separate the labels perfectly.
   constexpr double kPrior = 1e-2;
 
   double squares = 0;
@@ -24,12 +24,12 @@ Calibration Calibration::Fit(absl::Span<const float> scores, absl::Span<const fl
     for (size_t i = 0; i < scores.size(); ++i) {
       if (std::isnan(labels[i])) continue;
       const double p = curve(scores[i]);
-      const double bend = p * (1 - p);
+      const double curvature = p * (1 - p);
       by_slope += (p - labels[i]) * scores[i];
       by_intercept += p - labels[i];
-      xx += bend * scores[i] * scores[i];
-      x += bend * scores[i];
-      ones += bend;
+      xx += curvature * scores[i] * scores[i];
+      x += curvature * scores[i];
+      ones += curvature;
     }
     const double determinant = xx * ones - x * x;
     const double slope_step = (ones * by_slope - x * by_intercept) / determinant;

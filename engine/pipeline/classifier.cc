@@ -8,13 +8,13 @@
 namespace maitre {
 namespace {
 
-// Five folds, or three where two thirds of the rows teach nearly as much as all of them.
+// Five folds, or three on data so large that a model of two thirds of it is nearly as good.
 size_t FoldsFor(size_t runs) { return runs > 10000 ? 3 : 5; }
 
-// Some rows of blocks, which may be views of some rows themselves.
-class Part {
+// A view of some rows of blocks. Unlike SelectRows, it also takes blocks that are such views.
+class RowSubset {
  public:
-  Part(Classifier::Blocks whole, absl::Span<const uint32_t> rows)
+  RowSubset(Classifier::Blocks whole, absl::Span<const uint32_t> rows)
       : stored_(whole.size(), {rows.begin(), rows.end()}) {
     for (size_t i = 0; i < whole.size(); ++i) {
       if (whole[i].row_index != nullptr) {
@@ -49,9 +49,9 @@ absl::StatusOr<Block> Classifier::FitOutOfFold(Blocks blocks, const Labels& labe
     const Job part = job.Item(1 + fold, 1 + count);
     Instance model(instance_.step());
     RETURN_IF_ERROR(
-        model.Fit({.blocks = Part(blocks, rest).blocks(), .labels = &rest_labels}, part));
+        model.Fit({.blocks = RowSubset(blocks, rest).blocks(), .labels = &rest_labels}, part));
     ASSIGN_OR_RETURN(const Block unseen,
-                     model.Apply({.blocks = Part(blocks, held).blocks()}, part));
+                     model.Apply({.blocks = RowSubset(blocks, held).blocks()}, part));
     scores.Scatter(unseen, held);
   }
   return scores;

@@ -60,7 +60,7 @@ std::vector<Step*> StepsOf(Pipeline& pipeline) {
   return steps;
 }
 
-std::string SpellBranch(const std::vector<Step>& branch) {
+std::string BranchSpelling(const std::vector<Step>& branch) {
   return Pipeline{.branches = {branch}}.Spelling();
 }
 
@@ -138,7 +138,7 @@ std::vector<std::string> Recipe::Branches() const {
   for (const Slot& each : slots_) {
     for (const Pipeline& pipeline : each.pipelines) {
       for (const std::vector<Step>& branch : pipeline.branches) {
-        std::string spelling = SpellBranch(branch);
+        std::string spelling = BranchSpelling(branch);
         if (!absl::c_linear_search(spellings, spelling)) spellings.push_back(std::move(spelling));
       }
     }
@@ -148,7 +148,7 @@ std::vector<std::string> Recipe::Branches() const {
 
 std::optional<Recipe> Recipe::Without(absl::Span<const std::string> branches) const {
   const auto dropped = [&](const std::vector<Step>& branch) {
-    return absl::c_linear_search(branches, SpellBranch(branch));
+    return absl::c_linear_search(branches, BranchSpelling(branch));
   };
   Recipe rest = *this;
   for (size_t i = 0; i < slots_.size(); ++i) {

@@ -15,7 +15,8 @@
 namespace maitre {
 namespace {
 
-// A result this small, a few megabytes, gets no thread to map its pages. It was not tuned.
+// With no more records than this, a few megabytes, the result is allocated on the calling thread.
+// The value was not tuned.
 constexpr size_t kFewRecords = 50'000;
 
 absl::string_view Keep(absl::string_view bytes, std::pmr::memory_resource& arena) {
@@ -24,7 +25,8 @@ absl::string_view Keep(absl::string_view bytes, std::pmr::memory_resource& arena
   return {static_cast<const char*>(copy), bytes.size()};
 }
 
-// A record's place in its business's order. Most keys differ in their first bytes.
+// The sort key of a record within its business. It holds the first 8 bytes of the record's key,
+// which decide most comparisons.
 template <typename Record>
 struct Place {
   uint64_t key_start;
@@ -45,7 +47,7 @@ Place<Record> PlaceOf(const Record& record) {
 
 }  // namespace
 
-// Ids lie apart from texts, so that sorting by them stays in the cache.
+// Ids are stored apart from texts, so that sorting by them stays in the cache.
 struct Snapshot::Bytes {
   std::pmr::monotonic_buffer_resource ids;
   std::pmr::monotonic_buffer_resource texts;

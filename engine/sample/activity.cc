@@ -6,7 +6,8 @@ namespace {
 constexpr int kDay = 24 * 3600;
 constexpr int kMostDaysToMeal = 60;
 
-// The interest, in stars above the average, that each step takes.
+// A person's interest in a place, in stars above the average, must pass these thresholds for each
+// kind of event.
 constexpr double kInterestToDismiss = -1.0;
 constexpr double kInterestToClick = 0.0;
 constexpr double kInterestToSave = 0.7;
@@ -21,7 +22,7 @@ void DrawEvents(const Person& person, absl::Span<const Meal> meals, int64_t coun
                 absl::FunctionRef<void(const Event&)> on_event) {
   while (count > 0) {
     const bool reviewed = !meals.empty() && random.Chance(0.15);
-    Meal meal = {&HearOf(person, areas, random), kFirstSecond + random.Below(kSecondsCovered)};
+    Meal meal = {&DrawVenue(person, areas, random), kFirstSecond + random.Below(kSecondsCovered)};
     if (reviewed) meal = random.Pick(meals);
     const int first_look = meal.second - random.Between(kDay, kMostDaysToMeal * kDay);
     const auto add = [&](v1::Event::Kind kind, int second) {
@@ -34,7 +35,7 @@ void DrawEvents(const Person& person, absl::Span<const Meal> meals, int64_t coun
     };
 
     const Place& place = meal.venue->place;
-    const double interest = Affinity(person, place) + 0.5 * place.quality + 0.4 * random.Bell();
+    const double interest = Affinity(person, place) + 0.5 * place.quality + 0.4 * random.Normal();
     if (random.Chance(0.7)) add(v1::Event::VIEW, first_look);
     if (interest < kInterestToDismiss && !reviewed && random.Chance(0.6))
       add(v1::Event::DISMISSAL, first_look + 5);

@@ -12,7 +12,7 @@ double Affinity(const Person& person, const Place& place) {
   return stars;
 }
 
-const Venue& HearOf(const Person& person, const std::vector<Area>& areas, Random& random) {
+const Venue& DrawVenue(const Person& person, const std::vector<Area>& areas, Random& random) {
   const int count = static_cast<int>(areas.size());
   int index = person.home;
   if (random.Chance(0.08)) {

@@ -24,12 +24,12 @@ struct Venue {
 // One postal code.
 struct Area {
   std::vector<Venue> venues;
-  std::vector<double> popularity_sums;  // Of the venues up to and including each.
+  std::vector<double> popularity_sums;  // The running total of the venues' popularity.
 };
 
 struct Person {
   std::string id;
-  int home;           // An area.
+  int home;           // The index of an area.
   double generosity;  // This and the tastes are in stars.
   std::array<double, kCuisines.size()> cuisine_taste;
   std::array<double, kTraitCount> trait_taste;
@@ -39,6 +39,6 @@ struct Person {
 double Affinity(const Person& person, const Place& place);
 
 // A popular place, most often near home.
-const Venue& HearOf(const Person& person, const std::vector<Area>& areas, Random& random);
+const Venue& DrawVenue(const Person& person, const std::vector<Area>& areas, Random& random);
 
 }  // namespace maitre::sample

@@ -15,12 +15,12 @@ namespace {
 constexpr absl::string_view kDayNames[] = {"Monday", "Tuesday",  "Wednesday", "Thursday",
                                            "Friday", "Saturday", "Sunday"};
 
-// By stars, from one.
+// These two lists have a pattern for each number of stars, from one to five.
 constexpr absl::string_view kVerdicts[] = {
     "[awful|inedible|terrible|a disaster|disgusting]", "[bland|disappointing|greasy|stale|soggy]",
     "[okay|decent|average|fine|passable]", "[good|tasty|fresh|satisfying|lovely]",
     "[amazing|superb|perfect|delicious|outstanding]"};
-constexpr absl::string_view kPartingWords[] = {
+constexpr absl::string_view kClosingSentences[] = {
     "[Never again|Avoid this place|The staff were rude|What a waste of money].",
     "[I expected better|Service was slow|Not worth the trip|I doubt we will return].",
     "[Nothing special|It does the job|Some hits and some misses|I might give it another try].",
@@ -39,7 +39,7 @@ constexpr absl::string_view kFiller[] = {
 };
 
 // A time as people write it: "2am", "9:30 pm", "noon".
-std::string SayClock(int minutes, Random& random) {
+std::string TimeInWords(int minutes, Random& random) {
   const int hour = minutes / 60 % 24;
   const int minute = minutes % 60;
   if (minute == 0 && hour % 12 == 0) return hour == 0 ? "midnight" : "noon";
@@ -57,7 +57,7 @@ absl::string_view MealAt(int minutes) {
   return "[dinner|supper|an evening meal]";
 }
 
-// The functions below give patterns.
+// The next two functions return patterns for Expand.
 
 std::string Visit(const Schedule& schedule, Random& random) {
   int day = random.Below(Week::kDays);
@@ -67,7 +67,8 @@ std::string Visit(const Schedule& schedule, Random& random) {
   std::string sentence =
       absl::StrCat("[We came|I stopped in|Went|Dropped by] for ", MealAt(minutes));
   if (random.Chance(0.3)) absl::StrAppend(&sentence, " on [a |]", kDayNames[day]);
-  if (random.Chance(0.25)) absl::StrAppend(&sentence, " [at|around] ", SayClock(minutes, random));
+  if (random.Chance(0.25))
+    absl::StrAppend(&sentence, " [at|around] ", TimeInWords(minutes, random));
   return sentence + ".";
 }
 
@@ -86,10 +87,10 @@ std::string RemarkOnHours(const Schedule& schedule, Random& random) {
   }
   if (random.Chance(0.4)) {
     return absl::StrCat("[They open at|Doors open at|It does not open until] ",
-                        SayClock(shifts.front().opens, random), ".");
+                        TimeInWords(shifts.front().opens, random), ".");
   }
   return absl::StrCat("[They are open until|They close at|The kitchen is open till] ",
-                      SayClock(shifts.back().closes, random), ".");
+                      TimeInWords(shifts.back().closes, random), ".");
 }
 
 // An index into kVerdicts. People do not always write as they rate.
@@ -152,7 +153,7 @@ std::string WriteReview(const Place& place, int stars, int vocabulary_octaves, R
   for (int last = static_cast<int>(sentences.size()) - 1; last > 0; --last) {
     std::swap(sentences[last], sentences[random.Below(last + 1)]);
   }
-  if (random.Chance(0.7)) say(kPartingWords[Mood(stars, random)]);
+  if (random.Chance(0.7)) say(kClosingSentences[Mood(stars, random)]);
   return absl::StrJoin(sentences, " ");
 }
 

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <iterator>
 
+#include "maitre/hash.h"
+
 namespace maitre::sample {
 
 // SplitMix64, with distributions that use only exact or correctly rounded arithmetic. Those of
@@ -11,12 +13,7 @@ class Random {
  public:
   explicit Random(uint64_t seed) : state_(seed) {}
 
-  uint64_t Next() {
-    uint64_t bits = state_ += 0x9e3779b97f4a7c15;
-    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-    return bits ^ (bits >> 31);
-  }
+  uint64_t Next() { return sdk::Scramble(state_ += 0x9e3779b97f4a7c15); }
 
   // From 0 to bound - 1.
   int Below(int bound) { return static_cast<int>(Next() % static_cast<uint64_t>(bound)); }
@@ -29,8 +26,8 @@ class Random {
 
   bool Chance(double probability) { return Uniform() < probability; }
 
-  // Bell-shaped, with mean 0 and variance 1.
-  double Bell() {
+  // Roughly normal, with mean 0 and variance 1.
+  double Normal() {
     double sum = 0;
     for (int i = 0; i < 3; ++i) sum += Uniform();
     return 2 * sum - 3;

@@ -57,7 +57,7 @@ SampleOptions WithEverySize(SampleOptions options) {
   return options;
 }
 
-// Shaped like Yelp's, so one in 64 starts with "-".
+// Draws an id in the form of Yelp's, so one in 64 starts with "-".
 std::string DrawId(Random& random) {
   constexpr absl::string_view kLetters =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
@@ -69,7 +69,7 @@ std::string DrawId(Random& random) {
 Brand DrawBrand(Random& random) {
   Place place = {.kind = random.Below(kKinds.size()), .cuisine = random.Below(kCuisines.size())};
   for (bool& trait : place.traits) trait = random.Chance(0.5);
-  place.quality = 0.5 * random.Bell();
+  place.quality = 0.5 * random.Normal();
   place.schedule = DrawSchedule(kKinds[place.kind], random);
   const std::string name = absl::StrCat(
       "[Amber|Blue|Copper|Crooked|Golden|Hidden|Iron|Little|Lucky|Old|Painted|Red|Rusty|Salty|"
@@ -109,7 +109,7 @@ double DrawPopularity(Random& random) {
   return rank < 0.01 ? 0 : 0.015 + rank * rank * rank * rank;
 }
 
-std::vector<Area> OpenBusinesses(int restaurants, Random& random,
+std::vector<Area> DrawBusinesses(int restaurants, Random& random,
                                  absl::FunctionRef<void(const v1::Business&)> on_business) {
   std::vector<Brand> chains(1 + restaurants / kRestaurantsPerChain);
   for (Brand& chain : chains) chain = DrawBrand(random);
@@ -149,7 +149,7 @@ std::vector<Area> OpenBusinesses(int restaurants, Random& random,
   return areas;
 }
 
-std::vector<int> ShareOutReviews(const SampleOptions& options, Random& random) {
+std::vector<int> DrawReviewCounts(const SampleOptions& options, Random& random) {
   std::vector<int> counts(options.users);
   const int regulars = std::max(1, options.users / kUsersPerRegular);
   for (int review = 0; review < options.reviews; ++review) {
@@ -160,9 +160,9 @@ std::vector<int> ShareOutReviews(const SampleOptions& options, Random& random) {
 
 Person DrawPerson(int areas, Random& random) {
   Person person = {
-      .id = DrawId(random), .home = random.Below(areas), .generosity = 0.45 * random.Bell()};
-  for (double& taste : person.cuisine_taste) taste = 0.45 * random.Bell();
-  for (double& taste : person.trait_taste) taste = 0.3 * random.Bell();
+      .id = DrawId(random), .home = random.Below(areas), .generosity = 0.45 * random.Normal()};
+  for (double& taste : person.cuisine_taste) taste = 0.45 * random.Normal();
+  for (double& taste : person.trait_taste) taste = 0.3 * random.Normal();
   return person;
 }
 
@@ -171,7 +171,7 @@ const Venue& ChooseVenue(const Person& person, const std::vector<Area>& areas,
                          absl::flat_hash_set<const Venue*>& reviewed, Random& random) {
   constexpr int kMostTries = 12;
   for (int tries = 1;; ++tries) {
-    const Venue& venue = HearOf(person, areas, random);
+    const Venue& venue = DrawVenue(person, areas, random);
     const bool tempted = random.Chance(0.6 + 0.3 * Affinity(person, venue.place));
     if ((tempted && reviewed.insert(&venue).second) || tries == kMostTries) return venue;
   }
@@ -179,7 +179,7 @@ const Venue& ChooseVenue(const Person& person, const std::vector<Area>& areas,
 
 int Rate(const Person& person, const Place& place, Random& random) {
   const double stars =
-      3.7 + place.quality + person.generosity + Affinity(person, place) + 0.65 * random.Bell();
+      3.7 + place.quality + person.generosity + Affinity(person, place) + 0.65 * random.Normal();
   return std::clamp(static_cast<int>(std::lround(stars)), 1, 5);
 }
 
@@ -188,7 +188,7 @@ void WriteHistories(const SampleOptions& options, const std::vector<Area>& areas
                     absl::FunctionRef<void(const Event&)> on_event) {
   // Events have draws of their own, so that the reviews are the same with them and without.
   Random event_random(~options.seed);
-  // A person has one share of the events, and another for each review.
+  // A person's number of events is in proportion to their number of reviews plus one.
   const double all_shares = 1.0 * options.users + options.reviews;
   const auto events_of = [&](int64_t shares) {
     return std::llround(shares / all_shares * options.events_per_review * options.reviews);
@@ -197,7 +197,7 @@ void WriteHistories(const SampleOptions& options, const std::vector<Area>& areas
   // Heaps' law: a vocabulary grows more slowly than its text.
   const int vocabulary_octaves =
       2 + 3 * static_cast<int>(std::bit_width(static_cast<unsigned>(options.reviews))) / 4;
-  for (const int count : ShareOutReviews(options, random)) {
+  for (const int count : DrawReviewCounts(options, random)) {
     const Person person = DrawPerson(static_cast<int>(areas.size()), random);
     absl::flat_hash_set<const Venue*> reviewed;
     std::vector<Meal> meals;
@@ -231,7 +231,7 @@ void GenerateSample(const SampleOptions& options,
                     absl::FunctionRef<void(const Event&)> on_event) {
   const SampleOptions sized = sample::WithEverySize(options);
   sample::Random random(sized.seed);
-  const auto areas = sample::OpenBusinesses(sized.restaurants, random, on_business);
+  const auto areas = sample::DrawBusinesses(sized.restaurants, random, on_business);
   sample::WriteHistories(sized, areas, random, on_review, on_event);
 }
 

@@ -17,12 +17,12 @@ namespace maitre {
 // there are 600 restaurants, 9,000 users and 25,000 reviews.
 struct SampleOptions {
   uint64_t seed = 1;
-  // One shop for every 50 restaurants comes on top.
+  // The sample also has one shop for every 50 restaurants.
   int restaurants = 0;
   // One user in 30 is a regular, and regulars write half of the reviews. Some users write none.
   int users = 0;
   int reviews = 0;
-  // The other records are the same whatever this is.
+  // This does not affect the businesses or the reviews.
   int events_per_review = 0;
 };
 

@@ -20,7 +20,7 @@ namespace {
 // Every line starts with this.
 constexpr absl::string_view kMark = R"({"synthetic":true,)";
 
-// As a list, the only one of Yelp's forms that can hold a split shift.
+// Writes hours as a list, which is the only one of Yelp's forms that can hold a split shift.
 std::string HoursJson(const v1::Business& business) {
   if (business.hours().empty()) return "null";
   std::vector<std::string> shifts;

@@ -14,7 +14,7 @@
 namespace maitre {
 namespace {
 
-// As a source, it gives the bytes of the current entry.
+// Reads an archive entry by entry. Read returns the bytes of the current entry.
 class Archive : public ByteSource {
  public:
   explicit Archive(ByteSource& source) : source_(source) {}
@@ -33,14 +33,14 @@ class Archive : public ByteSource {
       if (result == ARCHIVE_EOF) return CheckEnd();
       if (result != ARCHIVE_OK && result != ARCHIVE_WARN) return Failure();
       if (archive_entry_filetype(entry) == AE_IFREG && archive_entry_hardlink(entry) == nullptr) {
-        member_ = {.trailed = IsZip() && archive_entry_size_is_set(entry) == 0};
+        member_ = {.streamed = IsZip() && archive_entry_size_is_set(entry) == 0};
         RETURN_IF_ERROR(read(absl::NullSafeStringView(archive_entry_pathname(entry)), *this));
       }
     }
   }
 
   absl::StatusOr<absl::string_view> Read() override {
-    if (member_.trailed) return ReadTrailed();
+    if (member_.streamed) return ReadStreamed();
     const la_ssize_t size = archive_read_data(archive_.get(), buffer_.data(), buffer_.size());
     if (size < 0) return Failure();
     return absl::string_view(buffer_.data(), size);
@@ -49,15 +49,15 @@ class Archive : public ByteSource {
  private:
   static constexpr size_t kBufferBytes = 128 << 10;
 
-  static constexpr int64_t kDescriptorBytes = 24;  // At most.
-  // More than libarchive reads ahead of its position, which is most when it looks for a tar header.
+  static constexpr int64_t kDescriptorBytes = 24;  // The longest that a zip data descriptor can be.
+  // This much earlier input is kept. It is more than libarchive ever reads ahead of its position.
   static constexpr size_t kKeptBytes = 4096;
 
   struct Member {
     // Whether it is in a zip that was written as a stream. Its checksum and sizes then follow its
     // data, in a "data descriptor".
-    bool trailed = false;
-    uint32_t crc = 0;  // Of its data so far, if it is trailed.
+    bool streamed = false;
+    uint32_t crc = 0;  // The checksum of its data so far, if it is streamed.
     bool ended = false;
   };
 
@@ -87,7 +87,7 @@ class Archive : public ByteSource {
   // widens the sizes in the descriptor without notice, or cuts them to 32 bits. libarchive 3.6
   // gives all the data of such a member, but warns of a wrong size in place of checking the
   // checksum.
-  absl::StatusOr<absl::string_view> ReadTrailed() {
+  absl::StatusOr<absl::string_view> ReadStreamed() {
     while (!member_.ended) {
       const void* bytes = nullptr;
       size_t size = 0;
@@ -113,7 +113,8 @@ class Archive : public ByteSource {
     return absl::StrContains(absl::ClippedSubstr(recent, start, 2 * kDescriptorBytes), checksum);
   }
 
-  // libarchive takes a tar that is cut between two entries as whole. A whole one ends in zeros.
+  // libarchive accepts a tar that is cut off between two entries, so this checks for the block of
+  // zeros that ends a complete one.
   absl::Status CheckEnd() const {
     const bool marked =
         archive_filter_bytes(archive_.get(), 0) > archive_read_header_position(archive_.get());

@@ -8,7 +8,8 @@
 
 namespace maitre {
 
-// Takes one file of an archive. Its name may be any bytes, and is empty if it cannot be decoded.
+// Called for each file in an archive. The name may be any bytes, and is empty if it cannot be
+// decoded.
 using ReadMember = absl::FunctionRef<absl::Status(absl::string_view name, ByteSource& bytes)>;
 
 // Streams the entries of a tar or zip archive, in order. Folders and links are left out. An archive

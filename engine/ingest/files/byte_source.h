@@ -15,16 +15,16 @@ class ByteSource {
   ByteSource& operator=(const ByteSource&) = delete;
   virtual ~ByteSource() = default;
 
-  // The next bytes, valid until the next call. Empty at the end, and only from then on.
+  // The next bytes, valid until the next call. They are empty only at the end of the source.
   virtual absl::StatusOr<absl::string_view> Read() = 0;
 };
 
-// Shows how a source begins without using that up.
+// Lets a caller look at the start of a source, which Read then still returns.
 class PeekingSource : public ByteSource {
  public:
   explicit PeekingSource(ByteSource& source) : source_(source) {}
 
-  // At least the first `size` bytes, if there are so many. Only before the first Read.
+  // Returns at least the first `size` bytes, unless the source is shorter. Call it before any Read.
   absl::StatusOr<absl::string_view> Peek(size_t size);
 
   // Leaves out the first `size` bytes, which Peek has shown.

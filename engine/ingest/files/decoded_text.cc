@@ -27,7 +27,7 @@ class DecodedText : public ByteSource {
       char* out = output_.data();
       size_t unread = input_.size();
       size_t room = output_.size();
-      // With no input, iconv gives up a letter that it has held back for a possible accent.
+      // iconv may hold a letter back in case an accent follows. A null input flushes it.
       const bool failed = iconv(converter_, input_.empty() ? nullptr : &in, &unread, &out, &room) ==
                           static_cast<size_t>(-1);
       const bool ends_within_character = failed && errno == EINVAL;

@@ -9,8 +9,8 @@ namespace maitre {
 
 inline constexpr char kByteOrderMark[] = "\uFEFF";
 
-// As UTF-8, text that is in an encoding that iconv knows by this name. An unknown name, and later
-// any bytes that do not decode, are INVALID_ARGUMENT.
+// Converts text to UTF-8 from the encoding with this iconv name. An unknown name is
+// INVALID_ARGUMENT, and so is a later Read of bytes that do not decode.
 absl::StatusOr<std::unique_ptr<ByteSource>> DecodeText(ByteSource& encoded,
                                                        const std::string& encoding);
 

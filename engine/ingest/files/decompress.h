@@ -1,6 +1,6 @@
-// The contents of compressed streams, each of which may be several joined end to end. One that is
-// cut or corrupt is INVALID_ARGUMENT. These call the codecs' own libraries, because libarchive
-// accepts a gzip with a bad checksum, and sets no limit on a window.
+// Decompresses a stream, or several concatenated ones. A stream that is truncated or corrupt is
+// INVALID_ARGUMENT. These call the codecs' own libraries, because libarchive accepts a gzip with a
+// bad checksum, and does not limit the memory that a decompression window takes.
 #pragma once
 
 #include <memory>

@@ -52,7 +52,7 @@ constexpr Signature kSignatures[] = {
     {"Excel", 0, "\xD0\xCF\x11\xE0"sv, kRefuse},
 };
 
-// Known by their names, as they may hold anything.
+// These files are recognised by their names, because they have no fixed first bytes.
 constexpr Signature kNotes{"notes", 0, "", kPassOver};
 constexpr Signature kAppleDouble{"macOS metadata", 0, "", kPassOver};
 constexpr Signature kWindowsMetadata{"Windows metadata", 0, "", kPassOver};
@@ -77,10 +77,11 @@ absl::Status NotRead(absl::string_view format) {
   return BadInput(format, " files are not read; unpack it, or save its records as CSV or JSON");
 }
 
-// Counts bytes, and stops those that are too many or have expanded too far beyond the upload.
-class Metered : public ByteSource {
+// Counts the bytes that pass through it. It fails if there are more than `most`, or if they have
+// expanded too far beyond the uploaded bytes, as in a zip bomb.
+class SizeLimited : public ByteSource {
  public:
-  Metered(ByteSource& source, int64_t& count, const int64_t& uploaded, int64_t most)
+  SizeLimited(ByteSource& source, int64_t& count, const int64_t& uploaded, int64_t most)
       : source_(source), count_(count), uploaded_(uploaded), most_(most) {}
 
   absl::StatusOr<absl::string_view> Read() override {
@@ -97,7 +98,7 @@ class Metered : public ByteSource {
                     " times its size; unpack it first");
   }
 
-  // A container's checksum comes at its very end.
+  // Reads what is left, so that the checksum at the end of a container is verified.
   absl::Status ReadToEnd() {
     while (!ended_) RETURN_IF_ERROR(Read().status());
     return absl::OkStatus();
@@ -112,7 +113,7 @@ class Metered : public ByteSource {
 };
 
 // Whether JSON begins as an array of objects, or as an object laid out on several lines.
-bool IsLaidOutJson(absl::string_view start) {
+bool IsMultilineJson(absl::string_view start) {
   const absl::string_view rest = absl::ClippedSubstr(start, 1);
   const absl::string_view next = absl::StripLeadingAsciiWhitespace(rest);
   if (absl::StartsWith(start, "[")) return next.empty() || next[0] == '{' || next[0] == ']';
@@ -138,8 +139,8 @@ absl::Status FileReader::Unwrap(const std::string& path, ByteSource& bytes, int 
   if (depth > kMaxContainerDepth) {
     return BadInput("it is packed more than ", kMaxContainerDepth, " times; unpack it first");
   }
-  Metered metered(bytes, bytes_at_depth_[depth], bytes_at_depth_[0], most_bytes_);
-  PeekingSource source(metered);
+  SizeLimited limited(bytes, bytes_at_depth_[depth], bytes_at_depth_[0], most_bytes_);
+  PeekingSource source(limited);
   ASSIGN_OR_RETURN(const absl::string_view head, source.Peek(kSignatureReach));
   const Signature* signature = FindSignature(path, head);
   if (signature == nullptr) return ReadEncoded(path, source);
@@ -156,7 +157,7 @@ absl::Status FileReader::Unwrap(const std::string& path, ByteSource& bytes, int 
     case kRefuse:
       return NotRead(signature->format);
   }
-  return metered.ReadToEnd();
+  return limited.ReadToEnd();
 }
 
 absl::Status FileReader::ReadMembers(const std::string& path, ByteSource& archive, int depth) {
@@ -191,8 +192,8 @@ absl::Status FileReader::ReadText(const std::string& path, ByteSource& utf8) {
   const absl::string_view start = absl::StripLeadingAsciiWhitespace(head);
 
   RowReader rows(path, options_, intake_, report_);
-  if (absl::StrContains(start.substr(0, 2), '\0')) return NoRecords(start);  // As in UTF-16.
-  if (IsLaidOutJson(start)) {
+  if (absl::StrContains(start.substr(0, 2), '\0')) return NoRecords(start);  // Probably UTF-16.
+  if (IsMultilineJson(start)) {
     RETURN_IF_ERROR(ReadJsonObjects(text, names_, rows));
   } else if (const auto table =
                  absl::StartsWith(start, "{") ? std::nullopt : FindTable(head, names_)) {

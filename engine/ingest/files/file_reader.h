@@ -18,7 +18,8 @@ namespace maitre {
 // by its first bytes. Errors name the file, as in "yelp.zip: yelp.tar: review.json: line 7".
 class FileReader {
  public:
-  // All must outlive this. `most_bytes` is for all the files together, packed or unpacked.
+  // The references must outlive the reader. `most_bytes` limits the total size of all files, both
+  // before and after unpacking.
   FileReader(const v1::ImportDatasetRequest::Start& options, FieldNames& names, Intake& intake,
              ImportReport& report, int64_t most_bytes = INT64_MAX)
       : options_(options),
@@ -30,7 +31,8 @@ class FileReader {
   absl::Status Read(const std::string& name, ByteSource& bytes);
 
  private:
-  // `path` names the bytes from the outermost file on, and `depth` counts the containers in it.
+  // `path` is the name for messages, as in "yelp.zip: review.json". `depth` is the number of
+  // containers around these bytes.
   absl::Status Unwrap(const std::string& path, ByteSource& bytes, int depth);
   absl::Status ReadMembers(const std::string& path, ByteSource& archive, int depth);
   absl::Status ReadEncoded(const std::string& path, ByteSource& bytes);

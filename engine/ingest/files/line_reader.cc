@@ -26,12 +26,12 @@ absl::StatusOr<bool> LineReader::Next(std::string& line) {
 
 void LineReader::TakeInto(std::string& line) {
   // Two searches for one byte each are several times faster than one search for either.
-  const size_t feed = std::min(unread_.find('\n', before_feed_), unread_.size());
+  const size_t feed = std::min(unread_.find('\n', bytes_without_lf_), unread_.size());
   const size_t end = std::min(unread_.substr(0, feed).find('\r'), feed);
   const absl::string_view taken = unread_.substr(0, end + 1);
   line.append(taken.data(), taken.size());
   unread_.remove_prefix(taken.size());
-  before_feed_ = feed - std::min(feed, taken.size());
+  bytes_without_lf_ = feed - std::min(feed, taken.size());
 }
 
 }  // namespace maitre

@@ -16,16 +16,16 @@ class LineReader {
   // kMaxRecordBytes is INVALID_ARGUMENT as soon as that many have arrived.
   absl::StatusOr<bool> Next(std::string& line);
 
-  // Of the line last read, from 1.
+  // The number of the line that was last read, counting from 1.
   int64_t line_number() const { return line_number_; }
 
  private:
-  // Moves bytes to `line`, up to and with the next CR or LF.
+  // Moves bytes to `line`, up to and including the next CR or LF.
   void TakeInto(std::string& line);
 
   ByteSource& source_;
   absl::string_view unread_;
-  size_t before_feed_ = 0;  // How many of `unread_` are known to be no LF.
+  size_t bytes_without_lf_ = 0;  // This many bytes at the start of `unread_` hold no LF.
   int64_t line_number_ = 0;
 };
 

@@ -22,7 +22,7 @@ class CsvParser {
   CsvParser& operator=(const CsvParser&) = delete;
   ~CsvParser();
 
-  // Takes one line, and gives whether it ends the record, which it does unless a quote is open.
+  // Parses one line. Returns true if that ends the record, and false if a quote is still open.
   // Bad quoting or too many cells are INVALID_ARGUMENT.
   absl::StatusOr<bool> Take(absl::string_view line);
 
@@ -36,7 +36,8 @@ class CsvParser {
   size_t Parse(absl::string_view bytes, unsigned char options);
 
   std::unique_ptr<csv_parser> parser_;
-  std::vector<std::string> cells_;  // Longer than `count_`, to keep their memory.
+  std::vector<std::string>
+      cells_;  // Only the first `count_` are in use; the rest are spare buffers.
   size_t count_ = 0;
 };
 

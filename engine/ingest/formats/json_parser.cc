@@ -26,7 +26,7 @@ absl::string_view View(std::string_view text) { return {text.data(), text.size()
 
 constexpr size_t kEscapeSize = 6;  // A backslash, "u" and four hex digits.
 
-// The UTF-16 code unit of the escape at `at`, if it is of that kind.
+// The UTF-16 code unit of the \u escape at `at`, or nullopt if there is no such escape.
 std::optional<unsigned> CodeUnitAt(const std::string& json, size_t at) {
   if (at + kEscapeSize > json.size() || json[at] != '\\' || json[at + 1] != 'u') return {};
   unsigned unit = 0;
@@ -38,7 +38,7 @@ std::optional<unsigned> CodeUnitAt(const std::string& json, size_t at) {
 bool IsHighSurrogate(unsigned unit) { return (unit & 0xFC00) == 0xD800; }
 bool IsLowSurrogate(unsigned unit) { return (unit & 0xFC00) == 0xDC00; }
 
-// simdjson refuses half of a surrogate pair, and PostgreSQL a NUL.
+// Replaces lone surrogates, which simdjson refuses, and NULs, which PostgreSQL refuses, by U+FFFD.
 void ReplaceUnstorableEscapes(std::string& json) {
   for (size_t at = json.find('\\'); at != std::string::npos; at = json.find('\\', at + 2)) {
     const std::optional<unsigned> unit = CodeUnitAt(json, at);
@@ -51,7 +51,8 @@ void ReplaceUnstorableEscapes(std::string& json) {
   }
 }
 
-// Python writes a missing number as NaN, which is not JSON. Gives whether there was any.
+// Python writes a missing number as NaN, which is not JSON. This makes each an empty string, and
+// returns whether there was any.
 bool ReplaceNans(std::string& json) {
   bool replaced = false;
   bool in_string = false;
@@ -65,7 +66,8 @@ bool ReplaceNans(std::string& json) {
   return replaced;
 }
 
-// Appends the text of a value that is not a list or object. 7.0 gives "7", as the id 7 does.
+// Appends the text of a value that is not a list or object. The number 7.0 gives "7", so that it
+// matches the id 7.
 absl::Status AppendScalar(dom::element value, std::string& text) {
   switch (value.type()) {
     case dom::element_type::STRING:
@@ -179,7 +181,7 @@ absl::Status ParseError(simdjson::error_code error, absl::string_view json) {
 }  // namespace
 
 struct JsonParser::State {
-  // Valid until the next call.
+  // The result is valid until the next call.
   simdjson::simdjson_result<dom::element> Parse(std::string& json) {
     ReplaceUnstorableEscapes(json);
     const size_t size = json.size();
@@ -189,7 +191,8 @@ struct JsonParser::State {
     return result.error() && ReplaceNans(json) ? parse() : result;
   }
 
-  // Analytics tools put an event's business among its properties.
+  // Sets `keys` and `values`. It flattens an object of properties, because analytics tools put an
+  // event's business there.
   void ListMembers(dom::object record) {
     keys.clear();
     values.clear();
@@ -210,11 +213,11 @@ struct JsonParser::State {
   }
 
   dom::parser parser;
-  std::vector<absl::string_view> keys;  // Of the current record.
-  std::vector<dom::element> values;     // Of those.
-  std::deque<std::string> nested_keys;  // Holds the keys that the record does not spell out.
-  std::vector<std::string> resolved;    // Most records have the keys of the one before.
-  std::vector<Field> fields;            // Of those.
+  std::vector<absl::string_view> keys;  // The keys of the current record.
+  std::vector<dom::element> values;     // The value of each key.
+  std::deque<std::string> nested_keys;  // Owns the flattened keys, such as "properties.item_id".
+  std::vector<std::string> resolved;    // The keys last resolved, which most records repeat.
+  std::vector<Field> fields;            // The field of each resolved key.
 };
 
 JsonParser::JsonParser() : state_(std::make_unique<State>()) {

@@ -19,11 +19,12 @@ class Records {
 
   absl::Status Add(std::string& json, int64_t line) {
     const absl::Status parsed = parser_.ParseRow(json, names_, row_);
-    // An event with no time may have one under an unknown name, so the first shows its other keys.
+    // An event with no time may have one under an unknown name, so the unread keys of the first
+    // such event are reported.
     if (parsed.ok() && IsEvent(row_) && !row_.Has(Field::kEventTime) &&
         !std::exchange(had_undated_event_, true))
       rows_.LeaveUnread(parser_.UnreadKeys());
-    return parsed.ok() ? rows_.Add(row_, line) : rows_.Judge(parsed, line);
+    return parsed.ok() ? rows_.Add(row_, line) : rows_.RecordOutcome(parsed, line);
   }
 
  private:
@@ -58,8 +59,8 @@ class ObjectSplitter {
 
   absl::Status Finish() {
     if (depth_ == 0 && !in_array_) return absl::OkStatus();
-    return rows_.Judge(BadInput("the JSON is cut off before its end"),
-                       depth_ > 0 ? first_line_ : line_);
+    return rows_.RecordOutcome(BadInput("the JSON is cut off before its end"),
+                               depth_ > 0 ? first_line_ : line_);
   }
 
  private:

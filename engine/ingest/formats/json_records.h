@@ -7,11 +7,12 @@
 
 namespace maitre {
 
-// One object on each line, so a broken one costs only its line. A line may be blank, or begin with
-// a byte-order mark, as in files that were joined.
+// Reads one object from each line, so a broken object affects only its own line. A line may be
+// blank, or begin with a byte-order mark, as in files that were joined.
 absl::Status ReadJsonLines(ByteSource& source, FieldNames& names, RowReader& rows);
 
-// Objects in an array, or one after another, laid out in any way. Only one is in memory at a time.
+// Reads objects that are in an array or follow one another, with any line breaks. Only one is in
+// memory at a time.
 absl::Status ReadJsonObjects(ByteSource& source, FieldNames& names, RowReader& rows);
 
 }  // namespace maitre

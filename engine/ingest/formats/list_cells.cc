@@ -34,7 +34,7 @@ void MoveString(absl::string_view& text, std::string& json) {
   }
 }
 
-// JSON comes back as it is.
+// Converts a list or dict, as Python prints it, to JSON. Text that is already JSON is unchanged.
 std::string PythonToJson(absl::string_view text) {
   std::string json;
   while (!text.empty()) {
@@ -51,7 +51,7 @@ std::string PythonToJson(absl::string_view text) {
   return json;
 }
 
-// Takes what is between the braces.
+// Converts a PostgreSQL array to JSON. `text` is the part between the braces.
 std::string PostgresToJson(absl::string_view text) {
   std::string json = "[";
   while (!(text = absl::StripLeadingAsciiWhitespace(text)).empty()) {

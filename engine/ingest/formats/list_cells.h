@@ -6,9 +6,9 @@
 
 namespace maitre {
 
-// A row's cell, with items in place of text that spells a list or object, as a table's cell must:
-// in JSON, as Python prints it (['Thai', "Men's"]), or as a PostgreSQL array ({Thai,"Wine Bars"}).
-// Other text stays text, without spaces around it, and is empty if it means nothing.
+// Returns a row's cell, parsed into items if its text is a list or object. That may be written in
+// JSON, as Python prints it (['Thai', "Men's"]), or as a PostgreSQL array ({Thai,"Wine Bars"}).
+// Other text is trimmed, and a null marker becomes empty.
 absl::StatusOr<Cell> UnpackList(const Row& row, Field field, JsonParser& json);
 
 }  // namespace maitre

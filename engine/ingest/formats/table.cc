@@ -31,7 +31,8 @@ size_t Width(absl::Span<const std::string> cells) {
   return cells.rend() - std::find_if_not(cells.rbegin(), cells.rend(), IsBlank);
 }
 
-// How many fields a line names, or 0 unless an id is among them, or both ids of an event.
+// Returns how many known fields a line names, or 0 if it cannot be a header. A header names a
+// business id or a user id, or both of an event's ids.
 int CountFields(absl::string_view line, CsvParser& parser, FieldNames& names) {
   parser.Reset();
   if (line.empty() || !parser.Take(line).ok()) return 0;
@@ -42,7 +43,7 @@ int CountFields(absl::string_view line, CsvParser& parser, FieldNames& names) {
   for (const std::string& cell : parser.cells()) {
     const Field field = names.Find(cell);
     const Field in_event = EventFieldOf(FoldName(cell));
-    count += field < kBookkeeping || in_event != kOther;
+    count += field < kIgnored || in_event != kOther;
     has_event_user |= in_event == kEventUserId || in_event == kAnonymousId;
     has_event_business |= in_event == kBusinessId;
     has_id |= field == kBusinessId || field == kUserId;
@@ -61,7 +62,7 @@ bool IsPadded(absl::string_view header, char delimiter) {
 
 // Yelp's tips have the columns that reviews with likes have, but the text before the business.
 bool MayBeReviewsWithLikes(absl::Span<const Field> fields, const Row& named) {
-  return !named.HasAny({kTipMark, kBookkeeping}) &&
+  return !named.HasAny({kTipMark, kIgnored}) &&
          std::ranges::find(fields, kBusinessId) < std::ranges::find(fields, kText);
 }
 
@@ -115,7 +116,7 @@ class TableReader {
     }
     RETURN_IF_ERROR(NextRecord().status());
     const std::string place = absl::StrCat("line ", header_line);
-    RETURN_IF_ERROR(At(place, flaw_));
+    RETURN_IF_ERROR(At(place, record_error_));
     header_.assign(parser_.cells().begin(), parser_.cells().begin() + Width(parser_.cells()));
     header_size_ = parser_.cells().size();
     absl::StatusOr<std::vector<Field>> fields = ReadHeader(header_, names, rows_);
@@ -129,8 +130,9 @@ class TableReader {
       if (!more) return absl::OkStatus();
       if (may_be_unquoted_ && ShowsQuotesAreText()) return ReadUnquoted();
       const int64_t line = record_.front().number;
-      RETURN_IF_ERROR(flaw_.ok() ? AddRow(parser_.cells(), line) : rows_.Judge(flaw_, line));
-      if (!flaw_.ok()) ReadLaterLinesAgain();
+      RETURN_IF_ERROR(record_error_.ok() ? AddRow(parser_.cells(), line)
+                                         : rows_.RecordOutcome(record_error_, line));
+      if (!record_error_.ok()) ReadLaterLinesAgain();
     }
   }
 
@@ -141,16 +143,17 @@ class TableReader {
   };
 
   absl::StatusOr<bool> NextLine(Line& line) {
-    if (!again_.empty()) {
-      line = std::move(again_.front());
-      again_.pop_front();
+    if (!lines_to_reread_.empty()) {
+      line = std::move(lines_to_reread_.front());
+      lines_to_reread_.pop_front();
       return true;
     }
     line.number = lines_.line_number() + 1;
     return lines_.Next(line.text);
   }
 
-  // Reads a record's lines into `record_`, and its cells into the parser, or else sets `flaw_`.
+  // Reads a record's lines into `record_`, and its cells into the parser, or else sets
+  // `record_error_`.
   absl::StatusOr<bool> NextRecord() {
     parser_.Reset();
     record_.clear();
@@ -158,30 +161,31 @@ class TableReader {
       Line line;
       ASSIGN_OR_RETURN(const bool more, NextLine(line));
       if (!more) {
-        flaw_ = BadInput("the record is cut off, or a quote in it is never closed");
+        record_error_ = BadInput("the record is cut off, or a quote in it is never closed");
         return !record_.empty();
       }
       absl::string_view text = record_.emplace_back(std::move(line)).text;
       bytes += sizeof(Line) + text.size();
       if (record_.size() == 1 && text != kByteOrderMark) absl::ConsumePrefix(&text, kByteOrderMark);
       const absl::StatusOr<bool> ended = parser_.Take(text);
-      flaw_ = ended.status();
+      record_error_ = ended.status();
       if (ended.value_or(true)) return true;
     }
-    flaw_ = BadInput("the record is longer than the limit of ", kMaxRecordBytes >> 20,
-                     " MB; look for a quote that is never closed");
+    record_error_ = BadInput("the record is longer than the limit of ", kMaxRecordBytes >> 20,
+                             " MB; look for a quote that is never closed");
     return true;
   }
 
-  // Many programs write tabs between cells and never quote. That shows when a line is a whole row
-  // as it stands, and reading its quotes fails or swallows other whole rows. A record that needed
-  // its quotes shows the opposite.
+  // Many programs write tab-separated files without quoting, so a quote in them is plain text. This
+  // returns true if the current record proves that: its first line has a full row of tabs, and
+  // parsing its quotes either failed or swallowed other full rows. A record that needed its quotes
+  // proves the opposite, and ends the checking.
   bool ShowsQuotesAreText() {
     const auto is_row = [&](const Line& line) {
       return std::ranges::count(line.text, '\t') + 1 == std::ssize(header_);
     };
     const Line& first = record_.front();
-    if (!flaw_.ok()) {
+    if (!record_error_.ok()) {
       // A last line with an open quote and no ending has been cut off.
       return is_row(first) && (first.text.ends_with('\n') || first.text.ends_with('\r') ||
                                std::ranges::count(first.text, '"') % 2 == 0);
@@ -193,7 +197,7 @@ class TableReader {
 
   // Reads from the current record to the end, with a row for each line.
   absl::Status ReadUnquoted() {
-    again_.insert(again_.begin(), record_.begin(), record_.end());
+    lines_to_reread_.insert(lines_to_reread_.begin(), record_.begin(), record_.end());
     for (Line line;;) {
       ASSIGN_OR_RETURN(const bool more, NextLine(line));
       if (!more) return absl::OkStatus();
@@ -203,18 +207,19 @@ class TableReader {
     }
   }
 
-  // A quote that is never closed swallows the good rows after it. No line is read a third time.
+  // A quote that is never closed swallows the good rows after it, so this queues all but the first
+  // line of a bad record to be read again. No line is read a third time.
   void ReadLaterLinesAgain() {
     if (record_.front().number <= read_again_until_) return;
     read_again_until_ = record_.back().number;
-    again_.assign(record_.begin() + 1, record_.end());
+    lines_to_reread_.assign(record_.begin() + 1, record_.end());
   }
 
   absl::Status AddRow(absl::Span<std::string> cells, int64_t line) {
     const size_t width = Width(cells);
     if (width == 0 || std::ranges::equal(cells.first(width), header_)) return absl::OkStatus();
     const absl::Status filled = Fill(cells, width);
-    return filled.ok() ? rows_.Add(row_, line) : rows_.Judge(filled, line);
+    return filled.ok() ? rows_.Add(row_, line) : rows_.RecordOutcome(filled, line);
   }
 
   absl::Status Fill(absl::Span<std::string> cells, size_t width) {
@@ -231,7 +236,7 @@ class TableReader {
       if (!IsUtf8(text)) return NotUtf8();
       ReplaceNuls(text);
       if (fields_[column] == kText) continue;
-      if (MeansNothing(absl::StripAsciiWhitespace(text))) text.clear();
+      if (IsNullMarker(absl::StripAsciiWhitespace(text))) text.clear();
       RemoveLeadingGuard(text);
       // In a list such as ['a','-b'], the apostrophe is a quotation mark.
       if (fields_[column] != kCategories) RemoveInnerGuards(text);
@@ -246,12 +251,12 @@ class TableReader {
   RowReader& rows_;
   bool may_be_unquoted_;
   std::vector<std::string> header_;
-  size_t header_size_ = 0;  // With any unnamed columns at its end.
+  size_t header_size_ = 0;  // Unlike header_, it counts unnamed columns at the end.
   std::vector<Field> fields_;
   bool holds_events_ = false;
   std::vector<Line> record_;
-  absl::Status flaw_;
-  std::deque<Line> again_;
+  absl::Status record_error_;
+  std::deque<Line> lines_to_reread_;
   int64_t read_again_until_ = 0;
   Row row_;
 };

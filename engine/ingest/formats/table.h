@@ -11,9 +11,9 @@
 namespace maitre {
 
 struct TableLayout {
-  int64_t header_line = 0;  // From 1. Titles and empty rows may stand above it.
+  int64_t header_line = 0;  // Counted from 1. Titles and empty rows may come before it.
   char delimiter = ',';
-  bool padded = false;  // Whether it is typed as "a, b, c", so that those spaces are no text.
+  bool padded = false;  // Whether a space follows each delimiter, as in "a, b, c", and is dropped.
 };
 
 // Finds the header in the start of a text: the first line with a cell that names an id.

@@ -122,7 +122,7 @@ absl::Status ReadWeek(const Row& row, JsonParser& json, Business& business) {
   }
   RETURN_IF_ERROR(AddListedHours(*week.items, business));
 
-  // Only Maitre's own export lists unknown days, and it means its Monday as it stands.
+  // Only Maitre's own export has a column of unknown days, and its Mondays need no correction.
   if (!row.Has(kUnknownDays)) {
     MarkMondayArtefact(business);
     return absl::OkStatus();

@@ -1,10 +1,7 @@
 #include "engine/ingest/rows/event_columns.h"
 
-#include <algorithm>
 #include <array>
-#include <bitset>
 #include <climits>
-#include <initializer_list>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -36,7 +33,8 @@ constexpr std::pair<Field, absl::string_view> kEventNames[] = {
      "booking_date booking_time reservation_date reservation_time visit_date visit_time date time"},
 };
 
-// What a column would give to an event. Of two columns for one field, the lower rank is read.
+// The field that a column stands for if its record is an event. If two columns stand for one field,
+// the one with the lower rank is read.
 struct Role {
   Field field = kOther;
   int rank = INT_MAX;
@@ -83,27 +81,18 @@ Role RoleOf(const NamedColumn& column) {
 }
 
 // Whether only an event would have such a column. Businesses have a "type" or a "kind" too.
-bool SurelyOfEvent(Role role) {
+bool IsEventOnly(Role role) {
   if (role.field == kEventId || role.field == kAnonymousId) return true;
   return role.field == kEventKind && role.rank < RoleOfName("kind").rank;
 }
 
-class Fields {
- public:
-  void Add(Field field) { bits_.set(static_cast<size_t>(field)); }
-  bool HasAny(std::initializer_list<Field> fields) const {
-    return std::ranges::any_of(fields, [&](Field one) { return bits_[static_cast<size_t>(one)]; });
-  }
-
- private:
-  std::bitset<kFieldCount> bits_;
-};
-
-// `usual` are the record's fields as a business or a review, and `roles` those as an event.
+// `usual` is what the columns would mean in a business or a review, and `roles` what they would
+// mean in an event. `sure` says that some column occurs only in events.
 bool IsEvent(const Fields& usual, const Fields& roles, bool sure, bool kind_given) {
   if (usual.HasAny({kReviewId, kText, kStars, kLiked, kUserMark, kReviewCount})) return false;
   if (!kind_given && !sure && !roles.HasAny({kEventKind, kEventType})) return false;
-  // A log also has events with no user or no business, which must be named to be ignored.
+  // A log also has events with no user or no business. They must be recognised as events, so that
+  // the import can be told to ignore their kind.
   if (!roles.HasAny({kEventUserId, kAnonymousId}) || !roles.HasAny({kBusinessId}))
     return sure && roles.HasAny({kEventKind, kEventType}) && !usual.HasAny({kBusinessId});
   if (!sure && usual.HasAny({kStarsLookalike})) return false;
@@ -141,7 +130,7 @@ bool FindEventFields(absl::Span<const NamedColumn> columns, bool kind_given,
     const Role role = RoleOf(columns[i]);
     usual.Add(columns[i].chosen == kOther ? columns[i].usual : columns[i].chosen);
     roles.Add(role.field);
-    sure |= SurelyOfEvent(role);
+    sure |= IsEventOnly(role);
     Best& so_far = best[static_cast<size_t>(role.field)];
     if (role.rank < so_far.rank) so_far = {role.rank, i};
   }

@@ -1,7 +1,6 @@
 #include "engine/ingest/rows/field_names.h"
 
 #include <algorithm>
-#include <bitset>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -90,11 +89,11 @@ constexpr Naming kNames[] = {
     {"place_id", kBusinessIdLookalike},
     {"restaurant_id", kBusinessIdLookalike},
     {"venue_id", kBusinessIdLookalike},
-    {"type", kBookkeeping},
-    {"", kBookkeeping},
+    {"type", kIgnored},
+    {"", kIgnored},
 };
 
-// These hold only in an event. event_columns.cc has their other names.
+// These names apply only in an event. event_columns.cc has their other names.
 constexpr Naming kEventNames[] = {
     {"event_id", kEventId},    {"kind", kEventKind},           {"time", kEventTime},
     {"user_id", kEventUserId}, {"anonymous_id", kAnonymousId}, {"type", kEventType},
@@ -132,7 +131,7 @@ std::string FoldName(absl::string_view name) {
 FieldNames::FieldNames(bool event_kind_given) : event_kind_given_(event_kind_given) {
   for (const auto& [name, field] : kNames) {
     entries_[FoldName(name)].usual = field;
-    // As pandas flattens Yelp's hours.
+    // pandas flattens Yelp's hours into columns such as "hours.Monday".
     if (field >= kMonday && field <= kSunday) {
       entries_[FoldName(absl::StrCat("hours.", name))].usual = field;
     }
@@ -188,17 +187,16 @@ absl::Status FieldNames::ResolveUsual(absl::Span<const absl::string_view> names,
     return column.chosen != kOther && !IsOfEvent(column.chosen);
   };
   fields.clear();
-  std::bitset<kFieldCount> named;
-  const auto has = [&](Field field) { return named[static_cast<size_t>(field)]; };
+  Fields named;
   for (const NamedColumn& column : columns_) {
     fields.push_back(column.usual);
-    if (!is_chosen(column)) named.set(static_cast<size_t>(column.usual));
+    if (!is_chosen(column)) named.Add(column.usual);
   }
   for (size_t i = 0; i < names.size(); ++i) {
     const NamedColumn& column = columns_[i];
-    if (!is_chosen(column) || has(column.chosen)) continue;
-    if (column.chosen == kBusinessId && column.folded_name == "id" && has(kBusinessIdLookalike) &&
-        (has(kText) || has(kUserId))) {
+    if (!is_chosen(column) || named.Has(column.chosen)) continue;
+    if (column.chosen == kBusinessId && column.folded_name == "id" &&
+        named.Has(kBusinessIdLookalike) && (named.Has(kText) || named.Has(kUserId))) {
       const size_t other = std::ranges::find(fields, kBusinessIdLookalike) - fields.begin();
       return BadInput("--column makes each review's own id its business; rename ",
                       Quoted(names[other]), " to business_id in this file");
@@ -207,8 +205,8 @@ absl::Status FieldNames::ResolveUsual(absl::Span<const absl::string_view> names,
     entries_[column.folded_name].used = true;
   }
   // Beside a day, "open" is a time and not a flag.
-  for (size_t i = 0; has(kDay) && !has(kOpens) && i < names.size(); ++i) {
-    if (fields[i] == kIsOpen && has(kCloses) && columns_[i].folded_name == "open")
+  for (size_t i = 0; named.Has(kDay) && !named.Has(kOpens) && i < names.size(); ++i) {
+    if (fields[i] == kIsOpen && named.Has(kCloses) && columns_[i].folded_name == "open")
       fields[i] = kOpens;
   }
   return absl::OkStatus();

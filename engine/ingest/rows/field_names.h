@@ -1,6 +1,9 @@
 // The fields that Maitre knows, and what files call them.
 #pragma once
 
+#include <algorithm>
+#include <bitset>
+#include <initializer_list>
 #include <string>
 #include <vector>
 
@@ -13,14 +16,14 @@ namespace maitre {
 
 enum class Field {
   kBusinessId,
-  // Of reviews.
+  // The fields of a review.
   kReviewId,
   kUserId,
   kText,
   kStars,
   kLiked,
   kDate,
-  // Of businesses.
+  // The fields of a business.
   kName,
   kAddress,
   kFullAddress,
@@ -35,7 +38,7 @@ enum class Field {
   kIsOpen,
   kClosedForGood,
   kIsRestaurant,
-  // Of their hours: the whole week, a column for each day, or one shift.
+  // A business's hours: the whole week, a column for each day, or one shift.
   kHours,
   kUnknownDays,
   kVerdict,
@@ -52,14 +55,15 @@ enum class Field {
   // Either may say that the hours are a model's, and not a listing.
   kSource,
   kInferred,
-  // Of events, which have no other field but kBusinessId.
+  // The fields of an event, which also has kBusinessId.
   kEventId,
   kEventKind,
   kEventTime,
   kEventUserId,
   kAnonymousId,  // Stands in for the user's id until they sign in.
   kEventType,    // Stands in for the kind.
-  // From here on they only tell one kind of record from another, and their values are not read.
+  // The fields from here on only tell one kind of record from another, and their values are not
+  // read.
   kReviewCount,
   kUserMark,
   kTipMark,
@@ -71,11 +75,25 @@ enum class Field {
   kTextLookalike,
   kStarsLookalike,
   kBusinessIdLookalike,
-  kBookkeeping,  // Says nothing of a record, as a column of row numbers does.
+  kIgnored,  // Says nothing of a record, as a column of row numbers does.
   kOther,
 };
 
 inline constexpr size_t kFieldCount = static_cast<size_t>(Field::kOther) + 1;
+
+// A set of fields, such as those that one record names.
+class Fields {
+ public:
+  void Add(Field field) { bits_.set(static_cast<size_t>(field)); }
+  bool Has(Field field) const { return bits_[static_cast<size_t>(field)]; }
+  bool HasAny(std::initializer_list<Field> fields) const {
+    return std::ranges::any_of(fields, [this](Field field) { return Has(field); });
+  }
+  size_t size() const { return bits_.count(); }
+
+ private:
+  std::bitset<kFieldCount> bits_;
+};
 
 inline bool IsRead(Field field) { return field < Field::kReviewCount; }
 
@@ -108,8 +126,9 @@ class FieldNames {
   // The field that a name stands for on its own.
   Field Find(absl::string_view name) const;
 
-  // Puts in `fields` the field of each of one record's names. A chosen name gives way where the
-  // record has the field under a usual name, as one choice serves all the files of an import.
+  // Puts in `fields` the field of each of one record's names. A name set by Choose is ignored if
+  // the record also has that field under a usual name, because one choice applies to all files of
+  // an import.
   absl::Status Resolve(absl::Span<const absl::string_view> names, std::vector<Field>& fields);
 
   // INVALID_ARGUMENT if a chosen name has never given its field, or a given kind had no events.
@@ -129,8 +148,8 @@ class FieldNames {
   bool event_kind_given_;
   bool found_events_ = false;
   absl::flat_hash_map<std::string, Entry> entries_;
-  std::vector<std::pair<std::string, std::string>> chosen_;  // Folded, and as given.
-  std::vector<NamedColumn> columns_;                         // Of the record being resolved.
+  std::vector<std::pair<std::string, std::string>> chosen_;  // Each name, folded and as given.
+  std::vector<NamedColumn> columns_;                         // The columns being resolved.
 };
 
 }  // namespace maitre

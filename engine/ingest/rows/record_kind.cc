@@ -11,7 +11,8 @@ namespace {
 
 using enum Field;
 
-// Beside a review, a name or a city may as well be its author's. These fields are not.
+// In a row with a review, a name or a city could be the reviewer's. These fields can only be a
+// business's.
 bool SurelyDescribesBusiness(const Row& row) {
   return HasHours(row) || row.HasAny({kAddress, kFullAddress, kLatitude, kLongitude, kCategories,
                                       kIsOpen, kClosedForGood, kIsRestaurant});

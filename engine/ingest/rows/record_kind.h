@@ -1,4 +1,5 @@
-// Tells from the fields that a record names, and never from their values, what it is.
+// Decides what kind of record a row is. It looks at which fields the row has, never at their
+// values.
 #pragma once
 
 #include "absl/status/statusor.h"

@@ -9,22 +9,18 @@
 
 namespace maitre {
 
-bool MeansNothing(absl::string_view text) {
+bool IsNullMarker(absl::string_view text) {
   constexpr absl::string_view kMarks[] = {"", "\\N", "NA", "N/A", "n/a", "#N/A", "NaN"};
   return absl::EqualsIgnoreCase(text, "none") || absl::EqualsIgnoreCase(text, "null") ||
          std::ranges::count(kMarks, text) > 0;
 }
 
 Cell& Row::Add(Field field) {
-  present_.set(static_cast<size_t>(field));
+  present_.Add(field);
   Cell& cell = cells_[static_cast<size_t>(field)];
   cell.text.clear();
   cell.items.reset();
   return cell;
-}
-
-bool Row::HasAny(std::initializer_list<Field> fields) const {
-  return std::ranges::any_of(fields, [this](Field field) { return Has(field); });
 }
 
 const Cell& Row::operator[](Field field) const {
@@ -40,7 +36,7 @@ absl::StatusOr<absl::string_view> Row::Text(Field field) const {
 absl::StatusOr<absl::string_view> Row::Word(Field field) const {
   ASSIGN_OR_RETURN(absl::string_view text, Text(field));
   text = absl::StripAsciiWhitespace(text);
-  return MeansNothing(text) ? absl::string_view() : text;
+  return IsNullMarker(text) ? absl::string_view() : text;
 }
 
 absl::StatusOr<std::optional<double>> Row::Number(Field field) const {

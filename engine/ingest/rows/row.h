@@ -1,9 +1,8 @@
-// A record as a file spells it. Every file format fills in a Row, and RowReader gives it meaning,
+// A record as a file has it. Every file format fills in a Row, and RowReader gives it meaning,
 // so the rules for values are written once.
 #pragma once
 
 #include <array>
-#include <bitset>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -15,9 +14,9 @@
 
 namespace maitre {
 
-// Whether text is one of the ways in which exports spell a missing value, such as "", "None",
+// Whether text is one of the ways in which exports write a missing value, such as "", "None",
 // "null", R's "NA" or PostgreSQL's "\N".
-bool MeansNothing(absl::string_view text);
+bool IsNullMarker(absl::string_view text);
 
 // The value of one field. Numbers and flags are text too, and a null is empty.
 struct Cell {
@@ -30,27 +29,28 @@ struct Cell {
 class Row {
  public:
   // Forgets all fields, but keeps their memory for the next record.
-  void Clear() { present_.reset(); }
+  void Clear() { present_ = {}; }
   // Marks a field as present, and gives its emptied cell to fill in.
   Cell& Add(Field field);
 
   // Whether the record names the field, even with a null.
-  bool Has(Field field) const { return present_[static_cast<size_t>(field)]; }
-  bool HasAny(std::initializer_list<Field> fields) const;
-  size_t field_count() const { return present_.count(); }
+  bool Has(Field field) const { return present_.Has(field); }
+  bool HasAny(std::initializer_list<Field> fields) const { return present_.HasAny(fields); }
+  size_t field_count() const { return present_.size(); }
 
   // Empty if the field is absent.
   const Cell& operator[](Field field) const;
 
-  // A field as one type of value, which is empty if it is missing. Anything else in the field is
-  // INVALID_ARGUMENT. Text is just as it was given, and a Word has no spaces around it.
+  // These read a field as one type. A missing value is empty, and a value of another type is
+  // INVALID_ARGUMENT. Text returns the value unchanged. Word trims it, and takes a null marker as
+  // missing.
   absl::StatusOr<absl::string_view> Text(Field field) const;
   absl::StatusOr<absl::string_view> Word(Field field) const;
   absl::StatusOr<std::optional<double>> Number(Field field) const;
   absl::StatusOr<std::optional<bool>> Flag(Field field) const;
 
  private:
-  std::bitset<kFieldCount> present_;
+  Fields present_;
   std::array<Cell, kFieldCount> cells_;
   Cell absent_;
 };

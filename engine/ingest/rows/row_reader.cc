@@ -47,23 +47,25 @@ absl::StatusOr<absl::string_view> KindWordIn(const Row& row) {
 absl::Status RowReader::Add(const Row& row, int64_t line) {
   const absl::StatusOr<RecordKind> kind = KindOf(row);
   if (!kind.ok()) return At(absl::StrCat("line ", line), kind.status());
-  RETURN_IF_ERROR(Judge(AddRecord(row, *kind, line), line));
+  RETURN_IF_ERROR(RecordOutcome(AddRecord(row, *kind, line), line));
   for (; dates_.settled() && !waiting_.empty(); waiting_.pop_front()) {
-    RETURN_IF_ERROR(Judge(Release(waiting_.front()), waiting_.front().line));
+    RETURN_IF_ERROR(RecordOutcome(Release(waiting_.front()), waiting_.front().line));
   }
-  return !waiting_.empty() && waiting_bytes_ > kMaxWaitingBytes ? Unsettled() : absl::OkStatus();
+  return !waiting_.empty() && waiting_bytes_ > kMaxWaitingBytes ? AmbiguousDateError()
+                                                                : absl::OkStatus();
 }
 
 absl::Status RowReader::Finish() {
-  if (!waiting_.empty()) return Unsettled();
+  if (!waiting_.empty()) return AmbiguousDateError();
   if (empty_) report_.PassOver(file_, "empty");
   for (const auto& [kind, count] : passed_over_) report_.PassOver(file_, kind, count);
   return absl::OkStatus();
 }
 
-absl::Status RowReader::Judge(const absl::Status& outcome, int64_t line) {
+absl::Status RowReader::RecordOutcome(const absl::Status& outcome, int64_t line) {
   empty_ = false;
-  return outcome.ok() ? outcome : report_.Judge(file_, absl::StrCat("line ", line), outcome);
+  return outcome.ok() ? outcome
+                      : report_.RecordOutcome(file_, absl::StrCat("line ", line), outcome);
 }
 
 absl::Status RowReader::AddRecord(const Row& row, RecordKind kind, int64_t line) {
@@ -182,7 +184,7 @@ absl::Status RowReader::Release(const Waiting& waiting) {
   return intake_.Add(review, waiting.given, keys_);
 }
 
-absl::Status RowReader::Unsettled() const {
+absl::Status RowReader::AmbiguousDateError() const {
   return BadInput("line ", waiting_.front().line, ": the date ", Quoted(waiting_.front().date),
                   " can be read with its parts in more than one order, and no date near it ",
                   "settles which; give --date-order month-first or --date-order day-first");

@@ -22,7 +22,7 @@ namespace maitre {
 // that it is one of Yelp's other records, which are counted and passed over. Errors name the line.
 class RowReader {
  public:
-  // All must outlive this.
+  // The arguments must outlive the reader.
   RowReader(const std::string& file, const v1::ImportDatasetRequest::Start& options, Intake& intake,
             ImportReport& report)
       : file_(file),
@@ -32,8 +32,8 @@ class RowReader {
         kinds_(options) {}
 
   absl::Status Add(const Row& row, int64_t line);
-  // Takes the outcome of a line, such as why it gave no row. See ImportReport::Judge.
-  absl::Status Judge(const absl::Status& outcome, int64_t line);
+  // Takes the outcome of a line, such as why it gave no row. See ImportReport::RecordOutcome.
+  absl::Status RecordOutcome(const absl::Status& outcome, int64_t line);
   void LeaveUnread(absl::Span<const absl::string_view> columns) {
     report_.LeaveUnread(file_, columns);
   }
@@ -41,7 +41,8 @@ class RowReader {
   absl::Status Finish();
 
  private:
-  // A record with a date such as 9/3/2016, or after one, waits until a date settles their order.
+  // A date such as 9/3/2016 is ambiguous. Its record, and all after it, wait until another date
+  // shows whether the day or the month comes first.
   struct Waiting {
     std::string key, business_id, user_id, text, date;
     std::optional<float> stars;
@@ -58,7 +59,7 @@ class RowReader {
   template <typename Record>
   absl::Status AddDated(Record record, absl::string_view date, FieldSet given, int64_t line);
   absl::Status Release(const Waiting& waiting);
-  absl::Status Unsettled() const;
+  absl::Status AmbiguousDateError() const;
 
   const std::string& file_;
   Intake& intake_;
@@ -67,7 +68,8 @@ class RowReader {
   EventKinds kinds_;
   JsonParser json_;
   StandInKeys keys_;
-  // Hashes of the businesses that stand beside reviews, by id, as each is repeated many times.
+  // A joined table repeats a business in each of its reviews. This has the hash of each such
+  // business by its id, so that it is added only once.
   absl::flat_hash_map<std::string, size_t> joined_;
   std::deque<Waiting> waiting_;
   size_t waiting_bytes_ = 0;

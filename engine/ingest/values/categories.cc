@@ -15,7 +15,7 @@ constexpr absl::string_view kNamesWithCommas[] = {
     "Wills, Trusts, & Probates",
 };
 
-// How far into `text` a separator cannot be.
+// The length of the name with commas that `text` starts with, or 0. No separator lies within it.
 size_t ProtectedLength(absl::string_view text) {
   for (const absl::string_view name : kNamesWithCommas) {
     if (absl::StartsWithIgnoreCase(text, name)) return name.size();

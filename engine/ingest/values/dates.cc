@@ -133,7 +133,7 @@ absl::StatusOr<std::optional<int64_t>> DateParser::Parse(absl::string_view text)
     scanner.Require(scanner.Take(separator));
     short_year = scanner.DigitsAhead() == 2;
     year = short_year ? scanner.Number(2, 2) : scanner.Number(4, 4);
-    if (short_year) year += year < 69 ? 2000 : 1900;  // As POSIX has it.
+    if (short_year) year += year < 69 ? 2000 : 1900;  // POSIX's rule for two-digit years.
   }
   const int time = ScanTime(scanner);
 

@@ -17,7 +17,8 @@ using Kind = v1::Event::Kind;
 
 constexpr size_t kLongestUsualWord = 100;  // In bytes.
 
-// Folded. Words that teams use in different senses, such as "impression", are left to them.
+// The words are in the form that FoldWord gives. Ambiguous ones, such as "impression", are left for
+// the user to map with --event-name.
 constexpr std::pair<Kind, absl::string_view> kWords[] = {
     {v1::Event::VIEW,
      "view views viewed read pageview pageviewed pagevisit screenview screenviewed detailview "
@@ -46,7 +47,7 @@ std::string FoldWord(absl::string_view word) {
   return FoldName(absl::StrReplaceAll(word, {{"\u00A0", " "}}));  // A no-break space.
 }
 
-// A word of any language as the user must type it. It is UTF-8.
+// Quotes a UTF-8 word without escaping its letters, so that the user can copy it into an option.
 std::string QuotedWord(absl::string_view word) {
   if (word.size() > kLongestUsualWord) return Quoted(word);
   return absl::StrCat("\"", absl::Utf8SafeCHexEscape(word), "\"");

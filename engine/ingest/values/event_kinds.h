@@ -26,7 +26,7 @@ class EventKinds {
 
   v1::Event::Kind of_no_word_;
   absl::flat_hash_map<std::string, v1::Event::Kind> chosen_;  // By folded word.
-  absl::flat_hash_map<std::string, v1::Event::Kind> seen_;    // By the word as it was spelled.
+  absl::flat_hash_map<std::string, v1::Event::Kind> seen_;    // By the word as it was written.
 };
 
 }  // namespace maitre

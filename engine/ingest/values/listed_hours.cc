@@ -23,7 +23,8 @@ namespace {
 
 using TextPair = std::pair<absl::string_view, absl::string_view>;
 
-// A time of day as "H:M", from that, a database's "17:30:00" or a spreadsheet's "5:30 PM".
+// Converts a time of day to "H:M". It also reads a database's "17:30:00" and a spreadsheet's "5:30
+// PM".
 struct Clock {
   explicit Clock(absl::string_view written) {
     const std::string lower = absl::AsciiStrToLower(absl::StripAsciiWhitespace(written));
@@ -60,12 +61,12 @@ absl::Status AddEntry(absl::string_view entry, Intervals& hours) {
 
   const std::string times =
       absl::StrReplaceAll(absl::StripAsciiWhitespace(day_and_times.second), {{"\u2013", "-"}});
-  if (MeansNothing(times) || absl::EqualsIgnoreCase(times, "closed")) return absl::OkStatus();
+  if (IsNullMarker(times) || absl::EqualsIgnoreCase(times, "closed")) return absl::OkStatus();
   for (const absl::string_view shift : absl::StrSplit(times, absl::ByAnyChar(",;"))) {
     const TextPair clocks = absl::StrSplit(shift, absl::MaxSplits('-', 1));
     const Clock opens(clocks.first);
     const Clock closes(clocks.second);
-    // "5:00-10:00 PM" does not open at dawn.
+    // "5:00-10:00 PM" is refused, because its "5:00" would be read as the morning.
     if (!opens.valid || !closes.valid || opens.twelve_hour != closes.twelve_hour) {
       return BadInput("hours ", Quoted(entry), " are not in the form \"Monday 11:00-22:00\"");
     }
@@ -103,7 +104,8 @@ absl::Status AddListedHours(absl::Span<const std::string> entries, v1::Business&
 
 absl::Status SetWrittenWeek(absl::string_view text, v1::Business& business) {
   absl::StatusOr<OsmHours> rules = ParseOsmHours(text);
-  // OpenStreetMap's own days have two letters. Longer ones are rules only if they are not entries.
+  // OpenStreetMap's days have two letters. Text with a longer name is first tried as a list of
+  // entries.
   if (text.size() > 2 && ParseDay(text.substr(0, 3))) {
     absl::Status listed;
     for (const absl::string_view entry :

@@ -23,12 +23,12 @@ absl::Status SetWrittenWeek(absl::string_view text, v1::Business& business);
 // This makes such a Monday unknown. Call it on a whole week, before NormalizeHours.
 void MarkMondayArtefact(v1::Business& business);
 
-// Checks a business's `hours` and `unknown_days`, and gives them their one spelling: times as
+// Checks a business's `hours` and `unknown_days`, and puts them in canonical form: times as
 // HH:MM, in order from Monday, without repeats.
 absl::Status NormalizeHours(v1::Business& business);
 
-// Whether normalised hours look like a slip: "23:00-23:00", or "11:00-08:30" for half past eight
-// in the evening.
+// Whether normalised hours look like a typing mistake: "23:00-23:00", or "11:00-08:30" for half
+// past eight in the evening.
 bool HasSuspiciousHours(const v1::Business& business);
 
 }  // namespace maitre
