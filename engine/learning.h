@@ -21,7 +21,7 @@ struct TrainedModel {
   std::string artifact;
 };
 
-// Each takes over the snapshot, to free what it has finished with.
+// Train and Evaluate take the snapshot by value, so that they can free its reviews early.
 absl::StatusOr<TrainedModel> Train(const Registry& registry, const v1::TrainRequest& request,
                                    Snapshot snapshot, const Progress& progress = {});
 

@@ -11,7 +11,7 @@ namespace maitre {
 // Runs task(i) for each i below count, on every core.
 void ParallelFor(size_t count, absl::FunctionRef<void(size_t)> task);
 
-// The same, giving the error of the first i that had one.
+// Like ParallelFor, but returns the error of the lowest i that failed.
 absl::Status TryParallelFor(size_t count, absl::FunctionRef<absl::Status(size_t)> task);
 
 int ThreadCount();

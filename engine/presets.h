@@ -1,4 +1,4 @@
-// From what a request asks for to the recipe that will run.
+// Turns the candidate in a request into the recipe that will run.
 #pragma once
 
 #include <string>
@@ -22,8 +22,8 @@ v1::Recipe PerUserRecipe(const std::vector<std::string>& pipelines);
 absl::StatusOr<Recipe> RecipeOf(const Registry& registry, v1::Task task,
                                 const v1::Candidate& candidate);
 
-// The same as a candidate that has a name, and every parameter spelled out. Resolving the result
-// again changes nothing.
+// Like RecipeOf, but returns a candidate that has a name and lists every parameter. Resolving the
+// result again changes nothing.
 absl::StatusOr<v1::Candidate> Resolve(const Registry& registry, v1::Task task,
                                       const v1::Candidate& candidate);
 

@@ -8,7 +8,7 @@
 
 namespace maitre {
 
-// Of both tasks.
+// The studies of both tasks.
 std::vector<v1::Study> Studies();
 
 // Fills in what a request leaves to its study, and the default candidate if it still has none.

@@ -10,7 +10,7 @@
 
 namespace maitre {
 
-// Laid out as MaitreBlock says.
+// A dense or sparse matrix that owns its values. MaitreBlock in maitre/abi.h describes the layout.
 struct Block {
   static Block Dense(size_t rows, size_t columns);
 
@@ -22,7 +22,7 @@ struct Block {
 
   bool dense() const { return starts.empty(); }
 
-  // Of a dense block.
+  // The values of one row. The block must be dense.
   absl::Span<float> Row(size_t row) { return {values.data() + row * columns, columns}; }
   absl::Span<const float> Row(size_t row) const { return {values.data() + row * columns, columns}; }
 
@@ -42,13 +42,13 @@ struct Block {
 std::vector<MaitreBlock> SelectRows(absl::Span<const MaitreBlock> blocks,
                                     absl::Span<const uint32_t> rows);
 
-// As MaitreLabels says.
+// The labels of a fit. MaitreLabels in maitre/abi.h describes the fields.
 struct Labels {
   Block values;
-  std::vector<uint32_t> classes;  // Or empty.
-  std::vector<float> weights;     // Or empty.
-  std::vector<uint32_t> groups;   // Or empty.
-  std::vector<float> offsets;     // Or empty.
+  std::vector<uint32_t> classes;  // May be empty.
+  std::vector<float> weights;     // May be empty.
+  std::vector<uint32_t> groups;   // May be empty.
+  std::vector<float> offsets;     // May be empty.
 
   size_t rows() const { return values.rows; }
   size_t outputs() const { return values.columns; }

@@ -8,7 +8,7 @@ namespace maitre {
 
 // Platt scaling: a logistic curve from scores to probabilities.
 struct Calibration {
-  // The likeliest curve, for labels that are 1, 0, or NaN where unknown.
+  // Fits the curve by maximum likelihood, to labels that are 1, 0, or NaN where unknown.
   static Calibration Fit(absl::Span<const float> scores, absl::Span<const float> labels);
 
   double slope = 1;

@@ -8,8 +8,8 @@
 
 namespace maitre {
 
-// Any plugin's classifier, with what recipes need of all of them: out-of-fold scores, and
-// probabilities. What the plugin does not provide comes from fitting it on five folds.
+// Wraps any plugin's classifier, so that it gives out-of-fold scores and probabilities. If the
+// plugin does not provide them itself, they come from cross-validation.
 class Classifier {
  public:
   using Blocks = absl::Span<const MaitreBlock>;
@@ -18,12 +18,12 @@ class Classifier {
 
   const Instance& instance() const { return instance_; }
 
-  // Fits for Scores, and gives each training row's scores by a model that did not see its labels.
-  // Each run of `together` rows stays in one fold.
+  // Fits the model, and returns each training row's scores from a model that did not see its
+  // labels. Each run of `together` rows stays in one fold.
   absl::StatusOr<Block> FitOutOfFold(Blocks blocks, const Labels& labels, const Job& job,
                                      size_t together = 1);
 
-  // Fits for Probabilities.
+  // Fits the model and, if its scores are not probabilities, a calibration of them.
   absl::Status Fit(Blocks blocks, const Labels& labels, const Job& job, size_t together = 1);
 
   // Fits once, with no folds. Scores that are not probabilities then go through a plain logistic

@@ -21,7 +21,7 @@ class Features {
     std::vector<MaitreBlock> From(const std::vector<Block>& blocks) const;
   };
 
-  // Before Fit or Transfer.
+  // Adds a pipeline's branches. All calls must come before Fit or Transfer.
   Selection Add(const Pipeline& pipeline);
 
   bool empty() const { return nodes_.empty(); }
@@ -30,7 +30,7 @@ class Features {
   absl::StatusOr<std::vector<Block>> Fit(const Input& input, const Job& job);
   absl::StatusOr<std::vector<Block>> Apply(const Input& input, const Job& job) const;
 
-  // The name of a column of a selected block, which may be empty.
+  // The name of a column of a selected block. It is empty if the component gives none.
   absl::StatusOr<std::string> ColumnName(size_t node, uint32_t column) const;
 
   void Transfer(sdk::State& state);

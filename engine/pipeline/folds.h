@@ -11,7 +11,8 @@ struct Fold {
   std::vector<uint32_t> rest;
 };
 
-// Deals rows out in turn, each run of `together` at once. There are never more folds than runs.
+// Assigns rows to folds round-robin. Each run of `together` consecutive rows goes to one fold, so
+// there are fewer than `count` folds if there are fewer runs.
 inline std::vector<Fold> DealFolds(size_t rows, size_t count, size_t together = 1) {
   std::vector<Fold> folds(std::min(count, (rows + together - 1) / together));
   for (size_t i = 0; i < folds.size(); ++i) {

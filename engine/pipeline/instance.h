@@ -15,7 +15,7 @@
 
 namespace maitre {
 
-// MaitreInput, in spans.
+// The input of one call. MaitreInput in maitre/abi.h describes the fields.
 struct Input {
   const MaitreCorpus* corpus = nullptr;
   absl::Span<const MaitreRow> rows;
@@ -61,10 +61,10 @@ class Instance {
  private:
   class Call;
 
-  std::unique_ptr<const Step> step_;  // Stays put, as settings_ points into it.
+  std::unique_ptr<const Step> step_;  // On the heap, because settings_ points into it.
   std::vector<MaitreValue> settings_;
   std::unique_ptr<void, void (*)(void*)> state_;
-  uint32_t columns_ = 0;  // Of every output, but a scorer's.
+  uint32_t columns_ = 0;  // The width of each output. A scorer does not use it.
 };
 
 // Carries a status out of a Transfer, which has no result, to the artifact's reader or writer.

@@ -16,14 +16,15 @@ struct Job {
   Progress progress;
   absl::string_view stage;
 
-  // A step that takes up this stretch of the whole, and is reported as begun.
+  // Reports that a step has begun, and returns its job. The step covers this job's progress from
+  // `from` to `to`.
   Job Begin(absl::string_view step, double from, double to) const {
     Job part = {seed, parallel, progress.Part(from, to), step};
     part.progress.Report(step, 0);
     return part;
   }
 
-  // One of several items that may run at the same time, with a seed of its own.
+  // The job of item i of `count`, which may run in parallel. Each item has its own seed.
   Job Item(size_t i, size_t count) const {
     return {sdk::Combine(seed, i), parallel, progress.Part(0, (i + 1.0) / count), stage};
   }

@@ -16,7 +16,7 @@ inline absl::Span<const MaitreParameter> ParametersOf(const MaitreComponent& com
   return {component.parameters, component.parameter_count};
 }
 
-// Such as "an integer from 1 to 3".
+// Describes the values that a parameter allows, as in "an integer from 1 to 3".
 std::string AllowedValues(const MaitreParameter& parameter);
 
 // A checked value.

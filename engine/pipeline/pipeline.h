@@ -32,12 +32,13 @@ struct Pipeline {
   // INVALID_ARGUMENT lists the known names, or the values allowed.
   static absl::StatusOr<Pipeline> Check(const Registry& registry, const v1::Pipeline& pipeline);
 
-  // Each is an extractor, then transforms.
+  // Each branch is an extractor, followed by any transforms.
   std::vector<std::vector<Step>> branches;
   // A classifier or scorer.
   std::optional<Step> learner;
 
-  // With every parameter, so that it means the same after defaults have changed.
+  // The pipeline as one line of text. It lists every parameter, so it keeps its meaning when a
+  // default changes.
   std::string Spelling() const;
 };
 

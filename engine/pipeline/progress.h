@@ -7,8 +7,8 @@
 
 namespace maitre {
 
-// Where long work says what it is doing and how far it is, from 0 to 1. A default Progress reports
-// to nobody.
+// Long work reports its stage here, and the fraction that is done, from 0 to 1. A default Progress
+// reports to nobody.
 class Progress {
  public:
   // Called often and from any thread, so it must be quick and thread-safe.

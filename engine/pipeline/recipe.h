@@ -48,15 +48,15 @@ class Recipe {
   const std::vector<Pipeline>& slot(absl::string_view name) const;
   const Value& setting(const std::string& name) const { return settings_.at(name); }
 
-  // The same with another value for a setting, or for "COMPONENT.PARAMETER" in every step of that
-  // component. NOT_FOUND if the recipe has no such setting or component.
+  // Returns a copy with another value for a setting, or for "COMPONENT.PARAMETER" in every step of
+  // that component. NOT_FOUND if the recipe has no such setting or component.
   absl::StatusOr<Recipe> With(const std::string& parameter, const std::string& value) const;
 
   // The spelling of each distinct branch of its pipelines, in order.
   std::vector<std::string> Branches() const;
 
-  // The same less these branches, and less the pipelines that had no others. None if that leaves a
-  // slot with too few.
+  // Returns a copy without these branches, and without any pipeline that loses all of its branches.
+  // Returns nullopt if that leaves a slot with too few pipelines.
   std::optional<Recipe> Without(absl::Span<const std::string> branches) const;
 
   // Whether any extractor may read reviews as written, and not just their tokens.

@@ -38,7 +38,7 @@ class Registry {
   // INVALID_ARGUMENT, with the known names, if there is no such component.
   absl::StatusOr<const Entry*> Find(absl::string_view name) const;
 
-  // By kind, then name.
+  // Describes all components, sorted by kind and then by name.
   std::vector<v1::Component> Describe() const;
 
  private:

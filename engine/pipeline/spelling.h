@@ -1,4 +1,4 @@
-// The one-line form of a pipeline:
+// The spelling of a pipeline is its form as one line of text:
 //
 //   pipeline = step | branches | branches "|" step
 //   branches = branch {"+" branch}
@@ -18,7 +18,8 @@ namespace maitre {
 
 inline constexpr size_t kMaxSpellingBytes = 1 << 20;
 
-// Knows no components, so it gives a lone step as a branch. An error names the column.
+// Checks only the syntax, so a lone step is returned as a branch even if it is a learner. An error
+// gives its position in the text.
 absl::StatusOr<v1::Pipeline::Parts> ParseSpelling(absl::string_view spelling);
 
 // A parameter's value, in quotes if it needs them.

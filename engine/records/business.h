@@ -9,8 +9,8 @@ namespace maitre {
 // categories.
 bool IsRestaurant(const v1::Business& business);
 
-// False only when it lacks the category "Restaurants" and has another of Yelp's top-level
-// categories, so Yelp's dentists go and another source's "Mexican" stays.
+// False only if the business lacks the category "Restaurants" and has another of Yelp's top-level
+// categories. So a dentist from Yelp is not a restaurant, but a "Mexican" from another source is.
 bool HasRestaurantCategories(const v1::Business& business);
 
 }  // namespace maitre

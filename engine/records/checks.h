@@ -1,4 +1,4 @@
-// The values that a record may hold, whether it is imported, written or sent with a question. A bad
+// The values that a record may hold, whether it is imported, written or sent with a request. A bad
 // one is INVALID_ARGUMENT, and the message names its field.
 #pragma once
 
@@ -25,16 +25,17 @@ absl::StatusOr<int64_t> SecondsOf(absl::string_view field, const google::protobu
 
 absl::Status CheckCoordinates(double latitude, double longitude);
 
-// None unless the name is one of IANA's. A stored business may have any text as its zone.
+// Returns nullopt unless the name is one of IANA's. A stored business may have any text as its
+// zone.
 std::optional<absl::TimeZone> ZoneNamed(const std::string& name);
 
 // The name must be empty or one of IANA's.
 absl::Status CheckTimeZone(const std::string& name);
 
-// Checks a business that comes with a question and is not stored.
+// Checks a business that comes with a request and is not stored.
 absl::Status CheckBusinessInRequest(const v1::Business& given);
 
-// A view of a review that comes with a question and is not stored.
+// A view of a review that comes with a request and is not stored.
 absl::StatusOr<Review> ReviewInRequest(const v1::Review& given);
 
 }  // namespace maitre

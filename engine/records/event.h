@@ -8,7 +8,8 @@
 
 namespace maitre {
 
-// An event in bulk: the fields of v1::Event, as views of bytes that something else owns.
+// A lightweight event for bulk work: the fields of v1::Event, as views of bytes that something else
+// owns.
 struct Event {
   // The event_id, or a stand-in made from the other fields. Unique in a dataset.
   absl::string_view key;

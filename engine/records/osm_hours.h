@@ -13,7 +13,7 @@ namespace maitre {
 
 struct OsmHours {
   Intervals intervals;            // In order of day, with times as HH:MM.
-  std::vector<int> unknown_days;  // Of v1::Day, in order.
+  std::vector<int> unknown_days;  // Values of v1::Day, in order.
 };
 
 // Reads "24/7", or rules such as "Mo-Fr 11:00-14:30,17:00-22:00; Sa 12:00-02:00; Su off". A rule

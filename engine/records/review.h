@@ -7,7 +7,8 @@
 
 namespace maitre {
 
-// A review in bulk: the fields of v1::Review, as views of bytes that something else owns.
+// A lightweight review for bulk work: the fields of v1::Review, as views of bytes that something
+// else owns.
 struct Review {
   // The review_id, or a stand-in made from the other fields. Unique in a dataset.
   absl::string_view key;
@@ -16,7 +17,7 @@ struct Review {
   absl::string_view text;     // UTF-8; empty for a bare rating.
   std::optional<float> stars;
   std::optional<int64_t> unix_seconds;
-  int64_t arrival = 0;  // Of a stored review: greater for one whose write began later.
+  int64_t arrival = 0;  // Orders stored reviews by when their writes began.
 };
 
 // The fewest stars that count as a like.

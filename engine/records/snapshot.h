@@ -30,7 +30,7 @@ class Snapshot {
     // These two copy the bytes that the record points to.
     void Add(const Review& review);
     void Add(const Event& event);
-    // Takes over the records of another.
+    // Takes over the records of another builder.
     void Add(Builder other);
     // Reviews and events of businesses that were never added are left out.
     Snapshot Build() &&;
@@ -38,7 +38,7 @@ class Snapshot {
    private:
     std::shared_ptr<Bytes> bytes_;
     std::vector<v1::Business> businesses_;
-    // Its own, then those of each that it took over.
+    // The first vector has this builder's own records, and the others those of merged builders.
     std::vector<std::vector<Review>> reviews_;
     std::vector<std::vector<Event>> events_;
   };
@@ -47,7 +47,7 @@ class Snapshot {
   absl::Span<const Review> reviews() const { return reviews_.records; }
   absl::Span<const Event> events() const { return events_.records; }
 
-  // Those of businesses()[business].
+  // The reviews or events of businesses()[business].
   absl::Span<const Review> ReviewsOf(size_t business) const { return reviews_.Of(business); }
   absl::Span<const Event> EventsOf(size_t business) const { return events_.Of(business); }
 
@@ -66,7 +66,7 @@ class Snapshot {
     }
 
     std::vector<Record> records;
-    std::vector<size_t> starts;  // Of each business's records, then their end.
+    std::vector<size_t> starts;  // Where each business's records start, and then the total.
   };
 
   Snapshot() = default;

@@ -15,7 +15,7 @@
 
 namespace maitre::sdk {
 
-// Declarations of parameters. A default is spelled as a user would type it.
+// Declarations of parameters. A default is written as a user would type it.
 constexpr MaitreParameter Integer(const char* name, const char* default_value, double minimum,
                                   double maximum, const char* help) {
   return {name, help, MAITRE_INTEGER, default_value, minimum, maximum, nullptr};

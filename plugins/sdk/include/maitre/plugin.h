@@ -18,7 +18,7 @@
 namespace maitre::sdk {
 namespace internal {
 
-// Exceptions stop here.
+// Runs `work`, and reports any exception to the host, as none may cross the C interface.
 template <typename Work>
 int Guard(const MaitreContext* context, const Work& work) {
   try {

@@ -33,7 +33,7 @@ class State {
     (Move(fields), ...);
   }
 
-  // Bytes with no size before them, and no copy: Put saves them, and Take points into those loaded.
+  // Put saves raw bytes, with no size before them. Take returns a view of the next loaded bytes.
   void Put(std::string_view bytes) { writer_(bytes); }
   std::string_view Take(uint64_t size) {
     Require(size, 1);

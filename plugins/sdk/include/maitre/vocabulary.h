@@ -32,7 +32,8 @@ class Vocabulary {
     if (size() * kSlotsPerColumn > slots_.size()) Index();
   }
 
-  // Or kUnknown. It does not branch on which, as for the phrases of a text that is a toss-up.
+  // The column with this hash, or kUnknown. It avoids a branch on which, because about half of the
+  // phrases in a text are unknown and the branch would often be mispredicted.
   uint32_t ColumnOf(uint64_t hash) const { return slots_[SlotOf(hash)] - 1; }
 
   // Replaces each hash by its ColumnOf. Both steps of a look-up may miss the cache; in a loop for
@@ -47,7 +48,7 @@ class Vocabulary {
     }
   }
 
-  // The ColumnOf each word of a corpus, by its own hash or its stem's.
+  // The column of each word of a corpus. `hash` selects the word's own hash or its stem's.
   std::vector<uint32_t> ColumnsOf(const MaitreCorpus& corpus, uint64_t MaitreWord::*hash) const {
     std::vector<uint64_t> keys(corpus.word_count);
     for (size_t word = 0; word < keys.size(); ++word) keys[word] = corpus.words[word].*hash;
@@ -66,9 +67,9 @@ class Vocabulary {
   }
 
  private:
-  // So sparse a table seldom has another hash's column in the first slot tried.
+  // The table is this sparse so that the first slot tried seldom holds another hash.
   static constexpr size_t kSlotsPerColumn = 8;
-  // What this many look-ups fetch stays in the first cache.
+  // The memory that this many look-ups prefetch fits in the L1 cache.
   static constexpr size_t kAtOnce = 128;
 
   // The slot with this hash's column, or else the empty one that would take it.
@@ -85,7 +86,7 @@ class Vocabulary {
     for (uint32_t i = 1; i < hashes_.size(); ++i) slots_[SlotOf(hashes_[i])] = i;
   }
 
-  std::vector<uint64_t> hashes_ = {0};  // A blank for empty slots to read, then each column's.
+  std::vector<uint64_t> hashes_ = {0};  // A dummy for empty slots, then each column's hash.
   std::vector<std::string> names_;
   std::vector<uint32_t> slots_ = {0};  // Positions in hashes_. Their number is a power of two.
 };
