@@ -12,7 +12,6 @@
 #include <google/protobuf/util/json_util.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/generic/generic_stub.h>
-#include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/security/credentials.h>
 
 #include <algorithm>
@@ -27,7 +26,7 @@
 #include <vector>
 
 #include "absl/synchronization/mutex.h"
-#include "maitre/v1/prediction_service.pb.h"
+#include "maitre/v1/prediction_service.grpc.pb.h"
 
 namespace maitre {
 namespace {

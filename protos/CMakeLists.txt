@@ -47,5 +47,3 @@ maitre_proto_library(maitre_health_messages ROOT ${GRPC_PROTO_DIR} NAMES grpc/he
 
 set(reflection grpc/reflection/v1/reflection grpc/reflection/v1alpha/reflection)
 maitre_proto_library(maitre_reflection_messages ROOT ${GRPC_PROTO_DIR} NAMES ${reflection})
-maitre_proto_library(maitre_reflection GRPC ROOT ${GRPC_PROTO_DIR} NAMES ${reflection})
-target_link_libraries(maitre_reflection PUBLIC maitre_reflection_messages)

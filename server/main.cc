@@ -1,4 +1,5 @@
 // maitre-server. It also starts itself again as a worker, and to try out a plugin.
+#include <csignal>
 #include <cstdlib>
 #include <iostream>
 #include <variant>
@@ -7,6 +8,22 @@
 #include "server/options.h"
 #include "server/plugin_folders.h"
 #include "server/serve.h"
+#include "storage/admin/backup.h"
+
+namespace maitre {
+namespace {
+
+absl::Status Run(const Options& options) {
+  std::signal(SIGCHLD, SIG_DFL);  // If it came to us ignored, children would leave no exit status.
+  if (!options.backup_file.empty())
+    return storage::BackUp(options.database_url, options.data_dir, options.backup_file);
+  if (!options.restore_file.empty())
+    return storage::Restore(options.database_url, options.data_dir, options.restore_file);
+  return Serve(options);
+}
+
+}  // namespace
+}  // namespace maitre
 
 int main(int argc, char** argv) {
   if (argc > 1 && absl::string_view(argv[1]) == maitre::kWorkerFlag) {
@@ -17,9 +34,7 @@ int main(int argc, char** argv) {
   }
   const std::variant<maitre::Options, int> parsed = maitre::ParseOptions(argc, argv);
   if (const int* exit_code = std::get_if<int>(&parsed)) return *exit_code;
-  const auto& options = std::get<maitre::Options>(parsed);
-  const absl::Status status =
-      options.backups.asked() ? maitre::BackUpOrRestore(options) : maitre::Serve(options);
+  const absl::Status status = maitre::Run(std::get<maitre::Options>(parsed));
   if (status.ok()) return EXIT_SUCCESS;
   std::cerr << "maitre-server: " << status.message() << "\n";
   return EXIT_FAILURE;

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "engine/pipeline/registry.h"
 #include "server/access/keyring.h"
 
@@ -22,6 +23,8 @@ constexpr char kDefaultHttp[] = "127.0.0.1:7471";
 
 // Room for a few requests of the largest size.
 constexpr int64_t kLeastRequestMemory = 16 << 20;
+// A smaller size has probably lost its unit.
+constexpr int64_t kLeastWorkerMemory = 32 << 20;
 
 constexpr char kDatabaseVariable[] = "MAITRE_DATABASE";
 
@@ -41,90 +44,128 @@ fs::path DefaultDataDir() {
 
 std::string RefuseEmpty(const std::string& value) { return value.empty() ? "it is empty" : ""; }
 
+CLI::Option* AddCount(CLI::App& app, const char* name, int& count, int least, int most,
+                      const char* help) {
+  return app.add_option(name, count, help)
+      ->option_text(count < least ? "N" : "N=" + std::to_string(count))
+      ->check(CLI::Range(least, most));
+}
+
+CLI::Option* AddSize(CLI::App& app, const char* name, int64_t& bytes, int64_t least,
+                     const char* help) {
+  return app.add_option(name, bytes, help)
+      ->option_text(bytes == 0 ? "SIZE" : "SIZE=" + std::to_string(bytes >> 20) + "M")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false))
+      ->check([least](const std::string& text) -> std::string {
+        if (int64_t size = 0; absl::SimpleAtoi(text, &size) && size >= least) return "";
+        return "give a size of at least " +
+               (least > 1 ? std::to_string(least >> 20) + "M" : "1 byte") + ", such as 8G";
+      });
+}
+
+CLI::Option* AddTime(CLI::App& app, const char* name, absl::Duration& time, absl::Duration least,
+                     absl::Duration most, const char* help) {
+  const auto set = [name, &time, least, most](const std::string& text) {
+    if (absl::ParseDuration(text, &time) && time >= least && time <= most) return;
+    const std::string range =
+        most == absl::InfiniteDuration()
+            ? "of at least " + absl::FormatDuration(least)
+            : "from " + absl::FormatDuration(least) + " up to " + absl::FormatDuration(most);
+    throw CLI::ValidationError(name, "give a time " + range + ", such as 5s");
+  };
+  return app.add_option_function<std::string>(name, set, help)
+      ->option_text("TIME=" + absl::FormatDuration(time));
+}
+
 void AddPortFlags(CLI::App& app, Ports& ports, Options& options) {
-  const std::string group = "Ports";
+  app.option_defaults()->group("Ports");
   app.add_option("--listen", ports.listen, "Address for gRPC; port 0 picks a free port")
       ->type_name("HOST:PORT|off")
-      ->capture_default_str()
-      ->group(group);
+      ->capture_default_str();
   app.add_option("--http", ports.http,
                  "Address for the dashboard, JSON, metrics and health (default: 127.0.0.1:7471, or "
                  "a free loopback port if --listen is changed)")
       ->type_name("HOST:PORT|off")
-      ->check(RefuseEmpty)
-      ->group(group);
+      ->check(RefuseEmpty);
   app.add_option("--http-name", options.http_names,
-                 "A host name that browsers or a proxy reach --http by; may be repeated")
-      ->type_name("NAME")
-      ->group(group);
+                 "Accept HTTP requests that are addressed to this host name; may be repeated")
+      ->type_name("NAME");
   app.add_flag("--allow-remote", options.allow_remote,
-               "Listen beyond loopback even without TLS or tokens; without tokens, admit everybody")
-      ->group(group);
+               "Let other machines connect even without TLS or tokens; without --tokens, everybody "
+               "is then admitted");
 }
 
 void AddAccessFlags(CLI::App& app, Options& options, std::vector<std::string>& new_token) {
-  const std::string group = "Access";
+  app.option_defaults()->group("Access");
   const auto add_file = [&](const char* name, auto& path, const char* help) {
     const auto set = [&path](const std::string& text) { path = text; };
     return app.add_option_function<std::string>(name, set, help)
         ->type_name("FILE")
-        ->check(RefuseEmpty)
-        ->group(group);
+        ->check(RefuseEmpty);
   };
   CLI::Option* chain =
       add_file("--tls-cert", options.tls_certificate, "PEM certificate chain, for both ports");
-  chain->needs(add_file("--tls-key", options.tls_key, "Its PEM private key")->needs(chain));
-  CLI::Option* tokens = add_file("--tokens", options.token_file,
-                                 "Admit only the tokens in this file, which may change");
+  chain->needs(
+      add_file("--tls-key", options.tls_key, "PEM private key of --tls-cert")->needs(chain));
+  CLI::Option* tokens = add_file(
+      "--tokens", options.token_file,
+      "Admit only callers with a token from this file, which is read again when it changes");
   app.add_option("--add-token", new_token,
                  "Add a token to --tokens, print it and exit; ROLE is predict, edit (also search, "
                  "audit, add reviews and correct listings) or admin")
       ->expected(2)
       ->option_text("NAME ROLE")
-      ->needs(tokens)
-      ->group(group);
+      ->needs(tokens);
 }
 
 void AddServingFlags(CLI::App& app, Options& options) {
-  const std::string group = "Serving";
-  const auto add_count = [&](const char* name, int& count, int most, const char* help) {
-    app.add_option(name, count, help)
-        ->option_text("N=" + std::to_string(count))
-        ->check(CLI::Range(1, most))
-        ->group(group);
+  app.option_defaults()->group("Serving");
+  AddCount(app, "--max-calls", options.most_calls, 1, 10'000,
+           "Run at most this many streams at once, and as many other calls; single predictions do "
+           "not count");
+  AddCount(app, "--max-queue", options.longest_queue, 1, 1'000'000,
+           "Let at most this many Recommend and PredictHours calls wait for a thread");
+  AddCount(app, "--max-connections", options.most_connections, 1, 1'000'000,
+           "Keep at most this many connections to the gRPC port open");
+  AddSize(app, "--request-memory", options.request_memory_bytes, kLeastRequestMemory,
+          "Memory for requests that are arriving or waiting, on each port");
+  AddTime(app, "--stream-timeout", options.stream_timeout, absl::Seconds(1), absl::Hours(24 * 7),
+          "End a stream whose client sends or reads nothing for this long");
+  AddTime(app, "--drain-delay", options.drain_delay, absl::ZeroDuration(), absl::Hours(1),
+          "After SIGTERM, report not ready but keep serving for this long");
+  AddTime(app, "--drain-timeout", options.drain_timeout, absl::ZeroDuration(), absl::Hours(1),
+          "After --drain-delay, give running calls this long to finish");
+  app.add_flag("--log-all-calls", options.log_all_calls,
+               "Also log predictions and reads that succeed");
+}
+
+void AddWorkerFlags(CLI::App& app, WorkerOptions& options) {
+  app.option_defaults()->group("Training and evaluation");
+  AddCount(app, "--workers", options.count, 0, 64,
+           "Run this many trainings or evaluations at once; with 0 the server only serves");
+  AddCount(app, "--worker-threads", options.threads, 1, 1024,
+           "Threads for each training or evaluation (default: every core)");
+  AddSize(app, "--worker-memory", options.memory_bytes, kLeastWorkerMemory,
+          "Memory for each training or evaluation, such as 8G (default: 3/4 of the machine's, "
+          "divided by --workers)");
+  AddTime(app, "--worker-timeout", options.longest_silence, absl::Seconds(1),
+          absl::InfiniteDuration(),
+          "Fail a training or evaluation that makes no progress for this long");
+}
+
+void AddBackupFlags(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Backups");
+  const auto add = [&](const char* name, std::string& file, const char* help) {
+    return app.add_option(name, file, help)
+        ->option_text("FILE|-")
+        ->check([](const std::string& text) { return text.empty() ? "name a file, or -" : ""; });
   };
-  const auto add_time = [&](const char* name, absl::Duration& time, absl::Duration least,
-                            absl::Duration most, const char* help) {
-    const auto set = [name, &time, least, most](const std::string& text) {
-      if (!absl::ParseDuration(text, &time) || time < least || time > most) {
-        throw CLI::ValidationError(name, "give a time from " + absl::FormatDuration(least) +
-                                             " up to " + absl::FormatDuration(most) +
-                                             ", such as 5s");
-      }
-    };
-    app.add_option_function<std::string>(name, set, help)
-        ->option_text("TIME=" + absl::FormatDuration(time))
-        ->group(group);
-  };
-  add_count("--max-calls", options.most_calls, 10'000,
-            "Streams at once, and as many other calls, single predictions aside");
-  add_count("--max-queue", options.longest_queue, 1'000'000, "Single predictions that may wait");
-  add_count("--max-connections", options.most_connections, 1'000'000,
-            "Connections to the gRPC port");
-  app.add_option("--request-memory", options.request_memory_bytes,
-                 "Memory for requests that are arriving or waiting, on each port")
-      ->option_text("SIZE=" + std::to_string(options.request_memory_bytes >> 20) + "M")
-      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false))
-      ->check(CLI::Range(kLeastRequestMemory, INT64_MAX))
-      ->group(group);
-  add_time("--stream-timeout", options.stream_timeout, absl::Seconds(1), absl::Hours(24 * 7),
-           "End a stream whose client sends or reads nothing for this long");
-  add_time("--drain-delay", options.drain_delay, absl::ZeroDuration(), absl::Hours(1),
-           "On SIGTERM, serve on for this long, not ready");
-  add_time("--drain-timeout", options.drain_timeout, absl::ZeroDuration(), absl::Hours(1),
-           "Then give calls this long to finish");
-  app.add_flag("--log-all-calls", options.log_all_calls, "Log predictions and reads too")
-      ->group(group);
+  CLI::Option* backup =
+      add("--backup", options.backup_file,
+          "Save the database to a file and exit; a server may be running meanwhile");
+  add("--restore", options.restore_file,
+      "Fill a new data folder or database from a backup, and exit")
+      ->excludes(backup);
 }
 
 void SetPorts(const Ports& ports, Options& options) {
@@ -160,7 +201,7 @@ int PrintNewToken(const fs::path& file, const std::string& name, const std::stri
   return std::cout << *token << std::endl ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-void Blank(const std::string& secret, std::span<char*> words) {
+void MaskSecret(const std::string& secret, std::span<char*> words) {
   for (char* word : words) {
     if (char* found = std::strstr(word, secret.c_str())) std::memset(found, '*', secret.size());
   }
@@ -178,40 +219,35 @@ std::variant<Options, int> ParseOptions(int argc, char** argv) {
   CLI::App app("Learns opening hours and tastes from restaurant reviews, and serves them by gRPC.",
                "maitre-server");
   app.set_version_flag("--version", MAITRE_VERSION);
-  CLI::Option* folder =
-      app.add_option("--data-dir", data_dir,
-                     "Folder of a private PostgreSQL (default: $XDG_DATA_HOME/maitre)")
-          ->type_name("DIR")
-          ->check(RefuseEmpty);
+  CLI::Option* folder = app.add_option("--data-dir", data_dir,
+                                       "Keep the data in this folder, in a PostgreSQL that the "
+                                       "server runs itself (default: $XDG_DATA_HOME/maitre)")
+                            ->type_name("DIR")
+                            ->check(RefuseEmpty);
   app.add_option("--database", options.database_url,
-                 "Use this PostgreSQL instead (default: $MAITRE_DATABASE, which can keep a "
-                 "password out of sight)")
+                 "Keep the data in this PostgreSQL instead (default: $MAITRE_DATABASE, which keeps "
+                 "a password off the command line)")
       ->type_name("URL")
       ->check(RefuseEmpty)
       ->excludes(folder);
-  app.add_option("--database-connections", options.database_connections,
-                 "The most connections to the database that calls share")
-      ->option_text("N=" + std::to_string(options.database_connections))
-      ->check(CLI::Range(2, 1000));
+  AddCount(app, "--database-connections", options.database_connections, 2, 1000,
+           "Open at most this many database connections for calls to share");
   app.add_option("--plugins", plugins, "Load this folder's plugins too; may be repeated")
       ->check(CLI::ExistingDirectory);
-  app.add_option("--model-memory", options.model_memory_bytes,
-                 "Memory for loaded models, such as 2G (default: 1/5 of the machine's)")
-      ->option_text("SIZE")
-      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false))
-      ->check(CLI::Range(int64_t{1}, INT64_MAX));
+  AddSize(app, "--model-memory", options.model_memory_bytes, 1,
+          "Memory for loaded models, such as 2G (default: 1/5 of the machine's)");
   AddPortFlags(app, ports, options);
   AddAccessFlags(app, options, new_token);
   AddServingFlags(app, options);
   AddWorkerFlags(app, options.workers);
-  AddBackupFlags(app, options.backups);
+  AddBackupFlags(app, options);
 
   try {
     app.parse(argc, argv);
     if (!new_token.empty()) return PrintNewToken(*options.token_file, new_token[0], new_token[1]);
     SetPorts(ports, options);
     if (options.database_url) {
-      Blank(*options.database_url, {argv + 1, argv + argc});
+      MaskSecret(*options.database_url, {argv + 1, argv + argc});
     } else if (const char* url = std::getenv(kDatabaseVariable); url && data_dir.empty()) {
       if (!*url) throw CLI::ValidationError(kDatabaseVariable, "it is empty; fill it or unset it");
       options.database_url = url;

@@ -9,16 +9,15 @@
 
 #include <algorithm>
 #include <chrono>
-#include <condition_variable>
 #include <csignal>
 #include <cstring>
 #include <fstream>
-#include <functional>
 #include <optional>
 
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
+#include "base/pause.h"
 #include "base/process.h"
 #include "base/status.h"
 #include "engine/records/sha256.h"
@@ -87,9 +86,8 @@ absl::Status TryInChild(const fs::path& library, const std::stop_token& stop) {
   return absl::FailedPreconditionError("loading it ends the process, with " + exit->ToString());
 }
 
-// Gives the path of a copy in memory that has passed its trial, if it is to have one. The copy
-// stays open for good, because the loader would take another library under the same path for this
-// one.
+// Copies a library into memory, tries it in a child process if asked to, and returns its path. The
+// copy is never closed. Its path would be reused, and the loader would mistake that library for it.
 absl::StatusOr<fs::path> MakeCopy(const fs::path& file, absl::string_view bytes, bool needs_trial,
                                   const std::stop_token& stop) {
   const int copy = memfd_create(file.filename().c_str(), MFD_CLOEXEC);
@@ -122,16 +120,11 @@ absl::StatusOr<std::unique_ptr<PluginFolders>> PluginFolders::Open(
     plugins->Examine(file, /*built_in=*/true);
   plugins->Scan();
   const std::lock_guard scanning(plugins->scanning_);
-  plugins->watcher_ = std::jthread(std::bind_front(&PluginFolders::Watch, plugins.get()));
+  plugins->watcher_ = std::jthread([self = plugins.get()](const std::stop_token& stop) {
+    while (Pause(kScanPeriod, stop)) self->Scan();
+  });
   plugins->closing_ = plugins->watcher_.get_stop_token();
   return plugins;
-}
-
-void PluginFolders::Watch(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any stopped;
-  while (!stopped.wait_for(lock, stop, kScanPeriod, [&] { return stop.stop_requested(); })) Scan();
 }
 
 std::shared_ptr<const Registry> PluginFolders::Scan() {
@@ -226,7 +219,7 @@ void PluginFolders::Report(const fs::path& file, const absl::Status& outcome) {
   }
 }
 
-// The server finds any orderly error again when it loads the file itself.
+// Only a crash or a hang fails the trial. The server meets any other error when it loads the file.
 int TryPlugin(const char* file) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   Registry registry;

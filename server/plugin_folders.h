@@ -28,16 +28,16 @@ class PluginFolders {
   static absl::StatusOr<std::unique_ptr<PluginFolders>> Open(
       const std::vector<std::filesystem::path>& folders);
 
-  // Tries the files that are new, or have changed since they were refused. Gives registry().
+  // Tries the files that are new, or have changed since they were refused. Returns registry().
   std::shared_ptr<const Registry> Scan();
 
-  // The same pointer until another plugin is loaded.
+  // Returns the same pointer until another plugin is loaded.
   std::shared_ptr<const Registry> registry() const;
 
-  // Where a child process can load exactly the plugins that this one has.
+  // The paths from which a child process can load exactly the plugins that this one has.
   std::vector<std::filesystem::path> files() const;
 
-  // Why each file's contents are not in use.
+  // The files that were not loaded, each with the reason.
   std::map<std::filesystem::path, std::string> refusals() const;
 
  private:
@@ -51,7 +51,6 @@ class PluginFolders {
   explicit PluginFolders(std::vector<std::filesystem::path> folders)
       : folders_(std::move(folders)) {}
 
-  void Watch(const std::stop_token& stop);
   void Examine(const std::filesystem::path& file, bool built_in);
   absl::Status Load(const std::filesystem::path& file, const std::string& bytes, bool built_in);
   void Report(const std::filesystem::path& file, const absl::Status& outcome);
@@ -67,11 +66,11 @@ class PluginFolders {
   std::vector<std::filesystem::path> files_;
   std::map<std::filesystem::path, std::string> refusals_;
 
-  std::stop_token closing_;  // The watcher's, which also ends a trial.
+  std::stop_token closing_;  // Stops the watcher, and any trial in progress.
   std::jthread watcher_;
 };
 
-// The first argument of the child process that tries a plugin, and its whole work.
+// The server starts itself with this flag to try a plugin, and that child runs only TryPlugin.
 inline constexpr char kTryPluginFlag[] = "--try-plugin";
 int TryPlugin(const char* file);
 

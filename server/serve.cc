@@ -71,7 +71,6 @@ void FollowDatabase(storage::Database& database, storage::PrivatePostgres* postg
 absl::Status Serve(const Options& options) {
   CatchStopSignals();
   std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGCHLD, SIG_DFL);  // If it came to us ignored, children would leave no exit status.
   // gRPC would write a line of its own for every stranger's failed handshake.
   setenv("GRPC_VERBOSITY", "NONE", /*overwrite=*/0);
   ASSIGN_OR_RETURN(const Credentials credentials, Credentials::Load(options));

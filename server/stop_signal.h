@@ -7,7 +7,7 @@ namespace maitre {
 
 void CatchStopSignals();
 
-// Returns once one has come, now or earlier.
+// Waits for either signal. It returns at once if one has come already.
 void AwaitStopSignal();
 
 bool HasStopSignalCome();

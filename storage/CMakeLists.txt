@@ -1,3 +1,4 @@
+find_package(Boost 1.74 CONFIG REQUIRED)
 pkg_check_modules(pqxx REQUIRED IMPORTED_TARGET libpqxx)
 pkg_check_modules(pq REQUIRED IMPORTED_TARGET libpq)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
@@ -31,5 +32,5 @@ maitre_library(maitre_storage
     writes/small_write.cc writes/staging_table.cc writes/tombstones.cc writes/turns.cc
     writes/verdicts.cc writes/write_queue.cc
   DEPS maitre_records
-  PRIVATE_DEPS PkgConfig::pqxx PkgConfig::pq ${UTF8PROC_LIBRARY})
+  PRIVATE_DEPS Boost::headers PkgConfig::pqxx PkgConfig::pq ${UTF8PROC_LIBRARY})
 target_include_directories(maitre_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -42,28 +41,24 @@ class Page {
   std::optional<std::string> after_;
 };
 
-template <typename Item>
-struct Listed {
-  std::vector<Item> items;
-  std::string next_page_token;
-};
-
 // Reads the rows of a page, and at least one more if another page follows. The table must have a
 // rising `id`, and `select` is "SELECT id, ... FROM table".
 absl::StatusOr<Rows> ReadNewestFirst(Database& database, absl::string_view select,
                                      const Page& page);
 
-// Reads a page as ReadNewestFirst does, and converts its rows.
-template <typename Item>
-absl::StatusOr<Listed<Item>> ListNewestFirst(Database& database, absl::string_view select,
-                                             const Page& page,
-                                             absl::StatusOr<Item> (*convert)(const Row&)) {
+// Reads a page as ReadNewestFirst does, and converts its rows into the repeated field `items`.
+template <typename Response, typename Item>
+absl::StatusOr<Response> ListNewestFirst(
+    Database& database, absl::string_view select, const Page& page,
+    absl::StatusOr<Item> (*convert)(const Row&),
+    google::protobuf::RepeatedPtrField<Item>* (Response::*items)()) {
   ASSIGN_OR_RETURN(Rows rows, ReadNewestFirst(database, select, page));
-  Listed<Item> listed{.next_page_token = page.Trim(rows, 0)};
+  Response response;
+  response.set_next_page_token(page.Trim(rows, 0));
   for (const Row& row : rows) {
-    ASSIGN_OR_RETURN(listed.items.emplace_back(), convert(row));
+    ASSIGN_OR_RETURN(*(response.*items)()->Add(), convert(row));
   }
-  return listed;
+  return response;
 }
 
 }  // namespace maitre::storage

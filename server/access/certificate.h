@@ -21,11 +21,11 @@ class Certificate {
                                                            const std::filesystem::path& key_file);
   ~Certificate();
 
-  // For HTTP. Each handshake uses the pair of the moment.
+  // The context for the HTTP port. Each handshake uses the newest valid certificate and key.
   const std::shared_ptr<ssl_ctx_st>& context() const { return front_; }
 
-  // For gRPC, a file in memory with the chain and the key. Were it to watch the user's files, it
-  // would fail every handshake while only one of them is renewed.
+  // The path of a file in memory with the chain and the key, for gRPC to watch. If gRPC watched
+  // the user's two files, every handshake would fail while only one of them had been renewed.
   std::string checked_file() const;
 
   absl::Time expiry() const;

@@ -48,14 +48,14 @@ absl::StatusOr<std::unique_ptr<Keyring>> Keyring::Open(const std::optional<fs::p
   return keyring;
 }
 
-// A bad line must not keep a revoked token alive, so the others count.
+// The valid lines take effect even if another is bad, or a typo would keep a revoked token alive.
 void Keyring::Replace(const TokenList& tokens) {
   {
     const std::lock_guard writing(mutex_);
     tokens_.Replace(tokens);
   }
   if (!tokens.fault().ok()) {
-    LogWarning("passing over part of the token file",
+    LogWarning("skipping an invalid line of the token file",
                {{"error", std::string(tokens.fault().message())}});
   }
   LogInfo("read the token file again", {{"tokens", absl::StrCat(tokens.size())}});
@@ -65,7 +65,7 @@ absl::Status Keyring::AdmitConnection(int socket) const {
   return checks_users() ? CheckLocalUser(socket) : absl::OkStatus();
 }
 
-Keyring::Verdict Keyring::Admit(absl::string_view authorization, Role needed) const {
+Keyring::Decision Keyring::Admit(absl::string_view authorization, Role needed) const {
   if (!requires_tokens()) return {};
   if (!absl::StartsWithIgnoreCase(authorization, kScheme)) {
     return {absl::UnauthenticatedError(

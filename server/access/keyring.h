@@ -19,27 +19,27 @@ namespace maitre {
 // threads.
 class Keyring {
  public:
-  struct Verdict {
+  struct Decision {
     absl::Status status;
     std::string caller;       // The token's name, if it is known.
     std::stop_token revoked;  // Stops when the token is removed, or given a lower role.
   };
 
-  // Without a file, it admits to everything the users that CheckLocalUser accepts, or everybody if
-  // it is `open`.
+  // Without a file there are no roles. It then admits the users that CheckLocalUser accepts, or
+  // everybody if `open` is set.
   static absl::StatusOr<std::unique_ptr<Keyring>> Open(
       const std::optional<std::filesystem::path>& file, bool open);
 
   bool requires_tokens() const { return requires_tokens_; }
 
-  // Whether it goes by the user that a connection comes from.
+  // Whether callers are admitted by the local user that owns their connection, and not by tokens.
   bool checks_users() const { return !requires_tokens_ && !open_; }
 
   // Decides once for all the calls on an accepted socket. They must also pass Admit.
   absl::Status AdmitConnection(int socket) const;
 
   // `authorization` is the value of that header, or "".
-  Verdict Admit(absl::string_view authorization, Role needed) const;
+  Decision Admit(absl::string_view authorization, Role needed) const;
 
  private:
   Keyring() = default;
@@ -53,7 +53,7 @@ class Keyring {
   std::jthread follower_;
 };
 
-// Appends a new token's digest to a file, which it makes private if it is new. Gives the token.
+// Appends a new token's digest to a file, which it makes private if it is new. Returns the token.
 absl::StatusOr<std::string> AddToken(const std::filesystem::path& file, absl::string_view name,
                                      absl::string_view role);
 

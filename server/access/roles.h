@@ -6,7 +6,7 @@
 
 namespace maitre {
 
-// Each may do all that the one before it may.
+// Each role may do everything that the roles before it may.
 enum class Role { kPredict, kEdit, kAdmin };
 
 std::optional<Role> ParseRole(absl::string_view word);

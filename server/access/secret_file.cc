@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <condition_variable>
 #include <cstdio>
 #include <memory>
-#include <mutex>
 #include <utility>
 
+#include "base/pause.h"
 #include "base/status.h"
 
 namespace maitre {
@@ -45,12 +44,9 @@ std::jthread FollowSecretFiles(std::vector<std::filesystem::path> files, Secrets
   if (std::ranges::any_of(files, is_pipe)) return {};
   return std::jthread([files = std::move(files), known = std::move(known),
                        changed = std::move(changed)](const std::stop_token& stop) mutable {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any pause;
     Secrets last = known;
-    while (!pause.wait_for(lock, stop, kPeriod, [&] { return stop.stop_requested(); })) {
-      // What is seen only once may be a file half written.
+    while (Pause(kPeriod, stop)) {
+      // A change counts once it has been seen twice, because a file may be caught half written.
       const Secrets now = ReadSecretFiles(files);
       if (std::exchange(last, now) == now && std::exchange(known, now) != now) changed(now);
     }

@@ -13,12 +13,12 @@ namespace maitre {
 // The whole of a small file, such as one of tokens or a key. An error gives the path and the cause.
 absl::StatusOr<std::string> ReadSecretFile(const std::filesystem::path& file);
 
-// The texts of several, in their order.
+// The contents of several such files, in the order given.
 using Secrets = absl::StatusOr<std::vector<std::string>>;
 Secrets ReadSecretFiles(const std::vector<std::filesystem::path>& files);
 
-// Calls `changed` within a second of each change to files that now hold `known`, until the result
-// is destroyed. A pipe can be read only once, so it is not followed.
+// Calls `changed` within a second of each change to the files, until the thread is destroyed.
+// `known` is what they hold now. A pipe can be read only once, so it is not followed.
 std::jthread FollowSecretFiles(std::vector<std::filesystem::path> files, Secrets known,
                                std::function<void(const Secrets&)> changed);
 

@@ -9,33 +9,30 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/status.h"
+#include "engine/records/sha256.h"
 
 namespace maitre {
 namespace {
 
-using Digest = decltype(TokenList::Entry::digest);
+using Digest = Sha256::Digest;
 
-// Names, which are logged, must be shorter, so a token in the wrong column is never taken for one.
+// A name must be shorter than this. So a token in the wrong column is never logged as a name.
 constexpr size_t kShortestToken = 32;
 // Fewer than one in ten million random tokens of 32 hexadecimal digits have less variety.
 constexpr size_t kFewestDistinctCharacters = 8;
 constexpr absl::string_view kDigestPrefix = "sha256:";
 
+// This runs for every call. Unlike Sha256::Of, it looks the algorithm up in OpenSSL only once.
 Digest DigestOf(absl::string_view token) {
   static const EVP_MD* const sha256 = EVP_MD_fetch(nullptr, "SHA256", nullptr);
   Digest digest{};
   EVP_Digest(token.data(), token.size(), digest.data(), nullptr, sha256, nullptr);
   return digest;
-}
-
-std::string Hex(const Digest& bytes) {
-  return absl::BytesToHexString({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
 bool IsMadeOf(absl::string_view word, absl::string_view punctuation) {
@@ -108,8 +105,8 @@ absl::StatusOr<TokenList::Minted> TokenList::Mint(absl::string_view name, absl::
   if (RAND_bytes(random.data(), random.size()) != 1) {
     return absl::InternalError("the system gives no random numbers");
   }
-  const std::string token = "maitre_" + Hex(random);
-  const std::string secret = absl::StrCat(kDigestPrefix, Hex(DigestOf(token)));
+  const std::string token = "maitre_" + Sha256::Hex(random);
+  const std::string secret = absl::StrCat(kDigestPrefix, Sha256::Hex(DigestOf(token)));
   RETURN_IF_ERROR(ParseEntry({name, role, secret}).status());
   return Minted{token, absl::StrCat(name, " ", role, " ", secret, "\n")};
 }

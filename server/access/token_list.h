@@ -28,7 +28,7 @@ class TokenList {
     std::string line;  // Holds only the digest.
   };
 
-  // Takes the sound lines.
+  // Keeps the valid lines. fault() reports the first of the others.
   explicit TokenList(absl::string_view text);
 
   static absl::StatusOr<Minted> Mint(absl::string_view name, absl::string_view role);
@@ -40,7 +40,7 @@ class TokenList {
   void Replace(TokenList next);
 
   size_t size() const { return entries_.size(); }
-  // What is wrong with the first line that is not sound.
+  // What is wrong with the first line that is not valid.
   const absl::Status& fault() const { return fault_; }
 
  private:

@@ -31,19 +31,19 @@ class Connection {
   // Begins to work on a request, with no limit on the time.
   void Work();
   // Records that the last response has been sent.
-  void Rest() { waiting_since_ = Clock::now(); }
+  void NoteResponseSent() { waiting_since_ = Clock::now(); }
   bool overdue() const { return Clock::now() >= deadline_.load(); }
   bool retired() const { return retired_; }
   bool HungUp() const;
 
   // For any thread.
 
-  // Since when the server has had nothing to do but wait for the client. From Work until Rest, that
-  // is the end of time.
+  // When the server began to wait for this client. While a request is being worked on or answered,
+  // it is time_point::max().
   Clock::time_point waiting_since() const { return waiting_since_; }
   // Ends a wait that is past its time. After a late read, the client can still be told so.
   void EndIfOverdue() const;
-  // Lets the request in progress be answered, and no other.
+  // Lets the request in progress be answered, and then ends the connection.
   void Retire();
   // Makes every wait fail at once.
   void Abort() const;

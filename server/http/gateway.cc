@@ -1,5 +1,9 @@
 #include "server/http/gateway.h"
 
+#include <grpcpp/channel.h>
+#include <grpcpp/generic/generic_stub.h>
+
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -9,7 +13,7 @@
 #include "api/json.h"
 #include "base/status.h"
 #include "google/protobuf/descriptor.h"
-#include "server/http/relayed_call.h"
+#include "server/monitoring/call_log.h"
 #include "server/rpc/call.h"
 
 namespace maitre::http {
@@ -24,7 +28,7 @@ std::unique_ptr<Message> NewMessage(const Descriptor* type) {
       google::protobuf::MessageFactory::generated_factory()->GetPrototype(type)->New());
 }
 
-// A browser sends this type to another origin only with leave, which it never gets.
+// A browser sends this type to another origin only after a CORS preflight, which always fails here.
 bool IsJson(absl::string_view content_type) {
   const absl::string_view type = content_type.substr(0, content_type.find(';'));
   return absl::EqualsIgnoreCase(absl::StripAsciiWhitespace(type), kJsonType);
@@ -42,21 +46,50 @@ absl::StatusOr<absl::Duration> Timeout(const Request& request) {
 
 }  // namespace
 
-// The responses of one call, as JSON. While it lives it counts among the gateway's calls.
-class Gateway::Answers {
+// A gRPC call that is made for an HTTP request, with its responses as JSON. While it lives it
+// counts among the gateway's calls. Destroying it cancels what is left of it.
+class Gateway::RelayedCall {
  public:
-  Answers(Gateway& gateway, const MethodDescriptor& method, RelayedCall::Terms terms,
-          const Message& request)
+  RelayedCall(Gateway& gateway, const MethodDescriptor& method, const Request& request,
+              const std::string& request_id, absl::Duration timeout, const Message& message)
       : calls_(gateway.CountOf(method)),
-        call_(gateway.channel_, std::move(terms), request),
-        response_(NewMessage(method.output_type())) {}
-  ~Answers() { --calls_; }
+        abandoned_(request.abandoned),
+        response_(NewMessage(method.output_type())) {
+    AddMetadata("authorization", request.header("Authorization"));
+    AddMetadata(kRequestIdHeader, request_id);
+    AddMetadata(RelayedPeerKey(), request.peer);
+    context_.set_deadline(DeadlineIn(timeout));
+    call_ = grpc::GenericStub(gateway.channel_).PrepareCall(&context_, request.path, &queue_);
+    call_->StartCall(this);
+    if (!Await()) return;
+    call_->WriteLast(Serialize(message), {}, this);
+    Await();  // If that failed, so will the first read.
+  }
+
+  ~RelayedCall() {
+    if (!status_) {
+      context_.TryCancel();
+      Finish();
+    }
+    queue_.Shutdown();
+    Await();
+    --calls_;
+  }
 
   // The next response as a line, or nothing after the last.
   absl::StatusOr<std::optional<std::string>> Next() {
-    if (call_.Read(*response_)) return ToJsonLine(*response_);
-    RETURN_IF_ERROR(call_.status());
-    return std::nullopt;
+    if (!status_) {
+      grpc::ByteBuffer bytes;
+      call_->Read(&bytes, this);
+      if (Await()) {
+        if (!Parse(bytes, *response_)) return absl::InternalError("a response cannot be parsed");
+        return ToJsonLine(*response_);
+      }
+      Finish();
+    }
+    if (status_->ok()) return std::nullopt;
+    return absl::Status(static_cast<absl::StatusCode>(status_->error_code()),
+                        status_->error_message());
   }
 
   // The same once the HTTP status has been sent, when a failure can only be the last line.
@@ -69,8 +102,35 @@ class Gateway::Answers {
   }
 
  private:
+  // gRPC aborts the process on a value that is not printable ASCII.
+  void AddMetadata(const char* name, const std::string& value) {
+    if (std::ranges::all_of(value, absl::ascii_isprint)) context_.AddMetadata(name, value);
+  }
+
+  // Waits for the one step in progress, and returns whether it succeeded. Meanwhile it cancels the
+  // call if the HTTP client hangs up.
+  bool Await() {
+    constexpr absl::Duration kCheckPeriod = absl::Milliseconds(100);
+    void* tag = nullptr;
+    bool succeeded = false;
+    while (queue_.AsyncNext(&tag, &succeeded, DeadlineIn(kCheckPeriod)) ==
+           grpc::CompletionQueue::TIMEOUT) {
+      if (abandoned_()) context_.TryCancel();
+    }
+    return succeeded;
+  }
+
+  void Finish() {
+    call_->Finish(&status_.emplace(), this);
+    Await();
+  }
+
   std::atomic<int>& calls_;
-  RelayedCall call_;
+  const std::function<bool()> abandoned_;
+  grpc::CompletionQueue queue_;
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::GenericClientAsyncReaderWriter> call_;
+  std::optional<grpc::Status> status_;  // Set once the call has finished.
   const std::unique_ptr<Message> response_;
   bool failed_ = false;
 };
@@ -107,22 +167,17 @@ absl::StatusOr<Response> Gateway::Call(const MethodDescriptor& method, const Req
     --CountOf(method);
     return Busy();
   }
-  RelayedCall::Terms terms = {.path = request.path,
-                              .metadata = {{"authorization", request.header("Authorization")},
-                                           {kRequestIdHeader, request_id},
-                                           {RelayedPeerKey(), request.peer}},
-                              .timeout = timeout,
-                              .abandoned = request.abandoned};
-  const auto answers = std::make_shared<Answers>(*this, method, std::move(terms), *message);
-  absl::StatusOr<std::optional<std::string>> first = answers->Next();
+  const auto call =
+      std::make_shared<RelayedCall>(*this, method, request, request_id, timeout, *message);
+  absl::StatusOr<std::optional<std::string>> first = call->Next();
   if (!first.ok()) return Response::Error(first.status());
   if (method.server_streaming()) {
     return Response{.content_type = "application/x-ndjson",
                     .body = first->value_or(""),
                     .headers = {{"X-Accel-Buffering", "no"}},  // Or nginx would hold lines back.
-                    .more = [answers] { return answers->NextOrError(); }};
+                    .more = [call] { return call->NextOrError(); }};
   }
-  if (const auto end = answers->Next(); !end.ok()) return Response::Error(end.status());
+  if (const auto end = call->Next(); !end.ok()) return Response::Error(end.status());
   return Response{.content_type = kJsonType, .body = std::move(*first).value_or("")};
 }
 

@@ -27,12 +27,12 @@ class Gateway {
   Gateway(std::shared_ptr<grpc::Channel> channel, int most_calls)
       : channel_(std::move(channel)), most_calls_(most_calls) {}
 
-  // An error if the call did not get as far as the gRPC server. Its own errors are responses.
+  // Fails only if the call does not reach the gRPC server, whose errors come back as responses.
   absl::StatusOr<Response> Call(const google::protobuf::MethodDescriptor& method,
                                 const Request& request, const std::string& request_id);
 
  private:
-  class Answers;
+  class RelayedCall;
 
   std::atomic<int>& CountOf(const google::protobuf::MethodDescriptor& method);
 

@@ -6,6 +6,7 @@
 
 #include "absl/memory/memory.h"
 #include "absl/strings/str_cat.h"
+#include "base/pause.h"
 
 namespace maitre::http {
 namespace {
@@ -35,9 +36,8 @@ Listener::Listener(int most_connections, Sessions::Settings settings)
       patrol_([this](const std::stop_token& stop) { Patrol(stop); }) {}
 
 void Listener::Patrol(const std::stop_token& stop) {
-  std::condition_variable_any pause;
-  std::unique_lock lock(mutex_);
-  while (!pause.wait_for(lock, stop, kPatrolPeriod, [&] { return stop.stop_requested(); })) {
+  while (Pause(kPatrolPeriod, stop)) {
+    const std::lock_guard lock(mutex_);
     for (const Connection& connection : connections_) connection.EndIfOverdue();
   }
 }
@@ -52,7 +52,7 @@ bool Listener::Serve(int socket, const Address& client) {
       connections_.emplace(connections_.end(), socket, WithoutBrackets(client.host));
   try {
     std::thread([this, connection] {
-      sessions_.Converse(*connection);
+      sessions_.Serve(*connection);
       std::unique_lock ending(mutex_);
       connections_.erase(connection);
       std::notify_all_at_thread_exit(ended_, std::move(ending));

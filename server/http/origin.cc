@@ -22,10 +22,10 @@ bool IsOwnOrigin(absl::string_view origin, const Request& request,
   }
   const std::string authority = absl::AsciiStrToLower(origin);
   const std::string host = HostOf(authority);
-  // A page cannot set X-Forwarded-Host for another origin without leave, which it never gets.
+  // A page cannot set X-Forwarded-Host for another origin without a CORS preflight, which fails.
   for (const char* header : {"X-Forwarded-Host", "Host"}) {
     const std::string addressed = absl::AsciiStrToLower(request.header(header));
-    // A proxy may drop the port, as nginx's $host does. One that is given must be the page's.
+    // A proxy may drop the port, as nginx's $host does. If there is a port, it must be the page's.
     if (!host.empty() && HostOf(addressed) == host) {
       if (addressed == authority || addressed == host) return true;
       return absl::c_linear_search(own_names, authority);
@@ -39,7 +39,7 @@ bool IsOwnOrigin(absl::string_view origin, const Request& request,
 }  // namespace
 
 absl::Status CheckOrigin(const Request& request, absl::Span<const std::string> own_names) {
-  // The browser's own verdict holds whatever a proxy has rewritten. It is sent only to loopback
+  // Sec-Fetch-Site is right whatever a proxy has rewritten, but browsers send it only to loopback
   // and over TLS. A client that sends neither header is not a browser.
   const std::string site = request.header("Sec-Fetch-Site");
   const std::string origin = request.header("Origin");

@@ -1,4 +1,4 @@
-// What keeps a web page from another site away from a server that its visitor can reach.
+// Checks that stop another site's web page from calling this server through a visitor's browser.
 #pragma once
 
 #include <string>

@@ -115,8 +115,8 @@ class Sessions::Session {
   ~Session() { shared_.body_bytes -= body_bytes_; }
 
   void Run() {
-    while (AwaitRequest() && ServeRequest()) connection_.Rest();
-    connection_.Rest();
+    while (AwaitRequest() && ServeRequest()) connection_.NoteResponseSent();
+    connection_.NoteResponseSent();
   }
 
  private:
@@ -127,7 +127,7 @@ class Sessions::Session {
     return !error;
   }
 
-  // Returns whether the connection can carry another.
+  // Answers one request, and returns whether the connection can carry another.
   bool ServeRequest() {
     parser_.emplace();
     parser_->header_limit(kLargestHead);
@@ -188,7 +188,7 @@ class Sessions::Session {
     return text;
   }
 
-  // Counts this request's body, as it now is, towards the memory of all.
+  // Counts this request's body, at its present size, towards the memory limit for all bodies.
   absl::Status Hold(const std::string& body) {
     const int64_t more = std::ssize(body) - std::exchange(body_bytes_, std::ssize(body));
     const bool over = (shared_.body_bytes += more) > shared_.settings.body_memory_bytes;
@@ -262,8 +262,8 @@ Sessions::Sessions(Settings settings) : shared_(new Shared{std::move(settings)})
 
 Sessions::~Sessions() = default;
 
-void Sessions::Converse(Connection& connection) try {
-  // The protocol matters only to calls that are not made here.
+void Sessions::Serve(Connection& connection) try {
+  // Asio must be told a protocol, but never uses it for a socket that is already connected.
   Socket socket(shared_->context, asio::ip::tcp::v6(), connection.socket());
   const absl::Cleanup giving_back = [&socket] { socket.release(); };
   if (shared_->tls) {
@@ -271,7 +271,7 @@ void Sessions::Converse(Connection& connection) try {
     connection.Await(Phase::kIdle, kIdleTime);
     stream.handshake(asio::ssl::stream_base::server);
     Session(*shared_, connection, stream).Run();
-    // Says goodbye, without waiting for the client's.
+    // Sends TLS's close_notify, without waiting for the client's.
     SSL_set_shutdown(stream.native_handle(), SSL_RECEIVED_SHUTDOWN);
     connection.Await(Phase::kWriting, kLinger);
     stream.shutdown();

@@ -32,7 +32,7 @@ class Sessions {
   ~Sessions();
 
   // Returns when the connection can carry no more requests.
-  void Converse(Connection& connection);
+  void Serve(Connection& connection);
 
  private:
   struct Shared;

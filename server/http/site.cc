@@ -43,12 +43,12 @@ Response Site::Answer(const Request& request) {
   return reads ? *std::move(response) : WrongMethod("GET");
 }
 
-// The gate will check the token too. Checking it here spares reading a stranger's body.
+// The gate will check the token too. It is checked here so that a refused body is never read.
 Response Site::Call(const google::protobuf::MethodDescriptor& method, const Request& request) {
-  const Keyring::Verdict verdict = Admit(request, RoleNeededFor(request.path));
-  const CallStart start = {RequestId(request.header(kRequestIdHeader)), verdict.caller};
+  const Keyring::Decision decision = Admit(request, RoleNeededFor(request.path));
+  const CallStart start = {RequestId(request.header(kRequestIdHeader)), decision.caller};
   absl::StatusOr<Response> relayed =
-      verdict.status.ok() ? gateway_.Call(method, request, start.request_id) : verdict.status;
+      decision.status.ok() ? gateway_.Call(method, request, start.request_id) : decision.status;
   if (!relayed.ok()) {
     parts_.call_log.Of(request.path).Record(start, relayed.status(), [&] { return request.peer; });
   }
@@ -70,18 +70,19 @@ absl::StatusOr<Response> Site::Get(const Request& request) const {
     return Response{.content_type = "text/plain; version=0.0.4; charset=utf-8",
                     .body = parts_.metrics.Render()};
   }
-  RETURN_IF_ERROR(CheckAddressee(request));
+  RETURN_IF_ERROR(CheckHostName(request));
   return Page(request);
 }
 
-// A page that has come by a false name has no token, so with tokens any name will do.
-absl::Status Site::CheckAddressee(const Request& request) const {
+// The host is checked against DNS rebinding. Such a page has no token, so tokens make that
+// needless.
+absl::Status Site::CheckHostName(const Request& request) const {
   return parts_.keyring.requires_tokens() ? absl::OkStatus() : CheckHost(request, parts_.own_names);
 }
 
-Keyring::Verdict Site::Admit(const Request& request, Role needed) const {
+Keyring::Decision Site::Admit(const Request& request, Role needed) const {
   if (!request.admission.ok()) return {request.admission};
-  absl::Status page = CheckAddressee(request);
+  absl::Status page = CheckHostName(request);
   page.Update(CheckOrigin(request, parts_.own_names));
   if (!page.ok()) return {page};
   return parts_.keyring.Admit(request.header("Authorization"), needed);

@@ -35,9 +35,9 @@ class Site {
  private:
   Response Call(const google::protobuf::MethodDescriptor& method, const Request& request);
   absl::StatusOr<Response> Get(const Request& request) const;
-  absl::Status CheckAddressee(const Request& request) const;
-  // For what holds data.
-  Keyring::Verdict Admit(const Request& request, Role needed) const;
+  absl::Status CheckHostName(const Request& request) const;
+  // Decides on a request for an RPC or the metrics. The dashboard's files need no such check.
+  Keyring::Decision Admit(const Request& request, Role needed) const;
 
   Gateway gateway_;
   const Parts parts_;

@@ -17,7 +17,7 @@ namespace maitre {
 namespace {
 
 constexpr size_t kLongestRequestId = 128;
-// For each method. Anybody can cause a failure, and must not be able to fill a disk.
+// The limit for each method. Anybody can cause failures, and must not be able to fill a disk so.
 constexpr int kMostFailuresLoggedASecond = 10;
 
 prometheus::Histogram& LatencyOf(Metrics& metrics, const std::string& method) {
@@ -37,7 +37,7 @@ bool IsRoutine(absl::string_view method) {
          begins("/Watch");
 }
 
-// The server's own faults. Any other message may quote the request, and so a review.
+// Only the messages of the server's own faults are logged. Others may quote a request's reviews.
 bool IsOwnFault(const absl::Status& status) {
   return absl::IsInternal(status) || absl::IsDataLoss(status);
 }

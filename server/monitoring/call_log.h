@@ -16,7 +16,7 @@ namespace maitre {
 
 inline constexpr char kRequestIdHeader[] = "x-request-id";
 
-// The id that a caller offers, if it is fit for a log and a header. Otherwise a new one.
+// Returns the id that a caller offers if it is safe in a log and a header, and otherwise a new one.
 std::string RequestId(absl::string_view offered);
 
 // What is known of a call when it begins.

@@ -1,9 +1,9 @@
 #include "server/monitoring/health.h"
 
-#include <condition_variable>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/pause.h"
 #include "server/log.h"
 #include "storage/admin/write_check.h"
 #include "storage/operations/operations.h"
@@ -14,18 +14,12 @@ namespace {
 
 using std::chrono::seconds;
 
-// For the ports, and for writes while they fail.
+// How often the ports are checked, and how often a failed test write is repeated.
 constexpr seconds kCheckPeriod(2);
-// Each write makes PostgreSQL flush its log.
+// Test writes are less frequent while they succeed, because each makes PostgreSQL flush its log.
 constexpr seconds kWritePeriod(5);
 // Long enough for a commit to wait behind the checkpoint of a large import.
 constexpr seconds kLongestWrite(10);
-
-void Pause(seconds time, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
-}
 
 void AddModelMetrics(const LoadedModels& models, Metrics& metrics) {
   using Usage = LoadedModels::Usage;
@@ -33,7 +27,8 @@ void AddModelMetrics(const LoadedModels& models, Metrics& metrics) {
     return [&models, field] { return models.usage().*field; };
   };
   metrics.AddGauge("maitre_models_loaded", "Model versions in memory.", read(&Usage::models));
-  metrics.AddGauge("maitre_models_loaded_bytes", "Their size.", read(&Usage::bytes));
+  metrics.AddGauge("maitre_models_loaded_bytes", "Estimated memory of those models.",
+                   read(&Usage::bytes));
   metrics.AddGauge("maitre_models_budget_bytes", "The size past which models are evicted.",
                    read(&Usage::budget_bytes));
   metrics.AddGauge("maitre_models_refused", "Versions that cannot be loaded, and are passed over.",
@@ -73,7 +68,7 @@ void Health::StartChecks(std::function<absl::Status()> check_ports, std::functio
   });
   checker_ = std::jthread([this, check_ports = std::move(check_ports),
                            checked = std::move(checked)](const std::stop_token& stop) {
-    for (Pause(kCheckPeriod, stop); !stop.stop_requested(); Pause(kCheckPeriod, stop)) {
+    while (Pause(kCheckPeriod, stop)) {
       absl::Status ports = check_ports();
       {
         const std::lock_guard lock(mutex_);
@@ -110,7 +105,7 @@ bool Health::CheckWriting(const std::stop_token& stop) {
   return written.ok();
 }
 
-// The verdict does not wait for the write to end, since connecting cannot be interrupted.
+// The server becomes unready without waiting for the write, which may be stuck in connecting.
 void Health::EndOverdueWrite() {
   const std::lock_guard lock(mutex_);
   if (!running_write_ || Clock::now() - running_write_->start < kLongestWrite) return;
@@ -139,21 +134,15 @@ void Health::NoteDatabase(const absl::Status& read) {
 
 void Health::NoteStopping() { stopping_ = true; }
 
-absl::Status Health::ServerFault() const {
-  if (stopping_) return absl::UnavailableError("the server is stopping");
-  const std::lock_guard lock(mutex_);
-  return ports_;
-}
-
 absl::Status Health::Readiness(Calls calls) const {
-  if (const absl::Status fault = ServerFault(); !fault.ok()) {
-    return absl::UnavailableError(fault.message());
-  }
+  if (stopping_) return absl::UnavailableError("the server is stopping");
+  if (const std::lock_guard lock(mutex_); !ports_.ok())
+    return absl::UnavailableError(ports_.message());
   if (absl::Status fresh = models_.Freshness(); !fresh.ok()) return fresh;
   if (calls == Calls::kPredictions && models_.usage().models > 0) return absl::OkStatus();
   const std::lock_guard lock(mutex_);
   if (calls == Calls::kPredictions) {
-    // A database that hangs gives no outcome of reading.
+    // If the database hangs, no read fails, so only an overdue test write shows it.
     if (database_up_ && !absl::IsDeadlineExceeded(writing_)) return absl::OkStatus();
     return absl::UnavailableError("the database is unreachable, and no model is loaded");
   }

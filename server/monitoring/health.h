@@ -46,8 +46,6 @@ class Health {
     std::stop_source stop;
   };
 
-  // The faults that stop calls of every kind.
-  absl::Status ServerFault() const;
   // Returns whether the write succeeded.
   bool CheckWriting(const std::stop_token& stop);
   void EndOverdueWrite();

@@ -12,19 +12,13 @@ namespace maitre {
 
 using prometheus::MetricType;
 
-void Metrics::AddSingle(MetricType type, std::string name, std::string help,
-                        std::function<double()> read) {
-  readings_.push_back({std::move(name), std::move(help), type, "", [read = std::move(read)] {
-                         return Values{{"", read()}};
-                       }});
-}
-
 void Metrics::AddGauge(std::string name, std::string help, std::function<double()> read) {
-  AddSingle(MetricType::Gauge, std::move(name), std::move(help), std::move(read));
+  AddGauges(std::move(name), std::move(help), "", [read] { return Values{{"", read()}}; });
 }
 
 void Metrics::AddCounter(std::string name, std::string help, std::function<double()> read) {
-  AddSingle(MetricType::Counter, std::move(name), std::move(help), std::move(read));
+  AddGauge(std::move(name), std::move(help), std::move(read));
+  readings_.back().type = MetricType::Counter;
 }
 
 void Metrics::AddGauges(std::string name, std::string help, std::string label,

@@ -14,7 +14,7 @@ namespace maitre {
 // All that /metrics shows. Add everything before the first Render, which many threads may call.
 class Metrics {
  public:
-  // By the value of a label.
+  // The values of one metric, by the value of its label.
   using Values = std::map<std::string, double>;
 
   // For what is counted as it happens.
@@ -37,9 +37,6 @@ class Metrics {
     std::string label;  // Empty for a single value.
     std::function<Values()> read;
   };
-
-  void AddSingle(prometheus::MetricType type, std::string name, std::string help,
-                 std::function<double()> read);
 
   prometheus::Registry registry_;
   std::vector<Reading> readings_;

@@ -19,8 +19,8 @@ int CoresForWorker(int cores, double server_load);
 // Chooses the cores of one worker, from within its server.
 class WorkerCores {
  public:
-  // How often to call Adjust. Calls that end a calm spell meet a worker on every core for this
-  // long.
+  // How often to call Adjust. When predictions resume after a quiet time, a worker may still be
+  // using every core for this long.
   static constexpr absl::Duration kPeriod = absl::Milliseconds(30);
 
   // `traffic` must outlive this.
@@ -40,9 +40,9 @@ class WorkerCores {
   absl::Duration processor_time_;
 };
 
-// For a worker's first thread, before it starts others. It helps a thread of the server that must
-// share a core with the worker all the same: the worker's threads never cut in when they wake, and
-// since Linux 6.12 a waking thread with a shorter time slice may cut in on them.
+// Call it from a worker's first thread, before it starts others. It helps when a server thread must
+// share a core with the worker. The worker's threads then never preempt others when they wake, and
+// since Linux 6.12 a waking server thread, with its shorter time slice, may preempt them.
 void AskForLongTimeSlices();
 
 }  // namespace maitre

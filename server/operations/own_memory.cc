@@ -20,7 +20,7 @@ constexpr std::chrono::milliseconds kCheckPeriod(25);
 
 }  // namespace
 
-// Not from getrusage, which would count the server's memory from before the exec.
+// This does not use getrusage, which would count the server's memory from before the exec.
 int64_t PeakMemoryBytes() {
   std::ifstream status("/proc/self/status");
   for (std::string name; status >> name;) {

@@ -5,7 +5,7 @@
 
 namespace maitre {
 
-// The most that it has held at once.
+// The most resident memory that this process has had.
 int64_t PeakMemoryBytes();
 
 // From now on the process exits with `exit_code` soon after it has held more than `bytes`, and is

@@ -13,15 +13,16 @@ namespace maitre {
 
 // What the new version is checked against.
 struct LiveVersion {
-  // None if the request names no live version, or that has been deleted since.
+  // Returns nothing if the request names no live version, or if that version has been deleted.
   static absl::StatusOr<std::optional<LiveVersion>> Load(storage::Database& database,
                                                          const storage::Assignment& assignment);
 
   v1::Model model;
-  std::string artifact;  // Only of tastes, and empty if it is damaged.
-  // What it learned from. None if that is the new version's revision, or no longer exists.
+  std::string artifact;  // Loaded only for a taste model. Empty if it is damaged.
+  // The data that it learned from. Absent if the new version uses the same, or if it is deleted.
   std::optional<Snapshot> data;
-  // Of that revision and of the new version's. Only for tastes, and if there is `data`.
+  // The records that name unknown businesses, in `data` and in the new version's revision. They
+  // are counted only for a taste model, and only if `data` is set.
   StrayCounts strays;
   StrayCounts fresh_strays;
 };

@@ -21,7 +21,7 @@
 namespace maitre {
 namespace {
 
-// Also the longest that a cancelled operation runs on.
+// How often a lease is renewed. A cancelled operation is noticed then, so it runs on no longer.
 constexpr absl::Duration kRenewalPeriod = absl::Milliseconds(500);
 
 // The rest of the memory is left to serving and to PostgreSQL.
@@ -51,20 +51,20 @@ std::string NameOf(storage::Attempt attempt) {
 // Where one of these writes fails, the lease lapses and the operation is tried again all the same.
 
 absl::Status HandBack(storage::Database& database, storage::Attempt attempt) {
-  storage::Release(database, attempt).IgnoreError();
+  storage::GiveUp(database, attempt, /*lapsed=*/false).IgnoreError();
   return absl::OkStatus();
 }
 
 absl::Status Retry(storage::Database& database, storage::Attempt attempt, absl::string_view why) {
   LogWarning(absl::StrCat(NameOf(attempt), ": its process ", why));
-  storage::Abandon(database, attempt).IgnoreError();
+  storage::GiveUp(database, attempt, /*lapsed=*/true).IgnoreError();
   return absl::OkStatus();
 }
 
-absl::Status Conclude(storage::Database& database, storage::Attempt attempt, Process::Exit exit,
-                      const WorkerOptions& options) {
+absl::Status HandleExit(storage::Database& database, storage::Attempt attempt, Process::Exit exit,
+                        const WorkerOptions& options) {
   // A service manager may send SIGTERM to the worker as well when it stops the server. Any other
-  // must cost a try: earlyoom, for one, would send it to every attempt.
+  // SIGTERM counts as a failed attempt, because a program such as earlyoom would send it each time.
   if (exit.signal == SIGTERM && HasStopSignalCome()) return HandBack(database, attempt);
   if (exit.signal == SIGTERM || exit.signal == SIGKILL)
     return Retry(database, attempt, "was killed");
@@ -151,7 +151,7 @@ absl::Status Runner::Supervise(storage::Attempt attempt, const std::stop_token& 
   std::string progress_stamp;
   while (true) {
     const std::optional<Process::Exit> exit = WaitForRenewal(worker, cores);
-    if (exit) return Conclude(database_, attempt, *exit, options_);
+    if (exit) return HandleExit(database_, attempt, *exit, options_);
     if (stop.stop_requested()) return HandBack(database_, attempt);
 
     if (!worker.paused()) last_seen_running = SteadyNow();
@@ -159,7 +159,7 @@ absl::Status Runner::Supervise(storage::Attempt attempt, const std::stop_token& 
       return Retry(database_, attempt, "was paused for longer than its lease");
     }
     const absl::StatusOr<std::string> stamp = storage::Renew(database_, attempt);
-    // It is done, cancelled, or another's.
+    // The operation is done, has been cancelled, or has passed to another attempt.
     if (absl::IsAborted(stamp.status())) return absl::OkStatus();
     // A worker cannot report while the database is away, so that time does not count.
     if (!stamp.ok() || std::exchange(progress_stamp, *stamp) != *stamp)

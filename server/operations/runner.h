@@ -27,7 +27,7 @@ class Runner {
          WorkerOptions options);
   ~Runner();
 
-  // Has it look at the queue, which it otherwise does only when it finishes an operation.
+  // Makes the runner look at the queue. Otherwise it looks only when it finishes an operation.
   void Wake();
 
  private:

@@ -17,15 +17,15 @@
 #include "storage/models/models.h"
 #include "storage/names.h"
 #include "storage/operations/operations.h"
+#include "storage/writes/receipts.h"
 
 namespace maitre {
 namespace {
 
-constexpr size_t kLongestRequestId = 128;
 // A gRPC client takes 4,194,304 bytes by default. The rest is for an operation's smaller fields.
 constexpr size_t kLargestOperation = 4'000'000;
 
-// A request as it will run.
+// A request with its defaults filled in and its recipes spelled out.
 struct Completed {
   void Needs(const Recipe& recipe) {
     for (const auto& [name, version] : recipe.Plugins()) plugins.insert(name);
@@ -161,10 +161,7 @@ absl::StatusOr<Completed> Complete(storage::Database& database, const Registry& 
 
 absl::StatusOr<v1::Operation> Queue(storage::Database& database, const Registry& registry,
                                     const auto& request) {
-  if (request.request_id().size() > kLongestRequestId) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("request_id takes up to ", kLongestRequestId, " bytes; a UUID is a good one"));
-  }
+  RETURN_IF_ERROR(storage::CheckRequestId(request.request_id()));
   // Before any check, because what the first request named may have changed since.
   ASSIGN_OR_RETURN(const auto earlier, storage::FindOperation(database, request.request_id()));
   if (earlier) return *earlier;

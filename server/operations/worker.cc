@@ -9,7 +9,6 @@
 #include <future>
 #include <new>
 
-#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/time/clock.h"
 #include "base/status.h"
@@ -17,22 +16,22 @@
 #include "engine/learning.h"
 #include "engine/presets.h"
 #include "engine/records/steady_time.h"
+#include "engine/taste/evaluation/stored_answers.h"
 #include "server/log.h"
 #include "server/operations/core_sharing.h"
-#include "server/operations/materials.h"
 #include "server/operations/own_memory.h"
 #include "server/operations/progress_writer.h"
 #include "server/operations/retrain.h"
+#include "server/serving/loaded_model.h"
 #include "storage/datasets/datasets.h"
+#include "storage/models/inventory.h"
+#include "storage/models/models.h"
 
 namespace maitre {
 namespace {
 
 // Other users can read a command line, and the URL may hold a password.
 constexpr char kDatabaseVariable[] = "MAITRE_WORKER_DATABASE";
-
-// How the plugin SDK reports a refused allocation.
-constexpr char kOutOfMemory[] = "out of memory";
 
 // Long enough for PostgreSQL to restart, or for a standby to take over.
 constexpr absl::Duration kLongestOutage = absl::Minutes(2);
@@ -45,10 +44,11 @@ constexpr size_t kScanOneIn = 4;
 constexpr double kLoaded = 0.05;
 constexpr double kLearned = 0.98;
 
-// Repeats a step while the database is away, so that a restart does not cost the work so far. The
-// fence makes that safe for a write whose commit went through unheard.
+// Repeats a step while the database is away, so that a restart does not cost the work so far. A
+// write that had committed before the connection broke is not made twice, as its attempt is then
+// over.
 template <typename Step>
-auto OutlastOutage(const Step& step) {
+auto RetryDuringOutage(const Step& step) {
   const absl::Duration deadline = SteadyNow() + kLongestOutage;
   for (bool first = true;; first = false) {
     auto result = step();
@@ -92,6 +92,34 @@ absl::StatusOr<Snapshot> LoadNeeded(storage::Database& database, const LaterRegi
              : storage::ScanSnapshot(database, data, needed);
 }
 
+// Loads the test dataset and the stored models that an evaluation names.
+absl::StatusOr<Materials> LoadMaterials(storage::Database& database,
+                                        const v1::EvaluateRequest& request) {
+  Materials materials;
+  if (const v1::HoursProtocol& protocol = request.protocol().hours(); protocol.has_test_dataset()) {
+    ASSIGN_OR_RETURN(const auto dataset, storage::GetDataset(database, protocol.test_dataset()));
+    ASSIGN_OR_RETURN(materials.test_data, storage::LoadReviews(database, dataset.newest()));
+    materials.test_dataset_id = dataset.newest().dataset_id;
+    materials.test_revision = dataset.newest().revision;
+  }
+  for (const v1::Candidate& candidate : request.candidates()) {
+    if (!candidate.has_model()) continue;
+    ASSIGN_OR_RETURN(const auto name, storage::ModelName::Parse(candidate.model()));
+    ASSIGN_OR_RETURN(const v1::Model description, storage::GetModel(database, name));
+    ASSIGN_OR_RETURN(const auto inventory, storage::Inventory::Read(database));
+    const storage::Inventory::Model* stored = inventory.Find(name);
+    if (stored == nullptr) return name.NotFound();
+    Materials::Model& model = materials.models[candidate.model()];
+    model.recipe = description.recipe();
+    ASSIGN_OR_RETURN(model.artifact, storage::LoadArtifact(database, stored->id));
+    if (request.task() != v1::TASTE) continue;
+    const storage::DatasetRevision data = {description.dataset_id(), description.revision()};
+    ASSIGN_OR_RETURN(const Snapshot trained_on, storage::LoadRatings(database, data));
+    AddVisits(trained_on, materials.seen_visits);
+  }
+  return materials;
+}
+
 absl::Status Work(storage::Database& database, absl::Span<const std::filesystem::path> plugins,
                   storage::Attempt attempt) try {
   const LaterRegistry loading = StartLoading(plugins);
@@ -99,18 +127,18 @@ absl::Status Work(storage::Database& database, absl::Span<const std::filesystem:
   const Progress progress = writer.progress();
   progress.Report("loading reviews", 0);
   ASSIGN_OR_RETURN(const auto assignment,
-                   OutlastOutage([&] { return storage::ReadAssignment(database, attempt); }));
+                   RetryDuringOutage([&] { return storage::ReadAssignment(database, attempt); }));
   const v1::Operation& request = assignment.request;
   const bool retraining = request.train().promote_unless_worse();
   if (retraining) {
     RETURN_IF_ERROR(loading.get().status());
-    ASSIGN_OR_RETURN(const std::optional<v1::Model> same, OutlastOutage([&] {
+    ASSIGN_OR_RETURN(const std::optional<v1::Model> same, RetryDuringOutage([&] {
                        return FindSameVersion(database, *loading.get(), assignment);
                      }));
     if (same)
-      return OutlastOutage([&] { return storage::PublishUpToDate(database, attempt, *same); });
+      return RetryDuringOutage([&] { return storage::PublishUpToDate(database, attempt, *same); });
   }
-  ASSIGN_OR_RETURN(Snapshot snapshot, OutlastOutage([&] {
+  ASSIGN_OR_RETURN(Snapshot snapshot, RetryDuringOutage([&] {
                      return LoadNeeded(database, loading, request, assignment.data);
                    }));
   RETURN_IF_ERROR(loading.get().status());
@@ -123,30 +151,31 @@ absl::Status Work(storage::Database& database, absl::Span<const std::filesystem:
   };
   if (retraining) {
     ASSIGN_OR_RETURN(std::optional<LiveVersion> live,
-                     OutlastOutage([&] { return LiveVersion::Load(database, assignment); }));
+                     RetryDuringOutage([&] { return LiveVersion::Load(database, assignment); }));
     ASSIGN_OR_RETURN(
         const storage::Retrained retrained,
         Retrain(registry, request.train(), std::move(snapshot), std::move(live), learning));
     announce_storing();
-    return OutlastOutage([&] { return storage::PublishRetrained(database, attempt, retrained); });
+    return RetryDuringOutage(
+        [&] { return storage::PublishRetrained(database, attempt, retrained); });
   }
   if (request.has_train()) {
     ASSIGN_OR_RETURN(const TrainedModel model,
                      Train(registry, request.train(), std::move(snapshot), learning));
     announce_storing();
-    return OutlastOutage([&] {
+    return RetryDuringOutage([&] {
       return storage::PublishModel(database, attempt, model.description, model.artifact);
     });
   }
   ASSIGN_OR_RETURN(const Materials materials,
-                   OutlastOutage([&] { return LoadMaterials(database, request.evaluate()); }));
+                   RetryDuringOutage([&] { return LoadMaterials(database, request.evaluate()); }));
   std::vector<v1::HeldOutReview> kept;
   ASSIGN_OR_RETURN(
       v1::Evaluation evaluation,
       Evaluate(registry, request.evaluate(), std::move(snapshot), learning, materials, &kept));
   evaluation.set_test_dataset_id(materials.test_dataset_id);
   announce_storing();
-  return OutlastOutage(
+  return RetryDuringOutage(
       [&] { return storage::PublishEvaluation(database, attempt, evaluation, kept); });
 } catch (const std::bad_alloc&) {
   return absl::ResourceExhaustedError(kOutOfMemory);
@@ -190,9 +219,9 @@ int RunWorker(const std::vector<std::string>& arguments) {
   const tbb::global_control most(tbb::global_control::max_allowed_parallelism, options.threads);
   absl::Status status =
       tbb::task_arena(options.threads).execute([&] { return Work(database, plugins, attempt); });
-  if (absl::EndsWith(status.message(), kOutOfMemory)) return kWorkerOutOfMemory;
+  if (IsOutOfMemory(status)) return kWorkerOutOfMemory;
   if (!status.ok() && !absl::IsUnavailable(status)) {
-    status = OutlastOutage([&] { return storage::Fail(database, attempt, status); });
+    status = RetryDuringOutage([&] { return storage::Fail(database, attempt, status); });
   }
   if (status.ok() || absl::IsAborted(status)) return kWorkerRecorded;
   LogWarning(At(absl::StrCat("operation ", attempt.operation_id), status).message());

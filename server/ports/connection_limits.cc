@@ -10,8 +10,8 @@
 namespace maitre {
 namespace {
 
-// For all but the ports. An idle server has some 25 files open, and a database connection in use
-// takes two.
+// The descriptors kept for other uses than clients' connections. An idle server has some 25 files
+// open, and a database connection in use takes two.
 constexpr rlim_t kOtherDescriptors = 1024;
 
 }  // namespace

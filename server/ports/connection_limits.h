@@ -9,7 +9,7 @@ struct ConnectionLimits {
 };
 
 // Raises the process's limit on open files as far as `wanted` needs, or else as far as it may.
-// Gives the connections that then fit, with descriptors left over for PostgreSQL, workers and
+// Returns the connections that then fit, with descriptors left over for PostgreSQL, workers and
 // plugins.
 ConnectionLimits ReserveDescriptors(ConnectionLimits wanted);
 

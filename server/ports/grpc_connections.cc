@@ -36,8 +36,8 @@ constexpr std::chrono::seconds kLongestOverrunWait(3);
 // Otherwise the next client could fill it without making the process grow, and so go uncharged.
 constexpr int64_t kTrimBytes = 16 << 20;
 
-// Connections that were broken for room count until gRPC has closed them. A newcomer waits this
-// long for that, in all.
+// A connection that was shut down to make room still counts until gRPC has closed it. A new one
+// waits for that in up to this many pauses.
 constexpr milliseconds kRoomPause(2);
 constexpr int kMostRoomPauses = 500;
 
@@ -46,7 +46,8 @@ ino_t InodeOf(int socket) {
   return fstat(socket, &about) == 0 && S_ISSOCK(about.st_mode) ? about.st_ino : 0;
 }
 
-// As gRPC writes it: a URI such as ipv4:127.0.0.1:50312 or ipv6:%5B::1%5D:50312.
+// The client's address as gRPC writes it: a URI such as ipv4:127.0.0.1:50312 or
+// ipv6:%5B::1%5D:50312.
 std::string PeerName(const Address& client) {
   return absl::StrCat(
       client.host.starts_with('[') ? "ipv6:" : "ipv4:",
@@ -54,16 +55,6 @@ std::string PeerName(const Address& client) {
 }
 
 }  // namespace
-
-GrpcConnection::Busy::Busy(GrpcConnection* connection) : connection_(connection) {
-  if (connection_) ++connection_->running_calls_;
-}
-
-GrpcConnection::Busy::~Busy() {
-  if (!connection_) return;
-  connection_->last_use_ = Clock::now();
-  --connection_->running_calls_;
-}
 
 GrpcConnection::GrpcConnection(int socket, absl::Status admission, bool trusted)
     : socket_(socket),
@@ -194,8 +185,8 @@ void GrpcConnections::Patrol(const std::stop_token& stop) {
       return true;
     });
     const int64_t before = std::exchange(resident, ResidentBytes());
-    Charge(untrusted, std::max<int64_t>(0, resident - before));
-    Shed(untrusted);
+    EstimateMemory(untrusted, std::max<int64_t>(0, resident - before));
+    CloseLargest(untrusted);
     if (freed_bytes >= kTrimBytes) {
       freed_bytes = 0;
       malloc_trim(0);
@@ -207,7 +198,7 @@ void GrpcConnections::Patrol(const std::stop_token& stop) {
 // A connection holds at least what it has sent. Many small unfinished calls hold far more than
 // that, and gRPC does not report them. So the growth of the process is shared out too, up to the
 // most that each connection's bytes could explain.
-void GrpcConnections::Charge(const List& untrusted, int64_t growth_bytes) {
+void GrpcConnections::EstimateMemory(const List& untrusted, int64_t growth_bytes) {
   const auto unexplained = [](const GrpcConnection& connection) {
     return static_cast<double>(kMostHeldPerByteReceived * connection.received_bytes_ -
                                connection.held_bytes_);
@@ -239,7 +230,7 @@ int64_t GrpcConnections::HeldBy(const List& connections) {
   return held;
 }
 
-void GrpcConnections::Shed(List untrusted) {
+void GrpcConnections::CloseLargest(List untrusted) {
   const int64_t with_broken = HeldBy(untrusted);
   if (with_broken <= kMostUntrustedBytes) return;
   std::erase_if(untrusted, [](const auto& each) { return each->broken_ || each->trusted_; });

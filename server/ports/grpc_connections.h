@@ -23,18 +23,6 @@ namespace maitre {
 // threads.
 class GrpcConnection {
  public:
-  // Keeps a connection from being closed for room while a call runs on it. Null is allowed.
-  class Busy {
-   public:
-    explicit Busy(GrpcConnection* connection);
-    Busy(const Busy&) = delete;
-    Busy& operator=(const Busy&) = delete;
-    ~Busy();
-
-   private:
-    GrpcConnection* const connection_;
-  };
-
   // `trusted` says that the client is known to be allowed in before it has made a call.
   GrpcConnection(int socket, absl::Status admission, bool trusted);
 
@@ -43,6 +31,13 @@ class GrpcConnection {
 
   // Records that a call on it was let in, which makes it trusted.
   void NoteCall();
+
+  // Between these two, a call is running, so the connection is not closed to make room for another.
+  void BeginCall() { ++running_calls_; }
+  void EndCall() {
+    last_use_ = Clock::now();
+    --running_calls_;
+  }
 
  private:
   friend class GrpcConnections;
@@ -61,8 +56,8 @@ class GrpcConnection {
   std::atomic<int> running_calls_ = 0;
   std::atomic<Clock::time_point> last_use_ = Clock::now();
 
-  // While it is not trusted: what it has sent, and the memory that this is taken to hold. Only the
-  // patrol uses them.
+  // The bytes that an untrusted connection has sent, and an estimate of the memory that gRPC holds
+  // for them. Only the thread that runs Patrol uses these.
   int64_t received_bytes_ = 0;
   int64_t held_bytes_ = 0;
 };
@@ -93,11 +88,11 @@ class GrpcConnections {
   void ForgetClosed();
   bool MakeRoom();
   void Patrol(const std::stop_token& stop);
-  // Updates what each holds, given how much the process has grown since the last time.
-  static void Charge(const List& untrusted, int64_t growth_bytes);
+  // Estimates the memory of each connection, given the process's growth since the last estimate.
+  static void EstimateMemory(const List& untrusted, int64_t growth_bytes);
   static int64_t HeldBy(const List& connections);
   // Closes those that hold the most until the rest fit.
-  void Shed(List untrusted);
+  void CloseLargest(List untrusted);
 
   const size_t most_;
   mutable std::mutex mutex_;

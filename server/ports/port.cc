@@ -50,7 +50,7 @@ Address ToAddress(sockaddr_in6& from) {
   return {absl::StrCat("[", text.data(), zone, "]"), port};
 }
 
-// Gives a listening socket, or -1 with errno set. Fills in the port if it is 0.
+// Returns a listening socket, or -1 with errno set. Fills in the port if it is 0.
 int Listen(addrinfo& address) {
   const int listening = socket(address.ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (listening < 0) return -1;
@@ -125,7 +125,8 @@ void Port::Accept(int listening, const std::stop_token& stop) {
   }
 }
 
-// Both protocols, with or without TLS, greet or hang up on a client that has nothing to say.
+// The check sends nothing and closes its side. A working gRPC or HTTP port, with or without TLS,
+// then either sends a byte or hangs up.
 absl::Status Port::Check() const {
   const auto* address = reinterpret_cast<const sockaddr*>(address_.data());
   const int client = socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);

@@ -1,13 +1,9 @@
-#include "server/rpc/dataset_service.h"
-
-#include <utility>
+#include <memory>
 
 #include "engine/ingest/upload.h"
 #include "engine/records/sha256.h"
-#include "maitre/v1/dataset_service.grpc.pb.h"
-#include "server/rpc/paging.h"
-#include "server/rpc/small_writes.h"
-#include "server/rpc/status.h"
+#include "server/rpc/services.h"
+#include "server/writes/small_writes.h"
 #include "storage/datasets/browse.h"
 #include "storage/datasets/datasets.h"
 #include "storage/datasets/export.h"
@@ -18,155 +14,113 @@
 namespace maitre {
 namespace {
 
-using google::protobuf::Empty;
-using grpc::ServerContext;
 using storage::Receipt;
 
-class DatasetService final : public v1::DatasetService::Service {
- public:
-  // Writes that wait for one dataset may take half of the calls, so that all else goes on.
-  explicit DatasetService(const Backend& backend)
-      : backend_(backend), queue_(backend.database, (backend.most_calls + 1) / 2) {}
+// A client hears of a write's success only once this server answers from what it wrote.
+auto Acknowledge(const Backend& backend, const std::string& dataset, auto outcome) {
+  if (outcome.ok()) backend.models.CatchUpOnDataset(dataset);
+  return outcome;
+}
 
-  grpc::Status ImportDataset(ServerContext*, grpc::ServerReader<v1::ImportDatasetRequest>* requests,
-                             v1::ImportSummary* response) override {
-    v1::ImportDatasetRequest first;
-    if (!requests->Read(&first) || !first.has_start()) {
-      return {grpc::INVALID_ARGUMENT, "an import must begin with `start`, which names the dataset"};
-    }
-    const v1::ImportDatasetRequest::Start& start = first.start();
-    const auto of_start = Receipt::ForDataset(start.dataset(), start.request_id(), start);
-    if (!of_start.ok()) return ToGrpc(of_start.status());
+// Runs write(receipt), which must store the receipt as it commits. A retry gets the first answer.
+auto WriteOnce(const Backend& backend, const std::string& dataset, const auto& request,
+               const auto& write) -> decltype(write(Receipt())) {
+  ASSIGN_OR_RETURN(const auto receipt, Receipt::ForDataset(dataset, request.request_id(), request));
+  return Acknowledge(backend, dataset,
+                     storage::OrFirstAnswer(backend.database, receipt, write(receipt)));
+}
 
-    // An import is the same as an earlier one if its start, its records and its files are. The
-    // receipt stays empty until all of them have been read.
-    Receipt receipt;
-    Sha256 content;
-    content.Add(of_start->request_sha256);
-    const auto next = [&](v1::ImportDatasetRequest& request) {
-      if (!requests->Read(&request)) return false;
-      if (!of_start->empty() && !request.has_chunk()) content.Add(request.SerializeAsString());
-      return true;
-    };
-    const auto read = [&](RecordSink& sink) {
-      absl::StatusOr<v1::ImportSummary> summary = ReadUpload(start, next, sink);
-      if (summary.ok())
-        receipt = {of_start->target, of_start->request_id, Sha256::Hex(content.Finish())};
-      return summary;
-    };
-    auto imported = storage::Import(backend_.database, start.dataset(), read, receipt);
-    return Acknowledge(start.dataset(),
-                       storage::OrFirstAnswer(backend_.database, receipt, std::move(imported)),
-                       response);
+absl::StatusOr<v1::ImportSummary> Import(const Backend& backend, Stream& stream) {
+  v1::ImportDatasetRequest first;
+  if (!stream.Read(first) || !first.has_start()) {
+    return absl::InvalidArgumentError("an import must begin with `start`, which names the dataset");
   }
+  const v1::ImportDatasetRequest::Start& start = first.start();
+  ASSIGN_OR_RETURN(const Receipt of_start,
+                   Receipt::ForDataset(start.dataset(), start.request_id(), start));
 
-  grpc::Status AddReviews(ServerContext*, const v1::AddReviewsRequest* request,
-                          v1::ImportSummary* response) override {
-    return Acknowledge(request->dataset(), WriteSmall(*request), response);
-  }
+  // An import is the same as an earlier one if its start, its records and its files are. The
+  // receipt stays empty until all of them have been read.
+  Receipt receipt;
+  Sha256 content;
+  content.Add(of_start.request_sha256);
+  const auto next = [&](v1::ImportDatasetRequest& request) {
+    if (!stream.Read(request)) return false;
+    if (!of_start.empty() && !request.has_chunk()) content.Add(request.SerializeAsString());
+    return true;
+  };
+  const auto read = [&](RecordSink& sink) {
+    absl::StatusOr<v1::ImportSummary> summary = ReadUpload(start, next, sink);
+    if (summary.ok())
+      receipt = {of_start.target, of_start.request_id, Sha256::Hex(content.Finish())};
+    return summary;
+  };
+  auto imported = storage::Import(backend.database, start.dataset(), read, receipt);
+  return Acknowledge(backend, start.dataset(),
+                     storage::OrFirstAnswer(backend.database, receipt, std::move(imported)));
+}
 
-  grpc::Status AddEvents(ServerContext*, const v1::AddEventsRequest* request,
-                         v1::ImportSummary* response) override {
-    return Acknowledge(request->dataset(), WriteSmall(*request), response);
-  }
+}  // namespace
 
-  grpc::Status UpdateBusiness(ServerContext*, const v1::UpdateBusinessRequest* request,
-                              v1::ImportSummary* response) override {
-    return Acknowledge(request->dataset(), WriteSmall(*request), response);
-  }
-
-  grpc::Status RecordVerdicts(ServerContext*, const v1::RecordVerdictsRequest* request,
-                              v1::RecordVerdictsResponse* response) override {
-    v1::ImportSummary summary;
-    const grpc::Status status = Acknowledge(request->dataset(), WriteSmall(*request), &summary);
-    response->set_dataset(summary.dataset());
-    response->set_revision(summary.revision());
-    response->set_businesses_written(summary.businesses_written());
-    return status;
-  }
-
-  grpc::Status GetDataset(ServerContext*, const v1::GetDatasetRequest* request,
-                          v1::Dataset* response) override {
-    const auto stored = storage::GetDataset(backend_.database, request->name());
-    if (stored.ok()) *response = stored->description;
-    return ToGrpc(stored.status());
-  }
-
-  grpc::Status ExportDataset(ServerContext*, const v1::ExportDatasetRequest* request,
-                             grpc::ServerWriter<v1::ExportDatasetResponse>* writer) override {
-    return ToGrpc(storage::Export(backend_.database, *request,
-                                  [&](const auto& records) { return writer->Write(records); }));
-  }
-
-  grpc::Status EraseUser(ServerContext*, const v1::EraseUserRequest* request,
-                         v1::EraseUserResponse* response) override {
-    return WriteOnce(request->dataset(), *request, response, [&](const Receipt& receipt) {
-      return storage::EraseUser(backend_.database, queue_, *request, receipt);
-    });
-  }
-
-  grpc::Status ListDatasets(ServerContext*, const v1::ListDatasetsRequest* request,
-                            v1::ListDatasetsResponse* response) override {
-    return ReplyWithPage(
-        storage::ListDatasets(backend_.database, request->page_size(), request->page_token()),
-        response, response->mutable_datasets());
-  }
-
-  grpc::Status ListBusinesses(ServerContext*, const v1::ListBusinessesRequest* request,
-                              v1::ListBusinessesResponse* response) override {
-    return ReplyWithPage(storage::ListBusinesses(backend_.database, *request), response,
-                         response->mutable_businesses());
-  }
-
-  grpc::Status ListUsers(ServerContext*, const v1::ListUsersRequest* request,
-                         v1::ListUsersResponse* response) override {
-    return ReplyWithPage(storage::ListUsers(backend_.database, *request), response,
-                         response->mutable_users());
-  }
-
-  grpc::Status DeleteDataset(ServerContext*, const v1::DeleteDatasetRequest* request,
-                             Empty* response) override {
-    return WriteOnce(request->name(), *request, response, [&](const Receipt& receipt) {
-      return AsEmpty(
-          storage::DeleteDataset(backend_.database, request->name(), request->force(), receipt));
-    });
-  }
-
- private:
-  // A client hears of a write's success only once this server answers from it.
-  template <typename Response>
-  grpc::Status Acknowledge(const std::string& dataset, absl::StatusOr<Response> outcome,
-                           Response* response) const {
-    if (outcome.ok()) backend_.models.CatchUpOnDataset(dataset);
-    return Reply(std::move(outcome), response);
-  }
-
-  // Runs write(receipt), which must store the receipt as it commits.
-  template <typename Request, typename Response, typename Write>
-  grpc::Status WriteOnce(const std::string& dataset, const Request& request, Response* response,
-                         const Write& write) const {
-    const auto receipt = Receipt::ForDataset(dataset, request.request_id(), request);
-    if (!receipt.ok()) return ToGrpc(receipt.status());
-    return Acknowledge(
-        dataset, storage::OrFirstAnswer(backend_.database, *receipt, write(*receipt)), response);
-  }
-
-  absl::StatusOr<v1::ImportSummary> WriteSmall(const auto& request) {
+void AddDatasetService(const Backend& backend, Handlers& handlers) {
+  storage::Database& database = backend.database;
+  // Writes that wait for one dataset may take only half of the calls, so that all else goes on.
+  const auto queue = std::make_shared<storage::WriteQueue>(database, (backend.most_calls + 1) / 2);
+  const auto write_small = [&, queue](const auto& request) -> absl::StatusOr<v1::ImportSummary> {
     ASSIGN_OR_RETURN(storage::SmallWrite write, SmallWriteFor(request));
     write.dataset = request.dataset();
     ASSIGN_OR_RETURN(write.receipt,
                      Receipt::ForDataset(write.dataset, request.request_id(), request));
-    return queue_.Write(write);
-  }
+    return Acknowledge(backend, write.dataset, queue->Write(write));
+  };
 
-  const Backend backend_;
-  storage::WriteQueue queue_;
-};
-
-}  // namespace
-
-std::unique_ptr<grpc::Service> NewDatasetService(const Backend& backend) {
-  return std::make_unique<DatasetService>(backend);
+  Service service(handlers, "maitre.v1.DatasetService");
+  service.Add("ImportDataset",
+              [&](Stream& stream) { return stream.Reply(Import(backend, stream)); });
+  service.Add("AddReviews",
+              [=](const v1::AddReviewsRequest& request) { return write_small(request); });
+  service.Add("AddEvents",
+              [=](const v1::AddEventsRequest& request) { return write_small(request); });
+  service.Add("UpdateBusiness",
+              [=](const v1::UpdateBusinessRequest& request) { return write_small(request); });
+  service.Add(
+      "RecordVerdicts",
+      [=](const v1::RecordVerdictsRequest& request) -> absl::StatusOr<v1::RecordVerdictsResponse> {
+        ASSIGN_OR_RETURN(const v1::ImportSummary summary, write_small(request));
+        v1::RecordVerdictsResponse response;
+        response.set_dataset(summary.dataset());
+        response.set_revision(summary.revision());
+        response.set_businesses_written(summary.businesses_written());
+        return response;
+      });
+  service.Add("GetDataset",
+              [&](const v1::GetDatasetRequest& request) -> absl::StatusOr<v1::Dataset> {
+                ASSIGN_OR_RETURN(const auto stored, storage::GetDataset(database, request.name()));
+                return stored.description;
+              });
+  service.Add("ExportDataset", [&](const v1::ExportDatasetRequest& request, Stream& stream) {
+    return storage::Export(database, request,
+                           [&](const auto& response) { return stream.Write(response); });
+  });
+  service.Add("EraseUser", [&, queue](const v1::EraseUserRequest& request) {
+    return WriteOnce(backend, request.dataset(), request, [&](const Receipt& receipt) {
+      return storage::EraseUser(database, *queue, request, receipt);
+    });
+  });
+  service.Add("ListDatasets", [&](const v1::ListDatasetsRequest& request) {
+    return storage::ListDatasets(database, request);
+  });
+  service.Add("ListBusinesses", [&](const v1::ListBusinessesRequest& request) {
+    return storage::ListBusinesses(database, request);
+  });
+  service.Add("ListUsers", [&](const v1::ListUsersRequest& request) {
+    return storage::ListUsers(database, request);
+  });
+  service.Add("DeleteDataset", [&](const v1::DeleteDatasetRequest& request) {
+    return WriteOnce(backend, request.name(), request, [&](const Receipt& receipt) {
+      return AsEmpty(storage::DeleteDataset(database, request.name(), request.force(), receipt));
+    });
+  });
 }
 
 }  // namespace maitre

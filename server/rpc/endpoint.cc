@@ -2,8 +2,8 @@
 
 #include <fcntl.h>
 #include <grpc/grpc.h>
+#include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/health_check_service_interface.h>
-#include <grpcpp/impl/service_type.h>
 #include <grpcpp/resource_quota.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
@@ -18,13 +18,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/synchronization/mutex.h"
 #include "absl/time/clock.h"
+#include "base/pause.h"
 #include "base/status.h"
 #include "server/log.h"
 #include "server/rpc/call.h"
-#include "server/rpc/dataset_service.h"
-#include "server/rpc/heartbeat.h"
-#include "server/rpc/reflection.h"
-#include "server/rpc/services.h"
 
 namespace maitre {
 namespace {
@@ -36,10 +33,10 @@ constexpr int kWindowBytes = 4 << 20;
 // Without pings, a client that vanishes in mid-call would keep its thread and its locks for hours.
 constexpr int kPingPeriodMs = 60'000;
 
-// Each has a thread.
+// Each HTTP connection has a thread.
 constexpr int kMostHttpConnections = 512;
 
-// Time for the last answers to leave.
+// At shutdown, the last answers get this long to reach their clients.
 constexpr std::chrono::milliseconds kLinger(200);
 
 std::shared_ptr<grpc::ServerCredentials> ForGrpc(const Certificate* certificate) {
@@ -50,6 +47,33 @@ std::shared_ptr<grpc::ServerCredentials> ForGrpc(const Certificate* certificate)
           file, file, /*refresh_interval_sec=*/1));
   tls.watch_identity_key_cert_pairs();
   return grpc::experimental::TlsServerCredentials(tls);
+}
+
+Handlers AllHandlers(const Backend& backend) {
+  Handlers handlers;
+  AddDatasetService(backend, handlers);
+  AddLearningService(backend, handlers);
+  AddPredictionService(backend, handlers);
+  AddResultService(backend, handlers);
+  AddReflectionService(handlers);
+  return handlers;
+}
+
+// Each of gRPC's threads for callbacks sleeps for 100 ms after a second with no work, so on a quiet
+// server a call could wait that long. Two health checks a second keep one of the threads awake.
+void KeepAwake(const std::stop_token& stop, const std::shared_ptr<grpc::Channel>& channel) {
+  constexpr std::chrono::milliseconds kPeriod(500);
+  grpc::GenericStub stub(channel);
+  const grpc::ByteBuffer request = Serialize(google::protobuf::Empty());
+  while (Pause(kPeriod, stop)) {
+    grpc::ClientContext context;
+    context.set_deadline(DeadlineIn(absl::FromChrono(kPeriod)));
+    grpc::ByteBuffer response;
+    const auto answered = std::make_shared<std::promise<void>>();
+    stub.UnaryCall(&context, "/grpc.health.v1.Health/Check", {}, &request, &response,
+                   [answered](const grpc::Status&) { answered->set_value(); });
+    answered->get_future().wait();
+  }
 }
 
 }  // namespace
@@ -72,14 +96,7 @@ absl::StatusOr<std::unique_ptr<Endpoint>> Endpoint::Listen(const Options& option
                                                            storage::Database& database,
                                                            PluginFolders& plugins,
                                                            LoadedModels& models) {
-  auto endpoint = absl::WrapUnique(new Endpoint(options, credentials, database, models));
-  const Backend backend = {
-      database,          plugins, models, endpoint->deferred_, endpoint->stopping_.get_token(),
-      options.most_calls};
-  for (const auto make :
-       {NewDatasetService, NewLearningService, NewPredictionService, NewResultService}) {
-    endpoint->services_.push_back(make(backend));
-  }
+  auto endpoint = absl::WrapUnique(new Endpoint(options, credentials, database, plugins, models));
   if (options.grpc) RETURN_IF_ERROR(endpoint->ListenForGrpc());
   if (options.http) RETURN_IF_ERROR(endpoint->ListenForHttp());
   if (options.grpc || options.http) {
@@ -90,26 +107,26 @@ absl::StatusOr<std::unique_ptr<Endpoint>> Endpoint::Listen(const Options& option
 }
 
 Endpoint::Endpoint(const Options& options, const Credentials& credentials,
-                   storage::Database& database, LoadedModels& models)
+                   storage::Database& database, PluginFolders& plugins, LoadedModels& models)
     : options_(options),
       credentials_(credentials),
       limits_(ReserveDescriptors({options.most_connections, kMostHttpConnections})),
+      backend_{database, plugins, models, stopping_.get_token(), options.most_calls},
+      handlers_(AllHandlers(backend_)),
       call_log_(metrics_, options.log_all_calls),
       health_(database, models, metrics_),
       connections_(limits_.grpc),
-      watchdog_(options.stream_timeout),
-      gate_(*credentials.keyring, connections_, call_log_, watchdog_, options.most_calls),
-      services_(NewReflectionServices(gate_.services())),
-      deferred_(watchdog_, options.longest_queue) {
+      gate_(options, *credentials.keyring, connections_, call_log_, watchdog_, handlers_) {
   AddProcessMetrics(metrics_);
   metrics_.AddGauge("maitre_calls_running", "Calls that count towards --max-calls.",
                     [this] { return gate_.blocking_calls(); });
   metrics_.AddGauge("maitre_grpc_connections", "Connections that count towards --max-connections.",
                     [this] { return connections_.Count(); });
   metrics_.AddGauge("maitre_predictions_queued", "Predictions that count towards --max-queue.",
-                    [this] { return deferred_.waiting(); });
-  metrics_.AddGauge("maitre_predictions_running", "Predictions that have left that queue.",
-                    [this] { return deferred_.running(); });
+                    [this] { return gate_.predictions_queued(); });
+  metrics_.AddGauge("maitre_predictions_running",
+                    "Predictions that are running on the pool of threads.",
+                    [this] { return gate_.predictions_running(); });
   if (const Certificate* certificate = credentials.certificate.get()) {
     metrics_.AddGauge("maitre_tls_expiry_time_seconds", "When the certificate ends, in Unix time.",
                       [certificate] { return absl::ToUnixSeconds(certificate->expiry()); });
@@ -139,13 +156,11 @@ absl::Status Endpoint::ListenForGrpc() {
   for (const auto algorithm : {GRPC_COMPRESS_DEFLATE, GRPC_COMPRESS_GZIP}) {
     builder.SetCompressionAlgorithmSupportStatus(algorithm, false);
   }
-  builder.SetResourceQuota(grpc::ResourceQuota()
-                               .SetMaxThreads(gate_.most_threads())
-                               .Resize(options_.request_memory_bytes));
-  gate_.Register(services_, builder);
+  builder.SetResourceQuota(grpc::ResourceQuota().Resize(options_.request_memory_bytes));
+  gate_.Register(builder);
   server_ = builder.BuildAndStart();
   if (!server_) return absl::InternalError("gRPC did not start");
-  heartbeat_ = StartHeartbeat(server_->InProcessChannel({}));
+  heartbeat_ = std::jthread(KeepAwake, server_->InProcessChannel({}));
   server_->GetHealthCheckService()->SetServingStatus("liveness", true);
   PublishHealth();
 
@@ -222,7 +237,7 @@ void Endpoint::PublishHealth() {
                                                 {"readiness", kAll},
                                                 {"predictions", kPredictions},
                                                 {"maitre.v1.PredictionService", kPredictions}};
-  for (const std::string& service : gate_.services()) names.try_emplace(service, kAll);
+  for (const auto& [method, handler] : handlers_) names.try_emplace(ServiceOf(method), kAll);
 
   const std::lock_guard lock(publishing_);
   for (const auto& [name, calls] : names) {
@@ -257,7 +272,7 @@ void Endpoint::Close(absl::Duration time) {
       std::async(std::launch::async, [&] { server_->Shutdown(DeadlineIn(left)); });
   // gRPC would also wait for health watches, and for idle clients to take notice.
   const auto idle = [this] {
-    return gate_.blocking_calls() + deferred_.waiting() + deferred_.running() == 0;
+    return gate_.blocking_calls() + gate_.predictions_queued() + gate_.predictions_running() == 0;
   };
   for (bool was_idle = idle(); closed.wait_for(kLinger) == std::future_status::timeout;
        was_idle = idle()) {

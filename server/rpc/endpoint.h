@@ -6,7 +6,6 @@
 #include <stop_token>
 #include <string>
 #include <thread>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "server/access/certificate.h"
@@ -15,14 +14,11 @@
 #include "server/http/site.h"
 #include "server/monitoring/health.h"
 #include "server/options.h"
-#include "server/plugin_folders.h"
 #include "server/ports/connection_limits.h"
 #include "server/ports/grpc_connections.h"
 #include "server/ports/port.h"
-#include "server/rpc/callbacks.h"
 #include "server/rpc/gate.h"
-#include "server/serving/loaded_models.h"
-#include "storage/postgres/database.h"
+#include "server/rpc/services.h"
 
 namespace grpc {
 class Server;
@@ -33,7 +29,8 @@ class ExternalConnectionAcceptor;
 
 namespace maitre {
 
-// What clients are checked against, and what they check. Read first, as a mistake in it is common.
+// The tokens and the TLS certificate. They are loaded before the rest of the server starts, so that
+// a mistake in them is reported at once.
 struct Credentials {
   static absl::StatusOr<Credentials> Load(const Options& options);
 
@@ -65,7 +62,7 @@ class Endpoint {
 
  private:
   Endpoint(const Options& options, const Credentials& credentials, storage::Database& database,
-           LoadedModels& models);
+           PluginFolders& plugins, LoadedModels& models);
 
   absl::Status ListenForGrpc();
   bool TakeGrpcConnection(int socket, const Address& client);
@@ -79,6 +76,8 @@ class Endpoint {
   const ConnectionLimits limits_;
   std::string announcement_ = "waiting for operations\n";
   std::stop_source stopping_;
+  const Backend backend_;
+  const Handlers handlers_;
 
   Metrics metrics_;
   CallLog call_log_;
@@ -89,8 +88,6 @@ class Endpoint {
   GrpcConnections connections_;
   Watchdog watchdog_;
   Gate gate_;
-  std::vector<std::unique_ptr<grpc::Service>> services_;
-  DeferredCalls deferred_;
   std::unique_ptr<grpc::Server> server_;
   std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor_;
   std::unique_ptr<Port> grpc_port_;

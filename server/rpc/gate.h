@@ -1,60 +1,60 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
-#include <set>
 #include <string>
-#include <vector>
 
 #include "server/access/keyring.h"
 #include "server/monitoring/call_log.h"
+#include "server/options.h"
 #include "server/ports/grpc_connections.h"
+#include "server/rpc/handlers.h"
 #include "server/rpc/watchdog.h"
 
 namespace grpc {
 class ServerBuilder;
-class Service;
-}  // namespace grpc
+}
 
 namespace maitre {
 
-// The one way in to every handler. Before a request is even parsed, it checks the caller and the
-// load, and gives the call a request id. Afterwards it sees to the metrics and the log.
+// The only way to reach a handler. gRPC is given no handlers, but passes every call to the gate as
+// bytes. Before the request is parsed, the gate checks the caller and the load, and gives the call
+// a request id. Afterwards it counts and logs the outcome.
 class Gate {
  public:
-  // `most_blocking` bounds the calls that hold a thread each. Streams and unary calls each get that
-  // many, so that streams whose clients have paused cannot crowd out short calls.
-  Gate(const Keyring& keyring, const GrpcConnections& connections, CallLog& log, Watchdog& watchdog,
-       int most_blocking)
-      : keyring_(keyring),
-        connections_(connections),
-        log_(log),
-        watchdog_(watchdog),
-        most_blocking_(most_blocking) {}
+  // All must outlive the gate, and the gate must outlive the gRPC server.
+  Gate(const Options& options, const Keyring& keyring, const GrpcConnections& connections,
+       CallLog& log, Watchdog& watchdog, const Handlers& handlers);
+  ~Gate();
 
-  // Registers the services with the gate before each of their methods.
-  void Register(const std::vector<std::unique_ptr<grpc::Service>>& services,
-                grpc::ServerBuilder& builder);
+  void Register(grpc::ServerBuilder& builder);
 
-  // The full names of the services registered.
-  const std::set<std::string>& services() const { return services_; }
+  // Calls that count towards --max-calls.
   int blocking_calls() const { return unary_calls_ + streams_; }
-  // The threads that gRPC needs: one for each admitted call, and some that poll and refuse.
-  int most_threads() const { return 2 * most_blocking_ + kSpareThreads; }
+  // Single predictions that wait for a thread of the pool, and those that have one.
+  int predictions_queued() const { return predictions_queued_; }
+  int predictions_running() const { return predictions_running_; }
 
  private:
-  class Handler;
+  struct Route;
+  class Call;
+  class BlockingCall;
+  class GenericService;
+  class PredictionService;
 
-  static constexpr int kSpareThreads = 64;
-
+  const Options& options_;
   const Keyring& keyring_;
   const GrpcConnections& connections_;
-  CallLog& log_;
   Watchdog& watchdog_;
-  const int most_blocking_;
+  // Streams are counted apart, so that those whose clients have paused leave room for short calls.
   std::atomic<int> unary_calls_ = 0;
   std::atomic<int> streams_ = 0;
-  std::set<std::string> services_;
+  std::atomic<int> predictions_queued_ = 0;
+  std::atomic<int> predictions_running_ = 0;
+  std::map<std::string, std::unique_ptr<const Route>> routes_;  // By "/PACKAGE.SERVICE/METHOD".
+  std::unique_ptr<GenericService> generic_service_;
+  std::unique_ptr<PredictionService> prediction_service_;
 };
 
 }  // namespace maitre

@@ -2,103 +2,81 @@
 #include <string>
 
 #include "absl/time/clock.h"
-#include "maitre/v1/learning_service.grpc.pb.h"
+#include "maitre/v1/learning_service.pb.h"
 #include "server/operations/submit.h"
-#include "server/rpc/paging.h"
 #include "server/rpc/services.h"
-#include "server/rpc/status.h"
 #include "storage/operations/operations.h"
 
 namespace maitre {
 namespace {
 
-using grpc::ServerContext;
-
 // Watching polls, because the operation may be running under any server.
 constexpr absl::Duration kWatchPeriod = absl::Milliseconds(25);
-// From this progress on, the end is watched for more closely.
+// From this progress on, it polls five times as often.
 constexpr double kNearlyDone = 0.97;
 
-class LearningService final : public v1::LearningService::Service {
- public:
-  explicit LearningService(const Backend& backend) : backend_(backend) {}
+// Returns the same operation, once this server is serving any model that it has trained.
+absl::StatusOr<v1::Operation> Served(const Backend& backend,
+                                     absl::StatusOr<v1::Operation> operation) {
+  if (operation.ok() && operation->has_model())
+    backend.models.CatchUpOnVersion(operation->model().name(), operation->model().version());
+  return operation;
+}
 
-  grpc::Status Train(ServerContext*, const v1::TrainRequest* request,
-                     v1::Operation* response) override {
-    return Reply(Served(Submit(backend_.database, *backend_.plugins.Scan(), *request)), response);
-  }
-
-  grpc::Status Evaluate(ServerContext*, const v1::EvaluateRequest* request,
-                        v1::Operation* response) override {
-    return Reply(Served(Submit(backend_.database, *backend_.plugins.Scan(), *request)), response);
-  }
-
-  grpc::Status GetOperation(ServerContext*, const v1::GetOperationRequest* request,
-                            v1::Operation* response) override {
-    return Reply(Served(storage::GetOperation(backend_.database, request->id())), response);
-  }
-
-  grpc::Status WatchOperation(ServerContext* context, const v1::WatchOperationRequest* request,
-                              grpc::ServerWriter<v1::Operation>* writer) override {
-    std::string sent;
-    while (!context->IsCancelled() && !backend_.stopping.stop_requested()) {
-      const auto operation = Served(storage::GetOperation(backend_.database, request->id()));
-      if (!operation.ok()) return ToGrpc(operation.status());
-      // Equal messages with maps in them can differ in their bytes, but not in their text.
-      if (std::string now = operation->ShortDebugString(); now != sent) {
-        writer->Write(*operation);
-        sent = std::move(now);
-      }
-      if (operation->done()) return grpc::Status::OK;
-      absl::SleepFor(operation->progress() > kNearlyDone ? kWatchPeriod / 5 : kWatchPeriod);
+absl::Status Watch(const Backend& backend, int32_t id, Stream& stream) {
+  std::string sent;
+  while (!stream.abandoned() && !backend.stopping.stop_requested()) {
+    ASSIGN_OR_RETURN(const auto operation,
+                     Served(backend, storage::GetOperation(backend.database, id)));
+    // Equal messages with maps in them can differ in their bytes, but not in their text.
+    if (std::string now = operation.ShortDebugString(); now != sent) {
+      stream.Write(operation);
+      sent = std::move(now);
     }
-    return {grpc::StatusCode::UNAVAILABLE,
-            "the server is stopping; the operation will run again when it is back"};
+    if (operation.done()) return absl::OkStatus();
+    absl::SleepFor(operation.progress() > kNearlyDone ? kWatchPeriod / 5 : kWatchPeriod);
   }
+  return absl::UnavailableError(
+      "the server is stopping; the operation will run again when it is back");
+}
 
-  grpc::Status ListOperations(ServerContext*, const v1::ListOperationsRequest* request,
-                              v1::ListOperationsResponse* response) override {
-    auto page =
-        storage::ListOperations(backend_.database, request->page_size(), request->page_token());
-    if (page.ok()) {
-      // One refresh covers them all, so only the newest model of each name is looked at.
-      std::set<std::string> names;
-      for (const v1::Operation& each : page->items) {
-        if (each.has_model() && names.insert(each.model().name()).second)
-          AwaitServing(each.model());
-      }
-    }
-    return ReplyWithPage(std::move(page), response, response->mutable_operations());
+absl::StatusOr<v1::ListOperationsResponse> List(const Backend& backend,
+                                                const v1::ListOperationsRequest& request) {
+  ASSIGN_OR_RETURN(auto page, storage::ListOperations(backend.database, request));
+  // Catching up on the newest version of a name covers its older versions too.
+  std::set<std::string> names;
+  for (const v1::Operation& each : page.operations()) {
+    if (each.has_model() && names.insert(each.model().name()).second)
+      backend.models.CatchUpOnVersion(each.model().name(), each.model().version());
   }
-
-  grpc::Status CancelOperation(ServerContext*, const v1::CancelOperationRequest* request,
-                               v1::Operation* response) override {
-    return Reply(Served(storage::CancelOperation(backend_.database, request->id())), response);
-  }
-
-  grpc::Status DeleteOperation(ServerContext*, const v1::DeleteOperationRequest* request,
-                               google::protobuf::Empty*) override {
-    return ToGrpc(storage::DeleteOperation(backend_.database, request->id()));
-  }
-
- private:
-  void AwaitServing(const v1::Model& model) {
-    backend_.models.CatchUpOnVersion(model.name(), model.version());
-  }
-
-  // The same operation, once any model that it shows is being served here.
-  absl::StatusOr<v1::Operation> Served(absl::StatusOr<v1::Operation> operation) {
-    if (operation.ok() && operation->has_model()) AwaitServing(operation->model());
-    return operation;
-  }
-
-  const Backend backend_;
-};
+  return page;
+}
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewLearningService(const Backend& backend) {
-  return std::make_unique<LearningService>(backend);
+void AddLearningService(const Backend& backend, Handlers& handlers) {
+  storage::Database& database = backend.database;
+  Service service(handlers, "maitre.v1.LearningService");
+  service.Add("Train", [&](const v1::TrainRequest& request) {
+    return Served(backend, Submit(database, *backend.plugins.Scan(), request));
+  });
+  service.Add("Evaluate", [&](const v1::EvaluateRequest& request) {
+    return Served(backend, Submit(database, *backend.plugins.Scan(), request));
+  });
+  service.Add("GetOperation", [&](const v1::GetOperationRequest& request) {
+    return Served(backend, storage::GetOperation(database, request.id()));
+  });
+  service.Add("WatchOperation", [&](const v1::WatchOperationRequest& request, Stream& stream) {
+    return Watch(backend, request.id(), stream);
+  });
+  service.Add("ListOperations",
+              [&](const v1::ListOperationsRequest& request) { return List(backend, request); });
+  service.Add("CancelOperation", [&](const v1::CancelOperationRequest& request) {
+    return Served(backend, storage::CancelOperation(database, request.id()));
+  });
+  service.Add("DeleteOperation", [&](const v1::DeleteOperationRequest& request) {
+    return AsEmpty(storage::DeleteOperation(database, request.id()));
+  });
 }
 
 }  // namespace maitre

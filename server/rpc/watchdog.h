@@ -1,82 +1,55 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
-#include <map>
+#include <functional>
 #include <mutex>
+#include <set>
 #include <stop_token>
 #include <thread>
 
-#include "absl/status/status.h"
 #include "absl/time/time.h"
 #include "storage/postgres/interruption.h"
 
-namespace grpc {
-class ServerContextBase;
-}
-
 namespace maitre {
 
-// Knows the calls that hold a thread. It interrupts the SQL of those that nobody waits for, and
-// ends those whose client has gone silent. Safe to call from many threads.
+// Interrupts the SQL of calls that have run for too long, or whose client no longer waits for an
+// answer. Safe to call from many threads.
 class Watchdog {
  public:
-  // Even if its client would wait for ever.
-  static constexpr absl::Duration kLongestUnaryCall = absl::Minutes(10);
+  using Clock = std::chrono::steady_clock;
 
-  // What a call needs from its client before it can go on.
-  enum class Wait { kNothing, kToReceive, kToSend };
-
-  // Watches the call that this thread works on. It may run for `at_least` even if it is abandoned.
+  // While it lives, the call that this thread works on is watched. The call may run for `at_least`
+  // even if it is abandoned, and is interrupted after `at_most` even if it is not.
   class Watch {
    public:
-    Watch(Watchdog& watchdog, grpc::ServerContextBase& context, absl::Duration at_least,
+    Watch(Watchdog& watchdog, std::function<bool()> abandoned, absl::Duration at_least,
           absl::Duration at_most);
     ~Watch();
 
+    void Interrupt() { stop_.request_stop(); }
+
    private:
+    friend class Watchdog;
+
     Watchdog& watchdog_;
-    const grpc::ServerContextBase& context_;
-    const storage::Interruption interruption_;
+    const std::function<bool()> abandoned_;
+    const absl::Duration at_least_;
+    const absl::Duration at_most_;
+    const Clock::time_point start_ = Clock::now();
+    std::stop_source stop_;
+    const storage::Interruption interruption_{stop_.get_token()};
   };
 
-  // A call that waits for its client for `longest_silence` ends with DEADLINE_EXCEEDED.
-  explicit Watchdog(absl::Duration longest_silence);
-
-  // Does nothing for a call that is not watched.
-  void NoteWait(const grpc::ServerContextBase& context, Wait wait);
-
-  // The error that a call was ended with for its client's silence, or OK.
-  absl::Status SilenceOf(const grpc::ServerContextBase& context);
-
-  // Once this time has passed, no abandoned call is spared.
+  // Once this time has passed, every abandoned call is interrupted, whatever its `at_least`.
   void EndAllIn(absl::Duration time);
 
  private:
-  using Clock = std::chrono::steady_clock;
-
-  struct Entry {
-    grpc::ServerContextBase* context;
-    absl::Duration at_least;
-    absl::Duration at_most;
-    Clock::time_point start = Clock::now();
-    Wait wait = Wait::kNothing;
-    Clock::time_point waiting_since;
-    absl::Status silence;
-    std::stop_source stop;
-  };
-
-  std::stop_token Add(Entry entry);
   void Patrol(const std::stop_token& stop);
-  void Inspect(Entry& entry, Clock::time_point now) const;
 
-  const absl::Duration longest_silence_;
   std::mutex mutex_;
-  std::condition_variable_any added_;
-  std::map<const grpc::ServerContextBase*, Entry> entries_;
+  std::set<Watch*> watches_;
   Clock::time_point end_ = Clock::time_point::max();
-  bool asleep_ = false;
-  std::jthread thread_;
+  std::jthread thread_{std::bind_front(&Watchdog::Patrol, this)};
 };
 
 }  // namespace maitre

@@ -83,15 +83,15 @@ const v1::Measurement* FindDifference(const v1::Evaluation& evaluation, const st
 }
 
 // A version's part in an evaluation.
-struct Entrant {
+struct TestedVersion {
   const v1::Model& model;
   std::string name;
   bool as_stored;
   double value;
 };
 
-absl::StatusOr<Entrant> FindEntrant(const v1::Evaluation& evaluation, const v1::Model& model,
-                                    const Metric& metric) {
+absl::StatusOr<TestedVersion> FindTestedVersion(const v1::Evaluation& evaluation,
+                                                const v1::Model& model, const Metric& metric) {
   const std::string name = NameOf(model);
   const auto candidate = std::ranges::find(evaluation.candidates(), name, &v1::Candidate::name);
   if (candidate == evaluation.candidates().end()) {
@@ -108,7 +108,7 @@ absl::StatusOr<Entrant> FindEntrant(const v1::Evaluation& evaluation, const v1::
                      " is not that version's recipe, or was tuned; evaluate it unchanged"));
   }
   if (const v1::Measurement* row = FindRow(evaluation, name, "all", metric.name))
-    return Entrant{model, name, as_stored, row->value()};
+    return TestedVersion{model, name, as_stored, row->value()};
   return absl::FailedPreconditionError(absl::StrCat("it has no ", metric.name, " for ", name));
 }
 
@@ -117,8 +117,8 @@ bool RefitCovers(const v1::Evaluation& evaluation, const v1::Model& model) {
   return evaluation.dataset_id() == model.dataset_id() && evaluation.revision() >= model.revision();
 }
 
-absl::Status CheckFair(const v1::Evaluation& evaluation, const Entrant& challenger,
-                       const Entrant& holder) {
+absl::Status CheckFair(const v1::Evaluation& evaluation, const TestedVersion& challenger,
+                       const TestedVersion& holder) {
   if (challenger.as_stored && holder.as_stored) return absl::OkStatus();
   const v1::Model& one = challenger.model;
   const v1::Model& other = holder.model;
@@ -161,16 +161,14 @@ absl::Status AddInterval(const v1::Evaluation& evaluation, const std::string& ch
   return absl::OkStatus();
 }
 
-}  // namespace
-
 absl::StatusOr<v1::AliasMove::Comparison> CompareVersions(const v1::Evaluation& evaluation,
                                                           const v1::Model& challenger,
                                                           const v1::Model& holder,
                                                           absl::string_view metric) {
   ASSIGN_OR_RETURN(const Metric by, FindMetric(challenger.task(), metric));
   const std::string unfit = absl::StrCat("evaluation ", evaluation.id(), " cannot decide");
-  const absl::StatusOr<Entrant> one = FindEntrant(evaluation, challenger, by);
-  const absl::StatusOr<Entrant> other = FindEntrant(evaluation, holder, by);
+  const absl::StatusOr<TestedVersion> one = FindTestedVersion(evaluation, challenger, by);
+  const absl::StatusOr<TestedVersion> other = FindTestedVersion(evaluation, holder, by);
   RETURN_IF_ERROR(At(unfit, one.status()));
   RETURN_IF_ERROR(At(unfit, other.status()));
   RETURN_IF_ERROR(At(unfit, CheckFair(evaluation, *one, *other)));
@@ -185,13 +183,7 @@ absl::StatusOr<v1::AliasMove::Comparison> CompareVersions(const v1::Evaluation& 
   return comparison;
 }
 
-Standing StandingIn(const v1::AliasMove::Comparison& comparison) {
-  if (!comparison.has_low() || (comparison.low() <= 0 && 0 <= comparison.high()))
-    return Standing::kCannotTell;
-  const bool higher = comparison.low() > 0;
-  return higher == (DirectionOf(comparison.metric()) == kHigher) ? Standing::kBetter
-                                                                 : Standing::kWorse;
-}
+}  // namespace
 
 absl::StatusOr<v1::AliasMove::Comparison> CheckBetter(const v1::Evaluation& evaluation,
                                                       const v1::Model& challenger,
@@ -199,14 +191,15 @@ absl::StatusOr<v1::AliasMove::Comparison> CheckBetter(const v1::Evaluation& eval
                                                       absl::string_view metric) {
   ASSIGN_OR_RETURN(const v1::AliasMove::Comparison comparison,
                    CompareVersions(evaluation, challenger, holder, metric));
-  const Standing standing = StandingIn(comparison);
-  if (standing == Standing::kBetter) return comparison;
+  const bool significant = comparison.has_low() && (comparison.low() > 0 || comparison.high() < 0);
+  const bool higher_is_better = DirectionOf(comparison.metric()) == kHigher;
+  if (significant && (comparison.low() > 0) == higher_is_better) return comparison;
   const std::string reading =
       !comparison.has_low()
           ? ", and too few were tested to tell that from luck; evaluate on more data"
           : absl::StrFormat(" (95%% interval %+.3g to %+.3g), %s", comparison.low(),
                             comparison.high(),
-                            standing == Standing::kWorse ? "so it is worse" : "which may be luck");
+                            significant ? "so it is worse" : "which may be luck");
   return absl::FailedPreconditionError(absl::StrFormat(
       "%s does not beat %s in evaluation %d: its %s is %.6g against %.6g, and %s is better. The "
       "difference is %+.3g%s",

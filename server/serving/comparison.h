@@ -7,25 +7,14 @@
 
 namespace maitre {
 
-// The two versions' figures in an evaluation, and their paired difference. An empty metric is the
+// Returns the two versions' figures in an evaluation, and their paired difference, if the
+// challenger is better and the interval of the difference leaves out 0. An empty metric is the
 // task's default, and one with no known direction is INVALID_ARGUMENT.
 //
-// FAILED_PRECONDITION if the evaluation is no fair test of those versions. A version stands in an
-// evaluation either as it is stored, or as its recipe trained afresh. The second says nothing of
-// the data that the version learned from, so it counts only where that data cannot be to the
-// challenger's disadvantage.
-absl::StatusOr<v1::AliasMove::Comparison> CompareVersions(const v1::Evaluation& evaluation,
-                                                          const v1::Model& challenger,
-                                                          const v1::Model& holder,
-                                                          absl::string_view metric);
-
-enum class Standing { kBetter, kCannotTell, kWorse };
-
-// How the challenger stands in a comparison from CompareVersions. It is better or worse only if the
-// interval of the difference leaves out 0.
-Standing StandingIn(const v1::AliasMove::Comparison& comparison);
-
-// The comparison if the challenger is better. Otherwise FAILED_PRECONDITION, with the figures.
+// FAILED_PRECONDITION if it is not better, or if the evaluation is no fair test of those versions.
+// An evaluation tests a version either as it is stored, or by training its recipe again. The second
+// says nothing of the data that the version learned from, so it is accepted only if that data
+// cannot have made the challenger worse.
 absl::StatusOr<v1::AliasMove::Comparison> CheckBetter(const v1::Evaluation& evaluation,
                                                       const v1::Model& challenger,
                                                       const v1::Model& holder,

@@ -16,7 +16,7 @@ using Clock = std::chrono::steady_clock;
 // The turn for reading the inventory. No model can have this name.
 constexpr char kInventoryTurn[] = "the inventory";
 
-// Gives an optional, which is never empty, so that TryChoose does not have to move the pin.
+// Returns an optional, which is never empty, so that TryChoose does not have to move the pin.
 std::optional<Pin> PinOf(const Wanted& wanted, Choice&& choice) {
   const storage::Inventory::Model& model = choice.loaded->stored;
   const absl::string_view dataset = wanted.DatasetFor(model);
@@ -33,7 +33,7 @@ std::optional<Pin> PinOf(const Wanted& wanted, Choice&& choice) {
 
 }  // namespace
 
-// The sole right to do one kind of slow work, for as long as this object lives.
+// A named lock on one kind of slow work, which is held for as long as this object lives.
 class LoadedModels::Turn {
  public:
   // Waits for the turn, but only while it is `needed`. Another thread may do the work meanwhile.

@@ -52,7 +52,7 @@ class LoadedModels {
   absl::StatusOr<Pin> Choose(const Wanted& wanted);
   // The same, but what is not known here is NOT_FOUND at once.
   absl::StatusOr<Pin> ChooseKnown(const Wanted& wanted);
-  // Gives nothing if the answer would take a load or the database, or if the request is in error.
+  // Returns nothing if the answer would take a load or the database, or if the request is in error.
   std::optional<Pin> TryChoose(const Wanted& wanted);
 
   // Loads a version from what is stored now, even if it is in memory or has been refused before.

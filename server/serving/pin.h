@@ -19,7 +19,7 @@ absl::string_view DefaultModelName(v1::Task task);
 // FAILED_PRECONDITION unless the task of the model `name` is the one wanted.
 absl::Status CheckTask(absl::string_view name, v1::Task task, v1::Task wanted);
 
-// What a request asks to be answered from. An empty name takes its default.
+// The model and the dataset that a request asks for. An empty name stands for the default.
 struct Wanted {
   // NAME, NAME@VERSION or NAME@ALIAS.
   absl::string_view reference() const { return model.empty() ? DefaultModelName(task) : model; }
@@ -37,7 +37,8 @@ struct Wanted {
 // The one model version and the one dataset revision that answer a request. The model stays in
 // memory while a pin holds it, even if it is replaced, evicted or deleted.
 struct Pin {
-  // Its ids are never used twice, so an answer that is cached under it cannot go stale.
+  // Identifies the model and the revision. Their ids are never used twice, so an answer that is
+  // cached under it cannot go stale.
   using Key = std::tuple<int64_t, int64_t, int32_t, int64_t>;
 
   Key key() const { return {model_id, data.dataset_id, data.revision, data.made_at}; }

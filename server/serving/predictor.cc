@@ -34,7 +34,7 @@ bool AsksForStored(const v1::PredictHoursRequest& request) {
   return !request.business_id().empty() && request.reviews().empty() && !request.has_business();
 }
 
-// An answer with known days is not kept, as they could make its key and its value of any size.
+// A request with known days is not cached, because they could make a key and an answer of any size.
 bool IsCached(const v1::PredictHoursRequest& request) {
   return AsksForStored(request) && request.known_hours().empty() &&
          request.known_closed_days().empty() && request.known_opening_hours().empty();
@@ -90,23 +90,21 @@ absl::StatusOr<std::vector<std::string>> SelectedIds(storage::Database& database
                                                      const v1::BatchPredictHoursRequest& request) {
   std::vector<std::string> ids(request.business_ids().begin(), request.business_ids().end());
   if (!ids.empty()) return ids;
-  if (request.selection() == v1::BatchPredictHoursRequest::ALL) {
-    ASSIGN_OR_RETURN(const Snapshot listings, storage::LoadListings(database, pin.data));
-    for (const v1::Business& business : listings.businesses()) {
-      if (IsRestaurant(business)) ids.push_back(business.business_id());
-    }
-    return ids;
+  const bool all = request.selection() == v1::BatchPredictHoursRequest::ALL;
+  std::set<std::string> reviewed;
+  if (!all) {
+    ASSIGN_OR_RETURN(reviewed, storage::ReviewedBusinesses(database, pin.data));
   }
-  ASSIGN_OR_RETURN(const auto listed, storage::LoadBusinesses(database, pin.data));
-  for (const auto& [business, review_count] : listed) {
-    const bool missing = business.hours().empty() && !business.closed_for_good();
-    if (missing && review_count > 0 && IsRestaurant(business))
-      ids.push_back(business.business_id());
+  ASSIGN_OR_RETURN(const Snapshot listings, storage::LoadListings(database, pin.data));
+  for (const v1::Business& business : listings.businesses()) {
+    const bool missing = business.hours().empty() && !business.closed_for_good() &&
+                         reviewed.contains(business.business_id());
+    if (IsRestaurant(business) && (all || missing)) ids.push_back(business.business_id());
   }
   return ids;
 }
 
-// Gives `take` an answer for each id, in their order, until it fails.
+// Passes `take` an answer for each id, in their order, until it fails.
 absl::Status PredictStored(storage::Database& database, const Pin& pin,
                            absl::Span<const std::string> business_ids,
                            const v1::HoursOptions& options, const KnownDays& known,
@@ -175,7 +173,7 @@ absl::StatusOr<std::optional<Pin>> Predictor::ChooseHours(const v1::RestaurantFi
   const bool named = !filter.hours_model().empty();
   if (!named && filter.open_case() == v1::RestaurantFilter::OPEN_NOT_SET) return std::nullopt;
   const Wanted wanted = {v1::HOURS, filter.hours_model(), taste.provenance.dataset()};
-  // To have no default model is no mistake, and must not send each request to the database.
+  // A server may well have no default hours model, so its absence must not cost a query each time.
   const bool may_be_unknown = named || !models_.Freshness().ok();
   absl::StatusOr<Pin> pin = may_be_unknown ? models_.Choose(wanted) : models_.ChooseKnown(wanted);
   if (!named && absl::IsNotFound(pin.status())) return std::nullopt;
@@ -187,7 +185,7 @@ absl::StatusOr<std::optional<Pin>> Predictor::ChooseHours(const v1::RestaurantFi
 
 absl::StatusOr<std::vector<Intervals>> Predictor::InferHours(const Pin& pin,
                                                              absl::Span<const std::string> ids) {
-  // That of a PredictHours request with no options.
+  // The cache key that a PredictHours request with no options would have.
   const auto key_of = [&](const std::string& id) { return WeekKey(pin.key(), id, ""); };
   std::vector<Intervals> hours(ids.size());
   std::vector<std::string> unasked;

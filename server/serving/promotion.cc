@@ -25,7 +25,7 @@ absl::Span<const Inventory::Model> HistoryOf(const Inventory& inventory,
                                                              : NameOf(alias).ToString());
 }
 
-// Spares a stale call a load and any other complaint. The database checks again as the alias moves.
+// Fails an outdated call early, before a model is loaded. The check is repeated as the alias moves.
 absl::Status CheckFrom(const storage::Alias& alias, absl::Span<const Inventory::Model> history,
                        int32_t from) {
   const int32_t current = history.empty() ? 0 : history.front().version;

@@ -69,7 +69,7 @@ class ServingPolicy {
     int64_t models = 0;
     int64_t bytes = 0;
     int64_t budget_bytes = 0;
-    // The versions that could not be loaded, and are passed over.
+    // The versions that could not be loaded, and are skipped.
     int64_t refused = 0;
     // These count from the start.
     int64_t loads = 0;

@@ -22,21 +22,21 @@ namespace {
 
 using storage::Inventory;
 
-// What a recommender holds beside its artifact, rounded up from resident memory on real reviews.
+// A recommender's memory beside its artifact, as measured on real reviews and rounded up.
 constexpr int64_t kBytesPerBusiness = 1024;
 constexpr int64_t kBytesPerReview = 48;
 
 constexpr char kTrialText[] = "We had a good dinner here on Friday at 7 pm.";
 
 // A first answer shows that the plugins can use their state, and builds what they make lazily.
-absl::Status Warm(const HoursModel& model) {
+absl::Status WarmUp(const HoursModel& model) {
   Snapshot::Builder builder;
   builder.Add(v1::Business());
   builder.Add(Review{.key = "0", .text = kTrialText});
   return model.Predict(std::move(builder).Build()).status();
 }
 
-absl::Status Warm(const Recommender& recommender) {
+absl::Status WarmUp(const Recommender& recommender) {
   v1::RecommendRequest request;
   ASSIGN_OR_RETURN(const v1::RecommendResponse popular, recommender.Recommend(request));
   if (popular.recommendations().empty()) return absl::OkStatus();
@@ -46,7 +46,7 @@ absl::Status Warm(const Recommender& recommender) {
   return recommender.Recommend(request).status();
 }
 
-// Applies the changes since an earlier revision. Gives null if they cannot be listed.
+// Applies the changes since an earlier revision. Returns null if they cannot be listed.
 absl::StatusOr<std::unique_ptr<const Recommender>> Update(storage::Database& database,
                                                           const LoadedModel& earlier,
                                                           storage::DatasetRevision data) {
@@ -69,14 +69,14 @@ absl::Status Fill(storage::Database& database, const Registry& registry, const L
   ASSIGN_OR_RETURN(const std::string artifact, storage::LoadArtifact(database, loaded.stored.id));
   if (loaded.stored.task == v1::HOURS) {
     ASSIGN_OR_RETURN(loaded.hours, HoursModel::Load(registry, artifact));
-    return Warm(*loaded.hours);
+    return WarmUp(*loaded.hours);
   }
   ASSIGN_OR_RETURN(const Snapshot ratings, storage::LoadRatings(database, loaded.data));
   ASSIGN_OR_RETURN(const auto bare, Recommender::Load(registry, artifact, ratings));
   ASSIGN_OR_RETURN(const Snapshot newer,
                    storage::LoadWithEvents(database, loaded.data, bare->NewRestaurants()));
   ASSIGN_OR_RETURN(loaded.recommender, bare->Updated(newer));
-  return Warm(*loaded.recommender);
+  return WarmUp(*loaded.recommender);
 } catch (const std::bad_alloc&) {
   return absl::ResourceExhaustedError(absl::StrCat("the server is ", kOutOfMemory));
 } catch (const std::system_error& error) {
@@ -86,8 +86,8 @@ absl::Status Fill(storage::Database& database, const Registry& registry, const L
 }
 
 // Adds to a failure the plugins that are missing, or whose version has changed since training.
-absl::Status BlamePlugins(const absl::Status& failure, const v1::Model& model,
-                          const Registry& registry) {
+absl::Status AddPluginHints(const absl::Status& failure, const v1::Model& model,
+                            const Registry& registry) {
   std::map<std::string, std::string> loaded;
   for (const v1::Component& each : registry.Describe())
     loaded[each.plugin()] = each.plugin_version();
@@ -134,7 +134,7 @@ absl::StatusOr<LoadedModel::Handle> StoredModels::Load(const ModelToLoad& wanted
   if (absl::IsFailedPrecondition(status)) {
     ASSIGN_OR_RETURN(const v1::Model description,
                      storage::GetModel(database_, {model.name, model.version}));
-    status = BlamePlugins(status, description, plugins);
+    status = AddPluginHints(status, description, plugins);
   }
   return At(model.Reference(), status);
 }

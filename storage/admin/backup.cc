@@ -75,8 +75,8 @@ absl::Status CheckWorthDumping(Transaction& transaction, bool replaces) {
       "--restore?");
 }
 
-// Connects, checks that there is something to dump, and gives the settings that lead pg_dump to the
-// same host. That is the primary, or a standby if no primary answers.
+// Connects, checks that there is something to dump, and returns the settings that lead pg_dump to
+// the same host. That is the primary, or a standby if no primary answers.
 absl::StatusOr<Source> Inspect(ConnectionSettings settings, bool replaces) {
   Database database(FormatConnectionString(settings));
   absl::StatusOr<Transaction> transaction = database.Begin(Access::kRead);
@@ -119,7 +119,7 @@ void RemoveAbandoned(const fs::path& draft_prefix) {
 absl::Status DumpDurably(const Source& source, const fs::path& draft, const fs::path& file) {
   ASSIGN_OR_RETURN(const Descriptor folder, Descriptor::Open(file.parent_path(), O_RDONLY));
   ASSIGN_OR_RETURN(const Descriptor output, Descriptor::Open(draft, O_WRONLY | O_CREAT | O_EXCL));
-  output.Lock(absl::ZeroDuration());  // Without it the worst is a rename that fails.
+  output.Lock(absl::ZeroDuration());  // If this fails, at worst the rename below fails too.
   RETURN_IF_ERROR(Dump(source, output.number()));
   if (fsync(output.number()) != 0 || rename(draft.c_str(), file.c_str()) != 0) {
     return absl::ErrnoToStatus(errno, absl::StrCat("cannot write ", file.string()));
@@ -128,7 +128,7 @@ absl::Status DumpDurably(const Source& source, const fs::path& draft, const fs::
   return absl::OkStatus();
 }
 
-absl::Status BackUp(const std::string& url, const fs::path& working_folder, const fs::path& name) {
+absl::Status DumpTo(const std::string& url, const fs::path& working_folder, const fs::path& name) {
   const bool piped = name == "-";
   if (piped && isatty(STDOUT_FILENO) != 0) {
     return absl::InvalidArgumentError("a backup is not text; pipe it, or name a file");
@@ -192,15 +192,6 @@ absl::Status AnalyseRestored(Transaction& transaction) {
   return absl::OkStatus();
 }
 
-absl::Status Restore(const std::string& url, const Descriptor& input) {
-  Database database(url);
-  ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kLongWrite));
-  RETURN_IF_ERROR(PrepareEmptySchema(transaction));
-  RETURN_IF_ERROR(At("nothing was restored", Load(transaction, input)));
-  RETURN_IF_ERROR(AnalyseRestored(transaction));
-  return transaction.Commit();
-}
-
 absl::StatusOr<Descriptor> OpenInput(const fs::path& file) {
   if (file != "-") return Descriptor::Open(file, O_RDONLY);
   // pg_restore runs in a process group of its own, so reading a terminal would stop it for good.
@@ -212,32 +203,34 @@ absl::StatusOr<Descriptor> OpenInput(const fs::path& file) {
 
 }  // namespace
 
-absl::Status BackUpDatabase(const std::string& url, const fs::path& file) {
-  return BackUp(url, /*working_folder=*/{}, file);
-}
-
-absl::Status BackUpFolder(const fs::path& data_dir, const fs::path& file) {
+absl::Status BackUp(const std::optional<std::string>& url, const fs::path& data_dir,
+                    const fs::path& file) {
+  if (url) return DumpTo(*url, /*working_folder=*/{}, file);
   const absl::StatusOr<Descriptor> home = Descriptor::Open(data_dir / "postgres", O_RDONLY);
   RETURN_IF_ERROR(
       At("give the server's --data-dir, and run as its user or as root", home.status()));
   PrivatePostgres::UnsetVariables();
-  const std::string url = PrivatePostgres::UrlAt(*home);
+  const std::string own_url = PrivatePostgres::UrlAt(*home);
   std::unique_ptr<PrivatePostgres> started;
-  if (PQping(url.c_str()) == PQPING_NO_RESPONSE) {
+  if (PQping(own_url.c_str()) == PQPING_NO_RESPONSE) {
     ASSIGN_OR_RETURN(started, PrivatePostgres::Open(data_dir));
   }
-  return BackUp(url, /*working_folder=*/"/", file);
+  return DumpTo(own_url, /*working_folder=*/"/", file);
 }
 
-absl::Status RestoreDatabase(const std::string& url, const fs::path& file) {
+absl::Status Restore(const std::optional<std::string>& url, const fs::path& data_dir,
+                     const fs::path& file) {
   ASSIGN_OR_RETURN(const Descriptor input, OpenInput(file));
-  return Restore(url, input);
-}
-
-absl::Status RestoreFolder(const fs::path& data_dir, const fs::path& file) {
-  ASSIGN_OR_RETURN(const Descriptor input, OpenInput(file));
-  ASSIGN_OR_RETURN(const auto postgres, PrivatePostgres::Open(data_dir));
-  return Restore(postgres->url(), input);
+  std::unique_ptr<PrivatePostgres> postgres;
+  if (!url) {
+    ASSIGN_OR_RETURN(postgres, PrivatePostgres::Open(data_dir));
+  }
+  Database database(url ? *url : postgres->url());
+  ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kLongWrite));
+  RETURN_IF_ERROR(PrepareEmptySchema(transaction));
+  RETURN_IF_ERROR(At("nothing was restored", Load(transaction, input)));
+  RETURN_IF_ERROR(AnalyseRestored(transaction));
+  return transaction.Commit();
 }
 
 }  // namespace maitre::storage

@@ -60,8 +60,8 @@ absl::Status FileError(const std::error_code& error, const fs::path& path) {
   return absl::ErrnoToStatus(error.value(), absl::StrCat("cannot write ", path.string()));
 }
 
-// Gives a folder that root owns, and all in it, to a user that PostgreSQL agrees to run as.
-absl::Status GiveAway(const fs::path& home) {
+// Hands a folder that root owns, and all in it, to a user that PostgreSQL agrees to run as.
+absl::Status GiveToUnprivilegedUser(const fs::path& home) {
   const passwd* user = getpwnam("postgres");
   if (user == nullptr) user = getpwnam("nobody");
   if (user == nullptr) {
@@ -93,7 +93,7 @@ absl::Status PrepareHome(const fs::path& home) {
   std::error_code error;
   fs::permissions(home, fs::perms::owner_all, error);
   RETURN_IF_ERROR(FileError(error, home));
-  return info.st_uid == 0 ? GiveAway(home) : absl::OkStatus();
+  return info.st_uid == 0 ? GiveToUnprivilegedUser(home) : absl::OkStatus();
 }
 
 }  // namespace

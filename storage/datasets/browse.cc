@@ -61,7 +61,7 @@ std::string InAnyCase(absl::string_view word) {
   return pattern;
 }
 
-// Gives a row for each match, with its id and its sort key for paging.
+// Returns a row for each match, with its id and its sort key for paging.
 absl::StatusOr<Rows> Match(Transaction& transaction, DatasetRevision at,
                            const v1::ListBusinessesRequest& request, const Page& page) {
   std::vector<std::string> patterns;
@@ -86,8 +86,8 @@ absl::StatusOr<Rows> Match(Transaction& transaction, DatasetRevision at,
 
 }  // namespace
 
-absl::StatusOr<Listed<v1::FoundBusiness>> ListBusinesses(Database& database,
-                                                         const v1::ListBusinessesRequest& request) {
+absl::StatusOr<v1::ListBusinessesResponse> ListBusinesses(
+    Database& database, const v1::ListBusinessesRequest& request) {
   RETURN_IF_ERROR(Check(request));
   ASSIGN_OR_RETURN(const Page page,
                    Page::Parse("businesses", request.page_size(), request.page_token()));
@@ -96,7 +96,8 @@ absl::StatusOr<Listed<v1::FoundBusiness>> ListBusinesses(Database& database,
   ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
   RETURN_IF_ERROR(transaction.Run("SET LOCAL jit = off"));
   ASSIGN_OR_RETURN(Rows rows, Match(transaction, at, request, page));
-  Listed<v1::FoundBusiness> listed{.next_page_token = page.Trim(rows, 1)};
+  v1::ListBusinessesResponse listed;
+  listed.set_next_page_token(page.Trim(rows, 1));
 
   std::vector<std::string> ids;
   for (const Row& row : rows) ids.push_back(row.Text(0));
@@ -114,15 +115,16 @@ absl::StatusOr<Listed<v1::FoundBusiness>> ListBusinesses(Database& database,
     *each.mutable_business() = ReadBusiness(row);
     each.set_review_count(static_cast<int32_t>(row.Int64()));
     bytes += each.ByteSizeLong();
-    if (listed.items.empty() || bytes <= Page::kMostBytes) listed.items.push_back(std::move(each));
+    if (listed.businesses().empty() || bytes <= Page::kMostBytes)
+      *listed.add_businesses() = std::move(each);
   }));
-  if (bytes > Page::kMostBytes && listed.items.size() < rows.size())
-    listed.next_page_token = page.TokenAfter(rows[listed.items.size() - 1].Text(1));
+  if (bytes > Page::kMostBytes && listed.businesses_size() < std::ssize(rows))
+    listed.set_next_page_token(page.TokenAfter(rows[listed.businesses_size() - 1].Text(1)));
   return listed;
 }
 
-absl::StatusOr<Listed<v1::User>> ListUsers(Database& database,
-                                           const v1::ListUsersRequest& request) {
+absl::StatusOr<v1::ListUsersResponse> ListUsers(Database& database,
+                                                const v1::ListUsersRequest& request) {
   ASSIGN_OR_RETURN(const Page page,
                    Page::Parse("users", request.page_size(), request.page_token()));
   ASSIGN_OR_RETURN(const StoredDataset dataset, GetDataset(database, request.dataset()));
@@ -142,9 +144,10 @@ absl::StatusOr<Listed<v1::User>> ListUsers(Database& database,
       absl::Substitute(kCount, (by_events ? kEventTable : kReviewTable).AllRowsAt(dataset.newest()),
                        kMostCountedReviews, by_events ? "0" : "count(*)");
   ASSIGN_OR_RETURN(Rows rows, transaction.Query(sql, page.after().value_or(""), page.limit()));
-  Listed<v1::User> listed{.next_page_token = page.Trim(rows, 2)};
+  v1::ListUsersResponse listed;
+  listed.set_next_page_token(page.Trim(rows, 2));
   for (const Row& row : rows) {
-    v1::User& user = listed.items.emplace_back();
+    v1::User& user = *listed.add_users();
     user.set_user_id(row.Text(0));
     user.set_review_count(row.Int32(1));
   }

@@ -8,9 +8,10 @@
 
 namespace maitre::storage {
 
-absl::StatusOr<Listed<v1::FoundBusiness>> ListBusinesses(Database& database,
-                                                         const v1::ListBusinessesRequest& request);
+absl::StatusOr<v1::ListBusinessesResponse> ListBusinesses(Database& database,
+                                                          const v1::ListBusinessesRequest& request);
 
-absl::StatusOr<Listed<v1::User>> ListUsers(Database& database, const v1::ListUsersRequest& request);
+absl::StatusOr<v1::ListUsersResponse> ListUsers(Database& database,
+                                                const v1::ListUsersRequest& request);
 
 }  // namespace maitre::storage

@@ -12,11 +12,9 @@ namespace maitre::storage {
 absl::Status LoadInChunks(Database& database, DatasetRevision at,
                           absl::Span<const std::string> business_ids, size_t size, bool ahead,
                           TakeChunk take) {
-  const auto load = [&, stop = Interruption::Current()](size_t first,
-                                                        Access access) -> absl::StatusOr<Snapshot> {
+  const auto load = [&, stop = Interruption::Current()](size_t first, Access access) {
     const Interruption interruption(stop);
-    ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at, access));
-    return LoadSnapshot(transaction, at, business_ids.subspan(first, size));
+    return LoadSnapshot(database, at, business_ids.subspan(first, size), access);
   };
   const size_t most_coming = ahead ? database.bulk_connections() : 0;
   std::deque<std::future<absl::StatusOr<Snapshot>>> coming;  // The chunks after the one at hand.
@@ -30,7 +28,7 @@ absl::Status LoadInChunks(Database& database, DatasetRevision at,
          next < business_ids.size() && coming.size() < most_coming; next += size) {
       coming.push_back(std::async(std::launch::async, load, next, Access::kSpareRead));
     }
-    // It was not read ahead, or that failed, as it does with no spare connection.
+    // The chunk was not read ahead, or no spare connection was free to read it.
     if (!snapshot.ok()) snapshot = load(first, Access::kRead);
     RETURN_IF_ERROR(snapshot.status());
     RETURN_IF_ERROR(take(business_ids.subspan(first, size), *snapshot));

@@ -16,7 +16,7 @@ using TakeChunk =
 
 // Passes `take` the businesses with these ids, in order and `size` at a time, until it fails.
 // Unknown ids are left out of a snapshot. With `ahead`, spare connections load the next few chunks
-// meanwhile. Do not set it when quoting reviews, or a slow client could get erased ones.
+// meanwhile. Do not set it when quoting reviews, because a slow client could be sent erased ones.
 absl::Status LoadInChunks(Database& database, DatasetRevision at,
                           absl::Span<const std::string> business_ids, size_t size, bool ahead,
                           TakeChunk take);

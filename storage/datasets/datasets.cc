@@ -51,7 +51,7 @@ absl::Status CheckUnused(Transaction& transaction, int64_t id, absl::string_view
                    "); delete them first, or force the deletion to delete them too"));
 }
 
-// Which reviews a load keeps, and with what.
+// Which reviews a load keeps, and what it reads as their text.
 struct ReviewChoice {
   absl::string_view text = "text";                               // As SQL.
   const absl::flat_hash_set<std::string>* businesses = nullptr;  // Null for all.
@@ -104,8 +104,10 @@ absl::Status AddTable(Database& database, Transaction transaction, const RecordT
 }
 
 // Some businesses with their reviews, and perhaps their events.
-absl::StatusOr<Snapshot> LoadSome(Transaction& transaction, DatasetRevision at,
-                                  absl::Span<const std::string> business_ids, bool with_events) {
+absl::StatusOr<Snapshot> LoadSome(Database& database, DatasetRevision at,
+                                  absl::Span<const std::string> business_ids, Access access,
+                                  bool with_events) {
+  ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at, access));
   ASSIGN_OR_RETURN(const std::string ids,
                    PassToCopy(transaction, std::vector(business_ids.begin(), business_ids.end())));
   const std::string chosen =
@@ -118,8 +120,8 @@ absl::StatusOr<Snapshot> LoadSome(Transaction& transaction, DatasetRevision at,
   return std::move(builder).Build();
 }
 
-// Loads every business, and the chosen reviews if there is a choice. Events are loaded only if the
-// choice covers all businesses.
+// Loads every business, and the reviews that `choice` keeps. Without a choice it loads no reviews
+// and no events.
 absl::StatusOr<Snapshot> LoadAll(Database& database, DatasetRevision at,
                                  std::optional<ReviewChoice> choice, bool with_events = true) {
   ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
@@ -162,14 +164,16 @@ absl::StatusOr<std::optional<StoredDataset>> FindDataset(Transaction& transactio
   return StoredDataset{rows[0].Int64(0), ToDataset(rows[0]), rows[0].Int64(10)};
 }
 
-absl::StatusOr<Listed<v1::Dataset>> ListDatasets(Database& database, int32_t page_size,
-                                                 absl::string_view page_token) {
-  ASSIGN_OR_RETURN(const Page page, Page::Parse("datasets", page_size, page_token));
+absl::StatusOr<v1::ListDatasetsResponse> ListDatasets(Database& database,
+                                                      const v1::ListDatasetsRequest& request) {
+  ASSIGN_OR_RETURN(const Page page,
+                   Page::Parse("datasets", request.page_size(), request.page_token()));
   ASSIGN_OR_RETURN(Rows rows,
                    database.Read(absl::StrCat(kSelect, " WHERE name > $1 ORDER BY name LIMIT $2"),
                                  page.after().value_or(""), page.limit()));
-  Listed<v1::Dataset> listed{.next_page_token = page.Trim(rows, kNameColumn)};
-  for (const Row& row : rows) listed.items.push_back(ToDataset(row));
+  v1::ListDatasetsResponse listed;
+  listed.set_next_page_token(page.Trim(rows, kNameColumn));
+  for (const Row& row : rows) *listed.add_datasets() = ToDataset(row);
   return listed;
 }
 
@@ -231,20 +235,13 @@ absl::StatusOr<Snapshot> ScanSnapshot(Database& database, DatasetRevision at,
 }
 
 absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at,
-                                      absl::Span<const std::string> business_ids) {
-  ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
-  return LoadSnapshot(transaction, at, business_ids);
-}
-
-absl::StatusOr<Snapshot> LoadSnapshot(Transaction& transaction, DatasetRevision at,
-                                      absl::Span<const std::string> business_ids) {
-  return LoadSome(transaction, at, business_ids, /*with_events=*/false);
+                                      absl::Span<const std::string> business_ids, Access access) {
+  return LoadSome(database, at, business_ids, access, /*with_events=*/false);
 }
 
 absl::StatusOr<Snapshot> LoadWithEvents(Database& database, DatasetRevision at,
                                         absl::Span<const std::string> business_ids) {
-  ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
-  return LoadSome(transaction, at, business_ids, /*with_events=*/true);
+  return LoadSome(database, at, business_ids, Access::kRead, /*with_events=*/true);
 }
 
 absl::StatusOr<std::optional<std::vector<std::string>>> ChangedBusinesses(Database& database,
@@ -277,23 +274,13 @@ absl::StatusOr<std::optional<std::vector<std::string>>> ChangedBusinesses(Databa
   return std::vector(ids.begin(), ids.end());
 }
 
-absl::StatusOr<std::vector<ListedBusiness>> LoadBusinesses(Database& database, DatasetRevision at) {
+absl::StatusOr<std::set<std::string>> ReviewedBusinesses(Database& database, DatasetRevision at) {
   ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
-  const std::string query =
-      absl::Substitute(R"(
-      SELECT $0, coalesce(reviews, 0) FROM $1 AS businesses
-      LEFT JOIN (SELECT business_id, count(*) AS reviews FROM $2 AS live GROUP BY 1) AS counts
-      USING (business_id))",
-                       absl::StrJoin(kBusinessTable.columns, ", "), kBusinessTable.AllRowsAt(at),
-                       kReviewTable.AllRowsAt(at));
-  std::vector<ListedBusiness> listed;
-  RETURN_IF_ERROR(CopyOut(transaction, query, [&](CopyReader& row) {
-    listed.push_back({ReadBusiness(row), static_cast<int32_t>(row.Int64())});
-  }));
-  std::ranges::sort(listed, {}, [](const ListedBusiness& each) -> const std::string& {
-    return each.business.business_id();
-  });
-  return listed;
+  std::set<std::string> ids;
+  RETURN_IF_ERROR(CopyOut(
+      transaction, "SELECT DISTINCT business_id FROM " + kReviewTable.AllRowsAt(at) + " AS live",
+      [&](CopyReader& row) { ids.emplace(row.Text()); }));
+  return ids;
 }
 
 }  // namespace maitre::storage

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "absl/types/span.h"
 #include "engine/records/snapshot.h"
 #include "maitre/v1/dataset.pb.h"
+#include "maitre/v1/dataset_service.pb.h"
 #include "storage/paging.h"
 #include "storage/postgres/database.h"
 #include "storage/writes/receipts.h"
@@ -47,8 +49,8 @@ absl::StatusOr<std::optional<StoredDataset>> FindDataset(Transaction& transactio
                                                          const std::string& name);
 
 // Lists them in the order of their names.
-absl::StatusOr<Listed<v1::Dataset>> ListDatasets(Database& database, int32_t page_size,
-                                                 absl::string_view page_token);
+absl::StatusOr<v1::ListDatasetsResponse> ListDatasets(Database& database,
+                                                      const v1::ListDatasetsRequest& request);
 
 // Deletes every revision. While a model trained on the dataset exists this is FAILED_PRECONDITION,
 // naming the model, unless `force` is set, which deletes those models too.
@@ -80,9 +82,8 @@ absl::StatusOr<Snapshot> ScanSnapshot(Database& database, DatasetRevision at,
 
 // Only the businesses with these ids and their reviews, found by index. Unknown ids are left out.
 absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at,
-                                      absl::Span<const std::string> business_ids);
-absl::StatusOr<Snapshot> LoadSnapshot(Transaction& transaction, DatasetRevision at,
-                                      absl::Span<const std::string> business_ids);
+                                      absl::Span<const std::string> business_ids,
+                                      Access access = Access::kRead);
 
 // The same, with their events too.
 absl::StatusOr<Snapshot> LoadWithEvents(Database& database, DatasetRevision at,
@@ -95,12 +96,7 @@ absl::StatusOr<std::optional<std::vector<std::string>>> ChangedBusinesses(Databa
                                                                           DatasetRevision since,
                                                                           DatasetRevision at);
 
-struct ListedBusiness {
-  v1::Business business;
-  int32_t review_count = 0;
-};
-
-// Every business, in the order of their ids, without the cost of loading review text.
-absl::StatusOr<std::vector<ListedBusiness>> LoadBusinesses(Database& database, DatasetRevision at);
+// The ids of the businesses that have at least one review.
+absl::StatusOr<std::set<std::string>> ReviewedBusinesses(Database& database, DatasetRevision at);
 
 }  // namespace maitre::storage

@@ -22,7 +22,7 @@ constexpr size_t kMostMessagesInPage = 8;
 
 using Message = v1::ExportDatasetResponse;
 
-// Each of these adds a row to a message, and gives the bytes that it takes there.
+// Each of these adds a row to a message, and returns the bytes that it takes there.
 
 size_t AddBusiness(CopyReader& row, Message& message) {
   return (*message.add_businesses() = ReadBusiness(row)).ByteSizeLong();

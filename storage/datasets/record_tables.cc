@@ -34,21 +34,6 @@ constexpr absl::string_view kEventColumns[] = {"key", "business_id", "user_id", 
 constexpr absl::string_view kPersonalInReviews[] = {"key", "user_id", "text", "date"};
 constexpr absl::string_view kPersonalInEvents[] = {"key", "user_id", "time"};
 
-int BusinessFieldNumber(absl::string_view column) {
-  if (column == "restaurant_by_categories") return v1::Business::kCategoriesFieldNumber;
-  return v1::Business::descriptor()->FindFieldByName(std::string(column))->number();
-}
-
-int ReviewFieldNumber(absl::string_view column) {
-  if (column == "key") return v1::Review::kReviewIdFieldNumber;
-  return v1::Review::descriptor()->FindFieldByName(std::string(column))->number();
-}
-
-int EventFieldNumber(absl::string_view column) {
-  if (column == "key") return v1::Event::kEventIdFieldNumber;
-  return v1::Event::descriptor()->FindFieldByName(std::string(column))->number();
-}
-
 // `ending` goes at the end of the subquery that looks for a newer row.
 std::string RowsWithoutNewer(const RecordTable& table, DatasetRevision at,
                              absl::string_view ending) {
@@ -72,10 +57,18 @@ v1::Day DayNamed(const std::string& name) {
 }  // namespace
 
 const RecordTable kBusinessTable{
-    "businesses", "business_id", kBusinessColumns, {}, BusinessFieldNumber};
+    "businesses", "business_id", kBusinessColumns, {}, v1::Business::descriptor};
 const RecordTable kReviewTable{"reviews", "key", kReviewColumns, kPersonalInReviews,
-                               ReviewFieldNumber};
-const RecordTable kEventTable{"events", "key", kEventColumns, kPersonalInEvents, EventFieldNumber};
+                               v1::Review::descriptor};
+const RecordTable kEventTable{"events", "key", kEventColumns, kPersonalInEvents,
+                              v1::Event::descriptor};
+
+int RecordTable::FieldNumber(absl::string_view column) const {
+  std::string field(column);
+  if (column == "key") field = this == &kReviewTable ? "review_id" : "event_id";
+  if (column == "restaurant_by_categories") field = "categories";
+  return message_type()->FindFieldByName(field)->number();
+}
 
 std::string RecordTable::NameIn(int64_t dataset_id) const {
   return absl::StrCat(kind, "_", dataset_id);

@@ -18,8 +18,11 @@ struct RecordTable {
   // Such as "reviews_7".
   std::string NameIn(int64_t dataset_id) const;
 
+  // The number of the protobuf field that a column holds or is derived from.
+  int FieldNumber(absl::string_view column) const;
+
   // A subquery for the rows that are current at a revision, and any that this transaction has
-  // added. It is for finding some of them: each row that is read costs a lookup in an index.
+  // added. Use it to find a few rows, because each one costs a lookup in an index.
   std::string RowsAt(DatasetRevision at) const;
   // The same rows, for reading all of them. It first reads the rows that replace others, once.
   std::string AllRowsAt(DatasetRevision at) const;
@@ -33,8 +36,7 @@ struct RecordTable {
   absl::Span<const absl::string_view> columns;
   // The columns to keep out of the planner's statistics, where an erasure could not reach them.
   absl::Span<const absl::string_view> personal_columns;
-  // Gives the number of the protobuf field that a column holds or is derived from.
-  int (*field_number)(absl::string_view column);
+  const google::protobuf::Descriptor* (*message_type)();
 };
 
 extern const RecordTable kBusinessTable;

@@ -105,11 +105,12 @@ absl::StatusOr<std::optional<int32_t>> FindComparison(Database& database, const 
   return rows[0].IsNull(0) ? std::nullopt : std::optional(rows[0].Int32(0));
 }
 
-absl::StatusOr<Listed<v1::Evaluation>> ListEvaluations(Database& database, int32_t page_size,
-                                                       absl::string_view page_token) {
-  ASSIGN_OR_RETURN(const Page page, Page::Parse("evaluations", page_size, page_token));
+absl::StatusOr<v1::ListEvaluationsResponse> ListEvaluations(
+    Database& database, const v1::ListEvaluationsRequest& request) {
+  ASSIGN_OR_RETURN(const Page page,
+                   Page::Parse("evaluations", request.page_size(), request.page_token()));
   return ListNewestFirst(database, absl::StrCat("SELECT ", kColumns, " FROM evaluations"), page,
-                         ToEvaluation);
+                         ToEvaluation, &v1::ListEvaluationsResponse::mutable_evaluations);
 }
 
 absl::Status DeleteEvaluation(Database& database, int32_t id) {

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "maitre/v1/result_service.pb.h"
 #include "maitre/v1/results.pb.h"
 #include "storage/paging.h"
 #include "storage/postgres/database.h"
@@ -27,8 +28,8 @@ absl::StatusOr<std::optional<int32_t>> FindComparison(Database& database, const 
                                                       const std::string& other);
 
 // Newest first, without their measurements.
-absl::StatusOr<Listed<v1::Evaluation>> ListEvaluations(Database& database, int32_t page_size,
-                                                       absl::string_view page_token);
+absl::StatusOr<v1::ListEvaluationsResponse> ListEvaluations(
+    Database& database, const v1::ListEvaluationsRequest& request);
 
 absl::Status DeleteEvaluation(Database& database, int32_t id);
 

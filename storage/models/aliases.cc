@@ -9,7 +9,7 @@ namespace {
 
 constexpr char kOfAlias[] = "alias = $2 AND model_id IN (SELECT id FROM models WHERE name = $1)";
 
-// Gives a name that lacks the alias "live" a history of it, with every version so far.
+// If a name lacks the alias "live", this starts that alias's history with every version so far.
 absl::Status StartLiveHistory(Transaction& transaction, const std::string& model) {
   return transaction.Run(
       absl::StrCat("INSERT INTO promotions (alias, model_id, create_time) "

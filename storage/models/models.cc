@@ -182,10 +182,11 @@ absl::StatusOr<v1::Model> GetModel(Database& database, const ModelName& model) {
   return ToModel(rows[0]);
 }
 
-absl::StatusOr<Listed<v1::Model>> ListModels(Database& database, int32_t page_size,
-                                             absl::string_view page_token) {
-  ASSIGN_OR_RETURN(const Page page, Page::Parse("models", page_size, page_token));
-  return ListNewestFirst(database, kSelect, page, ToModel);
+absl::StatusOr<v1::ListModelsResponse> ListModels(Database& database,
+                                                  const v1::ListModelsRequest& request) {
+  ASSIGN_OR_RETURN(const Page page,
+                   Page::Parse("models", request.page_size(), request.page_token()));
+  return ListNewestFirst(database, kSelect, page, ToModel, &v1::ListModelsResponse::mutable_models);
 }
 
 absl::Status DeleteModel(Database& database, const ModelName& model, const Receipt& receipt) {

@@ -8,6 +8,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "maitre/v1/result_service.pb.h"
 #include "maitre/v1/results.pb.h"
 #include "storage/datasets/datasets.h"
 #include "storage/paging.h"
@@ -42,7 +43,7 @@ absl::Status StageArtifact(const Database& database, int32_t operation_id,
 // Deletes what is staged. Lock the operation's row FOR UPDATE first, which waits for all staging.
 absl::Status DropStaged(Transaction& transaction, int32_t operation_id);
 
-// Makes an operation's staged artifact the next version of description.name(), and gives its full
+// Makes an operation's staged artifact the next version of description.name(), and returns its full
 // description. NOT_FOUND if the dataset has been deleted. UNAVAILABLE if what is staged falls short
 // of description.size_bytes(), as after a crash of PostgreSQL: stage it again.
 absl::StatusOr<v1::Model> AddModel(Transaction& transaction, v1::Model description,
@@ -52,8 +53,8 @@ absl::StatusOr<v1::Model> AddModel(Transaction& transaction, v1::Model descripti
 absl::StatusOr<v1::Model> GetModel(Database& database, const ModelName& model);
 
 // Newest first.
-absl::StatusOr<Listed<v1::Model>> ListModels(Database& database, int32_t page_size,
-                                             absl::string_view page_token);
+absl::StatusOr<v1::ListModelsResponse> ListModels(Database& database,
+                                                  const v1::ListModelsRequest& request);
 
 // Deletes the version named, or else all of them. FAILED_PRECONDITION if one has an alias.
 absl::Status DeleteModel(Database& database, const ModelName& model, const Receipt& receipt = {});

@@ -46,7 +46,7 @@ absl::StatusOr<v1::Operation> ReadOperation(Transaction& transaction, int32_t id
   return operation;
 }
 
-// Commits a change to an operation, and gives the operation as the change left it.
+// Commits a change to an operation, and returns the operation as the change left it.
 absl::StatusOr<v1::Operation> CommitChange(Transaction& transaction, int32_t id) {
   ASSIGN_OR_RETURN(v1::Operation operation, ReadOperation(transaction, id));
   RETURN_IF_ERROR(transaction.Announce());
@@ -98,10 +98,12 @@ absl::StatusOr<v1::Operation> GetOperation(Database& database, int32_t id) {
   return ReadOperation(transaction, id);
 }
 
-absl::StatusOr<Listed<v1::Operation>> ListOperations(Database& database, int32_t page_size,
-                                                     absl::string_view page_token) {
-  ASSIGN_OR_RETURN(const Page page, Page::Parse("operations", page_size, page_token));
-  return ListNewestFirst(database, kSelect, page, ToOperation);
+absl::StatusOr<v1::ListOperationsResponse> ListOperations(
+    Database& database, const v1::ListOperationsRequest& request) {
+  ASSIGN_OR_RETURN(const Page page,
+                   Page::Parse("operations", request.page_size(), request.page_token()));
+  return ListNewestFirst(database, kSelect, page, ToOperation,
+                         &v1::ListOperationsResponse::mutable_operations);
 }
 
 absl::StatusOr<std::map<std::string, int64_t>> CountOperations(Database& database) {

@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "maitre/v1/learning_service.pb.h"
 #include "maitre/v1/operation.pb.h"
 #include "storage/datasets/datasets.h"
 #include "storage/paging.h"
@@ -36,8 +37,8 @@ absl::StatusOr<std::optional<v1::Operation>> FindOperation(Database& database,
 absl::StatusOr<v1::Operation> GetOperation(Database& database, int32_t id);
 
 // Newest first, without the measurements of their evaluations.
-absl::StatusOr<Listed<v1::Operation>> ListOperations(Database& database, int32_t page_size,
-                                                     absl::string_view page_token);
+absl::StatusOr<v1::ListOperationsResponse> ListOperations(Database& database,
+                                                          const v1::ListOperationsRequest& request);
 
 // How many there are in each state, by its name.
 absl::StatusOr<std::map<std::string, int64_t>> CountOperations(Database& database);

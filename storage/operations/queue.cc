@@ -47,8 +47,8 @@ absl::StatusOr<Fenced> Fence(Database& database, Attempt attempt, Lock lock = Lo
 // `assignments` start at $3. This runs several times a second, so a process that is paused may well
 // be in it. It then loses the row's lock after a second, and blocks no cancellation or new attempt.
 template <typename... Values>
-absl::StatusOr<std::string> Touch(Database& database, Attempt attempt,
-                                  absl::string_view assignments, const Values&... values) {
+absl::StatusOr<std::string> UpdateAttempt(Database& database, Attempt attempt,
+                                          absl::string_view assignments, const Values&... values) {
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kBriefWrite));
   ASSIGN_OR_RETURN(const Rows rows,
                    transaction.Query(absl::StrCat("UPDATE operations SET ", assignments, R"(
@@ -69,6 +69,11 @@ absl::Status End(Transaction& transaction, int32_t operation_id, const v1::Opera
                                   operation_id, result));
   RETURN_IF_ERROR(DropStaged(transaction, operation_id));
   return transaction.Announce();
+}
+
+absl::Status EndAndCommit(Transaction& transaction, Attempt attempt, const v1::Operation& result) {
+  RETURN_IF_ERROR(End(transaction, attempt.operation_id, result));
+  return transaction.Commit();
 }
 
 v1::Operation ErrorResult(const absl::Status& error) {
@@ -92,12 +97,6 @@ absl::Status Requeue(Transaction& transaction, int32_t operation_id, bool lapsed
                  "the operation was cut off ", kMostLapses,
                  " times: its process was killed, perhaps for want of memory, or lost the "
                  "database. See the server's log, then ask again"))));
-}
-
-absl::Status GiveUp(Database& database, Attempt attempt, bool lapsed) {
-  ASSIGN_OR_RETURN(Fenced fenced, Fence(database, attempt));
-  RETURN_IF_ERROR(Requeue(fenced.transaction, attempt.operation_id, lapsed));
-  return fenced.transaction.Commit();
 }
 
 absl::Status RequeueLapsed(Transaction& transaction) {
@@ -180,16 +179,14 @@ absl::Status ExpireLeases(Database& database) {
 }
 
 absl::StatusOr<std::string> Renew(Database& database, Attempt attempt) {
-  return Touch(database, attempt, "lease_end = clock_timestamp() + $3 * interval '1s'",
-               absl::ToDoubleSeconds(kLease));
+  return UpdateAttempt(database, attempt, "lease_end = clock_timestamp() + $3 * interval '1s'",
+                       absl::ToDoubleSeconds(kLease));
 }
 
-absl::Status Release(Database& database, Attempt attempt) {
-  return GiveUp(database, attempt, /*lapsed=*/false);
-}
-
-absl::Status Abandon(Database& database, Attempt attempt) {
-  return GiveUp(database, attempt, /*lapsed=*/true);
+absl::Status GiveUp(Database& database, Attempt attempt, bool lapsed) {
+  ASSIGN_OR_RETURN(Fenced fenced, Fence(database, attempt));
+  RETURN_IF_ERROR(Requeue(fenced.transaction, attempt.operation_id, lapsed));
+  return fenced.transaction.Commit();
 }
 
 absl::StatusOr<AffectedTrainings> RestartTrainings(Transaction& transaction, DatasetRevision from) {
@@ -203,7 +200,7 @@ absl::StatusOr<AffectedTrainings> RestartTrainings(Transaction& transaction, Dat
     if (!row.Bool(1)) continue;
     const int32_t id = row.Int32(0);
     if (row.Int32(2) >= kMostRestarts) {
-      trainings.going_on.push_back(id);
+      trainings.left_running.push_back(id);
       continue;
     }
     RETURN_IF_ERROR(
@@ -225,9 +222,9 @@ absl::StatusOr<Assignment> ReadAssignment(Database& database, Attempt attempt) {
 }
 
 absl::Status Report(Database& database, Attempt attempt, const ProgressReport& report) {
-  return Touch(database, attempt,
-               "stage = $3, progress = $4, peak_memory_bytes = $5, progress_time = now()",
-               report.stage, report.fraction, report.peak_memory_bytes)
+  return UpdateAttempt(database, attempt,
+                       "stage = $3, progress = $4, peak_memory_bytes = $5, progress_time = now()",
+                       report.stage, report.fraction, report.peak_memory_bytes)
       .status();
 }
 
@@ -239,8 +236,7 @@ absl::Status PublishModel(Database& database, Attempt attempt, v1::Model descrip
   v1::Operation result;
   ASSIGN_OR_RETURN(*result.mutable_model(), AddModel(fenced.transaction, std::move(description),
                                                      fenced.data, attempt.operation_id));
-  RETURN_IF_ERROR(End(fenced.transaction, attempt.operation_id, result));
-  return fenced.transaction.Commit();
+  return EndAndCommit(fenced.transaction, attempt, result);
 }
 
 absl::Status PublishEvaluation(Database& database, Attempt attempt, v1::Evaluation evaluation,
@@ -252,8 +248,7 @@ absl::Status PublishEvaluation(Database& database, Attempt attempt, v1::Evaluati
   ASSIGN_OR_RETURN(*result.mutable_evaluation(), AddEvaluation(fenced.transaction, evaluation));
   RETURN_IF_ERROR(AddHeldOutReviews(fenced.transaction, result.evaluation().id(),
                                     fenced.data.dataset_id, held_out));
-  RETURN_IF_ERROR(End(fenced.transaction, attempt.operation_id, result));
-  return fenced.transaction.Commit();
+  return EndAndCommit(fenced.transaction, attempt, result);
 }
 
 absl::Status PublishRetrained(Database& database, Attempt attempt, const Retrained& retrained) {
@@ -280,8 +275,7 @@ absl::Status PublishRetrained(Database& database, Attempt attempt, const Retrain
     ASSIGN_OR_RETURN(const v1::Evaluation stored, AddEvaluation(transaction, *evaluation));
     decision.set_evaluation_id(stored.id());
   }
-  RETURN_IF_ERROR(End(transaction, attempt.operation_id, result));
-  return transaction.Commit();
+  return EndAndCommit(transaction, attempt, result);
 }
 
 absl::Status PublishUpToDate(Database& database, Attempt attempt, const v1::Model& live) {
@@ -292,14 +286,12 @@ absl::Status PublishUpToDate(Database& database, Attempt attempt, const v1::Mode
   result.mutable_retraining()->set_summary(
       absl::StrCat("Trained nothing: ", live.name(), "@", live.version(),
                    " is live, and has the same data, recipe, seed and plugins."));
-  RETURN_IF_ERROR(End(fenced.transaction, attempt.operation_id, result));
-  return fenced.transaction.Commit();
+  return EndAndCommit(fenced.transaction, attempt, result);
 }
 
 absl::Status Fail(Database& database, Attempt attempt, const absl::Status& error) {
   ASSIGN_OR_RETURN(Fenced fenced, Fence(database, attempt));
-  RETURN_IF_ERROR(End(fenced.transaction, attempt.operation_id, ErrorResult(error)));
-  return fenced.transaction.Commit();
+  return EndAndCommit(fenced.transaction, attempt, ErrorResult(error));
 }
 
 }  // namespace maitre::storage

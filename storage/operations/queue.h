@@ -38,26 +38,23 @@ struct Claimant {
 };
 
 // Starts an attempt at the oldest operation that is queued or whose lease has lapsed, if any. It
-// passes over those that need a plugin that the claimant lacks, and notes that as their stage.
+// skips those that need a plugin that the claimant lacks, and notes that as their stage.
 absl::StatusOr<std::optional<Attempt>> Claim(Database& database, const Claimant& claimant);
 
 // Ends every lease now. Call it only when no attempt can be running.
 absl::Status ExpireLeases(Database& database);
 
-// Extends the lease. Gives a stamp that changes whenever the attempt reports progress.
+// Extends the lease. Returns a stamp that changes whenever the attempt reports progress.
 absl::StatusOr<std::string> Renew(Database& database, Attempt attempt);
 
-// Puts the operation back in the queue. This does not count as a lapse.
-absl::Status Release(Database& database, Attempt attempt);
-
-// The same, counting as a lapse.
-absl::Status Abandon(Database& database, Attempt attempt);
+// Puts the operation back in the queue. If the attempt has `lapsed`, it counts towards kMostLapses.
+absl::Status GiveUp(Database& database, Attempt attempt, bool lapsed);
 
 // The trainings that are running on some data, by operation id.
 struct AffectedTrainings {
   std::vector<int32_t> restarted;
   // These are left running, because they have been restarted so often that they might never end.
-  std::vector<int32_t> going_on;
+  std::vector<int32_t> left_running;
 };
 
 // Puts back in the queue the trainings that use this revision of a dataset, or a later one. An
@@ -90,7 +87,7 @@ struct Retrained {
   std::optional<v1::Evaluation> evaluation;
 };
 
-// Each of these ends the operation.
+// Each of the functions below ends the operation.
 absl::Status PublishModel(Database& database, Attempt attempt, v1::Model description,
                           absl::string_view artifact);
 absl::Status PublishEvaluation(Database& database, Attempt attempt, v1::Evaluation evaluation,

@@ -1,12 +1,10 @@
 #include "storage/postgres/binary_copy.h"
 
-#include <endian.h>
 #include <libpq-fe.h>
 #include <sys/socket.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
+#include <boost/endian/conversion.hpp>
 #include <cstring>
 
 #include "absl/strings/strip.h"
@@ -27,22 +25,9 @@ constexpr int64_t kMicrosPerSecond = 1'000'000;
 
 // Numbers travel with their most significant byte first.
 template <typename Number>
-Number ToOrFromWire(Number number) {
-  if constexpr (sizeof(Number) == sizeof(uint64_t)) {
-    return std::bit_cast<Number>(htobe64(std::bit_cast<uint64_t>(number)));
-  } else if constexpr (sizeof(Number) == sizeof(uint32_t)) {
-    return std::bit_cast<Number>(htobe32(std::bit_cast<uint32_t>(number)));
-  } else if constexpr (sizeof(Number) == sizeof(uint16_t)) {
-    return std::bit_cast<Number>(htobe16(std::bit_cast<uint16_t>(number)));
-  } else {
-    return number;
-  }
-}
-
-template <typename Number>
 void Put(std::string& out, Number number) {
-  const auto bytes = std::bit_cast<std::array<char, sizeof(Number)>>(ToOrFromWire(number));
-  out.append(bytes.data(), bytes.size());
+  boost::endian::native_to_big_inplace(number);
+  out.append(reinterpret_cast<const char*>(&number), sizeof number);
 }
 
 template <typename Number>
@@ -51,7 +36,8 @@ Number Take(absl::string_view& in) {
   if (in.size() < sizeof number) return number;
   std::memcpy(&number, in.data(), sizeof number);
   in.remove_prefix(sizeof number);
-  return ToOrFromWire(number);
+  boost::endian::big_to_native_inplace(number);
+  return number;
 }
 
 template <typename Number>
@@ -81,7 +67,7 @@ void WidenLocalSocket(pg_conn* connection) {
     setsockopt(PQsocket(connection), SOL_SOCKET, SO_SNDBUF, &kBytes, sizeof kBytes);
 }
 
-// Gives the status with which a COPY ended, and readies the connection for its next statement.
+// Returns the status with which a COPY ended, and readies the connection for its next statement.
 absl::Status Outcome(pg_conn* connection) {
   const absl::Status status = RawStatus(connection, RawResult(PQgetResult(connection)).get());
   if (PQstatus(connection) == CONNECTION_OK) PQclear(PQgetResult(connection));

@@ -42,7 +42,7 @@ class ConnectionPool {
 
   ConnectionPool(std::string url, int max_connections);
 
-  // Gives a connection on which `begin` has succeeded. If `begin` fails on an idle connection, it
+  // Returns a connection on which `begin` has succeeded. If `begin` fails on an idle connection, it
   // is tried on a new one. This thread's Interruption ends any wait, and breaks the connection
   // while it is lent.
   absl::StatusOr<Lease> Take(Use use, absl::FunctionRef<absl::Status(Connection&)> begin);

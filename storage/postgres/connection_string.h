@@ -19,7 +19,7 @@ inline constexpr char kHostKind[] = "target_session_attrs";
 // Takes either form of the string. No error repeats anything that may be part of its password.
 absl::StatusOr<ConnectionSettings> ParseConnectionString(const std::string& url);
 
-// Gives the KEYWORD=VALUE form.
+// Returns the KEYWORD=VALUE form.
 std::string FormatConnectionString(const ConnectionSettings& settings);
 
 // Adds Maitre's defaults wherever neither the settings nor a PG* variable give a value. The

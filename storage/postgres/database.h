@@ -33,7 +33,7 @@ enum class Access {
 // One transaction in Maitre's schema, rolled back unless committed. For one thread at a time.
 class Transaction {
  public:
-  // Runs one statement with the values for its $1, $2... (see Parameter), and gives its rows.
+  // Runs one statement with the values for its $1, $2... (see Parameter), and returns its rows.
   template <typename... Values>
   absl::StatusOr<Rows> Query(const std::string& sql, const Values&... values) {
     return connection_->Execute(sql, {Parameter(values)...});

@@ -28,7 +28,7 @@ class Interruption {
   std::stop_token outer_;
 };
 
-// Breaks a connection and cancels its statement when this thread's Interruption comes.
+// Breaks a connection and cancels its statement when this thread's Interruption is triggered.
 class InterruptionWatch {
  public:
   // The connection must outlive the next Stop.

@@ -59,7 +59,7 @@ class Row {
   double Double(int column) const;
   std::string Bytea(int column) const;
   google::protobuf::Timestamp Time(int column) const;
-  // Merges a jsonb into `message`. Fields that this build does not know are passed over.
+  // Merges a jsonb into `message`. Fields that this build does not know are skipped.
   absl::Status Json(int column, google::protobuf::Message& message) const;
 
  private:

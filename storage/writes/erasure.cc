@@ -20,7 +20,7 @@ namespace maitre::storage {
 namespace {
 
 // The keys of a user's records in any revision up to `at`.
-struct TheirKeys {
+struct KeysOfUser {
   DatasetRevision at;
   std::vector<std::string> reviews;
   std::vector<std::string> events;
@@ -37,9 +37,9 @@ absl::Status AddKeys(Transaction& transaction, absl::string_view rows, absl::str
 }
 
 // This reads the whole tables, so it is done before the erasure takes its turn.
-absl::StatusOr<TheirKeys> ScanForKeys(Database& database, const v1::EraseUserRequest& request) {
+absl::StatusOr<KeysOfUser> ScanForKeys(Database& database, const v1::EraseUserRequest& request) {
   ASSIGN_OR_RETURN(const StoredDataset dataset, GetDataset(database, request.dataset()));
-  TheirKeys keys{.at = dataset.newest()};
+  KeysOfUser keys{.at = dataset.newest()};
   ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, keys.at));
   const std::string reviews = kReviewTable.NameIn(dataset.id);
   // A copy of their review that names no user is theirs too. The array has the planner expect few
@@ -49,7 +49,7 @@ absl::StatusOr<TheirKeys> ScanForKeys(Database& database, const v1::EraseUserReq
         SELECT unnest(ARRAY(
           SELECT business_id || ' ' || text FROM $0
           WHERE user_id = $$1 AND octet_length(text) >= $1))))",
-                                                      reviews, kShortestTellingText);
+                                                      reviews, kShortestIdentifyingText);
   const std::string& user = request.user_id();
   RETURN_IF_ERROR(AddKeys(transaction, reviews, theirs_or_copy, user, keys.reviews));
   RETURN_IF_ERROR(
@@ -120,7 +120,7 @@ absl::Status ListModels(Transaction& transaction, int64_t dataset_id, const std:
 }
 
 absl::Status EraseInTurn(Transaction& transaction, const v1::EraseUserRequest& request,
-                         const TheirKeys& keys, v1::EraseUserResponse& response) {
+                         const KeysOfUser& keys, v1::EraseUserResponse& response) {
   ASSIGN_OR_RETURN(std::optional<StoredDataset> dataset,
                    FindDataset(transaction, request.dataset()));
   if (!dataset) return NoSuchDataset(request.dataset());
@@ -142,7 +142,8 @@ absl::Status EraseInTurn(Transaction& transaction, const v1::EraseUserRequest& r
                    RestartTrainings(transaction, {dataset->id, first_revision}));
   response.mutable_trainings_restarted()->Add(trainings.restarted.begin(),
                                               trainings.restarted.end());
-  response.mutable_trainings_to_repeat()->Add(trainings.going_on.begin(), trainings.going_on.end());
+  response.mutable_trainings_to_repeat()->Add(trainings.left_running.begin(),
+                                              trainings.left_running.end());
   RETURN_IF_ERROR(transaction.Run(
       "DELETE FROM held_out_reviews WHERE dataset_id = $1 AND user_id = $2", dataset->id, user));
   RETURN_IF_ERROR(ListModels(transaction, dataset->id, user, first_revision, response));
@@ -168,9 +169,8 @@ absl::StatusOr<v1::EraseUserResponse> EraseUser(Database& database, WriteQueue& 
   if (request.user_id().empty() || absl::StrContains(request.user_id(), '\0')) {
     return absl::InvalidArgumentError("give the user_id to erase, as it is in the reviews");
   }
-  absl::StatusOr<TheirKeys> keys;
-  RETURN_IF_ERROR(queue.RunScan([&] { keys = ScanForKeys(database, request); }));
-  RETURN_IF_ERROR(keys.status());
+  absl::StatusOr<KeysOfUser> keys;
+  RETURN_IF_ERROR(queue.RunScan([&] { return (keys = ScanForKeys(database, request)).status(); }));
   v1::EraseUserResponse response;
   const auto erase = [&](Transaction& transaction) {
     RETURN_IF_ERROR(EraseInTurn(transaction, request, *keys, response));

@@ -23,7 +23,7 @@ constexpr size_t kSendBytes = 64 << 10;
 
 // Redoing this many rows takes a few tenths of a second.
 constexpr int64_t kMostRowsInTurn = 10'000;
-// After these an import keeps the turn, or a stream of other writes could keep it from ending.
+// After this many tries an import keeps the turn. Otherwise constant writes could stop it ending.
 constexpr int kMostTriesForTurn = 5;
 
 // Streams an import's records into their staging tables. A connection runs one COPY at a time, so
@@ -297,7 +297,7 @@ absl::StatusOr<std::optional<int64_t>> ReserveIdIfNew(Transaction& transaction,
   return reserved[0].Int64(0);
 }
 
-// This comes after the commit, as two imports could not both hold the lock that it takes.
+// Call it after the commit. ANALYZE takes a lock that two running imports could not both hold.
 absl::Status AnalyzeAll(Database& database, const std::vector<std::string>& tables) {
   for (const std::string& table : tables) {
     ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kWrite));

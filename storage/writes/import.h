@@ -12,7 +12,7 @@
 
 namespace maitre::storage {
 
-// Puts all of an import's records into a sink, and gives the start of its summary: the files that
+// Puts all of an import's records into a sink, and returns the start of its summary: the files that
 // they came from, and anything else that only reading can tell.
 using ReadRecords = absl::FunctionRef<absl::StatusOr<v1::ImportSummary>(RecordSink& sink)>;
 

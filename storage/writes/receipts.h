@@ -40,7 +40,7 @@ struct Answered {
   std::string answer;
 };
 
-// ALREADY_EXISTS if one of the ids has been stored before. Empty receipts are passed over.
+// ALREADY_EXISTS if one of the ids has been stored before. Empty receipts are skipped.
 absl::Status StoreAnswers(Transaction& transaction, absl::Span<const Answered> answers);
 
 // Stores one answer, and commits.
@@ -66,8 +66,8 @@ absl::StatusOr<Answer> ParseAnswer(const absl::StatusOr<std::string>& recalled) 
   return answer;
 }
 
-// Gives the outcome of a write that ends in CommitWithAnswer. A retry of such a write always fails,
-// at the latest when it stores its receipt, and then gets the first request's answer.
+// Returns the outcome of a write that ends in CommitWithAnswer. A retry of such a write always
+// fails, at the latest when it stores its receipt, and then gets the first request's answer.
 template <typename Answer>
 absl::StatusOr<Answer> OrFirstAnswer(Database& database, const Receipt& receipt,
                                      absl::StatusOr<Answer> outcome) {
@@ -76,8 +76,8 @@ absl::StatusOr<Answer> OrFirstAnswer(Database& database, const Receipt& receipt,
   return recalled ? ParseAnswer<Answer>(*recalled) : outcome;
 }
 
-// For a deletion. A later dataset of the same name has not had this one's writes, so it must not
-// answer as if it had. Only the receipts of deletions stay.
+// Call it when a dataset is deleted. A later dataset of the same name has not had this one's
+// writes, so a retry must not be answered as if it had. Only the receipts of deletions stay.
 absl::Status ForgetReceiptsOfDataset(Transaction& transaction, const std::string& name);
 
 // Deletes some of the receipts that are more than a day old. Call it every few seconds.

@@ -34,7 +34,7 @@ class RecordChanges {
   // `at` must be the dataset's newest revision.
   RecordChanges(const RecordTable& table, DatasetRevision at) : table_(table), at_(at) {}
 
-  // Reads the stored records with these keys, but for those that it has read before.
+  // Reads the stored records with these keys, except those that it has read before.
   absl::Status Load(Transaction& transaction, absl::Span<const std::string> keys);
 
   // Empty if there is no such record. The key must have been loaded.
@@ -42,13 +42,13 @@ class RecordChanges {
     return records_.find(key)->second.current;
   }
 
-  // Says whether that changed the record. Its key must have been loaded.
+  // Sets a record, and returns whether that changed it. Its key must have been loaded.
   bool Put(const EncodedRecord& record);
 
   // The records that now differ from the stored ones.
   std::vector<const Versions*> Changed() const;
 
-  // Writes those as rows of a batch.
+  // Writes the changed records as rows of a batch.
   absl::Status Store(Transaction& transaction, int64_t batch) const;
 
  private:

@@ -26,13 +26,13 @@ v1::Business DecodeBusiness(const EncodedRecord& record) {
   return ReadBusiness(columns);
 }
 
-// Points into the record.
+// The result points into the record's bytes.
 Review DecodeReview(const EncodedRecord& record) {
   CopyReader columns(record);
   return ReadReview(columns);
 }
 
-// Reviews and events both have it after their key.
+// In both reviews and events, the business's id is the column after the key.
 absl::string_view BusinessIdOf(const EncodedRecord& record) {
   CopyReader columns(record);
   columns.Text();

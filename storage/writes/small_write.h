@@ -1,5 +1,5 @@
-// Writes of a few whole records, such as a thumb or a verdict. Any number of them are stored with
-// the same few statements, and share a commit and a revision.
+// Writes of a few whole records, such as one review or one verdict. Any number of them are stored
+// with the same few statements, and share a commit and a revision.
 #pragma once
 
 #include <cstdint>
@@ -36,12 +36,12 @@ struct SmallWrite {
   // What `make_records` needs to see.
   std::vector<std::string> business_ids;
   std::vector<Visit> visits;
-  // Puts whole records into the sink, and gives the start of the summary. It runs in the dataset's
-  // turn, on any thread. If it fails, none of this write is stored.
+  // Puts whole records into the sink, and returns the start of the summary. It runs in the
+  // dataset's turn, on any thread. If it fails, none of this write is stored.
   std::function<absl::StatusOr<v1::ImportSummary>(const StoredRecords&, RecordSink&)> make_records;
 };
 
-// Stores writes to one dataset in their order, commits, and gives the outcome of each. Records
+// Stores writes to one dataset in their order, commits, and returns the outcome of each. Records
 // replace stored ones as in an import. The transaction must have the dataset's turn, and no request
 // id may occur twice.
 absl::StatusOr<std::vector<absl::StatusOr<v1::ImportSummary>>> CommitTogether(

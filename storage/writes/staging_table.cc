@@ -22,7 +22,7 @@ std::string MergedColumns(const RecordTable& table) {
     absl::SubstituteAndAppend(sql, R"(
         CASE WHEN known.batch IS NULL OR taken.fields & (1::bigint << $1) <> 0
              THEN incoming.$0 ELSE known.$0 END)",
-                              column, table.field_number(column));
+                              column, table.FieldNumber(column));
   });
 }
 
@@ -199,7 +199,7 @@ absl::StatusOr<std::vector<std::string>> StagingTable::WithdrawErased(int64_t da
 absl::Status StagingTable::InsertChanges(DatasetRevision at, absl::string_view condition,
                                          const std::vector<std::string>& keys) {
   const std::string taken_fields =
-      &table_ == &kBusinessTable ? FieldsPastVerdictSql(at.dataset_id) : "incoming.given";
+      &table_ == &kBusinessTable ? ChangeableFieldsSql(at.dataset_id) : "incoming.given";
   // Looking each key up by index takes time in proportion to the import, whatever the dataset's
   // size, and sorts or spills no text. The LIMIT holds the planner to that, and the OFFSET has it
   // work out the fields once for each row.

@@ -53,7 +53,7 @@ class StagingTable {
   // Merges the rows into a dataset as it is now. A field that was not given keeps its stored value.
   // A later call redoes only the records that other writes have touched since, so it is quick.
   absl::Status MergeInto(const StoredDataset& dataset);
-  // How many rows that would read if it were called now. It may stop counting at `enough`.
+  // How many rows MergeInto would read if it were called now. It may stop counting at `enough`.
   absl::StatusOr<int64_t> RowsToRedo(const StoredDataset& dataset, int64_t enough) const;
   absl::Status Drop();
 
@@ -62,7 +62,7 @@ class StagingTable {
   bool HasErasedSince(const StoredDataset& dataset) const;
   absl::Status MergeAll(const StoredDataset& dataset);
   absl::Status MergeTouched(const StoredDataset& dataset);
-  // Deletes the merged rows that an erasure may have to do with, and gives their keys.
+  // Deletes the merged rows that an erasure may have to do with, and returns their keys.
   absl::StatusOr<std::vector<std::string>> WithdrawErased(int64_t dataset_id);
   // `condition` chooses among the rows `incoming`, and may use $1 for `keys`.
   absl::Status InsertChanges(DatasetRevision at, absl::string_view condition,

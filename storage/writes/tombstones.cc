@@ -12,7 +12,7 @@ std::string IdTombstone(absl::string_view alias) {
 std::string TextTombstone(absl::string_view alias) {
   return Sha256Sql(absl::Substitute(
       "CASE WHEN octet_length($0.text) >= $1 THEN 'text ' || $0.business_id || ' ' || $0.text END",
-      alias, kShortestTellingText));
+      alias, kShortestIdentifyingText));
 }
 
 std::string HasTombstone(absl::string_view digest, int64_t dataset_id) {

@@ -11,7 +11,7 @@
 namespace maitre::storage {
 
 // Different people write "Great food!" about one restaurant, so a shorter text identifies nobody.
-inline constexpr int kShortestTellingText = 30;
+inline constexpr int kShortestIdentifyingText = 30;
 
 // The digest of a text expression, as erased_users holds it for a user's id.
 std::string Sha256Sql(absl::string_view text);

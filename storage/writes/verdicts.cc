@@ -6,7 +6,7 @@
 
 namespace maitre::storage {
 
-std::string FieldsPastVerdictSql(int64_t dataset_id) {
+std::string ChangeableFieldsSql(int64_t dataset_id) {
   constexpr int kVerdict = 1 << v1::Business::kVerdictFieldNumber;
   constexpr int kHours =
       1 << v1::Business::kHoursFieldNumber | 1 << v1::Business::kUnknownDaysFieldNumber;

@@ -13,9 +13,9 @@ namespace maitre::storage {
 // `known`, as bits by field number.
 //
 // A row is stale if its business has a verdict, and the row has no hours or hours that the business
-// had in any revision. It then leaves the hours and the verdict alone. Other hours are news, and
-// end any verdict but "closed for good".
-std::string FieldsPastVerdictSql(int64_t dataset_id);
+// had in any revision. It then leaves the hours and the verdict alone. Any other hours are new
+// information, and end any verdict but "closed for good".
+std::string ChangeableFieldsSql(int64_t dataset_id);
 
 // How many verdicts the rows of a batch have ended.
 absl::StatusOr<int32_t> CountEndedVerdicts(Transaction& transaction, int64_t dataset_id,

@@ -41,11 +41,8 @@ absl::Status WriteQueue::RunInTurn(const std::string& dataset,
   });
 }
 
-absl::Status WriteQueue::RunScan(absl::FunctionRef<void()> scan) {
-  return RunFirst(kScans, [&] {
-    scan();
-    return absl::OkStatus();
-  });
+absl::Status WriteQueue::RunScan(absl::FunctionRef<absl::Status()> scan) {
+  return RunFirst(kScans, scan);
 }
 
 absl::Status WriteQueue::RunFirst(const std::string& line, absl::FunctionRef<absl::Status()> work) {
@@ -67,7 +64,7 @@ absl::Status WriteQueue::Wait(const std::string& dataset, Waiter& waiter) {
         dataset == kScans ? "" : " for the dataset \"" + dataset + "\"", "; retry later"));
   }
   line.push_back(&waiter);
-  // The line is looked at only while this waiter is in it, as it goes when it is empty.
+  // An empty line is deleted, so `line` may be used only while this waiter is still in it.
   const auto is_due = [&] { return waiter.outcome || line.front() == &waiter; };
   if (waiter.wake.wait(lock, waiter.stop, is_due)) return absl::OkStatus();
   if (waiter.taken) {

@@ -36,7 +36,7 @@ class WriteQueue {
 
   // Runs work that reads whole tables to prepare a write. Only one runs at a time, so that a batch
   // of them cannot take every connection.
-  absl::Status RunScan(absl::FunctionRef<void()> scan);
+  absl::Status RunScan(absl::FunctionRef<absl::Status()> scan);
 
  private:
   struct Waiter {
@@ -61,8 +61,8 @@ class WriteQueue {
   Database& database_;
   const size_t longest_line_;
   std::mutex mutex_;
-  std::map<std::string, std::list<Waiter*>>
-      lines_;  // By dataset, and one for scans. None is empty.
+  // One line for each dataset that has waiters, and one for scans.
+  std::map<std::string, std::list<Waiter*>> lines_;
 };
 
 }  // namespace maitre::storage

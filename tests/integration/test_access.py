@@ -3,6 +3,7 @@
 import hashlib
 import os
 import queue
+import re
 import secrets
 import shutil
 from pathlib import Path
@@ -95,10 +96,22 @@ def test_every_rpc_refuses_a_missing_wrong_or_too_low_token(guarded):
             assert {wire.code(path)} & REFUSALS == ({"PERMISSION_DENIED"} if low else set()), path
             if path.startswith("/maitre."):
                 assert (wire.post(path).status == 403) == low, path
-        assert admin.code(path) not in REFUSALS, path
+        assert admin.code(path) not in REFUSALS | {"UNIMPLEMENTED"}, path
         if path.startswith("/maitre."):
             assert [wire.post(path).status for wire in strangers] == [401] * 3, path
             assert admin.post(path).status not in (401, 403), path
+
+
+def test_reflection_lists_every_rpc_of_the_proto_files(guarded):
+    """So the test above misses none."""
+    declared = set()
+    for file in (Path(__file__).parents[2] / "protos/maitre/v1").glob("*_service.proto"):
+        [service] = re.findall(r"^service (\w+)", file.read_text(), re.M)
+        methods = re.findall(r"^ *rpc (\w+)", file.read_text(), re.M)
+        declared |= {f"/maitre.v1.{service}/{method}" for method in methods}
+    wire = guarded.wire(guarded.admin)
+    assert {path for path in wire.methods() if path.startswith("/maitre.")} == declared
+    assert wire.code("/maitre.v1.ResultService/Absent") == "UNIMPLEMENTED"
 
 
 def test_only_health_and_the_dashboards_files_need_no_token(guarded):
@@ -125,6 +138,7 @@ def test_a_token_is_checked_before_the_request_is_parsed(guarded):
     for path in (PING, LIST):
         assert guarded.wire("").code(path, b"\xff") == "UNAUTHENTICATED"
         assert guarded.wire("").post(path, b"{").status == 401
+        assert guarded.wire(guarded.admin).code(path, b"\xff") == "INVALID_ARGUMENT"
 
 
 def test_neither_port_speaks_in_the_clear(guarded):

@@ -1,5 +1,5 @@
 maitre_test(server_test
-  SOURCES capacity_test.cc loaded_models_test.cc recent_cache_test.cc
+  SOURCES capacity_test.cc loaded_models_test.cc recent_cache_test.cc small_writes_test.cc
   DEPS maitre_server maitre_database_fixture)
 
 # The tests of LoadedModels again, under ThreadSanitizer, for .ci/run. Only the files that share

@@ -245,11 +245,13 @@ TEST_F(DatasetsTest, EveryRevisionMatchesASimpleModel) {
     std::erase_if(chosen.businesses, [](const auto& each) { return each.first != "B"; });
     EXPECT_EQ(Spell(Ok(LoadSnapshot(database_, at, {"B"}))), chosen.Spelled()) << revision;
 
-    const std::vector<ListedBusiness> listed = Ok(LoadBusinesses(database_, at));
-    ASSERT_EQ(listed.size(), snapshot.businesses().size());
-    for (size_t i = 0; i < listed.size(); ++i) {
-      EXPECT_EQ(listed[i].business.DebugString(), snapshot.businesses()[i].DebugString());
-      EXPECT_EQ(listed[i].review_count, snapshot.ReviewsOf(i).size());
+    const Snapshot listed = Ok(LoadListings(database_, at));
+    const std::set<std::string> reviewed = Ok(ReviewedBusinesses(database_, at));
+    ASSERT_EQ(listed.businesses().size(), snapshot.businesses().size());
+    for (size_t i = 0; i < listed.businesses().size(); ++i) {
+      const v1::Business& business = listed.businesses()[i];
+      EXPECT_EQ(business.DebugString(), snapshot.businesses()[i].DebugString());
+      EXPECT_EQ(reviewed.contains(business.business_id()), snapshot.ReviewsOf(i).size() > 0);
     }
   }
 }
@@ -405,12 +407,16 @@ TEST_F(DatasetsTest, StoresTheFilesOfARevision) {
 
 TEST_F(DatasetsTest, ListsByNameInPages) {
   for (const char* name : {"b", "c", "a"}) Ok(ImportInto(name, kOneOfEach));
-  const auto first = Ok(ListDatasets(database_, 2, ""));
-  const auto second = Ok(ListDatasets(database_, 2, first.next_page_token));
-  ASSERT_EQ(first.items.size(), 2);
-  ASSERT_EQ(second.items.size(), 1);
-  EXPECT_EQ(first.items[0].name() + first.items[1].name() + second.items[0].name(), "abc");
-  EXPECT_EQ(second.items[0].review_count(), 1);
+  v1::ListDatasetsRequest request;
+  request.set_page_size(2);
+  const auto first = Ok(ListDatasets(database_, request));
+  request.set_page_token(first.next_page_token());
+  const auto second = Ok(ListDatasets(database_, request));
+  ASSERT_EQ(first.datasets().size(), 2);
+  ASSERT_EQ(second.datasets().size(), 1);
+  EXPECT_EQ(first.datasets()[0].name() + first.datasets()[1].name() + second.datasets()[0].name(),
+            "abc");
+  EXPECT_EQ(second.datasets()[0].review_count(), 1);
   EXPECT_EQ(second.next_page_token, "");
 }
 

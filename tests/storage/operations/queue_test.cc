@@ -83,13 +83,13 @@ TEST_F(QueueTest, OnlyTheNewestAttemptPublishesAndOnlyOnce) {
   EXPECT_THAT(PublishModel(database_, paused, description_, "a"), Fails(kAborted, "attempt"));
   Ok(PublishModel(database_, newest, description_, "b"));
   EXPECT_THAT(PublishModel(database_, newest, description_, "c"), Fails(kAborted, "ended"));
-  EXPECT_EQ(Ok(ListModels(database_, 0, "")).items.size(), 1);
+  EXPECT_EQ(Ok(ListModels(database_, {})).models().size(), 1);
 }
 
 TEST_F(QueueTest, LapsesAreBoundedButReleasesAreNot) {
   Attempt attempt = Start();
   for (int i = 0; i < 2 * kMostLapses; ++i) {
-    Ok(Release(database_, attempt));
+    Ok(GiveUp(database_, attempt, /*lapsed=*/false));
     attempt = TryClaim().value();
   }
   for (int lapses = 1; lapses <= kMostLapses; ++lapses) {
@@ -101,7 +101,7 @@ TEST_F(QueueTest, LapsesAreBoundedButReleasesAreNot) {
 
 TEST_F(QueueTest, AnAbandonedAttemptIsALapseThatNeedsNoWait) {
   const int32_t id = Add();
-  for (int i = 0; i < kMostLapses; ++i) Ok(Abandon(database_, TryClaim().value()));
+  for (int i = 0; i < kMostLapses; ++i) Ok(GiveUp(database_, TryClaim().value(), /*lapsed=*/true));
   EXPECT_FALSE(TryClaim());
   EXPECT_THAT(Ok(GetOperation(database_, id)).error().message(), testing::HasSubstr("3 times"));
 }
@@ -222,11 +222,14 @@ TEST_F(QueueTest, VersionsAreNeverReusedAndListNewestFirst) {
   EXPECT_THAT(GetModel(database_, {"m"}), Fails(kNotFound, "no model \"m\""));
   EXPECT_EQ(Publish().version(), 2);
   EXPECT_EQ(Publish().version(), 3);
-  const Listed<v1::Model> first = Ok(ListModels(database_, 1, ""));
-  const Listed<v1::Model> last = Ok(ListModels(database_, 1, first.next_page_token));
-  EXPECT_EQ(first.items.at(0).version(), 3);
-  EXPECT_EQ(last.items.at(0).version(), 2);
-  EXPECT_EQ(last.next_page_token, "");
+  v1::ListModelsRequest request;
+  request.set_page_size(1);
+  const auto first = Ok(ListModels(database_, request));
+  request.set_page_token(first.next_page_token());
+  const auto last = Ok(ListModels(database_, request));
+  EXPECT_EQ(first.models().at(0).version(), 3);
+  EXPECT_EQ(last.models().at(0).version(), 2);
+  EXPECT_EQ(last.next_page_token(), "");
   Ok(DeleteModel(database_, {"m", 3}));
   EXPECT_EQ(Ok(GetModel(database_, {"m"})).version(), 2);
 }

@@ -1,6 +1,6 @@
 #include "base/status.h"
 #include "engine/records/osm_hours.h"
-#include "server/rpc/small_writes.h"
+#include "server/writes/small_writes.h"
 #include "storage/datasets/datasets.h"
 #include "storage/writes/import.h"
 #include "storage/writes/write_queue.h"

@@ -1,4 +1,4 @@
-#include "server/rpc/small_writes.h"
+#include "server/writes/small_writes.h"
 
 #include <algorithm>
 #include <array>
@@ -26,9 +26,9 @@ using storage::Visit;
 
 // A verdict holds against imports of older hours. An update is as deliberate as the verdict was, so
 // it takes the verdict's place.
-class KeepingVerdict : public RecordSink {
+class VerdictKeepingSink : public RecordSink {
  public:
-  KeepingVerdict(RecordSink& sink, const v1::Business& stored, bool keeps_zone)
+  VerdictKeepingSink(RecordSink& sink, const v1::Business& stored, bool keeps_zone)
       : sink_(sink), stored_(stored), keeps_zone_(keeps_zone) {}
 
  private:
@@ -105,7 +105,8 @@ void DateAsLatest(const StoredRecords& stored, v1::ImportDatasetRequest::Records
   }
 }
 
-// An undated event is happening now, so it is a new one even if its twin came in the same second.
+// Dates each undated event now. It also gets a random id, so that it is stored even if an equal
+// event came in the same second.
 void DateNow(int64_t now, v1::ImportDatasetRequest::Records& records) {
   for (v1::Event& event : *records.mutable_events()) {
     if (event.has_time()) continue;
@@ -132,7 +133,7 @@ absl::StatusOr<v1::ImportSummary> Update(const v1::UpdateBusinessRequest& reques
   // A stored zone may be one that the check refuses, which must not block changes to other fields.
   const bool keeps_zone = std::ranges::count(mask.paths(), "time_zone") == 0;
   if (keeps_zone) business.clear_time_zone();
-  KeepingVerdict keeping(sink, found->second, keeps_zone);
+  VerdictKeepingSink keeping(sink, found->second, keeps_zone);
   return ReadRecords(std::move(records), keeping);
 }
 

@@ -1,5 +1,6 @@
-// What the writes that take one message do to a dataset. Each result refers to its request, and
-// still lacks its dataset and its receipt.
+// The rules of AddReviews, AddEvents, UpdateBusiness and RecordVerdicts: which records each request
+// makes, given the stored ones. A result refers to its request, which must outlive it. The caller
+// fills in its dataset and its receipt.
 #pragma once
 
 #include "absl/status/statusor.h"
