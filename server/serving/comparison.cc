@@ -60,7 +60,7 @@ std::string NameOf(const v1::Model& model) {
   return absl::StrCat(model.name(), "@", model.version());
 }
 
-// A figure of the result as a whole, or null.
+// The measurement over all folds, and not of one fold or one point of a curve. Null if absent.
 const v1::Measurement* FindRow(const v1::Evaluation& evaluation, const std::string& candidate,
                                const std::string& slice, const std::string& metric) {
   for (const v1::Measurement& row : evaluation.measurements()) {
@@ -72,7 +72,7 @@ const v1::Measurement* FindRow(const v1::Evaluation& evaluation, const std::stri
   return nullptr;
 }
 
-// The row that holds one candidate's figure less the other's, or null.
+// The row that holds one candidate's figure minus the other's, or null.
 const v1::Measurement* FindDifference(const v1::Evaluation& evaluation, const std::string& one,
                                       const std::string& other, const std::string& metric) {
   if (const auto* row = FindRow(evaluation, one, SliceAgainst(other), DifferenceIn(metric)))
@@ -82,7 +82,7 @@ const v1::Measurement* FindDifference(const v1::Evaluation& evaluation, const st
   return FindRow(evaluation, one, "all", metric + "_over_first");
 }
 
-// A version's part in an evaluation.
+// How an evaluation tested one version, and the figure that it got.
 struct TestedVersion {
   const v1::Model& model;
   std::string name;
@@ -112,7 +112,7 @@ absl::StatusOr<TestedVersion> FindTestedVersion(const v1::Evaluation& evaluation
   return absl::FailedPreconditionError(absl::StrCat("it has no ", metric.name, " for ", name));
 }
 
-// Whether training a version's recipe afresh took all the data that the version had.
+// Whether the evaluation, when it trained a version's recipe again, had all that version's data.
 bool RefitCovers(const v1::Evaluation& evaluation, const v1::Model& model) {
   return evaluation.dataset_id() == model.dataset_id() && evaluation.revision() >= model.revision();
 }
@@ -154,7 +154,7 @@ absl::Status AddInterval(const v1::Evaluation& evaluation, const std::string& ch
         evaluation.dataset(), holder, challenger));
   }
   if (row->has_low() && row->has_high()) {
-    // Taken from 0, as negating 0 would print "-0".
+    // The value is subtracted from 0, because negating 0 would print "-0".
     comparison.set_low(forward ? row->low() : 0 - row->high());
     comparison.set_high(forward ? row->high() : 0 - row->low());
   }

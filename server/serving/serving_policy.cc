@@ -141,7 +141,7 @@ bool ServingPolicy::NoteLoad(const ModelToLoad& load, const absl::StatusOr<Handl
   ++totals_.load_failures;
   const absl::Status& failure = outcome.status();
   if (!Disqualifies(failure)) return false;
-  if (entries_.contains(load.key())) return true;  // The sound copy in memory goes on serving.
+  if (entries_.contains(load.key())) return true;  // The working copy in memory goes on serving.
 
   Refusal& refusal = refusals_[load.model.id];
   const bool is_new = refusal.status != failure;
@@ -170,7 +170,7 @@ std::vector<ModelToLoad> ServingPolicy::DueRetries(const Plugins& plugins, Time 
 void ServingPolicy::Adopt(View next) {
   const View previous = std::exchange(newest_, std::move(next));
   const Inventory& inventory = *newest_.inventory;
-  // A version that awaits memory is not missed once no name or alias stands for it.
+  // A version that awaits memory no longer matters once no name or alias stands for it.
   absl::erase_if(refusals_, [&](const auto& each) {
     const Refusal& refusal = each.second;
     const Inventory::Model* model = inventory.Find({refusal.model.name, refusal.model.version});
@@ -263,7 +263,7 @@ void ServingPolicy::KeepOnlySuccessors(const Swap& swap) {
     if (!successor.ok() || !successor->loaded) continue;
     needed.insert(successor->loaded->key());
     Entry& entry = entries_.at(successor->loaded->key());
-    // One that nobody has used yet was loaded to be promoted or retried, which is a use.
+    // A model that no request has used was loaded for a promotion or a retry. That counts as a use.
     entry.last_use = std::max(entry.last_use, use.last_use == 0 ? ++uses_ : use.last_use);
     entry.serving = true;
     entry.asked_by_number = entry.asked_by_number || IsByNumber(use.reference);

@@ -94,7 +94,7 @@ class ServingPolicy {
   // not, unless the failure is transient. Returns whether the failure is a new cause for refusal.
   bool NoteLoad(const ModelToLoad& load, const absl::StatusOr<Handle>& outcome, Plugins plugins,
                 Time now);
-  // Whether a version that fails in this way is refused, and not left to the next request.
+  // Whether this failure gets a version refused. After any other, the next request tries again.
   static bool Disqualifies(const absl::Status& failure);
   // The refused versions to try again: those that were promoted since, those that were refused with
   // other plugins, and those whose wait is over.
@@ -108,7 +108,7 @@ class ServingPolicy {
   std::vector<std::string> NamesBehind(int64_t read, const Write* write = nullptr) const;
   bool IsBehind(const std::string& name, int64_t read) const;
   Swap PlanSwap(const std::string& name) const;
-  // What a reference will be answered by after the swap.
+  // The model that will answer a reference after the swap.
   absl::StatusOr<Choice> Successor(const Swap& swap, const Swap::Use& use) const;
   // Publishes the target, and drops the name's models that it does not need.
   void FinishSwap(const Swap& swap);

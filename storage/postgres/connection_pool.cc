@@ -113,7 +113,7 @@ absl::Status ConnectionPool::Fill(Slot& slot, absl::FunctionRef<absl::Status(Con
   if (was_idle && start().ok()) return absl::OkStatus();
   if (Interruption::Current().stop_requested()) return Interruption::Error();
   if (was_idle) {
-    // It died while it was idle, or its host turned read-only. The same goes for all the others.
+    // The connection died while idle, or its host turned read-only. So did the other idle ones.
     slot.connection.reset();
     const std::lock_guard lock(mutex_);
     RetireAll();
