@@ -29,7 +29,7 @@ maitre_library(maitre_engine
     taste/evaluation/answers.cc taste/evaluation/ease.cc taste/evaluation/evaluate_stored.cc
     taste/evaluation/evaluate_taste.cc taste/evaluation/like_baselines.cc
     taste/evaluation/list_baselines.cc taste/evaluation/next_split.cc
-    taste/evaluation/stored_answers.cc taste/evaluation/test_split.cc taste/evaluation/trials.cc
+    taste/evaluation/stored_answers.cc taste/evaluation/test_split.cc taste/evaluation/evaluator.cc
     taste/history/actions.cc taste/history/calendar.cc taste/history/histories.cc
     taste/per_user/pipeline_grid.cc taste/per_user/taste_studies.cc taste/per_user/vote_table.cc
     taste/per_user/voting.cc

@@ -21,7 +21,6 @@ maitre_library(maitre_storage
     admin/restore_script.cc admin/write_check.cc
     datasets/browse.cc datasets/chunks.cc datasets/datasets.cc datasets/export.cc
     datasets/record_tables.cc
-    datasets/strays.cc
     evaluations/evaluations.cc evaluations/held_out_reviews.cc
     models/aliases.cc models/inventory.cc models/models.cc
     operations/lease_watch.cc operations/operations.cc operations/queue.cc

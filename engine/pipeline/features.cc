@@ -45,10 +45,11 @@ absl::StatusOr<std::vector<Block>> Features::Fit(const Input& input, const Job& 
   return blocks;
 }
 
-absl::StatusOr<std::vector<Block>> Features::Apply(const Input& input, const Job& job) const {
+absl::StatusOr<std::vector<Block>> Features::Apply(const Input& input, const Job& job,
+                                                   size_t steps) const {
   std::vector<Block> blocks(nodes_.size());
   const auto apply = [&](size_t node, const Input& its_input) {
-    return nodes_[node].instance.Apply(its_input, job);
+    return node < steps ? nodes_[node].instance.Apply(its_input, job) : Block();
   };
   RETURN_IF_ERROR(RunBelow(std::nullopt, input, job.parallel, apply, blocks));
   return blocks;

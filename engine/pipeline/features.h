@@ -25,10 +25,14 @@ class Features {
   Selection Add(const Pipeline& pipeline);
 
   bool empty() const { return nodes_.empty(); }
+  // The number of distinct steps that have been added.
+  size_t size() const { return nodes_.size(); }
 
   // The input has a corpus, rows and perhaps labels. Blocks that no pipeline selects are empty.
   absl::StatusOr<std::vector<Block>> Fit(const Input& input, const Job& job);
-  absl::StatusOr<std::vector<Block>> Apply(const Input& input, const Job& job) const;
+  // Runs only the first `steps` steps that were added. The blocks of the others are empty.
+  absl::StatusOr<std::vector<Block>> Apply(const Input& input, const Job& job,
+                                           size_t steps = SIZE_MAX) const;
 
   // The name of a column of a selected block. It is empty if the component gives none.
   absl::StatusOr<std::string> ColumnName(size_t node, uint32_t column) const;

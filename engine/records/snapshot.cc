@@ -114,7 +114,7 @@ Snapshot::ByBusiness<Record> Snapshot::Group(const std::vector<std::vector<Recor
   records.resize(places.size());
   std::ranges::transform(places, records.begin(),
                          [](const Place<Record>& place) { return *place.record; });
-  return {std::move(records), std::move(starts)};
+  return {std::move(records), std::move(starts), total - places.size()};
 }
 
 Snapshot Snapshot::Builder::Build() && {

@@ -47,6 +47,10 @@ class Snapshot {
   absl::Span<const Review> reviews() const { return reviews_.records; }
   absl::Span<const Event> events() const { return events_.records; }
 
+  // How many records were left out, because their business is not in the snapshot.
+  size_t reviews_left_out() const { return reviews_.left_out; }
+  size_t events_left_out() const { return events_.left_out; }
+
   // The reviews or events of businesses()[business].
   absl::Span<const Review> ReviewsOf(size_t business) const { return reviews_.Of(business); }
   absl::Span<const Event> EventsOf(size_t business) const { return events_.Of(business); }
@@ -67,6 +71,7 @@ class Snapshot {
 
     std::vector<Record> records;
     std::vector<size_t> starts;  // Where each business's records start, and then the total.
+    size_t left_out = 0;
   };
 
   Snapshot() = default;

@@ -1,8 +1,9 @@
-// Whether a newly trained version may replace the live one.
+// Decides whether a newly trained version of a model may replace the live one.
 //
-// A version learned from all of its revision, so nothing is left to test it on. Each is therefore
-// trained again on its own data without a test part, which comes from the live version's data as
-// that can be trusted. So a worse recipe and damaged data both show as a worse figure.
+// A version has learned from all of its revision, so no data is left to test it on. The check
+// therefore holds out a test part, and trains both versions again without it. The test part comes
+// from the live version's data, which can be trusted. A worse recipe and damaged data then both
+// show as a worse figure.
 #pragma once
 
 #include <optional>
@@ -10,45 +11,42 @@
 
 #include "absl/status/statusor.h"
 #include "engine/learning.h"
-#include "engine/records/stray_counts.h"
 #include "maitre/v1/operation.pb.h"
 
 namespace maitre {
 
-// A version, as the training that makes it.
-struct Rival {
+// The request and the data that a version is trained from.
+struct VersionTraining {
   v1::TrainRequest request;
   const Snapshot& data;
-  StrayCounts strays = {};  // What its revision has besides. Only a check of tastes reads it.
 };
 
-struct Match {
+struct CheckInput {
   const Registry& registry;
-  Rival live;
-  Rival fresh;
+  VersionTraining live;
+  VersionTraining fresh;
   // The live version as it is stored. Empty if it cannot be read.
   absl::string_view live_artifact;
-  // The two have the same recipe, and may differ a little by luck.
+  // True if both versions have the same recipe. A small loss is then put down to luck.
   bool is_routine;
   Progress progress;
 };
 
 struct Check {
   bool failed = false;
-  // A clause that gives the reason, such as "it is no worse than the live version: ...".
+  // Completes a sentence about the new version, as in "it is no worse than the live version: ...".
   std::string reason;
-  // None if there was too little to test on.
+  // The comparison of the two versions. Absent if there was too little data to test on.
   std::optional<v1::Evaluation> evaluation;
 };
 
-absl::StatusOr<Check> CheckHours(const Match& match);
-// Also fails if the records that are new since the live version are unlike earlier ones of their
-// kind.
-absl::StatusOr<Check> CheckTaste(const Match& match);
+absl::StatusOr<Check> CheckHours(const CheckInput& input);
+// This check also fails if the records that were added since the live version look damaged.
+absl::StatusOr<Check> CheckTaste(const CheckInput& input);
 
-// The rest is what those two share.
+// The rest of this file is shared by CheckHours and CheckTaste.
 
-// The candidates of a check's evaluation, in this order.
+// The names of the two candidates in a check's evaluation. The live version comes first.
 inline constexpr char kLiveVersion[] = "live version";
 inline constexpr char kNewVersion[] = "new version";
 
@@ -64,12 +62,13 @@ struct Criterion {
 // leaves out 0 and, in a routine retraining, the loss is beyond the tolerance.
 Check Judge(v1::Evaluation evaluation, absl::Span<const Criterion> criteria, bool is_routine);
 
-// The result when a rival's training or the test gave an error. Too little data for the live
-// version passes unchecked, and too little for the new one fails. Other errors stay errors.
+// These two turn FAILED_PRECONDITION, which means too little data, into a result. If the live
+// version cannot be trained or tested, the new one passes unchecked. If only the new one cannot be
+// trained, it fails. Any other error is returned as it is.
 absl::StatusOr<Check> Unchecked(const absl::Status& error);
 absl::StatusOr<Check> Untrainable(const absl::Status& error);
 
-// A figure of the result as a whole, or null.
+// Finds a measurement that belongs to no fold and no curve. Returns null if there is none.
 const v1::Measurement* FindFigure(const v1::Evaluation& evaluation, absl::string_view candidate,
                                   absl::string_view metric, absl::string_view slice = "all");
 

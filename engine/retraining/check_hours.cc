@@ -20,34 +20,35 @@ Snapshot PartOf(const Snapshot& data, bool test) {
 
 }  // namespace
 
-absl::StatusOr<Check> CheckHours(const Match& match) {
+absl::StatusOr<Check> CheckHours(const CheckInput& input) {
   v1::EvaluateRequest request;
   request.set_task(v1::HOURS);
-  request.set_dataset(match.fresh.request.dataset());
-  request.set_seed(match.fresh.request.seed());
+  request.set_dataset(input.fresh.request.dataset());
+  request.set_seed(input.fresh.request.seed());
   Materials materials;
-  const auto enter = [&](const char* name, const Rival& rival, double from) -> absl::Status {
+  const auto enter = [&](const char* name, const VersionTraining& version,
+                         double from) -> absl::Status {
     ASSIGN_OR_RETURN(TrainedModel model,
-                     Train(match.registry, rival.request, PartOf(rival.data, /*test=*/false),
-                           match.progress.Part(from, from + 0.45)));
+                     Train(input.registry, version.request, PartOf(version.data, /*test=*/false),
+                           input.progress.Part(from, from + 0.45)));
     materials.models[name] = {model.description.recipe(), std::move(model.artifact)};
     request.add_candidates()->set_model(name);
     return absl::OkStatus();
   };
-  if (absl::Status live = enter(kLiveVersion, match.live, 0); !live.ok()) return Unchecked(live);
-  if (absl::Status fresh = enter(kNewVersion, match.fresh, 0.45); !fresh.ok())
+  if (absl::Status live = enter(kLiveVersion, input.live, 0); !live.ok()) return Unchecked(live);
+  if (absl::Status fresh = enter(kNewVersion, input.fresh, 0.45); !fresh.ok())
     return Untrainable(fresh);
 
   absl::StatusOr<v1::Evaluation> evaluation =
-      Evaluate(match.registry, request, PartOf(match.live.data, /*test=*/true),
-               match.progress.Part(0.9, 1), materials);
+      Evaluate(input.registry, request, PartOf(input.live.data, /*test=*/true),
+               input.progress.Part(0.9, 1), materials);
   if (!evaluation.ok()) return Unchecked(evaluation.status());
   for (v1::Candidate& candidate : *evaluation->mutable_candidates())
     *candidate.mutable_recipe() = materials.models.at(candidate.name()).recipe;
   evaluation->set_protocol(
       "Tested on one restaurant in five, chosen by a hash of their ids; the majority week is their "
       "own.");
-  return Judge(*std::move(evaluation), kCriteria, match.is_routine);
+  return Judge(*std::move(evaluation), kCriteria, input.is_routine);
 }
 
 }  // namespace maitre

@@ -24,17 +24,12 @@ constexpr struct {
   double guessing;
   double lost;
 } kAlarms[] = {{kCriteria[0], 0, 0.5}, {kCriteria[1], 0.5, 0.25}};
-// The check runs every night, so a loss must be this many standard errors.
+// The check runs every night, so false alarms must be rare: a loss must also be this many standard
+// errors.
 constexpr double kAlarmErrors = 3;
 
-// Every user with a history counts, which gives a small night's check more to go by.
-v1::TasteProtocol Everybody() {
-  v1::TasteProtocol protocol;
-  protocol.set_min_user_reviews(1);
-  return protocol;
-}
-
-// What a split of the live version's data hides, as it falls on the new version's.
+// Carries a split of the live version's data over to the new version's data. Returns the mask of
+// the records to hide there.
 std::vector<bool> HiddenIn(const Snapshot& fresh, const Snapshot& live, const TestSplit& split) {
   const std::vector<uint64_t> visits = VisitsOf(live);
   absl::flat_hash_set<uint64_t> held;
@@ -55,19 +50,21 @@ std::vector<bool> HiddenIn(const Snapshot& fresh, const Snapshot& live, const Te
 }
 
 // A model that was trained without the test part, with the records that it serves from.
-struct Trial {
+struct TestedModel {
   std::string artifact;
   Snapshot served;
   Answers answers;  // For the split's users.
 };
 
-absl::StatusOr<Trial> Try(const Match& match, const Rival& rival, const std::vector<bool>& hidden,
-                          const TestSplit& split, const Progress& progress) {
-  ASSIGN_OR_RETURN(TrainedModel model, Train(match.registry, rival.request,
-                                             Without(rival.data, hidden, rival.data), progress));
-  Snapshot served = Without(rival.data, hidden, match.live.data);
-  ASSIGN_OR_RETURN(Answers answers, AskStored(match.registry, model.artifact, served, split.users));
-  return Trial{std::move(model.artifact), std::move(served), std::move(answers)};
+absl::StatusOr<TestedModel> TrainAndAsk(const CheckInput& input, const VersionTraining& version,
+                                        const std::vector<bool>& hidden, const TestSplit& split,
+                                        const Progress& progress) {
+  ASSIGN_OR_RETURN(TrainedModel model,
+                   Train(input.registry, version.request,
+                         Without(version.data, hidden, version.data), progress));
+  Snapshot served = Without(version.data, hidden, input.live.data);
+  ASSIGN_OR_RETURN(Answers answers, AskStored(input.registry, model.artifact, served, split.users));
+  return TestedModel{std::move(model.artifact), std::move(served), std::move(answers)};
 }
 
 double StandardErrorOf(const v1::Measurement& row) {
@@ -80,8 +77,8 @@ struct Findings {
   std::vector<std::string> notes;  // A clause for each kind of record.
 };
 
-// A reason if the live version predicts the new records of a kind far worse than the older ones.
-// The figures that pass go to `figures`.
+// Returns the reason for an alarm if the live version predicts the new records of a kind far worse
+// than the older ones. The figures that pass go to `figures`.
 std::optional<std::string> Unpredictable(const v1::Evaluation& evaluation, absl::string_view kind,
                                          std::vector<std::string>& figures) {
   for (const auto& [by, guessing, lost] : kAlarms) {
@@ -107,15 +104,14 @@ std::optional<std::string> Unpredictable(const v1::Evaluation& evaluation, absl:
   return std::nullopt;
 }
 
-// A split by time hides the newest records from both rivals, so those are checked apart, kind by
-// kind: they should be like the older ones, and the live version, which has never seen them, should
-// predict them about as well.
-Findings InspectNewRecords(const Match& match, const TestSplit& split, const Trial& trial,
-                           v1::Evaluation& evaluation) {
-  const Snapshot& live = match.live.data;
-  const Snapshot& data = match.fresh.data;
-  if (auto alarm = TooManyStrays(live, match.live.strays, data, match.fresh.strays))
-    return {.alarm = std::move(alarm)};
+// A split by time hides the newest records from both versions, so they are checked separately, one
+// kind at a time. They should be like the older ones, and the live version, which has never seen
+// them, should predict them about as well.
+Findings InspectNewRecords(const CheckInput& input, const TestSplit& split,
+                           const TestedModel& tested, v1::Evaluation& evaluation) {
+  const Snapshot& live = input.live.data;
+  const Snapshot& data = input.fresh.data;
+  if (auto alarm = TooManyUnknownBusinesses(live, data)) return {.alarm = std::move(alarm)};
 
   std::vector<uint64_t> seen;
   AddVisits(live, seen);
@@ -131,7 +127,7 @@ Findings InspectNewRecords(const Match& match, const TestSplit& split, const Tri
   const auto measure = [&](const TestSplit& part, absl::string_view artifact,
                            const Snapshot& served, const std::string& slice) {
     // A live version that no longer loads must not block its own replacement.
-    const absl::StatusOr<Answers> answers = AskStored(match.registry, artifact, served, part.users);
+    const absl::StatusOr<Answers> answers = AskStored(input.registry, artifact, served, part.users);
     if (answers.ok())
       MeasureBriefly(part.users, *answers, evaluation.seed(), {evaluation, kLiveVersion, slice});
   };
@@ -152,11 +148,11 @@ Findings InspectNewRecords(const Match& match, const TestSplit& split, const Tri
       findings.notes.push_back(these + ", with too few older ones to check them against");
       continue;
     }
-    const TestSplit night = SplitOnNext(data, Everybody(), unseen, fresh);
+    const TestSplit night = SplitOnNext(data, ProtocolForAllUsers(), unseen, fresh);
     if (std::max(night.ListCount(), night.RatingCount()) >= kFewestNew) {
-      measure(night, match.live_artifact, known, "new " + name);
-      measure(SplitOnNext(live, Everybody(), split.hidden, OfKind(live, is_tested, kind)),
-              trial.artifact, trial.served, "older " + name);
+      measure(night, input.live_artifact, known, "new " + name);
+      measure(SplitOnNext(live, ProtocolForAllUsers(), split.hidden, OfKind(live, is_tested, kind)),
+              tested.artifact, tested.served, "older " + name);
     }
     std::vector<std::string> figures;
     findings.alarm = Unpredictable(evaluation, name, figures);
@@ -172,33 +168,33 @@ Findings InspectNewRecords(const Match& match, const TestSplit& split, const Tri
 
 }  // namespace
 
-absl::StatusOr<Check> CheckTaste(const Match& match) {
-  const absl::StatusOr<TestSplit> split = TestSplit::Of(match.live.data, Everybody(), 0);
+absl::StatusOr<Check> CheckTaste(const CheckInput& input) {
+  const absl::StatusOr<TestSplit> split = TestSplit::Of(input.live.data, ProtocolForAllUsers(), 0);
   if (!split.ok()) return Unchecked(split.status());
-  const absl::StatusOr<Trial> live =
-      Try(match, match.live, split->hidden, *split, match.progress.Part(0, 0.45));
+  const absl::StatusOr<TestedModel> live =
+      TrainAndAsk(input, input.live, split->hidden, *split, input.progress.Part(0, 0.45));
   if (!live.ok()) return Unchecked(live.status());
-  absl::StatusOr<Trial> fresh =
-      Try(match, match.fresh, HiddenIn(match.fresh.data, match.live.data, *split), *split,
-          match.progress.Part(0.45, 0.9));
+  absl::StatusOr<TestedModel> fresh =
+      TrainAndAsk(input, input.fresh, HiddenIn(input.fresh.data, input.live.data, *split), *split,
+                  input.progress.Part(0.45, 0.9));
   if (!fresh.ok()) return Untrainable(fresh.status());
   fresh->served.DropReviews();
 
   v1::Evaluation evaluation;
   evaluation.set_task(v1::TASTE);
-  evaluation.set_dataset(match.fresh.request.dataset());
-  evaluation.set_seed(match.fresh.request.seed());
+  evaluation.set_dataset(input.fresh.request.dataset());
+  evaluation.set_seed(input.fresh.request.seed());
   evaluation.set_protocol(absl::StrCat("Tested on ", split->description, "."));
-  const auto enter = [&](const char* name, const Rival& rival, const Answers& answers) {
-    v1::Candidate& candidate = *evaluation.add_candidates() = rival.request.candidate();
+  const auto enter = [&](const char* name, const VersionTraining& version, const Answers& answers) {
+    v1::Candidate& candidate = *evaluation.add_candidates() = version.request.candidate();
     candidate.set_name(name);
     Measure(split->users, answers, evaluation.seed(), {evaluation, name});
     Compare(split->users, answers, live->answers, evaluation.seed(), {evaluation, name});
   };
-  enter(kLiveVersion, match.live, live->answers);
-  enter(kNewVersion, match.fresh, fresh->answers);
-  const Findings findings = InspectNewRecords(match, *split, *live, evaluation);
-  Check check = Judge(std::move(evaluation), kCriteria, match.is_routine);
+  enter(kLiveVersion, input.live, live->answers);
+  enter(kNewVersion, input.fresh, fresh->answers);
+  const Findings findings = InspectNewRecords(input, *split, *live, evaluation);
+  Check check = Judge(std::move(evaluation), kCriteria, input.is_routine);
   if (check.failed) return check;
   if (findings.alarm) {
     check.failed = true;

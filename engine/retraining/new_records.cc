@@ -12,42 +12,47 @@
 namespace maitre {
 namespace {
 
-// What is usual comes from up to this many batches of the newest records: three weeks of nights.
+// The usual range of a share is measured on up to this many batches of the newest records. With a
+// batch for each night, that is three weeks.
 constexpr size_t kMostBatches = 20;
-// The share of likes must leave the batches' range by this many standard errors. It must also move
-// by kLikeShift, or lose half of the likes or of the dislikes, as a large batch has little error.
+// For an alarm, the share of likes must leave the batches' range by this many standard errors. It
+// must also move by kLikeShift, or lose half of the likes or of the dislikes, as a large batch has
+// little error.
 constexpr double kLikeErrors = 2;
 constexpr double kLikeShift = 0.2;
-// The share by known users must fall below this part of the lowest batch's.
+// For an alarm, the share of records by known users must be below this fraction of the lowest share
+// in any batch.
 constexpr double kLeastReturning = 0.2;
-// If 20 are expected, luck gives fewer than a fifth of them on 3 nights in a million.
+// That alarm also needs this many records by known users to be expected. Luck then gives fewer than
+// a fifth of them on 3 nights in a million.
 constexpr double kFewestExpected = 20;
-// The share of known businesses must fall below this part of the usual.
+// For an alarm, the share of records of known businesses must be below this fraction of the usual.
 constexpr double kLeastKnown = 0.5;
 
-// Whether something holds for one record.
-struct Mark {
+// The day of one record, and whether it has the property whose share is being measured.
+struct Observation {
   uint32_t day;
   bool holds;
 };
 
 // A share, and how it varies between batches of records.
-struct Usual {
+struct ShareRange {
   double mean = 0;
   double lowest = 1;
   double highest = 0;
 };
 
-// Over batches of `size` from the newer half of the marks. They are smaller if four would not fit.
-std::optional<Usual> UsualShare(std::vector<Mark> marks, size_t size) {
-  if (marks.size() < kFewestNew || size < kFewestNew) return std::nullopt;
-  std::ranges::stable_sort(marks, {}, &Mark::day);
-  size = std::min(size, marks.size() / 8);
-  const size_t batches = std::min(kMostBatches, marks.size() / 2 / size);
-  Usual usual;
+// Measures the share in batches of `size`, taken from the newer half of the observations. The
+// batches are made smaller if four of them would not fit.
+std::optional<ShareRange> UsualShare(std::vector<Observation> observations, size_t size) {
+  if (observations.size() < kFewestNew || size < kFewestNew) return std::nullopt;
+  std::ranges::stable_sort(observations, {}, &Observation::day);
+  size = std::min(size, observations.size() / 8);
+  const size_t batches = std::min(kMostBatches, observations.size() / 2 / size);
+  ShareRange usual;
   for (size_t i = 1; i <= batches; ++i) {
-    const auto batch = absl::MakeSpan(marks).subspan(marks.size() - i * size, size);
-    const double share = 1.0 * std::ranges::count_if(batch, &Mark::holds) / size;
+    const auto batch = absl::MakeSpan(observations).subspan(observations.size() - i * size, size);
+    const double share = 1.0 * std::ranges::count_if(batch, &Observation::holds) / size;
     usual.mean += share / batches;
     usual.lowest = std::min(usual.lowest, share);
     usual.highest = std::max(usual.highest, share);
@@ -74,9 +79,10 @@ std::vector<bool> OfKind(const Snapshot& snapshot, std::vector<bool> mask, uint3
 
 std::optional<std::string> OddLikes(const Snapshot& live, const Snapshot& fresh,
                                     const std::vector<bool>& is_new) {
-  std::vector<Mark> marks;
+  std::vector<Observation> observations;
   for (const Review& review : live.reviews()) {
-    if (review.stars) marks.push_back({DayOf(review.unix_seconds), *review.stars >= kLikeStars});
+    if (review.stars)
+      observations.push_back({DayOf(review.unix_seconds), *review.stars >= kLikeStars});
   }
   size_t total = 0;
   double likes = 0;
@@ -85,7 +91,7 @@ std::optional<std::string> OddLikes(const Snapshot& live, const Snapshot& fresh,
     ++total;
     likes += *review.stars >= kLikeStars;
   }
-  const std::optional<Usual> usual = UsualShare(std::move(marks), total);
+  const std::optional<ShareRange> usual = UsualShare(std::move(observations), total);
   if (!usual) return std::nullopt;
   const double share = likes / total;
   const double luck = kLikeErrors * std::sqrt(usual->mean * (1 - usual->mean) / total);
@@ -113,13 +119,13 @@ std::optional<std::string> TooFewReturn(const Snapshot& live, const Snapshot& fr
     first = std::min(first, here);
   });
   // A visitor who views ten places on their first day has not returned nine times.
-  std::vector<Mark> marks;
+  std::vector<Observation> observations;
   ForEachRecord(live, [&](const auto& record, uint32_t its_kind, size_t i) {
     if (its_kind != kind) return;
     const uint32_t day = DayOf(record.unix_seconds);
     const auto first = firsts.find(record.user_id);
-    marks.push_back({day, first != firsts.end() &&
-                              (day == 0 ? first->second.second < i : first->second.first < day)});
+    observations.push_back({day, first != firsts.end() && (day == 0 ? first->second.second < i
+                                                                    : first->second.first < day)});
   });
   size_t total = 0;
   double returning = 0;
@@ -128,7 +134,7 @@ std::optional<std::string> TooFewReturn(const Snapshot& live, const Snapshot& fr
     ++total;
     returning += firsts.contains(record.user_id);
   });
-  const std::optional<Usual> usual = UsualShare(std::move(marks), total);
+  const std::optional<ShareRange> usual = UsualShare(std::move(observations), total);
   if (!usual) return std::nullopt;
   const double expected = usual->lowest * total;
   if (expected < kFewestExpected || returning >= kLeastReturning * expected) return std::nullopt;
@@ -138,24 +144,25 @@ std::optional<std::string> TooFewReturn(const Snapshot& live, const Snapshot& fr
       100 * returning / total, total, kKindNames[kind], 100 * usual->lowest, 100 * usual->highest);
 }
 
-std::optional<std::string> TooManyStrays(const Snapshot& live, StrayCounts live_strays,
-                                         const Snapshot& fresh, StrayCounts fresh_strays) {
-  for (const auto& [name, known, now_known, strays, now_strays] :
-       {std::tuple("reviews", std::ssize(live.reviews()), std::ssize(fresh.reviews()),
-                   live_strays.reviews, fresh_strays.reviews),
-        std::tuple("events", std::ssize(live.events()), std::ssize(fresh.events()),
-                   live_strays.events, fresh_strays.events)}) {
-    const int64_t added_strays = now_strays - strays;
+std::optional<std::string> TooManyUnknownBusinesses(const Snapshot& live, const Snapshot& fresh) {
+  using Counts = std::tuple<const char*, int64_t, int64_t, int64_t, int64_t>;
+  for (const auto& [name, known, now_known, unknown, now_unknown] :
+       {Counts("reviews", live.reviews().size(), fresh.reviews().size(), live.reviews_left_out(),
+               fresh.reviews_left_out()),
+        Counts("events", live.events().size(), fresh.events().size(), live.events_left_out(),
+               fresh.events_left_out())}) {
+    const int64_t added_unknown = now_unknown - unknown;
     const int64_t added_known = std::max<int64_t>(now_known - known, 0);
-    const int64_t added = added_known + added_strays;
-    const double usual = strays == 0 ? 0 : 1.0 * strays / (strays + known);
+    const int64_t added = added_known + added_unknown;
+    const double usual = unknown == 0 ? 0 : 1.0 * unknown / (unknown + known);
     const double expected = (1 - usual) * added;
-    if (added_strays < kFewestNew || expected < kFewestNew || added_known >= kLeastKnown * expected)
+    if (added_unknown < kFewestNew || expected < kFewestNew ||
+        added_known >= kLeastKnown * expected)
       continue;
     return absl::StrFormat(
         "%d of %d new %s are of unknown businesses, against the usual %.0f%%, so either their "
         "business ids are damaged or those businesses have yet to be imported",
-        added_strays, added, name, 100 * usual);
+        added_unknown, added, name, 100 * usual);
   }
   return std::nullopt;
 }

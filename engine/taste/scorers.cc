@@ -34,9 +34,9 @@ Scorers::Scorers(absl::Span<const Pipeline> pipelines, Features& features) {
     scorers_.push_back({features.Add(pipeline), Instance(*pipeline.learner)});
 }
 
-Scorers Scorers::Unfitted(size_t first, size_t count) const {
+Scorers Scorers::Unfitted() const {
   Scorers copy;
-  for (const Scorer& scorer : absl::MakeSpan(scorers_).subspan(first, count))
+  for (const Scorer& scorer : scorers_)
     copy.scorers_.push_back({scorer.inputs, Instance(scorer.instance.step())});
   return copy;
 }

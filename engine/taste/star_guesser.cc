@@ -28,32 +28,22 @@ std::vector<uint32_t> Texts(const Snapshot& snapshot, absl::Span<const uint32_t>
   return positions;
 }
 
-// Some of those reviews, with a row for each.
-class ReviewRows {
- public:
-  ReviewRows(const Snapshot& snapshot, absl::Span<const uint32_t> restaurants,
-             absl::Span<const uint32_t> positions)
-      : corpus_(snapshot, restaurants, AllBut(positions, snapshot.reviews().size())) {
-    for (const MaitreRow& row : corpus_.rows()) {
-      for (uint32_t i = 0; i < row.review_count; ++i)
-        rows_.push_back({row.reviews + i, 1, row.restaurant});
-    }
-  }
+// Tokenises only the reviews at these positions.
+Corpus CorpusOf(const Snapshot& snapshot, absl::Span<const uint32_t> restaurants,
+                absl::Span<const uint32_t> positions) {
+  std::vector<bool> left_out(snapshot.reviews().size(), true);
+  for (const uint32_t position : positions) left_out[position] = false;
+  return {snapshot, restaurants, left_out};
+}
 
-  Input input(const Labels* labels = nullptr) const {
-    return {.corpus = &corpus_.view(), .rows = rows_, .labels = labels};
+std::vector<MaitreRow> RowPerReview(const Corpus& corpus) {
+  std::vector<MaitreRow> rows;
+  for (const MaitreRow& row : corpus.rows()) {
+    for (uint32_t i = 0; i < row.review_count; ++i)
+      rows.push_back({row.reviews + i, 1, row.restaurant});
   }
-
- private:
-  static std::vector<bool> AllBut(absl::Span<const uint32_t> positions, size_t count) {
-    std::vector<bool> marked(count, true);
-    for (const uint32_t position : positions) marked[position] = false;
-    return marked;
-  }
-
-  Corpus corpus_;
-  std::vector<MaitreRow> rows_;
-};
+  return rows;
+}
 
 }  // namespace
 
@@ -77,8 +67,11 @@ absl::Status StarGuesser::Fit(const Snapshot& snapshot, absl::Span<const uint32_
   }
   if (std::ranges::min(counts) < kFewestOfEachKind) return absl::OkStatus();
 
-  const ReviewRows rows(snapshot, restaurants, examples);
-  ASSIGN_OR_RETURN(const std::vector<Block> blocks, features_.Fit(rows.input(&liked), job));
+  const Corpus corpus = CorpusOf(snapshot, restaurants, examples);
+  ASSIGN_OR_RETURN(
+      const std::vector<Block> blocks,
+      features_.Fit({.corpus = &corpus.view(), .rows = RowPerReview(corpus), .labels = &liked},
+                    job));
   RETURN_IF_ERROR(classifier_.Fit(inputs_.From(blocks), liked, job));
   other_stars_ = sums[0] / counts[0];
   liked_stars_ = sums[1] / counts[1];
@@ -91,8 +84,9 @@ absl::StatusOr<std::vector<float>> StarGuesser::Guess(const Snapshot& snapshot,
                                                       const Job& job) const {
   const std::vector<uint32_t> unrated = Texts(snapshot, restaurants, hidden, /*with_stars=*/false);
   if (unrated.empty() || liked_stars_ == 0) return std::vector<float>();
-  const ReviewRows rows(snapshot, restaurants, unrated);
-  ASSIGN_OR_RETURN(const std::vector<Block> blocks, features_.Apply(rows.input(), job));
+  const Corpus corpus = CorpusOf(snapshot, restaurants, unrated);
+  ASSIGN_OR_RETURN(const std::vector<Block> blocks,
+                   features_.Apply({.corpus = &corpus.view(), .rows = RowPerReview(corpus)}, job));
   ASSIGN_OR_RETURN(const Block chances, classifier_.Probabilities(inputs_.From(blocks), job));
   std::vector<float> guesses(snapshot.reviews().size());
   for (size_t i = 0; i < unrated.size(); ++i)

@@ -9,10 +9,10 @@
 
 namespace maitre {
 
-// Guesses the stars of a review from its text, so that one with none still tells of a taste.
-//
-// Both methods read the reviews of these positions in snapshot.businesses(), less those marked in
-// `hidden`, which is empty or runs along snapshot.reviews().
+// Guesses the stars of a review from its text, so that a review with no stars can count as a
+// rating. Both methods read the reviews of `restaurants`, which are positions in
+// snapshot.businesses(). `hidden` is empty, or has a flag for each review that is set to leave it
+// out.
 class StarGuesser {
  public:
   explicit StarGuesser(const Pipeline& pipeline);
@@ -21,7 +21,8 @@ class StarGuesser {
   absl::Status Fit(const Snapshot& snapshot, absl::Span<const uint32_t> restaurants,
                    const std::vector<bool>& hidden, const Job& job);
 
-  // Along snapshot.reviews(), with 0 for each that needs no guess. Empty if there are no guesses.
+  // Returns stars for each of snapshot.reviews(), with 0 where no guess is needed. The result is
+  // empty if there are no guesses.
   absl::StatusOr<std::vector<float>> Guess(const Snapshot& snapshot,
                                            absl::Span<const uint32_t> restaurants,
                                            const std::vector<bool>& hidden, const Job& job) const;

@@ -19,15 +19,16 @@ namespace {
 
 constexpr size_t kFewestRatings = 30;
 constexpr size_t kFewestEvents = 30;
-// With fewer, a tier's own weights are noisier than those of all tiers are wrong.
+// A tier needs this many examples to learn alone. With fewer, the noise in its weights costs more
+// than sharing weights with other tiers does.
 constexpr size_t kFewestExamples = 1000;
-// Later ratings are harder to predict. On validation cuts, tiers with 4,000 to 7,000 of them each
-// did better together.
+// The same limit for ratings after a cut by time, which are harder to predict. On validation cuts,
+// tiers with 4,000 to 7,000 of them did better when pooled.
 constexpr size_t kFewestLaterRatings = 10'000;
 // A classifier with this many examples is trusted as much as the share of them that were liked.
 constexpr float kExamplesForHalfTrust = 30;
-// In the order, a chance below this costs so many times the log of its ratio to it. The ranker
-// learns where people go, and they also go to places that they will dislike.
+// The ranker learns where people go, and they also go to places that they will dislike. So a chance
+// below kLowChance lowers the order by kLowChanceCost * log(kLowChance / chance).
 constexpr float kLowChance = 0.4;
 constexpr float kLowChanceCost = 4;
 
@@ -54,8 +55,8 @@ absl::Status CheckRatings(const Histories& histories) {
                                histories.ratings.size(), "learn from");
 }
 
-// The examples that are `wanted` and in a tier, if there are `enough`. Failing that, the upper
-// tiers learn together, and failing that, all do.
+// Selects the `wanted` examples that a tier learns from: its own, if it has `enough`. Otherwise the
+// upper two tiers pool theirs, and if those are still too few, all tiers do.
 std::vector<Fold::Example> ExamplesFor(const OutOfFoldSignals& rows, const auto& wanted,
                                        const auto& tier_of, size_t tier, size_t enough) {
   std::vector<Fold::Example> all;
@@ -83,9 +84,11 @@ absl::Span<const RecipeForm> TasteRecipes() {
       {sdk::Choice("target", "ratings", "ratings|next",
                    "Learn from ratings held out at random, or from what people did next."),
        sdk::Integer("cuts", "2", 0, 8,
-                    "For \"next\": the earlier days to learn at. With 0, hold out at random."),
-       sdk::Integer("profile_kb", "20", 1, 1e6,
-                    "The kilobytes of a restaurant's reviews that its features read.")}};
+                    "For the target \"next\": the number of dates at which training cuts the data, "
+                    "to learn what people did after each. With 0, it holds data out at random."),
+       sdk::Integer(
+           "profile_kb", "20", 1, 1e6,
+           "The most review text to read for the features of one restaurant, in kilobytes.")}};
   static const std::vector<RecipeForm> forms = {stacked, PerUserForm(stacked)};
   return forms;
 }
@@ -111,38 +114,25 @@ TasteModel::TasteModel(const Recipe& recipe)
       cuts_(recipe.setting("cuts").number),
       text_bytes_(1000 * recipe.setting("profile_kb").number),
       like_signals_(recipe.slot("like_signals"), features_),
-      rank_signals_(recipe.slot("rank_signals"), features_) {
+      rank_signals_(recipe.slot("rank_signals"), features_),
+      scorer_steps_(features_.size()) {
   for (size_t i = 0; i < kTierStarts.size(); ++i) {
     Tier& tier = tiers_.emplace_back(Tier{Classifier(*recipe.slot("like").front().learner)});
     for (const Pipeline& rank : recipe.slot("rank")) tier.rank.emplace(*rank.learner);
   }
-  for (const Pipeline& stars : recipe.slot("stars")) reader_.emplace(stars);
+  for (const Pipeline& stars : recipe.slot("stars")) star_guesser_.emplace(stars);
   for (const Pipeline& keywords : recipe.slot("keywords")) keywords_ = features_.Add(keywords);
 }
 
 absl::Status TasteModel::Fit(const Snapshot& snapshot, const std::vector<bool>& hidden,
                              const Job& job) {
   const std::vector<uint32_t> restaurants = RestaurantsIn(snapshot);
-  Histories histories;
-  std::vector<Holdout> holdouts;
-  const auto gather = [&](absl::Span<const float> guesses) {
-    histories = Histories::Of(snapshot, restaurants, hidden, guesses);
-    holdouts = predicts_next_ ? HoldOutNext(histories, cuts_, job.seed)
-                              : HoldOutRatings(histories, job.seed);
-  };
-  std::vector<float> guesses;
-  const auto prepare = [&](size_t part) -> absl::Status {
-    if (part == 1) {
-      gather({});
-    } else if (reader_) {
-      RETURN_IF_ERROR(
-          reader_->Fit(snapshot, restaurants, hidden, job.Begin("reading stars", 0, 0.1)));
-      ASSIGN_OR_RETURN(guesses, reader_->Guess(snapshot, restaurants, hidden, job));
-    }
-    return absl::OkStatus();
-  };
-  RETURN_IF_ERROR(TryParallelFor(2, prepare));
-  if (!guesses.empty()) gather(guesses);
+  if (star_guesser_)
+    RETURN_IF_ERROR(
+        star_guesser_->Fit(snapshot, restaurants, hidden, job.Begin("reading stars", 0, 0.1)));
+  ASSIGN_OR_RETURN(const Histories histories, Read(snapshot, restaurants, hidden, job));
+  const std::vector<Holdout> holdouts = predicts_next_ ? HoldOutNext(histories, cuts_, job.seed)
+                                                       : HoldOutRatings(histories, job.seed);
   RETURN_IF_ERROR(ChooseWhatToLearn(histories, holdouts));
   catalogue_.size = restaurants.size();
   business_ids_.resize(restaurants.size());
@@ -153,12 +143,12 @@ absl::Status TasteModel::Fit(const Snapshot& snapshot, const std::vector<bool>& 
   }
 
   ASSIGN_OR_RETURN(const OutOfFoldSignals rows,
-                   Rehearse(snapshot, hidden, histories, holdouts,
-                            job.Begin("fitting the profiles and the scorers", 0.1, 0.8)));
+                   ScoreHoldouts(snapshot, hidden, histories, holdouts,
+                                 job.Begin("fitting the profiles and the scorers", 0.1, 0.8)));
   const Job last = job.Begin("blending their signals", 0.8, 1);
   return TryParallelFor(2, [&](size_t part) -> absl::Status {
     if (part == 0) return FitClassifiers(rows, last.Item(0, 3));
-    const History everybody = Gather(histories, {}, kind_weights_, catalogue_);
+    const History everybody = VisibleHistory(histories, {}, kind_weights_, catalogue_);
     RETURN_IF_ERROR(like_signals_.Fit(everybody, catalogue_, last.Item(1, 3)));
     return rank_signals_.Fit(everybody, catalogue_, last.Item(2, 3));
   });
@@ -180,45 +170,43 @@ absl::Status TasteModel::ChooseWhatToLearn(const Histories& histories,
   if (gives_chances_) return rated;
   if (!predicts_next_ || !tiers_.front().rank || rank_signals_.empty() || !any(&Target::chosen))
     return rated;
-  like_signals_ = like_signals_.Unfitted(0, 0);
+  like_signals_.clear();
   return absl::OkStatus();
 }
 
-absl::StatusOr<OutOfFoldSignals> TasteModel::Rehearse(const Snapshot& snapshot,
-                                                      const std::vector<bool>& hidden,
-                                                      const Histories& histories,
-                                                      absl::Span<const Holdout> holdouts,
-                                                      const Job& job) {
-  const std::vector<uint32_t> restaurants = RestaurantsIn(snapshot);
-  const Profiles profiles(catalogue_, holdouts);
-  bool profiled = false;
-  const auto profile = [&] {
-    if (std::exchange(profiled, true)) return absl::OkStatus();
-    return profiles.Fit(snapshot, restaurants, hidden, histories, text_bytes_, features_,
-                        job.Begin(job.stage, 0, 0.4));
-  };
-
+absl::StatusOr<OutOfFoldSignals> TasteModel::ScoreHoldouts(const Snapshot& snapshot,
+                                                           const std::vector<bool>& hidden,
+                                                           const Histories& histories,
+                                                           absl::Span<const Holdout> holdouts,
+                                                           const Job& job) {
+  ASSIGN_OR_RETURN(const std::vector<Catalogue> catalogues,
+                   FitProfiles({snapshot, histories, hidden, text_bytes_}, holdouts, features_,
+                               scorer_steps_, catalogue_, job.Begin(job.stage, 0, 0.4)));
   const std::optional<Instance>& ranker = tiers_.front().rank;
   const std::vector<NegativeSampler::Regions> regions =
-      ranker ? NegativeSampler::RegionsOf(snapshot, restaurants)
+      ranker ? NegativeSampler::RegionsOf(snapshot, RestaurantsIn(snapshot))
              : std::vector<NegativeSampler::Regions>();
   const Fold::Draws draws = {regions,
                              predicts_next_ && ranker && ranker->step().can(MAITRE_TAKES_OFFSETS)};
   const auto fold = [&](size_t i) {
-    return Fold::Of(histories, holdouts[i], kind_weights_, profiles.For(i), draws, job.seed);
+    return Fold::Of(histories, holdouts[i], kind_weights_, catalogues[i], draws, job.seed);
   };
 
   bool several_kinds = false;
   if (predicts_next_) kind_weights_ = StartingWeights(histories, several_kinds);
   if (several_kinds && ranker) {
-    RETURN_IF_ERROR(profile());
     ASSIGN_OR_RETURN(kind_weights_,
                      LearnKindWeights(fold(0), kind_weights_, rank_signals_, ranker->step(),
                                       job.Begin(job.stage, 0.4, 0.5)));
   }
   std::vector<Fold> folds(holdouts.size());
   ParallelFor(folds.size(), [&](size_t i) { folds[i] = fold(i); });
-  return OutOfFoldSignals::Run(folds, profile, like_signals_, rank_signals_, job);
+  OutOfFoldSignals rows;
+  const Job scoring = job.Begin(job.stage, 0.5, 1);
+  for (size_t i = 0; i < folds.size(); ++i)
+    RETURN_IF_ERROR(
+        rows.Add(folds[i], like_signals_, rank_signals_, scoring.Item(i, folds.size())));
+  return rows;
 }
 
 absl::Status TasteModel::FitClassifiers(const OutOfFoldSignals& rows, const Job& job) {
@@ -268,7 +256,7 @@ absl::Status TasteModel::Tier::FitLike(const OutOfFoldSignals& rows,
                                        absl::Span<const Fold::Example> examples, const Job& job) {
   const auto [targets, liked] = LabelledRows::OfRatings(examples);
   usual_chance = (std::ranges::count(liked.values.values, 1.0F) + 1.0F) / (targets.size() + 2);
-  doubt = kExamplesForHalfTrust / (targets.size() + kExamplesForHalfTrust);
+  shrinkage = kExamplesForHalfTrust / (targets.size() + kExamplesForHalfTrust);
   return like.Fit(SelectRows({rows.like_signals.View()}, targets), liked, job);
 }
 
@@ -290,8 +278,8 @@ absl::Status TasteModel::Tier::FitRank(const OutOfFoldSignals& rows,
   blocks.pop_back();
   ASSIGN_OR_RETURN(const std::vector<float> orders, Orders(blocks, chances.values));
   for (const float end : {1.0F, 0.0F}) {
-    ASSIGN_OR_RETURN(const auto ceilings, Orders(blocks, std::vector(choices.size(), end)));
-    if (!std::ranges::equal(orders, ceilings, std::less_equal())) continue;
+    ASSIGN_OR_RETURN(const auto bounds, Orders(blocks, std::vector(choices.size(), end)));
+    if (!std::ranges::equal(orders, bounds, std::less_equal())) continue;
     best_chance = end;
     break;
   }
@@ -309,7 +297,7 @@ absl::StatusOr<std::vector<float>> TasteModel::Tier::Orders(std::vector<MaitreBl
 absl::StatusOr<Block> TasteModel::Tier::Chances(absl::Span<const MaitreBlock> signals,
                                                 const Job& job) const {
   ASSIGN_OR_RETURN(Block chances, like.Probabilities(signals, job));
-  for (float& chance : chances.values) chance += doubt * (usual_chance - chance);
+  for (float& chance : chances.values) chance += shrinkage * (usual_chance - chance);
   return chances;
 }
 
@@ -317,8 +305,8 @@ absl::StatusOr<Histories> TasteModel::Read(const Snapshot& snapshot,
                                            absl::Span<const uint32_t> restaurants,
                                            const std::vector<bool>& hidden, const Job& job) const {
   std::vector<float> guesses;
-  if (reader_) {
-    ASSIGN_OR_RETURN(guesses, reader_->Guess(snapshot, restaurants, hidden, job));
+  if (star_guesser_) {
+    ASSIGN_OR_RETURN(guesses, star_guesser_->Guess(snapshot, restaurants, hidden, job));
   }
   return Histories::Of(snapshot, restaurants, hidden, guesses);
 }
@@ -382,12 +370,12 @@ absl::StatusOr<Scores> TasteModel::Rank(const History& history, const Signals& r
   return Scores{std::move(like), std::move(order)};
 }
 
-bool TasteModel::HasCeilings(const History& history) const {
+bool TasteModel::HasUpperBounds(const History& history) const {
   return !std::isnan(RankTierOf(history).best_chance) && !rank_signals_.empty();
 }
 
-absl::StatusOr<std::vector<float>> TasteModel::Ceilings(const History& history,
-                                                        const Signals& rank_signals) const {
+absl::StatusOr<std::vector<float>> TasteModel::UpperBounds(const History& history,
+                                                           const Signals& rank_signals) const {
   const Tier& tier = RankTierOf(history);
   const std::vector<float> chances(rank_signals.blocks.front().columns, tier.best_chance);
   return tier.Orders(rank_signals.Columns(), chances);
@@ -404,35 +392,24 @@ absl::StatusOr<std::string> TasteModel::Keyword(uint32_t column) const {
 
 void TasteModel::Transfer(sdk::State& state) {
   if (predicts_next_) state(gives_chances_, kind_weights_);
-  if (!gives_chances_) like_signals_ = like_signals_.Unfitted(0, 0);
+  if (!gives_chances_) like_signals_.clear();
   state(features_, like_signals_, rank_signals_, catalogue_, business_ids_);
   for (Tier& tier : tiers_) {
     if (gives_chances_) state(tier.like);
-    state(tier.usual_chance, tier.doubt, tier.best_chance);
+    state(tier.usual_chance, tier.shrinkage, tier.best_chance);
     if (tier.rank) state(*tier.rank);
   }
-  if (reader_) state(*reader_);
+  if (star_guesser_) state(*star_guesser_);
 }
 
 std::vector<uint32_t> Best(absl::Span<const float> values, size_t count) {
-  const auto before = [&](uint32_t a, uint32_t b) {
-    return values[a] > values[b] || (values[a] == values[b] && a < b);
-  };
-  // A heap with the worst of the best on top: most values fall below it at the first comparison.
   std::vector<uint32_t> best;
-  float bar = count > 0 ? -INFINITY : INFINITY;
   for (uint32_t i = 0; i < values.size(); ++i) {
-    if (values[i] <= bar) continue;
-    if (best.size() == count) {
-      std::ranges::pop_heap(best, before);
-      best.pop_back();
-    }
-    best.push_back(i);
-    std::ranges::push_heap(best, before);
-    if (best.size() == count) bar = values[best.front()];
+    if (values[i] > -INFINITY) best.push_back(i);
   }
-  std::ranges::sort_heap(best, before);
-  return best;
+  const auto end = best.begin() + std::min(count, best.size());
+  std::ranges::partial_sort(best, end, {}, [&](uint32_t i) { return std::pair(-values[i], i); });
+  return {best.begin(), end};
 }
 
 }  // namespace maitre

@@ -23,7 +23,7 @@ absl::Span<const RecipeForm> TasteRecipes();
 // tastes from.
 absl::Status CheckLearnable(const Histories& histories);
 
-// What a model makes of some candidates, for one person.
+// A model's output for one person, with a value for each candidate.
 struct Scores {
   std::vector<float> like;   // The chance of four or five stars, or 1 if the model gives none.
   std::vector<float> order;  // Higher comes first in a list.
@@ -50,40 +50,46 @@ class TasteModel {
   bool gives_chances() const { return gives_chances_; }
   const KindWeights& kind_weights() const { return kind_weights_; }
 
-  // After Fit, its activities are those of the training data. After loading, it has none.
+  // After Fit, the catalogue has the activities of the training data. After loading, it has none.
   const Catalogue& catalogue() const { return catalogue_; }
-  // By number. The id is empty for a restaurant that it learned nothing of.
+  // The id of each restaurant in the catalogue. It is empty if the model learned nothing of that
+  // one.
   const std::vector<std::string>& business_ids() const { return business_ids_; }
 
   // Histories::Of, with stars guessed from the text of reviews that have none.
   absl::StatusOr<Histories> Read(const Snapshot& snapshot, absl::Span<const uint32_t> restaurants,
                                  const std::vector<bool>& hidden, const Job& job) const;
 
-  // The row to append to each of the catalogue's blocks, for snapshot.businesses()[position].
+  // Computes the features of a restaurant that is newer than the model,
+  // snapshot.businesses()[position]. The result has one row to append to each of the catalogue's
+  // blocks.
   absl::StatusOr<std::vector<Block>> Profile(const Snapshot& snapshot, uint32_t position) const;
 
-  // From one person's actions, in the order of restaurant and kind. Here and below, the catalogue
-  // is the model's own or one that extends it.
+  // Makes the scorers' input from one person's actions, sorted by restaurant and kind. Here and
+  // below, the catalogue is the model's own, or a copy with newer restaurants appended.
   History HistoryOf(absl::Span<const Action> actions, const Catalogue& catalogue) const;
 
   // Runs on the calling thread.
   absl::StatusOr<Scores> Score(const History& history, const Catalogue& catalogue,
                                Candidates candidates = {}) const;
 
-  // The steps of Score, for a caller that takes the later ones for fewer candidates.
+  // The three steps of Score. Ranking calls them separately, to run the last two on fewer
+  // candidates.
   absl::StatusOr<Signals> RankSignals(const History& history, const Catalogue& catalogue,
                                       Candidates candidates) const;
   absl::StatusOr<std::vector<float>> Chances(const History& history, const Catalogue& catalogue,
                                              Candidates candidates) const;
   absl::StatusOr<Scores> Rank(const History& history, const Signals& rank_signals,
                               std::vector<float> like) const;
-  // The highest order that any chance could give each candidate. That is known only if the ranker
-  // is at its highest at one end of the chances, as a linear one is.
-  bool HasCeilings(const History& history) const;
-  absl::StatusOr<std::vector<float>> Ceilings(const History& history,
-                                              const Signals& rank_signals) const;
+  // An upper bound is the highest order that a candidate could get with any chance of a like.
+  // Bounds exist only if the ranker's output peaks at a chance of 0 or 1, as a linear ranker's
+  // does.
+  bool HasUpperBounds(const History& history) const;
+  absl::StatusOr<std::vector<float>> UpperBounds(const History& history,
+                                                 const Signals& rank_signals) const;
 
-  // What sets a restaurant's reviews apart, by the first branch of the slot "keywords", if any.
+  // A restaurant's keywords with their weights, from the first branch of the slot "keywords". The
+  // row is empty if the recipe has none. Keyword gives the word of a column.
   sdk::BlockRow KeywordsOf(const Catalogue& catalogue, uint32_t restaurant) const;
   absl::StatusOr<std::string> Keyword(uint32_t column) const;
 
@@ -93,32 +99,36 @@ class TasteModel {
   struct Tier {
     absl::Status FitLike(const OutOfFoldSignals& rows, absl::Span<const Fold::Example> examples,
                          const Job& job);
-    // `chances` runs along the rehearsal's rows.
+    // `chances` holds the chance of a like for each of `rows`.
     absl::Status FitRank(const OutOfFoldSignals& rows, absl::Span<const Fold::Example> examples,
                          absl::Span<const float> chances, const Job& job);
-    // The classifier's, drawn toward the usual chance by as much as its examples were few.
+    // The classifier's chances, shrunk toward the usual chance. Fewer examples mean more shrinking.
     absl::StatusOr<Block> Chances(absl::Span<const MaitreBlock> signals, const Job& job) const;
     absl::StatusOr<std::vector<float>> Orders(std::vector<MaitreBlock> signals,
                                               absl::Span<const float> chances) const;
 
     Classifier like;
     std::optional<Instance> rank;
-    float usual_chance = 0;
-    float doubt = 0;
-    float best_chance = NAN;  // 1 or 0, if no example's own chance gave it a higher order.
+    float usual_chance = 0;  // The share of the examples that were likes.
+    float shrinkage = 0;     // The weight of usual_chance in every chance, from 0 to 1.
+    // The chance, 1 or 0, at which the ranker gave every training example its highest order. NaN if
+    // neither did, in which case there are no upper bounds.
+    float best_chance = NAN;
   };
 
   size_t RankTierOf(size_t rating_count, float history_weight) const;
   const Tier& RankTierOf(const History& history) const;
 
-  // Sets gives_chances_, or says what the data lacks.
+  // Sets gives_chances_. Fails, saying what the data lacks, if the model can learn nothing.
   absl::Status ChooseWhatToLearn(const Histories& histories, absl::Span<const Holdout> holdouts);
-  absl::StatusOr<OutOfFoldSignals> Rehearse(const Snapshot& snapshot,
-                                            const std::vector<bool>& hidden,
-                                            const Histories& histories,
-                                            absl::Span<const Holdout> holdouts, const Job& job);
+  // Fits the features and the weights of the kinds, and computes the signals of every holdout.
+  absl::StatusOr<OutOfFoldSignals> ScoreHoldouts(const Snapshot& snapshot,
+                                                 const std::vector<bool>& hidden,
+                                                 const Histories& histories,
+                                                 absl::Span<const Holdout> holdouts,
+                                                 const Job& job);
   absl::Status FitClassifiers(const OutOfFoldSignals& rows, const Job& job);
-  // For each row of a choice, by the classifier of its user's tier.
+  // Returns the chance of a like for each row that belongs to a choice, and 1 for the others.
   absl::StatusOr<std::vector<float>> ChancesOfChoices(const OutOfFoldSignals& rows,
                                                       const Job& job) const;
 
@@ -130,9 +140,11 @@ class TasteModel {
   Features features_;
   Scorers like_signals_;
   Scorers rank_signals_;
+  size_t
+      scorer_steps_;  // The first steps of features_, which scorers read. The rest make keywords.
   Features::Selection keywords_;
   std::vector<Tier> tiers_;
-  std::optional<StarGuesser> reader_;
+  std::optional<StarGuesser> star_guesser_;
   Catalogue catalogue_;
   std::vector<std::string> business_ids_;
 };

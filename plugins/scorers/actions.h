@@ -16,8 +16,9 @@ using Actions = std::span<const MaitreAction>;
 class Fading {
  public:
   static MaitreParameter Parameter(const char* default_days) {
-    return sdk::Number("days", default_days, 1, 1e9,
-                       "The days in which an action's weight falls by a factor of e.");
+    return sdk::Number(
+        "days", default_days, 1, 1e9,
+        "The number of days in which the weight of a review or event falls by a factor of e.");
   }
 
   explicit Fading(const sdk::Settings& settings) : days_(settings.Number("days")) {}
@@ -32,7 +33,7 @@ class Fading {
   // `most` heaviest are kept, which bounds the cost of a very active person.
   std::vector<sdk::Entry> Places(Actions history, size_t most = kMostPlaces) const;
 
-  // Calls visit(places) for each person with two or more, who are those that link restaurants.
+  // Calls visit(places) for each person with two or more restaurants. Only they link restaurants.
   template <typename Visit>
   void ForLinkingUsers(Actions actions, Visit&& visit) const {
     ForUsers(actions, [&](Actions history) {

@@ -18,10 +18,13 @@ class Affinity : public sdk::Component {
     return {
         .name = "affinity",
         .kind = MAITRE_SCORER,
-        .help = "How like the restaurants that the user chose, and those dismissed, this one is.",
+        .help =
+            "Scores how similar a restaurant's features are to those of the restaurants that the "
+            "user chose. A second signal does the same for those that the user dismissed.",
         .parameters = {Fading::Parameter("2000"),
                        sdk::Number("shrink", "4", 1e-3, 1e6,
-                                   "Count this many restaurants with no features into the mean.")},
+                                   "Weakens the score of a short history, as if it had this many "
+                                   "more restaurants with no features.")},
         .abilities = MAITRE_NEEDS_FEATURES,
     };
   }
@@ -66,7 +69,8 @@ class Affinity : public sdk::Component {
   }
 
  private:
-  // Writes one signal, for restaurants whose weights come to `total`.
+  // Writes one signal: each candidate's dot product with the weighted mean of `places`. `total` is
+  // the sum of their weights.
   void Write(const sdk::Call& call, std::span<const sdk::Entry> places, float total,
              float* out) const {
     if (places.empty()) return;
@@ -88,7 +92,8 @@ class Affinity : public sdk::Component {
     const size_t count = call.candidate_count();
     const size_t indexed = call.whole_catalogue() ? by_feature_.columns : 0;
     if (indexed > 0) Spread(by_feature_, mean, {out, indexed});
-    // The others are summed in the same order as those, so that they round alike.
+    // Candidates outside the index add their products in the same order as Spread, so that they
+    // round the same way.
     std::vector<sdk::Entry> products;
     for (size_t i = indexed; i < count; ++i) {
       products.clear();
@@ -104,8 +109,8 @@ class Affinity : public sdk::Component {
 
   Fading fading_;
   float shrink_;
-  CoarseRows coarse_;        // Of a dense block.
-  SparseMatrix by_feature_;  // A sparse one, transposed.
+  CoarseRows coarse_;        // The input, if it is dense.
+  SparseMatrix by_feature_;  // The input transposed, if it is sparse.
 };
 
 }  // namespace

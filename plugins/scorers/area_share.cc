@@ -22,8 +22,9 @@ class AreaShare : public sdk::Component {
         .name = "area_share",
         .kind = MAITRE_SCORER,
         .help =
-            "After area: how much the user goes to its area, to areas that share visitors with it, "
-            "and would go there from their likely home.",
+            "Scores a restaurant's area in three ways: how often the user goes there, how often "
+            "they go to areas that share visitors with it, and how near it is to their likely "
+            "home. Its input is the step area.",
         .parameters = {Fading::Parameter("730"),
                        sdk::Integer("links", "100", 1, 1e6, "The most links to keep for an area.")},
         .abilities = MAITRE_NEEDS_FEATURES,
@@ -66,7 +67,7 @@ class AreaShare : public sdk::Component {
     for (const double mass : masses) shares_.push_back(mass / all);
 
     steps_ = Link(call, visits, most_, [&](const Overlap& pair) -> float {
-      // Within an area, one of the users is the pair that it was given.
+      // An area's link to itself includes the made-up pair from above, which is not a real user.
       const bool within = pair.from == pair.to;
       if (pair.users < kFewestLinkingUsers + within) return within / masses[pair.from];
       const double own = within ? self_pairs[pair.from] : 0;
@@ -120,10 +121,10 @@ class AreaShare : public sdk::Component {
  private:
   static constexpr std::array kSignals = {"own area", "linked area", "area near home"};
   // These were chosen on Yelp's reviews, at validation cuts.
-  static constexpr float kStop = 0.3;    // Of a walk from home, as in WalkEnds.
+  static constexpr float kStop = 0.3;    // The chance that a walk from home stops after one step.
   static constexpr float kStray = 0.02;  // The share of visits that have nothing to do with home.
   static constexpr size_t kMostHomes = 12;
-  static constexpr float kFloor = 0.3;  // The lift that a zero stands for.
+  static constexpr float kFloor = 0.3;  // Is added to each lift before its log is taken.
 
   // The likeliest home areas, with their chances by Bayes' rule. `visited` has the shares of the
   // person's visits, which weigh `total` together. Visits are far from independent, so n of them
@@ -148,7 +149,7 @@ class AreaShare : public sdk::Component {
 
   Fading fading_;
   size_t most_;
-  std::vector<uint32_t> areas_;  // Of the restaurants known in training.
+  std::vector<uint32_t> areas_;  // The area of each restaurant known in training.
   std::vector<float> shares_;    // Each area's share of all visits. The last is for no area.
   SparseMatrix steps_;           // The lift of each area among the visitors of another.
   SparseMatrix reach_;           // The same after a walk of one or two steps.

@@ -20,7 +20,9 @@ class Bias : public sdk::Component {
     return {
         .name = "bias",
         .kind = MAITRE_SCORER,
-        .help = "How generous the user is, and how well liked the restaurant.",
+        .help =
+            "Scores how far above average the user's ratings are, and how far above average the "
+            "restaurant's are.",
         .parameters = Biases::Parameters({Biases::FollowParameter()}),
     };
   }
@@ -58,9 +60,10 @@ class RestaurantMean : public sdk::Component {
     return {
         .name = "restaurant_mean",
         .kind = MAITRE_SCORER,
-        .help = "A restaurant's mean stars, less the mean of all ratings.",
+        .help = "Scores a restaurant by its mean stars, minus the mean of all ratings.",
         .parameters = {sdk::Number("shrink", "5", 1e-3, 1e6,
-                                   "Count this many average ratings into each mean.")},
+                                   "Pulls each mean toward the overall mean, as if the restaurant "
+                                   "had this many more average ratings.")},
     };
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 namespace maitre::plugins {
 namespace {
@@ -27,15 +28,20 @@ std::vector<MaitreReception> ReceptionsOf(Ratings ratings, uint32_t restaurant_c
 }  // namespace
 
 MaitreParameter Biases::FollowParameter() {
-  return sdk::Choice("follow", "no", "no|yes",
-                     "Whether a restaurant's bias follows the ratings that come after training.");
+  return sdk::Choice(
+      "follow", "no", "no|yes",
+      "Whether to update a restaurant's bias with the ratings that are added after training.");
 }
 
 std::vector<MaitreParameter> Biases::Parameters(std::vector<MaitreParameter> own) {
-  own.insert(own.end(), {sdk::Number("user_shrink", "3", 1e-3, 1e6,
-                                     "Count this many average ratings into each user's."),
-                         sdk::Number("shrink", "5", 1e-3, 1e6,
-                                     "Count this many average ratings into each restaurant's.")});
+  own.insert(
+      own.end(),
+      {sdk::Number(
+           "user_shrink", "3", 1e-3, 1e6,
+           "Pulls each user's bias toward 0, as if they had this many more average ratings."),
+       sdk::Number(
+           "shrink", "5", 1e-3, 1e6,
+           "Pulls each restaurant's bias toward 0, as if it had this many more average ratings.")});
   return own;
 }
 
@@ -50,8 +56,6 @@ float Biases::OnScale(float stars) const {
   return kLiking[below - 1] + (stars - below) * (kLiking[below] - kLiking[below - 1]);
 }
 
-// Most users have a rating or two, so a loop over each one's would be mostly mispredicted branches.
-// These loops run straight through all the ratings.
 void Biases::Fit(Ratings ratings, uint32_t restaurant_count, std::span<const float> trust) {
   if (follows_) receptions_ = ReceptionsOf(ratings, restaurant_count);
   double total = 0;
@@ -63,63 +67,28 @@ void Biases::Fit(Ratings ratings, uint32_t restaurant_count, std::span<const flo
   mean_ = total / std::max<size_t>(ratings.size(), 1);
   mean_stars_ = total_stars / std::max<size_t>(ratings.size(), 1);
 
-  struct Pair {
-    uint32_t user;  // Counted from 0, with no gaps.
-    uint32_t restaurant;
-    float weight;
-  };
-  // The ratings of a user or restaurant: their sum less the mean of all, and their shrunk count.
-  struct Sum {
-    void Add(float more, float weight) {
-      surplus += weight * more;
-      count += weight;
-    }
-
-    float surplus;
-    float count;
-  };
-  // The bias of a user with one rating is a fixed share of what their restaurant's leaves over. It
-  // is worked into that restaurant's sums here, so the rounds read only the other users.
-  const float lone_share = 1 / (1 + user_shrink_);
-  std::vector<Pair> pairs(ratings.size());
-  std::vector<Sum> of_users(ratings.size() / 2 + 1, {0, user_shrink_});
-  std::vector<Sum> of_restaurants(restaurant_count, {0, restaurant_shrink_});
-  std::vector<Sum> of_lone_users(restaurant_count);  // At each restaurant, times lone_share.
-  size_t pair_count = 0;
-  uint32_t user = 0;
+  // Most users have a rating or two, so a loop over each one's would be mostly mispredicted
+  // branches. These loops run straight through all the ratings.
+  std::vector<float> surplus;
+  for (const MaitreRating& rating : ratings) surplus.push_back(OnScale(rating.stars) - mean_);
+  std::vector<float> users(ratings.empty() ? 0 : ratings.back().user + 1);
+  std::vector<float> user_counts(users.size(), user_shrink_);
+  std::vector<float> counts(restaurant_count, restaurant_shrink_);
+  const auto weight = [&](size_t i) { return trust.empty() ? 1 : trust[i]; };
   for (size_t i = 0; i < ratings.size(); ++i) {
-    const MaitreRating& rating = ratings[i];
-    const bool first = i == 0 || ratings[i - 1].user != rating.user;
-    const bool last = i + 1 == ratings.size() || ratings[i + 1].user != rating.user;
-    const bool lone = first & last;
-    const float weight = trust.empty() ? 1 : trust[i];
-    const float surplus = OnScale(rating.stars) - mean_;
-    of_restaurants[rating.restaurant].Add(surplus, weight);
-    of_lone_users[rating.restaurant].Add(surplus, lone * lone_share * weight);
-    of_users[user].Add(surplus, !lone);
-    pairs[pair_count] = {user, rating.restaurant, weight};
-    pair_count += !lone;
-    user += last & !lone;
+    user_counts[ratings[i].user] += 1;
+    counts[ratings[i].restaurant] += weight(i);
   }
-  pairs.resize(pair_count);
-  of_users.resize(user);
-
-  // Turns what the other side's biases explain of each sum into this side's biases.
-  const auto settle = [](const std::vector<Sum>& sums, std::vector<float>& explained) {
-    for (size_t i = 0; i < sums.size(); ++i)
-      explained[i] = (sums[i].surplus - explained[i]) / sums[i].count;
-  };
-  restaurants_.assign(restaurant_count, 0);
-  settle(of_restaurants, restaurants_);
-  std::vector<float> users;
-  for (int round = 1; round < kRounds; ++round) {
-    users.assign(of_users.size(), 0);
-    for (const Pair& pair : pairs) users[pair.user] += restaurants_[pair.restaurant];
-    settle(of_users, users);
-    for (uint32_t i = 0; i < restaurant_count; ++i)
-      restaurants_[i] = of_lone_users[i].surplus - of_lone_users[i].count * restaurants_[i];
-    for (const Pair& pair : pairs) restaurants_[pair.restaurant] += pair.weight * users[pair.user];
-    settle(of_restaurants, restaurants_);
+  for (int round = 1;; ++round) {
+    restaurants_.assign(restaurant_count, 0);
+    for (size_t i = 0; i < ratings.size(); ++i)
+      restaurants_[ratings[i].restaurant] += weight(i) * (surplus[i] - users[ratings[i].user]);
+    std::ranges::transform(restaurants_, counts, restaurants_.begin(), std::divides());
+    if (round == kRounds) return;
+    std::ranges::fill(users, 0);
+    for (size_t i = 0; i < ratings.size(); ++i)
+      users[ratings[i].user] += surplus[i] - restaurants_[ratings[i].restaurant];
+    std::ranges::transform(users, user_counts, users.begin(), std::divides());
   }
 }
 

@@ -7,14 +7,14 @@
 
 namespace maitre::plugins {
 
-// Stars as the overall mean, plus how well liked the restaurant is, plus how generous the user is.
-// Scorers of personal taste learn from what this leaves over.
+// Models a rating as the overall mean, plus the restaurant's bias (how well liked it is), plus the
+// user's bias (how generous they are). Scorers of personal taste learn from the residuals.
 class Biases {
  public:
   // A scorer's own parameters, followed by those of the biases.
   static std::vector<MaitreParameter> Parameters(std::vector<MaitreParameter> own = {});
 
-  // For a scorer that calls WriteRestaurants, which passes the value on to Follow.
+  // The parameter "follow". A scorer that declares it must also call Follow.
   static MaitreParameter FollowParameter();
 
   enum class Scale {
@@ -27,11 +27,11 @@ class Biases {
   // `trust` is empty, or holds what each rating weighs in its restaurant's bias.
   void Fit(Ratings ratings, uint32_t restaurant_count, std::span<const float> trust = {});
 
-  // Call before Fit or Transfer.
+  // Reads the parameter "follow". Call it before Fit or Transfer.
   void Follow(const sdk::Settings& settings) { follows_ = settings.Text("follow") == "yes"; }
 
-  // Writes one signal: each candidate's bias. A new restaurant's comes from its reception. If it
-  // follows, the others' move by how theirs have changed since Fit.
+  // Writes one signal: each candidate's bias. A new restaurant's bias comes from its current mean
+  // stars. With "follow", the other biases are updated with the ratings added since Fit.
   void WriteRestaurants(const sdk::Call& call, float* out) const;
 
   const std::vector<float>& restaurants() const { return restaurants_; }
@@ -58,10 +58,10 @@ class Biases {
   float user_shrink_;
   float restaurant_shrink_;
   bool follows_ = false;
-  float mean_ = 0;  // On the scale.
+  float mean_ = 0;  // The mean rating, on scale_.
   float mean_stars_ = 0;
   std::vector<float> restaurants_;
-  std::vector<MaitreReception> receptions_;  // As they were in Fit, if it follows.
+  std::vector<MaitreReception> receptions_;  // As in Fit. Kept only with "follow".
 };
 
 }  // namespace maitre::plugins

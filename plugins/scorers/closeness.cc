@@ -56,13 +56,19 @@ class Closeness : public sdk::Component {
     return {
         .name = "closeness",
         .kind = MAITRE_SCORER,
-        .help = "After globe_point: how close it lies to the user's restaurants, at two scales.",
-        .parameters = {Fading::Parameter("730"),
-                       sdk::Number("near_km", "0.5", 0.01, 1e4,
-                                   "The distance at which the first signal's closeness halves."),
-                       sdk::Number("far_km", "4", 0.01, 1e4, "The same for the second."),
-                       sdk::Integer("places", "24", 1, 1e6,
-                                    "The most of the user's restaurants to measure from.")},
+        .help =
+            "Scores how close a restaurant is to the user's restaurants, at a near scale and a far "
+            "one. Its input is the step globe_point.",
+        .parameters =
+            {Fading::Parameter("730"),
+             sdk::Number(
+                 "near_km", "0.5", 0.01, 1e4,
+                 "The distance in kilometres at which closeness is halved, on the near scale."),
+             sdk::Number(
+                 "far_km", "4", 0.01, 1e4,
+                 "The distance in kilometres at which closeness is halved, on the far scale."),
+             sdk::Integer("places", "24", 1, 1e6,
+                          "The most of the user's restaurants to measure from.")},
         .abilities = MAITRE_NEEDS_FEATURES,
     };
   }

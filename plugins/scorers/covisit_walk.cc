@@ -19,19 +19,23 @@ class CovisitWalk : public sdk::Component {
         .name = "covisit_walk",
         .kind = MAITRE_SCORER,
         .help =
-            "The chance that a walk from the user's restaurants, through shared visitors, ends at "
-            "this one; and its share of regulars.",
-        .parameters = {Fading::Parameter("2500"),
-                       sdk::Number("beta", "1", 0, 2,
-                                   "A step is divided by this power of its end's popularity."),
-                       sdk::Number("stop", "0.2", 0, 1,
-                                   "The chance of stopping after one step, and not two."),
-                       sdk::Integer("steps", "40", 1, 1e6,
-                                    "The most steps to keep from a restaurant."),
-                       sdk::Integer("links", "200", 1, 1e6,
-                                    "The most ends of walks to keep for a restaurant."),
-                       sdk::Number("floor", "1", 1e-6, 1e6,
-                                   "The score of no link, against the mean score.")},
+            "Scores a restaurant by the chance that a random walk from the user's restaurants ends "
+            "there. Each step goes to a restaurant that shares visitors. A second signal is the "
+            "share of its visitors who are active users.",
+        .parameters =
+            {Fading::Parameter("2500"),
+             sdk::Number("beta", "1", 0, 2,
+                         "The weight of a step is divided by the popularity of its destination, "
+                         "raised to this power."),
+             sdk::Number("stop", "0.2", 0, 1,
+                         "The chance that a walk stops after one step. Otherwise it takes two."),
+             sdk::Integer("steps", "40", 1, 1e6,
+                          "The most destinations of a single step to keep for each restaurant."),
+             sdk::Integer("links", "200", 1, 1e6,
+                          "The most destinations of a whole walk to keep for each restaurant."),
+             sdk::Number("floor", "1", 1e-6, 1e6,
+                         "Is added to each score before its log is taken, as a multiple of the "
+                         "mean score.")},
     };
   }
 
@@ -82,7 +86,8 @@ class CovisitWalk : public sdk::Component {
   }
 
  private:
-  // A regular has this many actions. A restaurant's share counts so many usual ones too.
+  // A regular is a user with at least kRegularActions actions. A restaurant's share of regulars is
+  // shrunk toward the usual share, as if by kShareShrink more actions.
   static constexpr size_t kRegularActions = 3;
   static constexpr double kShareShrink = 3;
 

@@ -7,6 +7,7 @@
 
 #include "maitre/plugin.h"
 #include "plugins/algebra/products.h"
+#include "plugins/scorers/actions.h"
 #include "plugins/scorers/biases.h"
 #include "plugins/scorers/kernels.h"
 #include "plugins/scorers/links.h"
@@ -21,13 +22,18 @@ class Era : public sdk::Component {
     return {
         .name = "era",
         .kind = MAITRE_SCORER,
-        .help = "How busy the restaurant was in the periods when the user was writing.",
+        .help =
+            "Scores a restaurant by how many reviews it got in the periods when the user wrote "
+            "theirs.",
         .parameters = {sdk::Integer("periods", "24", 1, 1000,
-                                    "Cut the dates into this many runs of equally many ratings."),
+                                    "The number of periods to divide time into. Each holds the "
+                                    "same number of ratings."),
                        sdk::Number("blur", "1", 0.01, 1000,
-                                   "The periods over which a rating's weight falls by e."),
+                                   "A rating also counts in nearby periods. Its weight falls by a "
+                                   "factor of e over this many periods."),
                        sdk::Number("shrink", "3", 1e-3, 1e6,
-                                   "Spread this many ratings evenly over a restaurant's periods.")},
+                                   "Smooths each restaurant's counts, as if it had this many more "
+                                   "ratings spread over all periods.")},
         .state_version = 2,
     };
   }
@@ -76,15 +82,11 @@ class Era : public sdk::Component {
     const float dated = Sum(active);
     if (dated == 0) return;
     const size_t known = lifts_.size() / periods_;
-    std::vector<float> chosen(call.whole_catalogue() ? 0 : out.size());
+    std::vector<float> lifts(out.size());
     for (int period = 0; period < periods_; ++period) {
       if (active[period] == 0) continue;
-      std::span<const float> lifts = std::span(lifts_).subspan(period * known, known);
-      if (!call.whole_catalogue()) {
-        WriteSignal(call, lifts, chosen.data());
-        lifts = chosen;
-      }
-      AddMultiple(active[period], lifts.data(), out.first(std::min(out.size(), lifts.size())));
+      WriteSignal(call, std::span(lifts_).subspan(period * known, known), lifts.data());
+      AddMultiple(active[period], lifts.data(), out);
     }
     TakeLogs(out, 1 / dated);
   }
@@ -104,8 +106,9 @@ class Era : public sdk::Component {
   float shrink_;
   Eigen::MatrixXf blur_;
   std::vector<uint32_t> ends_;
-  // periods x restaurants: a restaurant's share of a period's ratings, over its share of all,
-  // less 1. It is blurred as a user's ratings would be, so a request reads only their own periods.
+  // A periods x restaurants matrix. Each entry is the restaurant's share of that period's ratings,
+  // divided by its share of all ratings, minus 1. The blur of the user's ratings is applied to it
+  // in advance, so a request reads only the user's own periods.
   std::vector<float> lifts_;
 };
 
@@ -115,14 +118,19 @@ class Companions : public sdk::Component {
     return {
         .name = "companions",
         .kind = MAITRE_SCORER,
-        .help = "Follows those who reviewed the user's restaurants on about the same days.",
-        .parameters = Biases::Parameters(
-            {sdk::Choice("by", "visits", "visits|stars",
-                         "Whether they went, or what they made of it."),
-             sdk::Number("days", "4", 0.1, 365,
-                         "The gap over which a coincidence's weight falls by e."),
-             sdk::Number("crowd", "2", 1e-3, 1e6,
-                         "By stars: the weight of an average rating beside theirs.")}),
+        .help =
+            "Finds people who reviewed the user's restaurants on about the same days as the user, "
+            "and scores a restaurant by their reviews of it.",
+        .parameters =
+            Biases::Parameters({sdk::Choice("by", "visits", "visits|stars",
+                                            "Score by whether those people reviewed the "
+                                            "restaurant, or by the stars that they gave it."),
+                                sdk::Number("days", "4", 0.1, 365,
+                                            "Two reviews that are this many days apart count 1/e "
+                                            "as much as two on the same day."),
+                                sdk::Number("crowd", "2", 1e-3, 1e6,
+                                            "With by=stars, pulls the score toward 0, as if an "
+                                            "average rating of this weight were added.")}),
         .state_version = 2,
     };
   }
@@ -158,9 +166,7 @@ class Companions : public sdk::Component {
     // Writes, for each candidate, the sum of of_visit(weight, place) over the company's visits.
     const auto write = [&](float* out, const auto& of_visit) {
       WriteSums(call, places_.columns, out, [&](std::span<float> sums) {
-        for (size_t i = 0; i < company.size(); ++i) {
-          if (i + kRowsAhead < company.size()) Prefetch(places_, company[i + kRowsAhead].column);
-          const auto [person, weight] = company[i];
+        for (const auto [person, weight] : company) {
           for (size_t at = places_.starts[person]; at < places_.starts[person + 1]; ++at)
             sums[places_.indices[at]] += of_visit(weight, at);
         }
@@ -187,49 +193,29 @@ class Companions : public sdk::Component {
     uint32_t person;  // A row of places_.
   };
 
-  // Bounds the time to serve where a restaurant has crowds of reviews a day, which say little.
+  // A review with more than this many others close in time is skipped. Such coincidences say
+  // little, and take long to serve.
   static constexpr ptrdiff_t kLargestCrowd = 50;
-  // Most people have few places, so the next one's would not arrive in time.
-  static constexpr size_t kRowsAhead = 4;
 
-  // The people with a visit near one of the user's, each with a weight.
+  // Returns the people who reviewed one of the user's restaurants at about the same time as the
+  // user, each with a weight.
   std::vector<sdk::Entry> CompanyOf(Ratings history) const {
-    const std::vector<uint64_t> met = Coincidences(history);
-    std::vector<sdk::Entry> company;
-    for (size_t i = 0; i < met.size();) {
-      const uint32_t person = met[i] >> 32;
-      float closeness = 0;
-      for (; i < met.size() && met[i] >> 32 == person; ++i)
-        closeness += closeness_[static_cast<uint32_t>(met[i])];
-      __builtin_prefetch(&places_.starts[person]);
-      // Squared, as one coincidence is chance and several are company.
-      company.push_back({person, closeness * closeness});
-    }
-    return company;
-  }
-
-  // For each visit near one of the user's, in order: the person in the high half, and the days
-  // between the two in the low.
-  std::vector<uint64_t> Coincidences(Ratings history) const {
     const uint32_t reach = closeness_.size() - 1;
-    std::vector<uint64_t> met;
+    std::vector<sdk::Entry> company;
     for (const MaitreRating& rating : history) {
       if (rating.day == 0 || rating.restaurant >= visitors_.size()) continue;
       const std::vector<Visit>& visits = visitors_[rating.restaurant];
       const auto first = std::ranges::lower_bound(visits, rating.day - std::min(reach, rating.day),
                                                   {}, &Visit::day);
-      auto last = first;
-      while (last != visits.end() && last->day <= rating.day + reach &&
-             last - first <= kLargestCrowd)
-        ++last;
+      const auto last = std::ranges::upper_bound(visits, rating.day + reach, {}, &Visit::day);
       if (last - first > kLargestCrowd) continue;
-      for (const Visit& visit : std::span(first, last)) {
-        const uint32_t gap = std::max(visit.day, rating.day) - std::min(visit.day, rating.day);
-        met.push_back(uint64_t{visit.person} << 32 | gap);
-      }
+      for (const auto [day, person] : std::span(first, last))
+        company.push_back({person, closeness_[std::abs(int64_t{day} - rating.day)]});
     }
-    std::ranges::sort(met);
-    return met;
+    MergeColumns(company);
+    // The weight is squared, as one coincidence may be chance, but several suggest a companion.
+    for (sdk::Entry& person : company) person.value *= person.value;
+    return company;
   }
 
   Biases biases_;  // Only for fitting.

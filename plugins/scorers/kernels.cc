@@ -20,7 +20,7 @@ constexpr size_t kTile = 128;
 MAITRE_VECTORISED float Coarsen(const float* row, std::span<int8_t> out) {
   // Rounding adds at most a half to each value, and at most doubles it.
   const float longest = std::max(181 - std::sqrt(static_cast<float>(out.size())) / 2, 90.0F);
-  uint32_t peak = 0;  // Sizes are in the order of their bits, and whole numbers make vector code.
+  uint32_t peak = 0;  // Compared as integer bits, which lets the loop be vectorised.
   for (size_t i = 0; i < out.size(); ++i)
     peak = std::max(peak, std::bit_cast<uint32_t>(row[i]) & 0x7fffffff);
   const float step = std::max({std::sqrt(Dot(row, row, out.size())) / longest,

@@ -9,8 +9,8 @@
 namespace maitre::plugins {
 namespace {
 
-// A column's users lie all over a large matrix, so each would cost three misses of the cache. This
-// asks for where a coming row starts, and for the entries of a nearer one.
+// The rows that a product reads are scattered over a large matrix, so each would miss the cache
+// three times. This prefetches the start of a row far ahead, and the entries of a nearer one.
 [[gnu::always_inline]] inline void FetchAhead(const MaitreBlock& matrix,
                                               std::span<const uint32_t> coming_rows) {
   constexpr size_t kAhead = 6;
@@ -26,8 +26,8 @@ uint64_t RankOf(const sdk::Entry& link) {
   return uint64_t{std::bit_cast<uint32_t>(std::abs(link.value))} << 32 | link.column;
 }
 
-// The rank of the last of the `most` greatest links. A count by the ranks' first bits leaves only a
-// few to compare.
+// Returns the rank of the weakest of the `most` strongest links. A histogram of the ranks' top bits
+// narrows the search to a few links, which is much faster than nth_element on all.
 uint64_t LeastRank(std::span<const sdk::Entry> links, size_t most) {
   if (links.size() <= most) return 0;
   constexpr int kShift = 52;
@@ -49,8 +49,8 @@ uint64_t LeastRank(std::span<const sdk::Entry> links, size_t most) {
   return ranks[most - 1];
 }
 
-// The strength of each entry of left * right, with each row cut to the `most` of greatest size. An
-// entry with a strength of 0 is left out.
+// Multiplies left by right, and passes each entry through `strength`. Each row keeps the `most`
+// entries of greatest absolute value. An entry with a strength of 0 is left out.
 template <typename Strength>
 SparseMatrix Product(const sdk::Call& call, const SparseMatrix& left, const SparseMatrix& right,
                      size_t most, const Strength& strength) {
@@ -142,22 +142,8 @@ SparseMatrix WalkEnds(const sdk::Call& call, const SparseMatrix& steps, float st
   return Product(call, steps, second, most, [](const Overlap& pair) { return pair.product; });
 }
 
-void Prefetch(const SparseMatrix& matrix, uint32_t row) {
-  constexpr size_t kEntriesPerLine = 16;
-  constexpr size_t kMostEntries = 20 * kEntriesPerLine;  // The processor finds the rest itself.
-  if (row >= matrix.rows()) return;
-  const size_t end = std::min(matrix.starts[row + 1], matrix.starts[row] + kMostEntries);
-  for (size_t at = matrix.starts[row]; at < end; at += kEntriesPerLine) {
-    __builtin_prefetch(&matrix.indices[at]);
-    if (!matrix.values.empty()) __builtin_prefetch(&matrix.values[at]);
-  }
-}
-
 void Spread(const SparseMatrix& links, std::span<const sdk::Entry> from, std::span<float> scores) {
-  if (!from.empty()) Prefetch(links, from.front().column);
-  for (size_t next = 1; next <= from.size(); ++next) {
-    if (next < from.size()) Prefetch(links, from[next].column);
-    const auto [column, weight] = from[next - 1];
+  for (const auto [column, weight] : from) {
     if (column >= links.rows()) continue;
     const sdk::BlockRow row = links.Row(column);
 #pragma GCC unroll 4

@@ -23,7 +23,7 @@ struct Overlap {
   float product;  // The sum over those users of one value times the other.
 };
 
-// A link that rests on fewer people would tell anyone with the model where one person went.
+// A link must rest on this many people. Otherwise the model would reveal where one person went.
 inline constexpr float kFewestLinkingUsers = 2;
 
 // A columns x columns matrix of the strength of each overlap, a column's own included. Each row
@@ -35,15 +35,13 @@ SparseMatrix Link(const sdk::Call& call, const SparseMatrix& by_user, size_t mos
 // Scales each row to a sum of 1, unless its sum is 0.
 void NormaliseRows(SparseMatrix& matrix);
 
-// For a walk with these chances of each step, the chances of where it ends. It stops after one step
-// with the chance `stop`, and otherwise after two. Each row keeps its `most` likeliest ends.
+// Given the transition matrix `steps` of a random walk, returns the chances of where a walk ends.
+// It stops after one step with the chance `stop`, and otherwise after two. Each row keeps its
+// `most` likeliest ends.
 SparseMatrix WalkEnds(const sdk::Call& call, const SparseMatrix& steps, float stop, size_t most);
 
-// Starts to fetch a row's entries into the cache. A request's rows lie far apart in memory.
-void Prefetch(const SparseMatrix& matrix, uint32_t row);
-
-// scores += the links of each column in `from`, times its value. One that is newer than the links
-// has none.
+// For each entry of `from`, adds that row of `links`, times the entry's value, to `scores`. An
+// entry beyond the last row, such as a new restaurant, adds nothing.
 void Spread(const SparseMatrix& links, std::span<const sdk::Entry> from, std::span<float> scores);
 
 }  // namespace maitre::plugins

@@ -14,9 +14,13 @@ class Neighbours : public sdk::Component {
     return {
         .name = "neighbours",
         .kind = MAITRE_SCORER,
-        .help = "How the user rated the restaurants whose ratings rise and fall with this one's.",
+        .help =
+            "Scores a restaurant by the user's ratings of other restaurants whose ratings are "
+            "correlated with its own.",
         .parameters = Biases::Parameters(
-            {sdk::Number("pair_shrink", "20", 0, 1e6, "Shrinks a link that few people share."),
+            {sdk::Number("pair_shrink", "20", 0, 1e6,
+                         "Weakens a link that rests on few people, as if this many more had shown "
+                         "no correlation."),
              sdk::Integer("links", "300", 1, 1e6, "The most links to keep for a restaurant.")}),
     };
   }
@@ -60,9 +64,13 @@ class SameGroup : public sdk::Component {
     return {
         .name = "same_group",
         .kind = MAITRE_SCORER,
-        .help = "After chain or area: how the user rated the other restaurants of the same one.",
-        .parameters = Biases::Parameters({sdk::Number(
-            "group_shrink", "2", 0, 1e6, "Count this many average ratings into each group's.")}),
+        .help =
+            "Scores a restaurant by the user's ratings of others in the same chain or area. Its "
+            "input is the step chain or area.",
+        .parameters =
+            Biases::Parameters({sdk::Number("group_shrink", "2", 0, 1e6,
+                                            "Pulls the score toward 0, as if the user had this "
+                                            "many more average ratings in the group.")}),
         .abilities = MAITRE_NEEDS_FEATURES,
     };
   }

@@ -15,7 +15,9 @@ class OwnEvents : public sdk::Component {
     return {
         .name = "own_events",
         .kind = MAITRE_SCORER,
-        .help = "How lately the user viewed, clicked on or saved this very restaurant.",
+        .help =
+            "Scores how recently the user viewed, clicked on or saved the restaurant itself, as "
+            "three signals.",
         .parameters = {Fading::Parameter("120")},
     };
   }

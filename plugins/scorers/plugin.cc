@@ -9,6 +9,6 @@ MAITRE_PLUGIN("scorers", MAITRE_VERSION, AffinityComponent(), AreaShareComponent
               NearbyComponent(), NeighboursComponent(), OwnEventsComponent(),
               ProfileRidgeComponent(), RestaurantMeanComponent(), SameGroupComponent(),
               SimilarComponent(), StandingComponent(), RecentActivityComponent(),
-              CovisitWalkComponent())
+              CovisitWalkComponent(), RatingTrendComponent())
 
 }  // namespace maitre::plugins

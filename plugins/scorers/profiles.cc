@@ -35,7 +35,7 @@ class Profiles {
     return Dot(direction, Of(restaurant).data(), width());
   }
 
-  // Writes one signal: how far each candidate's profile goes in a direction.
+  // Writes one signal: the dot product of each candidate's profile with `direction`.
   void Project(const Vector& direction, float* out) const {
     for (size_t i = 0; i < call_.candidate_count(); ++i)
       out[i] = Along(direction.data(), call_.candidate(i));
@@ -75,11 +75,17 @@ class ProfileRidge : public sdk::Component {
     return {
         .name = "profile_ridge",
         .kind = MAITRE_SCORER,
-        .help = "What kinds of restaurant the user, and regular reviewers, rate above the crowd.",
+        .help =
+            "Predicts from a restaurant's features whether the user will rate it higher than "
+            "others do, by a ridge regression on their ratings. Another signal does the same for "
+            "all regular reviewers together.",
         .parameters = Biases::Parameters(
-            {sdk::Number("lambda", "3", 1e-3, 1e9, "The penalty on one user's taste."),
-             sdk::Number("regulars_lambda", "30", 1e-3, 1e9, "The penalty on the regulars' taste."),
-             sdk::Integer("regular", "5", 1, 1e6, "The ratings that make a user a regular.")}),
+            {sdk::Number("lambda", "3", 1e-3, 1e9,
+                         "The L2 penalty of the regression for one user."),
+             sdk::Number("regulars_lambda", "30", 1e-3, 1e9,
+                         "The L2 penalty of the regression for regular reviewers."),
+             sdk::Integer("regular", "5", 1, 1e6,
+                          "The number of ratings that makes a user a regular reviewer.")}),
         .abilities = MAITRE_NEEDS_FEATURES,
     };
   }
@@ -151,7 +157,9 @@ class Similar : public sdk::Component {
     return {
         .name = "similar",
         .kind = MAITRE_SCORER,
-        .help = "How like the user's better-rated restaurants this one is, by their profiles.",
+        .help =
+            "Scores how similar a restaurant's features are to those of the restaurants that the "
+            "user rated well.",
         .abilities = MAITRE_NEEDS_FEATURES,
         .state_version = 2,
     };

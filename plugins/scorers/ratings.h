@@ -45,8 +45,8 @@ inline void WriteSignal(const sdk::Call& call, std::span<const float> values, fl
   WriteSignal(call, values, out, [](uint32_t) { return 0.0F; });
 }
 
-// Writes one signal of sums, which add(span) makes from zeros, one for each of the first `size`
-// restaurants. `out` starts as zeros.
+// Calls add(sums) with a zero for each of the first `size` restaurants, and then writes the
+// candidates' sums as one signal. `out` must start as zeros.
 template <typename Add>
 void WriteSums(const sdk::Call& call, size_t size, float* out, Add&& add) {
   if (call.whole_catalogue() && call.candidate_count() >= size) return add(std::span(out, size));

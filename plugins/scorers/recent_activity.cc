@@ -1,4 +1,5 @@
 #include <array>
+#include <vector>
 
 #include "maitre/plugin.h"
 #include "plugins/scorers/kernels.h"
@@ -7,7 +8,7 @@
 namespace maitre::plugins {
 namespace {
 
-// Each restaurant's mean stars counts this many average ratings too.
+// A restaurant's mean stars is shrunk toward the overall mean, as if by this many more ratings.
 constexpr float kStarsShrink = 3;
 
 // The mean stars of all recent ratings, or 0 if there are none.
@@ -35,7 +36,9 @@ class RecentActivity : public sdk::Component {
     return {
         .name = "recent_activity",
         .kind = MAITRE_SCORER,
-        .help = "A restaurant's popularity ever and lately, its age, its silence and recent stars.",
+        .help =
+            "Scores a restaurant by its reviews and events: how many it has had ever and recently, "
+            "the days since the first and the latest, and its recent mean stars.",
     };
   }
 
@@ -78,8 +81,58 @@ class RecentActivity : public sdk::Component {
   float mean_stars_ = 0;
 };
 
+// Unlike RecentActivity, it ignores events, so that it can be a signal for the chance of a like.
+class RatingTrend : public sdk::Component {
+ public:
+  static sdk::Description Describe() {
+    return {
+        .name = "rating_trend",
+        .kind = MAITRE_SCORER,
+        .help =
+            "Scores a restaurant by its number of ratings ever and recently, and by its recent "
+            "mean stars, as they were in training.",
+    };
+  }
+
+  void Fit(const sdk::Call& call) override {
+    mean_stars_ = MeanStars(call.activities());
+    trained_.assign(call.activities().begin(), call.activities().end());
+    trained_.resize(call.restaurant_count());
+    for (MaitreActivity& activity : trained_) activity.total = 0;
+    for (const MaitreRating& rating : call.ratings()) trained_[rating.restaurant].total += 1;
+  }
+
+  void Apply(const sdk::Call& call) const override {
+    const size_t count = call.candidate_count();
+    const std::span<float> out = call.WriteDense(kSignals.size(), count);
+    for (size_t i = 0; i < count; ++i) {
+      // All the ratings of a restaurant that is newer than the model count as recent.
+      const auto [ratings, stars] = call.reception(call.candidate(i));
+      const MaitreActivity activity =
+          call.candidate(i) < trained_.size()
+              ? trained_[call.candidate(i)]
+              : MaitreActivity{
+                    .total = ratings, .recent_ratings = ratings, .recent_stars = ratings * stars};
+      out[i] = activity.total;
+      out[count + i] = activity.recent_ratings;
+      out[2 * count + i] = StarsAbove(mean_stars_, activity);
+    }
+    TakeLogs(out.first(2 * count));
+  }
+
+  void Transfer(sdk::State& state) override { state(mean_stars_, trained_); }
+  std::string ColumnName(uint32_t signal) const override { return kSignals[signal]; }
+
+ private:
+  static constexpr std::array kSignals = {"ratings", "recent ratings", "recent stars"};
+
+  float mean_stars_ = 0;
+  std::vector<MaitreActivity> trained_;  // `total` counts only ratings.
+};
+
 }  // namespace
 
+const MaitreComponent* RatingTrendComponent() { return sdk::Export<RatingTrend>(); }
 const MaitreComponent* RecentActivityComponent() { return sdk::Export<RecentActivity>(); }
 
 }  // namespace maitre::plugins

@@ -16,6 +16,7 @@ const MaitreComponent* NearbyComponent();
 const MaitreComponent* NeighboursComponent();
 const MaitreComponent* OwnEventsComponent();
 const MaitreComponent* ProfileRidgeComponent();
+const MaitreComponent* RatingTrendComponent();
 const MaitreComponent* RestaurantMeanComponent();
 const MaitreComponent* SameGroupComponent();
 const MaitreComponent* SimilarComponent();

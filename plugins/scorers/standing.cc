@@ -11,13 +11,14 @@
 namespace maitre::plugins {
 namespace {
 
-// The usual variance of residuals, in stars squared, and the ratings' worth of it in each user's.
+// The usual variance of residuals, in stars squared. Each user's variance is shrunk toward it, as
+// if by kVarianceShrink more ratings.
 constexpr float kUsualVariance = 1.5;
 constexpr float kVarianceShrink = 3;
 constexpr size_t kRegularRatings = 5;
 
 // The variance of one user's residuals, as a multiple of the usual.
-float Unsteadiness(std::span<const float> residuals) {
+float RelativeVariance(std::span<const float> residuals) {
   float squares = 0;
   for (const float residual : residuals) squares += residual * residual;
   return (squares / kUsualVariance + kVarianceShrink) / (residuals.size() + kVarianceShrink);
@@ -56,10 +57,15 @@ class Standing : public sdk::Component {
         .name = "standing",
         .kind = MAITRE_SCORER,
         .help =
-            "How well practised, steady reviewers like a restaurant, and others with its features.",
+            "Scores how well a restaurant is rated, giving more weight to reviewers who have many "
+            "ratings and rate consistently. It also predicts that score from the restaurant's "
+            "features, and scores how generous the user is.",
         .parameters = Biases::Parameters(
-            {sdk::Number("lambda", "40", 1e-3, 1e9, "The penalty on the features' weights."),
-             sdk::Number("practice", "3", 0, 1e6, "The ratings at which a user counts half."),
+            {sdk::Number("lambda", "40", 1e-3, 1e9,
+                         "The L2 penalty of the regression on the restaurant's features."),
+             sdk::Number(
+                 "practice", "3", 0, 1e6,
+                 "A user with this many ratings gets half the weight of one with very many."),
              Biases::FollowParameter()}),
         .abilities = MAITRE_NEEDS_FEATURES,
     };
@@ -80,9 +86,9 @@ class Standing : public sdk::Component {
     std::vector<float> visits(count, kRegularRatings);
     regulars_shares_.resize(count);
     ForUsers(ratings, [&](Ratings history) {
-      const float practised = history.size() / (history.size() + practice_);
+      const float experience = history.size() / (history.size() + practice_);
       trust.insert(trust.end(), history.size(),
-                   2 * practised / Unsteadiness(biases_.Residuals(history)));
+                   2 * experience / RelativeVariance(biases_.Residuals(history)));
       for (const MaitreRating& rating : history) {
         visits[rating.restaurant] += 1;
         regulars_shares_[rating.restaurant] += history.size() >= kRegularRatings;
@@ -114,7 +120,7 @@ class Standing : public sdk::Component {
     WriteSignal(call, expected_, signal(1).data(),
                 [&](uint32_t restaurant) { return Expected(call, restaurant); });
     WriteSignal(call, regulars_shares_, signal(2).data());
-    signal(3) = signal(0) * (std::sqrt(Unsteadiness(biases_.Residuals(history))) - 1);
+    signal(3) = signal(0) * (std::sqrt(RelativeVariance(biases_.Residuals(history))) - 1);
     signal(4) = biases_.User(history);
     signal(5) = 1.0F / (1 + history.size());
   }

@@ -13,7 +13,7 @@
 namespace maitre::plugins {
 namespace {
 
-// Links of the same kind as a cosine, between those columns of a matrix that share enough users.
+// Links the columns of a matrix that share enough users, by their cosine with a shrunk denominator.
 SparseMatrix LinkVisits(const sdk::Call& call, const SparseMatrix& visits, size_t most,
                         float shrink, bool keep_own, float fewest_users) {
   std::vector<float> squares(visits.columns);
@@ -47,14 +47,16 @@ class Covisits : public sdk::Component {
         .name = "covisits",
         .kind = MAITRE_SCORER,
         .help =
-            "How often people who review the user's restaurants review this one; and its "
-            "popularity.",
+            "Scores a restaurant by how many reviewers it shares with the user's restaurants. A "
+            "second signal is its number of ratings.",
         .parameters = {sdk::Number("pair_shrink", "5", 0, 1e6,
-                                   "Shrinks the links of little-reviewed restaurants."),
+                                   "Is added to the denominator of each link, which weakens the "
+                                   "links of restaurants with few reviews."),
                        sdk::Integer("links", "300", 1, 1e6,
                                     "The most links to keep for a restaurant."),
                        sdk::Number("floor", "1", 1e-6, 1e6,
-                                   "The score of no link, against the mean score.")},
+                                   "Is added to each score before its log is taken, as a multiple "
+                                   "of the mean score.")},
     };
   }
 
@@ -72,7 +74,8 @@ class Covisits : public sdk::Component {
     });
     const SparseMatrix visits = ByUser(call.ratings(), weights, call.restaurant_count());
     links_ = LinkVisits(call, visits, most_, pair_shrink_, /*keep_own=*/false, /*fewest_users=*/1);
-    // Each of a user's restaurants has one vote to share out, however well linked it is.
+    // Each of a user's restaurants then adds the same total to the scores, however many links it
+    // has.
     NormaliseRows(links_);
     popularity_.resize(call.restaurant_count());
     for (const MaitreRating& rating : call.ratings()) popularity_[rating.restaurant] += 1;
@@ -112,10 +115,12 @@ class Nearby : public sdk::Component {
         .name = "nearby",
         .kind = MAITRE_SCORER,
         .help =
-            "After area: how many reviewers its area shares with the user's areas; and its size.",
+            "Scores a restaurant by how many reviewers its area shares with the user's areas. A "
+            "second signal is the number of restaurants in its area. Its input is the step area.",
         .parameters = {sdk::Integer("links", "100", 1, 1e6, "The most links to keep for an area."),
                        sdk::Number("floor", "0.3", 1e-6, 1e6,
-                                   "The score of no link, against the mean score.")},
+                                   "Is added to each score before its log is taken, as a multiple "
+                                   "of the mean score.")},
         .abilities = MAITRE_NEEDS_FEATURES,
         .state_version = 2,
     };
@@ -153,13 +158,11 @@ class Nearby : public sdk::Component {
     TakeLogs(scores, ScaleOf(scores, floor_));
     const size_t count = call.candidate_count();
     float* out = call.WriteDense(2, count).data();
-    const auto write = [&](size_t i, uint32_t area) {
+    for (size_t i = 0; i < count; ++i) {
+      const uint32_t area = area_of(call.candidate(i));
       out[i] = scores[area];
       out[count + i] = sizes_[area];
-    };
-    const size_t known = call.whole_catalogue() ? std::min(count, areas_.size()) : 0;
-    for (size_t i = 0; i < known; ++i) write(i, areas_[i]);
-    for (size_t i = known; i < count; ++i) write(i, area_of(call.candidate(i)));
+    }
   }
 
   void Transfer(sdk::State& state) override { state(links_, sizes_, areas_); }

@@ -9,7 +9,6 @@
 #include "base/status.h"
 #include "engine/presets.h"
 #include "engine/retraining/check.h"
-#include "storage/datasets/strays.h"
 #include "storage/models/inventory.h"
 #include "storage/models/models.h"
 
@@ -18,11 +17,11 @@ namespace {
 
 using google::protobuf::util::MessageDifferencer;
 
-// The check trains twice, on most of the data.
+// The share of the progress bar that the check gets. It trains twice, on most of the data.
 constexpr double kCheckShare = 0.66;
 
-// A dataset of another name stands in for the live version's if it has most of the same businesses,
-// as when each night's export gets its own.
+// Two datasets with different names count as versions of one if they share most of their
+// businesses. That happens when each night's export is imported under a new name.
 bool SharesMostBusinesses(const Snapshot& live, const Snapshot& fresh) {
   const size_t shared = std::ranges::count_if(live.businesses(), [&](const v1::Business& each) {
     return fresh.Find(each.business_id()).has_value();
@@ -43,18 +42,17 @@ absl::StatusOr<Check> CheckAgainst(const Registry& registry, const v1::TrainRequ
 
   const bool own_data = live.data && (live.model.dataset() == request.dataset() ||
                                       SharesMostBusinesses(*live.data, snapshot));
-  const Match match = {
-      .registry = registry,
-      .live = {again, own_data ? *live.data : snapshot, own_data ? live.strays : live.fresh_strays},
-      .fresh = {request, snapshot, live.fresh_strays},
-      .live_artifact = live.artifact,
-      .is_routine =
-          MessageDifferencer::Equals(again.candidate().recipe(), request.candidate().recipe()),
-      .progress = Progress([&](absl::string_view, double fraction) {
-        progress.Report("checking against the live version", fraction);
-      })};
+  const CheckInput input = {.registry = registry,
+                            .live = {again, own_data ? *live.data : snapshot},
+                            .fresh = {request, snapshot},
+                            .live_artifact = live.artifact,
+                            .is_routine = MessageDifferencer::Equals(again.candidate().recipe(),
+                                                                     request.candidate().recipe()),
+                            .progress = Progress([&](absl::string_view, double fraction) {
+                              progress.Report("checking against the live version", fraction);
+                            })};
   ASSIGN_OR_RETURN(Check check,
-                   request.task() == v1::HOURS ? CheckHours(match) : CheckTaste(match));
+                   request.task() == v1::HOURS ? CheckHours(input) : CheckTaste(input));
   if (check.evaluation) {
     const std::string data =
         own_data ? absl::StrCat("its own data without a test part of ", live.model.dataset(),
@@ -88,10 +86,6 @@ absl::StatusOr<std::optional<LiveVersion>> LiveVersion::Load(
     ASSIGN_OR_RETURN(live.data, std::move(data));
   }
   if (!of_tastes) return std::optional(std::move(live));
-  if (live.data) {
-    ASSIGN_OR_RETURN(live.strays, storage::CountStrays(database, at));
-    ASSIGN_OR_RETURN(live.fresh_strays, storage::CountStrays(database, assignment.data));
-  }
   absl::StatusOr<std::string> artifact = storage::LoadArtifact(database, stored->id);
   if (!absl::IsDataLoss(artifact.status())) {
     ASSIGN_OR_RETURN(live.artifact, std::move(artifact));

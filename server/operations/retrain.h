@@ -1,4 +1,4 @@
-// A training with promote_unless_worse, as a worker runs it.
+// Runs a training request that has promote_unless_worse set. This code runs in a worker process.
 #pragma once
 
 #include <optional>
@@ -6,33 +6,31 @@
 
 #include "absl/status/statusor.h"
 #include "engine/learning.h"
-#include "engine/records/stray_counts.h"
 #include "storage/operations/queue.h"
 
 namespace maitre {
 
-// What the new version is checked against.
+// The version that is live, which the new version is checked against.
 struct LiveVersion {
   // Returns nothing if the request names no live version, or if that version has been deleted.
   static absl::StatusOr<std::optional<LiveVersion>> Load(storage::Database& database,
                                                          const storage::Assignment& assignment);
 
   v1::Model model;
-  std::string artifact;  // Loaded only for a taste model. Empty if it is damaged.
-  // The data that it learned from. Absent if the new version uses the same, or if it is deleted.
+  // The stored model. It is loaded only for the taste task, and is empty if it is damaged.
+  std::string artifact;
+  // Its training data. Absent if the new version uses the same revision, or the revision is gone.
   std::optional<Snapshot> data;
-  // The records that name unknown businesses, in `data` and in the new version's revision. They
-  // are counted only for a taste model, and only if `data` is set.
-  StrayCounts strays;
-  StrayCounts fresh_strays;
 };
 
-// The version that is live now, if training would only make it again.
+// Returns the live version if it has the same data, recipe, plugins and seed as the request, so
+// that training would only repeat it.
 absl::StatusOr<std::optional<v1::Model>> FindSameVersion(storage::Database& database,
                                                          const Registry& registry,
                                                          const storage::Assignment& assignment);
 
-// Checks and trains. The result is ready for storage::PublishRetrained.
+// Checks the request against the live version, if there is one, and then trains the new version.
+// The result is ready for storage::PublishRetrained.
 absl::StatusOr<storage::Retrained> Retrain(const Registry& registry,
                                            const v1::TrainRequest& request, Snapshot snapshot,
                                            std::optional<LiveVersion> live,

@@ -47,8 +47,9 @@ Term Mean(const TestUser& user, const Answer& answer, Each each) {
   return term;
 }
 
-// The likes among the best `picks`, with a tie at the cut counting at its expected value. Shares
-// come before chances, as they do in a list.
+// The share of likes among the `picks` restaurants with the highest scores. A tie at the last place
+// counts at its expected value. The score is the vote share if there is one, as in a list, or else
+// the chance.
 Term PrecisionOfBest(const TestUser& user, const Answer& answer, size_t picks) {
   std::vector<Outcome> outcomes =
       OutcomesOf(user, answer.shares.empty() ? answer.chances : answer.shares);
@@ -99,7 +100,7 @@ Term UserPrecision(const TestUser& user, const Answer& answer) {
   return PerUser(Precision(user, answer));
 }
 
-// Over the user's own like rate, which is the precision of recommending everything.
+// The precision minus the user's own like rate, which is the precision of recommending everything.
 Term PrecisionGain(const TestUser& user, const Answer& answer) {
   Term term = UserPrecision(user, answer);
   term.part -= 1.0 * absl::c_count_if(user.held, Likes) / user.held.size();

@@ -1,4 +1,4 @@
-// What candidates say of the test users, and the figures that follow from it.
+// The candidates' answers for the test users, and the metrics that are computed from them.
 #pragma once
 
 #include <cstdint>
@@ -12,10 +12,12 @@
 namespace maitre {
 
 inline constexpr size_t kListLength = 20;
-// A model with no threshold of its own recommends from this chance, as the write-up would.
+// A model with no threshold of its own recommends a restaurant if its chance is at least this. It
+// is the write-up's threshold.
 inline constexpr float kRecommendedChance = 0.7;
 
-// What one candidate said of one test user. The first three run along the user's held-out ratings.
+// One candidate's answer for one test user. The first three fields have an entry for each of the
+// user's held-out ratings.
 struct Answer {
   std::vector<float> chances;  // Empty if it gives none.
   std::vector<bool> recommended;
@@ -24,20 +26,21 @@ struct Answer {
   std::vector<uint32_t> list;  // The best of the catalogue. Empty if it gives no order.
 };
 
-// Runs along the test users.
+// One answer for each test user.
 using Answers = std::vector<Answer>;
 
-// Log loss over all the ratings, which tuning goes by. The answers must have chances.
+// The log loss over all the ratings, which tuning minimises. The answers must have chances.
 Estimate LogLossOf(absl::Span<const TestUser> users, const Answers& answers);
 
-// One less the mean NDCG of the lists, which tuning goes by where the chances cannot tell.
+// One minus the mean NDCG of the lists. Tuning minimises this if the setting cannot change the
+// chances.
 Estimate NdcgShortfallOf(absl::Span<const TestUser> users, const Answers& answers);
 
 // Adds the figures of the chances, of what was recommended, and of the lists.
 void Measure(absl::Span<const TestUser> users, const Answers& answers, uint64_t seed,
              const Report& report);
 
-// The main ones of those, for a slice or a point on a curve.
+// Adds only the main figures, for a slice or a point on a curve.
 void MeasureBriefly(absl::Span<const TestUser> users, const Answers& answers, uint64_t seed,
                     const Report& report);
 
@@ -46,18 +49,20 @@ void MeasureBriefly(absl::Span<const TestUser> users, const Answers& answers, ui
 void Compare(absl::Span<const TestUser> users, const Answers& answers, const Answers& first,
              uint64_t seed, const Report& report);
 
-// Adds the figures of the lists less those of `others`, paired by user, as METRIC_over_NAME.
+// Adds the differences from `others` in the metrics of lists, paired by user, as METRIC_over_NAME.
 void CompareLists(absl::Span<const TestUser> users, const Answers& answers, const Answers& others,
                   const char* name, const Report& report);
 
-// Adds each figure that a promotion can go by, less that of `others`, paired by user.
+// Adds the difference from `others`, paired by user, in each metric that a promotion can be decided
+// by.
 void ReportDifferences(absl::Span<const TestUser> users, const Answers& answers,
                        const Answers& others, uint64_t seed, const Report& report);
 
 // FAILED_PRECONDITION if all or none of the held-out ratings are likes.
 absl::Status CheckTestRatings(absl::Span<const TestUser> users);
 
-// Adds the figures of the write-up on per-user models, which takes a share for a chance.
+// Adds the figures of the write-up on per-user models, which treats a share of good reviews as a
+// chance.
 void MeasureVotes(absl::Span<const TestUser> users, const Answers& answers, uint64_t seed,
                   const Report& report);
 

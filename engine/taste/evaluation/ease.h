@@ -7,8 +7,9 @@
 
 namespace maitre {
 
-// From the number of users that each two of `size` restaurants share, as a square matrix. In the
-// result, row r holds what a visit to r adds to each restaurant's score. It takes size^3 steps.
+// `shared_users` is a size x size matrix of the number of users that each two restaurants share.
+// Row r of the result holds what a visit to r adds to each restaurant's score. It takes size^3
+// steps.
 std::vector<float> EaseWeights(std::vector<float> shared_users, size_t size, float ridge);
 
 }  // namespace maitre

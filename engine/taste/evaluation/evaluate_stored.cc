@@ -19,9 +19,7 @@ TestSplit SplitOnUnseen(const Snapshot& snapshot, const std::vector<bool>& unsee
     split.users.back().held.push_back(all.ratings[i]);
   }
   if (split.users.empty()) {
-    v1::TasteProtocol everybody;
-    everybody.set_min_user_reviews(1);
-    split = SplitOnNext(snapshot, everybody, unseen, unseen);
+    split = SplitOnNext(snapshot, ProtocolForAllUsers(), unseen, unseen);
     split.description = "events that none of them was trained on: " + split.description;
     return split;
   }

@@ -7,8 +7,9 @@
 
 namespace maitre {
 
-// Every contender must have an artifact. The records outside Materials::seen_visits are hidden from
-// all of them. The ratings among those are the test or, if there are none, the events.
+// Every contender must have an artifact. Records that are not in Materials::seen_visits are hidden
+// from all of them. The test is on the ratings among those records or, if there are none, on the
+// events.
 absl::Status EvaluateStoredTaste(const Experiment& experiment, const Snapshot& snapshot,
                                  const Job& job, v1::Evaluation& evaluation);
 

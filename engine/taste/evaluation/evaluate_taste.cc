@@ -7,8 +7,8 @@
 #include "base/status.h"
 #include "engine/evaluation/curves.h"
 #include "engine/evaluation/tuning.h"
+#include "engine/taste/evaluation/evaluator.h"
 #include "engine/taste/evaluation/list_baselines.h"
-#include "engine/taste/evaluation/trials.h"
 #include "engine/taste/taste_model.h"
 
 namespace maitre {
@@ -22,7 +22,7 @@ constexpr struct {
 } kSlices[] = {{"history 1-2", 1, 2}, {"history 3-19", 3, 19}, {"history 20+", 20, UINT32_MAX}};
 
 std::vector<v1::HeldOutReview> HeldOutReviews(const Snapshot& snapshot, const TestSplit& split,
-                                              absl::Span<const Trial> trials) {
+                                              absl::Span<const Predictions> results) {
   std::vector<v1::HeldOutReview> rows;
   std::vector<bool> unlisted = split.hidden;
   unlisted.resize(snapshot.reviews().size());
@@ -39,11 +39,11 @@ std::vector<v1::HeldOutReview> HeldOutReviews(const Snapshot& snapshot, const Te
   for (size_t user = 0; user < split.users.size(); ++user) {
     for (size_t i = 0; i < split.users[user].held.size(); ++i) {
       v1::HeldOutReview& row = add(split.users[user].held_reviews[i]);
-      for (const Trial& trial : trials) {
-        const Answer& answer = trial.answers[user];
+      for (const Predictions& result : results) {
+        const Answer& answer = result.answers[user];
         if (answer.chances.empty()) continue;
         v1::HeldOutReview::Prediction& prediction = *row.add_predictions();
-        prediction.set_candidate(trial.name);
+        prediction.set_candidate(result.name);
         prediction.set_like_probability(answer.chances[i]);
         prediction.set_recommended(answer.recommended[i]);
         prediction.set_pipeline(answer.pipeline);
@@ -81,79 +81,68 @@ absl::StatusOr<Recipe> Tuned(const Contender& contender, const Experiment& exper
       split.RatingCount() == 0 || std::ranges::any_of(contender.tuning, [&](const auto& sweep) {
         return VariesListsAlone(contender.recipe, sweep);
       });
-  Examiner examiner(snapshot, std::move(split));
+  Evaluator evaluator(snapshot, std::move(split));
   const auto loss_of = [&](const Recipe& recipe) -> absl::StatusOr<Estimate> {
-    ASSIGN_OR_RETURN(const Trial trial, examiner.Try(recipe, job));
-    return (by_lists ? NdcgShortfallOf : LogLossOf)(examiner.split().users, trial.answers);
+    ASSIGN_OR_RETURN(const Predictions result, evaluator.Try(recipe, job));
+    return (by_lists ? NdcgShortfallOf : LogLossOf)(evaluator.split().users, result.answers);
   };
   v1::Evaluation unreported;
   return Tune(contender, loss_of, by_lists ? "ndcg_shortfall" : "log_loss",
               contender.ReportTo(contender.on_curve() ? unreported : evaluation));
 }
 
-// Reports the trials, of which the first `candidates` are no baselines.
-class Scoreboard {
- public:
-  Scoreboard(const TestSplit& split, absl::Span<const Trial> trials, size_t candidates,
-             uint64_t seed)
-      : split_(split), trials_(trials), candidates_(candidates), seed_(seed) {}
+// Returns the position of the baseline that lists are compared with, or the size if it is absent.
+size_t FindNearby(absl::Span<const Predictions> results) {
+  return std::ranges::find(results, kPopularNearby, &Predictions::name) - results.begin();
+}
 
-  void Write(v1::Evaluation& evaluation) const {
-    for (size_t i = 0; i < trials_.size(); ++i) WriteWhole(i, {evaluation, trials_[i].name});
-    if (split_.of_ratings_at_random()) return;
-    for (const auto& slice : kSlices) WriteSlice(slice.name, slice.least, slice.most, evaluation);
-  }
-
- private:
-  // The position of the baseline that candidates' lists are compared with, or else the end.
-  size_t Nearby() const {
-    return std::ranges::find(trials_, kPopularNearby, &Trial::name) - trials_.begin();
-  }
-
-  void WriteWhole(size_t i, const Report& report) const {
-    const std::vector<TestUser>& users = split_.users;
-    const Trial& trial = trials_[i];
-    Measure(users, trial.answers, seed_, report);
-    Compare(users, trial.answers, trials_.front().answers, seed_, report);
-    if (i < candidates_ && Nearby() < trials_.size())
-      CompareLists(users, trial.answers, trials_[Nearby()].answers, "nearby", report);
-    for (const Trial& other : trials_.first(i)) {
-      if (IsVersionName(trial.name) && IsVersionName(other.name)) {
-        ReportDifferences(users, trial.answers, other.answers, seed_,
+// Reports the figures for all test users. The first `candidates` results are not baselines.
+void ReportWhole(const TestSplit& split, absl::Span<const Predictions> results, size_t candidates,
+                 uint64_t seed, v1::Evaluation& evaluation) {
+  const std::vector<TestUser>& users = split.users;
+  const size_t nearby = FindNearby(results);
+  for (size_t i = 0; i < results.size(); ++i) {
+    const Predictions& result = results[i];
+    const Report report = {evaluation, result.name};
+    Measure(users, result.answers, seed, report);
+    Compare(users, result.answers, results.front().answers, seed, report);
+    if (i < candidates && nearby < results.size())
+      CompareLists(users, result.answers, results[nearby].answers, "nearby", report);
+    for (const Predictions& other : results.first(i)) {
+      if (IsVersionName(result.name) && IsVersionName(other.name)) {
+        ReportDifferences(users, result.answers, other.answers, seed,
                           report.Slice(SliceAgainst(other.name)));
       }
     }
-    if (split_.of_ratings_at_random())
-      MeasureBriefly(users, trial.newcomers, seed_, report.Slice("three reviews"));
+    if (split.of_ratings_at_random())
+      MeasureBriefly(users, result.newcomers, seed, report.Slice("three reviews"));
   }
+}
 
-  void WriteSlice(const char* name, uint32_t least, uint32_t most,
-                  v1::Evaluation& evaluation) const {
+// Reports the main figures for each of kSlices.
+void ReportSlices(const TestSplit& split, absl::Span<const Predictions> results, size_t candidates,
+                  uint64_t seed, v1::Evaluation& evaluation) {
+  for (const auto& slice : kSlices) {
     std::vector<TestUser> users;
-    std::vector<Answers> answers(trials_.size());
-    const auto gather = [&](const std::vector<TestUser>& from, Answers Trial::*given) {
+    std::vector<Answers> answers(results.size());
+    const auto gather = [&](const std::vector<TestUser>& from, Answers Predictions::*given) {
       for (size_t user = 0; user < from.size(); ++user) {
-        if (from[user].history_size < least || from[user].history_size > most) continue;
+        if (from[user].history_size < slice.least || from[user].history_size > slice.most) continue;
         users.push_back(from[user]);
-        for (size_t i = 0; i < trials_.size(); ++i) answers[i].push_back((trials_[i].*given)[user]);
+        for (size_t i = 0; i < results.size(); ++i) answers[i].push_back((results[i].*given)[user]);
       }
     };
-    gather(split_.users, &Trial::answers);
-    gather(split_.light_users, &Trial::newcomers);
-    for (size_t i = 0; i < trials_.size(); ++i) {
-      const Report report = {evaluation, trials_[i].name, name};
-      MeasureBriefly(users, answers[i], seed_, report);
-      if (i >= candidates_) continue;
-      CompareLists(users, answers[i], answers[Nearby()], "nearby", report);
+    gather(split.users, &Predictions::answers);
+    gather(split.light_users, &Predictions::newcomers);
+    for (size_t i = 0; i < results.size(); ++i) {
+      const Report report = {evaluation, results[i].name, slice.name};
+      MeasureBriefly(users, answers[i], seed, report);
+      if (i >= candidates) continue;
+      CompareLists(users, answers[i], answers[FindNearby(results)], "nearby", report);
       if (i > 0) CompareLists(users, answers[i], answers.front(), "first", report);
     }
   }
-
-  const TestSplit& split_;
-  absl::Span<const Trial> trials_;
-  size_t candidates_;
-  uint64_t seed_;
-};
+}
 
 }  // namespace
 
@@ -169,8 +158,8 @@ absl::Status EvaluateTaste(const Experiment& experiment, const Snapshot& snapsho
   });
   const bool lists_suffice = !data.events().empty() || (only_likes && !cut.of_ratings_at_random());
   if (!lists_suffice) RETURN_IF_ERROR(CheckTestRatings(cut.users));
-  Examiner examiner(data, std::move(cut));
-  const TestSplit& split = examiner.split();
+  Evaluator evaluator(data, std::move(cut));
+  const TestSplit& split = evaluator.split();
   evaluation.set_protocol(
       absl::StrCat(experiment.validation ? "Validated" : "Tested", " on ", split.description, "."));
 
@@ -180,32 +169,32 @@ absl::Status EvaluateTaste(const Experiment& experiment, const Snapshot& snapsho
     contenders.remove_suffix(1);
     evaluation.mutable_candidates()->RemoveLast();
   }
-  std::vector<Trial> trials;
+  std::vector<Predictions> results;
   v1::Evaluation details;
   const double share = 1.0 / (contenders.size() + 1);
   for (size_t i = 0; i < contenders.size(); ++i) {
     const Contender& contender = contenders[i];
     const Job part = job.Begin("training", i * share, (i + 1) * share);
     ASSIGN_OR_RETURN(const Recipe recipe, Tuned(contender, experiment, data, part, details));
-    ASSIGN_OR_RETURN(Trial trial, examiner.Try(recipe, part));
+    ASSIGN_OR_RETURN(Predictions result, evaluator.Try(recipe, part));
     if (contender.on_curve()) {
-      MeasureBriefly(split.users, trial.answers, job.seed, contender.ReportTo(details));
+      MeasureBriefly(split.users, result.answers, job.seed, contender.ReportTo(details));
       continue;
     }
-    trials.emplace_back(std::move(trial)).name = contender.name;
-    if (const std::optional<PipelineGrid>& grid = examiner.grid())
+    results.emplace_back(std::move(result)).name = contender.name;
+    if (const std::optional<PipelineGrid>& grid = evaluator.grid())
       grid->Tabulate(ThresholdOf(recipe), job.seed, contender.ReportTo(details));
   }
-  const size_t candidates = trials.size();
-  ASSIGN_OR_RETURN(std::vector<Trial> baselines,
-                   examiner.TryBaselines(*experiment.registry,
-                                         job.Begin("measuring the baselines", 1 - share, 1)));
-  std::ranges::move(baselines, std::back_inserter(trials));
-  Scoreboard(split, trials, candidates, job.seed).Write(evaluation);
+  const size_t candidates = results.size();
+  ASSIGN_OR_RETURN(std::vector<Predictions> baselines,
+                   evaluator.TryBaselines(job.Begin("measuring the baselines", 1 - share, 1)));
+  std::ranges::move(baselines, std::back_inserter(results));
+  ReportWhole(split, results, candidates, job.seed, evaluation);
+  if (!split.of_ratings_at_random()) ReportSlices(split, results, candidates, job.seed, evaluation);
   evaluation.mutable_measurements()->MergeFrom(details.measurements());
   EndCurvesWithData(experiment, evaluation);
   MarkChoicesOnCurves("log_loss", evaluation);
-  if (kept != nullptr && protocol.keep_predictions()) *kept = HeldOutReviews(data, split, trials);
+  if (kept != nullptr && protocol.keep_predictions()) *kept = HeldOutReviews(data, split, results);
   return absl::OkStatus();
 }
 

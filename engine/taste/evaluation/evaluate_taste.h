@@ -9,9 +9,10 @@
 
 namespace maitre {
 
-// Holds out the ratings that the protocol says, and adds its sentence and the measurements of each
-// contender and of the baselines that are no recipes. With `validation`, the held-out part comes
-// from the training part. If the protocol keeps predictions they go to `kept`, unless that is null.
+// Splits the data as the protocol says, then trains and tests each contender and the built-in
+// baselines. Adds a description of the split and all measurements to `evaluation`. For a
+// validation, the tested part comes from within the training part. If the protocol keeps
+// predictions and `kept` is not null, they are written there.
 absl::Status EvaluateTaste(const Experiment& experiment, const Snapshot& snapshot, const Job& job,
                            v1::Evaluation& evaluation, std::vector<v1::HeldOutReview>* kept);
 

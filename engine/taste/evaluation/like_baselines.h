@@ -1,5 +1,6 @@
 // Simple ways to guess whether a person will like a restaurant, for a split by time: logistic
-// regressions on biases, which learn from how well the biases of an earlier day did after it.
+// regressions on user and restaurant biases. They learn by computing the biases at an earlier day,
+// and predicting the ratings after it.
 #pragma once
 
 #include <cstdint>

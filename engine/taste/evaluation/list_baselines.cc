@@ -47,7 +47,7 @@ Row AgesOf(absl::Span<const Action> actions, uint32_t today) {
   return ages;
 }
 
-// A division of the restaurants, as by city.
+// A partition of the restaurants into groups, such as cities.
 struct Groups {
   static Groups By(const Snapshot& snapshot, std::string (*key_of)(const v1::Business&)) {
     Groups groups;
@@ -61,7 +61,7 @@ struct Groups {
     return groups;
   }
 
-  // The row's sum in each group that it has a part in.
+  // Adds up a row's entries by group.
   Row Sum(Row row) const {
     for (Entry& entry : row) entry.column = of[entry.column];
     std::ranges::stable_sort(row, {}, &Entry::column);
@@ -103,7 +103,8 @@ void ForEachOverlap(const Rows& rows, size_t columns,
   });
 }
 
-// The strongest of weigh(other column) among those with a product.
+// Makes a link of strength weigh(column) to each column whose product is positive, and keeps the
+// strongest.
 Row Strongest(const std::vector<float>& products, const auto& weigh) {
   Row links;
   for (uint32_t other = 0; other < products.size(); ++other) {
@@ -232,14 +233,18 @@ class Baselines {
 
 }  // namespace
 
-void ForEachListBaseline(const Snapshot& snapshot, const Histories& earlier, uint32_t today,
+void ForEachListBaseline(const Snapshot& snapshot, const Histories& earlier,
+                         std::optional<uint32_t> today,
                          absl::FunctionRef<void(const char* name, const ListScores&)> use) {
-  const Baselines baselines(snapshot, earlier, today);
-  use(kPopularNearby, baselines.PopularNearby());
-  use("popular lately in the user's cities", baselines.PopularInCities());
-  use("popular lately", baselines.Popular());
+  // On day 0 every visit has the age 0, so popularity is a plain count.
+  const Baselines baselines(snapshot, earlier, today.value_or(0));
+  if (today) {
+    use(kPopularNearby, baselines.PopularNearby());
+    use("popular lately in the user's cities", baselines.PopularInCities());
+  }
+  use(today ? "popular lately" : "popularity", baselines.Popular());
   use("item neighbours", baselines.Neighbours());
-  if (baselines.size() <= kMostForEase) use("EASE", baselines.Ease());
+  if (today && baselines.size() <= kMostForEase) use("EASE", baselines.Ease());
 }
 
 }  // namespace maitre

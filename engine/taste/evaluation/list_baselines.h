@@ -4,7 +4,7 @@
 
 #include <cstdint>
 #include <functional>
-#include <string>
+#include <optional>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -14,7 +14,7 @@
 
 namespace maitre {
 
-// The strongest of them as a rule, and the one that candidates are compared with.
+// This baseline is usually the strongest, so candidates are compared with it.
 inline constexpr char kPopularNearby[] = "popular lately nearby";
 
 // A score for each restaurant, from one user's actions. It is thread-safe.
@@ -22,8 +22,10 @@ using ListScores = std::function<std::vector<float>(absl::Span<const Action>)>;
 
 // Fits each baseline to `earlier`, and passes it to `use`, after which it is freed. A visit is any
 // action but a dismissal, and its age is counted back from `today`. EASE is left out for more than
-// 5,000 restaurants.
-void ForEachListBaseline(const Snapshot& snapshot, const Histories& earlier, uint32_t today,
+// 5,000 restaurants. If `today` is not given, the baselines are those for a split of ratings at
+// random.
+void ForEachListBaseline(const Snapshot& snapshot, const Histories& earlier,
+                         std::optional<uint32_t> today,
                          absl::FunctionRef<void(const char* name, const ListScores&)> use);
 
 }  // namespace maitre

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <tuple>
 #include <utility>
 
@@ -17,24 +16,22 @@
 namespace maitre {
 namespace {
 
-// A list takes a pass over the catalogue. This many measure recall to within about .013.
+// Each list costs a pass over the catalogue, so at most this many users get one. That measures
+// recall to within about .013.
 constexpr size_t kMostLists = 3000;
 constexpr uint32_t kDefaultTestDays = 188;
 constexpr uint32_t kNoEnd = UINT32_MAX;
 
 // Weaker kinds of event count as choices while there are fewer choices than this.
 constexpr size_t kFewestChoices = 100;
-constexpr uint32_t kWeakestChoices[] = {MAITRE_SAVE, MAITRE_CLICK, MAITRE_VIEW};
-// They also place the cut while the others are fewer than this, a fifth of which gets tested.
+// Weaker kinds help to place the cut only if reviews and stronger kinds are fewer than this. The
+// cut tests a fifth of the records.
 constexpr size_t kFewestToPlaceCut = 5 * kFewestChoices;
 
-// The users who must get a list: for the last half year to be test enough, and for any cut.
+// The last half year is enough of a test if kPlentyOfLists users get a list in it. Any cut needs
+// kFewestLists.
 constexpr size_t kPlentyOfLists = 1000;
 constexpr size_t kFewestLists = 30;
-
-bool IsChoiceEvent(uint32_t kind, uint32_t weakest) {
-  return kind >= weakest && kind < MAITRE_DISMISSAL;
-}
 
 // A tested review or event. Its user is a number in the training part's histories.
 struct Later {
@@ -61,10 +58,10 @@ uint32_t HistorySize(const Histories& histories, uint32_t user) {
   return size;
 }
 
-// The tested records of known users at `open` restaurants that are still on those users' lists, by
-// user and restaurant.
+// Returns the tested records whose user is known, and whose restaurant is `eligible` and still on
+// that user's lists. They are sorted by user and restaurant.
 std::vector<Later> LaterRecords(const Snapshot& snapshot, absl::Span<const uint32_t> restaurants,
-                                const Histories& earlier, const std::vector<bool>& open,
+                                const Histories& earlier, const std::vector<bool>& eligible,
                                 const std::vector<bool>& tested) {
   absl::flat_hash_map<absl::string_view, uint32_t> numbers;
   for (uint32_t user = 0; user < earlier.users.size(); ++user) {
@@ -72,15 +69,12 @@ std::vector<Later> LaterRecords(const Snapshot& snapshot, absl::Span<const uint3
   }
   std::vector<Later> records;
   for (uint32_t restaurant = 0; restaurant < restaurants.size(); ++restaurant) {
-    if (!open[restaurant]) continue;
+    if (!eligible[restaurant]) continue;
     const auto add = [&](absl::string_view id, uint32_t position, uint32_t kind, float stars) {
       const auto user = tested[position] ? numbers.find(id) : numbers.end();
       if (user == numbers.end()) return;
-      const absl::Span<const Action> own = earlier.ActionsOf(user->second);
-      if (std::ranges::none_of(std::ranges::equal_range(own, restaurant, {}, &Action::restaurant),
-                               LeavesFeed, &Action::kind)) {
+      if (!IsOffLists(earlier.ActionsOf(user->second), restaurant))
         records.push_back({user->second, restaurant, position, kind, stars});
-      }
     };
     for (const Review& review : snapshot.ReviewsOf(restaurants[restaurant])) {
       if (review.stars)
@@ -180,15 +174,22 @@ class Timeline {
   Timeline(const Snapshot& snapshot, const v1::TasteProtocol& protocol)
       : snapshot_(snapshot), protocol_(protocol), days_(DaysOf(snapshot)) {}
 
-  // The first and the last day with a record. None if no record has a date.
-  std::optional<std::pair<uint32_t, uint32_t>> Range() const {
-    std::optional<std::pair<uint32_t, uint32_t>> range;
-    for (const uint32_t day : days_) {
-      if (day == 0) continue;
-      range = range ? std::pair(std::min(range->first, day), std::max(range->second, day))
-                    : std::pair(day, day);
-    }
-    return range;
+  // FAILED_PRECONDITION if the dates alone show that a cut leaves nothing to learn from or test on.
+  absl::Status CheckCut(uint32_t cut, int depth) const {
+    const auto refuse = [&](const auto&... why) {
+      return absl::FailedPreconditionError(
+          absl::StrCat("cannot test from ", DateOf(cut), ", as ", why...));
+    };
+    std::vector<uint32_t> dates = days_;
+    std::erase(dates, 0);
+    if (dates.empty())
+      return refuse("no record has a date; name no day, and the split is at random");
+    const auto [first, last] = std::ranges::minmax(dates);
+    if (cut <= first)
+      return refuse("no record comes before it to learn from; the first date is ", DateOf(first));
+    // Validation tests on the days before the cut.
+    if (cut > last && depth == 0) return refuse("the last date in the data is ", DateOf(last));
+    return absl::OkStatus();
   }
 
   // A split by time leaves undated records out, so it would not speak for a model that learns
@@ -222,18 +223,18 @@ class Timeline {
     return split;
   }
 
-  // A cut before `end`. Reviews and strong events place it if they can, since one day of clicks may
-  // outnumber years of them.
+  // Chooses a cut before `end`. It counts only reviews and strong events if those are enough, since
+  // one day of clicks may outnumber years of them.
   std::optional<TestSplit> Choose(uint32_t end) const {
     size_t tried = 0;
     for (const uint32_t weakest : kWeakestChoices) {
-      DayCounts counts;
+      std::vector<uint32_t> counts(Calendar::kLastDay + 1);
       size_t total = 0;
       const size_t reviews = snapshot_.reviews().size();
       for (size_t i = 0; i < days_.size(); ++i) {
         if (days_[i] == 0 || days_[i] >= end) continue;
         if (i >= reviews && !IsChoiceEvent(snapshot_.events()[i - reviews].kind, weakest)) continue;
-        ++counts[days_[i]];
+        ++counts[std::min(days_[i], Calendar::kLastDay)];
         ++total;
       }
       if (total == tried || (total < kFewestToPlaceCut && weakest != MAITRE_VIEW)) continue;
@@ -244,17 +245,15 @@ class Timeline {
   }
 
  private:
-  using DayCounts = std::map<uint32_t, size_t>;
-
-  // At the last half year if that is less than a fifth of the counted records and tests plenty of
-  // users, or else at the last fifth, or else at the last half.
-  std::optional<TestSplit> ChooseBy(const DayCounts& counts, uint32_t end) const {
+  // Cuts off the last half year, if that is under a fifth of the counted records and tests plenty
+  // of users. Otherwise it cuts off the last fifth of the records, or failing that the last half.
+  std::optional<TestSplit> ChooseBy(const std::vector<uint32_t>& counts, uint32_t end) const {
     const std::optional<uint32_t> fifth = DayThatHides(0.2, counts);
     if (!fifth) return std::nullopt;
     // A few dates may be wrong, and far in the future.
     const uint32_t newest = *DayThatHides(0.001, counts);
-    const uint32_t half_year =
-        counts.upper_bound(newest - std::min(newest, kDefaultTestDays))->first;
+    uint32_t half_year = newest - std::min(newest, kDefaultTestDays) + 1;
+    while (counts[half_year] == 0) ++half_year;
     for (const auto& [cut, needed] :
          {std::pair(std::max(half_year, *fifth), kPlentyOfLists), std::pair(*fifth, kFewestLists),
           std::pair(*DayThatHides(0.5, counts), kFewestLists)}) {
@@ -265,26 +264,10 @@ class Timeline {
     return std::nullopt;
   }
 
-  // Half of a panel that the protocol limits, as not all of its users choose something.
+  // If the protocol tests only the heaviest users, a cut needs lists for just half of them, because
+  // not all of them choose something.
   size_t MostUsers() const {
     return protocol_.heaviest_users() > 0 ? (protocol_.heaviest_users() + 1) / 2 : SIZE_MAX;
-  }
-
-  // Dates may be as coarse as years, so this is the day that comes nearest to the share by ratio.
-  // None unless there are two days.
-  static std::optional<uint32_t> DayThatHides(double share, const DayCounts& counts) {
-    double later = 0;
-    for (const auto& [day, count] : counts) later += count;
-    const double wanted = share * later;
-    std::optional<uint32_t> best;
-    double least_gap = INFINITY;
-    for (auto day = counts.begin(); day != counts.end(); later -= (day++)->second) {
-      const double gap = std::abs(std::log(later / wanted));
-      if (day == counts.begin() || gap >= least_gap) continue;
-      best = day->first;
-      least_gap = gap;
-    }
-    return best;
   }
 
   const Snapshot& snapshot_;
@@ -292,23 +275,13 @@ class Timeline {
   std::vector<uint32_t> days_;
 };
 
-// FAILED_PRECONDITION if the dates alone show that a cut leaves nothing to learn from or test on.
-absl::Status CheckCut(const Timeline& timeline, uint32_t cut, int depth) {
-  const auto refuse = [&](const auto&... why) {
-    return absl::FailedPreconditionError(
-        absl::StrCat("cannot test from ", DateOf(cut), ", as ", why...));
-  };
-  const auto range = timeline.Range();
-  if (!range) return refuse("no record has a date; name no day, and the split is at random");
-  const auto [first, last] = *range;
-  if (cut <= first)
-    return refuse("no record comes before it to learn from; the first date is ", DateOf(first));
-  // Validation tests on the days before the cut.
-  if (cut > last && depth == 0) return refuse("the last date in the data is ", DateOf(last));
-  return absl::OkStatus();
-}
-
 }  // namespace
+
+v1::TasteProtocol ProtocolForAllUsers() {
+  v1::TasteProtocol protocol;
+  protocol.set_min_user_reviews(1);
+  return protocol;
+}
 
 std::vector<uint32_t> DaysOf(const Snapshot& snapshot) {
   std::vector<uint32_t> days;
@@ -325,16 +298,16 @@ TestSplit SplitOnNext(const Snapshot& snapshot, const v1::TasteProtocol& protoco
 
   std::vector<int> ratings(restaurants.size());
   for (const MaitreRating& rating : earlier.ratings) ++ratings[rating.restaurant];
-  std::vector<bool> open(restaurants.size());
+  std::vector<bool> eligible(restaurants.size());
   for (const Action& action : earlier.actions) {
-    if (action.kind != MAITRE_DISMISSAL) open[action.restaurant] = true;
+    if (action.kind != MAITRE_DISMISSAL) eligible[action.restaurant] = true;
   }
-  for (uint32_t i = 0; i < open.size(); ++i) {
-    if (!open[i]) split.unknown.push_back(i);
-    if (ratings[i] < protocol.min_restaurant_reviews()) open[i] = false;
+  for (uint32_t i = 0; i < eligible.size(); ++i) {
+    if (!eligible[i]) split.unknown.push_back(i);
+    if (ratings[i] < protocol.min_restaurant_reviews()) eligible[i] = false;
   }
 
-  const std::vector<Later> records = LaterRecords(snapshot, restaurants, earlier, open, tested);
+  const std::vector<Later> records = LaterRecords(snapshot, restaurants, earlier, eligible, tested);
   const uint32_t weakest = WeakestChoice(records);
   const bool wants_light = protocol.min_user_reviews() == 0 && protocol.heaviest_users() == 0;
   for (absl::Span<const Later> rest = records; !rest.empty();) {
@@ -368,7 +341,7 @@ absl::StatusOr<TestSplit> SplitByTime(const Snapshot& snapshot, const v1::TasteP
                                       std::optional<uint32_t> cut_day, int depth) {
   const Timeline timeline(snapshot, protocol);
   const uint32_t days = protocol.test_days() > 0 ? protocol.test_days() : kDefaultTestDays;
-  if (cut_day) RETURN_IF_ERROR(CheckCut(timeline, *cut_day, depth));
+  if (cut_day) RETURN_IF_ERROR(timeline.CheckCut(*cut_day, depth));
   std::optional<TestSplit> split;
   if (!cut_day) {
     if (!timeline.IsMostlyDated()) return absl::OutOfRangeError("too few records have dates");

@@ -14,10 +14,14 @@ namespace maitre {
 
 inline constexpr int kDefaultEarlierReviews = 3;
 
+// A protocol that tests every user with any history, which makes the most of little data.
+v1::TasteProtocol ProtocolForAllUsers();
+
 // The day of each review, and then of each event, as in Action::day.
 std::vector<uint32_t> DaysOf(const Snapshot& snapshot);
 
-// Tests on the `tested` records, which must be `hidden`. Both run along reviews and then events.
+// Tests on the `tested` records, which must be `hidden`. Both masks have a flag for each review and
+// then each event.
 //
 // A record counts if its user has enough history, its restaurant has some, and the user has neither
 // been there nor dismissed it. Chances are tested on all such ratings. Lists are tested on likes,

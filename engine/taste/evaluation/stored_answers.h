@@ -15,17 +15,18 @@ namespace maitre {
 // between revisions, whatever has become of their ids, dates and stars.
 std::vector<uint64_t> VisitsOf(const Snapshot& snapshot);
 
-// Adds those to `visits`, which stays sorted.
+// Adds VisitsOf(snapshot) to `visits`, which stays sorted and free of repeats.
 void AddVisits(const Snapshot& snapshot, std::vector<uint64_t>& visits);
 
-// Along VisitsOf(snapshot): whether each is missing from the sorted `visits`.
+// Flags each review and then each event whose hash is missing from the sorted `visits`.
 std::vector<bool> NotAmong(const Snapshot& snapshot, const std::vector<uint64_t>& visits);
 
 // The businesses of `listings`, with their reviews and events in `records` that are not `hidden`.
 Snapshot Without(const Snapshot& records, const std::vector<bool>& hidden,
                  const Snapshot& listings);
 
-// The model serves from `served`, whose restaurants the users' numbers refer to.
+// Loads the model with the data in `served`, and asks it about each user. The users' restaurant
+// numbers must refer to `served`.
 absl::StatusOr<Answers> AskStored(const Registry& registry, absl::string_view artifact,
                                   const Snapshot& served, absl::Span<const TestUser> users);
 

@@ -33,7 +33,8 @@ int MinUserReviews(const v1::TasteProtocol& protocol) {
 
 enum Use { kTrain, kTest, kNeither };
 
-// In a split at random, of all that one user did at one restaurant.
+// Assigns a record to a part of a split at random. All of one user's records of one restaurant get
+// the same part.
 Use UseOf(const auto& record, int depth) {
   const std::string key = absl::StrCat(record.user_id, "|", record.business_id);
   for (int i = 0; i <= depth; ++i) {
@@ -148,7 +149,7 @@ TestSplit SplitEvents(const Snapshot& snapshot, const v1::TasteProtocol& protoco
 
 absl::StatusOr<TestSplit> SplitAtRandom(const Snapshot& snapshot, const v1::TasteProtocol& protocol,
                                         int depth) {
-  // The test part decides which it is, so that no depth tests on what another hides.
+  // Whether to split ratings or events is decided at depth 0, so that all depths agree.
   const bool has_ratings =
       snapshot.events().empty() || !SplitRatings(snapshot, protocol, 0).users.empty();
   TestSplit split = (has_ratings ? SplitRatings : SplitEvents)(snapshot, protocol, depth);

@@ -8,10 +8,10 @@ namespace {
 
 using Shares = std::array<float, 3>;
 
-// What is left of a weight at this age, for each part of MaitreActivity.recent.
+// The share of its weight that an action of this age keeps in each of MaitreActivity.recent.
 const Shares& SharesAt(uint32_t age) {
   constexpr Shares kFadingDays = {30, 120, 365};
-  constexpr uint32_t kOldest = 2500;  // By then a thousandth is left of the slowest.
+  constexpr uint32_t kOldest = 2500;  // By then even the slowest share is a thousandth.
   static const auto table = [&] {
     std::array<Shares, kOldest + 1> shares = {};
     for (uint32_t days = 0; days <= kOldest; ++days) {
@@ -25,11 +25,10 @@ const Shares& SharesAt(uint32_t age) {
 
 }  // namespace
 
-std::vector<Action> ActionsOf(absl::Span<const MaitreRating> ratings) {
-  std::vector<Action> actions;
-  for (const MaitreRating& rating : ratings)
-    actions.push_back({rating.restaurant, rating.stars, rating.day});
-  return actions;
+bool IsOffLists(absl::Span<const Action> actions, uint32_t restaurant, uint32_t before_day) {
+  return std::ranges::any_of(
+      std::ranges::equal_range(actions, restaurant, {}, &Action::restaurant),
+      [&](const Action& each) { return each.day < before_day && TakesOffLists(each.kind); });
 }
 
 void AppendMerged(const Action& action, std::vector<Action>& actions) {

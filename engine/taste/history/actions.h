@@ -1,4 +1,4 @@
-// Reviews and events in one form, and what scorers are given of them.
+// An action is a review or an event. This file turns actions into the input of scorers.
 #pragma once
 
 #include <array>
@@ -15,38 +15,49 @@ namespace maitre {
 struct Action {
   uint32_t restaurant = 0;
   float stars = 0;   // Given or guessed; 0 if there are none.
-  uint32_t day = 0;  // Of the latest, since 1970, or 0 if unknown.
+  uint32_t day = 0;  // Days since 1970 of the latest one, or 0 if it has no date.
   uint16_t kind = MAITRE_REVIEW;
   uint16_t count = 1;
 };
 
 inline constexpr size_t kActionKinds = MAITRE_DISMISSAL + 1;
 
-// Whether it takes the restaurant off the person's lists: they have been there, or want not to go.
-inline bool LeavesFeed(uint32_t kind) { return kind == MAITRE_REVIEW || kind > MAITRE_SAVE; }
+// Whether an action of this kind takes the restaurant off the person's lists, because they have
+// been there or have dismissed it.
+inline bool TakesOffLists(uint32_t kind) { return kind == MAITRE_REVIEW || kind > MAITRE_SAVE; }
 
-// Those of one person's ratings.
-std::vector<Action> ActionsOf(absl::Span<const MaitreRating> ratings);
+// Whether any of one person's actions, which are sorted by restaurant, takes the restaurant off
+// their lists. Only actions from before the given day count.
+bool IsOffLists(absl::Span<const Action> actions, uint32_t restaurant,
+                uint32_t before_day = UINT32_MAX);
 
-// Appends one of a person's actions, which come in the order of restaurant and kind, or counts it
-// into the last if that has the same two.
+// A choice is an action that lists should predict. Saves, orders, bookings and visits always are.
+// Where those are too few, callers go down this list and also admit clicks, and then views.
+inline constexpr std::array<uint32_t, 3> kWeakestChoices = {MAITRE_SAVE, MAITRE_CLICK, MAITRE_VIEW};
+
+inline bool IsChoiceEvent(uint32_t kind, uint32_t weakest) {
+  return kind >= weakest && kind < MAITRE_DISMISSAL;
+}
+
+// Appends an action, or counts it into the last one if that has the same restaurant and kind. One
+// person's actions must arrive sorted by restaurant and then kind.
 void AppendMerged(const Action& action, std::vector<Action>& actions);
 
 // How much each kind of action says of where a person goes.
 struct KindWeights {
-  // With repeats, it grows as the log of their number.
+  // The weight of the action's kind, times 1 plus the log of its count.
   float Of(const Action& action) const;
 
-  // These stand until there is data to learn from. A dismissal's always stays 0.
+  // A kind keeps this weight unless training learns another. A dismissal's always stays 0.
   std::array<float, kActionKinds> by_kind = {
       /*review=*/1, /*view=*/0.1,   /*click=*/0.25,
       /*save=*/0.6, /*order=*/1,    /*booking=*/1,
       /*visit=*/1,  /*dismissal=*/0};
 };
 
-// What scorers are given: of one person in a request, and of everybody in training.
+// The input of scorers. It holds one person's actions in a request, and everybody's in training.
 struct History {
-  // The actions are merged, and the users come in order.
+  // Adds one user's actions, as AppendMerged leaves them. Users must be added in rising order.
   void Add(uint32_t user, absl::Span<const Action> merged, const KindWeights& weights,
            const Calendar& calendar);
 

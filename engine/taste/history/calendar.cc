@@ -8,16 +8,19 @@
 namespace maitre {
 namespace {
 
-// Time keeps its full speed until actions come at less than about one in this many of their usual
-// rate.
+// Time runs at full speed until the rate of actions falls below the usual rate divided by about
+// this.
 constexpr double kSlowestRate = 4;
 // However much follows it, a gap in the data lasts at most this many days, or the usual gap.
 constexpr uint32_t kLongestGap = 30;
+// Counts holds weights in units of one over this.
+constexpr float kUnitsPerWeight = 32;
 
-// The median gap between days with actions, which is long where dates are coarse. A gap counts as
-// the lesser of its two days, so that one crowded day cannot make its own gap the usual one.
+// The median gap between days with actions, which is long where dates are coarse. Each gap is
+// weighted by the smaller count of the two days around it, so that one crowded day cannot make its
+// own gap the usual one.
 uint32_t UsualGap(const std::vector<uint32_t>& by_day) {
-  std::vector<std::pair<uint32_t, uint32_t>> gaps;  // Their days and their counts.
+  std::vector<std::pair<uint32_t, uint32_t>> gaps;  // The length and the weight of each.
   double total = 0;
   for (uint32_t day = 1, previous = 0; day < by_day.size(); ++day) {
     if (by_day[day] == 0) continue;
@@ -36,10 +39,10 @@ uint32_t UsualGap(const std::vector<uint32_t>& by_day) {
 
 }  // namespace
 
-void Calendar::Counts::Add(uint32_t day, int count) {
+void Calendar::Counts::Add(uint32_t day, float weight) {
   day = std::min(day, kLastDay);
   if (day >= by_day_.size()) by_day_.resize(day + 1);
-  by_day_[day] += count;
+  by_day_[day] += std::lround(std::copysign(std::ceil(kUnitsPerWeight * std::abs(weight)), weight));
 }
 
 Calendar::Calendar(const Counts& counts) {
@@ -51,12 +54,14 @@ Calendar::Calendar(const Counts& counts) {
     for (double seen = 0; seen < share * dated;) seen += by_day[++day];
     return day;
   };
-  // As a power of two, it seldom changes with a write, which would change the ages of the past.
+  // The pace is rounded to a power of two. So a write seldom changes it, which would change all
+  // ages.
   const double usual_pace = (quantile(0.9) - quantile(0.1) + 1) / (0.8 * (dated + by_day[0]));
   const double days_per_action = std::exp2(std::ceil(std::log2(kSlowestRate * usual_pace)));
   const uint32_t longest_gap = std::max(kLongestGap, UsualGap(by_day));
 
-  // First the time at each day with actions, and at the empty days before it.
+  // First fill in the time that has passed at each day. An empty day gets that of the next full
+  // one.
   ages_.resize(by_day.size());
   double time = 0;
   uint32_t previous = 0;
@@ -78,6 +83,21 @@ bool Calendar::AgreesWith(const Calendar& other, const Counts& counts) const {
     if (counts.by_day_[day] > 0 && AgeOf(day) != other.AgeOf(day)) return false;
   }
   return oldest_age_ == other.oldest_age_;
+}
+
+std::optional<uint32_t> DayThatHides(double share, const std::vector<uint32_t>& by_day) {
+  const double dated = std::accumulate(by_day.begin() + 1, by_day.end(), 0.0);
+  std::optional<uint32_t> best;
+  double least_gap = INFINITY;
+  double later = dated;
+  for (uint32_t day = 1; day < by_day.size(); later -= by_day[day++]) {
+    if (by_day[day] == 0 || later == dated) continue;
+    // Dates may be as coarse as years, so nearness is measured as a ratio.
+    const double gap = std::abs(std::log(later / (share * dated)));
+    if (gap < least_gap) best = day;
+    least_gap = std::min(least_gap, gap);
+  }
+  return best;
 }
 
 }  // namespace maitre

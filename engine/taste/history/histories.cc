@@ -10,7 +10,7 @@
 namespace maitre {
 namespace {
 
-// Reviews between a fetch and its use.
+// How many reviews ahead to prefetch.
 constexpr int kAhead = 8;
 
 static_assert(int{v1::Event::VIEW} == MAITRE_VIEW && int{v1::Event::DISMISSAL} == MAITRE_DISMISSAL);
@@ -45,7 +45,7 @@ std::vector<Visit> VisitsByUser(const Snapshot& snapshot, absl::Span<const uint3
   for (uint32_t restaurant = 0; restaurant < catalogue.size(); ++restaurant) {
     for (const Review& review : snapshot.ReviewsOf(catalogue[restaurant])) {
       const size_t position = &review - reviews.data();
-      // Ids lie in the order in which they arrived, and users all over the table.
+      // Both the ids and their slots in the hash table are scattered in memory, so prefetch them.
       if (position + 2 * kAhead < reviews.size()) {
         __builtin_prefetch(reviews[position + 2 * kAhead].user_id.data());
         numbers.prefetch(reviews[position + kAhead].user_id);

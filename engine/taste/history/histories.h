@@ -15,7 +15,7 @@ namespace maitre {
 // The positions of the businesses that are restaurants.
 std::vector<uint32_t> RestaurantsIn(const Snapshot& snapshot);
 
-// As in Action::day.
+// Converts a time to days since 1970. No time gives day 0.
 uint32_t DayOf(std::optional<int64_t> unix_seconds);
 
 // Who rated what, and their events. Someone who rated a restaurant twice counts with their latest
@@ -23,18 +23,18 @@ uint32_t DayOf(std::optional<int64_t> unix_seconds);
 struct Histories {
   static constexpr uint32_t kNoSingleReview = UINT32_MAX;
 
-  // Restaurant r is snapshot.businesses()[catalogue[r]]. Records marked in `hidden` are left out.
-  // It runs along snapshot.reviews() and then snapshot.events(), and may end anywhere. `guesses`
-  // stand in where a user gave a restaurant no stars; it is empty or runs along snapshot.reviews().
-  // User ids point into the snapshot.
+  // Reads the records of the businesses at the positions in `catalogue`, which become restaurants
+  // 0, 1, 2 and so on. `hidden` has a flag for each review and then each event, and may end early;
+  // flagged records are left out. `guesses` is empty, or holds stars for each review, which are
+  // used where the user gave none. User ids point into the snapshot.
   static Histories Of(const Snapshot& snapshot, absl::Span<const uint32_t> catalogue,
                       const std::vector<bool>& hidden = {}, absl::Span<const float> guesses = {});
 
   struct User {
     absl::string_view id;
-    uint32_t first = 0;  // Where their ratings start.
+    uint32_t first = 0;  // The position of their first rating in `ratings`.
     uint32_t rating_count = 0;
-    uint32_t review_count = 0;  // Repeats and reviews with no stars included.
+    uint32_t review_count = 0;  // Includes repeats, and reviews with no stars.
     uint32_t first_action = 0;
     uint32_t action_count = 0;
   };
@@ -42,10 +42,11 @@ struct Histories {
   std::vector<User> users;
   std::vector<MaitreRating> ratings;  // By user, then restaurant.
   // For each rating, its position in snapshot.reviews(), or kNoSingleReview if its stars are a
-  // guess or the user has more than one review of that restaurant. Only the others can be held out.
+  // guess or the user has more than one review of that restaurant. A rating with kNoSingleReview
+  // cannot be held out.
   std::vector<uint32_t> reviews;
   // One for each restaurant that a user reviewed, with or without stars, and one for each event.
-  // By user, restaurant and kind.
+  // They are sorted by user, restaurant and kind.
   std::vector<Action> actions;
 
   absl::Span<const Action> ActionsOf(uint32_t user) const {

@@ -63,7 +63,7 @@ absl::StatusOr<PipelineGrid> PipelineGrid::Run(VotingRules rules, const Snapshot
   return grid;
 }
 
-void PipelineGrid::Overrule(float threshold, Answers& answers) const {
+void PipelineGrid::ReplaceAnswers(float threshold, Answers& answers) const {
   const std::vector<Calibration> curves = CalibrateShares(validation_, rules_.pipelines.size());
   const std::vector<size_t> choices = Choose(validation_, threshold);
   Answers votes = Votes(choices, threshold);
@@ -76,7 +76,8 @@ void PipelineGrid::Overrule(float threshold, Answers& answers) const {
     }
     answer = std::move(votes[user]);
   }
-  // Lists for the other users alone would pass for the model's.
+  // Only users with no classifier have lists left, and their figures would be mistaken for the
+  // whole model's.
   for (Answer& answer : answers) answer.list.clear();
 }
 
@@ -133,10 +134,10 @@ void PipelineGrid::MeasureWinners(absl::Span<const size_t> choices, float thresh
   }
 }
 
-std::vector<size_t> PipelineGrid::Choose(absl::Span<const Poll> polls, float threshold,
+std::vector<size_t> PipelineGrid::Choose(absl::Span<const VoteShares> by_user, float threshold,
                                          absl::Span<const size_t> among) {
   std::vector<size_t> choices;
-  for (const Poll& poll : polls) choices.push_back(poll.MostPrecise(threshold, among));
+  for (const VoteShares& votes : by_user) choices.push_back(votes.MostPrecise(threshold, among));
   return choices;
 }
 

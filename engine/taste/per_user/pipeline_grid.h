@@ -21,7 +21,7 @@ class PipelineGrid {
 
   // Replaces the fallback's answer to each of those users with that of the pipeline which did best
   // on their validation data. It has no list, as that would take a vote on the whole catalogue.
-  void Overrule(float threshold, Answers& answers) const;
+  void ReplaceAnswers(float threshold, Answers& answers) const;
 
   // Adds a row for each pipeline, and for each way to choose among them, in the slice "grid of
   // CANDIDATE". The slices "winners on ..." measure each pipeline on the users that it is best for.
@@ -31,18 +31,18 @@ class PipelineGrid {
   // Adds a row for each pipeline that was chosen, of the users that it was chosen for.
   void MeasureWinners(absl::Span<const size_t> choices, float threshold, uint64_t seed,
                       const Report& report) const;
-  // For each user, the most precise pipeline in their poll.
-  static std::vector<size_t> Choose(absl::Span<const Poll> polls, float threshold,
+  // Chooses the most precise pipeline for each user.
+  static std::vector<size_t> Choose(absl::Span<const VoteShares> by_user, float threshold,
                                     absl::Span<const size_t> among = {});
-  // Of one pipeline for each user, with shares for chances.
+  // Returns each user's answer from the pipeline chosen for them, with vote shares as the chances.
   Answers Votes(absl::Span<const size_t> choices, float threshold) const;
 
   VotingRules rules_;
-  // These four run together.
-  std::vector<size_t> places_;  // In the split's users.
+  // These four have an entry for each user who gets a classifier.
+  std::vector<size_t> places_;  // Positions in TestSplit::users.
   std::vector<TestUser> users_;
-  std::vector<Poll> validation_;
-  std::vector<Poll> test_;
+  std::vector<VoteShares> validation_;
+  std::vector<VoteShares> test_;
 };
 
 }  // namespace maitre

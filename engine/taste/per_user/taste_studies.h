@@ -8,7 +8,7 @@
 
 namespace maitre {
 
-// Its twelve combinations of features and classifier.
+// The write-up's twelve combinations of features and classifier.
 std::vector<std::string> PaperGrid();
 
 std::vector<v1::Study> TasteStudies();

@@ -13,7 +13,8 @@ namespace {
 
 constexpr size_t kMostShares = 100'000'000;  // 400 MB.
 
-// Many restaurants share a score of 1. This much of the fallback's chance orders them.
+// Many restaurants have a vote share of 1. To break such ties, the fallback's chance is added with
+// this weight.
 constexpr float kTieBreak = 1e-4;
 
 }  // namespace
@@ -39,19 +40,19 @@ absl::StatusOr<VoteTable> VoteTable::Fit(const Recipe& recipe, const Snapshot& s
 
   job.Begin("tokenising", 0, 0.05);
   const ReviewPool pool(snapshot, {}, ids);
-  std::vector<Poll> polls(ids.size());
+  std::vector<VoteShares> votes(ids.size());
   job.Begin("validating each user's pipelines", 0.05, 0.15);
   RETURN_IF_ERROR(TryParallelFor(ids.size(), [&](size_t i) -> absl::Status {
-    ASSIGN_OR_RETURN(polls[i], pool.Validate(ids[i], rules.pipelines, job.seed));
+    ASSIGN_OR_RETURN(votes[i], pool.Validate(ids[i], rules.pipelines, job.seed));
     return absl::OkStatus();
   }));
-  const std::vector<Calibration> curves = CalibrateShares(polls, rules.pipelines.size());
+  const std::vector<Calibration> curves = CalibrateShares(votes, rules.pipelines.size());
 
   table.threshold_ = rules.threshold;
   table.voters_.resize(ids.size());
   const Job counting = job.Begin("classing every review for each user", 0.15, 1);
   RETURN_IF_ERROR(TryParallelFor(ids.size(), [&](size_t i) -> absl::Status {
-    const size_t chosen = polls[i].MostPrecise(rules.threshold);
+    const size_t chosen = votes[i].MostPrecise(rules.threshold);
     ASSIGN_OR_RETURN(auto shares,
                      pool.Shares(ids[i], {&rules.pipelines[chosen], 1}, restaurants, job.seed));
     table.voters_[i] = {Sha256::Of(ids[i]), curves[chosen], std::move(shares.front())};

@@ -34,7 +34,8 @@ bool IsForValidation(const Review& review) {
   return Draw(key, Lot::kTuningFold) % kValidateOneIn == 0;
 }
 
-// `hidden`, with what neither the voters, their validation nor the candidates need.
+// Returns `hidden`, with flags added for the reviews that are needed neither to train the voters'
+// classifiers, nor to validate them, nor to score the candidates.
 std::vector<bool> Unneeded(const Snapshot& snapshot, std::vector<bool> hidden,
                            absl::Span<const absl::string_view> voters, Candidates candidates) {
   if (!candidates) return hidden;
@@ -116,7 +117,7 @@ class OwnClassifiers {
   Job job_;
   Features features_;
   std::vector<Member> members_;
-  std::optional<bool> only_verdict_;  // Of a person who liked everything, or nothing.
+  std::optional<bool> only_verdict_;  // Set if the person liked everything, or nothing.
 };
 
 }  // namespace
@@ -128,12 +129,18 @@ RecipeForm PerUserForm(const RecipeForm& fallback) {
                     {"pipelines", SlotForm::kFeaturesAndClassifier, 1, SlotForm::kMany});
   form.settings.insert(
       form.settings.end(),
-      {sdk::Number("threshold", "0.7", 0, 1, "The share of good reviews that recommends."),
+      {sdk::Number(
+           "threshold", "0.7", 0, 1,
+           "Recommend a restaurant if at least this share of its reviews are classed as good."),
        sdk::Integer("min_reviews", "20", 2, 1e9,
                     "The reviews with text and stars that a user needs for a classifier."),
-       sdk::Integer("users", "20", 1, 1e6, "Only this many get one: those with the most reviews."),
-       sdk::Text(kPositiveWords, "", "Sets \"positive\" in every step that has it."),
-       sdk::Text(kNegativeWords, "", "Sets \"negative\" in every step that has it.")});
+       sdk::Integer(
+           "users", "20", 1, 1e6,
+           "The most users to fit a classifier for. Those with the most reviews come first."),
+       sdk::Text(kPositiveWords, "",
+                 "The value of the parameter \"positive\" in every step that has it."),
+       sdk::Text(kNegativeWords, "",
+                 "The value of the parameter \"negative\" in every step that has it.")});
   return form;
 }
 
@@ -153,7 +160,7 @@ absl::StatusOr<VotingRules> VotingRules::Of(const Recipe& recipe) {
   return rules;
 }
 
-size_t Poll::MostPrecise(float threshold, absl::Span<const size_t> among) const {
+size_t VoteShares::MostPrecise(float threshold, absl::Span<const size_t> among) const {
   size_t best = 0;
   std::pair<double, size_t> best_merit = {-1, 0};
   for (size_t pipeline = 0; pipeline < shares.size(); ++pipeline) {
@@ -171,17 +178,17 @@ size_t Poll::MostPrecise(float threshold, absl::Span<const size_t> among) const 
   return best;
 }
 
-std::vector<Calibration> CalibrateShares(absl::Span<const Poll> polls, size_t pipelines) {
+std::vector<Calibration> CalibrateShares(absl::Span<const VoteShares> by_user, size_t pipelines) {
   std::vector<Calibration> curves;
   for (size_t pipeline = 0; pipeline < pipelines; ++pipeline) {
     // A like and a dislike at each end keep the curve modest when there are few ratings.
     std::vector<float> shares = {0, 0, 1, 1};
     std::vector<float> likes = {0, 1, 0, 1};
-    for (const Poll& poll : polls) {
-      for (size_t i = 0; i < poll.ratings.size(); ++i) {
-        if (poll.shares[pipeline][i] == kNoVotes) continue;
-        shares.push_back(poll.shares[pipeline][i]);
-        likes.push_back(Likes(poll.ratings[i]));
+    for (const VoteShares& votes : by_user) {
+      for (size_t i = 0; i < votes.ratings.size(); ++i) {
+        if (votes.shares[pipeline][i] == kNoVotes) continue;
+        shares.push_back(votes.shares[pipeline][i]);
+        likes.push_back(Likes(votes.ratings[i]));
       }
     }
     curves.push_back(Calibration::Fit(shares, likes));
@@ -228,38 +235,38 @@ ReviewPool::ReviewPool(const Snapshot& snapshot, const std::vector<bool>& hidden
 absl::StatusOr<std::vector<std::vector<float>>> ReviewPool::Shares(
     absl::string_view voter, absl::Span<const Pipeline> pipelines,
     absl::Span<const uint32_t> restaurants, uint64_t seed) const {
-  std::vector<uint32_t> lessons = written_by_.at(voter);
-  std::erase_if(lessons, [&](uint32_t position) { return !reviews_[position]->stars; });
-  return Count(voter, lessons, pipelines, restaurants, seed);
+  std::vector<uint32_t> training_reviews = written_by_.at(voter);
+  std::erase_if(training_reviews, [&](uint32_t position) { return !reviews_[position]->stars; });
+  return Count(voter, training_reviews, pipelines, restaurants, seed);
 }
 
-absl::StatusOr<Poll> ReviewPool::Validate(absl::string_view voter,
-                                          absl::Span<const Pipeline> pipelines,
-                                          uint64_t seed) const {
-  Poll poll;
-  std::vector<uint32_t> lessons;
+absl::StatusOr<VoteShares> ReviewPool::Validate(absl::string_view voter,
+                                                absl::Span<const Pipeline> pipelines,
+                                                uint64_t seed) const {
+  VoteShares votes;
+  std::vector<uint32_t> training_reviews;
   std::vector<uint32_t> restaurants;
   for (const uint32_t position : written_by_.at(voter)) {
     if (!reviews_[position]->stars) continue;
     if (!IsForValidation(*reviews_[position])) {
-      lessons.push_back(position);
+      training_reviews.push_back(position);
       continue;
     }
     const MaitreReview& review = corpus_.view().reviews[position];
     restaurants.push_back(review.restaurant);
-    poll.ratings.push_back({.restaurant = review.restaurant, .stars = review.stars});
+    votes.ratings.push_back({.restaurant = review.restaurant, .stars = review.stars});
   }
-  ASSIGN_OR_RETURN(poll.shares, Count(voter, lessons, pipelines, restaurants, seed));
-  return poll;
+  ASSIGN_OR_RETURN(votes.shares, Count(voter, training_reviews, pipelines, restaurants, seed));
+  return votes;
 }
 
 absl::StatusOr<std::vector<std::vector<float>>> ReviewPool::Count(
-    absl::string_view voter, absl::Span<const uint32_t> lessons,
+    absl::string_view voter, absl::Span<const uint32_t> training_reviews,
     absl::Span<const Pipeline> pipelines, absl::Span<const uint32_t> restaurants,
     uint64_t seed) const {
   OwnClassifiers classifiers(corpus_.view(), pipelines,
                              sdk::Combine(seed, sdk::Hash({voter.data(), voter.size()})));
-  RETURN_IF_ERROR(classifiers.Fit(lessons));
+  RETURN_IF_ERROR(classifiers.Fit(training_reviews));
   const std::vector<uint32_t>& own = written_by_.at(voter);
   std::vector<std::vector<float>> shares(pipelines.size());
   for (size_t next = 0; next < restaurants.size();) {

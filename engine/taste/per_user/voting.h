@@ -33,21 +33,22 @@ struct VotingRules {
   size_t users;
 };
 
-// The share of a restaurant's reviews that are classed as good, if nobody else reviewed it.
+// A vote share is the share of a restaurant's reviews that are classed as good. This value stands
+// in for it if nobody else reviewed the restaurant.
 inline constexpr float kNoVotes = -1;
 
-// What each pipeline made of some restaurants that one person rated.
-struct Poll {
+// Some of one person's ratings, and each pipeline's vote shares for the same restaurants.
+struct VoteShares {
   // The pipeline with the highest precision; among equals, the first that recommends the most.
   // `among` lists those to consider, or is empty for all.
   size_t MostPrecise(float threshold, absl::Span<const size_t> among = {}) const;
 
   std::vector<MaitreRating> ratings;
-  std::vector<std::vector<float>> shares;  // For each pipeline, along the ratings.
+  std::vector<std::vector<float>> shares;  // For each pipeline, a share for each rating.
 };
 
-// For each pipeline, the curve from its shares to the chance of a like, over all the polls.
-std::vector<Calibration> CalibrateShares(absl::Span<const Poll> polls, size_t pipelines);
+// For each pipeline, the curve from its shares to the chance of a like, fitted on all the people.
+std::vector<Calibration> CalibrateShares(absl::Span<const VoteShares> by_user, size_t pipelines);
 
 // The people who get a classifier, heaviest first. Reviews marked in `hidden` do not count.
 std::vector<absl::string_view> ChooseVoters(const Snapshot& snapshot,
@@ -58,8 +59,8 @@ std::vector<absl::string_view> ChooseVoters(const Snapshot& snapshot,
 // RestaurantsIn(snapshot). It points into the snapshot, and its methods are thread-safe.
 class ReviewPool {
  public:
-  // Reviews marked in `hidden` are left out. If there are `candidates`, Shares can be asked of no
-  // other restaurants, which saves tokenising those that nothing needs.
+  // Reviews marked in `hidden` are left out. If there are `candidates`, Shares may be called only
+  // for those restaurants, and the reviews that are then not needed are not tokenised.
   ReviewPool(const Snapshot& snapshot, const std::vector<bool>& hidden,
              absl::Span<const absl::string_view> voters, Candidates candidates = {});
 
@@ -69,20 +70,22 @@ class ReviewPool {
                                                          absl::Span<const uint32_t> restaurants,
                                                          uint64_t seed) const;
 
-  // Fits them on three quarters of a voter's reviews, and polls the restaurants of the rest.
-  absl::StatusOr<Poll> Validate(absl::string_view voter, absl::Span<const Pipeline> pipelines,
-                                uint64_t seed) const;
+  // Fits them on three quarters of a voter's reviews, and gives the shares of the restaurants in
+  // the other quarter.
+  absl::StatusOr<VoteShares> Validate(absl::string_view voter, absl::Span<const Pipeline> pipelines,
+                                      uint64_t seed) const;
 
  private:
-  // Shares, learning from these positions in the corpus.
+  // Does the work of Shares, training on the reviews at the positions `training_reviews` in the
+  // corpus.
   absl::StatusOr<std::vector<std::vector<float>>> Count(absl::string_view voter,
-                                                        absl::Span<const uint32_t> lessons,
+                                                        absl::Span<const uint32_t> training_reviews,
                                                         absl::Span<const Pipeline> pipelines,
                                                         absl::Span<const uint32_t> restaurants,
                                                         uint64_t seed) const;
 
   Corpus corpus_;
-  std::vector<const Review*> reviews_;  // Along the corpus's.
+  std::vector<const Review*> reviews_;  // The snapshot's record of each review in the corpus.
   // Each voter's reviews, as positions in the corpus, in order.
   absl::flat_hash_map<absl::string_view, std::vector<uint32_t>> written_by_;
 };

@@ -11,7 +11,7 @@ namespace {
 
 constexpr int kMaxCategories = 100;
 constexpr double kEarthRadiusKm = 6371.0088;
-// About 6 m, which is far more than the rounding of a sketch's point.
+// About 6 m, which is far more than the rounding of a summary's point.
 constexpr double kPointSlack = 1e-6;
 // The range of a google.protobuf.Timestamp: the years 1 to 9999.
 constexpr int64_t kFirstSecond = -62'135'596'800;
@@ -56,13 +56,13 @@ absl::StatusOr<Filter> Filter::Check(const v1::RestaurantFilter& asked) {
     }
     filter.local_minute_ = (time.day() - v1::MONDAY) * OpeningHours::kMinutesPerDay + *clock;
   }
-  filter.wanted_ = {.city = Sketch::HashOf(filter.city_),
-                    .point = Sketch::PointAt(circle.latitude(), circle.longitude()),
+  filter.wanted_ = {.city = ListingSummary::HashOf(filter.city_),
+                    .point = ListingSummary::PointAt(circle.latitude(), circle.longitude()),
                     .has_point = asked.has_near(),
                     .has_zone = asked.has_open_at_instant(),
                     .has_all_hours = filter.asks_open()};
   for (const std::string& category : filter.categories_)
-    filter.wanted_.categories |= Sketch::BitOf(category);
+    filter.wanted_.categories |= ListingSummary::BitOf(category);
   // A straight line is never longer than the arc.
   if (asked.has_near())
     filter.squared_reach_ = std::pow(circle.radius_km() / kEarthRadiusKm + kPointSlack, 2);

@@ -27,25 +27,28 @@ class Filter {
   // A restaurant that fails any part fails, whatever else is unknown of it.
   Verdict Judge(const Listing& listing) const;
 
-  // True only for a restaurant that fails, and for most that fail by city, category or distance.
-  bool RulesOut(const Sketch& sketch) const {
+  // A quick test that is true for most restaurants that fail by city, category or distance. It is
+  // never true for one that passes.
+  bool RulesOut(const ListingSummary& summary) const {
     float square = 0;
-    for (size_t i = 0; i < sketch.point.size(); ++i)
-      square += (sketch.point[i] - wanted_.point[i]) * (sketch.point[i] - wanted_.point[i]);
-    return (!city_.empty() && sketch.city != wanted_.city) ||
-           (wanted_.categories != 0 && (sketch.categories & wanted_.categories) == 0) ||
-           (square > squared_reach_ && sketch.has_point);
+    for (size_t i = 0; i < summary.point.size(); ++i)
+      square += (summary.point[i] - wanted_.point[i]) * (summary.point[i] - wanted_.point[i]);
+    return (!city_.empty() && summary.city != wanted_.city) ||
+           (wanted_.categories != 0 && (summary.categories & wanted_.categories) == 0) ||
+           (square > squared_reach_ && summary.has_point);
   }
-  // False only if the verdict is that it passes or fails, or kNoHours where those can be inferred.
-  bool MayNotTell(const Sketch& sketch, bool infers_hours) const {
-    return (wanted_.has_point && !sketch.has_point) || (wanted_.has_zone && !sketch.has_zone) ||
-           (wanted_.has_all_hours && !sketch.has_all_hours && !infers_hours);
+  // True if the restaurant may lack data that the filter needs, so that Judge must be asked.
+  // Missing hours do not count if they can be inferred.
+  bool MayLackData(const ListingSummary& summary, bool infers_hours) const {
+    return (wanted_.has_point && !summary.has_point) || (wanted_.has_zone && !summary.has_zone) ||
+           (wanted_.has_all_hours && !summary.has_all_hours && !infers_hours);
   }
 
   // The minute of the restaurant's own week that is asked about. None if its zone is unknown.
   std::optional<int> MinuteAt(const Listing& listing) const;
 
-  // None unless a circle is asked for, and the restaurant has coordinates.
+  // The distance from the circle's centre. Nothing unless a circle is asked for and the restaurant
+  // has coordinates.
   std::optional<double> DistanceKm(const Listing& listing) const;
 
  private:
@@ -55,8 +58,8 @@ class Filter {
   std::string city_;
   std::vector<std::string> categories_;
   std::optional<int> local_minute_;
-  Sketch wanted_;                   // What is asked for, and what a listing needs to be judged.
-  float squared_reach_ = INFINITY;  // From its point.
+  ListingSummary wanted_;           // What is asked for, and what a listing needs to be judged.
+  float squared_reach_ = INFINITY;  // The squared radius around wanted_.point.
 };
 
 }  // namespace maitre

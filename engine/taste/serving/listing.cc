@@ -55,29 +55,29 @@ Listing::Listing(const v1::Business& record)
   std::erase(chain, ' ');
 }
 
-uint32_t Sketch::HashOf(absl::string_view city) { return absl::HashOf(city); }
+uint32_t ListingSummary::HashOf(absl::string_view city) { return absl::HashOf(city); }
 
-uint64_t Sketch::BitOf(absl::string_view category) {
+uint64_t ListingSummary::BitOf(absl::string_view category) {
   return uint64_t{1} << absl::HashOf(category) % 64;
 }
 
-std::array<float, 3> Sketch::PointAt(double latitude, double longitude) {
+std::array<float, 3> ListingSummary::PointAt(double latitude, double longitude) {
   const double ring = std::cos(Radians(latitude));
   return {static_cast<float>(ring * std::cos(Radians(longitude))),
           static_cast<float>(ring * std::sin(Radians(longitude))),
           static_cast<float>(std::sin(Radians(latitude)))};
 }
 
-Sketch Sketch::Of(const Listing& listing) {
+ListingSummary ListingSummary::Of(const Listing& listing) {
   const v1::Business& place = listing.business;
-  Sketch sketch = {.city = HashOf(listing.city),
-                   .point = PointAt(place.latitude(), place.longitude()),
-                   .has_point = place.has_latitude() && place.has_longitude(),
-                   .has_zone = listing.zone.has_value(),
-                   .has_all_hours = listing.hours.complete(),
-                   .in_business = !place.closed_for_good()};
-  for (const std::string& category : listing.categories) sketch.categories |= BitOf(category);
-  return sketch;
+  ListingSummary summary = {.city = HashOf(listing.city),
+                            .point = PointAt(place.latitude(), place.longitude()),
+                            .has_point = place.has_latitude() && place.has_longitude(),
+                            .has_zone = listing.zone.has_value(),
+                            .has_all_hours = listing.hours.complete(),
+                            .in_business = !place.closed_for_good()};
+  for (const std::string& category : listing.categories) summary.categories |= BitOf(category);
+  return summary;
 }
 
 }  // namespace maitre

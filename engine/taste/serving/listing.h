@@ -28,7 +28,7 @@ class OpeningHours {
   explicit OpeningHours(const Intervals& intervals);
   explicit OpeningHours(const v1::Business& business);
 
-  // None if the hours do not say.
+  // Returns nothing if the listed hours do not cover that minute.
   std::optional<bool> OpenAt(int minute) const;
   bool complete() const { return unknown_days_.none(); }
 
@@ -42,7 +42,7 @@ class OpeningHours {
   std::bitset<Week::kDays> unknown_days_;
 };
 
-// A restaurant's record, with what filters read of it made ready.
+// A restaurant's record, with the fields that filters read parsed in advance.
 struct Listing {
   explicit Listing(const v1::Business& record);
 
@@ -54,15 +54,16 @@ struct Listing {
   OpeningHours hours;
 };
 
-// Enough of a listing for a filter to rule most restaurants out without reading theirs.
-struct Sketch {
-  // Of a folded name.
+// A summary of a listing in 32 bytes. From it, a filter can rule out most restaurants without
+// reading their listings.
+struct ListingSummary {
+  // These two take a folded name.
   static uint32_t HashOf(absl::string_view city);
   static uint64_t BitOf(absl::string_view category);
-  // On a globe of radius 1.
+  // The point on a sphere of radius 1.
   static std::array<float, 3> PointAt(double latitude, double longitude);
 
-  static Sketch Of(const Listing& listing);
+  static ListingSummary Of(const Listing& listing);
 
   uint64_t categories = 0;
   uint32_t city = 0;

@@ -12,15 +12,16 @@
 namespace maitre {
 namespace {
 
-// How many to score for each that is wanted, at first and then again each time that is too few.
-// On Yelp's reviews one round fills a list of ten for 19 people in 20.
+// The first round scores this many candidates for each that is wanted, and each further round is
+// this many times larger. On Yelp's reviews one round fills a list of ten for 19 people in 20.
 constexpr size_t kGrowth = 3;
-// Each round reads the whole history, so a long one makes a second round dearer than a wider first.
+// The first round also scores this many for each action in the history. Every round reads the whole
+// history, so with a long one a wider first round is cheaper than a second.
 constexpr size_t kMorePerRating = 2;
 
 constexpr size_t kLanes = 16;
 
-// Deals the values onto the piles in turn.
+// Raises peaks[i] to the highest value whose position is i modulo peaks.size().
 MAITRE_VECTORISED void RaisePeaks(absl::Span<const float> values, absl::Span<float> peaks) {
   for (size_t first = 0; first < values.size(); first += peaks.size()) {
     const size_t size = std::min(peaks.size(), values.size() - first);
@@ -42,20 +43,20 @@ MAITRE_VECTORISED size_t FindReaching(absl::Span<const float> values, size_t at,
 
 }  // namespace
 
-absl::Status Ranking::Survey() {
-  if (!model_.HasCeilings(history_)) {
+absl::Status Ranking::UseModelOrder() {
+  if (!model_.HasUpperBounds(history_)) {
     ASSIGN_OR_RETURN(Scores all, model_.Score(history_, catalogue_, candidates_));
-    Adopt(std::move(all));
+    UseOrder(std::move(all));
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(rank_signals_, model_.RankSignals(history_, catalogue_, candidates_));
-  ASSIGN_OR_RETURN(ceilings_, model_.Ceilings(history_, rank_signals_));
+  ASSIGN_OR_RETURN(bounds_, model_.UpperBounds(history_, rank_signals_));
   return absl::OkStatus();
 }
 
-void Ranking::Adopt(Scores scores) {
+void Ranking::UseOrder(Scores scores) {
   known_ = std::move(scores);
-  ceilings_ = known_.order;
+  bounds_ = known_.order;
 }
 
 absl::StatusOr<Scores> Ranking::At(absl::Span<const uint32_t> positions) const {
@@ -80,7 +81,7 @@ absl::StatusOr<std::vector<Ranked>> Ranking::Take(size_t count, float least_chan
   const size_t first =
       known_.order.empty() ? count * kGrowth + history_.actions.size() * kMorePerRating : count;
   for (size_t round = first; !settled(); round *= kGrowth) {
-    std::vector<uint32_t> positions = Skim(round);
+    std::vector<uint32_t> positions = TakeHighestBounds(round);
     std::erase_if(positions, std::not_fn(wanted));
     if (positions.empty()) continue;
     ASSIGN_OR_RETURN(const Scores scores, At(positions));
@@ -99,23 +100,24 @@ absl::StatusOr<std::vector<Ranked>> Ranking::Take(size_t count, float least_chan
   return best;
 }
 
-std::vector<uint32_t> Ranking::Skim(size_t count) {
-  // Deal the ceilings into twice that many piles. Half of the piles' peaks reach their median, and
-  // few others do. This takes no branch for each ceiling, as a selection would.
-  const size_t piles = (2 * count + kLanes - 1) / kLanes * kLanes;
+std::vector<uint32_t> Ranking::TakeHighestBounds(size_t count) {
+  // Split the bounds into 2 * count groups, and take the median of the groups' maxima as the bar.
+  // At least `count` bounds reach it, and few more do. Unlike nth_element on all bounds, this has
+  // no branches.
+  const size_t groups = (2 * count + kLanes - 1) / kLanes * kLanes;
   bar_ = -INFINITY;
-  if (piles < ceilings_.size()) {
-    std::vector<float> peaks(piles, -INFINITY);
-    RaisePeaks(ceilings_, absl::MakeSpan(peaks));
+  if (groups < bounds_.size()) {
+    std::vector<float> peaks(groups, -INFINITY);
+    RaisePeaks(bounds_, absl::MakeSpan(peaks));
     std::ranges::nth_element(peaks, peaks.begin() + count - 1, std::greater());
     bar_ = peaks[count - 1];
   }
   const float least = std::max(bar_, std::numeric_limits<float>::lowest());
   std::vector<uint32_t> positions;
-  positions.reserve(std::min(piles, ceilings_.size()));
-  for (size_t at = 0; (at = FindReaching(ceilings_, at, least)) < ceilings_.size(); ++at) {
+  positions.reserve(std::min(groups, bounds_.size()));
+  for (size_t at = 0; (at = FindReaching(bounds_, at, least)) < bounds_.size(); ++at) {
     positions.push_back(at);
-    ceilings_[at] = -INFINITY;
+    bounds_[at] = -INFINITY;
   }
   return positions;
 }

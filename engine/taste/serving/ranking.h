@@ -10,44 +10,47 @@
 
 namespace maitre {
 
-// A candidate, by its position among those given or its number in the catalogue.
+// A scored candidate. `position` is its index among the given candidates, or its number in the
+// catalogue if none were given.
 struct Ranked {
   uint32_t position;
   float like;
   float order;
 };
 
-// Gives out one person's candidates, best first, just as TasteModel::Score would order them. Each
-// has a ceiling on its order, which is cheap to find, and only those with high ceilings are scored
-// in full. It borrows its arguments.
+// Returns one person's candidates, best first, in the order that TasteModel::Score would give. It
+// computes a cheap upper bound on each candidate's order, and fully scores only those with high
+// bounds. Its arguments must outlive it.
 class Ranking {
  public:
-  // Call Survey or Adopt next.
+  // Call UseModelOrder or UseOrder before any other method.
   Ranking(const TasteModel& model, const History& history, const Catalogue& catalogue,
           Candidates candidates)
       : model_(model), history_(history), catalogue_(catalogue), candidates_(candidates) {}
 
-  // Goes by the model's order.
-  absl::Status Survey();
-  // Goes by this order, in which minus infinity drops a candidate. With no `like`, the chances are
-  // the model's.
-  void Adopt(Scores scores);
+  // Ranks by the model's order.
+  absl::Status UseModelOrder();
+  // Ranks by scores.order, where minus infinity drops a candidate. If scores.like is empty, the
+  // chances come from the model.
+  void UseOrder(Scores scores);
 
-  size_t size() const { return ceilings_.size(); }
+  size_t size() const { return bounds_.size(); }
   // These two are for use before the first Take.
-  bool holds(uint32_t position) const { return ceilings_[position] > -INFINITY; }
-  void Drop(uint32_t position) { ceilings_[position] = -INFINITY; }
+  bool holds(uint32_t position) const { return bounds_[position] > -INFINITY; }
+  void Drop(uint32_t position) { bounds_[position] = -INFINITY; }
 
+  // Fully scores the candidates at these positions.
   absl::StatusOr<Scores> At(absl::Span<const uint32_t> positions) const;
 
-  // The next best `count`, or all that are left, of those that have at least this chance and whose
-  // position is `wanted`. The earlier comes first among equals.
+  // Returns the next best `count` candidates, or all that are left. It skips those whose chance is
+  // below `least_chance`, or whose position is not `wanted`. Ties go to the lower position.
   absl::StatusOr<std::vector<Ranked>> Take(size_t count, float least_chance,
                                            absl::FunctionRef<bool(uint32_t)> wanted);
 
  private:
-  // Lowers the bar so that at least `count` more ceilings reach it, and drops and gives those.
-  std::vector<uint32_t> Skim(size_t count);
+  // Lowers bar_ until at least `count` more bounds reach it. Removes those, and returns their
+  // positions.
+  std::vector<uint32_t> TakeHighestBounds(size_t count);
 
   const TasteModel& model_;
   const History& history_;
@@ -55,10 +58,10 @@ class Ranking {
   Candidates candidates_;
 
   Signals rank_signals_;
-  Scores known_;                 // Either part is empty, or holds all candidates.
-  std::vector<float> ceilings_;  // Minus infinity for one that is dropped or scored.
-  float bar_ = INFINITY;         // Above every ceiling, unless none is left.
-  std::vector<Ranked> scored_;   // Not yet taken, best first.
+  Scores known_;                // Scores given in advance. Each part is empty or complete.
+  std::vector<float> bounds_;   // Minus infinity for one that is dropped or scored.
+  float bar_ = INFINITY;        // Every bound that is left is below this.
+  std::vector<Ranked> scored_;  // Not yet taken, best first.
 };
 
 }  // namespace maitre

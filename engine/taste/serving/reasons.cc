@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kMostSimilar = 3;
 constexpr size_t kMostWords = 5;
 // Likeness is the cosine of two restaurants' keywords, plus this times the share of one's
-// categories that the other has. Below the least, they share a stray word or two.
+// categories that the other has. Below kLeastLikeness, they share only a word or two by chance.
 constexpr float kCategoryWeight = 0.15;
 constexpr float kLeastLikeness = 0.05;
 // A quote has to stand by itself, and fit on a line or two.
@@ -108,9 +108,9 @@ absl::StatusOr<v1::Reasons> Explainer::Explain(uint32_t restaurant,
       reasons.add_shared_categories(listing.business.categories(i));
   }
 
-  ASSIGN_OR_RETURN(std::vector<std::string> words, Spell(shared, listing));
+  ASSIGN_OR_RETURN(std::vector<std::string> words, TopWords(shared, listing));
   reasons.mutable_shared_words()->Assign(words.begin(), words.end());
-  ASSIGN_OR_RETURN(const std::vector<std::string> own, Spell(keywords, listing));
+  ASSIGN_OR_RETURN(const std::vector<std::string> own, TopWords(keywords, listing));
   words.insert(words.end(), own.begin(), own.end());
   Quote(reviews, user_id_, words, reasons);
   return reasons;
@@ -146,8 +146,8 @@ Explainer::Weights Explainer::Shared(const Weights& keywords, uint32_t other) co
   return shared;
 }
 
-absl::StatusOr<std::vector<std::string>> Explainer::Spell(const Weights& keywords,
-                                                          const Listing& listing) const {
+absl::StatusOr<std::vector<std::string>> Explainer::TopWords(const Weights& keywords,
+                                                             const Listing& listing) const {
   std::vector<std::pair<float, uint32_t>> heaviest;
   for (const auto& [column, weight] : keywords) heaviest.emplace_back(-weight, column);
   std::ranges::sort(heaviest);

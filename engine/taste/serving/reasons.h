@@ -25,16 +25,18 @@ class Explainer {
 
   // The person's favourites that are most like this one.
   std::vector<uint32_t> MostAlike(uint32_t restaurant, const Weights& keywords) const;
-  // The keywords of `other` that are among these, each weighing the product of its two weights.
+  // Returns the keywords that `other` has too. The weight of each is the product of its two
+  // weights.
   Weights Shared(const Weights& keywords, uint32_t other) const;
-  // The heaviest few, in order, less the words of the restaurant's own name and city.
-  absl::StatusOr<std::vector<std::string>> Spell(const Weights& keywords,
-                                                 const Listing& listing) const;
+  // Returns the words of the heaviest few keywords, heaviest first. It skips words in the
+  // restaurant's own name and city.
+  absl::StatusOr<std::vector<std::string>> TopWords(const Weights& keywords,
+                                                    const Listing& listing) const;
 
   const TasteModel& model_;
   const ServingIndex& index_;
   absl::string_view user_id_;
-  std::vector<uint32_t> favourites_;  // Liked or, if they have no stars, saved or gone to.
+  std::vector<uint32_t> favourites_;  // Those that the person liked, or saved or went to unrated.
 };
 
 }  // namespace maitre

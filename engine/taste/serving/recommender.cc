@@ -21,7 +21,7 @@ constexpr int kMaxLimitWithReasons = 100;
 constexpr int kMaxReviews = 1000;
 // Guessing the stars of this much text takes about a millisecond.
 constexpr size_t kMostQuickText = 64 << 10;
-// So does describing this many.
+// Writing this many restaurants into a response takes about as long.
 constexpr int kMostQuickRestaurants = 1000;
 
 absl::Status CheckLimits(const v1::RecommendRequest& request, int limit) {
@@ -107,18 +107,18 @@ absl::StatusOr<v1::RecommendResponse> Recommender::Recommend(const v1::Recommend
         std::ranges::count(index_.ActionsOf(request.user_id()), MAITRE_REVIEW, &Action::kind) > 0 &&
         votes_->Rescore(request.user_id(), candidates, scores);
     basis = own ? v1::RecommendResponse::OWN_CLASSIFIER : v1::RecommendResponse::NO_OWN_CLASSIFIER;
-    ranking.Adopt(std::move(scores));
+    ranking.UseOrder(std::move(scores));
   } else if (!personal && !model_->predicts_next()) {
     std::vector<float> order = candidates ? std::vector<float>() : index_.popularity();
     for (const uint32_t number : given) order.push_back(index_.popularity()[number]);
-    ranking.Adopt({.order = std::move(order)});
+    ranking.UseOrder({.order = std::move(order)});
   } else {
-    RETURN_IF_ERROR(ranking.Survey());
+    RETURN_IF_ERROR(ranking.UseModelOrder());
   }
   if (!candidates) {
     for (const uint32_t number : index_.never_offered()) ranking.Drop(number);
     for (const Action& action : actions) {
-      if (LeavesFeed(action.kind)) ranking.Drop(action.restaurant);
+      if (TakesOffLists(action.kind)) ranking.Drop(action.restaurant);
     }
   }
 
@@ -126,7 +126,7 @@ absl::StatusOr<v1::RecommendResponse> Recommender::Recommend(const v1::Recommend
   response.set_user_id(request.user_id());
   response.set_rating_count(history.ratings.size());
   for (const Action& action : actions) {
-    if (action.kind != MAITRE_REVIEW && (model_->predicts_next() || LeavesFeed(action.kind)))
+    if (action.kind != MAITRE_REVIEW && (model_->predicts_next() || TakesOffLists(action.kind)))
       response.set_event_count(response.event_count() + action.count);
   }
   response.set_basis(basis);
@@ -192,7 +192,7 @@ absl::StatusOr<std::vector<Action>> Recommender::ActionsOf(
   for (Action action : read.actions) {
     ASSIGN_OR_RETURN(action.restaurant,
                      Find("", snapshot.businesses()[action.restaurant].business_id()));
-    // One with no date is as new as can be.
+    // A review in the request that has no date counts as written today.
     if (action.day == 0 && model_->predicts_next()) action.day = Calendar::kLastDay;
     stored.push_back(action);
   }

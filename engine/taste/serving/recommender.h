@@ -20,9 +20,10 @@ namespace maitre {
 // newer than the model's. Immutable, and safe to call from many threads.
 class Recommender {
  public:
-  // What some requests need from the same revision, and a recommender does not hold.
+  // Callbacks for data that some requests need, and that a recommender does not keep in memory.
+  // They must read the same revision.
   struct Lookups {
-    // These businesses with their reviews. Without it, reasons have no quotes.
+    // Loads these businesses with their reviews. Without it, reasons have no quotes.
     std::function<absl::StatusOr<Snapshot>(absl::Span<const std::string> ids)> load_reviews;
     // Without it, a time can be judged only by listed hours.
     InferHours infer_hours;
@@ -43,7 +44,7 @@ class Recommender {
   // Whether a request takes no lookup and little time, so that it can be answered on any thread.
   bool IsQuick(const v1::RecommendRequest& request) const;
 
-  // Checks the request and answers it, complete but for its provenance.
+  // Checks the request and answers it. The caller fills in the provenance.
   absl::StatusOr<v1::RecommendResponse> Recommend(const v1::RecommendRequest& request,
                                                   const Lookups& lookups = {}) const;
 
@@ -52,11 +53,11 @@ class Recommender {
               ServingIndex index)
       : model_(std::move(model)), votes_(std::move(votes)), index_(std::move(index)) {}
 
-  // NOT_FOUND says what the id was given as.
+  // Returns the number of a restaurant. The message of NOT_FOUND calls the id by its `role`.
   absl::StatusOr<uint32_t> Find(absl::string_view role, const std::string& business_id) const;
-  // Each once, in the order asked.
+  // Returns the numbers of the request's candidates, in its order and without repeats.
   absl::StatusOr<std::vector<uint32_t>> CandidatesOf(const v1::RecommendRequest& request) const;
-  // As ServingIndex::ActionsOf, with the request's own reviews.
+  // Returns the user's stored actions, with the reviews in the request added or put in their place.
   absl::StatusOr<std::vector<Action>> ActionsOf(const v1::RecommendRequest& request) const;
   absl::Status AddReasons(const History& history, const Lookups& lookups,
                           v1::RecommendResponse& response) const;

@@ -6,7 +6,6 @@
 #include "base/status.h"
 #include "engine/parallel.h"
 #include "engine/records/business.h"
-#include "engine/taste/history/ticks.h"
 
 namespace maitre {
 namespace {
@@ -36,20 +35,19 @@ ServingIndex::ServingIndex(const TasteModel& model) : catalogue_(model.catalogue
     if (!model.business_ids()[i].empty()) (*numbers)[model.business_ids()[i]] = i;
   }
   numbers_ = std::move(numbers);
-  listings_.Grow(catalogue_.size);
 }
 
 absl::StatusOr<ServingIndex> ServingIndex::Updated(const TasteModel& model,
                                                    const Snapshot& changes) const {
   ServingIndex next = *this;
-  const std::vector<std::optional<uint32_t>> numbers = next.Number(changes);
-  next.List(changes, numbers);
+  const std::vector<std::optional<uint32_t>> numbers = next.AssignNumbers(changes);
+  next.SetListings(changes, numbers);
   RETURN_IF_ERROR(next.AddProfiles(model, changes, numbers));
   RETURN_IF_ERROR(next.AddActions(model, changes, numbers));
   return next;
 }
 
-std::vector<std::optional<uint32_t>> ServingIndex::Number(const Snapshot& changes) {
+std::vector<std::optional<uint32_t>> ServingIndex::AssignNumbers(const Snapshot& changes) {
   std::vector<std::optional<uint32_t>> numbers;
   std::shared_ptr<Numbers> grown;
   for (const v1::Business& business : changes.businesses()) {
@@ -64,26 +62,23 @@ std::vector<std::optional<uint32_t>> ServingIndex::Number(const Snapshot& change
   return numbers;
 }
 
-void ServingIndex::List(const Snapshot& changes, Positions numbers) {
-  listings_.Grow(catalogue_.size);
-  sketches_.resize(catalogue_.size);
-  std::vector<std::shared_ptr<const Listing>> fresh(numbers.size());
+void ServingIndex::SetListings(const Snapshot& changes, Positions numbers) {
+  listings_.resize(catalogue_.size);
+  summaries_.resize(catalogue_.size);
   ParallelFor(numbers.size(), [&](size_t position) {
     const std::optional<uint32_t> number = numbers[position];
     if (!number) return;
     const v1::Business& business = changes.businesses()[position];
-    if (IsRestaurant(business)) fresh[position] = std::make_shared<const Listing>(business);
-    sketches_[*number] = fresh[position] ? Sketch::Of(*fresh[position]) : Sketch();
+    listings_[*number] =
+        IsRestaurant(business) ? std::make_shared<const Listing>(business) : nullptr;
+    summaries_[*number] =
+        listings_[*number] ? ListingSummary::Of(*listings_[*number]) : ListingSummary();
   });
-  for (size_t position = 0; position < numbers.size(); ++position) {
-    if (const std::optional<uint32_t> number = numbers[position])
-      listings_.Set(*number, std::move(fresh[position]));
-  }
   never_offered_.clear();
   lacks_some_hours_ = false;
-  for (uint32_t i = 0; i < sketches_.size(); ++i) {
-    if (!sketches_[i].in_business) never_offered_.push_back(i);
-    lacks_some_hours_ |= sketches_[i].in_business && !sketches_[i].has_all_hours;
+  for (uint32_t i = 0; i < summaries_.size(); ++i) {
+    if (!summaries_[i].in_business) never_offered_.push_back(i);
+    lacks_some_hours_ |= summaries_[i].in_business && !summaries_[i].has_all_hours;
   }
 }
 
@@ -131,25 +126,25 @@ absl::Status ServingIndex::AddActions(const TasteModel& model, const Snapshot& c
 
   popularity_.resize(catalogue_.size);
   catalogue_.receptions.resize(catalogue_.size);
-  received_.Grow(catalogue_.size);
+  actions_at_.resize(catalogue_.size);
   const auto count_days = [&](const std::vector<Action>& actions, int sign) {
     for (const Action& action : actions)
-      day_counts_.Add(action.day, sign * TicksOf(model.kind_weights().Of(action)));
+      day_counts_.Add(action.day, sign * model.kind_weights().Of(action));
   };
   std::vector<uint32_t> replaced;
   for (size_t position = 0; position < numbers.size(); ++position) {
     const std::optional<uint32_t> number = numbers[position];
     if (!number) continue;
-    if (received_[*number]) count_days(*received_[*number], -1);
+    if (actions_at_[*number]) count_days(*actions_at_[*number], -1);
     count_days(by_position[position], 1);
-    Receive(replaced.emplace_back(*number), std::move(by_position[position]));
+    SetActions(replaced.emplace_back(*number), std::move(by_position[position]));
   }
   SumActivities(model.kind_weights(), replaced);
   visits_ = visits_.Updated(replaced, std::move(fresh));
   return absl::OkStatus();
 }
 
-void ServingIndex::Receive(uint32_t restaurant, std::vector<Action> actions) {
+void ServingIndex::SetActions(uint32_t restaurant, std::vector<Action> actions) {
   double count = 0;
   double stars = 0;
   double likes = 0;
@@ -162,7 +157,7 @@ void ServingIndex::Receive(uint32_t restaurant, std::vector<Action> actions) {
   catalogue_.receptions[restaurant] = {static_cast<float>(count),
                                        static_cast<float>(stars / std::max(count, 1.0))};
   actions.shrink_to_fit();
-  received_.Set(restaurant, std::make_shared<const std::vector<Action>>(std::move(actions)));
+  actions_at_[restaurant] = std::make_shared<const std::vector<Action>>(std::move(actions));
 }
 
 void ServingIndex::SumActivities(const KindWeights& weights, absl::Span<const uint32_t> changed) {
@@ -170,8 +165,8 @@ void ServingIndex::SumActivities(const KindWeights& weights, absl::Span<const ui
   const Calendar& calendar = catalogue_.calendar;
   const auto sum_up = [&](size_t restaurant) {
     ActivitySum sum;
-    if (received_[restaurant]) {
-      for (const Action& action : *received_[restaurant])
+    if (actions_at_[restaurant]) {
+      for (const Action& action : *actions_at_[restaurant])
         sum.Add(weights.Of(action), calendar.AgeOf(action.day), action.stars);
     }
     catalogue_.activities[restaurant] = sum.Result(calendar);

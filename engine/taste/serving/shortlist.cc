@@ -11,7 +11,8 @@ namespace {
 
 using enum Filter::Verdict;
 
-// A listing's strings lie all over memory. Fetched for a whole list at once, their misses overlap.
+// A listing's strings are scattered in memory. Prefetching those of a whole list lets the cache
+// misses overlap.
 void Prefetch(const v1::Business& business) {
   for (const std::string* text : {&business.business_id(), &business.name(), &business.city()})
     __builtin_prefetch(text->data());
@@ -23,13 +24,13 @@ void Prefetch(const v1::Business& business) {
 absl::Status Shortlist::Fill(Ranking& ranking, size_t limit,
                              v1::RecommendResponse& response) const {
   Exclude(ranking);
-  if (!filter_.passes_all()) RETURN_IF_ERROR(Sift(ranking, response));
+  if (!filter_.passes_all()) RETURN_IF_ERROR(DropBySummaries(ranking, response));
   const auto may_pass = [&](uint32_t i) {
     return filter_.passes_all() || filter_.Judge(ListingAt(i)) != kFails;
   };
 
-  // Inferred hours and chains thin out a run of the best, so the runs double until the list is
-  // full.
+  // The filters on inferred hours and on chains drop some of each batch of the best candidates, so
+  // take batches of doubling size until the list is full.
   absl::flat_hash_set<absl::string_view> chains;
   for (size_t length = limit;; length *= 2) {
     ASSIGN_OR_RETURN(std::vector<Ranked> run,
@@ -66,16 +67,16 @@ void Shortlist::Exclude(Ranking& ranking) const {
   }
 }
 
-absl::Status Shortlist::Sift(Ranking& ranking, v1::RecommendResponse& response) const {
+absl::Status Shortlist::DropBySummaries(Ranking& ranking, v1::RecommendResponse& response) const {
   const bool infers = infer_hours_ != nullptr;
   std::vector<uint32_t> doubtful;
   std::vector<Filter::Verdict> verdicts;
   for (uint32_t i = 0; i < ranking.size(); ++i) {
     if (!ranking.holds(i)) continue;
-    const Sketch& sketch = index_.sketch(NumberAt(i));
-    if (filter_.RulesOut(sketch)) {
+    const ListingSummary& summary = index_.summary(NumberAt(i));
+    if (filter_.RulesOut(summary)) {
       ranking.Drop(i);
-    } else if (filter_.MayNotTell(sketch, infers)) {
+    } else if (filter_.MayLackData(summary, infers)) {
       const Filter::Verdict verdict = filter_.Judge(ListingAt(i));
       if (verdict == kPasses || (verdict == kNoHours && infers)) continue;
       ranking.Drop(i);
@@ -84,7 +85,7 @@ absl::Status Shortlist::Sift(Ranking& ranking, v1::RecommendResponse& response) 
       verdicts.push_back(verdict);
     }
   }
-  // One that falls short of the least chance is not left out by the filter alone.
+  // A candidate below the least chance would be left out anyway, so it does not count as unjudged.
   if (const float least = request_.min_like_probability(); least > 0 && !doubtful.empty()) {
     ASSIGN_OR_RETURN(const Scores scores, ranking.At(doubtful));
     for (size_t i = 0; i < verdicts.size(); ++i) {

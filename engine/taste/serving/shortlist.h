@@ -30,17 +30,19 @@ class Shortlist {
         candidates_(candidates),
         infer_hours_(infer_hours) {}
 
-  // Adds up to `limit` recommendations to the response, and what could not be judged.
+  // Adds up to `limit` recommendations to the response, and the counts of restaurants that lack the
+  // data for the filter.
   absl::Status Fill(Ranking& ranking, size_t limit, v1::RecommendResponse& response) const;
 
  private:
-  // Candidates go by their position.
+  // These two take a position among the candidates.
   uint32_t NumberAt(size_t i) const { return candidates_ ? (*candidates_)[i] : i; }
   const Listing& ListingAt(size_t i) const { return *index_.listing(NumberAt(i)); }
 
   void Exclude(Ranking& ranking) const;
-  // Drops what the sketches rule out, and drops and counts what the filter cannot judge.
-  absl::Status Sift(Ranking& ranking, v1::RecommendResponse& response) const;
+  // Drops the candidates that their summaries rule out. Also drops those that lack the data for the
+  // filter, and counts them in the response.
+  absl::Status DropBySummaries(Ranking& ranking, v1::RecommendResponse& response) const;
   // Drops those whose listing does not say when they are open, and that are inferred to be closed.
   absl::Status DropInferredClosed(std::vector<Ranked>& run) const;
   void Describe(const Listing& listing, v1::Recommendation& recommendation) const;

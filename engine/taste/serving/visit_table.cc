@@ -11,10 +11,12 @@
 namespace maitre {
 namespace {
 
-// An update copies the recent visits. Once they are this share of all, the two layers become one.
+// An update copies the recent visits. Once they are one in this many of all visits, they are merged
+// into the settled layer.
 constexpr size_t kMostRecentOneIn = 32;
 
-// Two of ten million users share one about once in 400,000 starts of the server.
+// The hash is seeded anew at each start of the server. With ten million users, two ids collide in
+// about one start in 400,000.
 uint64_t HashOf(absl::string_view user_id) { return absl::HashOf(user_id); }
 
 size_t CountOf(const std::vector<VisitTable::Batch>& batches) {

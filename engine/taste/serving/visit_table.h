@@ -24,11 +24,11 @@ class VisitTable {
   };
   using Batch = std::vector<Visit>;
 
-  // The same, but the `replaced` restaurants have just the visits in `fresh`. Those hold at most
-  // one for each user, restaurant and kind.
+  // Returns a table in which the `replaced` restaurants have only the visits in `fresh`. There must
+  // be at most one visit for each user, restaurant and kind.
   VisitTable Updated(absl::Span<const uint32_t> replaced, std::vector<Batch> fresh) const;
 
-  // In the order of restaurant and kind.
+  // A user's actions, sorted by restaurant and kind.
   std::vector<Action> Of(absl::string_view user_id) const;
 
  private:

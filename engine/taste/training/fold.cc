@@ -5,12 +5,13 @@
 #include <utility>
 
 #include "base/status.h"
-#include "engine/taste/history/ticks.h"
+#include "engine/parallel.h"
 
 namespace maitre {
 namespace {
 
-constexpr size_t kDrawsPerChoice = 24;
+// The negatives that are sampled for each choice. On validation cuts, more gave no better lists.
+constexpr size_t kDrawsPerChoice = 16;
 
 void MergeVisible(const Histories& histories, uint32_t user, const std::vector<bool>& hidden,
                   std::vector<Action>& merged) {
@@ -20,24 +21,15 @@ void MergeVisible(const Histories& histories, uint32_t user, const std::vector<b
   }
 }
 
-bool IsOffFeed(absl::Span<const Action> actions, uint32_t restaurant) {
-  return std::ranges::any_of(std::ranges::equal_range(actions, restaurant, {}, &Action::restaurant),
-                             LeavesFeed, &Action::kind);
-}
-
 }  // namespace
 
-absl::Status UnsteadySignals() {
-  return absl::InternalError("a scorer's number of signals changed from one call to another");
-}
-
-History Gather(const Histories& histories, const std::vector<bool>& hidden,
-               const KindWeights& weights, Catalogue& catalogue) {
+History VisibleHistory(const Histories& histories, const std::vector<bool>& hidden,
+                       const KindWeights& weights, Catalogue& catalogue) {
   std::vector<Action> merged;
   Calendar::Counts counts;
   for (uint32_t user = 0; user < histories.users.size(); ++user) {
     MergeVisible(histories, user, hidden, merged);
-    for (const Action& action : merged) counts.Add(action.day, TicksOf(weights.Of(action)));
+    for (const Action& action : merged) counts.Add(action.day, weights.Of(action));
   }
   catalogue.calendar = Calendar(counts);
 
@@ -61,11 +53,11 @@ Fold Fold::Of(const Histories& histories, const Holdout& holdout, const KindWeig
               Catalogue catalogue, const Draws& draws, uint64_t seed) {
   Fold fold = {.catalogue = std::move(catalogue)};
   const std::vector<bool> hidden = holdout.Hidden(histories);
-  fold.known = Gather(histories, hidden, weights, fold.catalogue);
+  fold.known = VisibleHistory(histories, hidden, weights, fold.catalogue);
   // As with targets, a cut by time leaves out the restaurants that it does not know yet.
-  const NegativeSampler rivals(draws.regions, holdout.day != 0
-                                                  ? fold.catalogue.activities
-                                                  : absl::Span<const MaitreActivity>());
+  const NegativeSampler sampler(draws.regions, holdout.day != 0
+                                                   ? fold.catalogue.activities
+                                                   : absl::Span<const MaitreActivity>());
 
   std::vector<Action> merged;
   const absl::Span<const Target> targets = holdout.targets;
@@ -84,7 +76,7 @@ Fold Fold::Of(const Histories& histories, const Holdout& holdout, const KindWeig
         draws.nearby ? NegativeSampler::Anchors(query.history.actions) : std::vector<uint32_t>();
     const auto add_row = [&](uint32_t restaurant, bool competes) {
       fold.candidates.push_back(restaurant);
-      fold.offsets.push_back(competes ? -std::log(rivals.ChanceOf(anchors, restaurant)) : 0);
+      fold.offsets.push_back(competes ? -std::log(sampler.ChanceOf(anchors, restaurant)) : 0);
     };
 
     for (const Target& target : own) {
@@ -92,10 +84,11 @@ Fold Fold::Of(const Histories& histories, const Holdout& holdout, const KindWeig
       const bool competes = target.chosen && !draws.regions.empty();
       add_row(restaurant_of(target), competes);
       for (size_t i = 0; competes && i < kDrawsPerChoice; ++i) {
-        const uint32_t rival =
-            rivals.Draw(anchors, sdk::Combine(sdk::Combine(seed, target.action), i));
-        if (!IsOffFeed(merged, rival) && !std::ranges::binary_search(own, rival, {}, restaurant_of))
-          add_row(rival, true);
+        const uint32_t negative =
+            sampler.Draw(anchors, sdk::Combine(sdk::Combine(seed, target.action), i));
+        if (!IsOffLists(merged, negative) &&
+            !std::ranges::binary_search(own, negative, {}, restaurant_of))
+          add_row(negative, true);
       }
       fold.examples.push_back(
           {.first_row = first_row,
@@ -111,22 +104,29 @@ Fold Fold::Of(const Histories& histories, const Holdout& holdout, const KindWeig
   return fold;
 }
 
-absl::StatusOr<Block> Fold::Ask(const Scorers& scorers, bool only_choices) const {
-  Block table;
-  for (const Query& query : queries) {
-    // The first is always asked, which gives the number of signals.
-    if (only_choices && !query.has_choices && table.rows > 0) continue;
-    ASSIGN_OR_RETURN(const Signals signals,
-                     scorers.Score(query.history, catalogue, CandidatesOf(query)));
-    const std::vector<MaitreBlock> columns = signals.Columns();
-    if (table.rows == 0) table = Block::Dense(candidates.size(), columns.size());
-    if (table.columns != columns.size()) return UnsteadySignals();
-    for (size_t signal = 0; signal < columns.size(); ++signal) {
-      for (size_t i = 0; i < query.row_count; ++i)
-        table.Row(query.first_row + i)[signal] = columns[signal].values[i];
-    }
+absl::Status Fold::AppendSignals(const Scorers& scorers, bool only_choices, Block& table) const {
+  const auto score = [&](const Query& query) {
+    return scorers.Score(query.history, catalogue, CandidatesOf(query));
+  };
+  if (table.rows == 0) {
+    ASSIGN_OR_RETURN(const Signals first, score(queries.front()));
+    table.columns = first.Columns().size();
   }
-  return table;
+  const size_t first_row = std::exchange(table.rows, table.rows + candidates.size());
+  table.values.resize(size_t{table.rows} * table.columns);
+  return TryParallelFor(queries.size(), [&](size_t number) -> absl::Status {
+    const Query& query = queries[number];
+    if (only_choices && !query.has_choices) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const Signals signals, score(query));
+    const std::vector<MaitreBlock> columns = signals.Columns();
+    if (columns.size() != table.columns)
+      return absl::InternalError("a scorer's number of signals changed from one call to another");
+    for (size_t i = 0; i < query.row_count; ++i) {
+      std::ranges::transform(columns, table.Row(first_row + query.first_row + i).begin(),
+                             [&](const MaitreBlock& column) { return column.values[i]; });
+    }
+    return absl::OkStatus();
+  });
 }
 
 }  // namespace maitre

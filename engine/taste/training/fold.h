@@ -10,21 +10,22 @@
 
 namespace maitre {
 
-// Everybody's actions but the `hidden`, which is empty or runs along histories.actions. Sets the
-// catalogue's calendar and activities to match.
-History Gather(const Histories& histories, const std::vector<bool>& hidden,
-               const KindWeights& weights, Catalogue& catalogue);
+// Returns everybody's actions, without those that `hidden` flags. `hidden` is empty, or has a flag
+// for each of histories.actions. Also sets the catalogue's calendar and activities from the result.
+History VisibleHistory(const Histories& histories, const std::vector<bool>& hidden,
+                       const KindWeights& weights, Catalogue& catalogue);
 
-// What is known once a holdout is hidden, and what to ask of scorers that have seen only that. Each
-// row pairs a user with a restaurant.
+// The training data of one holdout: the actions that stay visible, and the rows to score with
+// scorers that were fitted on only those. Each row pairs a user with a restaurant.
 struct Fold {
-  // A target's row and, if it is a choice, those of its rivals after it.
+  // The rows of one target. The target's own row is first. If it is a choice, the rows of the
+  // sampled restaurants that were not chosen (the negatives) follow.
   struct Example {
     uint32_t first_row;
     uint32_t row_count;
     bool rated;
     bool liked;
-    // Of its user, as known in the fold.
+    // These two describe the visible history of the target's user.
     uint32_t rating_count;
     float history_weight;
 
@@ -39,7 +40,7 @@ struct Fold {
     bool has_choices;
   };
 
-  // How a choice gets its rivals. With no regions it gets none.
+  // How to sample the negatives of a choice. With no regions, none are sampled.
   struct Draws {
     absl::Span<const NegativeSampler::Regions> regions;
     bool nearby = false;  // Otherwise all restaurants are as likely, and offsets are equal.
@@ -52,19 +53,18 @@ struct Fold {
     return absl::MakeSpan(candidates).subspan(query.first_row, query.row_count);
   }
 
-  // Rows x signals, from fitted scorers. With `only_choices`, users who have none get zeros.
-  absl::StatusOr<Block> Ask(const Scorers& scorers, bool only_choices) const;
+  // Scores every row with fitted scorers, and appends the rows to `table`, which has a column for
+  // each signal. With `only_choices`, the rows of users who have no choice are left as zeros.
+  absl::Status AppendSignals(const Scorers& scorers, bool only_choices, Block& table) const;
 
   History known;
   Catalogue catalogue;
   std::vector<Query> queries;
   std::vector<Example> examples;
-  // These two run along the rows. An offset is as in MaitreLabels.
+  // For each row, its restaurant, and the offset that corrects for its chance of being sampled. See
+  // MaitreLabels.
   std::vector<uint32_t> candidates;
   std::vector<float> offsets;
 };
-
-// The error for a scorer whose number of signals varies.
-absl::Status UnsteadySignals();
 
 }  // namespace maitre

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
 
 #include "maitre/hash.h"
 
@@ -17,7 +18,7 @@ using ByTier = std::array<T, kTierStarts.size()>;
 constexpr size_t kFolds = 5;
 // The classifiers have about a dozen weights each, and gain nothing from more targets than this.
 constexpr ByTier<size_t> kMostTargets = {4000, 5000, 20000};
-// The text of a target is lost to the features, so a tier takes at most one action in this many.
+// The features may not read the text of a target, so a tier takes at most one action in this many.
 constexpr ByTier<size_t> kTargetOneIn = {16, 16, 4};
 // But in a small dataset it may take this many, as the classifiers need them more.
 constexpr size_t kAlwaysAllowed = 100;
@@ -26,8 +27,8 @@ constexpr size_t kMaxTargetsPerUser = 50;
 
 // ---- By time. These were chosen on Yelp's reviews, at validation cuts. ----
 
-// A cut hides this share of the dated actions that the one before left, but no more than this many,
-// and leaves at least this share of all actions.
+// Each cut hides kLaterShare of the dated actions that the previous cut left, up to kMostLater
+// actions. It must leave at least kLeastEarlierShare of all actions.
 constexpr double kLaterShare = 0.18;
 constexpr double kMostLater = 500'000;
 constexpr double kLeastEarlierShare = 0.15;
@@ -37,21 +38,18 @@ constexpr size_t kMostChosen = 2500;
 constexpr size_t kMostChosenPerUser = 6;
 // Users with no history teach only a few weights, so they get this share of a tier's targets.
 constexpr double kNewcomersShare = 0.3;
-// Cuts must hold this many ratings, or choices by users with a history, to be learned from alone.
+// If the cuts hold fewer ratings than this, or fewer choices by users with a history, random folds
+// are used for those.
 constexpr size_t kFewestAtCuts = 300;
 
-// The kinds of event that count as choices are those from one of these up to visits.
-constexpr std::array<uint32_t, 3> kWeakestChoices = {MAITRE_SAVE, MAITRE_CLICK, MAITRE_VIEW};
+// As the weakest choice, this makes no event a choice.
 constexpr uint32_t kNoEvents = MAITRE_DISMISSAL;
 
-bool IsChoice(uint32_t event_kind, uint32_t weakest) {
-  return event_kind >= weakest && event_kind != MAITRE_DISMISSAL;
-}
-
-// An action as a target, which may be an example of nothing.
+// Makes a target of an action. It may turn out to be neither rated nor chosen.
 Target TargetOf(const Histories& histories, uint32_t user, uint32_t position, uint32_t weakest) {
   const Action& action = histories.actions[position];
-  if (action.kind != MAITRE_REVIEW) return {user, position, false, IsChoice(action.kind, weakest)};
+  if (action.kind != MAITRE_REVIEW)
+    return {user, position, false, IsChoiceEvent(action.kind, weakest)};
   const bool rated = histories.ReviewOf(user, action.restaurant) != Histories::kNoSingleReview;
   return {user, position, rated, rated && action.stars >= kLikeStars};
 }
@@ -73,37 +71,37 @@ void AddTargets(const Histories& histories, uint32_t user, uint32_t weakest, con
 
 std::vector<Holdout> RandomFolds(const Histories& histories, uint32_t weakest, uint64_t seed) {
   // In the top tier the heaviest users come first. In the others the order is by chance.
-  struct Turn {
+  struct QueuedUser {
     uint32_t weight;
-    uint32_t lot;
+    uint32_t random;
     uint32_t user;
-    auto operator<=>(const Turn&) const = default;
+    auto operator<=>(const QueuedUser&) const = default;
   };
   const auto size_of = [&](uint32_t user) {
     const Histories::User& own = histories.users[user];
     return weakest == kNoEvents ? own.rating_count : own.action_count;
   };
-  std::vector<Turn> turns;
+  std::vector<QueuedUser> queue;
   size_t total = 0;
   for (uint32_t user = 0; user < histories.users.size(); ++user) {
     const uint32_t size = size_of(user);
     total += size;
     if (size == 0) continue;
-    turns.push_back({size > kTierStarts.back() ? size : 0,
+    queue.push_back({size > kTierStarts.back() ? size : 0,
                      static_cast<uint32_t>(sdk::Combine(0, user) >> 32), user});
   }
-  std::ranges::sort(turns, std::greater());
+  std::ranges::sort(queue, std::greater());
 
   ByTier<size_t> taken = {};
   std::vector<Holdout> folds(kFolds);
   std::vector<Target> own;
-  for (const Turn& turn : turns) {
-    const size_t tier = TierOf(size_of(turn.user) - 1);
+  for (const QueuedUser& queued : queue) {
+    const size_t tier = TierOf(size_of(queued.user) - 1);
     if (taken[tier] >= std::clamp(total / kTargetOneIn[tier], kAlwaysAllowed, kMostTargets[tier]))
       continue;
     own.clear();
     AddTargets(
-        histories, turn.user, weakest, [](const Action&) { return true; }, own);
+        histories, queued.user, weakest, [](const Action&) { return true; }, own);
     const size_t count = std::min(own.size(), kMaxTargetsPerUser);
     for (size_t pick = 0; pick < count; ++pick) {
       const Target& target = own[pick * own.size() / count];
@@ -122,35 +120,26 @@ std::vector<uint32_t> CutDays(const Histories& histories, size_t cuts, uint32_t 
   std::vector<uint32_t> by_day(Calendar::kLastDay + 1);
   double total = 0;
   for (const Action& action : histories.actions) {
-    if (action.kind != MAITRE_REVIEW && !IsChoice(action.kind, weakest)) continue;
+    if (action.kind != MAITRE_REVIEW && !IsChoiceEvent(action.kind, weakest)) continue;
     ++by_day[std::min(action.day, Calendar::kLastDay)];
     ++total;
   }
-  const double least_earlier = kLeastEarlierShare * total;
-  double dated = total - by_day[0];
   std::vector<uint32_t> days;
-  for (uint32_t end = by_day.size(); days.size() < cuts; end = days.back()) {
-    // Dates may be as coarse as years, so this takes the day that comes closest.
-    const double wanted = std::min(kLaterShare * dated, kMostLater);
-    uint32_t best_day = 0;
-    double best_later = 0;
-    double later = 0;
-    for (uint32_t day = end - 1; day > 0 && later < wanted; --day) {
-      if (by_day[day] == 0) continue;
-      later += by_day[day];
-      if (later == dated || by_day[0] + dated - later < least_earlier) break;
-      if (later * best_later > wanted * wanted) break;
-      best_day = day;
-      best_later = later;
-    }
-    if (best_day == 0) break;
-    days.push_back(best_day);
-    dated -= best_later;
+  double dated = total - by_day[0];
+  while (days.size() < cuts) {
+    const std::optional<uint32_t> day =
+        DayThatHides(std::min(kLaterShare, kMostLater / dated), by_day);
+    if (!day) break;
+    by_day.resize(*day);
+    dated = std::accumulate(by_day.begin() + 1, by_day.end(), 0.0);
+    if (by_day[0] + dated < kLeastEarlierShare * total) break;
+    days.push_back(*day);
   }
   return days;
 }
 
-// The targets from `day` until `end`. Adds to `personal` the choices of users with a history.
+// Makes the cut whose targets lie from `day` until `end`. Adds to `personal` the number of its
+// choices that are by users with a history.
 Holdout CutAt(const Histories& histories, uint32_t day, uint32_t end, uint32_t weakest,
               uint64_t seed, size_t& personal) {
   // A restaurant with no action yet is in the catalogue only because of what happens later.
@@ -160,7 +149,7 @@ Holdout CutAt(const Histories& histories, uint32_t day, uint32_t end, uint32_t w
     if (action.day < day && action.kind != MAITRE_DISMISSAL) known[action.restaurant] = true;
   }
 
-  // Users with no history are far the most, so they have a quota of their own, after the tiers'.
+  // Most users have no history, so they have a quota of their own, after the tiers'.
   struct Quota {
     double rated = 0;
     double chosen = 0;
@@ -172,10 +161,8 @@ Holdout CutAt(const Histories& histories, uint32_t day, uint32_t end, uint32_t w
   for (uint32_t user = 0; user < histories.users.size(); ++user) {
     const absl::Span<const Action> actions = histories.ActionsOf(user);
     const auto is_next = [&](const Action& action) {
-      if (action.day < day || action.day >= end || !known[action.restaurant]) return false;
-      return std::ranges::none_of(
-          std::ranges::equal_range(actions, action.restaurant, {}, &Action::restaurant),
-          [&](const Action& other) { return other.day < day && LeavesFeed(other.kind); });
+      return day <= action.day && action.day < end && known[action.restaurant] &&
+             !IsOffLists(actions, action.restaurant, day);
     };
     own.clear();
     AddTargets(histories, user, weakest, is_next, own);
@@ -195,11 +182,11 @@ Holdout CutAt(const Histories& histories, uint32_t day, uint32_t end, uint32_t w
   }
 
   for (Target& target : cut.targets) {
-    const double lot = std::ldexp(sdk::Combine(seed + 1, target.user), -64);
+    const double random = std::ldexp(sdk::Combine(seed + 1, target.user), -64);
     const Quota& all = found[quota_of[target.user]];
     const double share = quota_of[target.user] == kTierStarts.size() ? kNewcomersShare : 1;
-    target.rated = target.rated && lot * all.rated < share * kMostRated;
-    target.chosen = target.chosen && lot * all.chosen < share * kMostChosen;
+    target.rated = target.rated && random * all.rated < share * kMostRated;
+    target.chosen = target.chosen && random * all.chosen < share * kMostChosen;
   }
   std::erase_if(cut.targets, [](const Target& target) { return !target.rated && !target.chosen; });
   std::ranges::sort(cut.targets, {}, &Target::action);
@@ -224,15 +211,15 @@ std::vector<bool> Holdout::Hidden(const Histories& histories) const {
     for (size_t i = 0; i < hidden.size(); ++i) hidden[i] = histories.actions[i].day >= day;
     return hidden;
   }
-  // Of the target's restaurant, only what leads up to a choice stays: a view before a click, or
-  // either of those or a save before an order.
+  // Of the user's actions at the target's restaurant, only those that lead up to the target stay
+  // visible: a view before a click, or either of those or a save before an order.
   for (const Target& target : targets) {
     const Action& held = histories.actions[target.action];
     const absl::Span<const Action> own = histories.ActionsOf(target.user);
     for (const Action& action :
          std::ranges::equal_range(own, held.restaurant, {}, &Action::restaurant)) {
       hidden[&action - histories.actions.data()] =
-          LeavesFeed(action.kind) || (!LeavesFeed(held.kind) && action.kind >= held.kind);
+          TakesOffLists(action.kind) || (!TakesOffLists(held.kind) && action.kind >= held.kind);
     }
   }
   return hidden;

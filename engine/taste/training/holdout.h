@@ -10,8 +10,8 @@
 
 namespace maitre {
 
-// Users fall into tiers by the size of their history. People who have written little rate higher
-// and more by the crowd, so one blend of signals cannot be calibrated for all.
+// Users fall into tiers by the size of their history. People who have written little give higher
+// ratings and agree more with everybody else, so each tier has its own classifiers.
 inline constexpr std::array<size_t, 3> kTierStarts = {0, 2, 8};
 
 size_t TierOf(size_t history_size);
@@ -30,7 +30,7 @@ struct Holdout {
   uint32_t day = 0;
   std::vector<Target> targets;  // In the order of their actions.
 
-  // Along histories.actions.
+  // Returns a flag for each of histories.actions, which is set if this holdout hides it.
   std::vector<bool> Hidden(const Histories& histories) const;
 };
 

@@ -10,11 +10,14 @@
 namespace maitre {
 namespace {
 
-// A choice is taken to follow from one of the user's actions, picked by its weight, or else from
-// none of them. That is one more source, which stands in the place of dismissals.
+// The weights are those of a mixture model. Each choice has one source: one of the user's actions,
+// picked in proportion to its weight, or no action at all. Dismissals are never a source, so "no
+// action" takes their index.
 constexpr size_t kNoAction = MAITRE_DISMISSAL;
 using BySource = std::array<double, kActionKinds>;
 
+// The starting weight of "no action".
+constexpr double kNoActionPrior = 0.3;
 constexpr int kRounds = 200;
 // A starting weight is believed as much as this many choices.
 constexpr double kPriorChoices = 3;
@@ -23,10 +26,10 @@ constexpr double kLeastWeight = 0.01;
 
 struct Choice {
   BySource amounts = {};  // The user's actions of each kind, with repeats discounted.
-  BySource chances = {};  // Of the choice among its rivals, going by those alone.
+  BySource chances = {};  // The choice's chance against its negatives, given only that kind.
 };
 
-// The chance of the first row.
+// The softmax probability of the first row.
 double ChanceOfFirst(absl::Span<const float> scores, const float* offsets) {
   double total = 0;
   for (size_t i = 0; i < scores.size(); ++i)
@@ -37,7 +40,8 @@ double ChanceOfFirst(absl::Span<const float> scores, const float* offsets) {
 absl::StatusOr<std::vector<Choice>> AskByKind(const Fold& fold, const Fold::Query& query,
                                               const KindWeights& start, const Scorers& scorers,
                                               const Instance& ranker) {
-  // Going back to a restaurant that one has looked at is a signal of its own.
+  // Skip choices of a restaurant that is already in the history: the scorer own_events covers
+  // those.
   std::vector<Fold::Example> examples;
   for (auto at =
            std::ranges::lower_bound(fold.examples, query.first_row, {}, &Fold::Example::first_row);
@@ -72,8 +76,8 @@ absl::StatusOr<std::vector<Choice>> AskByKind(const Fold& fold, const Fold::Quer
   return choices;
 }
 
-// The likeliest weights of the mixture. Each round sets a weight to the choices that its source
-// explains, over the chances that it had to explain one.
+// Fits the mixture's weights by expectation-maximisation. Each round sets a weight to the number of
+// choices that its source explains, divided by the source's opportunities to explain one.
 BySource FitMixture(absl::Span<const Choice> choices, const BySource& prior) {
   BySource weights = prior;
   for (int round = 0; round < kRounds; ++round) {
@@ -127,19 +131,20 @@ absl::StatusOr<KindWeights> LearnKindWeights(const Fold& fold, const KindWeights
   std::vector<Fold::Example> examples = fold.examples;
   std::erase_if(examples, [](const Fold::Example& example) { return !example.chosen(); });
   if (examples.empty()) return start;
-  Scorers fitted = scorers.Unfitted(0, scorers.size());
+  Scorers fitted = scorers.Unfitted();
   RETURN_IF_ERROR(fitted.Fit(fold.known, fold.catalogue, job));
-  ASSIGN_OR_RETURN(const Block signals, fold.Ask(fitted, /*only_choices=*/true));
+  Block signals;
+  RETURN_IF_ERROR(fold.AppendSignals(fitted, /*only_choices=*/true, signals));
   if (signals.columns == 0) return start;
   const auto [rows, labels] = LabelledRows::OfChoices(examples, fold.offsets);
-  Instance blend(ranker);
+  Instance fitted_ranker(ranker);
   RETURN_IF_ERROR(
-      blend.Fit({.blocks = SelectRows({signals.View()}, rows), .labels = &labels}, job));
+      fitted_ranker.Fit({.blocks = SelectRows({signals.View()}, rows), .labels = &labels}, job));
 
   std::vector<std::vector<Choice>> by_user(fold.queries.size());
   RETURN_IF_ERROR(TryParallelFor(by_user.size(), [&](size_t i) -> absl::Status {
     if (fold.queries[i].history.actions.empty()) return absl::OkStatus();
-    ASSIGN_OR_RETURN(by_user[i], AskByKind(fold, fold.queries[i], start, fitted, blend));
+    ASSIGN_OR_RETURN(by_user[i], AskByKind(fold, fold.queries[i], start, fitted, fitted_ranker));
     return absl::OkStatus();
   }));
   std::vector<Choice> choices;
@@ -148,7 +153,7 @@ absl::StatusOr<KindWeights> LearnKindWeights(const Fold& fold, const KindWeights
 
   BySource prior;
   std::ranges::copy(start.by_kind, prior.begin());
-  prior[kNoAction] = 0.3;
+  prior[kNoAction] = kNoActionPrior;
   const BySource mixture = FitMixture(choices, prior);
   KindWeights learned = start;
   std::array<bool, kActionKinds> present = {};

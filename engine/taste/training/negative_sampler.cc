@@ -59,13 +59,13 @@ std::vector<uint32_t> NegativeSampler::Anchors(absl::Span<const MaitreAction> hi
   return anchors;
 }
 
-uint32_t NegativeSampler::Draw(absl::Span<const uint32_t> anchors, uint64_t lot) const {
+uint32_t NegativeSampler::Draw(absl::Span<const uint32_t> anchors, uint64_t random) const {
   uint32_t region = kEverywhere;
   if (!anchors.empty()) {
-    const Regions& around = regions_[anchors[sdk::Combine(lot, 0) % anchors.size()]];
-    region = around[sdk::Combine(lot, 1) % around.size()];
+    const Regions& around = regions_[anchors[sdk::Combine(random, 0) % anchors.size()]];
+    region = around[sdk::Combine(random, 1) % around.size()];
   }
-  return members_[region][lot % members_[region].size()];
+  return members_[region][random % members_[region].size()];
 }
 
 float NegativeSampler::ChanceOf(absl::Span<const uint32_t> anchors, uint32_t restaurant) const {

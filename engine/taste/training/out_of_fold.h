@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "engine/taste/training/fold.h"
 
@@ -12,12 +11,8 @@ namespace maitre {
 // Training data for the classifiers of the taste recipe: the rows of all folds, one fold after
 // another, with the signals of scorers that saw only what that fold knows.
 struct OutOfFoldSignals {
-  // Fits copies of the scorers on each fold. `profile` fills the blocks of the folds' catalogues.
-  // Meanwhile, scorers that read none go ahead.
-  static absl::StatusOr<OutOfFoldSignals> Run(absl::Span<const Fold> folds,
-                                              absl::FunctionRef<absl::Status()> profile,
-                                              const Scorers& like, const Scorers& rank,
-                                              const Job& job);
+  // Fits copies of the scorers on what the fold knows, and appends the fold's rows.
+  absl::Status Add(const Fold& fold, const Scorers& like, const Scorers& rank, const Job& job);
 
   Block like_signals;
   Block rank_signals;
@@ -25,7 +20,7 @@ struct OutOfFoldSignals {
   std::vector<Fold::Example> examples;
 };
 
-// Some rows of a fold or a rehearsal, with what a classifier should learn of them.
+// Some rows of a table of signals, with the labels that a classifier should learn for them.
 struct LabelledRows {
   // Each example's own row, labelled by whether it was liked.
   static LabelledRows OfRatings(absl::Span<const Fold::Example> examples);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/status.h"
-#include "engine/parallel.h"
 #include "engine/text/corpus.h"
 #include "maitre/views.h"
 
@@ -15,8 +14,8 @@ constexpr size_t kProfileBytes = 1500'000'000;
 
 constexpr uint32_t kEveryDay = UINT32_MAX;
 
-// Along snapshot.reviews(): those from before `day` that fit in each restaurant's share of the
-// text. Later reviews have no say in which those are.
+// Flags the reviews to read: those from before `day`, up to about `share` bytes for each
+// restaurant. The selection does not depend on later reviews.
 std::vector<bool> ReviewsToRead(const Snapshot& snapshot, absl::Span<const uint32_t> restaurants,
                                 const std::vector<bool>& hidden, size_t share, uint32_t day) {
   std::vector<bool> read(snapshot.reviews().size());
@@ -61,31 +60,31 @@ class SomeRows {
 
 }  // namespace
 
-Profiles::Profiles(const Catalogue& catalogue, absl::Span<const Holdout> holdouts)
-    : whole_(catalogue), holdouts_(holdouts), catalogues_(holdouts.size(), catalogue) {
-  for (size_t i = 0; i < holdouts.size(); ++i) {
-    if (holdouts[i].day != 0) catalogues_[i].blocks = std::make_shared<std::vector<Block>>();
-  }
-}
-
-absl::Status Profiles::Fit(const Snapshot& snapshot, absl::Span<const uint32_t> restaurants,
-                           std::vector<bool> hidden, const Histories& histories, size_t most_bytes,
-                           Features& features, const Job& job) const {
-  if (features.empty()) return absl::OkStatus();
+absl::StatusOr<std::vector<Catalogue>> FitProfiles(const ProfileSource& source,
+                                                   absl::Span<const Holdout> holdouts,
+                                                   Features& features, size_t scorer_steps,
+                                                   Catalogue& catalogue, const Job& job) {
+  // These share the blocks of `catalogue`, until a cut by time gets its own.
+  std::vector<Catalogue> catalogues(holdouts.size(), catalogue);
+  if (features.empty()) return catalogues;
+  const Snapshot& snapshot = source.snapshot;
+  const Histories& histories = source.histories;
+  const std::vector<uint32_t> restaurants = RestaurantsIn(snapshot);
+  std::vector<bool> hidden = source.hidden;
   hidden.resize(snapshot.reviews().size());
-  for (const Holdout& holdout : holdouts_) {
+  for (const Holdout& holdout : holdouts) {
     for (const Target& target : holdout.targets) {
       if (holdout.day == 0 && target.rated)
         hidden[histories.ReviewOf(target.user, histories.actions[target.action].restaurant)] = true;
     }
   }
-  const size_t share = std::min(most_bytes, kProfileBytes / restaurants.size());
+  const size_t share = std::min(source.most_bytes, kProfileBytes / restaurants.size());
   const std::vector<bool> whole = ReviewsToRead(snapshot, restaurants, hidden, share, kEveryDay);
   std::vector<std::vector<bool>> at_cuts;
-  for (const Holdout& holdout : holdouts_)
+  for (const Holdout& holdout : holdouts)
     at_cuts.push_back(ReviewsToRead(snapshot, restaurants, hidden, share, holdout.day));
 
-  // One corpus holds all that any of them reads.
+  // Each review is tokenised once, in one corpus that all the catalogues read from.
   std::vector<uint32_t> positions;
   for (uint32_t i = 0; i < hidden.size(); ++i) {
     hidden[i] =
@@ -93,13 +92,16 @@ absl::Status Profiles::Fit(const Snapshot& snapshot, absl::Span<const uint32_t> 
     if (!hidden[i]) positions.push_back(i);
   }
   const Corpus corpus(snapshot, restaurants, hidden);
-  ASSIGN_OR_RETURN(*whole_.blocks, features.Fit(SomeRows(corpus, positions, whole).input(), job));
-  return TryParallelFor(holdouts_.size(), [&](size_t i) -> absl::Status {
-    if (holdouts_[i].day == 0) return absl::OkStatus();
-    ASSIGN_OR_RETURN(*catalogues_[i].blocks,
-                     features.Apply(SomeRows(corpus, positions, at_cuts[i]).input(), job));
-    return absl::OkStatus();
-  });
+  ASSIGN_OR_RETURN(*catalogue.blocks,
+                   features.Fit(SomeRows(corpus, positions, whole).input(), job));
+  for (size_t i = 0; i < holdouts.size(); ++i) {
+    if (holdouts[i].day == 0) continue;
+    catalogues[i].blocks = std::make_shared<std::vector<Block>>();
+    ASSIGN_OR_RETURN(
+        *catalogues[i].blocks,
+        features.Apply(SomeRows(corpus, positions, at_cuts[i]).input(), job, scorer_steps));
+  }
+  return catalogues;
 }
 
 }  // namespace maitre

@@ -2,33 +2,28 @@
 
 #include <vector>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "engine/taste/scorers.h"
 #include "engine/taste/training/holdout.h"
 
 namespace maitre {
 
-// The features of a catalogue, and of the same catalogue as each holdout knows it. A review's own
-// words must not be in the features that predict it. So a cut by time reads only earlier reviews,
-// and the targets of random folds are read by nothing.
-class Profiles {
- public:
-  // It borrows the holdouts. The catalogue's blocks are empty until Fit.
-  Profiles(const Catalogue& catalogue, absl::Span<const Holdout> holdouts);
-
-  // A copy of the catalogue, whose blocks Fit will fill too.
-  const Catalogue& For(size_t holdout) const { return catalogues_[holdout]; }
-
-  // Reads the reviews of these positions in snapshot.businesses(), less those marked in `hidden`,
-  // and at most `most_bytes` of each restaurant's.
-  absl::Status Fit(const Snapshot& snapshot, absl::Span<const uint32_t> restaurants,
-                   std::vector<bool> hidden, const Histories& histories, size_t most_bytes,
-                   Features& features, const Job& job) const;
-
- private:
-  Catalogue whole_;
-  absl::Span<const Holdout> holdouts_;
-  std::vector<Catalogue> catalogues_;
+// What FitProfiles reads.
+struct ProfileSource {
+  const Snapshot& snapshot;
+  const Histories& histories;
+  const std::vector<bool>& hidden;  // Flags the reviews that nothing may read.
+  size_t most_bytes;                // The limit on the text of each restaurant.
 };
+
+// Fits `features` to the restaurants' records and reviews, and puts the result in the catalogue.
+// Returns a catalogue for each holdout, which needs only the first `scorer_steps` of the features.
+//
+// The features that predict a review must not contain its words. So the catalogue of a cut by time
+// is made from earlier reviews, and no catalogue reads the targets of random folds.
+absl::StatusOr<std::vector<Catalogue>> FitProfiles(const ProfileSource& source,
+                                                   absl::Span<const Holdout> holdouts,
+                                                   Features& features, size_t scorer_steps,
+                                                   Catalogue& catalogue, const Job& job);
 
 }  // namespace maitre

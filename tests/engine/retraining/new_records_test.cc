@@ -34,8 +34,12 @@ class Nights {
     return *this;
   }
 
-  Snapshot Until(int day) const {
+  // With so many more reviews and events of a business that does not exist.
+  Snapshot Until(int day, int unknown_reviews = 0, int unknown_events = 0) const {
     Snapshot::Builder builder;
+    for (int i = 0; i < unknown_reviews; ++i) builder.Add(Review{absl::StrCat(i), "x", "u"});
+    for (int i = 0; i < unknown_events; ++i)
+      builder.Add(Event{absl::StrCat(i), "x", "u", v1::Event::VIEW});
     v1::Business business;
     business.set_business_id("b");
     builder.Add(business);
@@ -106,12 +110,13 @@ TEST(NewRecords, AnonymousViewsPassOnTheFirstNightAndLater) {
 TEST(NewRecords, UnknownBusinessesAreJudgedByTheirUsualShare) {
   const Nights nights;
   const Snapshot live = nights.Until(39);
-  const Snapshot fresh = nights.Until(40);
-  EXPECT_THAT(TooManyStrays(live, {}, live, {.reviews = 200}),
+  EXPECT_THAT(TooManyUnknownBusinesses(live, nights.Until(39, 200)),
               Optional(HasSubstr("200 of 200 new reviews are of unknown businesses")));
-  EXPECT_THAT(TooManyStrays(live, {}, fresh, {.events = 200}), Optional(HasSubstr("new events")));
-  EXPECT_EQ(TooManyStrays(live, {}, fresh, {.reviews = 60}), std::nullopt);
-  EXPECT_EQ(TooManyStrays(live, {.reviews = 39 * 600}, fresh, {.reviews = 40 * 600}), std::nullopt);
+  EXPECT_THAT(TooManyUnknownBusinesses(live, nights.Until(40, 0, 200)),
+              Optional(HasSubstr("new events")));
+  EXPECT_EQ(TooManyUnknownBusinesses(live, nights.Until(40, 60)), std::nullopt);
+  EXPECT_EQ(TooManyUnknownBusinesses(nights.Until(39, 39 * 600), nights.Until(40, 40 * 600)),
+            std::nullopt);
 }
 
 }  // namespace

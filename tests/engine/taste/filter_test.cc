@@ -43,7 +43,7 @@ TEST(Filter, MeasuresAcrossTheDateLine) {
   EXPECT_EQ(Judge("near { radius_km: 1 } city: 'Elsewhere'", ""), kFails);
 }
 
-TEST(Filter, ASketchRulesOutOnlyWhatFails) {
+TEST(Filter, ASummaryRulesOutOnlyWhatFails) {
   std::mt19937 random(1);
   std::uniform_real_distribution<double> spread(-1, 1);
   int ruled_out = 0;
@@ -69,9 +69,10 @@ TEST(Filter, ASketchRulesOutOnlyWhatFails) {
     const Listing listing(place);
     const Filter filter = Ok(Filter::Check(asked));
     const Filter::Verdict verdict = filter.Judge(listing);
-    const bool out = filter.RulesOut(Sketch::Of(listing));
+    const bool out = filter.RulesOut(ListingSummary::Of(listing));
     ASSERT_TRUE(!out || verdict == kFails) << asked.DebugString() << place.DebugString();
-    ASSERT_TRUE(verdict != kNoCoordinates || filter.MayNotTell(Sketch::Of(listing), false));
+    ASSERT_TRUE(verdict != kNoCoordinates ||
+                filter.MayLackData(ListingSummary::Of(listing), false));
     ruled_out += out;
   }
   EXPECT_GT(ruled_out, 1500);

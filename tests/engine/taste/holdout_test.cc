@@ -83,13 +83,13 @@ TEST(Fold, KnowsNoneOfItsTargets) {
 TEST(NegativeSampler, AreDrawnWithTheChancesThatTheyState) {
   const std::vector<NegativeSampler::Regions> regions =
       NegativeSampler::RegionsOf(Sample(), RestaurantsIn(Sample()));
-  const NegativeSampler rivals(regions, {});
+  const NegativeSampler sampler(regions, {});
   const std::vector<uint32_t> anchors = {3, 3, 40};
   constexpr int kDraws = 400'000;
   std::vector<int> counts(regions.size());
-  for (int i = 0; i < kDraws; ++i) ++counts[rivals.Draw(anchors, sdk::Combine(1, i))];
+  for (int i = 0; i < kDraws; ++i) ++counts[sampler.Draw(anchors, sdk::Combine(1, i))];
   for (uint32_t i = 0; i < counts.size(); ++i) {
-    const double expected = kDraws * rivals.ChanceOf(anchors, i);
+    const double expected = kDraws * sampler.ChanceOf(anchors, i);
     ASSERT_NEAR(counts[i], expected, 5 * std::sqrt(expected)) << i;
   }
 }

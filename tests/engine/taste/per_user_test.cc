@@ -153,11 +153,11 @@ TEST(PerUser, APoolForSomeCandidatesVotesAsTheWholeDoes) {
 }
 
 TEST(PerUser, ChoosesTheMostPreciseAndThenTheBoldest) {
-  const Poll poll = {.ratings = {{.stars = 5}, {.stars = 4}, {.stars = 1}},
-                     .shares = {{1, 1, 1}, {1, 0, 0}, {1, 0.7, kNoVotes}, {0, 0, 0}}};
-  EXPECT_EQ(poll.MostPrecise(0.7), 2);
-  EXPECT_EQ(poll.MostPrecise(0.8), 1);
-  EXPECT_EQ(poll.MostPrecise(0.7, {3, 0}), 0);
+  const VoteShares votes = {.ratings = {{.stars = 5}, {.stars = 4}, {.stars = 1}},
+                            .shares = {{1, 1, 1}, {1, 0, 0}, {1, 0.7, kNoVotes}, {0, 0, 0}}};
+  EXPECT_EQ(votes.MostPrecise(0.7), 2);
+  EXPECT_EQ(votes.MostPrecise(0.8), 1);
+  EXPECT_EQ(votes.MostPrecise(0.7, {3, 0}), 0);
 }
 
 TEST(PerUser, ThePapersStudyTabulatesItsGrid) {

@@ -42,7 +42,7 @@ void ExpectTheOrderOfScore(const TasteModel& model) {
     const auto wanted = [one_in = 1 + random() % 9](uint32_t i) { return i % one_in == 0; };
 
     Ranking ranking(model, history, model.catalogue(), candidates);
-    Ok(ranking.Survey());
+    Ok(ranking.UseModelOrder());
     Scores all = Ok(model.Score(history, model.catalogue(), candidates));
     for (uint32_t i = 0; i < all.order.size(); ++i) {
       if (i % 7 == 3) ranking.Drop(i);
@@ -61,16 +61,16 @@ void ExpectTheOrderOfScore(const TasteModel& model) {
   }
 }
 
-TEST(Ranking, CeilingsChangeNoList) {
+TEST(Ranking, UpperBoundsChangeNoList) {
   const TasteModel model = Fitted("choice");
   for (const size_t ratings : kTierStarts)
-    EXPECT_TRUE(model.HasCeilings(HistoryOfSize(model, ratings)));
+    EXPECT_TRUE(model.HasUpperBounds(HistoryOfSize(model, ratings)));
   ExpectTheOrderOfScore(model);
 }
 
-TEST(Ranking, ScoresEverythingForARankerWithNoCeilings) {
+TEST(Ranking, ScoresEverythingForARankerWithNoUpperBounds) {
   const TasteModel model = Fitted("forest(trees=2)");
-  EXPECT_FALSE(model.HasCeilings(HistoryOfSize(model, kTierStarts.back())));
+  EXPECT_FALSE(model.HasUpperBounds(HistoryOfSize(model, kTierStarts.back())));
   ExpectTheOrderOfScore(model);
 }
 

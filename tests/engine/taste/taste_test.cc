@@ -143,8 +143,7 @@ TEST(Taste, ChancesFitPeopleWithFewRatings) {
   double gap = 0;
   for (const uint32_t user : users) {
     const MaitreRating& held = all.RatingsOf(user).front();
-    const History rest =
-        model.HistoryOf(ActionsOf(all.RatingsOf(user).subspan(1)), model.catalogue());
+    const History rest = model.HistoryOf(all.ActionsOf(user).subspan(1), model.catalogue());
     const Scores scores = Ok(model.Score(rest, model.catalogue()));
     gap += (scores.like[held.restaurant] - Likes(held)) / users.size();
   }
