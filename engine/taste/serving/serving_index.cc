@@ -35,6 +35,7 @@ ServingIndex::ServingIndex(const TasteModel& model) : catalogue_(model.catalogue
     if (!model.business_ids()[i].empty()) (*numbers)[model.business_ids()[i]] = i;
   }
   numbers_ = std::move(numbers);
+  listings_.Grow(catalogue_.size);
 }
 
 absl::StatusOr<ServingIndex> ServingIndex::Updated(const TasteModel& model,
@@ -63,17 +64,19 @@ std::vector<std::optional<uint32_t>> ServingIndex::AssignNumbers(const Snapshot&
 }
 
 void ServingIndex::SetListings(const Snapshot& changes, Positions numbers) {
-  listings_.resize(catalogue_.size);
+  listings_.Grow(catalogue_.size);
   summaries_.resize(catalogue_.size);
+  std::vector<std::shared_ptr<const Listing>> fresh(numbers.size());
   ParallelFor(numbers.size(), [&](size_t position) {
     const std::optional<uint32_t> number = numbers[position];
     if (!number) return;
     const v1::Business& business = changes.businesses()[position];
-    listings_[*number] =
-        IsRestaurant(business) ? std::make_shared<const Listing>(business) : nullptr;
-    summaries_[*number] =
-        listings_[*number] ? ListingSummary::Of(*listings_[*number]) : ListingSummary();
+    if (IsRestaurant(business)) fresh[position] = std::make_shared<const Listing>(business);
+    summaries_[*number] = fresh[position] ? ListingSummary::Of(*fresh[position]) : ListingSummary();
   });
+  for (size_t position = 0; position < numbers.size(); ++position) {
+    if (numbers[position]) listings_.Set(*numbers[position], std::move(fresh[position]));
+  }
   never_offered_.clear();
   lacks_some_hours_ = false;
   for (uint32_t i = 0; i < summaries_.size(); ++i) {
@@ -126,7 +129,7 @@ absl::Status ServingIndex::AddActions(const TasteModel& model, const Snapshot& c
 
   popularity_.resize(catalogue_.size);
   catalogue_.receptions.resize(catalogue_.size);
-  actions_at_.resize(catalogue_.size);
+  actions_at_.Grow(catalogue_.size);
   const auto count_days = [&](const std::vector<Action>& actions, int sign) {
     for (const Action& action : actions)
       day_counts_.Add(action.day, sign * model.kind_weights().Of(action));
@@ -157,7 +160,7 @@ void ServingIndex::SetActions(uint32_t restaurant, std::vector<Action> actions) 
   catalogue_.receptions[restaurant] = {static_cast<float>(count),
                                        static_cast<float>(stars / std::max(count, 1.0))};
   actions.shrink_to_fit();
-  actions_at_[restaurant] = std::make_shared<const std::vector<Action>>(std::move(actions));
+  actions_at_.Set(restaurant, std::make_shared<const std::vector<Action>>(std::move(actions)));
 }
 
 void ServingIndex::SumActivities(const KindWeights& weights, absl::Span<const uint32_t> changed) {

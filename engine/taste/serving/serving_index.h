@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "engine/records/snapshot.h"
 #include "engine/taste/serving/listing.h"
+#include "engine/taste/serving/paged_vector.h"
 #include "engine/taste/serving/visit_table.h"
 #include "engine/taste/taste_model.h"
 
@@ -61,13 +62,13 @@ class ServingIndex {
   void SumActivities(const KindWeights& weights, absl::Span<const uint32_t> changed);
 
   std::shared_ptr<const Numbers> numbers_;
-  std::vector<std::shared_ptr<const Listing>> listings_;
+  PagedVector<std::shared_ptr<const Listing>> listings_;
   std::vector<ListingSummary> summaries_;
   // The row of each of the catalogue's blocks, for each restaurant that is newer than the model.
   std::vector<std::shared_ptr<const std::vector<Block>>> profiles_;
   VisitTable visits_;
   // Each restaurant's merged actions, or null. day_counts_ adds up all of them by day.
-  std::vector<std::shared_ptr<const std::vector<Action>>> actions_at_;
+  PagedVector<std::shared_ptr<const std::vector<Action>>> actions_at_;
   Calendar::Counts day_counts_;
   Catalogue catalogue_;
   std::vector<float> popularity_;
