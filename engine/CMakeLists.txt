@@ -12,6 +12,7 @@ maitre_library(maitre_engine
     evaluation/cities.cc evaluation/curves.cc evaluation/experiment.cc evaluation/labels.cc
     evaluation/metrics.cc evaluation/split.cc evaluation/tuning.cc
     hours/examples.cc hours/hours_model.cc hours/training_choice.cc
+    hours/decoding/day_hours.cc
     hours/decoding/decoder.cc hours/decoding/false_open.cc hours/decoding/known_days.cc
     hours/decoding/usual_minutes.cc
     hours/evaluation/evaluate_hours.cc hours/evaluation/hours_split.cc

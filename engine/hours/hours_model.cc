@@ -7,7 +7,6 @@
 #include "base/status.h"
 #include "engine/hours/evidence/evidence.h"
 #include "engine/parallel.h"
-#include "engine/pipeline/artifact.h"
 
 namespace maitre {
 namespace {
@@ -35,9 +34,16 @@ absl::StatusOr<std::unique_ptr<const HoursModel>> HoursModel::Load(const Registr
   RETURN_IF_ERROR(ReadArtifact(artifact, v1::HOURS, registry, HoursRecipes(),
                                [&](const Recipe& recipe, sdk::State& state) {
                                  model = std::make_unique<HoursModel>(recipe);
+                                 model->format_ = FormatOfArtifact(artifact);
                                  state(*model);
                                }));
   return model;
+}
+
+void HoursModel::Transfer(sdk::State& state) {
+  state(*estimator_, decoder_, minutes_, base_rates_, held_out_, thresholds_, familiarity_,
+        suspicion_);
+  if (of_first_release()) return;
 }
 
 absl::Status HoursModel::Fit(const Examples& examples, const Job& job) {

@@ -14,6 +14,7 @@
 #include "engine/hours/reliability/familiarity.h"
 #include "engine/hours/reliability/held_out.h"
 #include "engine/hours/reliability/suspicion.h"
+#include "engine/pipeline/artifact.h"
 #include "engine/pipeline/registry.h"
 #include "engine/records/snapshot.h"
 #include "maitre/v1/audit.pb.h"
@@ -69,10 +70,7 @@ class HoursModel {
   absl::StatusOr<std::vector<v1::AuditFinding>> Audit(const Snapshot& snapshot,
                                                       const v1::HoursOptions& options = {}) const;
 
-  void Transfer(sdk::State& state) {
-    state(*estimator_, decoder_, minutes_, base_rates_, held_out_, thresholds_, familiarity_,
-          suspicion_);
-  }
+  void Transfer(sdk::State& state);
 
  private:
   absl::Status Check(const v1::HoursOptions& options) const;
@@ -87,6 +85,10 @@ class HoursModel {
                         absl::Span<const Review> reviews, const v1::HoursOptions& options,
                         const KnownDays& known, v1::PredictHoursResponse& answer) const;
 
+  // Whether it was loaded from an artifact of release 0.1.0, and so lacks the parts added since.
+  bool of_first_release() const { return format_ == kOldestArtifactFormat; }
+
+  int format_ = kArtifactFormat;
   Recipe recipe_;
   std::unique_ptr<Estimator> estimator_;
   Decoder decoder_;

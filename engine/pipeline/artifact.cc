@@ -19,7 +19,7 @@ static_assert(std::endian::native == std::endian::little);
 
 struct Header {
   std::array<char, 6> magic = {'M', 'A', 'I', 'T', 'R', 'E'};
-  uint16_t format = 2;
+  uint16_t format = kArtifactFormat;
   Sha256::Digest digest = {};
 };
 
@@ -35,6 +35,13 @@ absl::Status CheckVersion(const char* of, uint32_t found, uint32_t ours) {
 }
 
 }  // namespace
+
+int FormatOfArtifact(absl::string_view artifact) {
+  Header header;
+  sdk::State state(std::string_view(artifact.data(), artifact.size()));
+  state(header);
+  return header.format;
+}
 
 absl::StatusOr<std::string> WriteArtifact(v1::Task task, const Recipe& recipe,
                                           absl::FunctionRef<void(sdk::State&)> transfer) try {
@@ -66,7 +73,8 @@ absl::Status ReadArtifact(absl::string_view artifact, v1::Task task, const Regis
   Header header;
   state(header);
   if (header.magic != ours.magic) return Damaged();
-  RETURN_IF_ERROR(CheckVersion("format", header.format, ours.format));
+  if (header.format < kOldestArtifactFormat || header.format > kArtifactFormat)
+    return CheckVersion("format", header.format, kArtifactFormat);
   if (header.digest != Sha256::Of(artifact.substr(sizeof header))) return Damaged();
 
   uint32_t tokeniser = 0;

@@ -11,6 +11,14 @@
 
 namespace maitre {
 
+// The format that is written, and the oldest that is read, which is that of release 0.1.0. They
+// differ only in what a model of hours holds.
+inline constexpr int kArtifactFormat = 3;
+inline constexpr int kOldestArtifactFormat = 2;
+
+// The format of an artifact that ReadArtifact has accepted.
+int FormatOfArtifact(absl::string_view artifact);
+
 absl::StatusOr<std::string> WriteArtifact(v1::Task task, const Recipe& recipe,
                                           absl::FunctionRef<void(sdk::State&)> transfer);
 
