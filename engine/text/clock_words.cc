@@ -66,9 +66,28 @@ std::string TakeTime(int hour, absl::string_view& rest) {
   return hour == 0 ? "12am" : absl::StrCat(hour - 12, "pm");
 }
 
-}  // namespace
+// Like TakeTime, for a time that is marked as one of the 24-hour clock.
+std::string TakeForeignTime(int hour, absl::string_view& rest) {
+  if (hour == 24 && TakeEnding(rest, {"h/24", "/24", "h", " h", " horas", " heures", " stunden"}))
+    return "24hour";
+  const bool minutes_follow = rest.size() >= 3 && absl::ascii_tolower(rest[0]) == 'h' &&
+                              '0' <= rest[1] && rest[1] <= '5' && absl::ascii_isdigit(rest[2]) &&
+                              AtWordEnd(rest.substr(3));
+  if (minutes_follow) {
+    rest.remove_prefix(3);
+  } else {
+    TakeMinutes(rest);
+    if (!TakeEnding(rest, {"h", " h", "uhr", " uhr", " heures", " horas"})) return "";
+  }
+  if (hour > 24) return "";
+  // A small number may be a length of time, as in "2h d'attente", or an hour of the afternoon.
+  if (1 <= hour && hour <= 6) return absl::StrCat(hour, "oclock");
+  return absl::StrCat((hour + 11) % 12 + 1, hour % 24 < 12 ? "am" : "pm");
+}
 
-size_t ReadClockWord(absl::string_view text, size_t at, std::string& word) {
+// Reads the hour at text[at], and leaves the rest to `take`.
+size_t ReadTime(absl::string_view text, size_t at, std::string& word,
+                std::string (*take)(int hour, absl::string_view& rest)) {
   const char before = at > 0 ? text[at - 1] : ' ';
   const bool within_number =
       (before == '.' || before == ':') && at > 1 && absl::ascii_isdigit(text[at - 2]);
@@ -79,8 +98,18 @@ size_t ReadClockWord(absl::string_view text, size_t at, std::string& word) {
     hour = 10 * hour + (rest.front() - '0');
     rest.remove_prefix(1);
   }
-  word = TakeTime(hour, rest);
+  word = take(hour, rest);
   return word.empty() ? at : text.size() - rest.size();
+}
+
+}  // namespace
+
+size_t ReadClockWord(absl::string_view text, size_t at, std::string& word) {
+  return ReadTime(text, at, word, TakeTime);
+}
+
+size_t ReadForeignClockWord(absl::string_view text, size_t at, std::string& word) {
+  return ReadTime(text, at, word, TakeForeignTime);
 }
 
 }  // namespace maitre

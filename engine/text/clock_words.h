@@ -10,4 +10,8 @@ namespace maitre {
 // the position after it. Otherwise returns `at`.
 size_t ReadClockWord(absl::string_view text, size_t at, std::string& word);
 
+// The same for times as Spanish, French and German write them: "21h30", "21.30 Uhr" and "21 horas"
+// are all "9pm", and "24h/24" is "24hour". Try it before ReadClockWord.
+size_t ReadForeignClockWord(absl::string_view text, size_t at, std::string& word);
+
 }  // namespace maitre
