@@ -3,6 +3,7 @@ add_subdirectory(sample)
 add_subdirectory(ingest)
 
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(icu REQUIRED IMPORTED_TARGET icu-uc)
 find_package(Eigen3 CONFIG REQUIRED)
 find_library(STEMMER_LIBRARY stemmer REQUIRED)
 
@@ -39,10 +40,11 @@ maitre_library(maitre_engine
     taste/serving/shortlist.cc taste/serving/visit_table.cc
     taste/training/fold.cc taste/training/holdout.cc taste/training/kind_weights.cc
     taste/training/negative_sampler.cc taste/training/out_of_fold.cc taste/training/profiles.cc
-    text/clock_words.cc text/corpus.cc text/lexicon.cc text/stemmer.cc text/tokeniser.cc
-    text/word_table.cc
+    text/characters.cc text/clock_words.cc text/corpus.cc text/languages.cc text/lexicon.cc
+    text/markup.cc text/stemmer.cc text/tokeniser.cc text/word_breaks.cc text/word_table.cc
   DEPS maitre_records Maitre::sdk
-  PRIVATE_DEPS Eigen3::Eigen TBB::tbb PkgConfig::utf8proc ${STEMMER_LIBRARY} ${CMAKE_DL_LIBS})
+  PRIVATE_DEPS Eigen3::Eigen TBB::tbb PkgConfig::icu PkgConfig::utf8proc ${STEMMER_LIBRARY}
+               ${CMAKE_DL_LIBS})
 target_compile_definitions(maitre_engine PRIVATE MAITRE_PLUGIN_DIR="${MAITRE_PLUGIN_DIR}")
 # Checking each output for infinities is a tenth of a request, until -O3 makes it vector code.
 set_source_files_properties(pipeline/instance.cc PROPERTIES COMPILE_OPTIONS -O3)

@@ -13,8 +13,8 @@ if ((EUID == 0)); then prefix=/var/cache/maitre/libraries; fi
 packages=(
   cmake gxx pkg-config
   libabseil libgrpc libprotobuf 'libpqxx=7' 'libxgboost=*=cpu*'
-  cli11 eigen gmock gtest libarchive libboost-devel liblzma-devel libsvm libutf8proc openblas openssl
-  prometheus-cpp simdjson spdlog tbb-devel zlib zstd
+  cli11 eigen gmock gtest icu libarchive libboost-devel liblzma-devel libsvm libutf8proc openblas
+  openssl prometheus-cpp simdjson spdlog tbb-devel zlib zstd
   grpcio pip protobuf pytest selenium setuptools
 )
 

@@ -10,11 +10,12 @@ source "$(dirname "$0")/common.sh"
 
 parsers=(
   engine/ingest/values/{dates,listed_hours}.cc engine/records/{osm_hours,week}.cc
-  engine/pipeline/{artifact,spelling}.cc engine/text/{clock_words,tokeniser,word_table}.cc
+  engine/pipeline/{artifact,spelling}.cc
+  engine/text/{characters,clock_words,markup,tokeniser,word_breaks,word_table}.cc
 )
 sanitize=("-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all)
 read -ra libraries < <(pkg-config --libs absl_{flat_hash_map,statusor,str_format,time} libcrypto \
-  libutf8proc protobuf simdjson tbb)
+  icu-uc libutf8proc protobuf simdjson tbb)
 
 mkdir -p "$MAITRE_BUILD_DIR/fuzz"
 cd "$MAITRE_BUILD_DIR/fuzz"

@@ -10,7 +10,7 @@ packages=(
   libboost-dev prometheus-cpp-dev
   libeigen3-dev libopenblas-dev libsvm-dev libxgboost-dev
   libarchive-dev libcsv-dev liblzma-dev libsimdjson-dev libzstd-dev zlib1g-dev zstd
-  libstemmer-dev libutf8proc-dev
+  libicu-dev libstemmer-dev libutf8proc-dev
   libpq-dev libpqxx-dev postgresql tzdata
   esbuild libjs-chart.js
   python3-grpcio python3-protobuf

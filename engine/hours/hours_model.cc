@@ -125,7 +125,7 @@ absl::StatusOr<Answers> HoursModel::Answer(const Snapshot& snapshot,
                                            const v1::HoursOptions& options,
                                            const KnownDays& known) const {
   RETURN_IF_ERROR(Check(options));
-  const Corpus corpus(snapshot, businesses);
+  const Corpus corpus(snapshot, businesses, {}, recipe_.tokeniser());
   Answers answers(businesses.size());
   std::vector<MaitreRow> fresh;
   for (const MaitreRow& row : corpus.rows()) {

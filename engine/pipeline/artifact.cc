@@ -10,7 +10,6 @@
 #include "base/status.h"
 #include "engine/pipeline/instance.h"
 #include "engine/records/sha256.h"
-#include "engine/text/tokeniser.h"
 
 namespace maitre {
 namespace {
@@ -45,7 +44,7 @@ int FormatOfArtifact(absl::string_view artifact) {
 
 absl::StatusOr<std::string> WriteArtifact(v1::Task task, const Recipe& recipe,
                                           absl::FunctionRef<void(sdk::State&)> transfer) try {
-  uint32_t tokeniser = kTokeniserVersion;
+  TokeniserVersion tokeniser = recipe.tokeniser();
   std::string recipe_bytes;  // As text, which puts a map's keys in order.
   google::protobuf::TextFormat::PrintToString(recipe.ToProto(), &recipe_bytes);
   const auto save = [&](sdk::State::Writer writer) {
@@ -81,16 +80,19 @@ absl::Status ReadArtifact(absl::string_view artifact, v1::Task task, const Regis
   int32_t its_task = 0;
   std::string recipe_bytes;
   state(tokeniser, its_task, recipe_bytes);
-  RETURN_IF_ERROR(CheckVersion("tokeniser", tokeniser, kTokeniserVersion));
+  const auto newest_tokeniser = static_cast<uint32_t>(kTokeniserVersion);
+  if (tokeniser == 0 || tokeniser > newest_tokeniser)
+    return CheckVersion("tokeniser", tokeniser, newest_tokeniser);
   if (its_task != task)
     return absl::FailedPreconditionError("the model was trained for the other task");
   v1::Recipe stored;
   if (!google::protobuf::TextFormat::ParseFromString(recipe_bytes, &stored)) return Damaged();
-  const absl::StatusOr<Recipe> recipe = Recipe::Check(registry, forms, stored);
+  absl::StatusOr<Recipe> recipe = Recipe::Check(registry, forms, stored);
   if (!recipe.ok()) {
     return absl::FailedPreconditionError(absl::StrCat(
         "the model needs a plugin that is missing or has changed: ", recipe.status().message()));
   }
+  recipe->set_tokeniser(static_cast<TokeniserVersion>(tokeniser));
   transfer(*recipe, state);
   return state.exhausted() ? absl::OkStatus() : Damaged();
 } catch (const TransferError& error) {

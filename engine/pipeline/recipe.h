@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "engine/pipeline/pipeline.h"
+#include "engine/text/tokeniser_version.h"
 #include "maitre/v1/recipe.pb.h"
 
 namespace maitre {
@@ -62,6 +63,10 @@ class Recipe {
   // Whether any extractor may read reviews as written, and not just their tokens.
   bool ReadsRawText() const;
 
+  // How text must be read for it: by the newest rules, unless it came from a stored model.
+  TokeniserVersion tokeniser() const { return tokeniser_; }
+  void set_tokeniser(TokeniserVersion version) { tokeniser_ = version; }
+
   v1::Recipe ToProto() const;
 
   // The version of each plugin used, by name.
@@ -77,6 +82,7 @@ class Recipe {
   std::string name_;
   std::vector<Slot> slots_;
   std::map<std::string, Value> settings_;
+  TokeniserVersion tokeniser_ = kTokeniserVersion;
 };
 
 }  // namespace maitre

@@ -30,10 +30,10 @@ std::vector<uint32_t> Texts(const Snapshot& snapshot, absl::Span<const uint32_t>
 
 // Tokenises only the reviews at these positions.
 Corpus CorpusOf(const Snapshot& snapshot, absl::Span<const uint32_t> restaurants,
-                absl::Span<const uint32_t> positions) {
+                absl::Span<const uint32_t> positions, TokeniserVersion tokeniser) {
   std::vector<bool> left_out(snapshot.reviews().size(), true);
   for (const uint32_t position : positions) left_out[position] = false;
-  return {snapshot, restaurants, left_out};
+  return {snapshot, restaurants, left_out, tokeniser};
 }
 
 std::vector<MaitreRow> RowPerReview(const Corpus& corpus) {
@@ -47,8 +47,8 @@ std::vector<MaitreRow> RowPerReview(const Corpus& corpus) {
 
 }  // namespace
 
-StarGuesser::StarGuesser(const Pipeline& pipeline)
-    : inputs_(features_.Add(pipeline)), classifier_(*pipeline.learner) {}
+StarGuesser::StarGuesser(const Pipeline& pipeline, TokeniserVersion tokeniser)
+    : tokeniser_(tokeniser), inputs_(features_.Add(pipeline)), classifier_(*pipeline.learner) {}
 
 absl::Status StarGuesser::Fit(const Snapshot& snapshot, absl::Span<const uint32_t> restaurants,
                               const std::vector<bool>& hidden, const Job& job) {
@@ -67,7 +67,7 @@ absl::Status StarGuesser::Fit(const Snapshot& snapshot, absl::Span<const uint32_
   }
   if (std::ranges::min(counts) < kFewestOfEachKind) return absl::OkStatus();
 
-  const Corpus corpus = CorpusOf(snapshot, restaurants, examples);
+  const Corpus corpus = CorpusOf(snapshot, restaurants, examples, tokeniser_);
   ASSIGN_OR_RETURN(
       const std::vector<Block> blocks,
       features_.Fit({.corpus = &corpus.view(), .rows = RowPerReview(corpus), .labels = &liked},
@@ -84,7 +84,7 @@ absl::StatusOr<std::vector<float>> StarGuesser::Guess(const Snapshot& snapshot,
                                                       const Job& job) const {
   const std::vector<uint32_t> unrated = Texts(snapshot, restaurants, hidden, /*with_stars=*/false);
   if (unrated.empty() || liked_stars_ == 0) return std::vector<float>();
-  const Corpus corpus = CorpusOf(snapshot, restaurants, unrated);
+  const Corpus corpus = CorpusOf(snapshot, restaurants, unrated, tokeniser_);
   ASSIGN_OR_RETURN(const std::vector<Block> blocks,
                    features_.Apply({.corpus = &corpus.view(), .rows = RowPerReview(corpus)}, job));
   ASSIGN_OR_RETURN(const Block chances, classifier_.Probabilities(inputs_.From(blocks), job));

@@ -6,6 +6,7 @@
 #include "engine/pipeline/classifier.h"
 #include "engine/pipeline/features.h"
 #include "engine/records/snapshot.h"
+#include "engine/text/tokeniser_version.h"
 
 namespace maitre {
 
@@ -15,7 +16,7 @@ namespace maitre {
 // out.
 class StarGuesser {
  public:
-  explicit StarGuesser(const Pipeline& pipeline);
+  StarGuesser(const Pipeline& pipeline, TokeniserVersion tokeniser);
 
   // Learns from reviews with both text and stars. With too few, it will make no guesses.
   absl::Status Fit(const Snapshot& snapshot, absl::Span<const uint32_t> restaurants,
@@ -30,6 +31,7 @@ class StarGuesser {
   void Transfer(sdk::State& state);
 
  private:
+  TokeniserVersion tokeniser_;
   Features features_;
   Features::Selection inputs_;
   Classifier classifier_;

@@ -113,6 +113,7 @@ TasteModel::TasteModel(const Recipe& recipe)
     : predicts_next_(recipe.setting("target").text == "next"),
       cuts_(recipe.setting("cuts").number),
       text_bytes_(1000 * recipe.setting("profile_kb").number),
+      tokeniser_(recipe.tokeniser()),
       like_signals_(recipe.slot("like_signals"), features_),
       rank_signals_(recipe.slot("rank_signals"), features_),
       scorer_steps_(features_.size()) {
@@ -120,7 +121,7 @@ TasteModel::TasteModel(const Recipe& recipe)
     Tier& tier = tiers_.emplace_back(Tier{Classifier(*recipe.slot("like").front().learner)});
     for (const Pipeline& rank : recipe.slot("rank")) tier.rank.emplace(*rank.learner);
   }
-  for (const Pipeline& stars : recipe.slot("stars")) star_guesser_.emplace(stars);
+  for (const Pipeline& stars : recipe.slot("stars")) star_guesser_.emplace(stars, tokeniser_);
   for (const Pipeline& keywords : recipe.slot("keywords")) keywords_ = features_.Add(keywords);
 }
 
@@ -313,7 +314,7 @@ absl::StatusOr<Histories> TasteModel::Read(const Snapshot& snapshot,
 
 absl::StatusOr<std::vector<Block>> TasteModel::Profile(const Snapshot& snapshot,
                                                        uint32_t position) const {
-  const Corpus corpus(snapshot, {position});
+  const Corpus corpus(snapshot, {position}, {}, tokeniser_);
   return features_.Apply({.corpus = &corpus.view(), .rows = corpus.rows()}, {});
 }
 

@@ -47,6 +47,7 @@ class TasteModel {
   absl::Status Fit(const Snapshot& snapshot, const std::vector<bool>& hidden, const Job& job);
 
   bool predicts_next() const { return predicts_next_; }
+  TokeniserVersion tokeniser() const { return tokeniser_; }
   bool gives_chances() const { return gives_chances_; }
   const KindWeights& kind_weights() const { return kind_weights_; }
 
@@ -135,6 +136,7 @@ class TasteModel {
   bool predicts_next_;
   size_t cuts_;
   size_t text_bytes_;
+  TokeniserVersion tokeniser_;
   bool gives_chances_ = true;
   KindWeights kind_weights_;
   Features features_;

@@ -1,5 +1,6 @@
 #include "engine/text/corpus.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <numeric>
@@ -31,10 +32,16 @@ Tokens TokeniseAll(Tokeniser& tokeniser, absl::Span<MaitreReview> reviews) {
   return texts;
 }
 
+std::vector<WordTable> AllEnglish(WordTable words) {
+  std::vector<WordTable> tables;
+  tables.push_back(std::move(words));
+  return tables;
+}
+
 }  // namespace
 
 Corpus::Corpus(const Snapshot& snapshot, absl::Span<const uint32_t> businesses,
-               const std::vector<bool>& hidden) {
+               const std::vector<bool>& hidden, TokeniserVersion version) {
   AddRestaurants(snapshot, businesses);
   size_t most_reviews = 0;
   for (const uint32_t business : businesses) most_reviews += snapshot.ReviewsOf(business).size();
@@ -55,7 +62,9 @@ Corpus::Corpus(const Snapshot& snapshot, absl::Span<const uint32_t> businesses,
   const uint32_t* next = positions_.data();
   for (MaitreRow& row : rows_) row.reviews = std::exchange(next, next + row.review_count);
 
-  lexicon_ = Lexicon(Tokenise());
+  WordTable table = Tokenise(version);
+  lexicon_ = Lexicon(version == TokeniserVersion::kEnglishOnly ? AllEnglish(std::move(table))
+                                                               : SplitByLanguage(std::move(table)));
   const absl::Span<const MaitreWord> words = lexicon_.words();
   view_ = {sizeof view_,    words.data(),        words.size(),       reviews_.data(),
            reviews_.size(), restaurants_.data(), restaurants_.size()};
@@ -82,7 +91,7 @@ void Corpus::AddRestaurants(const Snapshot& snapshot, absl::Span<const uint32_t>
     each.categories = std::exchange(next, next + each.category_count);
 }
 
-WordTable Corpus::Tokenise() {
+WordTable Corpus::Tokenise(TokeniserVersion version) {
   size_t bytes = 0;
   for (MaitreReview& review : reviews_) {
     if (bytes >= chunks_.size() * kChunkBytes) chunks_.push_back({{&review, 0}});
@@ -93,7 +102,7 @@ WordTable Corpus::Tokenise() {
   std::vector<WordTable> words(std::min<size_t>(ThreadCount(), chunks_.size()));
   std::atomic<size_t> next = 0;
   ParallelFor(words.size(), [&](size_t thread) {
-    Tokeniser tokeniser(std::min(bytes, kChunkBytes));
+    Tokeniser tokeniser(std::min(bytes, kChunkBytes), version);
     for (size_t i = next++; i < chunks_.size(); i = next++) {
       chunks_[i].texts = TokeniseAll(tokeniser, chunks_[i].reviews);
       chunks_[i].thread = thread;
@@ -118,6 +127,43 @@ WordTable Corpus::MergeWords(absl::Span<const WordTable> words_by_thread) {
     for (uint32_t& token : chunks_[i].texts.tokens) token = ids[token];
   });
   return merged;
+}
+
+std::vector<WordTable> Corpus::SplitByLanguage(WordTable words) {
+  const LanguageDetector detector(words);
+  std::vector<Language> languages(reviews_.size());
+  const auto language_of = [&](const MaitreReview& review) -> Language& {
+    return languages[&review - reviews_.data()];
+  };
+  ParallelFor(chunks_.size(), [&](size_t i) {
+    for (const MaitreReview& review : chunks_[i].reviews)
+      language_of(review) = detector.Of({review.tokens, review.token_count});
+  });
+  // The English table is the whole one, so only the other reviews' tokens change. A few foreign
+  // reviews among many then cost little.
+  constexpr uint32_t kUnused = UINT32_MAX;
+  std::vector<WordTable> tables = AllEnglish(std::move(words));
+  uint32_t first_id = tables.front().size();
+  const auto last =
+      static_cast<size_t>(languages.empty() ? Language() : std::ranges::max(languages));
+  for (size_t language = 1; language <= last; ++language) {
+    WordTable& table = tables.emplace_back();
+    std::vector<uint32_t> new_ids(tables.front().size(), kUnused);
+    for (Chunk& chunk : chunks_) {
+      for (const MaitreReview& review : chunk.reviews) {
+        if (language_of(review) != static_cast<Language>(language)) continue;
+        const size_t start = review.tokens - chunk.texts.tokens.data();
+        for (uint32_t& token :
+             absl::MakeSpan(chunk.texts.tokens).subspan(start, review.token_count)) {
+          if (new_ids[token] == kUnused)
+            new_ids[token] = first_id + table.Add(tables.front()[token]);
+          token = new_ids[token];
+        }
+      }
+    }
+    first_id += table.size();
+  }
+  return tables;
 }
 
 }  // namespace maitre

@@ -17,9 +17,10 @@ class Corpus {
  public:
   // `businesses` are positions in snapshot.businesses(). Reviews without text are left out, as are
   // those marked in `hidden`, which is either empty or has a flag for each of snapshot.reviews().
-  // Tokenises on all cores.
+  // Tokenises on all cores. Each review is stemmed in its own language, so a spelling that occurs
+  // in two languages is two words.
   Corpus(const Snapshot& snapshot, absl::Span<const uint32_t> businesses,
-         const std::vector<bool>& hidden = {});
+         const std::vector<bool>& hidden = {}, TokeniserVersion version = kTokeniserVersion);
 
   Corpus(const Corpus&) = delete;
   Corpus& operator=(const Corpus&) = delete;
@@ -42,10 +43,13 @@ class Corpus {
   };
 
   void AddRestaurants(const Snapshot& snapshot, absl::Span<const uint32_t> businesses);
-  WordTable Tokenise();
+  WordTable Tokenise(TokeniserVersion version);
   // Merges the threads' word tables into one, in order of first use, and renumbers the chunks'
   // tokens to match.
   WordTable MergeWords(absl::Span<const WordTable> words_by_thread);
+  // Returns the words of each language's reviews, as a Lexicon takes them, and renumbers the
+  // chunks' tokens to match.
+  std::vector<WordTable> SplitByLanguage(WordTable words);
 
   std::vector<MaitreRestaurant> restaurants_;
   std::vector<MaitreText> categories_;

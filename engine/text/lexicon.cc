@@ -1,6 +1,7 @@
 #include "engine/text/lexicon.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <mutex>
 #include <shared_mutex>
@@ -66,34 +67,44 @@ class Lexicon::Cache {
   std::vector<Analysis> analyses_;
 };
 
-Lexicon::Lexicon(WordTable table)
-    : table_(std::move(table)), analyses_(table_.size()), words_(table_.size()) {
-  AnalyseShortWords();
-  for (uint32_t id = 0; id < table_.size(); ++id) {
-    const absl::string_view word = table_[id];
-    if (table_.is_short(id)) {
-      const auto& [stem, hash, stem_hash] = analyses_[id];
-      words_[id] = {View(word), View(stem.text()), hash, stem_hash, id};
-    } else {
-      const std::string& stem = long_stems_.emplace_front(Stem(word));
-      words_[id] = {View(word), View(stem), HashOf(word), HashOf(stem), id};
-    }
-  }
+Lexicon::Lexicon(std::vector<WordTable> tables) : tables_(std::move(tables)) {
+  for (size_t i = 0; i < tables_.size(); ++i) AddWords(tables_[i], static_cast<Language>(i));
   LinkStems();
 }
 
-void Lexicon::AnalyseShortWords() {
-  static Cache& cache = *new Cache;
-  const std::vector<uint32_t> unknown = cache.Lookup(table_, analyses_);
+void Lexicon::AddWords(const WordTable& table, Language language) {
+  const std::vector<Analysis>& analyses =
+      analyses_.emplace_front(AnalyseShortWords(table, language));
+  const uint32_t first = words_.size();
+  words_.resize(first + table.size());
+  for (uint32_t id = 0; id < table.size(); ++id) {
+    const absl::string_view word = table[id];
+    if (table.is_short(id)) {
+      const auto& [stem, hash, stem_hash] = analyses[id];
+      words_[first + id] = {View(word), View(stem.text()), hash, stem_hash, first + id};
+    } else {
+      const std::string& stem = long_stems_.emplace_front(Stem(word, language));
+      words_[first + id] = {View(word), View(stem), HashOf(word), HashOf(stem), first + id};
+    }
+  }
+}
+
+std::vector<Lexicon::Analysis> Lexicon::AnalyseShortWords(const WordTable& table,
+                                                          Language language) {
+  static auto& caches = *new std::array<Cache, kLanguageCount>;
+  Cache& cache = caches[static_cast<size_t>(language)];
+  std::vector<Analysis> analyses(table.size());
+  const std::vector<uint32_t> unknown = cache.Lookup(table, analyses);
   ParallelFor((unknown.size() + kWordsPerTask - 1) / kWordsPerTask, [&](size_t task) {
     for (const uint32_t id : absl::MakeSpan(unknown).subspan(task * kWordsPerTask, kWordsPerTask)) {
       // The stem is short too: only words of a few letters have a stem that is longer than the
       // word.
-      const std::string stem = Stem(table_[id]);
-      analyses_[id] = {ShortWord::Of(stem).value(), HashOf(table_[id]), HashOf(stem)};
+      const std::string stem = Stem(table[id], language);
+      analyses[id] = {ShortWord::Of(stem).value(), HashOf(table[id]), HashOf(stem)};
     }
   });
-  cache.Insert(table_, analyses_, unknown);
+  cache.Insert(table, analyses, unknown);
+  return analyses;
 }
 
 void Lexicon::LinkStems() {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/types/span.h"
+#include "engine/text/languages.h"
 #include "engine/text/word_table.h"
 #include "maitre/abi.h"
 
@@ -13,16 +14,17 @@ namespace maitre {
 inline MaitreText View(absl::string_view text) { return {text.data(), text.size()}; }
 
 // The words of a corpus, with their stems and hashes. Stemming would take longer than all the rest
-// of a request, so the process caches stems, in up to 8 MB.
+// of a request, so the process caches stems, in up to 8 MB for each language.
 class Lexicon {
  public:
   Lexicon() = default;
-  explicit Lexicon(WordTable table);
+  // `tables` are the words of each language, in the order of Language. The last may be left out.
+  explicit Lexicon(std::vector<WordTable> tables);
 
   Lexicon(Lexicon&&) = default;
   Lexicon& operator=(Lexicon&&) = default;
 
-  // Indexed by the words' ids in the word table.
+  // The words of one table after another, each in the order of its ids.
   absl::Span<const MaitreWord> words() const { return words_; }
 
  private:
@@ -33,11 +35,13 @@ class Lexicon {
   };
   class Cache;
 
-  void AnalyseShortWords();
+  // By id, with blanks for long words.
+  static std::vector<Analysis> AnalyseShortWords(const WordTable& table, Language language);
+  void AddWords(const WordTable& table, Language language);
   void LinkStems();
 
-  WordTable table_;
-  std::vector<Analysis> analyses_;  // By id, with blanks for long words.
+  std::vector<WordTable> tables_;
+  std::forward_list<std::vector<Analysis>> analyses_;
   std::forward_list<std::string> long_stems_;
   std::vector<MaitreWord> words_;  // Points into the three fields above.
 };

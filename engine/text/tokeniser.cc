@@ -11,63 +11,12 @@
 #include <cstring>
 #include <utility>
 
+#include "engine/text/characters.h"
 #include "engine/text/clock_words.h"
+#include "engine/text/word_breaks.h"
 
 namespace maitre {
 namespace {
-
-enum class Byte : uint8_t { kGap, kStop, kApostrophe, kLetter, kDigit, kWide };
-
-constexpr std::array<Byte, 256> kBytes = [] {
-  std::array<Byte, 256> bytes = {};
-  for (int c = 'a'; c <= 'z'; ++c) bytes[c] = bytes[c - 'a' + 'A'] = Byte::kLetter;
-  for (int c = '0'; c <= '9'; ++c) bytes[c] = Byte::kDigit;
-  for (int c = 0x80; c <= 0xff; ++c) bytes[c] = Byte::kWide;
-  for (const char c : {'.', '!', '?', '\n'}) bytes[c] = Byte::kStop;
-  bytes['\''] = Byte::kApostrophe;
-  return bytes;
-}();
-
-Byte KindOf(char byte) { return kBytes[static_cast<uint8_t>(byte)]; }
-
-struct Character {
-  enum Kind { kGap, kStop, kApostrophe, kLetter, kIdeograph };
-  Kind kind;
-  int32_t lower;
-  size_t size;
-};
-
-Character CharacterAt(absl::string_view text, size_t at) {
-  switch (KindOf(text[at])) {
-    case Byte::kGap:
-      return {Character::kGap, 0, 1};
-    case Byte::kStop:
-      return {Character::kStop, 0, 1};
-    case Byte::kApostrophe:
-      return {Character::kApostrophe, 0, 1};
-    case Byte::kLetter:
-    case Byte::kDigit:
-      return {Character::kLetter, text[at] | 0x20, 1};
-    case Byte::kWide:
-      break;
-  }
-  int32_t code = 0;
-  const auto size =
-      utf8proc_iterate(reinterpret_cast<const uint8_t*>(&text[at]), text.size() - at, &code);
-  if (size <= 0) return {Character::kGap, 0, 1};
-  Character character = {Character::kGap, utf8proc_tolower(code), static_cast<size_t>(size)};
-  const utf8proc_category_t category = utf8proc_category(code);
-  const bool variation_selector = 0xfe00 <= code && code <= 0xfe0f;  // Follows an emoji.
-  if (code == U'’') {
-    character.kind = Character::kApostrophe;
-  } else if (code == U'…' || code == U'。' || code == U'！' || code == U'？') {
-    character.kind = Character::kStop;
-  } else if (UTF8PROC_CATEGORY_LU <= category && category <= UTF8PROC_CATEGORY_ND &&
-             !variation_selector) {
-    character.kind = 0x3400 <= code && code <= 0x9fff ? Character::kIdeograph : Character::kLetter;
-  }
-  return character;
-}
 
 using Bytes = uint8_t __attribute__((vector_size(16)));
 
@@ -108,7 +57,8 @@ struct Window {
       letters |= BitsOf((bytes | 0x20) - 'a' < 26) << at;
       apostrophes |= BitsOf(bytes == '\'') << at;
       stops |= BitsOf((bytes == '.') | (bytes == '!') | (bytes == '?') | (bytes == '\n')) << at;
-      special |= BitsOf((bytes - '0' < 10) | (bytes >= 0x80)) << at;
+      special |= BitsOf((bytes - '0' < 10) | (bytes == '&') | (bytes == '<') | (bytes >= 0x80))
+                 << at;
     }
     inner_apostrophes = apostrophes & letters << 1 & letters >> 1;
     plain = letters | inner_apostrophes;
@@ -116,8 +66,8 @@ struct Window {
 
   uint64_t starts() const { return plain & ~(plain << 1); }
 
-  // A bit for the byte after each word. It stops at the first word that might go on with a digit or
-  // a non-ASCII character, or past the window.
+  // A bit for the byte after each word. It stops at the first word that might go on with a digit, a
+  // non-ASCII character or markup, or past the window.
   uint64_t ends() const {
     const uint64_t all = ~plain & plain << 1;
     return all & Below(special | (all & apostrophes & (special >> 1 | kLastBit)));
@@ -127,7 +77,7 @@ struct Window {
   uint64_t inner_apostrophes = 0;  // Apostrophes between letters.
   uint64_t plain = 0;              // ASCII letters, and joints.
   uint64_t stops = 0;
-  uint64_t special = 0;  // Digits, and parts of wider characters.
+  uint64_t special = 0;  // Digits, parts of wider characters, and what may start markup.
 };
 
 // The first `size` of 16 letters and apostrophes, in lower case.
@@ -147,7 +97,8 @@ ShortWord PackWithout(const char* from, size_t size, size_t place) {
 
 }  // namespace
 
-Tokeniser::Tokeniser(size_t bytes) : result_{WordTable(std::min<size_t>(bytes / 20, 1 << 15))} {
+Tokeniser::Tokeniser(size_t bytes, TokeniserVersion version)
+    : version_(version), result_{WordTable(std::min<size_t>(bytes / 20, 1 << 15))} {
   result_.tokens.reserve(bytes / 5);
   result_.sentences.reserve(bytes / 50);
 }
@@ -168,7 +119,7 @@ void Tokeniser::Add(absl::string_view text) {
     size_t end = kind == Byte::kLetter ? ReadPlainWords(text, at) : at;
     if (end == at) end = ReadAnyWord(text, at);
     if (end == at) {
-      const Character character = CharacterAt(text, at);
+      const Character character = CharacterAt(text, at, version_);
       in_sentence_ &= character.kind != Character::kStop;
       end += character.size;
     }
@@ -218,8 +169,11 @@ size_t Tokeniser::ReadPlainWords(absl::string_view text, size_t at) {
       if (((window.inner_apostrophes | sentence_starts) & Below(ends)) >> start != 0) {
         const uint64_t inner_apostrophes = (window.inner_apostrophes & Below(ends)) >> start;
         if ((inner_apostrophes & (inner_apostrophes - 1)) != 0) break;
-        if (inner_apostrophes != 0)
-          words[count] = PackWithout(bytes + start, size, std::countr_zero(inner_apostrophes));
+        if (inner_apostrophes != 0) {
+          const size_t place = std::countr_zero(inner_apostrophes);
+          if (IsElision({bytes + start, place}, bytes[start + place + 1] | 0x20)) break;
+          words[count] = PackWithout(bytes + start, size, place);
+        }
         if ((sentence_starts >> start & 1) != 0) StartSentence(count, at + start);
       }
       ++count;
@@ -236,24 +190,41 @@ size_t Tokeniser::ReadPlainWords(absl::string_view text, size_t at) {
 
 size_t Tokeniser::ReadAnyWord(absl::string_view text, size_t at) {
   word_.clear();
-  size_t end = KindOf(text[at]) == Byte::kDigit ? ReadClockWord(text, at, word_) : at;
+  const bool multilingual = version_ != TokeniserVersion::kEnglishOnly;
+  size_t end = at;
+  if (KindOf(text[at]) == Byte::kDigit) {
+    if (multilingual) end = ReadForeignClockWord(text, at, word_);
+    if (end == at) end = ReadClockWord(text, at, word_);
+  }
+  bool needs_breaking = false;
   for (size_t next = at, last = word_.empty() ? text.size() : at; next < last;) {
-    const Character character = CharacterAt(text, next);
+    const Character character = CharacterAt(text, next, version_);
+    const bool after_apostrophe = next != end;
+    // In a script with no spaces, a time may follow a word at once.
+    if (needs_breaking && KindOf(text[next]) == Byte::kDigit) break;
     next += character.size;
-    if (character.kind == Character::kApostrophe && !word_.empty() && end + character.size == next)
-      continue;
+    if (character.kind == Character::kApostrophe && !word_.empty() && !after_apostrophe) continue;
     const bool ideograph = character.kind == Character::kIdeograph;
     if (character.kind != Character::kLetter && !(ideograph && word_.empty())) break;
+    if (multilingual && after_apostrophe && IsElision(word_, character.lower)) break;
+    needs_breaking |= multilingual && NeedsWordBreaking(character.lower);
     uint8_t bytes[4];
     word_.append(reinterpret_cast<const char*>(bytes),
                  utf8proc_encode_char(character.lower, bytes));
     end = next;
     if (ideograph) break;
   }
-  if (end == at) return at;
-  if (!in_sentence_) StartSentence(0, at);
-  result_.tokens.push_back(result_.words.Add(word_));
+  if (needs_breaking) {
+    for (const std::string& word : BreakWords(word_)) AppendWord(word, at);
+  } else if (end != at) {
+    AppendWord(word_, at);
+  }
   return end;
+}
+
+void Tokeniser::AppendWord(absl::string_view word, size_t at) {
+  if (!in_sentence_) StartSentence(0, at);
+  result_.tokens.push_back(result_.words.Add(word));
 }
 
 }  // namespace maitre

@@ -1,9 +1,11 @@
 // Text to lower-case words and sentences.
 //
-// A word is a run of letters and digits in any script, with apostrophes dropped; an ideograph is a
-// word by itself. A time is one word: "9:30 p.m." and "21:00" are "9pm", "9:30" and "9ish" are
-// "9oclock", and "24/7" and "24 hours" are "24hour". A sentence ends at ".", "!", "?" or a line
-// break, even with no space after it.
+// A word is a run of letters and digits in any script, with apostrophes dropped. ICU splits the
+// scripts that have no spaces, and an elision such as "l'heure" is two words. HTML is no word.
+//
+// A time is one word: "9:30 p.m." and "21:00" are "9pm", "9:30" and "9ish" are "9oclock", and
+// "24/7" and "24 hours" are "24hour". A sentence ends at ".", "!", "?", a line break or a tag such
+// as "<br>", even with no space after it.
 #pragma once
 
 #include <cstdint>
@@ -11,13 +13,11 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "engine/text/tokeniser_version.h"
 #include "engine/text/word_table.h"
 #include "maitre/abi.h"
 
 namespace maitre {
-
-// Increase this whenever a change gives any text different words or stems. Each model records it.
-inline constexpr uint32_t kTokeniserVersion = 1;
 
 // The tokens and sentences of several texts, concatenated.
 struct Tokens {
@@ -30,7 +30,7 @@ struct Tokens {
 class Tokeniser {
  public:
   // `bytes` is about how much text will be added.
-  explicit Tokeniser(size_t bytes);
+  explicit Tokeniser(size_t bytes, TokeniserVersion version = kTokeniserVersion);
 
   void Add(absl::string_view text);
 
@@ -50,6 +50,10 @@ class Tokeniser {
   // next one to be appended.
   void StartSentence(size_t tokens_ahead, size_t at);
 
+  // `at` is where the word starts, or the run of letters that it was split from.
+  void AppendWord(absl::string_view word, size_t at);
+
+  TokeniserVersion version_;
   Tokens result_;
   std::string word_;
   size_t first_token_ = 0;  // The first token of the text that is being added.

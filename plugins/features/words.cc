@@ -1,6 +1,8 @@
 #include <stdexcept>
 #include <utility>
+#include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "maitre/plugin.h"
 #include "plugins/features/features.h"
 #include "plugins/features/stop_words.h"
@@ -8,6 +10,16 @@
 
 namespace maitre::plugins {
 namespace {
+
+// For each word, the id of the first that is spelled the same. The two differ where reviews in two
+// languages share a spelling.
+std::vector<uint32_t> FirstOfEachSpelling(const MaitreCorpus& corpus) {
+  absl::flat_hash_map<uint64_t, uint32_t, std::identity> firsts(corpus.word_count);
+  std::vector<uint32_t> ids(corpus.word_count);
+  for (uint32_t id = 0; id < ids.size(); ++id)
+    ids[id] = firsts.try_emplace(corpus.words[id].hash, id).first->second;
+  return ids;
+}
 
 class Words : public TermExtractor {
  public:
@@ -17,8 +29,10 @@ class Words : public TermExtractor {
         .kind = MAITRE_EXTRACTOR,
         .help = "A bag of words, with n-grams on request. An n-gram never spans two sentences.",
         .parameters = Parameters(
-            {sdk::Choice("stem", "porter", "porter|none",
-                         "The stemmer that merges the forms of a word."),
+            {sdk::Choice(
+                 "stem", "porter", "porter|none",
+                 "Whether to merge the forms of a word: by Porter's stemmer in English, and by "
+                 "Snowball's in other languages."),
              sdk::Choice("stop", "english", "english|none", "The list of stop words to drop."),
              sdk::Integer("ngrams", "1", 1, 3,
                           "The longest n-gram: 2 adds bigrams, and 3 also adds trigrams."),
@@ -39,11 +53,14 @@ class Words : public TermExtractor {
  private:
   Reader ReaderFor(const sdk::Call& call) const override {
     const MaitreCorpus& corpus = call.corpus();
-    PerWordCache ids(call, [this, &corpus](uint32_t id) -> uint32_t {
-      const MaitreWord& word = corpus.words[id];
-      if (drop_stop_words_ && IsStopWord(word.hash)) return corpus.word_count;
-      return stems() ? word.stem : id;
-    });
+    std::vector<uint32_t> spellings =
+        stems() ? std::vector<uint32_t>() : FirstOfEachSpelling(corpus);
+    PerWordCache ids(call,
+                     [this, &corpus, spellings = std::move(spellings)](uint32_t id) -> uint32_t {
+                       const MaitreWord& word = corpus.words[id];
+                       if (drop_stop_words_ && IsStopWord(word.hash)) return corpus.word_count;
+                       return stems() ? word.stem : spellings[id];
+                     });
     return [this, ids = std::move(ids)](const MaitreReview& review, TermCounter& counter) {
       if (shortest_ == 1) counter.AddWords(sdk::TokensOf(review), ids);
       if (longest_ == 1) return;

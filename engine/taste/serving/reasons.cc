@@ -31,8 +31,8 @@ bool Shares(const Listing& other, const std::string& category) {
 // Takes the sentence that has the most of `words`, of which the earlier count for more, from a
 // review that is not the user's and not a poor one.
 void Quote(absl::Span<const Review> reviews, absl::string_view user_id,
-           absl::Span<const std::string> words, v1::Reasons& reasons) {
-  Tokeniser tokeniser(kMostReviewsRead * kLongestQuote);
+           absl::Span<const std::string> words, TokeniserVersion version, v1::Reasons& reasons) {
+  Tokeniser tokeniser(kMostReviewsRead * kLongestQuote, version);
   const Tokens& read = tokeniser.result();
   std::vector<uint32_t> bits;  // For each word read, the bit of its place in `words`, or none.
   float best = 0;
@@ -112,7 +112,7 @@ absl::StatusOr<v1::Reasons> Explainer::Explain(uint32_t restaurant,
   reasons.mutable_shared_words()->Assign(words.begin(), words.end());
   ASSIGN_OR_RETURN(const std::vector<std::string> own, TopWords(keywords, listing));
   words.insert(words.end(), own.begin(), own.end());
-  Quote(reviews, user_id_, words, reasons);
+  Quote(reviews, user_id_, words, model_.tokeniser(), reasons);
   return reasons;
 }
 
@@ -152,7 +152,7 @@ absl::StatusOr<std::vector<std::string>> Explainer::TopWords(const Weights& keyw
   for (const auto& [column, weight] : keywords) heaviest.emplace_back(-weight, column);
   std::ranges::sort(heaviest);
   const std::string label = absl::StrCat(listing.business.name(), " ", listing.business.city());
-  Tokeniser tokeniser(label.size());
+  Tokeniser tokeniser(label.size(), model_.tokeniser());
   tokeniser.Add(label);
   const Tokens& own = tokeniser.result();
   std::vector<std::string> words;

@@ -18,8 +18,8 @@ namespace maitre {
 namespace {
 
 // The words of a text, with " | " between sentences.
-std::string Read(const std::string& text) {
-  Tokeniser tokeniser(text.size());
+std::string Read(const std::string& text, TokeniserVersion version = kTokeniserVersion) {
+  Tokeniser tokeniser(text.size(), version);
   tokeniser.Add(text);
   const Tokens& result = tokeniser.result();
   std::vector<std::string> words;
@@ -31,10 +31,42 @@ std::string Read(const std::string& text) {
 
 TEST(Tokeniser, LowersWordsAndDropsApostrophes) {
   EXPECT_EQ(Read("We DIDN'T like Rosa’s 'best' stir-fry"), "we didnt like rosas best stir fry");
-  EXPECT_EQ(Read("CAFÉ Ärger ВКУСНО 好吃 ❤️ 🌮ok"), "café ärger вкусно 好 吃 ok");
+  EXPECT_EQ(Read("CAFÉ Ärger ВКУСНО 好吃 ❤️ 🌮ok"), "café ärger вкусно 好吃 ok");
   EXPECT_EQ(Read("bad\xff\xfe"
                  "bytes"),
             "bad bytes");
+}
+
+TEST(Tokeniser, KeepsTheRulesOfTheFirstReleaseForItsModels) {
+  EXPECT_EQ(
+      Read("CAFÉ 好吃 l'heure<br>a &amp; b 21h30 ｏｋ cafe\u0301", TokeniserVersion::kEnglishOnly),
+      "café 好 吃 lheure br a amp b 21h30 ｏｋ cafe\u0301");
+}
+
+TEST(Tokeniser, SplitsScriptsThatHaveNoSpaces) {
+  EXPECT_EQ(Read("餐厅的服务很好。营业到21:00"), "餐厅 的 服务 很好 | 营业 到 9pm");
+  EXPECT_EQ(Read("อาหารอร่อยมาก"), "อาหาร อร่อย มาก");
+  EXPECT_THAT(Read("ラーメンが美味しい"), testing::StartsWith("ラーメン が "));
+}
+
+TEST(Tokeniser, SpellsAWordOneWay) {
+  EXPECT_EQ(Read("Cafe\u0301 café ＣＡＦＥ Früh\u00adstück"), "café café cafe frühstück");
+}
+
+TEST(Tokeniser, PartsAnElisionFromItsWord) {
+  EXPECT_EQ(Read("L'addition n’est pas d'ici, jusqu'à l'été"),
+            "l addition n est pas d ici jusqu à l été");
+  EXPECT_EQ(Read("C'mon y'all, O'Hara's s'mores"), "cmon yall oharas smores");
+}
+
+TEST(Tokeniser, TakesMarkupForNoWord) {
+  EXPECT_EQ(Read("Good<br>food<BR />and <b>wine</b> <a href=\"http://x.y/z\">here</a>"),
+            "good | food | and wine here");
+  EXPECT_EQ(Read("Fish &amp; chips&nbsp;aren&#39;t at the caf&eacute; or the caf&#xE9;"),
+            "fish chips arent at the café or the café");
+  EXPECT_EQ(Read("It isn&amp;#39;t&lt;br&gt;open &yuml;"), "it isnt | open ÿ");
+  EXPECT_EQ(Read("<sigh> <a bit salty> I <3 mac&cheese; 2<b &#99999999; &#0;"),
+            "sigh a bit salty i 3 mac cheese 2 b");
 }
 
 TEST(Tokeniser, FindsSentencesThatLostTheirLineBreaks) {
@@ -48,6 +80,7 @@ TEST(Tokeniser, MakesOneWordOfATime) {
             "9pm 9pm on sunday 9pm 9pm 7am");
   EXPECT_EQ(Read("9:30, 9ish, 9 o'clock, 00:30"), "9oclock 9oclock 9oclock 12am");
   EXPECT_EQ(Read("24/7, 24 hours, 24-hr, 24 tacos"), "24hour 24hour 24hour 24 tacos");
+  EXPECT_EQ(Read("21h30, 21.30 Uhr, 24h/24"), "9pm 9pm 24hour");
   EXPECT_EQ(Read("Shut at 2 a.m. We left"), "shut at 2am | we left");
   EXPECT_EQ(Read("$5 am, 5 amazing, 115pm, 99:99, 2nd"), "5 am 5 amazing 115pm 99 99 2nd");
 }
@@ -76,9 +109,9 @@ std::string ReadSlowly(const std::string& text) {
 
 TEST(Tokeniser, AgreesWithReadingAByteAtATime) {
   std::mt19937 random(3);
-  const std::vector<std::string> others = {
-      " ", " ", " ", ",", "@", "[", "`",  "{",
-      "/", "'", "'", ".", "!", "é", "99", std::string(70, ' ')};
+  const std::vector<std::string> others = {" ", " ", " ", ",", "@",  "[",
+                                           "`", "{", "&", "<", "/",  "'",
+                                           "'", ".", "!", "é", "99", std::string(70, ' ')};
   for (size_t trial = 0; trial < 1000; ++trial) {
     std::string text;
     while (text.size() < trial % 300) {
@@ -86,13 +119,15 @@ TEST(Tokeniser, AgreesWithReadingAByteAtATime) {
                                                : std::string(1, "azAZkq"[random() % 6]);
     }
     ASSERT_EQ(Read(text), ReadSlowly(text)) << text;
+    ASSERT_EQ(Read(text, TokeniserVersion::kEnglishOnly), ReadSlowly(text)) << text;
   }
 }
 
 TEST(Tokeniser, SentencesOfAnyBytesLieInOrderInsideTheText) {
   std::mt19937 random(4);
-  const std::vector<std::string> pieces = {"1", "24", ":", ".",  " ",    "p",  "m", "ish",
-                                           "'", "’",  "é", "好", "\xc3", "\n", "$"};
+  const std::vector<std::string> pieces = {"1", "24", ":", ".",  " ",    "p",      "m", "ish",
+                                           "'", "’",  "é", "好", "\xc3", "\n",     "$", "<",
+                                           ">", "&",  "#", ";",  "l",    "\u0301", "ก"};
   for (int trial = 0; trial < 2000; ++trial) {
     std::string text;
     for (int i = trial % 30; i > 0; --i) text += pieces[random() % pieces.size()];
@@ -140,7 +175,7 @@ TEST(Lexicon, IsRightWhetherItRemembersAWordOrNotAndOnManyThreads) {
     for (int i = 0; i < 2000; ++i) {
       for (const char* ending : {"ing", "ed"}) spellings.Add(root(1000 * round + i) + ending);
     }
-    const Lexicon lexicon(spellings);
+    const Lexicon lexicon({spellings});
     for (uint32_t id = 0; id < spellings.size(); ++id) {
       const MaitreWord& word = lexicon.words()[id];
       const std::string stem = root(1000 * round + id / 2);
@@ -151,6 +186,53 @@ TEST(Lexicon, IsRightWhetherItRemembersAWordOrNotAndOnManyThreads) {
           << spellings[id];
     }
   });
+}
+
+// The stems of some reviews of one restaurant.
+std::vector<std::string> StemsOf(const std::vector<std::string>& texts,
+                                 TokeniserVersion version = kTokeniserVersion) {
+  Snapshot::Builder builder;
+  builder.Add(v1::Business());
+  for (size_t i = 0; i < texts.size(); ++i)
+    builder.Add(Review{.key = std::to_string(i), .text = texts[i]});
+  const Snapshot snapshot = std::move(builder).Build();
+  const Corpus corpus(snapshot, {0}, {}, version);
+  std::vector<std::string> stems;
+  for (const MaitreReview& review : std::span(corpus.view().reviews, texts.size())) {
+    std::vector<std::string> words;
+    for (const uint32_t token : sdk::TokensOf(review)) {
+      const MaitreWord& first = corpus.view().words[corpus.view().words[token].stem];
+      words.emplace_back(sdk::TextOf(first.stem_text));
+    }
+    stems.push_back(absl::StrJoin(words, " "));
+  }
+  return stems;
+}
+
+TEST(Corpus, StemsEachReviewInItsOwnLanguage) {
+  const std::vector<std::string> texts = {
+      "The camareros were closing", "Los camareros cierran el lunes a las 10am",
+      "Les serveuses sont aimables", "Die Kellnerinnen sind sonntags freundlicher", "🌮"};
+  const std::vector<std::string> stems = StemsOf(texts);
+  EXPECT_THAT(stems, testing::ElementsAre(
+                         "the camarero were close", "los camarer close el mondai a las 10am",
+                         "le serveux sont aimabl", "die kellnerinn sind sundai freundlich", ""));
+  for (size_t i = 0; i < texts.size(); ++i) EXPECT_EQ(StemsOf({texts[i]})[0], stems[i]);
+  EXPECT_EQ(StemsOf({texts[1]}, TokeniserVersion::kEnglishOnly)[0],
+            "lo camarero cierran el lune a la 10am");
+}
+
+TEST(Corpus, ASpellingInTwoLanguagesIsOneColumnOfWords) {
+  Snapshot::Builder builder;
+  builder.Add(v1::Business());
+  builder.Add(Review{.key = "1", .text = "the tapas"});
+  builder.Add(Review{.key = "2", .text = "las tapas"});
+  const Snapshot snapshot = std::move(builder).Build();
+  const Corpus corpus(snapshot, {0});
+  Block counts;
+  Ok(Make("words(stem=none, stop=none, min_rows=1)")
+         .Fit({.corpus = &corpus.view(), .rows = corpus.rows()}, {}, &counts));
+  EXPECT_THAT(counts.values, testing::UnorderedElementsAre(1, 1, 2));
 }
 
 TEST(Corpus, ChunksShareOneTableOfWords) {
