@@ -21,6 +21,9 @@ maitre_library(maitre_engine
     hours/evidence/claims.cc hours/evidence/evidence.cc
     hours/recipes/direct.cc hours/recipes/estimator.cc hours/recipes/hour_table.cc
     hours/recipes/patterns.cc hours/recipes/stacked.cc
+    hours/regions/contrast.cc hours/regions/correction.cc hours/regions/first_calls.cc
+    hours/regions/held_out_errors.cc hours/regions/places.cc hours/regions/regions.cc
+    hours/regions/similarity.cc
     hours/reliability/familiarity.cc hours/reliability/held_out.cc hours/reliability/suspicion.cc
     pipeline/artifact.cc pipeline/block.cc pipeline/calibration.cc pipeline/classifier.cc
     pipeline/features.cc pipeline/instance.cc pipeline/parameter.cc pipeline/pipeline.cc
@@ -49,6 +52,8 @@ target_compile_definitions(maitre_engine PRIVATE MAITRE_PLUGIN_DIR="${MAITRE_PLU
 # Checking each output for infinities is a tenth of a request, until -O3 makes it vector code.
 set_source_files_properties(pipeline/instance.cc PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(hours/reliability/suspicion.cc taste/serving/ranking.cc taste/taste_model.cc
+                            PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(hours/regions/correction.cc hours/regions/similarity.cc
                             PROPERTIES COMPILE_OPTIONS -O3)
 add_dependencies(maitre_engine maitre_plugins)
 

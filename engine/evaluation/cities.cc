@@ -4,6 +4,15 @@
 #include "maitre/names.h"
 
 namespace maitre {
+namespace {
+
+std::string KeyOf(absl::string_view name) {
+  std::string normal = sdk::NormalName({name.data(), name.size()});
+  std::erase(normal, ' ');
+  return normal;
+}
+
+}  // namespace
 
 std::string CityOf(const v1::Business& business) {
   const bool both = !business.city().empty() && !business.state().empty();
@@ -11,12 +20,13 @@ std::string CityOf(const v1::Business& business) {
 }
 
 bool IsIn(const v1::Business& business, absl::string_view city) {
-  const auto key = [](absl::string_view name) {
-    std::string normal = sdk::NormalName({name.data(), name.size()});
-    std::erase(normal, ' ');
-    return normal;
-  };
-  return key(CityOf(business)) == key(city);
+  return KeyOf(CityOf(business)) == KeyOf(city);
+}
+
+bool IsInRegion(const v1::Business& business, absl::string_view region) {
+  const std::string key = KeyOf(region);
+  return !key.empty() && (key == KeyOf(business.city()) || key == KeyOf(business.state()) ||
+                          key == KeyOf(CityOf(business)));
 }
 
 }  // namespace maitre

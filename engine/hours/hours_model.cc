@@ -44,6 +44,7 @@ void HoursModel::Transfer(sdk::State& state) {
   state(*estimator_, decoder_, minutes_, base_rates_, held_out_, thresholds_, familiarity_,
         suspicion_);
   if (of_first_release()) return;
+  regions_.Transfer(recipe_, state);
 }
 
 absl::Status HoursModel::Fit(const Examples& examples, const Job& job) {
@@ -55,7 +56,8 @@ absl::Status HoursModel::Fit(const Examples& examples, const Job& job) {
     suspicion_.Fit(base_rates_);
     return estimator_->Fit(examples, job);
   }
-  ASSIGN_OR_RETURN(const Block probabilities, estimator_->CrossFit(recipe_, examples, job));
+  ASSIGN_OR_RETURN(const Block probabilities,
+                   regions_.CrossFit(recipe_, *estimator_, examples, job));
   held_out_.Keep(probabilities);
   suspicion_.Fit(probabilities.values);
   thresholds_.Fit(examples, probabilities, decoder_);
@@ -67,7 +69,7 @@ absl::StatusOr<Forecasts> HoursModel::Forecast(const MaitreCorpus& corpus,
   Forecasts forecasts;
   if (rows.empty()) return forecasts;
   ASSIGN_OR_RETURN(forecasts.probabilities,
-                   estimator_->Probabilities(corpus, rows, {.parallel = true}));
+                   regions_.Probabilities(*estimator_, corpus, rows, {.parallel = true}));
   for (size_t i = 0; i < rows.size(); ++i)
     forecasts.weeks.push_back(decoder_.Decode(forecasts.probabilities.Row(i)));
   return forecasts;
@@ -149,9 +151,8 @@ absl::StatusOr<Answers> HoursModel::Answer(const Snapshot& snapshot,
     }
   }
   if (!fresh.empty()) {
-    ASSIGN_OR_RETURN(
-        const Block computed,
-        estimator_->Probabilities(corpus.view(), fresh, {.parallel = fresh.size() > 1}));
+    ASSIGN_OR_RETURN(const Block computed, regions_.Probabilities(*estimator_, corpus.view(), fresh,
+                                                                  {.parallel = fresh.size() > 1}));
     for (size_t i = 0; i < fresh.size(); ++i) {
       answers[fresh[i].restaurant].mutable_open_probability()->Add(computed.Row(i).begin(),
                                                                    computed.Row(i).end());
@@ -167,7 +168,7 @@ absl::StatusOr<Answers> HoursModel::Answer(const Snapshot& snapshot,
 absl::Status HoursModel::Complete(const MaitreCorpus& corpus, const MaitreRow& row,
                                   absl::Span<const Review> reviews, const v1::HoursOptions& options,
                                   const KnownDays& known, v1::PredictHoursResponse& answer) const {
-  if (!familiarity_.KnowsRegion(corpus.restaurants[row.restaurant]))
+  if (!familiarity_.KnowsRegion(corpus.restaurants[row.restaurant]) || regions_.Doubts(corpus, row))
     answer.add_unfamiliar(Response::REGION);
   if (!familiarity_.KnowsLanguage(corpus, row)) answer.add_unfamiliar(Response::LANGUAGE);
 

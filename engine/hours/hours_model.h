@@ -11,6 +11,7 @@
 #include "engine/hours/decoding/known_days.h"
 #include "engine/hours/decoding/usual_minutes.h"
 #include "engine/hours/recipes/estimator.h"
+#include "engine/hours/regions/regions.h"
 #include "engine/hours/reliability/familiarity.h"
 #include "engine/hours/reliability/held_out.h"
 #include "engine/hours/reliability/suspicion.h"
@@ -98,6 +99,7 @@ class HoursModel {
   FalseOpenThresholds thresholds_;
   Familiarity familiarity_;
   Suspicion suspicion_;
+  Regions regions_;
 };
 
 }  // namespace maitre

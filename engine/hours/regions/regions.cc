@@ -1,0 +1,245 @@
+#include "engine/hours/regions/regions.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "base/status.h"
+#include "engine/hours/regions/contrast.h"
+#include "engine/hours/regions/held_out_errors.h"
+#include "engine/hours/training_choice.h"
+
+namespace maitre {
+namespace {
+
+// Fewer listings than this can show neither a gain nor an error.
+constexpr size_t kMinListings = 10;
+// A correction is first tried on this many listings, which takes a few milliseconds.
+constexpr size_t kTrialListings = 100;
+// A city with this share of its area's listings has nothing to gain from a region of its own.
+constexpr double kWholeArea = 0.9;
+
+using Positions = std::vector<uint32_t>;
+
+Block RowsOf(const Block& block, absl::Span<const uint32_t> rows) {
+  Block part = Block::Dense(rows.size(), block.columns);
+  for (size_t i = 0; i < rows.size(); ++i)
+    std::ranges::copy(block.Row(rows[i]), part.Row(i).begin());
+  return part;
+}
+
+}  // namespace
+
+// The steps of CrossFit, in order. Positions are those of the examples.
+class Regions::Trainer {
+ public:
+  Trainer(const Examples& examples, const Places& places) : examples_(examples) {
+    for (uint32_t i = 0; i < examples.size(); ++i) {
+      const Place place = places.Of(*examples.corpus, examples.rows[i]);
+      areas_[place.area].members.push_back(i);
+      if (!place.city || *place.city == place.area) continue;
+      cities_[*place.city].members.push_back(i);
+      cities_[*place.city].area = place.area;
+    }
+    std::erase_if(areas_,
+                  [](const auto& area) { return area.second.members.size() < kMinListings; });
+    std::erase_if(cities_, [&](const auto& city) {
+      return city.second.members.size() < kMinListings || !areas_.contains(city.second.area);
+    });
+  }
+
+  // This reads the corpus, which fitting the general model may free.
+  void FitOwnModels(const Recipe& recipe, const Job& job) {
+    const Contrast contrast(examples_);
+    const auto fit = [&](Group& group) {
+      if (!contrast.SetsApart(group.members)) return;
+      const Examples local = examples_.Select(group.members);
+      if (!CheckWeeksDiffer(local).ok()) return;
+      std::unique_ptr<Estimator> own = Estimator::For(recipe);
+      // A recipe may refuse so few restaurants. The region then does without.
+      absl::StatusOr<Block> held_out = own->CrossFit(recipe, local, {job.seed, job.parallel});
+      if (!held_out.ok()) return;
+      group.region.own = std::move(own);
+      group.own_held_out = *std::move(held_out);
+    };
+    for (auto& [key, area] : areas_) fit(area);
+    for (auto& [key, city] : cities_) {
+      if (!IsWholeArea(city)) fit(city);
+    }
+  }
+
+  // Takes the general model's out-of-fold probabilities, and returns them corrected.
+  Block FitCorrections(const Block& general) {
+    Block best = general;
+    for (auto& [key, area] : areas_) TryCorrection(area, general, best);
+    // A city is split off if that beats what its area does for it.
+    std::map<uint64_t, Positions> split_off;
+    for (auto& [key, city] : cities_) {
+      if (IsWholeArea(city) || !TryCorrection(city, general, best)) continue;
+      Positions& taken = split_off[city.area];
+      taken.insert(taken.end(), city.members.begin(), city.members.end());
+    }
+    for (auto& [key, taken] : split_off) {
+      Group& area = areas_.at(key);
+      if (!area.Remove(std::move(taken)) || !area.region.correction) continue;
+      area.region.correction.reset();
+      best.Scatter(RowsOf(general, area.members), area.members);
+      TryCorrection(area, general, best);
+    }
+    return best;
+  }
+
+  // Judges each region by its corrected probabilities, and hands it over.
+  void Finish(const Block& held_out, std::vector<Region>& regions, std::vector<Key>& keys) && {
+    const double usual_error = ErrorOf(held_out, weeks());
+    std::map<uint64_t, uint64_t> numbers;
+    const auto add = [&](uint64_t key, Group& group) {
+      // The usual error is mostly that of a region with most of the listings.
+      group.region.doubted = 2 * group.members.size() <= examples_.size() &&
+                             !ProvesReliable(RowsOf(held_out, group.members),
+                                             RowsOf(weeks(), group.members), usual_error);
+      if (!group.region.correction) group.region.own.reset();
+      numbers[key] = regions.size();
+      regions.push_back(std::move(group.region));
+    };
+    for (auto& [key, area] : areas_) add(key, area);
+    for (auto& [key, city] : cities_) {
+      if (city.region.correction) {
+        add(key, city);
+      } else {
+        // This finds the area for a restaurant that has the city's name and no coordinates.
+        numbers.emplace(key, numbers.at(city.area));
+      }
+    }
+    for (const auto& [place, region] : numbers) keys.push_back({place, region});
+  }
+
+ private:
+  // The examples of one area or city.
+  struct Group {
+    // Removes these members, unless too few would be left.
+    bool Remove(Positions taken) {
+      std::ranges::sort(taken);
+      Positions kept;  // Positions in `members`.
+      for (uint32_t i = 0; i < members.size(); ++i) {
+        if (!std::ranges::binary_search(taken, members[i])) kept.push_back(i);
+      }
+      if (kept.size() < kMinListings) return false;
+      if (region.own) own_held_out = RowsOf(own_held_out, kept);
+      for (uint32_t& i : kept) i = members[i];
+      members = std::move(kept);
+      return true;
+    }
+
+    Positions members;
+    uint64_t area = 0;  // Of a city.
+    Region region;
+    Block own_held_out;  // A row for each member, if the region has its own model.
+  };
+
+  const Block& weeks() const { return examples_.weeks.values; }
+
+  bool IsWholeArea(const Group& city) const {
+    return city.members.size() >= kWholeArea * areas_.at(city.area).members.size();
+  }
+
+  // Gives the group a correction if that beats `best`, which then gets its probabilities.
+  bool TryCorrection(Group& group, const Block& general, Block& best) const {
+    const Block* own = group.region.own ? &group.own_held_out : nullptr;
+    Correction correction;
+    Block corrected;
+    const auto gain_on = [&](const Positions& members) {
+      const Block labels = RowsOf(weeks(), members);
+      corrected = correction.Fit(RowsOf(general, members), own, labels);
+      return Gain::Of(corrected, RowsOf(best, members), labels);
+    };
+    if (own == nullptr && group.members.size() > kTrialListings) {
+      Positions sample(kTrialListings);
+      for (size_t i = 0; i < sample.size(); ++i)
+        sample[i] = group.members[i * group.members.size() / sample.size()];
+      if (!gain_on(sample).is_useful()) return false;
+    }
+    // An area that is known to be unlike the rest needs no more proof than a gain.
+    const Gain gain = gain_on(group.members);
+    if (own != nullptr && group.area == 0 ? gain.share <= 0 : !gain.is_clear()) return false;
+    best.Scatter(corrected, group.members);
+    group.region.correction = std::move(correction);
+    return true;
+  }
+
+  const Examples& examples_;
+  std::map<uint64_t, Group> areas_;
+  std::map<uint64_t, Group> cities_;
+};
+
+absl::StatusOr<Block> Regions::CrossFit(const Recipe& recipe, Estimator& general,
+                                        const Examples& examples, const Job& job) {
+  places_.Fit(examples);
+  Trainer trainer(examples, places_);
+  trainer.FitOwnModels(recipe, job);
+  ASSIGN_OR_RETURN(const Block uncorrected, general.CrossFit(recipe, examples, job));
+  Block held_out = trainer.FitCorrections(uncorrected);
+  std::move(trainer).Finish(held_out, regions_, keys_);
+  return held_out;
+}
+
+absl::StatusOr<Block> Regions::Probabilities(const Estimator& general, const MaitreCorpus& corpus,
+                                             absl::Span<const MaitreRow> rows,
+                                             const Job& job) const {
+  ASSIGN_OR_RETURN(Block probabilities, general.Probabilities(corpus, rows, job));
+  std::map<const Region*, Positions> members;
+  for (uint32_t i = 0; i < rows.size(); ++i) {
+    const Region* region = Find(corpus, rows[i]);
+    if (region != nullptr && region->correction) members[region].push_back(i);
+  }
+  for (const auto& [region, positions] : members) {
+    Block own;
+    if (region->own) {
+      std::vector<MaitreRow> its_rows;
+      for (const uint32_t i : positions) its_rows.push_back(rows[i]);
+      ASSIGN_OR_RETURN(own, region->own->Probabilities(corpus, its_rows, job));
+    }
+    for (size_t i = 0; i < positions.size() && region->correction; ++i)
+      region->correction->Apply(probabilities.Row(positions[i]), own.Row(i));
+  }
+  return probabilities;
+}
+
+bool Regions::Doubts(const MaitreCorpus& corpus, const MaitreRow& row) const {
+  const Region* region = Find(corpus, row);
+  return region != nullptr && region->doubted;
+}
+
+const Regions::Region* Regions::Find(const MaitreCorpus& corpus, const MaitreRow& row) const {
+  if (keys_.empty()) return nullptr;
+  const Place place = places_.Of(corpus, row);
+  for (const uint64_t wanted : {place.city.value_or(place.area), place.area}) {
+    const auto found = std::ranges::lower_bound(keys_, wanted, {}, &Key::place);
+    if (found != keys_.end() && found->place == wanted) return &regions_.at(found->region);
+  }
+  return nullptr;
+}
+
+void Regions::Transfer(const Recipe& recipe, sdk::State& state) {
+  enum Flag : uint8_t { kCorrected = 1, kHasOwn = 2, kDoubted = 4 };
+  std::vector<uint8_t> flags;
+  flags.reserve(regions_.size());
+  for (const Region& region : regions_) {
+    flags.push_back((region.correction ? kCorrected : 0) | (region.own ? kHasOwn : 0) |
+                    (region.doubted ? kDoubted : 0));
+  }
+  state(places_, keys_, flags);
+  regions_.resize(flags.size());
+  for (size_t i = 0; i < flags.size(); ++i) {
+    Region& region = regions_[i];
+    if (state.loading()) {
+      if ((flags[i] & kCorrected) != 0) region.correction.emplace();
+      if ((flags[i] & kHasOwn) != 0) region.own = Estimator::For(recipe);
+      region.doubted = (flags[i] & kDoubted) != 0;
+    }
+    if (region.correction) state(*region.correction);
+    if (region.own) state(*region.own);
+  }
+}
+
+}  // namespace maitre
