@@ -25,6 +25,12 @@ maitre_library(maitre_engine
     hours/regions/held_out_errors.cc hours/regions/places.cc hours/regions/regions.cc
     hours/regions/similarity.cc
     hours/reliability/familiarity.cc hours/reliability/held_out.cc hours/reliability/suspicion.cc
+    hours/statements/claims.cc hours/statements/clauses.cc hours/statements/corpus_statements.cc
+    hours/statements/cues.cc hours/statements/groups.cc hours/statements/links.cc
+    hours/statements/reader.cc hours/statements/statement.cc hours/statements/terms.cc
+    hours/statements/times.cc hours/statements/words.cc
+    hours/statements/languages/english.cc hours/statements/languages/french.cc
+    hours/statements/languages/german.cc hours/statements/languages/spanish.cc
     pipeline/artifact.cc pipeline/block.cc pipeline/calibration.cc pipeline/classifier.cc
     pipeline/features.cc pipeline/instance.cc pipeline/parameter.cc pipeline/pipeline.cc
     pipeline/recipe.cc pipeline/registry.cc pipeline/spelling.cc

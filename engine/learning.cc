@@ -39,13 +39,13 @@ absl::StatusOr<TrainedModel> TrainHours(const Recipe& recipe, Snapshot& snapshot
   ASSIGN_OR_RETURN(const std::vector<uint32_t> listed, ListedRestaurants(snapshot));
   job.Begin("tokenising", 0, 0.1);
   auto corpus = std::make_unique<Corpus>(snapshot, listed);
+  ASSIGN_OR_RETURN(Examples examples,
+                   ChooseTraining(recipe, Examples::Of(snapshot, listed, *corpus)));
   std::future<void> dropped;  // Nothing below reads the snapshot's reviews.
   if (!recipe.ReadsRawText()) {
     corpus->ForgetText();
     dropped = std::async(std::launch::async, [&] { snapshot.DropReviews(); });
   }
-  ASSIGN_OR_RETURN(Examples examples,
-                   ChooseTraining(recipe, Examples::Of(snapshot, listed, *corpus)));
   examples.release_corpus = [&] { corpus.reset(); };
   HoursModel model(recipe);
   RETURN_IF_ERROR(model.Fit(examples, job.Begin("training", 0.1, 1)));

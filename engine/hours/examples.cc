@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
+#include "engine/hours/statements/corpus_statements.h"
 #include "engine/records/business.h"
 #include "engine/records/week.h"
 
@@ -66,9 +67,11 @@ absl::StatusOr<std::vector<uint32_t>> ListedRestaurants(const Snapshot& snapshot
 
 Examples Examples::Of(const Snapshot& snapshot, absl::Span<const uint32_t> businesses,
                       const Corpus& corpus) {
-  Examples examples = {.corpus = &corpus.view(),
-                       .rows = {corpus.rows().begin(), corpus.rows().end()},
-                       .weeks = {Block::Dense(businesses.size(), Week::kHours)}};
+  Examples examples = {
+      .corpus = &corpus.view(),
+      .rows = {corpus.rows().begin(), corpus.rows().end()},
+      .weeks = {Block::Dense(businesses.size(), Week::kHours)},
+      .statements = std::make_shared<CorpusStatements>(snapshot, businesses, corpus)};
   for (size_t i = 0; i < businesses.size(); ++i) {
     examples.businesses.push_back(&snapshot.businesses()[businesses[i]]);
     std::ranges::copy(ListedLabels(*examples.businesses[i]), examples.weeks.values.Row(i).begin());
@@ -88,7 +91,7 @@ std::vector<float> Examples::BaseRates() const {
 }
 
 Examples Examples::Select(absl::Span<const uint32_t> chosen) const {
-  Examples part = {.corpus = corpus, .weeks = weeks.Select(chosen)};
+  Examples part = {.corpus = corpus, .weeks = weeks.Select(chosen), .statements = statements};
   for (const uint32_t i : chosen) {
     part.rows.push_back(rows[i]);
     part.businesses.push_back(businesses[i]);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -11,6 +12,8 @@
 #include "engine/text/corpus.h"
 
 namespace maitre {
+
+class CorpusStatements;
 
 // Whether a business is a restaurant with hours to learn from.
 bool ListsHours(const v1::Business& business);
@@ -24,7 +27,7 @@ absl::StatusOr<std::vector<uint32_t>> ListedRestaurants(const Snapshot& snapshot
 
 // Restaurants whose hours are known, as rows of a corpus that must outlive them.
 struct Examples {
-  // `corpus` must have been made from the same `businesses`.
+  // `corpus` must have been made from the same `businesses`, and must still have its text.
   static Examples Of(const Snapshot& snapshot, absl::Span<const uint32_t> businesses,
                      const Corpus& corpus);
 
@@ -32,6 +35,8 @@ struct Examples {
   std::vector<MaitreRow> rows;
   std::vector<const v1::Business*> businesses;
   Labels weeks;  // 168 outputs.
+  // What the reviews of the whole corpus state.
+  std::shared_ptr<const CorpusStatements> statements;
   // An estimator calls this when it no longer needs the corpus, so that the owner can free it.
   // Select does not copy it.
   std::function<void()> release_corpus = [] {};
