@@ -13,7 +13,10 @@ maitre_library(maitre_engine
     evaluation/cities.cc evaluation/curves.cc evaluation/experiment.cc evaluation/labels.cc
     evaluation/metrics.cc evaluation/split.cc evaluation/tuning.cc
     hours/examples.cc hours/hours_model.cc hours/training_choice.cc
-    hours/decoding/day_hours.cc
+    hours/inferred_week.cc
+    hours/decoding/day_chances.cc hours/decoding/day_decoder.cc hours/decoding/day_features.cc
+    hours/decoding/day_hours.cc hours/decoding/day_posterior.cc hours/decoding/training_listings.cc
+    hours/evaluation/day_scores.cc hours/recipes/closed_days.cc hours/reliability/day_calibration.cc
     hours/decoding/decoder.cc hours/decoding/false_open.cc hours/decoding/known_days.cc
     hours/decoding/usual_minutes.cc
     hours/evaluation/evaluate_hours.cc hours/evaluation/hours_split.cc

@@ -52,13 +52,19 @@ v1::Recipe StackedHours(bool with_metadata) {
   const std::vector<std::string> text_views = {text + kernel,
                                                time + " | ridge(lambda=0.5, rank=32, bits=16)",
                                                words + " | ridge(lambda=0.8, rank=32, bits=16)"};
-  std::vector<Filled> slots = {{"views", text_views},
-                               {"clues", {"time_rules > by_hour"}},
-                               {"combiner", {"network(epochs=2, rate=0.005, decay=0.3)"}}};
+  std::vector<Filled> slots = {
+      {"views", text_views},
+      {"clues", {"time_rules > by_hour"}},
+      {"combiner", {"network(hidden=32, epochs=2, rate=0.005, decay=0.5)"}},
+      {"closed_days", {"network(hidden=32, epochs=8, rate=0.01, decay=1)"}}};
   if (with_metadata) {
-    slots.front().pipelines = {text + " + " + metadata + kernel, text_views[1], text_views[2],
+    slots.front().pipelines = {text + " + " + metadata + kernel,
+                               text_views[1],
+                               text_views[2],
                                metadata + " | ridge(lambda=0.5, rank=32, bits=16)",
-                               "chain | group_mean"};
+                               "chain | group_mean",
+                               "chain(words=2) | group_mean(shrink=2)",
+                               "chain(words=2, within=state) | group_mean"};
     slots.push_back({"text_views", text_views});
   }
   return MakeRecipe("stacked", slots);

@@ -22,6 +22,7 @@ maitre_library(maitre_storage
     datasets/browse.cc datasets/chunks.cc datasets/datasets.cc datasets/export.cc
     datasets/record_tables.cc
     evaluations/evaluations.cc evaluations/held_out_reviews.cc
+    evaluations/held_out_restaurants.cc
     models/aliases.cc models/inventory.cc models/models.cc
     operations/lease_watch.cc operations/operations.cc operations/queue.cc
     postgres/binary_copy.cc postgres/change_listener.cc postgres/connection.cc

@@ -221,7 +221,7 @@ absl::StatusOr<Experiment> Experiment::Plan(const Registry& registry, v1::Evalua
 
 size_t Experiment::MeasurementBytes() const {
   constexpr size_t kBytesBesideName = 90;
-  constexpr size_t kRowsOfCandidate = 150;
+  constexpr size_t kRowsOfCandidate = 180;
   const size_t rows_of_point = description.task() == v1::HOURS ? 4 : 9;
   const size_t folds = std::max(1, protocol.hours().folds());
   size_t bytes = 0;

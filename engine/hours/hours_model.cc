@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/status.h"
+#include "engine/hours/decoding/day_decoder.h"
 #include "engine/hours/evidence/evidence.h"
 #include "engine/parallel.h"
 
@@ -13,6 +14,12 @@ namespace {
 
 using Response = v1::PredictHoursResponse;
 using Answers = std::vector<Response>;
+
+// The most restaurants on which a model calibrates itself, with no day known and with one. More
+// would cost time, and move its figures by under half a point.
+constexpr std::array<size_t, 2> kMaxToCalibrate = {6000, 1000};
+
+constexpr int kTuesday = 1;
 
 absl::Status NeedsFolds(const char* what) {
   return absl::FailedPreconditionError(
@@ -45,6 +52,8 @@ void HoursModel::Transfer(sdk::State& state) {
         suspicion_);
   if (of_first_release()) return;
   regions_.Transfer(recipe_, state);
+  held_out_.TransferCorrections(state);
+  state(posterior_, calibrations_[0], calibrations_[1]);
 }
 
 absl::Status HoursModel::Fit(const Examples& examples, const Job& job) {
@@ -56,29 +65,103 @@ absl::Status HoursModel::Fit(const Examples& examples, const Job& job) {
     suspicion_.Fit(base_rates_);
     return estimator_->Fit(examples, job);
   }
-  ASSIGN_OR_RETURN(const Block probabilities,
+  ASSIGN_OR_RETURN(const CrossFitted crossed,
                    regions_.CrossFit(recipe_, *estimator_, examples, job));
-  held_out_.Keep(probabilities);
-  suspicion_.Fit(probabilities.values);
-  thresholds_.Fit(examples, probabilities, decoder_);
+  held_out_.Keep(crossed.held_out, crossed.fitted);
+  suspicion_.Fit(crossed.held_out.values);
+  posterior_.Fit(examples, crossed.held_out);
+  Calibrate(examples, crossed.held_out);
   return absl::OkStatus();
 }
 
-absl::StatusOr<Forecasts> HoursModel::Forecast(const MaitreCorpus& corpus,
-                                               absl::Span<const MaitreRow> rows) const {
-  Forecasts forecasts;
-  if (rows.empty()) return forecasts;
-  ASSIGN_OR_RETURN(forecasts.probabilities,
-                   regions_.Probabilities(*estimator_, corpus, rows, {.parallel = true}));
-  for (size_t i = 0; i < rows.size(); ++i)
-    forecasts.weeks.push_back(decoder_.Decode(forecasts.probabilities.Row(i)));
-  return forecasts;
+void HoursModel::Calibrate(const Examples& examples, const Block& held_out) {
+  for (const bool with_known_day : {false, true}) {
+    const size_t count = std::min(examples.size(), kMaxToCalibrate[with_known_day]);
+    std::vector<FalseOpenThresholds::Trial> weeks(count);
+    std::vector<std::vector<DayCalibration::Trial>> days(count);
+    ParallelFor(count, [&](size_t at) {
+      const uint32_t i = at * examples.size() / count;
+      const WeekHours known =
+          with_known_day ? DayPosterior::WithOneDayKnown(examples, held_out, i).known : WeekHours();
+      if (AnyOpen(known) != with_known_day) return;
+      std::vector<float> probabilities(held_out.Row(i).begin(), held_out.Row(i).end());
+      const DayChances chances = Weigh({*examples.businesses[i], examples.rows[i], i}, known,
+                                       absl::MakeSpan(probabilities));
+      const DayDecoder decoder(chances, probabilities);
+      const SevenDays answer = decoder.At();
+      const WeekHours listed = ListedDays(*examples.businesses[i]);
+      for (int day = 0; day < Week::kDays; ++day) {
+        if (listed[day] && !known[day])
+          days[at].push_back(DayCalibration::Trial::Of(chances, day, answer[day], *listed[day]));
+      }
+      if (with_known_day) return;
+      weeks[at] = FalseOpenThresholds::Trial::Of(decoder, examples.weeks.values.Row(i),
+                                                 examples.rows[i].review_count);
+    });
+    std::vector<DayCalibration::Trial> all_days;
+    for (const auto& some : days) all_days.insert(all_days.end(), some.begin(), some.end());
+    calibrations_[with_known_day].Fit(all_days);
+    if (!with_known_day) thresholds_.Fit(weeks);
+  }
 }
 
-Week HoursModel::Decode(absl::Span<const float> probabilities, const MaitreRow& row,
-                        std::optional<float> false_open_budget) const {
-  if (!false_open_budget) return decoder_.Decode(probabilities);
-  return decoder_.Decode(probabilities, thresholds_.For(*false_open_budget, row.review_count));
+DayChances HoursModel::Weigh(const Subject& subject, const WeekHours& known,
+                             absl::Span<float> probabilities) const {
+  DayChances chances = posterior_.Chances({subject.business, probabilities, subject.own, known});
+  if (AnyOpen(known)) {
+    chances.WriteProbabilities(probabilities);
+  } else if (known != WeekHours()) {
+    chances.UpdateProbabilities(posterior_.Chances({subject.business, probabilities, subject.own}),
+                                probabilities);
+  }
+  return chances;
+}
+
+InferredWeek HoursModel::Infer(const Subject& subject, const KnownDays& known,
+                               std::optional<float> false_open_budget,
+                               absl::Span<float> probabilities) const {
+  const float threshold =
+      false_open_budget ? thresholds_.For(*false_open_budget, subject.row.review_count) : 0.5F;
+  if (!has_posterior()) {
+    Week week = decoder_.Decode(probabilities, threshold);
+    Intervals intervals = known.Impose(week, probabilities);
+    for (v1::Interval& interval : intervals) {
+      if (!known.has(interval.day())) minutes_.Refine(interval);
+    }
+    return InferredWeek::Of(std::move(intervals));
+  }
+  const WeekHours given = known.days();
+  const DayChances chances = Weigh(subject, given, probabilities);
+  const SevenDays days = DayDecoder(chances, probabilities).At(threshold);
+  InferredWeek inferred = InferredWeek::Of(days, known, probabilities);
+  inferred.estimates.emplace();
+  for (int day = 0; day < Week::kDays; ++day) {
+    (*inferred.estimates)[day] =
+        calibrations_[AnyOpen(given)].Estimate(chances, day, inferred.days[day]);
+  }
+  return inferred;
+}
+
+absl::StatusOr<Forecasts> HoursModel::Forecast(const Examples& examples) const {
+  Forecasts forecasts;
+  if (examples.size() == 0) return forecasts;
+  ASSIGN_OR_RETURN(
+      forecasts.probabilities,
+      regions_.Probabilities(*estimator_, *examples.corpus, examples.rows, {.parallel = true}));
+  forecasts.weeks.resize(examples.size());
+  forecasts.given_tuesday.resize(examples.size());
+  ParallelFor(examples.size(), [&](size_t i) {
+    const Subject subject = {*examples.businesses[i], examples.rows[i]};
+    const absl::Span<float> probabilities = forecasts.probabilities.Row(i);
+    const std::optional<DayHours> tuesday = ListedDays(subject.business)[kTuesday];
+    if (tuesday && !tuesday->closed()) {
+      std::vector<float> copy(probabilities.begin(), probabilities.end());
+      forecasts.given_tuesday[i] =
+          Infer(subject, KnownDays::Of(kTuesday, *tuesday), {}, absl::MakeSpan(copy)).week;
+    }
+    forecasts.weeks[i] = Infer(subject, {}, {}, probabilities);
+  });
+  return forecasts;
 }
 
 absl::StatusOr<Answers> HoursModel::Predict(const Snapshot& snapshot,
@@ -114,6 +197,14 @@ absl::Status HoursModel::Check(const v1::HoursOptions& options) const {
   if (!(0 <= options.min_confidence() && options.min_confidence() <= 1)) {
     return absl::InvalidArgumentError("min_confidence is a share from 0 to 1, such as 0.9");
   }
+  if (!(0 <= options.min_day_probability() && options.min_day_probability() <= 1)) {
+    return absl::InvalidArgumentError("min_day_probability is a chance from 0 to 1, such as 0.7");
+  }
+  if (options.min_day_probability() > 0 && !has_posterior()) {
+    if (!cross_fitted()) return NeedsFolds("min_day_probability");
+    return absl::FailedPreconditionError(
+        "min_day_probability needs a model that is newer than release 0.1.0; train it again");
+  }
   if (!options.has_false_open_budget()) return absl::OkStatus();
   if (!(0 < options.false_open_budget() && options.false_open_budget() <= 1)) {
     return absl::InvalidArgumentError(
@@ -129,68 +220,79 @@ absl::StatusOr<Answers> HoursModel::Answer(const Snapshot& snapshot,
   RETURN_IF_ERROR(Check(options));
   const Corpus corpus(snapshot, businesses, {}, recipe_.tokeniser());
   Answers answers(businesses.size());
+  std::vector<std::optional<HeldOut::Match>> matches(businesses.size());
   std::vector<MaitreRow> fresh;
   for (const MaitreRow& row : corpus.rows()) {
     const v1::Business& business = snapshot.businesses()[businesses[row.restaurant]];
-    const std::optional<HeldOut::Match> match =
+    const std::optional<HeldOut::Match>& match = matches[row.restaurant] =
         held_out_.Lookup(business.business_id(), corpus.view(), row);
-    const bool out_of_fold = match && cross_fitted();
+    const bool as_in_training = match && cross_fitted() && (!match->changed || of_first_release());
     Response& answer = answers[row.restaurant];
     answer.set_business_id(business.business_id());
     answer.set_name(business.name());
     answer.set_inferred(true);
-    answer.set_review_count(out_of_fold ? match->review_count : row.review_count);
+    answer.set_review_count(as_in_training ? match->review_count : row.review_count);
     answer.set_basis(answer.review_count() > 0 ? Response::REVIEWS : Response::SIMILAR_RESTAURANTS);
-    if (out_of_fold) {
+    if (as_in_training) {
       answer.mutable_open_probability()->Add(match->probabilities.begin(),
                                              match->probabilities.end());
       if (match->changed) answer.set_basis(Response::EARLIER_REVIEWS);
     } else {
       fresh.push_back(row);
-      if (match) answer.set_basis(Response::OWN_LISTING);
+      if (match && !cross_fitted()) answer.set_basis(Response::OWN_LISTING);
     }
   }
   if (!fresh.empty()) {
-    ASSIGN_OR_RETURN(const Block computed, regions_.Probabilities(*estimator_, corpus.view(), fresh,
-                                                                  {.parallel = fresh.size() > 1}));
+    ASSIGN_OR_RETURN(Block computed, regions_.Probabilities(*estimator_, corpus.view(), fresh,
+                                                            {.parallel = fresh.size() > 1}));
     for (size_t i = 0; i < fresh.size(); ++i) {
+      const std::optional<HeldOut::Match>& match = matches[fresh[i].restaurant];
+      if (match && cross_fitted()) match->Correct(computed.Row(i));
       answers[fresh[i].restaurant].mutable_open_probability()->Add(computed.Row(i).begin(),
                                                                    computed.Row(i).end());
     }
   }
   RETURN_IF_ERROR(TryParallelFor(answers.size(), [&](size_t i) {
-    return Complete(corpus.view(), corpus.rows()[i], snapshot.ReviewsOf(businesses[i]), options,
-                    known, answers[i]);
+    Subject subject = {snapshot.businesses()[businesses[i]], corpus.rows()[i]};
+    if (matches[i]) subject.own = matches[i]->example;
+    return Complete(corpus.view(), subject, snapshot.ReviewsOf(businesses[i]), options, known,
+                    answers[i]);
   }));
   return answers;
 }
 
-absl::Status HoursModel::Complete(const MaitreCorpus& corpus, const MaitreRow& row,
+absl::Status HoursModel::Complete(const MaitreCorpus& corpus, const Subject& subject,
                                   absl::Span<const Review> reviews, const v1::HoursOptions& options,
                                   const KnownDays& known, v1::PredictHoursResponse& answer) const {
+  const MaitreRow& row = subject.row;
   if (!familiarity_.KnowsRegion(corpus.restaurants[row.restaurant]) || regions_.Doubts(corpus, row))
     answer.add_unfamiliar(Response::REGION);
   if (!familiarity_.KnowsLanguage(corpus, row)) answer.add_unfamiliar(Response::LANGUAGE);
 
   const absl::Span<float> probabilities(answer.mutable_open_probability()->mutable_data(),
                                         Week::kHours);
-  Week week = Decode(
-      probabilities, row,
-      options.has_false_open_budget() ? std::optional(options.false_open_budget()) : std::nullopt);
-  // A week with no open hour would be read as closed for good, which reviews cannot show.
-  const bool sure_of_nothing = week == Week() && !known.any();
-  Intervals intervals = known.Impose(week, probabilities);
-  for (v1::Interval& interval : intervals) {
-    if (!known.has(interval.day())) minutes_.Refine(interval);
-  }
-  if (answer.unfamiliar().empty() && answer.basis() != Response::OWN_LISTING) {
+  InferredWeek inferred = Infer(
+      subject, known,
+      options.has_false_open_budget() ? std::optional(options.false_open_budget()) : std::nullopt,
+      probabilities);
+  const Week& week = inferred.week;
+  const bool confident = answer.unfamiliar().empty() && answer.basis() != Response::OWN_LISTING;
+  if (confident) {
     answer.set_expected_error(ExpectedError(week, probabilities));
     answer.set_confidence(1 - answer.expected_error());
   }
-  answer.set_abstained(sure_of_nothing || answer.confidence() < options.min_confidence());
-  if (answer.abstained()) return absl::OkStatus();
+  // A week with no open day would be read as closed for good.
+  const bool sure_of_nothing = inferred.intervals.empty() && !known.any();
+  *answer.mutable_intervals() = std::move(inferred.intervals);
+  *answer.mutable_days() = inferred.EstimatesToProto(known, confident);
+  const int withheld = WithholdDays(options.min_day_probability(), answer);
+  answer.set_abstained(sure_of_nothing || withheld == Week::kDays ||
+                       answer.confidence() < options.min_confidence());
+  if (answer.abstained()) {
+    answer.clear_intervals();
+    return absl::OkStatus();
+  }
 
-  *answer.mutable_intervals() = std::move(intervals);
   if (!options.evidence()) return absl::OkStatus();
   ASSIGN_OR_RETURN(const std::vector<v1::Quote> quotes,
                    FindEvidence(*estimator_, reviews, week, base_rates_));

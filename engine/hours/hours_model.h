@@ -1,17 +1,21 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "engine/hours/decoding/day_posterior.h"
 #include "engine/hours/decoding/decoder.h"
 #include "engine/hours/decoding/false_open.h"
 #include "engine/hours/decoding/known_days.h"
 #include "engine/hours/decoding/usual_minutes.h"
+#include "engine/hours/inferred_week.h"
 #include "engine/hours/recipes/estimator.h"
 #include "engine/hours/regions/regions.h"
+#include "engine/hours/reliability/day_calibration.h"
 #include "engine/hours/reliability/familiarity.h"
 #include "engine/hours/reliability/held_out.h"
 #include "engine/hours/reliability/suspicion.h"
@@ -26,7 +30,9 @@ namespace maitre {
 // A model's predictions for some restaurants.
 struct Forecasts {
   Block probabilities;  // restaurants x 168
-  std::vector<Week> weeks;
+  std::vector<InferredWeek> weeks;
+  // For each restaurant that is listed as open on Tuesday, its week if that day is given.
+  std::vector<std::optional<Week>> given_tuesday;
 };
 
 // The expected share of the hours of `week` that are wrong, according to the probabilities.
@@ -49,18 +55,13 @@ class HoursModel {
   // Whether the recipe had several folds, as budgets and audits need.
   bool cross_fitted() const { return held_out_.has_probabilities(); }
 
-  // Predicts with the full model, even for training restaurants. Comparing those with their
-  // listings gives the training error.
-  absl::StatusOr<Forecasts> Forecast(const MaitreCorpus& corpus,
-                                     absl::Span<const MaitreRow> rows) const;
-
-  // Turns probabilities into a week. A budget may be given only if cross_fitted().
-  Week Decode(absl::Span<const float> probabilities, const MaitreRow& row,
-              std::optional<float> false_open_budget) const;
+  // Answers as Predict does for a restaurant that it has never seen, even for training restaurants.
+  // Comparing those with their listings gives the training error.
+  absl::StatusOr<Forecasts> Forecast(const Examples& examples) const;
 
   // Returns one answer for each of snapshot.businesses(), complete except for its provenance. An
-  // answer does not depend on the other businesses. A training restaurant is answered from its
-  // out-of-fold probabilities, if the model has them.
+  // answer does not depend on the other businesses. A cross-fitted model leaves a training
+  // restaurant's own listing out of its answer.
   absl::StatusOr<std::vector<v1::PredictHoursResponse>> Predict(
       const Snapshot& snapshot, const v1::HoursOptions& options = {},
       const KnownDays& known = {}) const;
@@ -74,6 +75,27 @@ class HoursModel {
   void Transfer(sdk::State& state);
 
  private:
+  // A restaurant to answer for.
+  struct Subject {
+    const v1::Business& business;
+    const MaitreRow& row;
+    std::optional<uint32_t> own = std::nullopt;  // Its position in training, if it has one.
+  };
+
+  bool has_posterior() const { return cross_fitted() && !of_first_release(); }
+
+  // Measures the false-open thresholds and the days' calibration on out-of-fold answers.
+  void Calibrate(const Examples& examples, const Block& held_out);
+
+  // The chances of each day's hours, given all the evidence. It updates the probabilities to match.
+  DayChances Weigh(const Subject& subject, const WeekHours& known,
+                   absl::Span<float> probabilities) const;
+
+  // Turns the 168 probabilities into a week, and updates them with what is known. A budget may be
+  // given only if cross_fitted().
+  InferredWeek Infer(const Subject& subject, const KnownDays& known,
+                     std::optional<float> false_open_budget, absl::Span<float> probabilities) const;
+
   absl::Status Check(const v1::HoursOptions& options) const;
 
   // Answers for these positions in snapshot.businesses().
@@ -82,7 +104,7 @@ class HoursModel {
       const v1::HoursOptions& options, const KnownDays& known) const;
 
   // Fills in the rest of an answer whose probabilities and basis are set.
-  absl::Status Complete(const MaitreCorpus& corpus, const MaitreRow& row,
+  absl::Status Complete(const MaitreCorpus& corpus, const Subject& subject,
                         absl::Span<const Review> reviews, const v1::HoursOptions& options,
                         const KnownDays& known, v1::PredictHoursResponse& answer) const;
 
@@ -100,6 +122,8 @@ class HoursModel {
   Familiarity familiarity_;
   Suspicion suspicion_;
   Regions regions_;
+  DayPosterior posterior_;
+  std::array<DayCalibration, 2> calibrations_;  // Without a known open day, and with one.
 };
 
 }  // namespace maitre

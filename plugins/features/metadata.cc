@@ -133,14 +133,27 @@ class Chain : public FactExtractor {
         .kind = MAITRE_EXTRACTOR,
         .help =
             "One column for each restaurant name, so that the branches of a chain share a column.",
+        .parameters = {sdk::Integer("words", "0", 0, 100,
+                                    "Compare only this many first words of a name; 0 for all."),
+                       sdk::Choice("within", "world", "world|state",
+                                   "With state, branches in different states are kept apart.")},
         .abilities = MAITRE_IGNORES_RAW_TEXT,
     };
   }
 
+  explicit Chain(const sdk::Settings& settings)
+      : words_(settings.Integer("words")), by_state_(settings.Text("within") == "state") {}
+
  private:
   std::vector<Fact> FactsOf(const MaitreRestaurant& restaurant) const override {
-    return {{"chain", Normal(restaurant.name)}};
+    std::string name = Normal(restaurant.name);
+    if (words_ > 0) name = std::string(sdk::FirstWords(name, words_));
+    if (by_state_ && !name.empty()) absl::StrAppend(&name, ", ", Normal(restaurant.state));
+    return {{"chain", name}};
   }
+
+  size_t words_;
+  bool by_state_;
 };
 
 class Area : public FactExtractor {

@@ -170,13 +170,15 @@ absl::Status Work(storage::Database& database, absl::Span<const std::filesystem:
   ASSIGN_OR_RETURN(const Materials materials,
                    RetryDuringOutage([&] { return LoadMaterials(database, request.evaluate()); }));
   std::vector<v1::HeldOutReview> kept;
-  ASSIGN_OR_RETURN(
-      v1::Evaluation evaluation,
-      Evaluate(registry, request.evaluate(), std::move(snapshot), learning, materials, &kept));
+  std::vector<v1::HeldOutRestaurant> kept_restaurants;
+  ASSIGN_OR_RETURN(v1::Evaluation evaluation,
+                   Evaluate(registry, request.evaluate(), std::move(snapshot), learning, materials,
+                            &kept, &kept_restaurants));
   evaluation.set_test_dataset_id(materials.test_dataset_id);
   announce_storing();
-  return RetryDuringOutage(
-      [&] { return storage::PublishEvaluation(database, attempt, evaluation, kept); });
+  return RetryDuringOutage([&] {
+    return storage::PublishEvaluation(database, attempt, evaluation, kept, kept_restaurants);
+  });
 } catch (const std::bad_alloc&) {
   return absl::ResourceExhaustedError(kOutOfMemory);
 }

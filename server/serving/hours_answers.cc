@@ -1,6 +1,8 @@
 #include "server/serving/hours_answers.h"
 
 #include <algorithm>
+#include <string>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "base/status.h"
@@ -38,7 +40,12 @@ absl::StatusOr<KnownDays> KnownIn(const v1::BatchPredictHoursRequest& request) {
 void Finish(const v1::Provenance& provenance, v1::PredictHoursResponse& answer) {
   *answer.mutable_provenance() = provenance;
   if (answer.abstained()) return;
-  answer.set_opening_hours(answer.intervals().empty() ? "off" : FormatOsmHours(answer.intervals()));
+  std::vector<int> withheld;
+  for (const v1::DayEstimate& day : answer.days()) {
+    if (day.withheld()) withheld.push_back(day.day());
+  }
+  const std::string text = FormatOsmHours(answer.intervals(), withheld);
+  answer.set_opening_hours(text.empty() ? "off" : text);
 }
 
 }  // namespace maitre

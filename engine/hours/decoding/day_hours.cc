@@ -53,6 +53,15 @@ bool DayHours::OpenAt(int minute) const {
       shifts(), [&](const Shift& shift) { return shift.opens <= minute && minute < shift.closes; });
 }
 
+DayHours DayHours::EndingBy(int minute) const {
+  Shifts kept;
+  for (const auto& [opens, closes] : shifts()) {
+    if (opens < minute)
+      kept.push_back({opens, static_cast<int16_t>(std::min<int>(closes, minute))});
+  }
+  return DayHours(kept);
+}
+
 bool DayHours::Within(int minutes, const DayHours& other) const {
   return closed() == other.closed() && std::abs(opens() - other.opens()) <= minutes &&
          std::abs(closes() - other.closes()) <= minutes;
@@ -65,6 +74,21 @@ void DayHours::AppendTo(Intervals& intervals, int day) const {
     interval.set_opens(FormatClock(shift.opens));
     interval.set_closes(FormatClock(shift.closes));
   }
+}
+
+Week WeekOf(const SevenDays& days) {
+  Week week;
+  for (int day = 0; day < Week::kDays; ++day) {
+    for (const auto& [opens, closes] : days[day].shifts()) {
+      for (int hour = (opens + 29) / 60; 60 * hour + 30 < closes; ++hour)
+        week.set_open((Week::kHoursPerDay * day + hour) % Week::kHours);
+    }
+  }
+  return week;
+}
+
+bool AnyOpen(const WeekHours& days) {
+  return std::ranges::any_of(days, [](const auto& day) { return day && !day->closed(); });
 }
 
 WeekHours ListedDays(const v1::Business& business) {

@@ -13,6 +13,9 @@ namespace maitre {
 
 inline constexpr int kMinutesPerDay = 24 * 60;
 
+// The two times by which a day is judged: its first opening and its last closing.
+enum DayEnd { kOpening, kClosing };
+
 // The hours that start on one day. Times are minutes after that day's midnight, so a closing at 2am
 // is 26 * 60, and a day that is open throughout runs from 0 to 24 * 60. The default is a closed
 // day.
@@ -43,7 +46,12 @@ class DayHours {
   int opens() const { return shifts_.front().opens; }
   int closes() const { return closed() ? 0 : shifts().back().closes; }
 
+  int time(DayEnd end) const { return end == kOpening ? opens() : closes(); }
+
   bool OpenAt(int minute) const;
+
+  // The same hours, less any after this minute.
+  DayHours EndingBy(int minute) const;
 
   // Whether both days are closed, or both are open and their first openings and their last closings
   // each differ by at most `minutes`.
@@ -59,8 +67,17 @@ class DayHours {
   std::array<Shift, kMaxShifts> shifts_ = {};
 };
 
+// From Monday.
+using SevenDays = std::array<DayHours, Week::kDays>;
+
+// The hours of the week in which these days are open.
+Week WeekOf(const SevenDays& days);
+
 // Seven days from Monday. A day whose hours are unknown is nullopt.
 using WeekHours = std::array<std::optional<DayHours>, Week::kDays>;
+
+// Whether any day is known to be open.
+bool AnyOpen(const WeekHours& days);
 
 // A business's listed hours.
 WeekHours ListedDays(const v1::Business& business);

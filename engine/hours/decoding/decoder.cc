@@ -1,5 +1,6 @@
 #include "engine/hours/decoding/decoder.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
@@ -14,6 +15,15 @@ constexpr float kCommonBonus = 0.05;
 
 }  // namespace
 
+std::array<float, Week::kHoursPerDay> WorkingDay(absl::Span<const float> week, int day) {
+  std::array<float, Week::kHoursPerDay> values;
+  const int first = WorkingHour(day, 0);
+  const int before_end = std::min(Week::kHoursPerDay, Week::kHours - first);
+  std::copy_n(week.begin(), Week::kHoursPerDay - before_end,
+              std::copy_n(week.begin() + first, before_end, values.begin()));
+  return values;
+}
+
 std::optional<uint32_t> PatternOf(absl::Span<const float> labels, int day) {
   uint32_t hours = 0;
   for (int hour = 0; hour < Week::kHoursPerDay; ++hour) {
@@ -22,6 +32,24 @@ std::optional<uint32_t> PatternOf(absl::Span<const float> labels, int day) {
     hours |= static_cast<uint32_t>(label == 1) << hour;
   }
   return hours;
+}
+
+uint32_t PatternOf(const DayHours& hours) {
+  uint32_t pattern = 0;
+  for (int hour = 0; hour < Week::kHoursPerDay; ++hour) {
+    const int half_past = 60 * (WorkingHour(0, hour) % Week::kHoursPerDay) + 30;
+    if (hours.OpenAt(half_past) || hours.OpenAt(half_past + kMinutesPerDay)) pattern |= 1 << hour;
+  }
+  return pattern;
+}
+
+PatternSums::PatternSums(absl::Span<const float> values) {
+  for (int quarter = 0; quarter < 4; ++quarter) {
+    std::array<float, 64>& sums = sums_[quarter];
+    sums[0] = 0;
+    for (uint32_t subset = 1; subset < 64; ++subset)
+      sums[subset] = sums[subset & (subset - 1)] + values[6 * quarter + std::countr_zero(subset)];
+  }
 }
 
 void Decoder::Fit(const Block& weeks) {
@@ -38,37 +66,20 @@ void Decoder::Fit(const Block& weeks) {
   }
 }
 
-Decoder::Shortlist Decoder::ShortlistFor(absl::Span<const float> probabilities) const {
-  Shortlist shortlist;
-  for (int day = 0; day < Week::kDays; ++day) {
-    // For each quarter of the day and each subset of its six hours: the sum of their probabilities.
-    std::array<std::array<float, 64>, 4> gains = {};
-    for (int quarter = 0; quarter < 4; ++quarter) {
-      for (uint32_t subset = 1; subset < 64; ++subset) {
-        const int hour = WorkingHour(day, 6 * quarter + std::countr_zero(subset));
-        gains[quarter][subset] = gains[quarter][subset & (subset - 1)] + probabilities[hour];
-      }
-    }
-    for (const auto& [hours, length, bonus] : patterns_) {
-      const float gain = bonus + gains[0][hours & 63] + gains[1][hours >> 6 & 63] +
-                         gains[2][hours >> 12 & 63] + gains[3][hours >> 18 & 63];
-      Shortlist::Choice& best = shortlist.days_[day][length];
-      if (gain > best.gain) best = {hours, gain};
-    }
-  }
-  return shortlist;
-}
-
-Week Decoder::Shortlist::At(float threshold) const {
+Week Decoder::Decode(absl::Span<const float> probabilities, float threshold) const {
   Week week;
   for (int day = 0; day < Week::kDays; ++day) {
-    Choice best;
-    for (int length = 0; length <= Week::kHoursPerDay; ++length) {
-      const float gain = days_[day][length].gain - threshold * length;
-      if (gain > best.gain) best = {days_[day][length].hours, gain};
+    const PatternSums expected_open(WorkingDay(probabilities, day));
+    uint32_t best = 0;
+    float most = -INFINITY;
+    for (const auto& [hours, length, bonus] : patterns_) {
+      const float gain = bonus + expected_open(hours) - threshold * length;
+      if (gain <= most) continue;
+      most = gain;
+      best = hours;
     }
     for (int hour = 0; hour < Week::kHoursPerDay; ++hour)
-      week.set_open(WorkingHour(day, hour), best.hours >> hour & 1);
+      week.set_open(WorkingHour(day, hour), best >> hour & 1);
   }
   return week;
 }

@@ -8,6 +8,17 @@
 #include "engine/hours/decoding/decoder.h"
 
 namespace maitre {
+namespace {
+
+void Sort(Intervals& intervals) {
+  std::sort(intervals.pointer_begin(), intervals.pointer_end(),
+            [](const v1::Interval* a, const v1::Interval* b) {
+              return std::tuple(a->day(), a->opens(), a->closes()) <
+                     std::tuple(b->day(), b->opens(), b->closes());
+            });
+}
+
+}  // namespace
 
 absl::StatusOr<KnownDays> KnownDays::Of(const v1::PredictHoursRequest& request) {
   KnownDays known;
@@ -34,7 +45,29 @@ absl::StatusOr<KnownDays> KnownDays::Of(const v1::PredictHoursRequest& request) 
     }
     known.days_[day - v1::MONDAY] = true;
   }
+  Sort(known.intervals_);
   return known;
+}
+
+KnownDays KnownDays::Of(int day, const DayHours& hours) {
+  KnownDays known;
+  known.days_[day] = true;
+  hours.AppendTo(known.intervals_, day);
+  return known;
+}
+
+WeekHours KnownDays::days() const {
+  WeekHours days;
+  for (int day = 0; day < Week::kDays; ++day) {
+    if (days_[day]) days[day] = DayHours::Of(intervals_, day);
+  }
+  return days;
+}
+
+void KnownDays::AppendTo(Intervals& intervals, int day) const {
+  for (const v1::Interval& given : intervals_) {
+    if (given.day() == v1::MONDAY + day) *intervals.Add() = given;
+  }
 }
 
 Intervals KnownDays::Impose(Week& week, absl::Span<float> probabilities) const {
@@ -61,11 +94,7 @@ Intervals KnownDays::Impose(Week& week, absl::Span<float> probabilities) const {
   for (const v1::Interval& inferred : week.ToIntervals()) {
     if (!has(inferred.day())) *intervals.Add() = inferred;
   }
-  std::sort(intervals.pointer_begin(), intervals.pointer_end(),
-            [](const v1::Interval* a, const v1::Interval* b) {
-              return std::tuple(a->day(), a->opens(), a->closes()) <
-                     std::tuple(b->day(), b->opens(), b->closes());
-            });
+  Sort(intervals);
   week = Week::FromIntervals(intervals);
   for (int hour = 0; hour < Week::kHours; ++hour) {
     if (settled[hour]) probabilities[hour] = week.open(hour);

@@ -4,6 +4,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "engine/hours/decoding/day_hours.h"
 #include "engine/records/week.h"
 #include "maitre/v1/prediction.pb.h"
 
@@ -15,8 +16,16 @@ class KnownDays {
   // INVALID_ARGUMENT for a bad day or time, or a day that is given as both open and closed.
   static absl::StatusOr<KnownDays> Of(const v1::PredictHoursRequest& request);
 
+  // One day, from 0 for Monday, with these hours.
+  static KnownDays Of(int day, const DayHours& hours);
+
   bool any() const { return days_.any(); }
   bool has(v1::Day day) const { return days_[day - v1::MONDAY]; }
+
+  WeekHours days() const;
+
+  // Adds the given intervals of a day, from 0 for Monday, in order.
+  void AppendTo(Intervals& intervals, int day) const;
 
   // Returns the intervals of an inferred week, with those of the known days replaced by the given
   // ones. It updates `week` to match, and sets the probabilities of the known hours to 0 or 1.

@@ -13,6 +13,7 @@
 #include "engine/hours/hours_model.h"
 #include "engine/hours/training_choice.h"
 #include "engine/records/business.h"
+#include "engine/records/osm_hours.h"
 
 namespace maitre {
 namespace {
@@ -49,7 +50,9 @@ std::vector<uint32_t> LackingHours(const Snapshot& snapshot, const v1::HoursProt
 Forecasts SameForAll(absl::Span<const float> probabilities, size_t count) {
   Week week;
   for (int hour = 0; hour < Week::kHours; ++hour) week.set_open(hour, probabilities[hour] > 0.5);
-  Forecasts forecasts = {Block::Dense(count, Week::kHours), std::vector<Week>(count, week)};
+  Forecasts forecasts = {Block::Dense(count, Week::kHours),
+                         std::vector(count, InferredWeek::Of(week.ToIntervals())),
+                         std::vector<std::optional<Week>>(count)};
   for (size_t i = 0; i < count; ++i)
     std::ranges::copy(probabilities, forecasts.probabilities.Row(i).begin());
   return forecasts;
@@ -66,7 +69,10 @@ absl::StatusOr<Forecasts> ForecastFolds(const HoursSplit& split, Forecaster fore
     ASSIGN_OR_RETURN(const Forecasts part,
                      forecast(fold, split.pool.Select(training), split.test.Select(test)));
     all.probabilities.Scatter(part.probabilities, test);
-    for (size_t i = 0; i < test.size(); ++i) all.weeks[test[i]] = part.weeks[i];
+    for (size_t i = 0; i < test.size(); ++i) {
+      all.weeks[test[i]] = part.weeks[i];
+      all.given_tuesday[test[i]] = part.given_tuesday[i];
+    }
   }
   return all;
 }
@@ -83,10 +89,10 @@ absl::StatusOr<Forecasts> FitAndForecast(const Recipe& recipe, const Examples& t
   HoursModel model(recipe);
   RETURN_IF_ERROR(model.Fit(chosen, job));
   if (training_error != nullptr) {
-    ASSIGN_OR_RETURN(const Forecasts seen, model.Forecast(*chosen.corpus, chosen.rows));
+    ASSIGN_OR_RETURN(const Forecasts seen, model.Forecast(chosen));
     training_error->Add(Scorecard(chosen, seen).Error());
   }
-  return model.Forecast(*test.corpus, test.rows);
+  return model.Forecast(test);
 }
 
 // The contender's recipe, with the values that cross-validate best inside `training`.
@@ -117,16 +123,36 @@ absl::StatusOr<Recipe> TuneOn(const Contender& contender, const Examples& traini
   return Tune(contender, loss_of, "error", report);
 }
 
+// The test restaurants for an export, as yet with no predictions.
+std::vector<v1::HeldOutRestaurant> HeldOutRestaurants(const HoursSplit& split, bool numbers_folds) {
+  std::vector<v1::HeldOutRestaurant> restaurants(split.test.size());
+  for (size_t fold = 0; fold < split.folds.size(); ++fold) {
+    for (const uint32_t i : split.folds[fold].held) {
+      const v1::Business& business = *split.test.businesses[i];
+      restaurants[i].set_business_id(business.business_id());
+      restaurants[i].set_listed_opening_hours(
+          FormatOsmHours(business.hours(), business.unknown_days()));
+      restaurants[i].set_review_count(split.test.rows[i].review_count);
+      if (numbers_folds) restaurants[i].set_fold(fold + 1);
+    }
+  }
+  return restaurants;
+}
+
 // Runs the contenders of an experiment on one split of the data.
 class Runner {
  public:
+  // Each contender's predictions are added to `kept`, which has every test restaurant or none.
   Runner(const v1::HoursProtocol& protocol, const HoursSplit& split, std::vector<uint32_t> lacking,
-         v1::Evaluation& evaluation)
-      : protocol_(protocol), split_(split), lacking_(std::move(lacking)), evaluation_(evaluation) {}
+         v1::Evaluation& evaluation, absl::Span<v1::HeldOutRestaurant> kept)
+      : protocol_(protocol),
+        split_(split),
+        lacking_(std::move(lacking)),
+        evaluation_(evaluation),
+        kept_(kept) {}
 
   absl::Status RunStored(const Contender& contender, const HoursModel& model) {
-    ASSIGN_OR_RETURN(const Forecasts forecasts,
-                     model.Forecast(*split_.test.corpus, split_.test.rows));
+    ASSIGN_OR_RETURN(const Forecasts forecasts, model.Forecast(split_.test));
     Measure(forecasts, contender.ReportTo(evaluation_));
     return absl::OkStatus();
   }
@@ -172,8 +198,23 @@ class Runner {
   }
 
  private:
+  void Keep(const Forecasts& forecasts, const Scorecard& card, const std::string& candidate) {
+    for (uint32_t i = 0; i < kept_.size(); ++i) {
+      const InferredWeek& week = forecasts.weeks[i];
+      v1::HeldOutRestaurant::Prediction& prediction = *kept_[i].add_predictions();
+      prediction.set_candidate(candidate);
+      prediction.set_opening_hours(week.intervals.empty() ? "off" : FormatOsmHours(week.intervals));
+      if (const std::optional<Estimate> error = card.Error({i}).Result())
+        prediction.set_error(error->value);
+      const absl::Span<const float> probabilities = forecasts.probabilities.Row(i);
+      prediction.mutable_open_probability()->Add(probabilities.begin(), probabilities.end());
+      *prediction.mutable_days() = week.EstimatesToProto({}, /*confident=*/true);
+    }
+  }
+
   void Measure(const Forecasts& forecasts, const Report& report) {
     const Scorecard card(split_.test, forecasts);
+    Keep(forecasts, card, report.candidate);
     card.ReportFully(report, lacking_);
     for (size_t fold = 0; fold < split_.folds.size() && protocol_.has_folds(); ++fold)
       report.Fold(fold + 1).Add("error", card.Error(split_.folds[fold].held).Result());
@@ -192,6 +233,7 @@ class Runner {
   const HoursSplit& split_;
   std::vector<uint32_t> lacking_;
   v1::Evaluation& evaluation_;
+  absl::Span<v1::HeldOutRestaurant> kept_;
   std::optional<Forecasts> first_;
   std::vector<std::pair<std::string, Forecasts>> versions_;
 };
@@ -261,7 +303,7 @@ std::string Describe(const Experiment& experiment, const HoursSplit& split, bool
 }  // namespace
 
 absl::Status EvaluateHours(const Experiment& experiment, Snapshot snapshot, const Job& job,
-                           v1::Evaluation& evaluation) {
+                           v1::Evaluation& evaluation, std::vector<v1::HeldOutRestaurant>* kept) {
   const v1::HoursProtocol& protocol = experiment.protocol.hours();
   const std::optional<Snapshot>& test_data = experiment.materials->test_data;
   if (protocol.has_test_dataset() != test_data.has_value())
@@ -299,8 +341,13 @@ absl::Status EvaluateHours(const Experiment& experiment, Snapshot snapshot, cons
   evaluation.set_protocol(Describe(experiment, split, everything));
   const std::vector<Contender> contenders = WithinData(experiment.contenders, split);
 
+  absl::Span<v1::HeldOutRestaurant> exported;
+  if (kept != nullptr && protocol.keep_predictions()) {
+    *kept = HeldOutRestaurants(split, protocol.has_folds());
+    exported = absl::MakeSpan(*kept);
+  }
   Runner runner(protocol, split, LackingHours(test_data ? *test_data : snapshot, protocol),
-                evaluation);
+                evaluation, exported);
   if (std::ranges::none_of(contenders, &Recipe::ReadsRawText, &Contender::recipe)) {
     listed.corpus->ForgetText();
     snapshot.DropReviews();

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "engine/evaluation/cities.h"
+#include "engine/hours/evaluation/day_scores.h"
 #include "engine/hours/evaluation/hours_split.h"
 
 namespace maitre {
@@ -33,8 +34,8 @@ Scorecard::Confusions Scorecard::Count(Hours hours,
                                        absl::FunctionRef<bool(uint32_t, int)> open) const {
   Confusions counts(test_.size());
   for (uint32_t i = 0; i < counts.size(); ++i) {
-    for (int hour = hours.first; hour < hours.first + hours.count * hours.step;
-         hour += hours.step) {
+    for (int each = 0; each < hours.count; ++each) {
+      const int hour = (hours.first + each * hours.step) % Week::kHours;
       const float label = test_.weeks.values.Row(i)[hour];
       if (std::isnan(label)) continue;
       const bool said = open(i, hour);
@@ -48,7 +49,7 @@ Scorecard::Confusions Scorecard::Count(Hours hours,
 }
 
 Scorecard::Confusions Scorecard::Count(Hours hours) const {
-  return Count(hours, [&](uint32_t i, int hour) { return forecasts_.weeks[i].open(hour); });
+  return Count(hours, [&](uint32_t i, int hour) { return forecasts_.weeks[i].week.open(hour); });
 }
 
 Ratio Scorecard::Error(const Confusions& counts, absl::Span<const uint32_t> restaurants) {
@@ -74,6 +75,8 @@ void Scorecard::ReportDifferences(const Scorecard& other, const Report& report) 
   add("exact_day", own.exact_day, theirs.exact_day);
   add("log_loss", own.log_loss, theirs.log_loss);
   add("calibration_error", own.calibration_error, theirs.calibration_error);
+  DayScores::Of(test_, forecasts_.weeks)
+      .ReportDifferences(DayScores::Of(test_, other.forecasts_.weeks), report);
 }
 
 void Scorecard::ReportRates(const Confusions& counts, absl::Span<const uint32_t> restaurants,
@@ -87,6 +90,9 @@ void Scorecard::ReportBriefly(const Report& report) const { ReportRates(weeks_, 
 void Scorecard::ReportFully(const Report& report, absl::Span<const uint32_t> lacking) const {
   ReportBriefly(report);
   ReportDaysAndProbabilities(report);
+  DayScores::Of(test_, forecasts_.weeks).ReportTo(report);
+  ReportDayEstimates(test_, forecasts_.weeks, report);
+  ReportGivenTuesday(report.Slice("given tuesday"));
   ReportRates(Count({kTuesday, Week::kHoursPerDay}), all_, report.Slice("tuesday"));
   ReportConfidentHalf(report.Slice("confident half"));
   ReportReweighted(report.Slice("lacking hours"), lacking);
@@ -131,6 +137,16 @@ void Scorecard::ReportDaysAndProbabilities(const Report& report) const {
   report.Add("calibration_error", calibration);
 }
 
+void Scorecard::ReportGivenTuesday(const Report& report) const {
+  const std::vector<std::optional<Week>>& weeks = forecasts_.given_tuesday;
+  std::vector<uint32_t> told;
+  std::ranges::copy_if(all_, std::back_inserter(told),
+                       [&](uint32_t i) { return weeks[i].has_value(); });
+  const Hours other_days = {kTuesday + Week::kHoursPerDay, Week::kHours - Week::kHoursPerDay};
+  const auto open = [&](uint32_t i, int hour) { return weeks[i] && weeks[i]->open(hour); };
+  ReportRates(Count(other_days, open), told, report);
+}
+
 void Scorecard::ReportGroups(const Report& report) const {
   const auto report_group = [&](const std::string& name, const auto& belongs) {
     std::vector<uint32_t> members;
@@ -148,7 +164,7 @@ void Scorecard::ReportGroups(const Report& report) const {
 void Scorecard::ReportConfidentHalf(const Report& report) const {
   std::vector<float> expected_errors(all_.size());
   for (const uint32_t i : all_)
-    expected_errors[i] = ExpectedError(forecasts_.weeks[i], forecasts_.probabilities.Row(i));
+    expected_errors[i] = ExpectedError(forecasts_.weeks[i].week, forecasts_.probabilities.Row(i));
   std::vector<uint32_t> surest = all_;
   std::ranges::stable_sort(surest, {}, [&](uint32_t i) { return expected_errors[i]; });
   const size_t half = surest.size() / 2;

@@ -43,7 +43,7 @@ class Scorecard {
   };
   using Confusions = std::vector<Confusion>;  // One for each restaurant.
 
-  // Hours `first`, `first + step` and so on, `count` in all.
+  // Hours `first`, `first + step` and so on, `count` in all. Monday follows Sunday.
   struct Hours {
     int first = 0;
     int count = Week::kHours;
@@ -66,6 +66,7 @@ class Scorecard {
 
   DayAndProbabilityScores ScoreDaysAndProbabilities() const;
   void ReportDaysAndProbabilities(const Report& report) const;
+  void ReportGivenTuesday(const Report& report) const;
   void ReportGroups(const Report& report) const;
   void ReportConfidentHalf(const Report& report) const;
   void ReportReweighted(const Report& report, absl::Span<const uint32_t> lacking) const;

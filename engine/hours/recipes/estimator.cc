@@ -1,6 +1,7 @@
 #include "engine/hours/recipes/estimator.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/status.h"
 #include "engine/hours/training_choice.h"
@@ -40,7 +41,8 @@ absl::Span<const RecipeForm> HoursRecipes() {
        {{"views", SlotForm::kFeaturesAndClassifier, 1, SlotForm::kMany},
         {"text_views", SlotForm::kFeaturesAndClassifier, 0, SlotForm::kMany},
         {"clues", SlotForm::kFeatures, 0, SlotForm::kMany},
-        {"combiner", SlotForm::kClassifier, 1, 1}},
+        {"combiner", SlotForm::kClassifier, 1, 1},
+        {"closed_days", SlotForm::kClassifier, 0, 1}},
        {Folds("4"), kMinReviews, kRestaurants}},
   };
   return forms;
@@ -51,8 +53,8 @@ std::unique_ptr<Estimator> Estimator::For(const Recipe& recipe) {
   return recipe.name() == "patterns" ? PatternsEstimator(recipe) : StackedEstimator(recipe);
 }
 
-absl::StatusOr<Block> Estimator::CrossFit(const Recipe& recipe, const Examples& examples,
-                                          const Job& job) {
+absl::StatusOr<CrossFitted> Estimator::CrossFit(const Recipe& recipe, const Examples& examples,
+                                                const Job& job) {
   const std::vector<Fold> folds = DealFolds(examples.size(), recipe.setting("folds").number);
   const double share = 1.0 / (folds.size() + 1);
   Block held_out = Block::Dense(examples.size(), examples.weeks.outputs());
@@ -65,8 +67,13 @@ absl::StatusOr<Block> Estimator::CrossFit(const Recipe& recipe, const Examples& 
         without->Probabilities(*examples.corpus, examples.Select(folds[i].held).rows, job));
     held_out.Scatter(unseen, folds[i].held);
   }
-  RETURN_IF_ERROR(Fit(examples, job.Begin("fitting", 1 - share, 1)));
-  return held_out;
+  Examples keeping_corpus = examples;
+  keeping_corpus.release_corpus = [] {};
+  RETURN_IF_ERROR(Fit(keeping_corpus, job.Begin("fitting", 1 - share, 1)));
+  ASSIGN_OR_RETURN(Block fitted,
+                   Probabilities(*examples.corpus, examples.rows, job.Begin("fitting", 1, 1)));
+  examples.release_corpus();
+  return CrossFitted{std::move(held_out), std::move(fitted)};
 }
 
 }  // namespace maitre

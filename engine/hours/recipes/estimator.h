@@ -15,6 +15,12 @@ namespace maitre {
 
 absl::Span<const RecipeForm> HoursRecipes();
 
+// Two sets of probabilities for the training examples, each examples x 168.
+struct CrossFitted {
+  Block held_out;  // Those of a model that was not trained on the example's hours.
+  Block fitted;    // Those of the full model.
+};
+
 // The learned part of a recipe. It is fitted or loaded once, and is thread-safe from then on.
 class Estimator {
  public:
@@ -25,11 +31,10 @@ class Estimator {
 
   virtual absl::Status Fit(const Examples& examples, const Job& job) = 0;
 
-  // An alternative to Fit that also returns out-of-fold probabilities: for each example, those of a
-  // model that was not trained on its hours. The default implementation fits the recipe once more
-  // for each of its `folds`.
-  virtual absl::StatusOr<Block> CrossFit(const Recipe& recipe, const Examples& examples,
-                                         const Job& job);
+  // An alternative to Fit that also returns the examples' probabilities. The default implementation
+  // fits the recipe once more for each of its `folds`.
+  virtual absl::StatusOr<CrossFitted> CrossFit(const Recipe& recipe, const Examples& examples,
+                                               const Job& job);
 
   // Returns rows x 168 probabilities.
   virtual absl::StatusOr<Block> Probabilities(const MaitreCorpus& corpus,
@@ -55,6 +60,8 @@ std::unique_ptr<Estimator> PatternsEstimator(const Recipe& recipe);
 
 // Stacking. Several pipelines, the views, each score every hour. One more classifier, the combiner,
 // then decides each hour from the views' out-of-fold scores and from extra features, the clues.
+// With a classifier in the slot `closed_days`, that one decides whether each day is closed, and the
+// combiner decides the hours of an open day.
 std::unique_ptr<Estimator> StackedEstimator(const Recipe& recipe);
 
 }  // namespace maitre

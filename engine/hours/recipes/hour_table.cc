@@ -18,10 +18,6 @@ constexpr size_t kColumnsPerView = 3;
 // The table has 168 rows for each restaurant, so wide features belong in a view.
 constexpr size_t kMaxClues = 256;
 
-bool ByHour(const MaitreBlock& clue) {
-  return clue.starts == nullptr && clue.columns % Week::kHours == 0;
-}
-
 // Fills one restaurant's 168 rows, a column at a time.
 class Columns {
  public:
@@ -53,7 +49,7 @@ class Columns {
 
   void AddClue(const MaitreBlock& clue, size_t row) {
     const sdk::BlockRow entries = sdk::RowOf(clue, row);
-    if (ByHour(clue)) {
+    if (IsByHour(clue)) {
       for (size_t first = 0; first < entries.size; first += Week::kHours) {
         Add([&](int, int, int at) { return entries.values[first + at]; });
       }
@@ -89,11 +85,15 @@ Block OneHotTimes(size_t restaurants) {
 
 }  // namespace
 
+bool IsByHour(const MaitreBlock& clue) {
+  return clue.starts == nullptr && clue.columns % Week::kHours == 0;
+}
+
 absl::StatusOr<HourTable> HourTable::Of(const FirstStage& stage,
                                         absl::Span<const uint32_t> chosen) {
   size_t clue_columns = 0;
   for (const MaitreBlock& clue : stage.clues)
-    clue_columns += ByHour(clue) ? clue.columns / Week::kHours : clue.columns;
+    clue_columns += IsByHour(clue) ? clue.columns / Week::kHours : clue.columns;
   if (clue_columns > kMaxClues) {
     return absl::InvalidArgumentError(
         absl::StrCat("slot \"clues\" gives ", clue_columns, " values for each hour, and may give ",

@@ -17,6 +17,9 @@ struct FirstStage {
   std::vector<MaitreBlock> clues;
 };
 
+// Whether a block of clues gives each hour its own values.
+bool IsByHour(const MaitreBlock& clue);
+
 // The combiner's features, with 168 consecutive rows for each chosen restaurant: one for each hour.
 //
 // A row has each view's score for the hour, with that view's means over the working day and over

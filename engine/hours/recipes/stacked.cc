@@ -3,10 +3,13 @@
 #include <functional>
 #include <future>
 #include <numeric>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/status.h"
+#include "engine/hours/decoding/decoder.h"
+#include "engine/hours/recipes/closed_days.h"
 #include "engine/hours/recipes/estimator.h"
 #include "engine/hours/recipes/hour_table.h"
 #include "engine/memory.h"
@@ -27,49 +30,42 @@ constexpr size_t kMaxForParallelViews = 10000;
 // Restaurants whose hour table is made at once when predicting: about 3 MB.
 constexpr size_t kBatch = 64;
 
-// Whether a restaurant has neither a name nor categories.
-bool LacksMetadata(const MaitreRestaurant& restaurant) {
-  return restaurant.name.size == 0 && restaurant.category_count == 0;
+// For each row, whether its restaurant has neither a name nor categories.
+std::vector<bool> LackMetadata(const MaitreCorpus& corpus, absl::Span<const MaitreRow> rows) {
+  std::vector<bool> lack;
+  for (const MaitreRow& row : rows) {
+    const MaitreRestaurant& restaurant = corpus.restaurants[row.restaurant];
+    lack.push_back(restaurant.name.size == 0 && restaurant.category_count == 0);
+  }
+  return lack;
 }
 
 class Stacked : public Estimator {
  public:
-  explicit Stacked(const Recipe& recipe) {
-    const Step& combiner = *recipe.slot("combiner").front().learner;
-    main_ = AddStack(recipe.slot("views"), combiner, recipe.setting("folds").number);
+  explicit Stacked(const Recipe& recipe) : splits_closed_(!recipe.slot("closed_days").empty()) {
+    main_ = AddStack(recipe, "views", recipe.setting("folds").number);
     for (const Pipeline& clue : recipe.slot("clues")) {
       for (const size_t node : features_.Add(clue).nodes) clues_.nodes.push_back(node);
     }
-    const std::vector<Pipeline>& text_views = recipe.slot("text_views");
-    text_ = AddStack(text_views, combiner, text_views.empty() ? 0 : 1);
+    text_ = AddStack(recipe, "text_views", recipe.slot("text_views").empty() ? 0 : 1);
   }
 
   absl::Status Fit(const Examples& examples, const Job& job) override {
     return FitStages(examples, job).status();
   }
 
-  absl::StatusOr<Block> CrossFit(const Recipe&, const Examples& examples, const Job& job) override {
+  absl::StatusOr<CrossFitted> CrossFit(const Recipe&, const Examples& examples,
+                                       const Job& job) override {
     return FitStages(examples, job);
   }
 
   absl::StatusOr<Block> Probabilities(const MaitreCorpus& corpus, absl::Span<const MaitreRow> rows,
                                       const Job& job) const override {
-    Block probabilities = Block::Dense(rows.size(), Week::kHours);
-    for (const Stack* stack : {&main_, &text_}) {
-      std::vector<uint32_t> chosen;
-      std::vector<MaitreRow> its_rows;
-      for (uint32_t i = 0; i < rows.size(); ++i) {
-        const bool by_text =
-            !text_.views.empty() && LacksMetadata(corpus.restaurants[rows[i].restaurant]);
-        if (by_text != (stack == &text_)) continue;
-        chosen.push_back(i);
-        its_rows.push_back(rows[i]);
-      }
-      if (chosen.empty()) continue;
-      ASSIGN_OR_RETURN(const Block part, Run(*stack, corpus, its_rows, job));
-      probabilities.Scatter(part, chosen);
-    }
-    return probabilities;
+    ASSIGN_OR_RETURN(const std::vector<Block> blocks,
+                     features_.Apply({.corpus = &corpus, .rows = rows}, job));
+    const std::vector<bool> lack_metadata = LackMetadata(corpus, rows);
+    ASSIGN_OR_RETURN(const std::vector<Block> scores, ScoreViews(blocks, lack_metadata, job));
+    return CombineEach(rows, lack_metadata, blocks, scores);
   }
 
   // The sum of the linear views' scores, which are quick to compute and respond to single words.
@@ -83,7 +79,13 @@ class Stacked : public Estimator {
     for (const View& view : views_) {
       if (!is_linear(view)) continue;
       ASSIGN_OR_RETURN(const Block scores, view.classifier.Scores(view.inputs.From(blocks), {}));
-      std::ranges::transform(sum.values, scores.values, sum.values.begin(), std::plus());
+      for (size_t row = 0; row < sum.rows; ++row) {
+        for (int day = 0; day < Week::kDays; ++day) {
+          const float open = splits_closed_ ? 1 - scores.Row(row)[ClosedColumn(day)] : 1;
+          for (int hour = 0; hour < Week::kHoursPerDay; ++hour)
+            sum.Row(row)[WorkingHour(day, hour)] += open * scores.Row(row)[WorkingHour(day, hour)];
+        }
+      }
     }
     return sum;
   }
@@ -92,7 +94,10 @@ class Stacked : public Estimator {
     state(features_);
     for (View& view : views_) state(view.classifier);
     for (Stack* stack : {&main_, &text_}) {
-      for (Classifier& combiner : stack->combiners) state(combiner);
+      for (Combiner& combiner : stack->combiners) {
+        state(combiner.hours);
+        if (combiner.closed_days) state(*combiner.closed_days);
+      }
     }
   }
 
@@ -103,23 +108,41 @@ class Stacked : public Estimator {
     Classifier classifier;
   };
 
+  struct Combiner {
+    Classifier hours;
+    std::optional<Classifier> closed_days;
+  };
+
   // Some of the views, and the combiners that read them.
   struct Stack {
     std::vector<size_t> views;
-    std::vector<Classifier> combiners;
+    std::vector<Combiner> combiners;
   };
 
   // A view that is in both stacks is fitted only once.
-  Stack AddStack(const std::vector<Pipeline>& pipelines, const Step& combiner, int combiners) {
+  Stack AddStack(const Recipe& recipe, absl::string_view slot, int combiners) {
     Stack stack;
-    for (const Pipeline& view : pipelines) {
+    for (const Pipeline& view : recipe.slot(slot)) {
       stack.views.push_back(std::ranges::find(views_, view.Spelling(), &View::spelling) -
                             views_.begin());
       if (stack.views.back() == views_.size())
         views_.push_back({view.Spelling(), features_.Add(view), Classifier(*view.learner)});
     }
-    for (int i = 0; i < combiners; ++i) stack.combiners.emplace_back(combiner);
+    for (int i = 0; i < combiners; ++i) {
+      stack.combiners.push_back({Classifier(*recipe.slot("combiner").front().learner)});
+      if (splits_closed_)
+        stack.combiners.back().closed_days.emplace(*recipe.slot("closed_days").front().learner);
+    }
     return stack;
+  }
+
+  // The rows that a stack answers for.
+  std::vector<uint32_t> RowsOf(const Stack& stack, const std::vector<bool>& lack_metadata) const {
+    std::vector<uint32_t> chosen;
+    for (uint32_t i = 0; i < lack_metadata.size(); ++i) {
+      if ((lack_metadata[i] && !text_.views.empty()) == (&stack == &text_)) chosen.push_back(i);
+    }
+    return chosen;
   }
 
   FirstStage StageOf(const Stack& stack, absl::Span<const MaitreRow> rows,
@@ -129,66 +152,92 @@ class Stacked : public Estimator {
     return stage;
   }
 
-  absl::StatusOr<Block> Run(const Stack& stack, const MaitreCorpus& corpus,
-                            absl::Span<const MaitreRow> rows, const Job& job) const {
-    ASSIGN_OR_RETURN(const std::vector<Block> blocks,
-                     features_.Apply({.corpus = &corpus, .rows = rows}, job));
+  // Each view's scores. Those of a view that no row needs are empty.
+  absl::StatusOr<std::vector<Block>> ScoreViews(const std::vector<Block>& blocks,
+                                                const std::vector<bool>& lack_metadata,
+                                                const Job& job) const {
     std::vector<Block> scores(views_.size());
-    for (const size_t i : stack.views) {
-      ASSIGN_OR_RETURN(scores[i], views_[i].classifier.Scores(views_[i].inputs.From(blocks), job));
+    for (const Stack* stack : {&main_, &text_}) {
+      if (RowsOf(*stack, lack_metadata).empty()) continue;
+      for (const size_t i : stack->views) {
+        if (scores[i].rows > 0) continue;
+        ASSIGN_OR_RETURN(scores[i],
+                         views_[i].classifier.Scores(views_[i].inputs.From(blocks), job));
+      }
     }
-    std::vector<uint32_t> all(rows.size());
-    std::iota(all.begin(), all.end(), 0);
+    return scores;
+  }
+
+  // Gives each row the mean of the combiners of its stack.
+  absl::StatusOr<Block> CombineEach(absl::Span<const MaitreRow> rows,
+                                    const std::vector<bool>& lack_metadata,
+                                    const std::vector<Block>& blocks,
+                                    const std::vector<Block>& scores) const {
     Block probabilities = Block::Dense(rows.size(), Week::kHours);
-    RETURN_IF_ERROR(
-        Combine(StageOf(stack, rows, blocks, scores), all, stack.combiners, probabilities));
+    for (const Stack* stack : {&main_, &text_}) {
+      RETURN_IF_ERROR(Combine(StageOf(*stack, rows, blocks, scores), RowsOf(*stack, lack_metadata),
+                              stack->combiners, probabilities));
+    }
     return probabilities;
   }
 
   // Fits the views, and then the combiners on the views' out-of-fold scores. With several folds
-  // there is a combiner for each, which is trained without that fold and gives that fold's rows of
-  // the result. A new restaurant later gets the mean of all combiners.
-  absl::StatusOr<Block> FitStages(const Examples& examples, const Job& job) {
+  // there is a combiner for each, which is trained without that fold and gives that fold's held-out
+  // probabilities. A new restaurant later gets the mean of all combiners. With one fold, the result
+  // is empty.
+  absl::StatusOr<CrossFitted> FitStages(const Examples& examples, const Job& job) {
     if (examples.size() < main_.combiners.size())
       return absl::FailedPreconditionError("there are more folds than restaurants with hours");
+    const bool cross_fits = main_.combiners.size() > 1;
+    const std::vector<bool> lack_metadata = LackMetadata(*examples.corpus, examples.rows);
     ASSIGN_OR_RETURN(
         std::vector<Block> blocks,
         features_.Fit({.corpus = examples.corpus, .rows = examples.rows, .labels = &examples.weeks},
                       job.Begin("extracting features", 0, 0.1)));
     const std::future<void> released = FreeInBackground(examples.release_corpus);
-    ASSIGN_OR_RETURN(const std::vector<Block> scores,
-                     FitViews(examples, blocks, job.Begin("fitting the views", 0.1, 0.7)));
+    const Labels labels = splits_closed_ ? SplitLabels(examples.weeks) : examples.weeks;
+    ASSIGN_OR_RETURN(
+        const std::vector<Block> scores,
+        FitViews(examples.rows, labels, blocks, job.Begin("fitting the views", 0.1, 0.7)));
+    std::vector<Block> fitted_scores;
+    if (cross_fits) {
+      ASSIGN_OR_RETURN(fitted_scores,
+                       ScoreViews(blocks, lack_metadata, job.Begin("fitting the views", 0.7, 0.7)));
+    }
     const FirstStage stage = StageOf(main_, examples.rows, blocks, scores);
     const std::future<void> freed = FreeInBackground([&] {
       for (size_t node = 0; node < blocks.size(); ++node) {
         if (std::ranges::count(clues_.nodes, node) == 0) blocks[node] = {};
       }
     });
-    RETURN_IF_ERROR(FitCombiners(main_, stage, examples.weeks.values,
-                                 job.Begin("fitting the combiner", 0.7, 1)));
+    RETURN_IF_ERROR(
+        FitCombiners(main_, stage, labels.values, job.Begin("fitting the combiner", 0.7, 1)));
+    if (!cross_fits) return CrossFitted();
 
-    Block held_out = Block::Dense(examples.size(), Week::kHours);
+    CrossFitted result = {.held_out = Block::Dense(examples.size(), Week::kHours)};
     const std::vector<Fold> folds = DealFolds(examples.size(), main_.combiners.size());
-    RETURN_IF_ERROR(TryParallelFor(folds.size() > 1 ? folds.size() : 0, [&](size_t i) {
-      return Combine(stage, folds[i].held, {&main_.combiners[i], 1}, held_out);
+    RETURN_IF_ERROR(TryParallelFor(folds.size(), [&](size_t i) {
+      return Combine(stage, folds[i].held, {&main_.combiners[i], 1}, result.held_out);
     }));
-    return held_out;
+    ASSIGN_OR_RETURN(result.fitted,
+                     CombineEach(examples.rows, lack_metadata, blocks, fitted_scores));
+    return result;
   }
 
   // Returns each view's out-of-fold scores. The combiner of the text stack uses only one thread, so
   // it is fitted here too, in parallel with the views that it does not need.
-  absl::StatusOr<std::vector<Block>> FitViews(const Examples& examples,
+  absl::StatusOr<std::vector<Block>> FitViews(absl::Span<const MaitreRow> rows,
+                                              const Labels& labels,
                                               const std::vector<Block>& blocks, const Job& job) {
     std::vector<Block> scores(views_.size());
     const auto fit = [&](bool of_text) {
-      const size_t lanes = examples.size() > kMaxForParallelViews ? 1 : views_.size();
+      const size_t lanes = rows.size() > kMaxForParallelViews ? 1 : views_.size();
       return TryParallelFor(lanes, [&](size_t lane) -> absl::Status {
         for (size_t i = lane; i < views_.size(); i += lanes) {
           if ((std::ranges::count(text_.views, i) > 0) != of_text) continue;
           View& view = views_[i];
-          ASSIGN_OR_RETURN(scores[i],
-                           view.classifier.FitOutOfFold(view.inputs.From(blocks), examples.weeks,
-                                                        job.Item(i, views_.size())));
+          ASSIGN_OR_RETURN(scores[i], view.classifier.FitOutOfFold(view.inputs.From(blocks), labels,
+                                                                   job.Item(i, views_.size())));
         }
         return absl::OkStatus();
       });
@@ -196,52 +245,75 @@ class Stacked : public Estimator {
     RETURN_IF_ERROR(fit(/*of_text=*/true));
     RETURN_IF_ERROR(TryParallelFor(2, [&](size_t i) {
       if (i == 1) return fit(/*of_text=*/false);
-      return FitCombiners(text_, StageOf(text_, examples.rows, blocks, scores),
-                          examples.weeks.values, job.Item(0, views_.size()));
+      return FitCombiners(text_, StageOf(text_, rows, blocks, scores), labels.values,
+                          job.Item(0, views_.size()));
     }));
     return scores;
   }
 
-  static absl::Status FitCombiners(Stack& stack, const FirstStage& stage, const Block& weeks,
-                                   const Job& job) {
+  absl::Status FitCombiners(Stack& stack, const FirstStage& stage, const Block& labels,
+                            const Job& job) const {
     if (stack.combiners.empty()) return absl::OkStatus();
-    std::vector<uint32_t> chosen(std::min<size_t>(weeks.rows, kMaxToCombine));
-    for (size_t i = 0; i < chosen.size(); ++i) chosen[i] = i * weeks.rows / chosen.size();
-    ASSIGN_OR_RETURN(const HourTable table, HourTable::Of(stage, chosen));
+    std::vector<uint32_t> chosen(std::min<size_t>(labels.rows, kMaxToCombine));
+    for (size_t i = 0; i < chosen.size(); ++i) chosen[i] = i * labels.rows / chosen.size();
+    ASSIGN_OR_RETURN(const HourTable hours, HourTable::Of(stage, chosen));
+    const Block days = splits_closed_ ? DayTable(stage, chosen) : Block();
     const size_t folds = stack.combiners.size();
-    return TryParallelFor(folds, [&](size_t fold) {
-      std::vector<uint32_t> rows;
-      Labels labels = {.values = {.columns = 1}};
-      for (uint32_t row = 0; row < table.one_hot.rows; ++row) {
-        const uint32_t restaurant = chosen[row / Week::kHours];
-        const float label = weeks.Row(restaurant)[row % Week::kHours];
-        if (std::isnan(label) || (folds > 1 && restaurant % folds == fold)) continue;
-        rows.push_back(row);
-        labels.values.values.push_back(label);
-      }
-      labels.values.rows = rows.size();
-      return stack.combiners[fold].Fit(SelectRows(table.View(), rows), labels,
-                                       job.Item(fold, folds), Week::kHours);
+    return TryParallelFor(folds, [&](size_t fold) -> absl::Status {
+      // The table has `count` rows for each restaurant, whose labels start at column `first`.
+      const auto fit = [&](Classifier& classifier, Classifier::Blocks table, size_t first,
+                           size_t count, const Job& part) {
+        std::vector<uint32_t> rows;
+        Labels known = {.values = {.columns = 1}};
+        for (size_t i = 0; i < chosen.size(); ++i) {
+          if (folds > 1 && chosen[i] % folds == fold) continue;
+          for (size_t each = 0; each < count; ++each) {
+            const float label = labels.Row(chosen[i])[first + each];
+            if (std::isnan(label)) continue;
+            rows.push_back(i * count + each);
+            known.values.values.push_back(label);
+          }
+        }
+        known.values.rows = rows.size();
+        return classifier.Fit(SelectRows(table, rows), known, part, count);
+      };
+      Combiner& combiner = stack.combiners[fold];
+      RETURN_IF_ERROR(fit(combiner.hours, hours.View(), 0, Week::kHours, job.Item(fold, folds)));
+      if (!combiner.closed_days) return absl::OkStatus();
+      return fit(*combiner.closed_days, {days.View()}, ClosedColumn(0), Week::kDays,
+                 job.Item(fold, folds));
     });
   }
 
   // Sets the chosen rows of `out` to the mean of some combiners' probabilities.
-  static absl::Status Combine(const FirstStage& stage, absl::Span<const uint32_t> chosen,
-                              absl::Span<const Classifier> combiners, Block& out) {
+  absl::Status Combine(const FirstStage& stage, absl::Span<const uint32_t> chosen,
+                       absl::Span<const Combiner> combiners, Block& out) const {
     return TryParallelFor((chosen.size() + kBatch - 1) / kBatch, [&](size_t i) -> absl::Status {
       const absl::Span<const uint32_t> batch = chosen.subspan(i * kBatch, kBatch);
-      ASSIGN_OR_RETURN(const HourTable table, HourTable::Of(stage, batch));
-      Block mean = Block::Dense(table.one_hot.rows, 1);
-      for (const Classifier& combiner : combiners) {
-        ASSIGN_OR_RETURN(const Block part, combiner.Probabilities(table.View(), {}));
-        for (size_t row = 0; row < mean.rows; ++row)
-          mean.values[row] += part.values[row] / combiners.size();
+      ASSIGN_OR_RETURN(const HourTable hours, HourTable::Of(stage, batch));
+      const Block days = splits_closed_ ? DayTable(stage, batch) : Block();
+      Block mean = Block::Dense(hours.one_hot.rows, 1);
+      for (const Combiner& combiner : combiners) {
+        ASSIGN_OR_RETURN(const Block if_open, combiner.hours.Probabilities(hours.View(), {}));
+        Block closed = Block::Dense(batch.size() * Week::kDays, 1);
+        if (combiner.closed_days) {
+          ASSIGN_OR_RETURN(closed, combiner.closed_days->Probabilities({days.View()}, {}));
+        }
+        for (size_t day = 0; day < closed.rows; ++day) {
+          const float open = 1 - closed.values[day];
+          for (int hour = 0; hour < Week::kHoursPerDay; ++hour) {
+            const size_t row =
+                day / Week::kDays * Week::kHours + WorkingHour(day % Week::kDays, hour);
+            mean.values[row] += open * if_open.values[row] / combiners.size();
+          }
+        }
       }
       out.Scatter(mean, batch);
       return absl::OkStatus();
     });
   }
 
+  bool splits_closed_;
   Features features_;
   std::vector<View> views_;
   Features::Selection clues_;

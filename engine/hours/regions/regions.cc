@@ -57,10 +57,11 @@ class Regions::Trainer {
       if (!CheckWeeksDiffer(local).ok()) return;
       std::unique_ptr<Estimator> own = Estimator::For(recipe);
       // A recipe may refuse so few restaurants. The region then does without.
-      absl::StatusOr<Block> held_out = own->CrossFit(recipe, local, {job.seed, job.parallel});
-      if (!held_out.ok()) return;
+      absl::StatusOr<CrossFitted> crossed = own->CrossFit(recipe, local, {job.seed, job.parallel});
+      if (!crossed.ok()) return;
       group.region.own = std::move(own);
-      group.own_held_out = *std::move(held_out);
+      group.own_held_out = std::move(crossed->held_out);
+      group.own_fitted = std::move(crossed->fitted);
     };
     for (auto& [key, area] : areas_) fit(area);
     for (auto& [key, city] : cities_) {
@@ -87,6 +88,21 @@ class Regions::Trainer {
       TryCorrection(area, general, best);
     }
     return best;
+  }
+
+  // Corrects the whole general model's probabilities for the examples, as serving would.
+  Block Corrected(const Block& general) const {
+    Block all = general;
+    for (const auto* groups : {&areas_, &cities_}) {
+      for (const auto& [key, group] : *groups) {
+        if (!group.region.correction) continue;
+        Block part = RowsOf(general, group.members);
+        for (size_t i = 0; i < part.rows; ++i)
+          group.region.correction->Apply(part.Row(i), group.own_fitted.Row(i));
+        all.Scatter(part, group.members);
+      }
+    }
+    return all;
   }
 
   // Judges each region by its corrected probabilities, and hands it over.
@@ -125,7 +141,10 @@ class Regions::Trainer {
         if (!std::ranges::binary_search(taken, members[i])) kept.push_back(i);
       }
       if (kept.size() < kMinListings) return false;
-      if (region.own) own_held_out = RowsOf(own_held_out, kept);
+      if (region.own) {
+        own_held_out = RowsOf(own_held_out, kept);
+        own_fitted = RowsOf(own_fitted, kept);
+      }
       for (uint32_t& i : kept) i = members[i];
       members = std::move(kept);
       return true;
@@ -135,6 +154,7 @@ class Regions::Trainer {
     uint64_t area = 0;  // Of a city.
     Region region;
     Block own_held_out;  // A row for each member, if the region has its own model.
+    Block own_fitted;    // The same from the whole of that model.
   };
 
   const Block& weeks() const { return examples_.weeks.values; }
@@ -172,15 +192,16 @@ class Regions::Trainer {
   std::map<uint64_t, Group> cities_;
 };
 
-absl::StatusOr<Block> Regions::CrossFit(const Recipe& recipe, Estimator& general,
-                                        const Examples& examples, const Job& job) {
+absl::StatusOr<CrossFitted> Regions::CrossFit(const Recipe& recipe, Estimator& general,
+                                              const Examples& examples, const Job& job) {
   places_.Fit(examples);
   Trainer trainer(examples, places_);
   trainer.FitOwnModels(recipe, job);
-  ASSIGN_OR_RETURN(const Block uncorrected, general.CrossFit(recipe, examples, job));
-  Block held_out = trainer.FitCorrections(uncorrected);
-  std::move(trainer).Finish(held_out, regions_, keys_);
-  return held_out;
+  ASSIGN_OR_RETURN(CrossFitted crossed, general.CrossFit(recipe, examples, job));
+  crossed.held_out = trainer.FitCorrections(crossed.held_out);
+  crossed.fitted = trainer.Corrected(crossed.fitted);
+  std::move(trainer).Finish(crossed.held_out, regions_, keys_);
+  return crossed;
 }
 
 absl::StatusOr<Block> Regions::Probabilities(const Estimator& general, const MaitreCorpus& corpus,

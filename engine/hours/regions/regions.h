@@ -19,9 +19,9 @@ namespace maitre {
 class Regions {
  public:
   // Cross-fits `general` on all the examples, and then the corrections. Returns the corrected
-  // out-of-fold probabilities.
-  absl::StatusOr<Block> CrossFit(const Recipe& recipe, Estimator& general, const Examples& examples,
-                                 const Job& job);
+  // probabilities.
+  absl::StatusOr<CrossFitted> CrossFit(const Recipe& recipe, Estimator& general,
+                                       const Examples& examples, const Job& job);
 
   // The probabilities of `general` for these rows, each corrected for its region.
   absl::StatusOr<Block> Probabilities(const Estimator& general, const MaitreCorpus& corpus,

@@ -45,4 +45,13 @@ inline std::string NormalName(std::string_view name) {
   return NormalAsciiName({reinterpret_cast<const char*>(folded), static_cast<size_t>(size)});
 }
 
+// The first words of a normal name, not counting a leading "the". The branches of a chain often
+// differ only in what follows them.
+inline std::string_view FirstWords(std::string_view name, size_t count) {
+  if (name.substr(0, 4) == "the ") name.remove_prefix(4);
+  size_t end = 0;
+  for (; count > 0 && end != std::string_view::npos; --count) end = name.find(' ', end + 1);
+  return name.substr(0, end);
+}
+
 }  // namespace maitre::sdk
