@@ -21,7 +21,7 @@ maitre_library(maitre_engine
     hours/decoding/usual_minutes.cc
     hours/evaluation/evaluate_hours.cc hours/evaluation/hours_split.cc
     hours/evaluation/hours_studies.cc hours/evaluation/scorecard.cc
-    hours/evidence/claims.cc hours/evidence/evidence.cc
+    hours/evidence/evidence.cc
     hours/recipes/direct.cc hours/recipes/estimator.cc hours/recipes/hour_table.cc
     hours/recipes/patterns.cc hours/recipes/stacked.cc
     hours/regions/contrast.cc hours/regions/correction.cc hours/regions/first_calls.cc
@@ -31,7 +31,7 @@ maitre_library(maitre_engine
     hours/statements/claims.cc hours/statements/clauses.cc hours/statements/corpus_statements.cc
     hours/statements/cues.cc hours/statements/groups.cc hours/statements/links.cc
     hours/statements/reader.cc hours/statements/statement.cc hours/statements/terms.cc
-    hours/statements/times.cc hours/statements/words.cc
+    hours/statements/times.cc hours/statements/trust.cc hours/statements/words.cc
     hours/statements/languages/english.cc hours/statements/languages/french.cc
     hours/statements/languages/german.cc hours/statements/languages/spanish.cc
     pipeline/artifact.cc pipeline/block.cc pipeline/calibration.cc pipeline/classifier.cc

@@ -11,6 +11,7 @@ source "$(dirname "$0")/common.sh"
 parsers=(
   engine/ingest/values/{dates,listed_hours}.cc engine/records/{osm_hours,week}.cc
   engine/pipeline/{artifact,spelling}.cc
+  engine/hours/statements/{clauses,groups,links,reader,terms,times,words}.cc
   engine/text/{characters,clock_words,markup,tokeniser,word_breaks,word_table}.cc
 )
 sanitize=("-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all)

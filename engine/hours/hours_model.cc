@@ -7,6 +7,7 @@
 #include "base/status.h"
 #include "engine/hours/decoding/day_decoder.h"
 #include "engine/hours/evidence/evidence.h"
+#include "engine/hours/statements/corpus_statements.h"
 #include "engine/parallel.h"
 
 namespace maitre {
@@ -53,7 +54,7 @@ void HoursModel::Transfer(sdk::State& state) {
   if (of_first_release()) return;
   regions_.Transfer(recipe_, state);
   held_out_.TransferCorrections(state);
-  state(posterior_, calibrations_[0], calibrations_[1]);
+  state(posterior_, trust_, calibrations_[0], calibrations_[1]);
 }
 
 absl::Status HoursModel::Fit(const Examples& examples, const Job& job) {
@@ -70,8 +71,20 @@ absl::Status HoursModel::Fit(const Examples& examples, const Job& job) {
   held_out_.Keep(crossed.held_out, crossed.fitted);
   suspicion_.Fit(crossed.held_out.values);
   posterior_.Fit(examples, crossed.held_out);
+  FitTrust(examples, crossed.held_out);
   Calibrate(examples, crossed.held_out);
   return absl::OkStatus();
+}
+
+void HoursModel::FitTrust(const Examples& examples, const Block& held_out) {
+  std::vector<Stated> stated;
+  for (const MaitreRow& row : examples.rows)
+    stated.emplace_back(examples.statements->Of(row), row.review_count);
+  trust_.Fit(
+      stated, [&](uint32_t i) { return ListedDays(*examples.businesses[i]); },
+      [&](uint32_t i) {
+        return posterior_.Chances({*examples.businesses[i], held_out.Row(i), i});
+      });
 }
 
 void HoursModel::Calibrate(const Examples& examples, const Block& held_out) {
@@ -85,8 +98,9 @@ void HoursModel::Calibrate(const Examples& examples, const Block& held_out) {
           with_known_day ? DayPosterior::WithOneDayKnown(examples, held_out, i).known : WeekHours();
       if (AnyOpen(known) != with_known_day) return;
       std::vector<float> probabilities(held_out.Row(i).begin(), held_out.Row(i).end());
-      const DayChances chances = Weigh({*examples.businesses[i], examples.rows[i], i}, known,
-                                       absl::MakeSpan(probabilities));
+      const std::vector<Remark> remarks = examples.statements->Of(examples.rows[i]);
+      const DayChances chances = Weigh({*examples.businesses[i], examples.rows[i], remarks, i},
+                                       known, absl::MakeSpan(probabilities));
       const DayDecoder decoder(chances, probabilities);
       const SevenDays answer = decoder.At();
       const WeekHours listed = ListedDays(*examples.businesses[i]);
@@ -114,6 +128,12 @@ DayChances HoursModel::Weigh(const Subject& subject, const WeekHours& known,
     chances.UpdateProbabilities(posterior_.Chances({subject.business, probabilities, subject.own}),
                                 probabilities);
   }
+  Stated stated(subject.remarks, subject.row.review_count);
+  std::erase_if(stated.claims, [&](const Claim& claim) { return known[claim.day].has_value(); });
+  if (stated.claims.empty()) return chances;
+  const DayChances unstated = chances;
+  trust_.Reweigh(stated, chances);
+  chances.UpdateProbabilities(unstated, probabilities);
   return chances;
 }
 
@@ -151,7 +171,8 @@ absl::StatusOr<Forecasts> HoursModel::Forecast(const Examples& examples) const {
   forecasts.weeks.resize(examples.size());
   forecasts.given_tuesday.resize(examples.size());
   ParallelFor(examples.size(), [&](size_t i) {
-    const Subject subject = {*examples.businesses[i], examples.rows[i]};
+    const std::vector<Remark> remarks = examples.statements->Of(examples.rows[i]);
+    const Subject subject = {*examples.businesses[i], examples.rows[i], remarks};
     const absl::Span<float> probabilities = forecasts.probabilities.Row(i);
     const std::optional<DayHours> tuesday = ListedDays(subject.business)[kTuesday];
     if (tuesday && !tuesday->closed()) {
@@ -169,7 +190,8 @@ absl::StatusOr<Answers> HoursModel::Predict(const Snapshot& snapshot,
                                             const KnownDays& known) const {
   std::vector<uint32_t> all(snapshot.businesses().size());
   std::iota(all.begin(), all.end(), 0);
-  return Answer(snapshot, all, options, known);
+  std::vector<std::vector<Remark>> remarks;
+  return Answer(snapshot, all, options, known, remarks);
 }
 
 absl::StatusOr<std::vector<v1::AuditFinding>> HoursModel::Audit(
@@ -180,14 +202,24 @@ absl::StatusOr<std::vector<v1::AuditFinding>> HoursModel::Audit(
     if (!ListsHours(business) || business.closed_for_good()) continue;
     listed.push_back(i);
   }
-  ASSIGN_OR_RETURN(Answers answers, Answer(snapshot, listed, options, {}));
+  std::vector<std::vector<Remark>> remarks;
+  ASSIGN_OR_RETURN(Answers answers, Answer(snapshot, listed, options, {}, remarks));
   std::vector<v1::AuditFinding> findings(listed.size());
   for (size_t i = 0; i < listed.size(); ++i) {
     if (answers[i].basis() == Response::OWN_LISTING)
       return NeedsFolds("an audit of the restaurants that it was trained on");
     const v1::Business& business = *findings[i].mutable_business() =
         snapshot.businesses()[listed[i]];
-    findings[i].set_suspicion(suspicion_.Of(ListedLabels(business), answers[i].open_probability()));
+    const WeekHours days = ListedDays(business);
+    const Stated stated(remarks[i], answers[i].review_count());
+    findings[i].set_suspicion(suspicion_.Of(ListedLabels(business), answers[i].open_probability()) +
+                              (has_posterior() ? trust_.Surprise(stated, days) : 0));
+    if (options.evidence()) {
+      Evidence evidence =
+          FindEvidence(remarks[i], snapshot.ReviewsOf(listed[i]), days, base_rates_);
+      *findings[i].mutable_evidence_for_listing() = std::move(evidence.supporting);
+      *findings[i].mutable_evidence_against_listing() = std::move(evidence.contradicting);
+    }
     *findings[i].mutable_suggested() = std::move(answers[i]);
   }
   return findings;
@@ -215,10 +247,12 @@ absl::Status HoursModel::Check(const v1::HoursOptions& options) const {
 
 absl::StatusOr<Answers> HoursModel::Answer(const Snapshot& snapshot,
                                            absl::Span<const uint32_t> businesses,
-                                           const v1::HoursOptions& options,
-                                           const KnownDays& known) const {
+                                           const v1::HoursOptions& options, const KnownDays& known,
+                                           std::vector<std::vector<Remark>>& remarks) const {
   RETURN_IF_ERROR(Check(options));
   const Corpus corpus(snapshot, businesses, {}, recipe_.tokeniser());
+  const CorpusStatements statements(snapshot, businesses, corpus, /*visits=*/options.evidence());
+  remarks.resize(businesses.size());
   Answers answers(businesses.size());
   std::vector<std::optional<HeldOut::Match>> matches(businesses.size());
   std::vector<MaitreRow> fresh;
@@ -253,7 +287,8 @@ absl::StatusOr<Answers> HoursModel::Answer(const Snapshot& snapshot,
     }
   }
   RETURN_IF_ERROR(TryParallelFor(answers.size(), [&](size_t i) {
-    Subject subject = {snapshot.businesses()[businesses[i]], corpus.rows()[i]};
+    remarks[i] = statements.Of(corpus.rows()[i]);
+    Subject subject = {snapshot.businesses()[businesses[i]], corpus.rows()[i], remarks[i]};
     if (matches[i]) subject.own = matches[i]->example;
     return Complete(corpus.view(), subject, snapshot.ReviewsOf(businesses[i]), options, known,
                     answers[i]);
@@ -294,9 +329,14 @@ absl::Status HoursModel::Complete(const MaitreCorpus& corpus, const Subject& sub
   }
 
   if (!options.evidence()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const std::vector<v1::Quote> quotes,
-                   FindEvidence(*estimator_, reviews, week, base_rates_));
-  answer.mutable_evidence()->Add(quotes.begin(), quotes.end());
+  WeekHours shown;
+  std::ranges::copy(inferred.days, shown.begin());
+  for (const v1::DayEstimate& day : answer.days()) {
+    if (day.withheld()) shown[day.day() - v1::MONDAY].reset();
+  }
+  Evidence evidence = FindEvidence(subject.remarks, reviews, shown, base_rates_);
+  *answer.mutable_evidence() = std::move(evidence.supporting);
+  *answer.mutable_evidence_against() = std::move(evidence.contradicting);
   return absl::OkStatus();
 }
 

@@ -19,6 +19,7 @@
 #include "engine/hours/reliability/familiarity.h"
 #include "engine/hours/reliability/held_out.h"
 #include "engine/hours/reliability/suspicion.h"
+#include "engine/hours/statements/trust.h"
 #include "engine/pipeline/artifact.h"
 #include "engine/pipeline/registry.h"
 #include "engine/records/snapshot.h"
@@ -79,10 +80,14 @@ class HoursModel {
   struct Subject {
     const v1::Business& business;
     const MaitreRow& row;
+    absl::Span<const Remark> remarks;            // What its reviews state.
     std::optional<uint32_t> own = std::nullopt;  // Its position in training, if it has one.
   };
 
   bool has_posterior() const { return cross_fitted() && !of_first_release(); }
+
+  // Learns how far statements hold, from out-of-fold chances.
+  void FitTrust(const Examples& examples, const Block& held_out);
 
   // Measures the false-open thresholds and the days' calibration on out-of-fold answers.
   void Calibrate(const Examples& examples, const Block& held_out);
@@ -98,10 +103,12 @@ class HoursModel {
 
   absl::Status Check(const v1::HoursOptions& options) const;
 
-  // Answers for these positions in snapshot.businesses().
+  // Answers for these positions in snapshot.businesses(). It sets `remarks` to what each one's
+  // reviews state.
   absl::StatusOr<std::vector<v1::PredictHoursResponse>> Answer(
       const Snapshot& snapshot, absl::Span<const uint32_t> businesses,
-      const v1::HoursOptions& options, const KnownDays& known) const;
+      const v1::HoursOptions& options, const KnownDays& known,
+      std::vector<std::vector<Remark>>& remarks) const;
 
   // Fills in the rest of an answer whose probabilities and basis are set.
   absl::Status Complete(const MaitreCorpus& corpus, const Subject& subject,
@@ -123,6 +130,7 @@ class HoursModel {
   Suspicion suspicion_;
   Regions regions_;
   DayPosterior posterior_;
+  Trust trust_;
   std::array<DayCalibration, 2> calibrations_;  // Without a known open day, and with one.
 };
 

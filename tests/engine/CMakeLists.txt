@@ -14,7 +14,8 @@ set_target_properties(careless from_the_future PROPERTIES LIBRARY_OUTPUT_DIRECTO
 
 maitre_test(engine_test
   SOURCES conformance/conformance_test.cc evaluation/metrics_test.cc hours/hours_test.cc
-          hours/evidence/claims_test.cc hours/listings_test.cc hours/reliability/familiarity_test.cc
+          hours/evidence/evidence_test.cc hours/listings_test.cc hours/reliability/familiarity_test.cc
+          hours/statements/reader_test.cc hours/statements/trust_test.cc
           evaluation/tuning_test.cc hours/evaluation/study_test.cc
           pipeline/pipeline_test.cc taste/filter_test.cc taste/recommender_test.cc
           taste/taste_test.cc text/tokeniser_test.cc

@@ -1,157 +1,141 @@
 #include "engine/hours/evidence/evidence.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
-#include <numeric>
+#include <tuple>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_format.h"
-#include "base/status.h"
-#include "engine/hours/evidence/claims.h"
-#include "engine/text/corpus.h"
-#include "maitre/views.h"
 
 namespace maitre {
 namespace {
 
-constexpr size_t kMaxQuotes = 5;
-// The newest reviews are read, up to this many bytes and this many sentences that could be quoted.
-constexpr size_t kMaxBytes = 2'000'000;
-constexpr size_t kMaxSentences = 500;
-// A shorter sentence says too little to quote, and a longer one too much.
-constexpr size_t kMinWords = 2;
-constexpr size_t kMaxWords = 45;
-// Long sentences get less weight. At this many words, the weight is a half.
-constexpr float kHalfWeightWords = 30;
-// An hour is more worth explaining the more it differs from the base rate. Every hour is worth at
-// least this much.
-constexpr float kMinInterest = 0.15;
-// Once a quote covers an hour, the worth of explaining that hour again is multiplied by this.
-constexpr float kLeftUnexplained = 0.35;
-// A quote has at least this share of the first one's support.
-constexpr float kMinSupport = 0.05;
+constexpr int kMaxQuotes = 5;
+// A stated time supports hours that are this near to it.
+constexpr int kToleranceMinutes = 15;
 
-struct Sentence {
+// The weights below were chosen by reading the quotes that they gave for real restaurants.
+// By Statement::Grade.
+constexpr float kGradeWeights[] = {1, 0.7, 0.5, 0.35};
+// By Statement::Kind. That a place is open on some day is seldom news.
+constexpr float kKindWeights[] = {1, 0.3, 1, 1, 1, 0.6, 0.6, 1, 0};
+// "We came for lunch" says less than "we came at 1pm".
+constexpr float kMealWeight = 0.5;
+// Being open at an hour is worth explaining by the share of restaurants that are then closed, plus
+// this.
+constexpr float kMinInterest = 0.3;
+// A sentence of this many bytes has half the weight, and a longer one than kMaxBytes is not quoted.
+constexpr float kHalfWeightBytes = 250;
+constexpr size_t kMaxBytes = 400;
+// So has one that is this much older than the restaurant's newest review.
+constexpr float kHalfWeightSeconds = 2 * 365 * 24 * 3600.F;
+// Once a fact has been quoted, the weight of other sentences with it is multiplied by this.
+constexpr float kRepeatWeight = 0.35;
+// A quote has at least this share of the first one's weight.
+constexpr float kMinShare = 0.08;
+
+struct Candidate {
   absl::string_view text;
   const Review* review;
-  std::vector<Claim> claims;
+  const Statement* strongest;
   float weight;
 };
 
-// Texts as the reviews of one restaurant, in order.
-Snapshot SnapshotOf(absl::Span<const absl::string_view> texts) {
-  Snapshot::Builder builder;
-  builder.Add(v1::Business());
-  for (size_t i = 0; i < texts.size(); ++i)
-    builder.Add(Review{.key = absl::StrFormat("%09d", i), .text = texts[i]});
-  return std::move(builder).Build();
+float WeightOf(const Statement& statement, bool supports, absl::Span<const float> base_rates) {
+  float weight = kGradeWeights[statement.grade];
+  // A visit on a day that is given as closed is news.
+  if (supports || statement.kind != Statement::kOpen) weight *= kKindWeights[statement.kind];
+  if (statement.kind != Statement::kOpenDuring) return weight;
+  if (statement.grade == Statement::kVisit && statement.end - statement.minute > 60)
+    weight *= kMealWeight;
+  if (!supports) return weight;
+  const int day = statement.days == 0 ? 0 : std::countr_zero(statement.days);
+  const int hour = Week::kHoursPerDay * day + (statement.minute + statement.end) / 120;
+  return weight * std::min(1.F, kMinInterest + 1 - base_rates[hour % Week::kHours]);
 }
 
-// The sentences that support a week, the newest first.
-std::vector<Sentence> SentencesFor(const Week& week, absl::Span<const Review> reviews) {
-  std::vector<const Review*> newest;
-  for (const Review& review : reviews) {
-    if (!review.text.empty()) newest.push_back(&review);
-  }
-  std::ranges::stable_sort(newest, std::greater(), &Review::unix_seconds);
-  std::vector<absl::string_view> texts;
-  for (size_t bytes = 0; texts.size() < newest.size() && bytes < kMaxBytes;)
-    bytes += texts.emplace_back(newest[texts.size()]->text).size();
-  const Snapshot snapshot = SnapshotOf(texts);
-  const Corpus corpus(snapshot, {0});
-  const ClaimReader reader(corpus.view());
-
-  std::vector<Sentence> sentences;
-  for (size_t i = 0; i < texts.size(); ++i) {
-    const MaitreReview& review = corpus.view().reviews[i];
-    for (uint32_t at = 0; at < review.sentence_count; ++at) {
-      const std::span<const uint32_t> tokens = sdk::TokensOf(review, at);
-      if (tokens.size() < kMinWords || tokens.size() > kMaxWords) continue;
-      std::vector<Claim> claims = reader.InSupportOf(week, tokens);
-      if (claims.empty()) continue;
-      const size_t first = review.sentences[at].first_byte;
-      const size_t end =
-          at + 1 < review.sentence_count ? review.sentences[at + 1].first_byte : texts[i].size();
-      sentences.push_back({absl::StripAsciiWhitespace(texts[i].substr(first, end - first)),
-                           newest[i], std::move(claims),
-                           1 / (1 + tokens.size() / kHalfWeightWords)});
-      if (sentences.size() == kMaxSentences) return sentences;
+Quotes Choose(std::vector<Candidate> candidates) {
+  const auto fact = [](const Statement* statement) {
+    const bool is_visit = statement->grade == Statement::kVisit;
+    return std::tuple(statement->kind, statement->minute / 60,
+                      is_visit && statement->kind != Statement::kOpen ? 0 : statement->days);
+  };
+  Quotes quotes;
+  float least = 0;
+  while (quotes.size() < kMaxQuotes && !candidates.empty()) {
+    const Candidate best = *std::ranges::max_element(candidates, {}, &Candidate::weight);
+    if (best.weight <= least) break;
+    if (quotes.empty()) least = kMinShare * best.weight;
+    v1::Quote& quote = *quotes.Add();
+    quote.set_sentence(std::string(best.text));
+    quote.set_review_id(std::string(best.review->key));
+    if (best.review->unix_seconds) quote.mutable_date()->set_seconds(*best.review->unix_seconds);
+    std::erase_if(candidates, [&](const Candidate& each) { return each.text == best.text; });
+    for (Candidate& each : candidates) {
+      if (fact(each.strongest) == fact(best.strongest)) each.weight *= kRepeatWeight;
     }
   }
-  return sentences;
-}
-
-// Raises each sentence's weight, at most to double, by how far that sentence alone moves the
-// estimator's scores in the direction of `departure`.
-absl::Status WeighByEffect(const Estimator& estimator, absl::Span<const float> departure,
-                           absl::Span<Sentence> sentences) {
-  std::vector<absl::string_view> texts;
-  for (const Sentence& sentence : sentences) texts.push_back(sentence.text);
-  const Snapshot snapshot = SnapshotOf(texts);
-  const Corpus corpus(snapshot, {0});
-  std::vector<MaitreRow> rows;
-  for (size_t i = 0; i < sentences.size(); ++i)
-    rows.push_back({corpus.rows()[0].reviews + i, 1, 0});
-  rows.push_back({nullptr, 0, 0});
-  ASSIGN_OR_RETURN(Block scores, estimator.QuickScores(corpus.view(), rows));
-  std::vector<float> effects;
-  for (size_t i = 0; i < rows.size(); ++i) {
-    effects.push_back(
-        std::transform_reduce(departure.begin(), departure.end(), scores.Row(i).begin(), 0.0F));
-  }
-  const float of_no_text = effects.back();
-  const float most = std::ranges::max(effects) - of_no_text;
-  for (size_t i = 0; i < sentences.size(); ++i) {
-    if (effects[i] > of_no_text) sentences[i].weight *= 1 + (effects[i] - of_no_text) / most;
-  }
-  return absl::OkStatus();
-}
-
-// How well a sentence supports the hours that are still unexplained, judged by its best claim.
-float Support(const Sentence& sentence, absl::Span<const float> unexplained) {
-  float best = 0;
-  for (const Claim& claim : sentence.claims) {
-    float sum = 0;
-    for (const int hour : claim.hours) sum += unexplained[hour];
-    best = std::max(best, claim.weight * sum / claim.hours.size());
-  }
-  return sentence.weight * best;
+  return quotes;
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<v1::Quote>> FindEvidence(const Estimator& estimator,
-                                                    absl::Span<const Review> reviews,
-                                                    const Week& week,
-                                                    absl::Span<const float> base_rates) {
-  std::vector<v1::Quote> quotes;
-  std::vector<Sentence> sentences = SentencesFor(week, reviews);
-  if (sentences.empty()) return quotes;
-  std::vector<float> departure(Week::kHours);
-  std::vector<float> unexplained(Week::kHours);
-  for (int hour = 0; hour < Week::kHours; ++hour) {
-    departure[hour] = week.open(hour) - base_rates[hour];
-    unexplained[hour] = kMinInterest + std::abs(departure[hour]);
+std::optional<bool> Supports(const Statement& statement, const WeekHours& week) {
+  if (statement.kind == Statement::kClosedForGood) return false;
+  const bool says_open = statement.kind != Statement::kClosedDuring && !statement.denied;
+  int agree = 0;
+  int disagree = 0;
+  for (int day = 0; day < Week::kDays; ++day) {
+    if (statement.days != 0 && (statement.days >> day & 1) == 0) continue;
+    if (!week[day]) continue;
+    std::optional<bool> holds = Holds(statement, *week[day], kToleranceMinutes);
+    if (week[day]->closed() && statement.days != 0 && statement.kind != Statement::kClosed)
+      holds = !says_open;
+    if (holds) ++(*holds ? agree : disagree);
   }
-  RETURN_IF_ERROR(WeighByEffect(estimator, departure, absl::MakeSpan(sentences)));
+  if (agree + disagree == 0) return std::nullopt;
+  if (agree == 0) return false;
+  // That it does not close at 9 says little for closing at 10.
+  if (statement.denied) return std::nullopt;
+  if (statement.grade == Statement::kVisit) return true;
+  if (statement.kind == Statement::kClosed || statement.kind == Statement::kOpen)
+    return disagree == 0;
+  if (agree >= disagree) return true;
+  return statement.days != 0 ? std::optional(false) : std::nullopt;
+}
 
-  const auto support = [&](const Sentence& sentence) { return Support(sentence, unexplained); };
-  float least = 0;
-  while (quotes.size() < kMaxQuotes && !sentences.empty()) {
-    const Sentence best = *std::ranges::max_element(sentences, {}, support);
-    if (support(best) <= least) break;
-    if (quotes.empty()) least = kMinSupport * support(best);
-    v1::Quote& quote = quotes.emplace_back();
-    quote.set_sentence(std::string(best.text));
-    quote.set_review_id(std::string(best.review->key));
-    if (best.review->unix_seconds) quote.mutable_date()->set_seconds(*best.review->unix_seconds);
-
-    std::erase_if(sentences, [&](const Sentence& each) { return each.text == best.text; });
-    for (const Claim& claim : best.claims) {
-      for (const int hour : claim.hours) unexplained[hour] *= kLeftUnexplained;
+Evidence FindEvidence(absl::Span<const Remark> remarks, absl::Span<const Review> reviews,
+                      const WeekHours& week, absl::Span<const float> base_rates) {
+  std::optional<int64_t> newest;
+  for (const Review& review : reviews) newest = std::max(newest, review.unix_seconds);
+  std::vector<Candidate> supporting;
+  std::vector<Candidate> contradicting;
+  for (auto next = remarks.begin(); next != remarks.end();) {
+    const Remark& first = *next;
+    const Review& review = reviews[first.record];
+    const Candidate blank = {
+        absl::StripAsciiWhitespace(review.text.substr(first.first_byte, first.bytes)), &review};
+    // Against the week, and for it.
+    std::array sides = {blank, blank};
+    for (; next != remarks.end() && next->review == first.review &&
+           next->first_byte == first.first_byte;
+         ++next) {
+      const std::optional<bool> supports = Supports(next->statement, week);
+      if (!supports) continue;
+      const float weight = WeightOf(next->statement, *supports, base_rates);
+      if (weight > sides[*supports].weight)
+        sides[*supports] = {blank.text, &review, &next->statement, weight};
     }
+    const bool supports = sides[0].strongest == nullptr;
+    Candidate candidate = sides[supports];
+    if (candidate.strongest == nullptr || blank.text.size() > kMaxBytes) continue;
+    const double age = !newest               ? 0
+                       : review.unix_seconds ? 1.0 * *newest - *review.unix_seconds
+                                             : kHalfWeightSeconds;
+    candidate.weight /= (1 + blank.text.size() / kHalfWeightBytes) * (1 + age / kHalfWeightSeconds);
+    (supports ? supporting : contradicting).push_back(candidate);
   }
-  return quotes;
+  return {Choose(std::move(supporting)), Choose(std::move(contradicting))};
 }
 
 }  // namespace maitre

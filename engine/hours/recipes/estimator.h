@@ -41,13 +41,6 @@ class Estimator {
                                               absl::Span<const MaitreRow> rows,
                                               const Job& job) const = 0;
 
-  // Returns rows x 168 scores that are cheap to compute and need not be calibrated. They are used
-  // to compare the effects of single sentences.
-  virtual absl::StatusOr<Block> QuickScores(const MaitreCorpus& corpus,
-                                            absl::Span<const MaitreRow> rows) const {
-    return Probabilities(corpus, rows, {});
-  }
-
   virtual void Transfer(sdk::State& state) = 0;
 };
 

@@ -68,28 +68,6 @@ class Stacked : public Estimator {
     return CombineEach(rows, lack_metadata, blocks, scores);
   }
 
-  // The sum of the linear views' scores, which are quick to compute and respond to single words.
-  absl::StatusOr<Block> QuickScores(const MaitreCorpus& corpus,
-                                    absl::Span<const MaitreRow> rows) const override {
-    const auto is_linear = [](const View& view) { return view.classifier.instance().explains(); };
-    if (std::ranges::none_of(views_, is_linear)) return Estimator::QuickScores(corpus, rows);
-    ASSIGN_OR_RETURN(const std::vector<Block> blocks,
-                     features_.Apply({.corpus = &corpus, .rows = rows}, {}));
-    Block sum = Block::Dense(rows.size(), Week::kHours);
-    for (const View& view : views_) {
-      if (!is_linear(view)) continue;
-      ASSIGN_OR_RETURN(const Block scores, view.classifier.Scores(view.inputs.From(blocks), {}));
-      for (size_t row = 0; row < sum.rows; ++row) {
-        for (int day = 0; day < Week::kDays; ++day) {
-          const float open = splits_closed_ ? 1 - scores.Row(row)[ClosedColumn(day)] : 1;
-          for (int hour = 0; hour < Week::kHoursPerDay; ++hour)
-            sum.Row(row)[WorkingHour(day, hour)] += open * scores.Row(row)[WorkingHour(day, hour)];
-        }
-      }
-    }
-    return sum;
-  }
-
   void Transfer(sdk::State& state) override {
     state(features_);
     for (View& view : views_) state(view.classifier);

@@ -21,7 +21,7 @@ constexpr float kUsualDayWeight = 0.4;  // "They close at 9", beside "they close
 // What one review says on one question about one day.
 struct Vote {
   const Remark* remark;
-  Statement says;  // With no days, grade or change.
+  Statement says;  // With no days or change, and never loose.
   bool loose;
   float weight = 1;
 
@@ -58,6 +58,7 @@ Claim::Topic TopicOf(const Statement& statement) {
 Question QuestionOf(const Statement& statement) {
   const Claim::Topic topic = TopicOf(statement);
   if (topic == Claim::kPartOfDay) return {topic, statement.minute, statement.end};
+  if (statement.grade == Statement::kPartial) return {topic, -1, 0};
   if (topic == Claim::kAllHours) return {Claim::kClosing, 0, 0};
   return {topic == Claim::kOpenDay ? Claim::kClosedDay : topic, 0, 0};
 }
@@ -79,7 +80,10 @@ bool Disagree(const Statement& one, const Statement& other) {
 }
 
 bool MakesClaim(const Statement& statement) {
-  if (statement.grade > Statement::kLoose || statement.kind >= Statement::kClosedForGood)
+  // A restaurant is open for at least as long as its kitchen.
+  if (statement.grade == Statement::kPartial)
+    return statement.kind == Statement::kClosesAt && !statement.denied;
+  if (statement.grade == Statement::kVisit || statement.kind >= Statement::kClosedForGood)
     return false;
   return TopicOf(statement) != Claim::kPartOfDay || statement.grade == Statement::kFirm;
 }
@@ -165,11 +169,11 @@ std::vector<Claim> ClaimsOf(absl::Span<const Remark> remarks) {
   for (const Remark& remark : remarks) {
     Statement says = remark.statement;
     if (!MakesClaim(says)) continue;
-    const bool loose = says.grade == Statement::kLoose;
+    const bool loose = says.grade != Statement::kFirm;
     const bool implies_open = says.days != 0 && !says.denied && says.kind > Statement::kOpen &&
                               says.kind != Statement::kClosedDuring;
     says.days = 0;
-    says.grade = Statement::kFirm;
+    if (says.grade == Statement::kLoose) says.grade = Statement::kFirm;
     says.change = false;
     cast({&remark, says, loose});
     if (implies_open) cast({&remark, {.kind = Statement::kOpen}, /*loose=*/true});

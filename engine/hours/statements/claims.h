@@ -14,7 +14,7 @@ struct Claim {
 
   Topic topic = kPartOfDay;
   int day = 0;          // From 0 for Monday.
-  Statement statement;  // Its days and grade are not set.
+  Statement statement;  // With no days or change, and never loose.
 
   // Of the reviews that agree:
   int reviews = 0;
@@ -28,8 +28,8 @@ struct Claim {
 };
 
 // A review counts once for each day and topic. Where reviews disagree, a newer one outranks older
-// ones, and so does one that tells of a change. Visits, and what is said only of the kitchen, make
-// no claim. The result is in the order of topics.
+// ones, and so does one that tells of a change. Visits make no claim. The result is in the order of
+// topics.
 std::vector<Claim> ClaimsOf(absl::Span<const Remark> remarks);
 
 }  // namespace maitre

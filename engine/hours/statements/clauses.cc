@@ -158,7 +158,8 @@ class ClauseReader {
     if (!has_verb()) return true;
     if (at > verb_) return free_order_ && Gap(at) == 0;
     Terms between = Between(at);
-    // "Why aren't they open?"
+    // "Why aren't they open?" and "you won't find them open".
+    if (!between.empty() && between.front().role == kBe) between.remove_prefix(1);
     if (!between.empty() && IsSubject(between.front().role) && terms_[at].word->text != "no")
       between.remove_prefix(1);
     return Gap(at) == 0 && std::ranges::none_of(between, IsSubject, &Term::role);
@@ -312,6 +313,7 @@ class ClauseReader {
         clause_.says_hours() && !clause_.has_form(form::kPast | form::kNoun | form::kAmbiguous);
     while (at > start && !IsSubject(at[-1].role) && at[-1].role != kWord) {
       --at;
+      if (at->role == kWill && at->value == 1) return Subject::kPronoun;
       linked = linked || IsAny(at->role, {kBe, kHave, kNot, kWill});
     }
     if (at > start && at[-1].role == kWord && clause_.says_hours()) {

@@ -142,14 +142,15 @@ class Pass {
           ((after == kWord && !has_subject && !language_.free_order) ||
            (after == kTo && term.role == kOpen) || (before == kThe && !term.has(form::kNoun)));
       const bool nearby = term.has(form::kNear) &&
-                          !IsAny(after, {kTime, kDays, kPeriod, kFiller}) &&
+                          !IsAny(after, {kTime, kDays, kPeriod, kFiller}) && before != kTime &&
                           (before == kBe || !has_subject || terms_[kept_ - 1].value == 1);
       // "From 10 to close."
       const bool ends_range = kept_ > 1 && IsAny(before, {kDash, kTo, kUntil}) &&
                               term.has(form::kNear | form::kNoun) &&
                               (terms_[kept_ - 2].role == kTime || terms_[kept_ - 2].word->hour);
-      const bool particle = !term.has(form::kLast) ||
-                            (EndsClause(after) && (before == kDays || !term.has(form::kOfDays)));
+      const bool particle =
+          !term.has(form::kLast) || (EndsClause(RoleAt(next_ + (after == kBe))) &&
+                                     (before == kDays || !term.has(form::kOfDays)));
       if (adjective || nearby || ends_range || !particle) term.role = kWord;
     }
     return term;

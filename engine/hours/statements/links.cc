@@ -77,11 +77,16 @@ void JoinOpeningPhrases(Clauses& clauses) {
       next.opener = phrase.opener;
       next.mood.change = next.mood.change || phrase.mood.change;
       clauses.erase(clauses.begin() + i);
+    } else if (i == 0 && IsBare(phrase) && phrase.excepted != 0 && phrase.days == 0 &&
+               next.says_hours()) {
+      next.excepted |= phrase.excepted;
     } else if (!phrase.says_when() && phrase.unknown_words <= 1) {
       next.mood.former = next.mood.former || (phrase.mood.former && !next.mood.change);
       next.mood.change = next.mood.change || phrase.mood.change;
-      next.mood.wished = next.mood.wished || phrase.mood.wished;
-      next.mood.unknown = next.mood.unknown || phrase.mood.unknown;
+      // German has a comma after "I wish" and "I hope".
+      const Role last = Has(phrase, kIf) ? kWord : phrase.terms.back().role;
+      next.mood.wished = next.mood.wished || last == kWish;
+      next.mood.unknown = next.mood.unknown || last == kUnsure;
     }
   }
 }
@@ -130,6 +135,7 @@ bool Continue(Clause& before, Clause& bare) {
   if (bare.time && bare.days == 0 && !lists_hours) CopyDays(before, bare);
   if (bare.time && bare.lead == kWord && !bare.time->end && before.time)
     bare.lead = before.time->end ? kUntil : before.lead;
+  if (bare.time) bare.periods |= before.periods & 1 << kLate;
   if (!bare.time && bare.periods == 0 && !bare.only && !bare.all_hours) {
     bare.time = before.time;
     bare.lead = before.lead;
@@ -176,10 +182,11 @@ void Share(Clause& before, Clause& clause) {
 void BorrowFromVisit(Clauses& clauses, size_t at) {
   Clause& shut = clauses[at];
   const bool is_state = shut.mood.state || shut.has_form(form::kOfDays) ||
+                        (shut.has_form(form::kWeak) && shut.has_form(form::kPast)) ||
                         (shut.terms.size() == 1 && !shut.has_form(form::kNoun));
   const bool closing = shut.has_form(form::kNoun) && !shut.has_form(form::kOfDays);
   if (!SaysShut(shut) || shut.says_when() || !is_state || closing || shut.relative_to_verb ||
-      shut.mood.for_good || shut.has_form(form::kFinal)) {
+      shut.mood.for_good || (shut.has_form(form::kFinal) && !shut.mood.past)) {
     return;
   }
   Clause* visit = nullptr;
@@ -190,6 +197,8 @@ void BorrowFromVisit(Clauses& clauses, size_t at) {
   CopyDays(*visit, shut);
   if (visit->excepted != 0) shut.days = visit->excepted;
   shut.time = visit->time;
+  shut.lead = visit->lead;
+  shut.mood.hedged = shut.mood.hedged || shut.time != nullptr;
   shut.periods = visit->periods;
   shut.borrowed = true;
   const bool whole_day = !shut.time && shut.periods == 0;
@@ -201,9 +210,8 @@ void BorrowFromVisit(Clauses& clauses, size_t at) {
 
 // "9pm is when they close", and "we came at 11, right when they opened".
 void BorrowTime(const Clause& before, Clause& clause) {
-  if (before.says_hours() || !before.time || before.time->end || before.lead > kAt ||
-      !clause.says_hours() || clause.says_when() || clause.opener != kBreak ||
-      !Has(clause, kPronoun) || clause.mood.state || clause.relative_to_verb ||
+  if (!before.time || before.time->end || before.lead == kAfter || !clause.says_hours() ||
+      clause.says_when() || clause.opener != kWhen || clause.mood.state ||
       clause.unknown_words > 0) {
     return;
   }
@@ -247,7 +255,8 @@ void ReadBareHours(Clauses& clauses) {
     const bool is_subject =
         clause.subject == Subject::kPronoun || clause.subject == Subject::kRestaurant;
     const bool listed = IsBare(clause) && !others && unknown_words <= 2;
-    const bool range = clause.time && clause.time->end && clause.days != 0;
+    const bool range =
+        (clause.time && clause.time->end && clause.days != 0) || (clause.span && clause.only);
     if (of_place || (clause.all_hours && clause.unknown_words == 0 && (is_subject || listed)) ||
         (range && listed)) {
       clause.verb = kHours;

@@ -143,7 +143,8 @@ class Interpreter {
     }
     if (clause().all_hours && clause().verb != kClose) {
       Say({.kind = S::kAllHours, .days = Days(), .denied = !open});
-    } else if (clause().time && clause().borrowed) {
+    } else if (clause().time && clause().borrowed &&
+               (!IsAny(clause().lead, {kBefore, kAfter}) || mood().past)) {
       SayDuring(false, AsMoment(clause().time->clock), 1, /*loose=*/true);
     } else if (clause().time) {
       if (clause().has_form(form::kOfDays | form::kAgain)) return;
@@ -161,8 +162,8 @@ class Interpreter {
 
   void ReadDays(bool open) {
     const bool noun = clause().has_form(form::kNoun) && !clause().has_form(form::kOfDays);
-    if (!open && (clause().relative_to_verb || (noun && clause().verb == kHours) ||
-                  (noun && !clause().habit && !mood().state && !mood().change))) {
+    if (!open && (clause().relative_to_verb || (noun && !clause().habit && !clause().days_first &&
+                                                !mood().state && !mood().change))) {
       return;
     }
     // "It's close on Sundays" may be a slip for "closed", but "close Sunday market" is not.
@@ -185,7 +186,7 @@ class Interpreter {
   DaySet Mentioned() const {
     DaySet days = 0;
     for (const Clause& other : clauses_) {
-      if (&other != clause_ && other.verb != kVisit) days |= other.days;
+      if (&other != clause_ && other.verb != kVisit && !other.mood.negated) days |= other.days;
     }
     return days;
   }
@@ -232,6 +233,12 @@ class Interpreter {
     Range range = AsRange(clause().time->clock, *clause().time->end);
     const int minutes = range.closes.minute - range.opens.minute;
     if (clause().verb == kClose && clause().lead == kAt) return;
+    // "Closing time has moved from 9 to 10."
+    if (clause().has_form(form::kNoun) && !clause().has_form(form::kAmbiguous) &&
+        clause().verb != kHours && mood().change) {
+      const Clock& now = *clause().time->end;
+      return open ? SayTime(S::kOpensAt, AsOpening(now)) : SayTime(S::kClosesAt, AsClosing(now));
+    }
     const bool of_meal = (clause().periods & kMeals) != 0 && !clause().only;
     if (!open || of_meal || !IsPlain())
       return SayDuring(open, {range.opens.minute}, minutes, /*loose=*/open);
@@ -266,13 +273,25 @@ class Interpreter {
     return true;
   }
 
+  Role Lead() const {
+    const Role lead = clause().lead;
+    // "They moved their opening to 7."
+    if (lead == kTo && clause().verb != kHours && clause().has_form(form::kNoun)) return kAt;
+    if (lead != kWord || clause().verb == kClose) return lead;
+    // "Open late (2am)" and "the earliest you can get in is 7".
+    if ((clause().periods & 1 << kLate) != 0) return kUntil;
+    return (clause().periods & 1 << kEarly) != 0 ? kFrom : lead;
+  }
+
   void ReadTime() {
     const Clock& clock = clause().time->clock;
-    const Role lead = clause().lead;
+    const Role lead = Lead();
     const bool closes = clause().verb == kClose;
     const bool negated = mood().negated;
     const bool meal = (clause().periods & kMeals) != 0;
-    if (meal && (clause().verb == kHours || clause().has_form(form::kWeak))) return;
+    // When a meal starts or ends says little, except for the start of breakfast.
+    const bool first_meal = !closes && (clause().periods & 1 << kBreakfast) != 0;
+    if (meal && !first_meal && (clause().verb == kHours || clause().has_form(form::kWeak))) return;
     if (lead == kWord && !clock.marked && !clause().inherited && clause().days == 0 &&
         !mood().state && clause().unknown_words > 0) {
       return;

@@ -59,11 +59,11 @@ enum class Role : uint8_t {
   kNow,
   kStill,
   kFormerly,
-  kWish,    // What follows is not so.
-  kShould,  // The same, but only for its own verb.
-  kIf,      // With a verb in the past it is a wish, and otherwise what follows is unknown.
-  kUnsure,  // What follows is unknown: "I wonder", "they plan to".
-  kWill,
+  kWish,      // What follows is not so.
+  kShould,    // The same, but only for its own verb.
+  kIf,        // With a verb in the past it is a wish, and otherwise what follows is unknown.
+  kUnsure,    // What follows is unknown: "I wonder", "they plan to".
+  kWill,      // The value is 1 if it includes a pronoun, as "they'll" does.
   kHedge,     // "I think", "the sign says"
   kWhy,       // The question takes what follows for granted.
   kOnce,      // After a verb, it is about one date: "today", "in March".
@@ -90,6 +90,7 @@ enum class Role : uint8_t {
   kDash,
   kBut,
   kWhich,
+  kWhen,
   kBreak,  // Any other conjunction, a bracket or a full stop.
   kQuestionMark,
 };

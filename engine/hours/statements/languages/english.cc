@@ -14,7 +14,7 @@ constexpr Phrases kPhrases[] = {
      "open mic|bar|kitchen|air|table|tables|seat|seats|seating|face|faced|flame|mind|house, "
      "wide open, grand|soft opening, opening day|night|week|weekend, "
      "up close, closed off, shut up, shut - up, go|going|goes out of business, to|being shut down, "
-     "my|our|your day|days off, six|6|five|5 days a week, "
+     "my|our|your day|days off,  "
      "ruby tuesday|tuesdays, tgi friday|fridays, sunday gravy|roast, the only, not only|just, "
      "no wonder|joke|matter|doubt, dont forget, do not forget, at one point|time|of, "
      "after|off|peak|rush|wee hours, right now, eyes|mouth open|closed|shut, come on"},
@@ -33,7 +33,7 @@ constexpr Phrases kPhrases[] = {
      "start|starts|begin|begins, start|starts|begin|begins serving|service|seating|cooking, "
      "start|starts|begin|begins the|their|its day, get|gets going|started, fire|fires up, "
      "fire|fires up the grill|grills|oven|ovens, kick|kicks off, first seating, "
-     "lights come|go on, let|lets you|people|anyone|customers in, get in"},
+     "lights come|go on, let|lets you|people|anyone|customers in, get in, let in"},
     {kOpen, form::kAgain,
      "reopen|reopens|reopened|reopening, re - open|opens|opened|opening, back in business, "
      "open|opened again, opened back up, back open"},
@@ -44,7 +44,9 @@ constexpr Phrases kPhrases[] = {
      "closes, shuts, close|closes|closing|shut|shuts up shop, close|closes|closing up, shuts up, "
      "close|closes|shut|shuts|lock|locks its|their|the door|doors, lock|locks|locking up"},
     {kClose, form::kPast | form::kAmbiguous, "closed, shut"},
-    {kClose, form::kPast | form::kWeak, "locked, locked|closed up, lock|locks"},
+    {kClose, form::kPast | form::kWeak,
+     "locked, locked|closed up, lock|locks, lights are|were off|out, shutters stay|are|were down, "
+     "lock|locks the front door|doors"},
     {kClose, form::kNoun | form::kAmbiguous, "closing, shutting, closure"},
     {kClose, form::kNoun | form::kOfTimes,
      "closing|close|quitting time|hour, lights out, cutoff, cut - off"},
@@ -56,16 +58,19 @@ constexpr Phrases kPhrases[] = {
     {kClose, form::kWeak | form::kOfTimes,
      "wrap|wraps|wrapping|pack|packs|packing|finish|finishes up, wind|winds down, "
      "wrap|wraps things|it up, shut|shuts things|it|everything down, finish|finishes|ends|done, "
-     "call|calls it a night|day, call|calls it quits, lights go off|out, lights are off|out, "
+     "call|calls it a night|day, call|calls it quits, lights go off|out, flip|flips the sign, "
      "turn|turns off|out the lights, turn|turns the lights off|out, "
      "kick|kicks|throw|throws you|everyone|people|us out, stop|stops, "
      "stop|stops|quit|quits serving|service|seating"},
     {kClose, form::kOfTimes | form::kOfKitchen | form::kNoun, "last order|orders|call|seating"},
-    {kClose, form::kOfDays | form::kWeak, "dark, go|goes dark, rest|rests, no service"},
+    {kClose, form::kOfDays | form::kWeak,
+     "dark, go|goes dark, rest|rests, no service, dont|doesnt do, arent around, "
+     "dropped|dropping|scrapped, theyre|are|is off"},
     {kClose, form::kOfDays | form::kNoun,
      "day|days off, off|rest|closing|closed|dark day|days, day of rest, "
      "take|takes a break|rest, take|takes off, you cant eat|dine|come|go here|there, "
-     "youre out of luck, youll be out of luck, locked door|doors"},
+     "youre out of luck, youll be out of luck, locked door|doors, excluded, excepted, no go, no - "
+     "go"},
     {kClose, form::kOfDays | form::kLast, "off"},
 
     {kHours, form::kNoun,
@@ -73,7 +78,11 @@ constexpr Phrases kPhrases[] = {
      "schedule"},
     {kHours, form::kWeak,
      "serve|serves|serving, service, operate|operates|operating, run|runs|running, goes, "
-     "trade|trades|trading, work|works, do|does business, keep|keeps going, welcome|welcomes"},
+     "trade|trades|trading, work|works, do|does business, keep|keeps going, welcome|welcomes, "
+     "welcome|welcomes guests|diners|people, "
+     "you can come|eat|dine|go|visit|order, you can still come|eat|dine|order, you can get "
+     "in|food, "
+     "you can stop|drop|pop|swing by|in, you can grab|get a bite|meal|table, take|takes orders"},
     {kVisit, 0,
      "came|come|comes|coming, went|go|going, stopped|stop|dropped|drop|popped|swung in|by|into, "
      "arrived|arrive|arriving, ate|eat|eating|eaten, dined|dine, visit|visited|visiting, "
@@ -125,8 +134,8 @@ constexpr Phrases kPhrases[] = {
     {kPeriod, kEvening, "evening, evenings, in|for the evening|evenings"},
     {kPeriod, kNight, "night, nights, at night, for the night"},
     {kPeriod, kLateNight, "late night|nights, late - night, late at night, all night"},
-    {kPeriod, kLate, "late, later, longer"},
-    {kPeriod, kEarly, "early, earlier"},
+    {kPeriod, kLate, "late, later, longer, latest"},
+    {kPeriod, kEarly, "early, earlier, earliest"},
     {kAllHours, 0,
      "24 hours|hour|hrs|hr|h|7, 24 / 7, 24 - 7|hours|hour|hr, 24 x 7, 24 hours a day, "
      "twenty four hours|seven, twenty - four hours|seven, around|round the clock, "
@@ -185,7 +194,7 @@ constexpr Phrases kPhrases[] = {
     {kNoLonger, 0, "no longer|more, stopped|quit being, stopped, quit, gave up"},
     {kOnly, 0, "only, exclusively, strictly"},
     {kNow, 0,
-     "now, nowadays, these days, currently, recently, lately, new, started, began, changed, "
+     "now, nowadays, these days, currently, recently, lately, new, started, began, changed, moved, "
      "extended, update, as of, from now on"},
     {kStill, 0, "still, already"},
     {kFormerly, 0,
@@ -199,7 +208,8 @@ constexpr Phrases kPhrases[] = {
      "might, may be, not sure, no idea, dont know if, ask|asked|see|check if, assumed|assuming, "
      "thought, expected, plan|plans|planning to|on, considering, thinking of|about, rumor|rumour, "
      "looking|searching for, in case, what time, cant remember"},
-    {kWill, 0, "will, would, could, ill, id, theyll, theyd, gonna, going|about to be, soon"},
+    {kWill, 0, "will, would, could, ill, id, gonna, going|about to be, soon"},
+    {kWill, 1, "theyll, theyd, itll"},
     {kHedge, 0,
      "think, believe, guess, heard, supposedly, supposed to, probably, seems|seem|seemed, "
      "sometimes, often, claim|claims"},
@@ -222,7 +232,7 @@ constexpr Phrases kPhrases[] = {
     {kThisPlace, 0,
      "place, restaurant, cafe, diner, shop, store, joint, spot, bakery, deli, pub, eatery, bistro, "
      "pizzeria, taqueria, steakhouse, establishment, location, branch, business, truck, gem, "
-     "door|doors, owner|owners, family, staff, chef, guys|folks, here, sign, website, "
+     "door|doors, owner|owners, family, staff, chef, guys|folks|crew|team, sign, website, "
      "few|only places|restaurants|spots, downside|drawback|complaint|catch|problem|gripe|con|cons, "
      "fact|news|shame|bummer|issue|negative|caveat|trouble"},
     {kPart, 0,
@@ -247,12 +257,16 @@ constexpr Phrases kPhrases[] = {
     {kOr, 0, "or"},
     {kBut, 0, "but, however, although, whereas"},
     {kWhich, 0, "which"},
-    {kBreak, 0, "so, because, cause, since, as, while, when, where, only to"},
+    {kBreak, 0,
+     "so, because, cause, since, as, while, where, only to, "
+     "say|says|said|saying, reads, states|stated, mentioned, explained, announced"},
+    {kWhen, 0, "when, which is when, thats when, at which point"},
     {kFiller, 0,
      "on, in, for, during, that, all, all day, always, even, also, too, just, very, pretty, quite, "
      "super, right, both, every, each, single, though, yet, again, way, "
-     "to the public, for the day, the whole|entire day, food, customers, say|says|said, "
-     "thanks, bother, note, fyi, beware, tight, bright, most days|nights, at all, ever, there, :"},
+     "to the public, for the day, the whole|entire day, food, customers,  "
+     "here, six|6|five|5 days a week, thanks, bother, note, fyi, beware, tight, bright, most "
+     "days|nights, at all, ever, there, :"},
 };
 
 }  // namespace

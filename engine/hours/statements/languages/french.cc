@@ -35,7 +35,9 @@ constexpr Phrases kPhrases[] = {
      "relâche, repos, jour de repos|fermeture|congé, fermeture|repos hebdomadaire, "
      "se repose|reposent"},
     {kHours, form::kNoun, "horaire|horaires, heures|horaires d ouverture"},
-    {kHours, form::kWeak, "sert|servent, service, travaille|travaillent, accueille|accueillent"},
+    {kHours, form::kWeak,
+     "sert|servent, service, travaille|travaillent, accueille|accueillent, on peut y "
+     "manger|aller|venir, on peut manger|venir"},
     {kVisit, 0,
      "allé|allée|allés|allées|allez|aller, venu|venue|venus|venues|venez, arrivé|arrivée|arrivés, "
      "passé|passée|passés, mangé, dîné, réservé, essayé"},
@@ -135,7 +137,7 @@ constexpr Phrases kPhrases[] = {
     {kPronoun, 0, "il|ils|elle|elles, c, ça, leur|leurs"},
     {kThisPlace, 0,
      "restaurant, resto, établissement, endroit, lieu, adresse, café, bistrot|bistro, brasserie, "
-     "boulangerie, maison, patron|patrons, équipe, porte|portes, ici, bémol, dommage"},
+     "boulangerie, maison, patron|patrons, équipe, porte|portes, bémol, dommage"},
     {kPart, 0, "cuisine|cuisines, bar, salle"},
     {kOtherThing, 0,
      "terrasse, happy hour, menu|formule, livraison, parking, rue, restaurants, restos, autres, "
@@ -152,10 +154,11 @@ constexpr Phrases kPhrases[] = {
     {kOr, 0, "ou"},
     {kBut, 0, "mais, cependant, par contre"},
     {kWhich, 0, "qui"},
-    {kBreak, 0, "car, donc, parce que|qu, quand, lorsque, puisque, alors, comme"},
+    {kBreak, 0, "car, donc, parce que|qu, puisque, alors, comme"},
+    {kWhen, 0, "quand, lorsque"},
     {kFiller, 0,
      "en, pour, y, d, se, s, très, toujours, aussi, même, tous, toute la journée, jour, "
-     "attention, hélas, non - stop, en continu, :"},
+     "ici, attention, hélas, non - stop, en continu, :"},
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ constexpr Phrases kPhrases[] = {
     {kOpen, form::kPast, "öffnete|öffneten, aufgemacht"},
     {kOpen, form::kLast, "auf"},
     {kOpen, form::kLast | form::kOfTimes, "los"},
-    {kOpen, form::kWeak | form::kOfTimes, "beginnt|beginnen|startet|starten"},
+    {kOpen, form::kWeak | form::kOfTimes, "beginnt|beginnen|startet|starten, los geht|gehts"},
     {kOpen, form::kAgain, "wiedereröffnet|wiedereröffnung, wieder eröffnet"},
     {kClose, 0,
      "geschlossen, schließt|schließen, zumacht|zumachen, zugesperrt, verschlossen|verschlossener, "
@@ -127,7 +127,7 @@ constexpr Phrases kPhrases[] = {
     {kPronoun, 0, "sie, es, er, man, ihr|ihren"},
     {kThisPlace, 0,
      "restaurant, lokal, laden, café, gasthaus|gasthof|gaststätte|wirtshaus, kneipe, imbiss, "
-     "bäckerei, pizzeria, wirt|inhaber, tür|türen, hier, nachteil|manko"},
+     "bäckerei, pizzeria, wirt|inhaber, tür|türen, nachteil|manko"},
     {kPart, 0, "küche, bar, theke, buffet"},
     {kOtherThing, 0,
      "terrasse, biergarten, happy hour, lieferservice|lieferung, parkplatz|parkhaus, straße, "
@@ -145,7 +145,7 @@ constexpr Phrases kPhrases[] = {
     {kBut, 0, "aber, sondern, jedoch"},
     {kBreak, 0, "weil, denn, dass, als, deshalb, also, obwohl"},
     {kFiller, 0,
-     "am, an, im, in, zum, für, da, dort, leider, immer, auch, schon, bereits, erst, sogar, "
+     "hier, am, an, im, in, zum, für, da, dort, leider, immer, auch, schon, bereits, erst, sogar, "
      "wieder, sehr, ganz, ganztägig, den ganzen tag, durchgehend, generell, grundsätzlich, "
      "pünktlich, meist|meistens, übrigens, achtung, allerdings, komplett, jeweils, :"},
 };

@@ -39,7 +39,8 @@ constexpr Phrases kPhrases[] = {
      "descanso semanal"},
     {kHours, form::kNoun, "horario|horarios, horario de apertura|atención"},
     {kHours, form::kWeak,
-     "atiende|atienden, sirve|sirven, funciona|funcionan, trabaja|trabajan, servicio"},
+     "atiende|atienden, sirve|sirven, funciona|funcionan, trabaja|trabajan, servicio, se puede "
+     "ir|pedir, puedes ir|pedir"},
     {kVisit, 0,
      "fui|fuimos|ir|vayas|vayáis|vayan|voy|vamos, vine|vinimos, llegué|llegamos, comí|comimos, "
      "cené|cenamos, estuve|estuvimos, pasé|pasamos, reservé|reservamos, intenté|intentamos"},
@@ -138,7 +139,7 @@ constexpr Phrases kPhrases[] = {
     {kPronoun, 0, "ellos, su, sus"},
     {kThisPlace, 0,
      "restaurante, local, sitio, lugar, cafetería, café, bar, taberna, negocio, tienda, "
-     "dueño|dueños, puerta|puertas, aquí, pega, pena, lástima, cartel"},
+     "dueño|dueños, puerta|puertas, pega, pena, lástima, cartel"},
     {kPart, 0, "cocina, barra, comedor"},
     {kOtherThing, 0,
      "terraza, hora feliz, happy hour, menú, reparto, aparcamiento, calle, sitios, restaurantes, "
@@ -153,10 +154,11 @@ constexpr Phrases kPhrases[] = {
     {kAnd, 0, "y, e, &, /"},
     {kOr, 0, "o"},
     {kBut, 0, "pero, aunque, sino, sin embargo"},
-    {kBreak, 0, "porque, así que, ya que, cuando, pues, mientras, donde"},
+    {kBreak, 0, "porque, así que, ya que, pues, mientras, donde"},
+    {kWhen, 0, "cuando"},
     {kFiller, 0,
      "en, por, para, que, se, lo, muy, más, siempre, también, incluso, todos, todo el día, día, "
-     "ojo, al público, durante, :"},
+     "aquí, ojo, al público, durante, :"},
 };
 
 }  // namespace
