@@ -24,6 +24,8 @@ maitre_library(maitre_engine
     hours/evidence/evidence.cc
     hours/recipes/direct.cc hours/recipes/estimator.cc hours/recipes/hour_table.cc
     hours/recipes/patterns.cc hours/recipes/stacked.cc
+    hours/closures/closure_examples.cc hours/closures/closure_model.cc
+    hours/closures/closure_scores.cc hours/closures/signs.cc
     hours/regions/contrast.cc hours/regions/correction.cc hours/regions/first_calls.cc
     hours/regions/held_out_errors.cc hours/regions/places.cc hours/regions/regions.cc
     hours/regions/similarity.cc
@@ -62,7 +64,8 @@ target_compile_definitions(maitre_engine PRIVATE MAITRE_PLUGIN_DIR="${MAITRE_PLU
 set_source_files_properties(pipeline/instance.cc PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(hours/reliability/suspicion.cc taste/serving/ranking.cc taste/taste_model.cc
                             PROPERTIES COMPILE_OPTIONS -O3)
-set_source_files_properties(hours/regions/correction.cc hours/regions/similarity.cc
+set_source_files_properties(hours/closures/closure_model.cc hours/regions/correction.cc
+                            hours/regions/similarity.cc
                             PROPERTIES COMPILE_OPTIONS -O3)
 add_dependencies(maitre_engine maitre_plugins)
 

@@ -18,7 +18,8 @@ maitre_library(maitre_server
     rpc/call.cc rpc/dataset_service.cc rpc/endpoint.cc rpc/gate.cc
     rpc/learning_service.cc rpc/prediction_service.cc rpc/reflection.cc rpc/result_service.cc
     rpc/watchdog.cc
-    serving/audit.cc serving/comparison.cc serving/hours_answers.cc serving/loaded_models.cc
+    serving/audit.cc serving/comparison.cc serving/first_calls.cc serving/hours_answers.cc
+    serving/loaded_models.cc
     serving/pin.cc serving/predictor.cc serving/promotion.cc serving/record_hours.cc
     serving/serving_policy.cc serving/stored_models.cc
     writes/small_writes.cc

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status.h"
 #include "engine/evaluation/split.h"
+#include "engine/hours/closures/closure_examples.h"
 #include "engine/records/week.h"
 
 namespace maitre {
@@ -40,6 +41,13 @@ std::vector<uint32_t> Chosen(const Recipe& recipe, const Examples& examples) {
 
 }  // namespace
 
+std::vector<uint32_t> ChooseForClosures(const Recipe& recipe,
+                                        absl::Span<const v1::Business> businesses) {
+  const auto most = static_cast<size_t>(recipe.setting(kRestaurants.name).number);
+  return SampleForClosures(businesses,
+                           most == 0 ? kMaxClosureExamples : std::min(most, kMaxClosureExamples));
+}
+
 std::vector<std::string> NeededForTraining(const Recipe& recipe,
                                            absl::Span<const v1::Business> businesses) {
   std::vector<const v1::Business*> listed;
@@ -56,6 +64,10 @@ std::vector<std::string> NeededForTraining(const Recipe& recipe,
   }
   std::vector<std::string> ids;
   for (const uint32_t i : chosen) ids.push_back(listed[i]->business_id());
+  for (const uint32_t i : ChooseForClosures(recipe, businesses)) {
+    if (!ListsHours(businesses[i])) ids.push_back(businesses[i].business_id());
+  }
+  std::ranges::sort(ids);
   return ids;
 }
 

@@ -32,8 +32,13 @@ size_t CountTraining(const Recipe& recipe, const Examples& examples);
 // and another as closed. A model would give that week to everyone, and seem never to be wrong.
 absl::Status CheckWeeksDiffer(const Examples& examples);
 
+// The positions of the restaurants to learn closures from. The setting `restaurants` bounds them
+// too.
+std::vector<uint32_t> ChooseForClosures(const Recipe& recipe,
+                                        absl::Span<const v1::Business> businesses);
+
 // The ids of the restaurants whose reviews training needs: those that ChooseTraining would keep or,
-// if that depends on the reviews, all that list hours.
+// if that depends on the reviews, all that list hours; and those of ChooseForClosures.
 std::vector<std::string> NeededForTraining(const Recipe& recipe,
                                            absl::Span<const v1::Business> businesses);
 

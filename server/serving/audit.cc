@@ -7,6 +7,7 @@
 #include "base/status.h"
 #include "engine/hours/examples.h"
 #include "engine/records/osm_hours.h"
+#include "server/serving/first_calls.h"
 #include "server/serving/hours_answers.h"
 #include "storage/datasets/chunks.h"
 #include "storage/datasets/datasets.h"
@@ -41,6 +42,9 @@ absl::Status AuditHours(storage::Database& database, LoadedModels& models,
   if (request.limit() < 0) return absl::InvalidArgumentError("limit must not be negative");
   ASSIGN_OR_RETURN(const Pin pin, models.Choose({v1::HOURS, request.model(), request.dataset(),
                                                  request.min_revision()}));
+  const size_t limit = request.limit() == 0 ? kDefaultLimit : request.limit();
+  if (!request.new_region().empty())
+    return SendFirstCalls(database, pin, request, limit, send, cancelled);
 
   // Gives `take` the finding for each id, in their order.
   const auto audit = [&](absl::Span<const std::string> ids, const v1::HoursOptions& options,
@@ -68,7 +72,6 @@ absl::Status AuditHours(storage::Database& database, LoadedModels& models,
   }));
   std::ranges::sort(ranking);
 
-  const size_t limit = request.limit() == 0 ? kDefaultLimit : request.limit();
   Ids chosen;
   for (size_t i = 0; i < std::min(limit, ranking.size()); ++i) chosen.push_back(ranking[i].second);
   return audit(chosen, request.options(), [&](v1::AuditFinding& finding) {

@@ -14,6 +14,8 @@ namespace {
 
 // About 40 MB of answers.
 constexpr size_t kCachedWeeks = 20'000;
+// The most recommendations whose reviews are read just for the chance that they have closed.
+constexpr size_t kMostClosures = 100;
 
 Wanted WantedBy(const v1::RecommendRequest& request) {
   return {v1::TASTE, request.model(), {}, request.min_revision()};
@@ -142,8 +144,7 @@ std::optional<absl::StatusOr<v1::RecommendResponse>> Predictor::TryRecommend(
     const v1::RecommendRequest& request) const {
   const std::optional<Pin> pin = models_.TryChoose(WantedBy(request));
   if (!pin || !pin->recommender().IsQuick(request)) return std::nullopt;
-  const std::string& named = request.filter().hours_model();
-  if (!named.empty() && !models_.TryChoose({v1::HOURS, named})) return std::nullopt;
+  if (!request.filter().hours_model().empty()) return std::nullopt;
   return Answer(*pin, request);
 }
 
@@ -165,6 +166,8 @@ absl::StatusOr<v1::RecommendResponse> Predictor::Recommend(const v1::RecommendRe
   }
   absl::StatusOr<v1::RecommendResponse> response = Answer(pin, request, lookups);
   if (response.ok() && inferred) *response->mutable_hours_provenance() = hours->provenance;
+  if (response.ok() && hours && !request.filter().listed_hours_only())
+    RETURN_IF_ERROR(AddClosures(*hours, *response));
   return response;
 }
 
@@ -183,29 +186,52 @@ absl::StatusOr<std::optional<Pin>> Predictor::ChooseHours(const v1::RestaurantFi
   return *std::move(pin);
 }
 
-absl::StatusOr<std::vector<Intervals>> Predictor::InferHours(const Pin& pin,
-                                                             absl::Span<const std::string> ids) {
+absl::Status Predictor::ForEachWeek(
+    const Pin& pin, absl::Span<const std::string> ids,
+    absl::FunctionRef<void(size_t, const v1::PredictHoursResponse&)> take) {
   // The cache key that a PredictHours request with no options would have.
   const auto key_of = [&](const std::string& id) { return WeekKey(pin.key(), id, ""); };
-  std::vector<Intervals> hours(ids.size());
   std::vector<std::string> unasked;
-  std::vector<Intervals*> places;
+  std::vector<size_t> places;
   for (size_t i = 0; i < ids.size(); ++i) {
     if (const auto week = weeks_.Find(key_of(ids[i]))) {
-      hours[i] = week->intervals();
+      take(i, *week);
     } else {
       unasked.push_back(ids[i]);
-      places.push_back(&hours[i]);
+      places.push_back(i);
     }
   }
   size_t next = 0;
-  RETURN_IF_ERROR(
-      PredictStored(database_, pin, unasked, {}, {}, [&](v1::PredictHoursResponse week) {
-        *places[next] = week.intervals();
-        weeks_.Add(key_of(unasked[next++]), std::move(week));
-        return absl::OkStatus();
-      }));
+  return PredictStored(database_, pin, unasked, {}, {}, [&](v1::PredictHoursResponse week) {
+    take(places[next], week);
+    weeks_.Add(key_of(unasked[next++]), std::move(week));
+    return absl::OkStatus();
+  });
+}
+
+absl::StatusOr<std::vector<Intervals>> Predictor::InferHours(const Pin& pin,
+                                                             absl::Span<const std::string> ids) {
+  std::vector<Intervals> hours(ids.size());
+  RETURN_IF_ERROR(ForEachWeek(pin, ids, [&](size_t i, const v1::PredictHoursResponse& week) {
+    if (!HasLikelyClosed(week)) hours[i] = week.intervals();
+  }));
   return hours;
+}
+
+absl::Status Predictor::AddClosures(const Pin& pin, v1::RecommendResponse& response) {
+  std::vector<v1::Recommendation*> judged;
+  std::vector<std::string> ids;
+  for (v1::Recommendation& each : *response.mutable_recommendations()) {
+    const bool at_hand = each.hours() == v1::Recommendation::INFERRED;
+    if (each.closed_for_good() || (ids.size() >= kMostClosures && !at_hand)) continue;
+    judged.push_back(&each);
+    ids.push_back(each.business_id());
+  }
+  return ForEachWeek(pin, ids, [&](size_t i, const v1::PredictHoursResponse& week) {
+    if (!week.has_closed_for_good_probability()) return;
+    judged[i]->set_closed_for_good_probability(week.closed_for_good_probability());
+    *response.mutable_hours_provenance() = pin.provenance;
+  });
 }
 
 std::optional<v1::PredictHoursResponse> Predictor::TryPredictHours(

@@ -43,8 +43,14 @@ class Predictor {
   // none, or names none and there is no default.
   absl::StatusOr<std::optional<Pin>> ChooseHours(const v1::RestaurantFilter& filter,
                                                  const Pin& taste);
+  // Gives `take` each id's position and its answer with no options, in any order.
+  absl::Status ForEachWeek(const Pin& pin, absl::Span<const std::string> ids,
+                           absl::FunctionRef<void(size_t, const v1::PredictHoursResponse&)> take);
+  // A restaurant that has likely closed for good gets no hours.
   absl::StatusOr<std::vector<Intervals>> InferHours(const Pin& pin,
                                                     absl::Span<const std::string> ids);
+  // Gives recommendations their chance of having closed for good.
+  absl::Status AddClosures(const Pin& pin, v1::RecommendResponse& response);
 
   storage::Database& database_;
   LoadedModels& models_;

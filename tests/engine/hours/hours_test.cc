@@ -62,7 +62,11 @@ TEST(Hours, ASampleLoadedAloneTrainsTheSameModel) {
   (*request.mutable_candidate()->mutable_settings())["restaurants"] = "120";
   const std::vector<std::string> ids = NeededForTraining(
       Ok(RecipeOf(Plugins(), v1::HOURS, request.candidate())), Sample().businesses());
-  EXPECT_EQ(ids.size(), 120);
+  const auto lists_hours = [](const std::string& id) {
+    return ListsHours(Sample().businesses()[Sample().Find(id).value()]);
+  };
+  EXPECT_EQ(std::ranges::count_if(ids, lists_hours), 120);
+  EXPECT_LT(ids.size(), 2 * 120);  // The others are for closures.
   Snapshot::Builder part;
   for (const std::string& id : ids) part.Add(Sample().businesses()[Sample().Find(id).value()]);
   for (const Review& review : Sample().reviews()) part.Add(review);

@@ -1,0 +1,158 @@
+#include <random>
+
+#include "engine/hours/closures/closure_scores.h"
+#include "engine/hours/hours_model.h"
+#include "engine/learning.h"
+#include "engine/sample/sample.h"
+#include "tests/engine/fixtures.h"
+#include "tests/status_matchers.h"
+
+namespace maitre {
+namespace {
+
+using Response = v1::PredictHoursResponse;
+
+constexpr int64_t kDay = 86400;
+constexpr int64_t kToday = 20'000 * kDay;
+constexpr char kReport[] = "This place has closed down.";
+
+enum Sign { kNone, kPhrase, kSilence, kUnmarked };
+
+// The sample, in which every fifth restaurant has closed and shows it by this sign. Half of those
+// list no hours.
+Snapshot WithClosures(Sign sign) {
+  const Snapshot source = SampleSnapshot({.restaurants = 400});
+  std::mt19937 random(1);
+  Snapshot::Builder builder;
+  for (size_t i = 0; i < source.businesses().size(); ++i) {
+    v1::Business business = source.businesses()[i];
+    const bool closed = i % 5 == 0;
+    business.set_closed_for_good(closed && sign != kUnmarked);
+    if (i % 10 == 0) business.clear_hours();
+    builder.Add(business);
+    const int64_t last_day = kToday - (closed && sign == kSilence ? 700 * kDay : 0);
+    for (Review review : source.ReviewsOf(i)) {
+      review.unix_seconds = last_day - random() % 300 * kDay;
+      builder.Add(review);
+    }
+    const std::string key = "last of " + business.business_id();
+    builder.Add(Review{.key = key,
+                       .business_id = business.business_id(),
+                       .text = closed && sign == kPhrase ? "A dentist took the lease." : "Fine.",
+                       .unix_seconds = last_day - 30 * kDay});
+  }
+  return std::move(builder).Build();
+}
+
+v1::Candidate Quick() {
+  v1::Candidate candidate;
+  candidate.set_pipeline("words > tfidf | ridge");
+  (*candidate.mutable_settings())["folds"] = "2";
+  return candidate;
+}
+
+std::unique_ptr<const HoursModel> TrainOn(const Snapshot& snapshot) {
+  v1::TrainRequest request;
+  request.set_task(v1::HOURS);
+  *request.mutable_candidate() = Quick();
+  return Ok(HoursModel::Load(Plugins(), Ok(Train(Plugins(), request, snapshot)).artifact));
+}
+
+// The answer for a restaurant with these reviews, each a day after the one before.
+Response Ask(const HoursModel& model, const std::vector<const char*>& texts,
+             const v1::HoursOptions& options = {}) {
+  Snapshot::Builder builder;
+  builder.Add(v1::Business());
+  for (int i = 0; i < std::ssize(texts); ++i) {
+    builder.Add(
+        Review{.key = std::to_string(i), .text = texts[i], .unix_seconds = kToday + i * kDay});
+  }
+  return Ok(model.Predict(std::move(builder).Build(), options))[0];
+}
+
+double HeldOutRecall(const Snapshot& snapshot) {
+  v1::EvaluateRequest request;
+  request.set_task(v1::HOURS);
+  request.mutable_protocol()->mutable_hours()->set_folds(3);
+  (*request.add_candidates() = Quick()).set_name("quick");
+  return Figure(Ok(Evaluate(Plugins(), request, snapshot)), "quick", "closed_for_good_recall");
+}
+
+TEST(Closures, AreLearnedFromPhrasesAndFromSilenceButNotFromNothing) {
+  EXPECT_GT(HeldOutRecall(WithClosures(kPhrase)), 0.9);
+  EXPECT_GT(HeldOutRecall(WithClosures(kSilence)), 0.9);
+  EXPECT_LT(HeldOutRecall(WithClosures(kNone)), 0.1);
+}
+
+TEST(Closures, ATrainingRestaurantsOwnMarkDoesNotShowInItsChance) {
+  const Snapshot snapshot = WithClosures(kNone);
+  const std::vector<Response> answers = Ok(TrainOn(snapshot)->Predict(snapshot));
+  std::vector<Outcome> outcomes;
+  for (size_t i = 0; i < answers.size(); ++i) {
+    EXPECT_EQ(answers[i].closed_for_good(), snapshot.businesses()[i].closed_for_good());
+    outcomes.push_back({0, answers[i].closed_for_good_probability(), answers[i].closed_for_good()});
+  }
+  EXPECT_NEAR(Auc(outcomes).value_or(0), 0.5, 0.12);
+}
+
+TEST(Closures, AReportIsBelievedWhateverTheModelLearnedFrom) {
+  v1::HoursOptions options;
+  options.set_min_confidence(0.01);
+  for (const Sign sign : {kUnmarked, kNone, kSilence}) {
+    const auto model = TrainOn(WithClosures(sign));
+    const char* const praise = "The food was great and the staff were friendly.";
+    for (const char* report : {kReport, "Este restaurante ha cerrado definitivamente."}) {
+      const Response answer = Ask(*model, {praise, praise, praise, report}, options);
+      EXPECT_GE(answer.closed_for_good_probability(), 0.8F) << sign << report;
+      EXPECT_TRUE(answer.abstained() && !answer.has_confidence() && !answer.closed_for_good());
+    }
+    EXPECT_FALSE(HasLikelyClosed(Ask(*model, {praise, kReport, "They have reopened!"})));
+    EXPECT_FALSE(HasLikelyClosed(Ask(*model, {praise, "They are closed on Mondays."})));
+    EXPECT_EQ(Ask(*model, {praise}).has_closed_for_good_probability(), sign != kUnmarked);
+    EXPECT_FALSE(Ask(*model, {}).has_closed_for_good_probability());
+  }
+}
+
+TEST(Closures, ANewReportPutsAListingFirstInTheAudit) {
+  const Snapshot snapshot = WithClosures(kUnmarked);
+  const auto model = TrainOn(snapshot);
+  const auto ranking = [&](const Snapshot& audited) {
+    std::vector<v1::AuditFinding> findings = Ok(model->Audit(audited));
+    std::ranges::sort(findings, std::greater(), &v1::AuditFinding::suspicion);
+    return findings;
+  };
+  const std::string id = ranking(snapshot).back().business().business_id();
+  const Snapshot later = Edited(snapshot, [&](Review& review) {
+    if (review.key != "last of " + id) return true;
+    review.text = kReport;
+    review.unix_seconds = kToday + kDay;
+    return true;
+  });
+  EXPECT_EQ(ranking(later).front().business().business_id(), id);
+}
+
+TEST(RecallAtPrecision, AgreesWithTryingEveryThreshold) {
+  std::mt19937 random(2);
+  for (int trial = 0; trial < 200; ++trial) {
+    std::vector<Outcome> outcomes = {{0, 0, true}};
+    for (int i = 0; i < trial % 40; ++i) {
+      const uint32_t score = random() % 10;
+      outcomes.push_back({0, static_cast<float>(score), random() % 10 <= score});
+    }
+    double best = 0;
+    for (int threshold = 0; threshold < 10; ++threshold) {
+      double called = 0;
+      double right = 0;
+      for (const Outcome& outcome : outcomes) {
+        called += outcome.score >= threshold;
+        right += outcome.score >= threshold && outcome.happened;
+      }
+      if (right >= 0.85 * called) best = std::max(best, right);
+    }
+    EXPECT_DOUBLE_EQ(RecallAtPrecision(outcomes, 0.85).value_or(Estimate{-1}).value,
+                     best / std::ranges::count(outcomes, true, &Outcome::happened));
+  }
+}
+
+}  // namespace
+}  // namespace maitre
