@@ -91,7 +91,8 @@ class Verdicts {
 std::optional<DayHours> Adapt(const DayHours& hours, const Statement& statement) {
   if (statement.denied) return std::nullopt;
   if (statement.kind == Statement::kClosed) return DayHours();
-  if (statement.kind == Statement::kAllHours) return DayHours(std::array{DayHours::Shift{0, kMinutesPerDay}});
+  if (statement.kind == Statement::kAllHours)
+    return DayHours(std::array{DayHours::Shift{0, kMinutesPerDay}});
   if (statement.kind != Statement::kOpensAt && statement.kind != Statement::kClosesAt)
     return std::nullopt;
   const bool opens = statement.kind == Statement::kOpensAt;

@@ -34,7 +34,8 @@ inline std::vector<Remark> RemarksOf(const Snapshot& snapshot, bool visits = fal
 
 // Hours after 24 are of the next morning.
 inline DayHours Hours(double opens, double closes) {
-  const DayHours::Shift shift = {static_cast<int16_t>(60 * opens), static_cast<int16_t>(60 * closes)};
+  const DayHours::Shift shift = {static_cast<int16_t>(60 * opens),
+                                 static_cast<int16_t>(60 * closes)};
   return DayHours(std::array{shift});
 }
 
