@@ -10,7 +10,8 @@ namespace {
 
 using M = v1::Measurement;
 
-// Add a line here for each new metric that is not a plain number.
+// Add a line here for each new metric that is not a plain number. Clients print a SHARE as a
+// percentage. The command line's summaries list their metrics in clients/cli/render/figures.cc.
 constexpr std::pair<absl::string_view, M::Unit> kUnits[] = {
     {"accuracy", M::SHARE},
     {"calibration_error", M::SHARE},

@@ -42,8 +42,8 @@ class KernelRidge : public sdk::Component {
         .name = "kernel_ridge",
         .kind = MAITRE_CLASSIFIER,
         .help =
-            "Ridge regression with a linear kernel on all features, plus a nonlinear kernel on "
-            "their top singular directions.",
+            "Ridge regression that combines a linear kernel on all features with a nonlinear "
+            "kernel on a few main directions of the features, found by SVD.",
         .parameters = parameters,
     };
   }

@@ -30,9 +30,10 @@ class CovisitWalk : public sdk::Component {
              sdk::Number("stop", "0.2", 0, 1,
                          "The chance that a walk stops after one step. Otherwise it takes two."),
              sdk::Integer("steps", "40", 1, 1e6,
-                          "The most destinations of a single step to keep for each restaurant."),
-             sdk::Integer("links", "200", 1, 1e6,
-                          "The most destinations of a whole walk to keep for each restaurant."),
+                          "For each restaurant, keep at most this many of those one step away."),
+             sdk::Integer(
+                 "links", "200", 1, 1e6,
+                 "For each restaurant, keep at most this many of those where a walk ends."),
              sdk::Number("floor", "1", 1e-6, 1e6,
                          "Is added to each score before its log is taken, as a multiple of the "
                          "mean score.")},

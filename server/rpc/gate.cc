@@ -325,7 +325,10 @@ class Gate::GenericService final : public grpc::CallbackGenericService {
 };
 
 // Receives single predictions. To the generic service every call is a stream, which costs changes
-// of thread that these calls can do without. A new streaming method must be marked as generic here.
+// of thread that these calls can do without.
+//
+// Add each new method of the service here as WithGenericMethod_NAME. A quick prediction needs
+// WithRawCallbackMethod_NAME instead, an override that calls Serve, and a handler with try_at_once.
 using Generated = v1::PredictionService;
 class Gate::PredictionService final
     : public Generated::WithRawCallbackMethod_Recommend<

@@ -6,9 +6,9 @@
 
 namespace maitre {
 
-// While one exists, glibc gives freed memory back to the system at once. Left alone it keeps up to
-// 64 MB at the end of each thread's arena, out of malloc_trim's reach: right for requests, which
-// reuse it, and a leak after a load.
+// While a TightHeap exists, glibc returns freed memory to the system at once. Otherwise it keeps up
+// to 64 MB in each thread's arena, which malloc_trim cannot release. Requests reuse that memory,
+// but after loading or freeing a model it is wasted.
 class TightHeap {
  public:
   TightHeap() { Count(1); }

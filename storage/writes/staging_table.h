@@ -17,8 +17,8 @@ namespace maitre::storage {
 // Where one import copies one kind of record. Only its transaction sees the table, and none of the
 // work here needs the dataset's turn.
 //
-// In a first import it becomes the dataset's own table. Otherwise the rows that differ from the
-// stored ones are merged into that table, where they stay unseen until the import commits.
+// In a dataset's first import, the staging table becomes the dataset's table. Later imports merge
+// their new and changed rows into the dataset's table, where others see them only after the commit.
 class StagingTable {
  public:
   struct Counts {

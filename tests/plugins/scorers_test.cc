@@ -37,6 +37,23 @@ TEST(RestaurantMean, IsShrunkTowardsTheOverallMean) {
             (std::vector<float>{1, -1, 0, 0, 0}));
 }
 
+TEST(RatingTrend, KeepsWhatItSawInTrainingAndReadsNewerRestaurantsLive) {
+  Instance scorer = Make("rating_trend");
+  const std::vector<MaitreActivity> activities = {{.recent_ratings = 1, .recent_stars = 5},
+                                                  {.recent_ratings = 1, .recent_stars = 1}};
+  Ok(scorer.Fit({.ratings = {{0, 0, 5}, {1, 0, 5}, {0, 1, 1}},
+                 .restaurant_count = 2,
+                 .activities = activities},
+                {}));
+  const std::vector<MaitreReception> now = {{50, 1}, {50, 5}, {3, 4}};
+  const Block scores = Ok(scorer.Apply({.restaurant_count = 3, .receptions = now}, {}));
+  const auto near = [](const std::vector<float>& values) {
+    return ::testing::Pointwise(::testing::FloatNear(1e-3), values);
+  };
+  EXPECT_THAT(scores.Row(0), near({std::log(3.0F), std::log(2.0F), std::log(4.0F)}));
+  EXPECT_THAT(scores.Row(2), near({0.5, -0.5, 0.5}));
+}
+
 TEST(Bias, DiscountsAGenerousReviewer) {
   // Restaurants 0 and 1 each have one five, but the five of 0 comes from someone who gives nothing
   // else.

@@ -67,6 +67,8 @@ constexpr Naming kNames[] = {
     {"time", kCheckInMark},
     {"photo_id", kPhotoMark},
     {"BusinessAcceptsCreditCards", kAttributesMark},
+    // A lookalike is not accepted: it stops the import with a hint to use --column. To accept a
+    // name, map it to the field itself, such as kStars, below that field's usual name.
     {"review_text", kTextLookalike},
     {"review", kTextLookalike},
     {"review_body", kTextLookalike},
@@ -204,7 +206,8 @@ absl::Status FieldNames::ResolveUsual(absl::Span<const absl::string_view> names,
     fields[i] = column.chosen;
     entries_[column.folded_name].used = true;
   }
-  // Beside a day, "open" is a time and not a flag.
+  // In a table with columns for a day and a closing time, and no other for the opening time, "open"
+  // is the opening time and not is_open.
   for (size_t i = 0; named.Has(kDay) && !named.Has(kOpens) && i < names.size(); ++i) {
     if (fields[i] == kIsOpen && named.Has(kCloses) && columns_[i].folded_name == "open")
       fields[i] = kOpens;

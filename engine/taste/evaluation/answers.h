@@ -32,8 +32,8 @@ using Answers = std::vector<Answer>;
 // The log loss over all the ratings, which tuning minimises. The answers must have chances.
 Estimate LogLossOf(absl::Span<const TestUser> users, const Answers& answers);
 
-// One minus the mean NDCG of the lists. Tuning minimises this if the setting cannot change the
-// chances.
+// One minus the mean NDCG of the lists. Tuning minimises this instead of the log loss if the split
+// has no ratings, or if a tuned setting affects only the order of lists.
 Estimate NdcgShortfallOf(absl::Span<const TestUser> users, const Answers& answers);
 
 // Adds the figures of the chances, of what was recommended, and of the lists.

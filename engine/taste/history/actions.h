@@ -20,6 +20,10 @@ struct Action {
   uint16_t count = 1;
 };
 
+// The kinds in abi.h have the numbers of v1::Event::Kind, and their order has meaning. They rise in
+// strength from a view to a visit, those after a save take a restaurant off lists, and a dismissal
+// is the last. So a new kind needs a look at each comparison with MAITRE_SAVE and MAITRE_DISMISSAL.
+// A new word for one of these kinds needs only a line in engine/ingest/values/event_kinds.cc.
 inline constexpr size_t kActionKinds = MAITRE_DISMISSAL + 1;
 
 // Whether an action of this kind takes the restaurant off the person's lists, because they have

@@ -14,6 +14,7 @@ namespace {
 constexpr int kAhead = 8;
 
 static_assert(int{v1::Event::VIEW} == MAITRE_VIEW && int{v1::Event::DISMISSAL} == MAITRE_DISMISSAL);
+static_assert(v1::Event::Kind_ARRAYSIZE == kActionKinds, "see kActionKinds on adding a kind");
 
 // A review or an event.
 struct Visit {

@@ -7,6 +7,8 @@
 #include <set>
 #include <string>
 
+#include "engine/taste/serving/paged_vector.h"
+
 namespace maitre {
 namespace {
 
@@ -36,6 +38,21 @@ TEST(VisitTable, EqualsAMapThroughSmallAndLargeUpdates) {
     }
     EXPECT_TRUE(table.Of("a stranger").empty());
   }
+}
+
+TEST(PagedVector, ACopyChangesWithoutItsOriginal) {
+  PagedVector<int> original;
+  original.Grow(1000);
+  for (int i = 0; i < 1000; ++i) original.Set(i, i);
+  PagedVector<int> copy = original;
+  copy.Grow(2000);
+  for (const int i : {3, 4, 999, 1000, 1999}) copy.Set(i, -1);
+  for (int i = 0; i < 1000; ++i) {
+    ASSERT_EQ(original[i], i);
+    ASSERT_EQ(copy[i], i == 3 || i == 4 || i == 999 ? -1 : i);
+  }
+  EXPECT_EQ(copy[1500], 0);
+  EXPECT_EQ(copy[1999], -1);
 }
 
 }  // namespace
