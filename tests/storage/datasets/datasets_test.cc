@@ -417,7 +417,7 @@ TEST_F(DatasetsTest, ListsByNameInPages) {
   EXPECT_EQ(first.datasets()[0].name() + first.datasets()[1].name() + second.datasets()[0].name(),
             "abc");
   EXPECT_EQ(second.datasets()[0].review_count(), 1);
-  EXPECT_EQ(second.next_page_token, "");
+  EXPECT_EQ(second.next_page_token(), "");
 }
 
 TEST_F(DatasetsTest, DeletingNeedsForceWhileAModelUsesItAndNeverFreesItsId) {

@@ -57,7 +57,7 @@ class VerdictsTest : public DatabaseTest {
   }
 
   v1::Business Stored() {
-    return Ok(LoadBusinesses(database_, Ok(GetDataset(database_, "d")).newest())).at(0).business;
+    return Ok(LoadListings(database_, Ok(GetDataset(database_, "d")).newest())).businesses()[0];
   }
   std::string Hours() { return FormatOsmHours(Stored().hours()); }
 };
