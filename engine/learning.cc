@@ -8,6 +8,7 @@
 
 #include "absl/strings/ascii.h"
 #include "base/status.h"
+#include "engine/hours/closures/closure_examples.h"
 #include "engine/hours/evaluation/evaluate_hours.h"
 #include "engine/hours/hours_model.h"
 #include "engine/hours/training_choice.h"
@@ -41,6 +42,8 @@ absl::StatusOr<TrainedModel> TrainHours(const Recipe& recipe, Snapshot& snapshot
   auto corpus = std::make_unique<Corpus>(snapshot, listed);
   ASSIGN_OR_RETURN(Examples examples,
                    ChooseTraining(recipe, Examples::Of(snapshot, listed, *corpus)));
+  std::vector<ClosureExample> closures =
+      ReadClosureExamples(snapshot, ChooseForClosures(recipe, snapshot.businesses()), examples);
   std::future<void> dropped;  // Nothing below reads the snapshot's reviews.
   if (!recipe.ReadsRawText()) {
     corpus->ForgetText();
@@ -48,7 +51,11 @@ absl::StatusOr<TrainedModel> TrainHours(const Recipe& recipe, Snapshot& snapshot
   }
   examples.release_corpus = [&] { corpus.reset(); };
   HoursModel model(recipe);
-  RETURN_IF_ERROR(model.Fit(examples, job.Begin("training", 0.1, 1)));
+  RETURN_IF_ERROR(TryParallelFor(2, [&](size_t part) {
+    if (part == 0) return model.Fit(examples, job.Begin("training", 0.1, 1));
+    model.FitClosures(std::exchange(closures, {}));
+    return absl::OkStatus();
+  }));
 
   TrainedModel trained;
   trained.description.set_restaurant_count(examples.size());

@@ -54,6 +54,7 @@ void HoursModel::Transfer(sdk::State& state) {
   if (of_first_release()) return;
   regions_.Transfer(recipe_, state);
   held_out_.TransferCorrections(state);
+  state(closures_);
   state(posterior_, trust_, calibrations_[0], calibrations_[1]);
 }
 
@@ -212,8 +213,9 @@ absl::StatusOr<std::vector<v1::AuditFinding>> HoursModel::Audit(
         snapshot.businesses()[listed[i]];
     const WeekHours days = ListedDays(business);
     const Stated stated(remarks[i], answers[i].review_count());
-    findings[i].set_suspicion(suspicion_.Of(ListedLabels(business), answers[i].open_probability()) +
-                              (has_posterior() ? trust_.Surprise(stated, days) : 0));
+    const float suspicion = suspicion_.Of(ListedLabels(business), answers[i].open_probability()) +
+                            (has_posterior() ? trust_.Surprise(stated, days) : 0);
+    findings[i].set_suspicion(RaiseSuspicion(suspicion, answers[i].closed_for_good_probability()));
     if (options.evidence()) {
       Evidence evidence =
           FindEvidence(remarks[i], snapshot.ReviewsOf(listed[i]), days, base_rates_);
@@ -265,6 +267,7 @@ absl::StatusOr<Answers> HoursModel::Answer(const Snapshot& snapshot,
     answer.set_business_id(business.business_id());
     answer.set_name(business.name());
     answer.set_inferred(true);
+    answer.set_closed_for_good(business.closed_for_good());
     answer.set_review_count(as_in_training ? match->review_count : row.review_count);
     answer.set_basis(answer.review_count() > 0 ? Response::REVIEWS : Response::SIMILAR_RESTAURANTS);
     if (as_in_training) {
@@ -286,12 +289,18 @@ absl::StatusOr<Answers> HoursModel::Answer(const Snapshot& snapshot,
                                                                    computed.Row(i).end());
     }
   }
+  const ClosureReader closure_reader(corpus.view());
   RETURN_IF_ERROR(TryParallelFor(answers.size(), [&](size_t i) {
     remarks[i] = statements.Of(corpus.rows()[i]);
     Subject subject = {snapshot.businesses()[businesses[i]], corpus.rows()[i], remarks[i]};
     if (matches[i]) subject.own = matches[i]->example;
-    return Complete(corpus.view(), subject, snapshot.ReviewsOf(businesses[i]), options, known,
-                    answers[i]);
+    const absl::Span<const Review> reviews = snapshot.ReviewsOf(businesses[i]);
+    if (!of_first_release()) {
+      const std::optional<float> chance = closures_.Probability(
+          subject.business.business_id(), closure_reader.Read(subject.row, reviews, remarks[i]));
+      if (chance) answers[i].set_closed_for_good_probability(*chance);
+    }
+    return Complete(corpus.view(), subject, reviews, options, known, answers[i]);
   }));
   return answers;
 }
@@ -311,7 +320,8 @@ absl::Status HoursModel::Complete(const MaitreCorpus& corpus, const Subject& sub
       options.has_false_open_budget() ? std::optional(options.false_open_budget()) : std::nullopt,
       probabilities);
   const Week& week = inferred.week;
-  const bool confident = answer.unfamiliar().empty() && answer.basis() != Response::OWN_LISTING;
+  const bool confident = answer.unfamiliar().empty() && answer.basis() != Response::OWN_LISTING &&
+                         !HasLikelyClosed(answer);
   if (confident) {
     answer.set_expected_error(ExpectedError(week, probabilities));
     answer.set_confidence(1 - answer.expected_error());

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "engine/hours/closures/closure_model.h"
 #include "engine/hours/decoding/day_posterior.h"
 #include "engine/hours/decoding/decoder.h"
 #include "engine/hours/decoding/false_open.h"
@@ -50,6 +51,12 @@ class HoursModel {
   explicit HoursModel(const Recipe& recipe) : recipe_(recipe), estimator_(Estimator::For(recipe)) {}
 
   absl::Status Fit(const Examples& examples, const Job& job);
+
+  // Learns the chance of having closed for good. It may run at the same time as Fit.
+  void FitClosures(absl::Span<const ClosureExample> examples) { closures_.Fit(examples); }
+
+  // Null for a model of release 0.1.0.
+  const ClosureModel* closures() const { return of_first_release() ? nullptr : &closures_; }
 
   bool TrainedOn(absl::string_view business_id) const { return held_out_.HasId(business_id); }
 
@@ -131,6 +138,7 @@ class HoursModel {
   Regions regions_;
   DayPosterior posterior_;
   Trust trust_;
+  ClosureModel closures_;
   std::array<DayCalibration, 2> calibrations_;  // Without a known open day, and with one.
 };
 

@@ -73,9 +73,11 @@ absl::StatusOr<Snapshot> Described(const v1::PredictHoursRequest& request) {
 
 // A review that Described has keyed by its position gets its own id back.
 void RestoreReviewIds(const v1::PredictHoursRequest& request, v1::PredictHoursResponse& answer) {
-  for (v1::Quote& quote : *answer.mutable_evidence()) {
-    const std::string& id = request.reviews(std::stoi(quote.review_id())).review_id();
-    if (!id.empty()) quote.set_review_id(id);
+  for (auto* quotes : {answer.mutable_evidence(), answer.mutable_evidence_against()}) {
+    for (v1::Quote& quote : *quotes) {
+      const std::string& id = request.reviews(std::stoi(quote.review_id())).review_id();
+      if (!id.empty()) quote.set_review_id(id);
+    }
   }
 }
 

@@ -8,6 +8,8 @@
 #include "engine/evaluation/cities.h"
 #include "engine/evaluation/curves.h"
 #include "engine/evaluation/tuning.h"
+#include "engine/hours/closures/closure_examples.h"
+#include "engine/hours/closures/closure_scores.h"
 #include "engine/hours/evaluation/hours_split.h"
 #include "engine/hours/evaluation/scorecard.h"
 #include "engine/hours/hours_model.h"
@@ -348,6 +350,11 @@ absl::Status EvaluateHours(const Experiment& experiment, Snapshot snapshot, cons
   }
   Runner runner(protocol, split, LackingHours(test_data ? *test_data : snapshot, protocol),
                 evaluation, exported);
+  const auto closures_in = [](const Snapshot& data, const Listed& its_listed) {
+    return ReadClosureExamples(data, SampleForClosures(data.businesses()), its_listed.examples);
+  };
+  ClosureTest closures(protocol, experiment.validation, closures_in(snapshot, listed),
+                       other ? closures_in(*test_data, *other) : std::vector<ClosureExample>());
   if (std::ranges::none_of(contenders, &Recipe::ReadsRawText, &Contender::recipe)) {
     listed.corpus->ForgetText();
     snapshot.DropReviews();
@@ -359,6 +366,12 @@ absl::Status EvaluateHours(const Experiment& experiment, Snapshot snapshot, cons
     RETURN_IF_ERROR(At(contender.name, stored.contains(contender.name)
                                            ? runner.RunStored(contender, *stored[contender.name])
                                            : runner.RunRecipe(contender, part)));
+    if (contender.on_curve()) continue;
+    if (!stored.contains(contender.name)) {
+      closures.ReportFitted(contender.ReportTo(evaluation));
+    } else if (const ClosureModel* model = stored[contender.name]->closures()) {
+      closures.ReportStored(*model, everything, contender.ReportTo(evaluation));
+    }
   }
   runner.RunBaselines();
   EndCurvesWithData(experiment, evaluation);
