@@ -1,11 +1,15 @@
 #!/usr/bin/env python3
 """How few listings a new region needs, and whether the audit's first calls beat calls at random.
 
-Usage: regions.py DATA_DIR [--city CITY] [--shift MINUTES] [--calls]
+Usage: regions.py DATA_DIR [--city CITY] [--shift MINUTES] [--abroad] [--calls]
 
 The data is in Yelp's 2015 form. One city is held out, and all its hours are moved later. Its
 restaurants are put in an order by a hash of their ids. The first 300 may give their listings, and
 the rest are the test. The rest of its state stays as it is, so the model has to find the city.
+Some restaurants at home are held out too, to show whether the city's listings harm them.
+
+With --abroad the city also loses its state and its coordinates, its long days get a break in the
+afternoon, and the letters of its names and reviews are swapped, so that no word is known.
 
 Errors are worked out here from the answers, with none of the engine's own evaluation code.
 """
@@ -14,11 +18,12 @@ import argparse
 import hashlib
 import json
 import random
-import statistics
+import string
 import urllib.request
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import mean, stdev
 
 from harness import Record, Server, read_records, scratch_server
 from listings import HOURS, answered_hours, open_hours
@@ -26,98 +31,146 @@ from listings import HOURS, answered_hours, open_hours
 LISTINGS = (30, 100, 300)
 CALLS = (10, 30)
 RANDOM_DRAWS = 5
+TESTED_AT_HOME = 400
+
+DAY = 24 * 60
+BREAK = (16 * 60, 19 * 60 + 30)
+OTHER_LETTERS = str.maketrans(
+    string.ascii_letters,
+    "ecdfighjoklmnpuqrstvawxzyb" + "ecdfighjoklmnpuqrstvawxzyb".upper(),
+)
+
+# A day's name, and the clock times at which it opens and closes.
+Interval = tuple[str, str, str]
 
 
-def moved(clock: str, minutes: int) -> str:
-    hour, minute = divmod((60 * int(clock[:-3]) + int(clock[-2:]) + minutes) % (24 * 60), 60)
-    return f"{hour:02}:{minute:02}"
+def minutes_of(clock: str) -> int:
+    return 60 * int(clock[:-3]) + int(clock[-2:])
 
 
-def shifted(business: Record, minutes: int) -> Record:
-    hours = {
-        day: {end: moved(clock, minutes) for end, clock in times.items()}
-        for day, times in business["hours"].items()
+def clock_of(minutes: int) -> str:
+    return f"{minutes % DAY // 60:02}:{minutes % 60:02}"
+
+
+def week_of(business: Record, shift: int = 0, with_break: bool = False) -> list[Interval]:
+    """Its listed hours, `shift` minutes later."""
+    week = []
+    for day, times in business["hours"].items():
+        opens, closes = (minutes_of(times[end]) + shift for end in ("open", "close"))
+        closes += DAY * (closes <= opens)
+        breaks = with_break and opens < BREAK[0] and BREAK[1] < closes < opens + DAY
+        parts = [(opens, BREAK[0]), (BREAK[1], closes)] if breaks else [(opens, closes)]
+        week += [(day, clock_of(start), clock_of(end)) for start, end in parts]
+    return week
+
+
+def hours_field(week: Sequence[Interval]) -> dict[str, str]:
+    return {
+        day: ",".join(f"{opens}-{closes}" for each, opens, closes in week if each == day)
+        for day, _, _ in week
     }
-    return {**business, "hours": hours}
 
 
-def mean_and_margin(values: Sequence[float]) -> str:
-    """As percentages, with the half-width of a 95% interval."""
-    margin = 1.96 * statistics.stdev(values) / len(values) ** 0.5
-    return f"{100 * statistics.mean(values):.2f} ± {100 * margin:.2f}"
+def moved_abroad(business: Record) -> Record:
+    kept = {field: business[field] for field in ("business_id", "categories", "city", "hours")}
+    return kept | {"name": business["name"].translate(OTHER_LETTERS)}
+
+
+def gain(before: Sequence[float], after: Sequence[float]) -> str:
+    """In points, with the half-width of a 95% interval over the restaurants."""
+    gains = [100 * (a - b) for a, b in zip(before, after, strict=True)]
+    return f"{mean(gains):.2f} ± {1.96 * stdev(gains) / len(gains) ** 0.5:.2f}"
 
 
 @dataclass
 class Trial:
-    server: Server
-    businesses: list[Record]
-    home: list[Record]
-    local: list[Record]
-    test: list[Record]
+    """Restaurants are named by their ids."""
 
-    def train(self, listed: Sequence[Record]) -> None:
+    server: Server
+    businesses: dict[str, Record]
+    weeks: dict[str, list[Interval]]
+    home: list[str]
+    home_test: list[str]
+    local: list[str]
+    local_test: list[str]
+
+    def train(self, listed: Sequence[str]) -> None:
         """Trains with the hours of these restaurants, and of no others."""
-        hours = {each["business_id"]: each["hours"] for each in listed}
-        records = ({**b, "hours": hours.get(b["business_id"], {})} for b in self.businesses)
+        hours = {id: hours_field(self.weeks[id]) for id in listed}
+        # With no place marked as closed, training reads the reviews of the listed ones alone.
+        records = (
+            each | {"hours": hours.get(id, {}), "open": True}
+            for id, each in self.businesses.items()
+        )
         self.server.load("data", records)
         self.server.run("train", "hours", "--dataset", "data")
 
-    def errors(self, listed: Sequence[Record]) -> tuple[list[float], bool]:
-        """Each test restaurant's error after training on these, and whether any is unfamiliar."""
+    def answers(self, ids: Sequence[str]) -> list[Record]:
+        return self.server.run("hours", "--", *ids)
+
+    def errors(self, answers: Sequence[Record]) -> list[float]:
+        return [
+            len(answered_hours(each) ^ open_hours(self.weeks[each["businessId"]])) / HOURS
+            for each in answers
+        ]
+
+    def local_errors(self, listed: Sequence[str]) -> list[float]:
         self.train(listed)
-        answers = self.server.run("hours", "--", *(each["business_id"] for each in self.test))
-        weeks = (
-            open_hours((day, t["open"], t["close"]) for day, t in each["hours"].items())
-            for each in self.test
-        )
-        errors = [len(answered_hours(a) ^ w) / HOURS for a, w in zip(answers, weeks, strict=True)]
-        return errors, any("REGION" in answer["unfamiliar"] for answer in answers)
+        return self.errors(self.answers(self.local_test))
+
+
+def claim_of(answers: Sequence[Record]) -> str:
+    unfamiliar = mean(bool(each["unfamiliar"]) for each in answers)
+    expected = [each["expectedError"] for each in answers if "expectedError" in each]
+    return f"{unfamiliar:.0%} unfamiliar" + (f", {mean(expected):.2%} expected" if expected else "")
 
 
 def measure_listings(trial: Trial) -> None:
-    general, _ = trial.errors(trial.home)
-    print(f"general model: {statistics.mean(general):.2%} wrong on {len(general)} restaurants")
+    general = trial.local_errors(trial.home)
+    at_home = trial.errors(trial.answers(trial.home_test))
+    print(
+        f"general model: {mean(general):.2%} wrong on {len(general)} restaurants, and"
+        f" {mean(at_home):.2%} on {len(at_home)} at home"
+    )
     for count in LISTINGS:
-        alone, _ = trial.errors(trial.local[:count])
-        both, unfamiliar = trial.errors(trial.home + trial.local[:count])
-        gains = [
-            mean_and_margin([a - b for a, b in zip(other, both, strict=True)])
-            for other in (alone, general)
-        ]
+        alone = trial.local_errors(trial.local[:count])
+        trial.train(trial.home + trial.local[:count])
+        answers = trial.answers(trial.local_test)
+        both = trial.errors(answers)
         print(
-            f"{count} listings: {statistics.mean(both):.2%} wrong, and {statistics.mean(alone):.2%}"
-            f" alone; gain over alone {gains[0]}, over general {gains[1]}; unfamiliar: {unfamiliar}"
+            f"{count} listings: {mean(both):.2%} wrong ({claim_of(answers)}), and {mean(alone):.2%}"
+            f" alone; gain over alone {gain(alone, both)}, over general {gain(general, both)},"
+            f" at home {gain(at_home, trial.errors(trial.answers(trial.home_test)))}",
+            flush=True,
         )
 
 
-def first_calls(trial: Trial, city: str) -> list[Record]:
+def first_calls(trial: Trial) -> list[str]:
     """The restaurants that may give their listings, in the order that the audit says to call."""
     trial.train(trial.home)
-    local = {each["business_id"]: each for each in trial.local}
     # The audit must choose among the same restaurants as the random draws do.
-    others = (b for b in trial.businesses if b["city"] == city and b["business_id"] not in local)
-    trial.server.load("data", ({**each, "hours": {}, "city": "Elsewhere"} for each in others))
+    renamed = {"hours": {}, "open": True, "city": "Callable"}
+    trial.server.load("data", (trial.businesses[id] | renamed for id in trial.local))
     request = urllib.request.Request(
         f"http://{trial.server.http_address}/maitre.v1.PredictionService/AuditHours",
-        json.dumps({"newRegion": city, "limit": max(CALLS)}).encode(),
+        json.dumps({"newRegion": "Callable", "limit": max(CALLS)}).encode(),
         {"Content-Type": "application/json"},
     )
     with urllib.request.urlopen(request) as findings:
-        return [local[json.loads(line)["business"]["businessId"]] for line in findings]
+        return [json.loads(line)["business"]["businessId"] for line in findings]
 
 
-def measure_calls(trial: Trial, city: str) -> None:
-    chosen = first_calls(trial, city)
-    reachable = [each for each in trial.local if each["open"]]
+def measure_calls(trial: Trial) -> None:
+    chosen = first_calls(trial)
     for count in CALLS:
-        draws = [random.Random(seed).sample(reachable, count) for seed in range(RANDOM_DRAWS)]
+        draws = [random.Random(seed).sample(trial.local, count) for seed in range(RANDOM_DRAWS)]
         first, *others = (
-            statistics.mean(trial.errors(trial.home + calls)[0])
-            for calls in (chosen[:count], *draws)
+            mean(trial.local_errors(trial.home + calls)) for calls in (chosen[:count], *draws)
         )
         print(
-            f"{count} calls: {first:.2%} wrong by the audit's order, and {statistics.mean(others):.2%}"
-            f" at random (from {min(others):.2%} to {max(others):.2%})"
+            f"{count} calls: {first:.2%} wrong by the audit's order, and {mean(others):.2%}"
+            f" at random (from {min(others):.2%} to {max(others):.2%})",
+            flush=True,
         )
 
 
@@ -126,23 +179,40 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--city", default="Charlotte")
     parser.add_argument("--shift", type=int, default=120, help="in minutes")
+    parser.add_argument("--abroad", action="store_true", help="make the city foreign")
     parser.add_argument("--calls", action="store_true", help="measure the first calls instead")
     options = parser.parse_args()
 
-    businesses = list(read_records(options.folder, "business"))
-    listed = [each for each in businesses if each["hours"]]
-    city = [shifted(each, options.shift) for each in listed if each["city"] == options.city]
-    city.sort(key=lambda each: hashlib.sha256(each["business_id"].encode()).digest()[::-1])
-    if len(city) < 2 * max(LISTINGS):
-        parser.error(f"{options.city} has {len(city)} listings, and needs {2 * max(LISTINGS)}")
-    home = [each for each in listed if each["city"] != options.city]
+    listed = {b["business_id"]: b for b in read_records(options.folder, "business") if b["hours"]}
+    ids = sorted(listed, key=lambda id: hashlib.sha256(id.encode()).digest()[::-1])
+    city = [id for id in ids if listed[id]["city"] == options.city]
+    home = [id for id in ids if listed[id]["city"] != options.city]
+    if min(len(city), len(home)) < 2 * TESTED_AT_HOME:
+        parser.error(f"{options.city} and the rest each need {2 * TESTED_AT_HOME} listings")
+    weeks = {id: week_of(listed[id]) for id in home}
+    weeks |= {id: week_of(listed[id], options.shift, options.abroad) for id in city}
+    foreign = set(city if options.abroad else ())
+    listed |= {id: moved_abroad(listed[id]) for id in foreign}
+    reviews = (
+        each | {"text": each["text"].translate(OTHER_LETTERS)}
+        if each["business_id"] in foreign
+        else each
+        for each in read_records(options.folder, "review")
+        if each["business_id"] in listed
+    )
     with scratch_server() as server:
-        server.run("import", "data", options.folder)
-        trial = Trial(server, businesses, home, city[: max(LISTINGS)], city[max(LISTINGS) :])
-        if options.calls:
-            measure_calls(trial, options.city)
-        else:
-            measure_listings(trial)
+        server.load("data", listed.values())
+        server.load("data", reviews)
+        trial = Trial(
+            server,
+            listed,
+            weeks,
+            home=home[TESTED_AT_HOME:],
+            home_test=home[:TESTED_AT_HOME],
+            local=city[: max(LISTINGS)],
+            local_test=city[max(LISTINGS) :],
+        )
+        (measure_calls if options.calls else measure_listings)(trial)
 
 
 if __name__ == "__main__":

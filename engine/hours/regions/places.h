@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -10,31 +11,46 @@
 
 namespace maitre {
 
+// Fewer listings than this can show neither a gain nor an error, and so make no region.
+inline constexpr size_t kMinListings = 10;
+
 // Where a restaurant is, as hashes.
 struct Place {
-  // Its state. Failing that it is its surroundings, then its city, and then its reviews' language.
+  // Its state, if that has enough listings, or else the area that its coordinates are near. Failing
+  // both it is its state, then its city, and then its reviews' language.
   uint64_t area;
   std::optional<uint64_t> city;
+  // What `city` would be if the record had no state.
+  std::optional<uint64_t> city_alone;
 };
 
 // Gives each restaurant a Place, from whatever its record has.
 class Places {
  public:
-  // Groups the examples that have coordinates but no state into surroundings.
+  // Finds the states that have enough listings, and groups the other examples by their coordinates.
   void Fit(const Examples& examples);
 
   Place Of(const MaitreCorpus& corpus, const MaitreRow& row) const;
 
-  void Transfer(sdk::State& state) { state(centres_); }
+  void Transfer(sdk::State& state) { state(states_, centres_); }
 
  private:
   using Point = std::array<double, 3>;  // On a globe of radius 1.
 
-  static std::optional<Point> PointOf(const MaitreRestaurant& restaurant);
-  // The position of the first centre that is near enough.
-  std::optional<size_t> CentreNear(const Point& point) const;
+  struct Centre {
+    Point point;
+    uint64_t area;
+  };
 
-  std::vector<Point> centres_;
+  static std::optional<Point> PointOf(const MaitreRestaurant& restaurant);
+  // The position of the first of these centres that is near enough.
+  static std::optional<size_t> Near(const std::vector<Centre>& centres, const Point& point);
+
+  bool HasEnoughListings(uint64_t state) const;
+
+  std::vector<uint64_t> states_;  // Sorted.
+  // Those of the areas with no state come first. The rest cover the listings of `states_`.
+  std::vector<Centre> centres_;
 };
 
 }  // namespace maitre

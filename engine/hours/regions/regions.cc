@@ -1,6 +1,7 @@
 #include "engine/hours/regions/regions.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <utility>
 
@@ -12,8 +13,6 @@
 namespace maitre {
 namespace {
 
-// Fewer listings than this can show neither a gain nor an error.
-constexpr size_t kMinListings = 10;
 // A correction is first tried on this many listings, which takes a few milliseconds.
 constexpr size_t kTrialListings = 100;
 // A city with this share of its area's listings has nothing to gain from a region of its own.
@@ -37,9 +36,11 @@ class Regions::Trainer {
     for (uint32_t i = 0; i < examples.size(); ++i) {
       const Place place = places.Of(*examples.corpus, examples.rows[i]);
       areas_[place.area].members.push_back(i);
-      if (!place.city || *place.city == place.area) continue;
-      cities_[*place.city].members.push_back(i);
-      cities_[*place.city].area = place.area;
+      if (!place.city || !place.city_alone || *place.city == place.area) continue;
+      Group& city = cities_[*place.city];
+      city.members.push_back(i);
+      city.area = place.area;
+      city.city_alone = *place.city_alone;
     }
     std::erase_if(areas_,
                   [](const auto& area) { return area.second.members.size() < kMinListings; });
@@ -127,6 +128,11 @@ class Regions::Trainer {
         numbers.emplace(key, numbers.at(city.area));
       }
     }
+    // For a restaurant with no state, a name means the largest city that has it.
+    std::multimap<size_t, uint64_t, std::greater<>> by_size;
+    for (const auto& [key, city] : cities_) by_size.emplace(city.members.size(), key);
+    for (const auto& [size, key] : by_size)
+      numbers.emplace(cities_.at(key).city_alone, numbers.at(key));
     for (const auto& [place, region] : numbers) keys.push_back({place, region});
   }
 
@@ -151,7 +157,8 @@ class Regions::Trainer {
     }
 
     Positions members;
-    uint64_t area = 0;  // Of a city.
+    uint64_t area = 0;  // These two are those of a city's Place.
+    uint64_t city_alone = 0;
     Region region;
     Block own_held_out;  // A row for each member, if the region has its own model.
     Block own_fitted;    // The same from the whole of that model.
