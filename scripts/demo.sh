@@ -51,9 +51,10 @@ section() {
   printf '\n== %s ==\n' "$1"
 }
 
-# Evaluates a task, and prints only the first table: the model beside the baselines.
+# Evaluates a task, and prints only the first table, of the model beside the baselines, and its notes.
 show_evaluation() {
-  show maitre evaluate "$1" --dataset demo | awk -v RS= 'NR <= 2 { print "\n" $0 }' | fold -s -w 110
+  show maitre evaluate "$1" --dataset demo |
+    awk -v RS= '/CANDIDATE/ { ++tables } tables < 2 { print "\n" $0 }' | fold -s -w 110
 }
 
 # Trains and evaluates a task. Fails if the data does not support the task.
@@ -66,7 +67,8 @@ learn() {
   fi
   ((status == 0)) || exit "$status"
   show_evaluation "$1" || exit
-  echo "The model is \"default\", and the rest are baselines. Brackets hold 95% confidence intervals."
+  echo "The model is \"default\", and the rest are baselines."
+  [[ $1 == hours ]] || echo "Brackets hold 95% confidence intervals."
 }
 
 # Prints the user with the most reviews near the start of the files.
@@ -115,7 +117,7 @@ section "Learn when each restaurant is open"
 if learn hours; then
   learned=1
   restaurant=$(most_reviewed --missing)
-  show maitre hours "${restaurant:-$(most_reviewed --all)}"
+  show maitre hours "${restaurant:-$(most_reviewed --all)}" --evidence
 fi
 if ((learned == 0)); then
   echo "This data supports neither task." >&2

@@ -5,9 +5,10 @@ find_library(CSV_LIBRARY csv REQUIRED)
 maitre_library(maitre_cli
   SOURCES
     dashed_ids.cc json.cc
-    exports/audit_sheet.cc exports/hours_formats.cc exports/spreadsheet.cc
-    render/answers.cc render/figures.cc render/measurements.cc render/resources.cc render/table.cc
-    render/text.cc render/versions.cc render/weeks.cc
+    exports/audit_sheet.cc exports/day_columns.cc exports/hours_formats.cc exports/spreadsheet.cc
+    render/answers.cc render/days.cc render/figures.cc render/findings.cc render/hours_headlines.cc
+    render/measurements.cc render/resources.cc render/table.cc render/text.cc render/versions.cc
+    render/weeks.cc
   DEPS maitre_api absl::status absl::str_format absl::strings absl::time
   PRIVATE_DEPS PkgConfig::utf8proc ${CSV_LIBRARY})
 

@@ -8,6 +8,7 @@
 #include "absl/strings/string_view.h"
 #include "clients/cli/json.h"
 #include "clients/cli/render/answers.h"
+#include "clients/cli/render/findings.h"
 #include "clients/cli/render/resources.h"
 #include "clients/cli/render/versions.h"
 #include "clients/cli/render/weeks.h"

@@ -39,7 +39,7 @@ TEST(AbstainedWeek, NeverLooksClosedOrSure) {
   week.add_unfamiliar(v1::PredictHoursResponse::LANGUAGE);
   for (const std::string& text : {Render(week), RenderLine(week)}) {
     EXPECT_THAT(text, AllOf(HasSubstr("withheld"), HasSubstr("language"), Not(HasSubstr("closed")),
-                            Not(HasSubstr("0% error")), Not(HasSubstr("Confidence"))));
+                            Not(HasSubstr("0% error")), Not(HasSubstr("Expect"))));
   }
   EXPECT_EQ(OsmValue(week), "unknown");
   EXPECT_THAT(SchemaOrgLine(week), Not(HasSubstr("openingHours")));

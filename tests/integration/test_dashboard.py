@@ -13,7 +13,7 @@ from selenium.webdriver.common.keys import Keys
 
 MARKUP = "</script><b>x</b><img src=x onerror=alert(1)>"
 METHOD = f"ridge {MARKUP}"
-HOURS, TASTE, FOLDS, NEXT = 1, 2, 3, 4  # The evaluations.
+HOURS, TASTE, FOLDS, NEXT, DAYS = 1, 2, 3, 4, 5  # The evaluations.
 SECTIONS = ["", "datasets", "operations", "models", "train", "evaluations", "evaluate", "compare"]
 SECTIONS += ["hours", "audit", "recommend"]
 
@@ -33,7 +33,7 @@ def site(tmp_path_factory):
     sweeps = {"restaurants": [30, 90], "chi2.k": [10, 300], "false_open_weight": [1, 4]}
     study = {
         "candidates": [{"name": METHOD, "pipeline": "words > chi2 > tfidf | logistic"}],
-        "protocol": {"hours": {"trainingError": True}},
+        "protocol": {"hours": {"trainingError": True, "keepPredictions": True}},
         "sweeps": [
             {"parameter": name, "values": list(map(str, each))} for name, each in sweeps.items()
         ],
@@ -57,6 +57,7 @@ def site(tmp_path_factory):
         tuned = ("--tune", "ridge.lambda=0.1,10", "--sweep", "words.count=uses,once")
         server.json("evaluate", "hours", *data, "--pipeline", QUICK, "--folds", 2, *tuned)
         server.json("evaluate", "taste", *data)
+        server.json("evaluate", "hours", *data, "--pipeline", QUICK, "--set", "folds=2")
         server.json("train", "hours", *data, "--pipeline", QUICK, "--set", "folds=2")
         server.json("train", "taste", *data)
         server.folder = folder
@@ -105,6 +106,19 @@ def listed_restaurant(server):
     found = server.json("businesses", "demo", "--limit", 200)
     listed = [each for each in found if each["business"]["hours"]]
     return max(listed, key=lambda each: each["reviewCount"])["business"]
+
+
+def sentences(quotes):
+    return [quote["sentence"] for quote in quotes]
+
+
+def chance(probability):
+    return "<1%" if probability < 0.01 else ">99%" if probability > 0.99 else f"{probability:.0%}"
+
+
+def day_column(browser, title):
+    position = browser.texts(".days th").index(title) + 1
+    return browser.texts(f".days td:nth-child({position})")
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (375, "dark")])
@@ -168,6 +182,16 @@ def check_hours_figures(browser, values):
         pytest.approx(100 * values(cell, "confusion")[METHOD], abs=0.051) for cell in cells
     ]
     assert f"Error of {METHOD}" in browser.text()
+    tiles = dict(zip(browser.texts(".tiles dt"), browser.texts(".tiles dt + dd"), strict=True))
+    bars = browser.bars("Days, weeks and closures")
+    for label, metric in [
+        ("Days exact", "times_exact"),
+        ("Days within 30 minutes", "times_within_30"),
+        ("Weeks exact", "week_exact"),
+        ("Closed days found", "closed_recall"),
+    ]:
+        assert {name: rows[label] for name, rows in bars.items()} == values(metric)
+        assert float(tiles[label][:-1]) == pytest.approx(100 * values(metric)[METHOD], abs=0.051)
     assert browser.all("b, main img") == []
 
 
@@ -193,6 +217,25 @@ def test_the_figures_of_hours_are_the_evaluations(site, browser):
     }
     browser.choose("Fold", "2", browser.figure("Tuning"))
     assert browser.lines("Tuning") == values("error", "tuning ridge.lambda", fold=2)
+
+
+def test_an_evaluation_shows_what_withholding_days_gains(site, browser):
+    values = measured(site, DAYS)
+    browser.open(f"{site.url}/#/evaluations/{DAYS}")
+    assert browser.lines("Showing only the surest days") == {
+        "Days shown": values("days_printed", "by day probability")[QUICK],
+        "Right among those shown": values("printed_right", "by day probability")[QUICK],
+    }
+    assert "Save predictions" not in browser.text()
+
+
+def test_kept_predictions_can_be_saved(site, browser):
+    browser.open(f"{site.url}/#/evaluations/{HOURS}")
+    browser.press("Save predictions")
+    saved = browser.downloads / f"predictions-{HOURS}.jsonl"
+    wait_for(lambda: saved.exists() and saved.read_text().endswith("\n"))
+    lines = [json.loads(line) for line in saved.read_text().splitlines()]
+    assert lines == site.json("evaluations", "export", HOURS)
 
 
 def test_the_figures_of_taste_are_the_evaluations(site, browser):
@@ -292,14 +335,82 @@ def test_a_week_is_found_by_keyboard_and_shows_its_evidence(site, browser):
     assert chances == pytest.approx([100 * each for each in answer["openProbability"]], abs=0.51)
     listed = [cell.get_attribute("title").split(": ")[0] for cell in browser.all(".week .listed")]
     assert listed == ["Monday 0:30", "Monday 1:30", "Tuesday 9:30", "Sunday 23:30"]
-    assert f"Confidence {answer['confidence']:.0%}" in browser.text()
-    assert browser.texts("blockquote p") == [quote["sentence"] for quote in answer["evidence"]]
+    assert f"and {answer['expectedError']:.0%} of the week's hours to be wrong" in browser.text()
+    assert browser.texts(".evidence.good blockquote p") == sentences(answer["evidence"])
+    assert browser.texts(".evidence.bad blockquote p") == sentences(answer["evidenceAgainst"])
     assert "<b>x</b>" in browser.texts("blockquote p")[0]
     assert browser.all("b, main img") == []
 
     browser.open(f"{site.url}/#/hours?id={identity}&model=nonesuch")
     assert "nonesuch" in browser.find("[role=alert]").text
     assert len(browser.complaints()) == 1
+
+
+def test_days_show_their_chances_and_can_be_known_or_withheld(site, browser):
+    identity = listed_restaurant(site)["businessId"]
+    [answer] = site.json("hours", identity)
+    days = answer["days"]
+    browser.open(f"{site.url}/#/hours?id={identity}")
+    assert day_column(browser, "Chance right") == [chance(d["rightProbability"]) for d in days]
+    assert day_column(browser, "Chance closed") == [chance(d["closedProbability"]) for d in days]
+    for title, end in [("Likely opens", "opens"), ("Likely closes", "closes")]:
+        shown = [(text[:5], text[-5:]) for text in day_column(browser, title)]
+        assert shown == [(day[end]["earliest"], day[end]["latest"]) for day in days]
+
+    browser.field("Known days").send_keys("Mo 11:15-22:00; Tu off")
+    browser.field("Least chance for a day").send_keys("100", Keys.ENTER)
+    browser.wait_for_text("Withheld does not mean closed")
+    browser.open(browser.driver.current_url)
+    assert day_column(browser, "Inferred") == ["11:15\u201322:00", "Closed", *["Withheld"] * 5]
+    assert day_column(browser, "Chance right")[:2] == ["Known", "Known"]
+
+
+def test_a_closure_shows_in_the_audit_the_week_and_recommendations(site, browser):
+    business = site.json("audit", "--limit", 25)[-1]["business"]
+    identity = business["businessId"]
+    site.json("review", "demo", "passer-by", identity, 1, "--text", "This place has closed down.")
+    findings = site.json("audit", "--limit", 25, "--evidence")
+    position = [each["business"]["businessId"] for each in findings].index(identity)
+    finding = findings[position]
+    warning = f"Likely closed for good: {chance(finding['suggested']['closedForGoodProbability'])}"
+
+    browser.open(f"{site.url}/#/audit")
+    assert warning in browser.texts(".finding")[position]
+    browser.all(".queue summary")[position].click()
+    browser.wait_for_text("Against the listing")
+    quotes = [each.text for each in browser.find(".evidence.bad").find_elements("tag name", "p")]
+    assert quotes == sentences(finding["evidenceAgainstListing"])
+    assert "This place has closed down." in quotes
+    assert browser.find(".evidence.bad footer").text
+
+    browser.open(f"{site.url}/#/recommend?limit=100&city={business['city']}")
+    assert "closed for good" not in browser.text()
+    browser.find("[name=closures]").click()
+    browser.field("City").send_keys(Keys.ENTER)
+    browser.wait_for_text(warning)
+
+    site.json("update", "demo", identity, "--closed")
+    browser.open(f"{site.url}/#/hours?id={identity}")
+    assert "Marked as closed for good" in browser.text()
+
+
+def test_the_first_calls_in_a_new_region_take_their_hours(site, browser):
+    state = site.json("businesses", "demo", "--missing")[0]["business"]["state"]
+    calls = [each["business"] for each in site.json("audit", "--new-region", state, "--limit", 25)]
+    browser.open(f"{site.url}/#/audit")
+    browser.field("Or whom to call").send_keys(state, Keys.ENTER)
+    browser.wait_for_text("to call first")
+    assert browser.texts(".finding strong") == [business["name"] for business in calls]
+    assert "Suspicion" not in browser.text()
+    browser.find(".queue summary").click()
+    browser.choose("What did you find", "It keeps other hours")
+    assert "The listed hours are right" not in browser.texts(".queue option")
+    hours = browser.field("Its whole week")
+    hours.clear()
+    hours.send_keys("Tu 08:00-15:00", Keys.ENTER)
+    browser.wait_for_text("Stored in revision")
+    [found] = site.json("businesses", "demo", calls[0]["businessId"])
+    assert found["business"]["hours"] == [{"day": "TUESDAY", "opens": "08:00", "closes": "15:00"}]
 
 
 def test_a_verdict_takes_a_listing_out_of_the_audit(site, browser):
@@ -396,6 +507,7 @@ def test_training_promoting_and_rolling_back(site, browser):
 
 def test_an_evaluation_shows_its_progress_and_can_be_cancelled(site, browser):
     browser.open(f"{site.url}/#/evaluate?study=paper")
+    browser.find("[name=keep]").click()
     browser.field("Cross-validate").send_keys("10", Keys.ENTER)
     bar = browser.find("progress")
     wait_for(lambda: bar.get_property("value") > 0)
@@ -405,6 +517,7 @@ def test_an_evaluation_shows_its_progress_and_can_be_cancelled(site, browser):
     assert operation["state"] == "CANCELLED"
     assert operation["evaluate"]["study"] == "paper"
     assert operation["evaluate"]["protocol"]["hours"]["folds"] == 10
+    assert operation["evaluate"]["protocol"]["hours"]["keepPredictions"]
 
 
 def test_an_empty_server_says_what_to_run_and_a_stopped_one_says_so(server, browser):

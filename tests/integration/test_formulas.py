@@ -30,7 +30,10 @@ def test_names_and_ids_stay_text_and_come_back_whole(server, tmp_path):
     hours = server.run("hours", "--all", "--format", "csv").stdout
     osm = server.run("hours", "--all", "--format", "osm").stdout
     sheet = server.run("audit", "--csv", "--limit", 10).stdout
-    for table in (hours, osm, sheet, server.run("evaluations", "export", evaluation["id"]).stdout):
+    flags = ("--dataset", "d", "--pipeline", QUICK, "--keep-predictions")
+    evaluations = [evaluation, *server.json("evaluate", "hours", *flags)]
+    exports = [server.run("evaluations", "export", each["id"]).stdout for each in evaluations]
+    for table in (hours, osm, sheet, *exports):
         assert_no_formula(table)
 
     def names(dataset):

@@ -75,7 +75,7 @@ def test_sent_reviews_take_options_and_a_description(trained):
 
     abroad = trained.run(*words, "--city", "Hobart", "--state", "TAS", input=text).stdout
     assert "unfamiliar with this region" in abroad
-    assert "Confidence" not in abroad
+    assert "Expect" not in abroad
 
 
 @pytest.mark.parametrize(
@@ -83,6 +83,8 @@ def test_sent_reviews_take_options_and_a_description(trained):
     [
         ("hours --all --false-open 5", "5% or 0.05"),
         ("hours --all --false-open 0 --format csv", "above 0"),
+        ("hours --all --min-day-probability 70", "5% or 0.05"),
+        ("audit --new-region Atlantis", "Atlantis"),
         ("hours --all --known Monday", "known days"),
         ("hours --all --city Mesa", "--text"),
         ("hours --all --format osm --json", "one of"),

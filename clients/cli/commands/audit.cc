@@ -28,16 +28,22 @@ void Audit(const Client& client, const Console& console, const AuditOptions& opt
     Write((rank == 1 ? SheetHeader() : "") + SheetLine(finding, rank));
   });
   if (console.json()) return;
+  const bool first_calls = !request.new_region().empty();
   if (rank == 0) {
     if (options.csv) Write(SheetHeader());
-    return Note("No open restaurant has listed hours that are still to be checked.");
+    return Note(first_calls ? "Every open restaurant there lists its hours."
+                            : "No open restaurant has listed hours that are still to be checked.");
   }
-  Note(absl::StrCat(Count(rank, "finding"), ", the most suspicious first, by ",
-                    Describe(provenance), "."));
-  if (!options.csv) return;
-  Note(absl::StrCat(
-      "Fill in each verdict as confirmed, corrected (with corrected_hours), accepted ",
-      "or closed for good.\nThen: maitre audit import ", provenance.dataset(), " FILE"));
+  Note(absl::StrCat(first_calls ? Count(rank, "restaurant") + " to call, the most instructive"
+                                : Count(rank, "finding") + ", the most suspicious",
+                    " first, by ", Describe(provenance), "."));
+  if (!options.csv) {
+    if (first_calls) Note("Add --csv for a sheet in which to fill in their hours.");
+    return;
+  }
+  Note(absl::StrCat("Fill in each verdict as ", first_calls ? "" : "confirmed, ",
+                    "corrected (with corrected_hours), accepted or closed for good.\n",
+                    "Then: maitre audit import ", provenance.dataset(), " FILE"));
 }
 
 void ImportVerdicts(const Client& client, const Console& console, const VerdictOptions& options) {

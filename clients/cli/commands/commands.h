@@ -45,6 +45,7 @@ struct LearnOptions {
   uint32_t seed = 0;
   std::string request_id;
   bool validation = false;
+  bool keep_predictions = false;
   bool no_wait = false;
 };
 
@@ -57,7 +58,8 @@ void Evaluate(const Client& client, const Console& console, const LearnOptions& 
 void Watch(const Client& client, const Console& console, int operation_id,
            const std::vector<std::string>& shown = {});
 
-// Prints the held-out reviews and predictions that an evaluation kept, as CSV or JSON.
+// Prints the held-out reviews or restaurants that an evaluation kept, and their predictions, as CSV
+// or JSON.
 void ExportEvaluation(const Client& client, const Console& console,
                       const v1::ExportEvaluationRequest& request);
 

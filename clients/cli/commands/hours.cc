@@ -1,8 +1,11 @@
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/exports/hours_formats.h"
 #include "clients/cli/failure.h"
 #include "clients/cli/input.h"
+#include "clients/cli/render/days.h"
 #include "clients/cli/render/text.h"
 
 namespace maitre::cli {
@@ -113,10 +116,45 @@ void AskForRecords(const Client& client, const HoursOptions& options,
   if (unreviewed > 0) Note(absl::StrCat("With no review in these files: ", Count(unreviewed), "."));
 }
 
+// Counts what a reader of many answers should be told at their end.
+class Tally {
+ public:
+  void Add(const v1::PredictHoursResponse& week) {
+    weeks_withheld_ += week.abstained();
+    if (!week.abstained())
+      days_withheld_ += std::ranges::count_if(week.days(), &v1::DayEstimate::withheld);
+    unfamiliar_ += !week.unfamiliar().empty();
+    marked_closed_ += week.closed_for_good();
+    likely_closed_ += HasLikelyClosed(week);
+    has_chances_ |= !RightChances(week).empty();
+  }
+
+  void WriteNotes(HoursFormat format) const {
+    for (const auto& [what, count] :
+         {std::pair{"Withheld for too little confidence", weeks_withheld_},
+          {"Single days withheld, which may well be open", days_withheld_},
+          {"Of an unfamiliar region or language", unfamiliar_},
+          {"Marked as closed for good", marked_closed_},
+          {"Not marked, but likely closed for good", likely_closed_}}) {
+      if (count > 0) Note(absl::StrCat(what, ": ", Count(count), "."));
+    }
+    if (format != kForPeople) return;
+    Note("The error is the share of the week's hours that is expected to be wrong.");
+    if (has_chances_) Note("In brackets is each day's chance of being right within 30 minutes.");
+  }
+
+ private:
+  int64_t weeks_withheld_ = 0;
+  int64_t days_withheld_ = 0;
+  int64_t unfamiliar_ = 0;
+  int64_t marked_closed_ = 0;
+  int64_t likely_closed_ = 0;
+  bool has_chances_ = false;
+};
+
 void ManyWeeks(const Client& client, const Console& console, const HoursOptions& options) {
   int count = 0;
-  int withheld = 0;
-  int unfamiliar = 0;
+  Tally tally;
   v1::Provenance provenance;
   const auto ask = options.record_files.empty() ? AskForStored : AskForRecords;
   ask(client, options, [&](const v1::PredictHoursResponse& week) {
@@ -124,8 +162,7 @@ void ManyWeeks(const Client& client, const Console& console, const HoursOptions&
       provenance = week.provenance();
       WriteHeader(options.format);
     }
-    withheld += week.abstained();
-    unfamiliar += !week.unfamiliar().empty();
+    tally.Add(week);
     WriteLine(console, options.format, week);
   });
   if (console.json()) return;
@@ -136,14 +173,7 @@ void ManyWeeks(const Client& client, const Console& console, const HoursOptions&
   }
   Note(
       absl::StrCat("Inferred for ", Count(count, "restaurant"), " by ", Describe(provenance), "."));
-  if (withheld > 0)
-    Note(absl::StrCat("Withheld for too little confidence: ", Count(withheld), "."));
-  if (unfamiliar > 0) {
-    Note(absl::StrCat("Of an unfamiliar region or language: ", Count(unfamiliar), "."));
-  }
-  if (options.format == kForPeople) {
-    Note("The error is the share of the week's hours that is expected to be wrong.");
-  }
+  tally.WriteNotes(options.format);
 }
 
 }  // namespace

@@ -33,6 +33,14 @@ Item FindBuiltIn(const std::vector<Item>& all, const char* kind, v1::Task task,
                              absl::StrJoin(known, ", ")));
 }
 
+// A protocol of the wrong task stays as it is, for the server to refuse.
+void KeepPredictions(v1::Task task, v1::Protocol& protocol) {
+  if (task == v1::HOURS && !protocol.has_taste())
+    protocol.mutable_hours()->set_keep_predictions(true);
+  if (task == v1::TASTE && !protocol.has_hours())
+    protocol.mutable_taste()->set_keep_predictions(true);
+}
+
 // The study that the options name, or an empty one, with the options' protocol and sweeps added.
 v1::Study StudyOf(const Client& client, const LearnOptions& options) {
   v1::Study study;
@@ -45,6 +53,7 @@ v1::Study StudyOf(const Client& client, const LearnOptions& options) {
     study = FindStudy(client, options.task, options.study);
   }
   study.MergeFrom(options.study_changes);
+  if (options.keep_predictions) KeepPredictions(options.task, *study.mutable_protocol());
   return study;
 }
 

@@ -15,6 +15,8 @@
 #include "clients/cli/exports/hours_formats.h"
 #include "clients/cli/exports/spreadsheet.h"
 #include "clients/cli/failure.h"
+#include "clients/cli/render/days.h"
+#include "clients/cli/render/findings.h"
 #include "clients/cli/render/text.h"
 #include "clients/cli/render/weeks.h"
 
@@ -125,8 +127,10 @@ class Columns {
 }  // namespace
 
 std::string SheetHeader() {
-  return kByteOrderMark + CsvLine({"rank", kId, "name", "address", "phone", kListed, kSuggested,
-                                   "confidence", "caveats", "evidence", kVerdict, kCorrected});
+  return kByteOrderMark +
+         CsvLine({"rank", kId, "name", "address", "phone", kListed, kSuggested, "confidence",
+                  "caveats", "evidence", "evidence_against_listing", "evidence_for_listing",
+                  "day_chances", "closed_for_good_probability", kVerdict, kCorrected});
 }
 
 std::string SheetLine(const v1::AuditFinding& finding, int rank) {
@@ -135,7 +139,10 @@ std::string SheetLine(const v1::AuditFinding& finding, int rank) {
   return CsvLine({std::to_string(rank), GuardNumber(business.business_id()), business.name(),
                   Address(business), GuardNumber(business.phone()),
                   HoursCell(finding.listed_opening_hours()), HoursCell(suggested.opening_hours()),
-                  ConfidenceCell(suggested), Caveats(suggested), EvidenceCell(suggested), "", ""});
+                  ConfidenceCell(suggested), Caveats(suggested), EvidenceCell(suggested.evidence()),
+                  EvidenceCell(finding.evidence_against_listing()),
+                  EvidenceCell(finding.evidence_for_listing()), RightChances(suggested),
+                  ClosureCell(suggested), "", ""});
 }
 
 std::vector<v1::HoursCheck> ReadSheet(absl::string_view text, const std::string& name) {

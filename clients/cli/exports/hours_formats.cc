@@ -8,14 +8,14 @@
 #include "absl/strings/str_join.h"
 #include "api/cell_guard.h"
 #include "api/json_string.h"
+#include "clients/cli/exports/day_columns.h"
 #include "clients/cli/exports/spreadsheet.h"
+#include "clients/cli/render/days.h"
 #include "clients/cli/render/text.h"
-#include "clients/cli/render/weeks.h"
 
 namespace maitre::cli {
 namespace {
 
-constexpr int kDays = 7;
 constexpr char kMidnight[] = "00:00";
 constexpr char kEndOfDay[] = "23:59";
 
@@ -45,18 +45,30 @@ std::string OptionalField(const char* name, const std::string& text) {
 }
 
 std::string Specifications(const v1::PredictHoursResponse& week) {
+  const std::array<Shifts, kDays> days = SchemaOrgShifts(week);
   std::vector<std::string> entries;
-  for (int day = v1::MONDAY; const Shifts& shifts : SchemaOrgShifts(week)) {
-    const std::string& name = v1::Day_Name(day++);
-    for (const auto& [opens, closes] : shifts) {
+  std::vector<std::string> withheld;
+  for (int day = 0; day < kDays; ++day) {
+    const std::string& name = v1::Day_Name(v1::MONDAY + day);
+    const std::string url = absl::StrFormat(R"("https://schema.org/%c%s")", name.front(),
+                                            absl::AsciiStrToLower(name.substr(1)));
+    if (IsWithheld(week, day)) {
+      withheld.push_back(url);
+      continue;
+    }
+    for (const auto& [opens, closes] : days[day]) {
       entries.push_back(absl::StrFormat(
-          R"({"@type":"OpeningHoursSpecification","dayOfWeek":"https://schema.org/%c%s",)"
-          R"("opens":"%s","closes":"%s"})",
-          name.front(), absl::AsciiStrToLower(name.substr(1)), opens, closes));
+          R"({"@type":"OpeningHoursSpecification","dayOfWeek":%s,"opens":"%s","closes":"%s"})", url,
+          opens, closes));
     }
   }
-  return absl::StrFormat(R"(,"openingHoursSpecification":[%s])", absl::StrJoin(entries, ","));
+  return absl::StrFormat(
+      R"(,"openingHoursSpecification":[%s]%s)", absl::StrJoin(entries, ","),
+      withheld.empty() ? ""
+                       : absl::StrFormat(R"(,"withheldDays":[%s])", absl::StrJoin(withheld, ",")));
 }
+
+std::string ChanceCell(float probability) { return Percent(probability, 1); }
 
 }  // namespace
 
@@ -74,18 +86,42 @@ std::string SchemaOrgLine(const v1::PredictHoursResponse& week) {
   return absl::StrCat(R"({"@context":"https://schema.org","@type":"Restaurant")",
                       OptionalField("identifier", week.business_id()),
                       OptionalField("name", week.name()), R"(,"inferred":true)",
+                      week.closed_for_good() ? R"(,"closedForGood":true)" : "",
                       week.abstained() ? "" : Specifications(week), "}\n");
 }
 
 std::string HoursCsvHeader() {
-  return CsvLine({"business_id", "name", "opening_hours", "inferred", "abstained", "confidence",
-                  "reviews_read", "caveats", "evidence"});
+  // An import would take a column named "closed_for_good" for news about the business.
+  std::vector<std::string> cells = {
+      "business_id",      "name",          "opening_hours",
+      "inferred",         "abstained",     "confidence",
+      "reviews_read",     "caveats",       "evidence",
+      "evidence_against", "marked_closed", "closed_for_good_probability"};
+  for (int day = 0; day < kDays; ++day) {
+    cells.push_back(DayColumn(day, "hours"));
+    AppendEstimateHeader(day, cells);
+  }
+  return CsvLine(cells);
 }
 
 std::string HoursCsvLine(const v1::PredictHoursResponse& week) {
-  return CsvLine({week.business_id(), week.name(), HoursCell(week.opening_hours()), "true",
-                  week.abstained() ? "true" : "false", ConfidenceCell(week),
-                  std::to_string(week.review_count()), Caveats(week), EvidenceCell(week)});
+  std::vector<std::string> cells = {week.business_id(),
+                                    week.name(),
+                                    HoursCell(week.opening_hours()),
+                                    "true",
+                                    week.abstained() ? "true" : "false",
+                                    ConfidenceCell(week),
+                                    std::to_string(week.review_count()),
+                                    Caveats(week),
+                                    EvidenceCell(week.evidence()),
+                                    EvidenceCell(week.evidence_against()),
+                                    week.closed_for_good() ? "true" : "false",
+                                    ClosureCell(week)};
+  for (int day = 0; day < kDays; ++day) {
+    cells.push_back(DayHours(week, day));
+    AppendEstimate(week.days(), day, ChanceCell, cells);
+  }
+  return CsvLine(cells);
 }
 
 // A spreadsheet takes "24/7" for the 24th of July.
@@ -94,11 +130,14 @@ std::string HoursCell(const std::string& opening_hours) {
 }
 
 std::string ConfidenceCell(const v1::PredictHoursResponse& week) {
-  return week.has_confidence() ? Percent(week.confidence(), 1) : "";
+  return week.has_confidence() ? ChanceCell(week.confidence()) : "";
 }
 
-std::string EvidenceCell(const v1::PredictHoursResponse& week) {
-  return absl::StrJoin(Quotes(week), " | ");
+std::string ClosureCell(const v1::PredictHoursResponse& week) {
+  return week.has_closed_for_good_probability() ? ChanceCell(week.closed_for_good_probability())
+                                                : "";
 }
+
+std::string EvidenceCell(const Quotes& quotes) { return absl::StrJoin(Quoted(quotes), " | "); }
 
 }  // namespace maitre::cli

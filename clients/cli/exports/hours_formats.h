@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "clients/cli/render/weeks.h"
 #include "maitre/v1/prediction.pb.h"
 
 namespace maitre::cli {
@@ -16,15 +17,17 @@ std::string OsmValue(const v1::PredictHoursResponse& week);
 std::vector<std::string> OsmHeader();
 std::vector<std::string> OsmRow(const v1::PredictHoursResponse& week);
 
-// One line of JSON-LD: a schema.org Restaurant, with no hours if the server abstained.
+// One line of JSON-LD: a schema.org Restaurant, with no hours if the server abstained. A closed
+// day has an entry. A withheld day has none, and is named in the field "withheldDays".
 std::string SchemaOrgLine(const v1::PredictHoursResponse& week);
 
 std::string HoursCsvHeader();
 std::string HoursCsvLine(const v1::PredictHoursResponse& week);
 
-// Cells that an audit's sheet has too.
+// Cells that other tables have too.
 std::string HoursCell(const std::string& opening_hours);
 std::string ConfidenceCell(const v1::PredictHoursResponse& week);
-std::string EvidenceCell(const v1::PredictHoursResponse& week);
+std::string ClosureCell(const v1::PredictHoursResponse& week);
+std::string EvidenceCell(const Quotes& quotes);
 
 }  // namespace maitre::cli

@@ -98,9 +98,6 @@ void AddTasteProtocol(const Command& command, v1::Protocol& protocol) {
             "Taste: test only the N most active users");
   add_count("--min-restaurant-reviews", &Taste::set_min_restaurant_reviews,
             "Taste: test only on restaurants with at least N reviews");
-  command.Flag(
-      "--keep-predictions", [&protocol] { protocol.mutable_taste()->set_keep_predictions(true); },
-      "Taste: store the predictions, for `maitre evaluations export`");
 }
 
 // The server runs sweeps in the order in which these options are declared.
@@ -155,6 +152,8 @@ void AddLearningCommands(const Command& root) {
       "Test a stored model; on the dataset that it learned from, its recipe is trained again");
   evaluate.Flag("--validation", options.validation,
                 "Test on part of the training data; use this to choose settings");
+  evaluate.Flag("--keep-predictions", options.keep_predictions,
+                "Store the predictions, for `maitre evaluations export`");
   evaluate.Value("--study", "NAME|FILE", options.study,
                  "Run a study from `maitre studies`, or from a JSON file");
   AddHoursProtocol(evaluate, *options.study_changes.mutable_protocol());

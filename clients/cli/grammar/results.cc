@@ -31,7 +31,7 @@ void AddEvaluations(const Command& root) {
   AddId(show, get);
   AddDetails(show, shown);
   auto& csv = root.NewOptions<v1::ExportEvaluationRequest>();
-  AddId(list.Add("export", "Print the held-out reviews and predictions as CSV", csv,
+  AddId(list.Add("export", "Print what was held out, and its predictions, as CSV", csv,
                  ExportEvaluation),
         csv);
   auto& html = root.NewOptions<v1::RenderEvaluationRequest>();

@@ -38,10 +38,14 @@ void AddInference(const Command& command, auto& request) {
   add_share("--false-open", &v1::HoursOptions::set_false_open_budget,
             "Call at most this share of closed hours open: 5% or 0.05");
   add_share("--min-confidence", &v1::HoursOptions::set_min_confidence,
-            "Give no hours where the confidence is lower than this");
+            "Withhold a restaurant's hours if less than this share of its week is expected to be "
+            "right: 90% or 0.9");
+  add_share("--min-day-probability", &v1::HoursOptions::set_min_day_probability,
+            "Withhold each day that has less than this chance of being right within 30 minutes: "
+            "70% or 0.7");
   command.Flag(
       "--evidence", [&options] { options.set_evidence(true); },
-      "Quote the reviews behind each answer");
+      "Quote the reviews that speak for the hours, and those against them");
 }
 
 void AddDescription(const Command& command, v1::Business& business) {
@@ -59,7 +63,7 @@ void AddHours(const Command& root) {
   auto& options = root.NewOptions<HoursOptions>();
   const Command command = root.Add("hours", "Infer when restaurants are open", options, Hours);
   command.Value("BUSINESS_ID", "", *options.request.mutable_business_ids(),
-                "One id prints a grid of the week; several print a line each");
+                "One id prints the week in full; several print a line each");
   command.Flag("--all", options.all, "Infer the hours of every restaurant");
   command.Flag("--missing", options.missing,
                "Infer them for restaurants that have reviews but list no hours");
@@ -71,7 +75,7 @@ void AddHours(const Command& root) {
       .Repeated();
   AddInference(command, options.request);
   command.Value("--known", "HOURS", *options.request.mutable_known_opening_hours(),
-                "Keep the days that you already know, as in 'Mo 11:00-22:00; Su off'");
+                "Days that you know, which also inform the others: 'Mo 11:00-22:00; Su off'");
   const auto set_format = [&options](const std::string& word) {
     options.format = word == "osm"   ? HoursFormat::kOsm
                      : word == "csv" ? HoursFormat::kCsv
@@ -91,6 +95,12 @@ void AddAudit(const Command& root) {
       .Value("--limit", "N", options.request, &v1::AuditHoursRequest::set_limit,
              "The most to list; by default 50")
       .Positive();
+  const auto set_region = [&options](const std::string& place) {
+    if (place.empty()) RejectValue("--new-region", "give a city, a state or both");
+    options.request.set_new_region(place);
+  };
+  command.OnValue("--new-region", "PLACE", set_region,
+                  "List whom to call first to teach the model a new city or state");
   command.Flag("--csv", options.csv, "Print a sheet in which to fill in verdicts");
 
   auto& verdicts = root.NewOptions<VerdictOptions>();
@@ -147,10 +157,16 @@ void AddFilters(const Command& command, v1::RestaurantFilter& filter) {
       "--open", "TIME", [&](auto& when) { SetOpenAt(when, filter); },
       "Only restaurants open at this time: \"Fri 19:30\", now or RFC 3339");
   command.Value("--hours-model", "M", *filter.mutable_hours_model(),
-                "For --open: the model that infers missing hours; by default hours");
-  command.Flag(
+                "The model of hours for --open and --closures; by default hours");
+  const Option listed = command.Flag(
       "--listed-hours", [&] { filter.set_listed_hours_only(true); },
       "For --open: use only listed hours, and infer none");
+  // The server judges closures for a request that names a model of hours.
+  const auto name_model = [&filter] {
+    if (filter.hours_model().empty()) filter.set_hours_model("hours");
+  };
+  command.Flag("--closures", name_model, "Give each restaurant's chance of having closed for good")
+      .Excludes(listed);
 }
 
 }  // namespace

@@ -50,6 +50,17 @@ std::string Legend(const v1::RecommendResponse& list) {
                                     : "LIKE is the chance of four or five stars." + OrderNote(list);
 }
 
+bool HasClosures(const v1::RecommendResponse& list) {
+  return std::ranges::any_of(list.recommendations(),
+                             &v1::Recommendation::has_closed_for_good_probability);
+}
+
+std::string ClosureCell(const v1::Recommendation& restaurant) {
+  if (restaurant.closed_for_good()) return "yes";
+  if (!restaurant.has_closed_for_good_probability()) return "?";
+  return Chance(restaurant.closed_for_good_probability());
+}
+
 std::string Categories(const v1::Recommendation& restaurant) {
   std::vector<std::string> names(restaurant.categories().begin(), restaurant.categories().end());
   std::erase(names, "Restaurants");
@@ -93,7 +104,8 @@ std::string WithDetails(const std::string& table, const v1::RecommendResponse& l
 }
 
 std::string Caveats(const v1::RecommendResponse& list) {
-  std::string lines;
+  std::string lines =
+      HasClosures(list) ? "CLOSED is the chance that it has closed for good.\n" : "";
   const auto add = [&](int count, absl::string_view lack) {
     if (count > 0)
       absl::StrAppend(&lines, "Left out ", Count(count, "restaurant"), " with no ", lack, ".\n");
@@ -102,7 +114,8 @@ std::string Caveats(const v1::RecommendResponse& list) {
   add(list.unjudged().no_time_zone(), "time zone; a weekday and clock need none");
   add(list.unjudged().no_hours(), "listed hours for then; a model of hours can infer them");
   if (list.has_hours_provenance())
-    absl::StrAppend(&lines, "Hours were inferred by ", Describe(list.hours_provenance()), ".\n");
+    absl::StrAppend(&lines, "Hours and closures were judged by ", Describe(list.hours_provenance()),
+                    ".\n");
   return lines;
 }
 
@@ -112,16 +125,19 @@ std::string Render(const v1::RecommendResponse& list) {
   Table table({{"#", Table::kRight},
                {"RESTAURANT"},
                {"LIKE", Table::kRight},
+               {"CLOSED", Table::kRight},
                {"CITY"},
                {"CATEGORIES"},
                {"ID"}});
   int rank = 0;
   for (const v1::Recommendation& restaurant : list.recommendations()) {
     table.Add({Count(++rank), Truncate(restaurant.name(), kNameWidth),
-               Percent(restaurant.like_probability()), Truncate(restaurant.city(), kCityWidth),
+               Percent(restaurant.like_probability()), ClosureCell(restaurant),
+               Truncate(restaurant.city(), kCityWidth),
                Truncate(Categories(restaurant), kCategoriesWidth), restaurant.business_id()});
   }
   if (list.no_like_probability()) table.Hide("LIKE");
+  if (!HasClosures(list)) table.Hide("CLOSED");
   const std::string body = rank == 0
                                ? "No restaurant is left to recommend.\n"
                                : WithDetails(table.Render(), list) + "\n" + Legend(list) + "\n";

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/types/span.h"
+#include "clients/cli/render/hours_headlines.h"
 #include "clients/cli/render/measurements.h"
 #include "clients/cli/render/table.h"
 #include "clients/cli/render/text.h"
@@ -46,7 +47,8 @@ class Summary {
   }
 
   std::string Render(int id, int width) const {
-    std::string text = RenderMeasurements(main_, width) + Errors(width) + Choices();
+    std::string text =
+        RenderHoursHeadlines(main_) + RenderMeasurements(main_, width) + Errors(width) + Choices();
     if (unshown_.empty()) return text;
     return absl::StrCat(text, "\nAlso measured: ", absl::StrJoin(unshown_, ", "),
                         ".\nSee one with: maitre evaluations show ", id, " --show WORD\n");

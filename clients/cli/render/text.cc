@@ -99,6 +99,11 @@ std::string Repeat(absl::string_view text, int times) {
   return repeated;
 }
 
+std::string JoinPresent(std::vector<std::string> parts, absl::string_view separator) {
+  std::erase(parts, "");
+  return Printable(absl::StrJoin(parts, separator));
+}
+
 std::string Count(int64_t count) {
   if (count < 1000) return absl::StrCat(count);
   return absl::StrFormat("%s,%03d", Count(count / 1000), count % 1000);
@@ -111,6 +116,10 @@ std::string Count(int64_t count, absl::string_view noun) {
 
 std::string Percent(double share, int decimals) {
   return absl::StrFormat("%.*f%%", decimals, 100 * share);
+}
+
+std::string Chance(double probability) {
+  return probability < 0.01 ? "<1%" : probability > 0.99 ? ">99%" : Percent(probability);
 }
 
 std::optional<float> ParseShare(absl::string_view text) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/strings/string_view.h"
 #include "google/protobuf/timestamp.pb.h"
@@ -30,12 +31,17 @@ std::string Pad(absl::string_view text, int width);
 
 std::string Repeat(absl::string_view text, int times);
 
+// Joins the parts that are not empty, and makes them printable.
+std::string JoinPresent(std::vector<std::string> parts, absl::string_view separator);
+
 // "12,345".
 std::string Count(int64_t count);
 // "1 review" or "12,345 reviews".
 std::string Count(int64_t count, absl::string_view noun);
 // "12.3%" for 0.123 with one decimal.
 std::string Percent(double share, int decimals = 0);
+// "62%" for a probability of 0.62. It never rounds to certainty: the ends are "<1%" and ">99%".
+std::string Chance(double probability);
 // 0.05 for "5%" or "0.05". Nothing unless it is from 0 to 1.
 std::optional<float> ParseShare(absl::string_view text);
 // "812 B" or "1.5 MB".

@@ -10,6 +10,11 @@ export function percent(share: number, decimals = 0): string {
   return `${(100 * share).toFixed(decimals)}%`;
 }
 
+/** A probability, which is never rounded to certainty. */
+export function chance(probability: number): string {
+  return probability < 0.01 ? "<1%" : probability > 0.99 ? ">99%" : percent(probability);
+}
+
 export function bytes(size: string): string {
   const power = Math.min(3, Math.floor(Math.log10(Math.max(1, Number(size))) / 3));
   return `${(Number(size) / 1000 ** power).toFixed(power && 1)} ${["B", "kB", "MB", "GB"][power]}`;

@@ -3,7 +3,7 @@ import { drawBars } from "../charts/bars";
 import type { Figure, Menu } from "../charts/figure";
 import { drawLines, type Lines } from "../charts/lines";
 import { h } from "../dom";
-import { unique } from "../format";
+import { percent, unique } from "../format";
 import { heatCell } from "../ui/parts";
 import {
   curve,
@@ -30,6 +30,61 @@ export const HOUR_AXIS: Lines["x"] = {
 function candidateMenu(data: Measurements): Menu {
   const measured = data.distinct("candidate", { sliceKind: "CONFUSION" });
   return { label: "Method", options: unique([...data.leaders, ...measured]) };
+}
+
+/** What a diner would notice, which a small error can hide. */
+const DINERS_METRICS = [
+  "times_exact",
+  "times_within_30",
+  "week_exact",
+  "closed_recall",
+  "closed_precision",
+  "closed_for_good_recall",
+];
+
+function daysRight(data: Measurements): Figure | undefined {
+  const judged = data.ranked("times_exact");
+  const candidates = data.leaders.filter((name) => judged.includes(name));
+  if (candidates.length === 0) return undefined;
+  const metrics = new Map(DINERS_METRICS.map((name) => [metric(name).label, name]));
+  return {
+    title: "Days, weeks and closures",
+    caption:
+      "A day that is listed as open is judged by its first opening and its last closing. Closures are places that have closed for good.",
+    menus: [{ label: "Method", options: candidates }],
+    draw: (candidate = "") =>
+      drawBars({
+        rowTitle: "Measure",
+        rows: [...metrics.keys()],
+        axis: "Share right or found",
+        series: [candidate, ...judged.filter(data.isBaseline)].map((name) => ({
+          name,
+          at: (row) => data.one(name, metrics.get(row) ?? ""),
+        })),
+      }),
+  };
+}
+
+function surestDays(data: Measurements): Figure | undefined {
+  const slice = "by day probability";
+  const measured = data.distinct("candidate", { slice });
+  if (measured.length === 0) return undefined;
+  return {
+    title: "Showing only the surest days",
+    caption:
+      "A caller can withhold the days below a chance of being right. Fewer days are then shown, and more of them are right within 30 minutes.",
+    menus: [{ label: "Method", options: data.leaders.filter((name) => measured.includes(name)) }],
+    draw: (candidate = "") =>
+      drawLines({
+        x: { title: "Least chance for a day", format: (x) => percent(x), discrete: true },
+        axis: "Share of days",
+        lines: ["days_printed", "printed_right"].map((name, colour) => ({
+          name: metric(name).label,
+          colour,
+          points: curve(data, { candidate, slice, metric: name }),
+        })),
+      }),
+  };
 }
 
 function errorByHour(data: Measurements): Figure {
@@ -104,7 +159,7 @@ function errorByPart(data: Measurements): Figure {
   return {
     title: "Where the errors fall",
     caption:
-      "On parts of the held-out data. “Lacking hours” is the error to expect on the restaurants that list none.",
+      "On parts of the held-out data. “Lacking hours” is the error to expect on the restaurants that list none. “Given tuesday” is the error on the other six days once Tuesday is known.",
     menus: [candidateMenu(data), metricMenu(RATES)],
     draw: (candidate = "", name = "") =>
       drawBars({
@@ -132,6 +187,8 @@ export function hoursFigures(data: Measurements): (Figure | undefined)[] {
   return [
     ...sweeps,
     methodsCompared(data, ["all", "tuesday"]),
+    daysRight(data),
+    surestDays(data),
     errorByHour(data),
     confusionMatrix(data),
     tradeOff(

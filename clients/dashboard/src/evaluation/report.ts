@@ -22,7 +22,14 @@ export function describe(evaluation: v1.Evaluation): string {
 }
 
 const BESIDE_HEADLINE: Record<string, string[]> = {
-  error: ["false_open", "exact_day"],
+  error: [
+    "times_exact",
+    "times_within_30",
+    "week_exact",
+    "closed_recall",
+    "closed_for_good_recall",
+    "false_open",
+  ],
   auc: ["log_loss", "top_quarter_precision"],
   recall_at_20: ["ndcg_at_20", "auc"],
 };

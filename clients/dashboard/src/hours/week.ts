@@ -1,19 +1,11 @@
 // A restaurant's inferred week beside its listed one.
 import type * as v1 from "maitre/v1";
 import { type Child, h } from "../dom";
-import { date, percent, sentenceCase } from "../format";
-import { badge, heatCell, muted, quotation } from "../ui/parts";
-import { table } from "../ui/table";
-
-export const DAYS: v1.Day[] = [
-  "MONDAY",
-  "TUESDAY",
-  "WEDNESDAY",
-  "THURSDAY",
-  "FRIDAY",
-  "SATURDAY",
-  "SUNDAY",
-];
+import { percent, sentenceCase } from "../format";
+import { badge, heatCell } from "../ui/parts";
+import { closureBadge } from "./closure";
+import { DAYS, dayTable, expectation } from "./days";
+import { evidence } from "./evidence";
 
 const HOURS = Array.from({ length: 24 }, (_, hour) => hour);
 const DAY_MINUTES = 24 * 60;
@@ -72,32 +64,6 @@ function heatMap(chances: number[], listed: v1.Interval[]): Child {
   ];
 }
 
-function dayText(intervals: v1.Interval[], day: v1.Day): string {
-  const spans = intervals
-    .filter((interval) => interval.day === day)
-    .map(({ opens, closes }) =>
-      opens === "00:00" && closes === opens ? "All day" : `${opens}–${closes}`,
-    );
-  return spans.join(", ") || "Closed";
-}
-
-function dayTable(answer: v1.PredictHoursResponse, business: v1.Business | undefined): Child {
-  const inferred = (day: v1.Day) =>
-    answer.abstained ? "Withheld" : dayText(answer.intervals, day);
-  const columns = [
-    { title: "Day", cell: (day: v1.Day): Child => sentenceCase(day) },
-    { title: "Inferred", cell: inferred },
-  ];
-  if (business?.hours.length) {
-    columns.push({
-      title: "Listed",
-      cell: (day) =>
-        business.unknownDays.includes(day) ? "Unknown" : dayText(business.hours, day),
-    });
-  }
-  return table("Hours by day", columns, DAYS);
-}
-
 const CAVEATS: Partial<
   Record<v1.PredictHoursResponse_Basis | v1.PredictHoursResponse_Unfamiliar, string>
 > = {
@@ -111,37 +77,22 @@ const CAVEATS: Partial<
 /** The business is absent if the token may not read it. */
 export function week(answer: v1.PredictHoursResponse, business: v1.Business | undefined): Child {
   const caveats = [answer.basis, ...answer.unfamiliar].flatMap((key) => CAVEATS[key] ?? []);
-  const quotes = answer.evidence.map((quote) =>
-    quotation(quote.sentence, quote.date && date(quote.date)),
-  );
+  const withheld = answer.abstained || answer.days.some((day) => day.withheld);
+  const expected = expectation(answer);
   return [
     h(
       "div",
       { class: "row" },
-      answer.confidence === undefined
-        ? badge("No confidence is claimed", "warn")
-        : badge(`Confidence ${percent(answer.confidence)}`, "good"),
-      answer.abstained && badge("Hours withheld, which does not mean closed", "warn"),
+      closureBadge(answer),
+      answer.confidence === undefined && badge("No confidence is claimed", "warn"),
+      withheld && badge("Withheld does not mean closed", "warn"),
       business?.hours.length === 0 && badge("Lists no hours"),
-      business?.closedForGood && badge("Closed for good", "bad"),
       caveats.map((text) => badge(text, "warn")),
     ),
+    answer.closedForGood && h("p", {}, "This is the week that it had."),
+    expected && h("p", {}, expected),
+    dayTable(answer, business),
     heatMap(answer.openProbability, business?.hours ?? []),
-    h(
-      "div",
-      { class: "columns tight" },
-      dayTable(answer, business),
-      !answer.abstained &&
-        h(
-          "div",
-          { class: "stack" },
-          h("h3", {}, "Evidence"),
-          quotes.length > 0
-            ? quotes
-            : muted(
-                "No English sentence in its reviews names a time, day or meal that bears these hours out.",
-              ),
-        ),
-    ),
+    !answer.abstained && evidence("the inferred hours", answer.evidence, answer.evidenceAgainst),
   ];
 }

@@ -2,6 +2,8 @@ import type * as v1 from "maitre/v1";
 import { allDatasets, datasets, predictions } from "../api";
 import { type Child, fill, h } from "../dom";
 import { count, joined, provenance, sentenceCase } from "../format";
+import { closureBadge, seemsClosed } from "../hours/closure";
+import { evidence } from "../hours/evidence";
 import { week } from "../hours/week";
 import type { Page } from "../route";
 import {
@@ -29,17 +31,23 @@ const VERDICTS: [v1.Verdict | "", string][] = [
 
 function verdictForm(finding: v1.AuditFinding, recorded: (verdict: v1.Verdict) => void): Child {
   const outcome = new Pane();
-  const hours = h("input", { value: finding.listedOpeningHours, required: true, disabled: true });
+  const listed = finding.listedOpeningHours;
+  const hours = h("input", {
+    value: listed || finding.suggested?.openingHours,
+    required: true,
+    disabled: true,
+  });
   const correction = field("Its whole week, such as Mo-Fr 11:00-22:00; Sa 12:00-02:00", hours);
   correction.hidden = true;
-  const choice = select(VERDICTS, "", {
+  const verdicts = VERDICTS.filter(([verdict]) => listed || verdict !== "CONFIRMED");
+  const choice = select(verdicts, "", {
     required: true,
     change: () => (correction.hidden = hours.disabled = choice.value !== "CORRECTED"),
   });
   const record = async () => {
     const verdict = choice.value as v1.Verdict;
     const found: Partial<Record<v1.Verdict, string>> = {
-      CONFIRMED: finding.listedOpeningHours,
+      CONFIRMED: listed,
       ACCEPTED: finding.suggested?.openingHours,
       CORRECTED: hours.value,
     };
@@ -64,10 +72,13 @@ function verdictForm(finding: v1.AuditFinding, recorded: (verdict: v1.Verdict) =
 function entry(finding: v1.AuditFinding): Child {
   const { business, suggested } = finding;
   if (!business || !suggested) return undefined;
+  // The restaurants to call in a new region list no hours, and so raise no suspicion.
+  const listed = finding.listedOpeningHours;
   const mark = h(
     "span",
     {},
-    badge(`Suspicion ${finding.suspicion.toFixed(2)}`, finding.suspicion > 0 ? "warn" : "plain"),
+    listed &&
+      badge(`Suspicion ${finding.suspicion.toFixed(2)}`, finding.suspicion > 0 ? "warn" : "plain"),
   );
   const line = (label: string, hours: string) =>
     h("span", {}, h("small", {}, label), h("code", {}, hours));
@@ -79,13 +90,18 @@ function entry(finding: v1.AuditFinding): Child {
       {},
       h("strong", {}, nameOf(business)),
       h("small", {}, joined([placeOf(business), business.phone])),
+      seemsClosed(suggested) && closureBadge(suggested),
     ),
-    line("Listed", finding.listedOpeningHours),
+    line("Listed", listed || "none"),
     line("Inferred", suggested.openingHours || "withheld"),
     mark,
   );
   const recorded = (verdict: v1.Verdict) => fill(mark, badge(sentenceCase(verdict), "good"));
-  return disclosure(summary, () => [week(suggested, business), verdictForm(finding, recorded)]);
+  return disclosure(summary, () => [
+    listed && evidence("the listing", finding.evidenceForListing, finding.evidenceAgainstListing),
+    week(suggested, business),
+    verdictForm(finding, recorded),
+  ]);
 }
 
 async function queue(values: URLSearchParams, signal: AbortSignal): Promise<Child> {
@@ -93,6 +109,7 @@ async function queue(values: URLSearchParams, signal: AbortSignal): Promise<Chil
     model: textIn(values, "model"),
     dataset: textIn(values, "dataset"),
     limit: numberIn(values, "limit"),
+    newRegion: textIn(values, "region"),
     options: { evidence: true },
   };
   // An audit reads the whole dataset. Abandoned ones would use up the browser's few connections.
@@ -100,15 +117,23 @@ async function queue(values: URLSearchParams, signal: AbortSignal): Promise<Chil
   if (findings.length === 0) {
     return card(
       "Nothing to check",
-      muted("No restaurant in business lists hours that have no verdict yet."),
+      muted(
+        request.newRegion
+          ? "Every restaurant in business there lists its hours."
+          : "No restaurant in business lists hours that have no verdict yet.",
+      ),
     );
   }
   return card(
-    `${count(findings.length, "listing")} to check`,
+    request.newRegion
+      ? `${count(findings.length, "restaurant")} to call first`
+      : `${count(findings.length, "listing")} to check`,
     h("div", { class: "queue" }, findings.map(entry)),
     muted(
       `${provenance(findings[0]?.suggested?.provenance)}. ` +
-        "With a suspicion above 0, the reviews speak against the listed hours.",
+        (request.newRegion
+          ? "The hours of the first would teach the model the most about the region. Record them, then train again."
+          : "With a suspicion above 0, the reviews speak against the listed hours."),
     ),
   );
 }
@@ -128,6 +153,10 @@ export const auditPage: Page = async (visit) => {
     fieldRow(
       modelField(fields, "hours", models),
       datasetField(fields, models && (await allDatasets())),
+      field(
+        "Or whom to call in a new region",
+        fields.input("region", { placeholder: "City, state or both" }),
+      ),
       field("Listings", fields.select("limit", ["25", "100", "500"])),
       submitButton("Show queue"),
     ),

@@ -55,15 +55,27 @@ export const evaluationsPage: Page = async () => {
   ];
 };
 
-async function save(id: number): Promise<void> {
+function download(name: string, type: string, parts: BlobPart[]): void {
+  const url = URL.createObjectURL(new Blob(parts, { type }));
+  h("a", { href: url, download: name }).click();
+  URL.revokeObjectURL(url);
+}
+
+async function savePage(id: number): Promise<void> {
   const parts = await results.collect("RenderEvaluation", { id });
   // JSON carries bytes as base64.
   const chunks = parts.map(({ html }) =>
     Uint8Array.from(atob(String(html)), (byte) => byte.charCodeAt(0)),
   );
-  const url = URL.createObjectURL(new Blob(chunks, { type: "text/html" }));
-  h("a", { href: url, download: `evaluation-${id}.html` }).click();
-  URL.revokeObjectURL(url);
+  download(`evaluation-${id}.html`, "text/html", chunks);
+}
+
+/** One line for each held-out review or restaurant. */
+async function savePredictions(id: number): Promise<void> {
+  const batches = await results.collect("ExportEvaluation", { id });
+  const items = batches.flatMap((batch) => [...batch.reviews, ...batch.restaurants]);
+  const lines = items.map((item) => `${JSON.stringify(item)}\n`);
+  download(`predictions-${id}.jsonl`, "application/x-ndjson", lines);
 }
 
 export const evaluationPage: Page = async (visit) => {
@@ -72,6 +84,7 @@ export const evaluationPage: Page = async (visit) => {
   const evaluation = await results.call("GetEvaluation", { id: Number(visit.id) });
   const errors = new Pane();
   const { task, dataset } = evaluation;
+  const { hours, taste } = evaluation.study?.protocol ?? {};
   const { studies } = await results.call("ListStudies", {});
   const links = studies
     .filter((study) => study.task === task)
@@ -84,7 +97,9 @@ export const evaluationPage: Page = async (visit) => {
       evaluation,
       errors.element,
       linkButton(href("compare", "", { a: evaluation.id }), "Compare"),
-      button("Save as HTML", () => errors.act(() => save(evaluation.id))),
+      button("Save as HTML", () => errors.act(() => savePage(evaluation.id))),
+      (hours ?? taste)?.keepPredictions &&
+        button("Save predictions", () => errors.act(() => savePredictions(evaluation.id))),
     ),
     muted("For more figures, run a study: ", links, "."),
   ];

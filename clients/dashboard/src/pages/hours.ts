@@ -25,7 +25,12 @@ async function infer(values: URLSearchParams, mayBrowse: boolean): Promise<Child
     model: textIn(values, "model"),
     dataset: textIn(values, "dataset"),
     businessId,
-    options: { evidence: true, falseOpenBudget: numberIn(values, "budget", 0.01) },
+    knownOpeningHours: textIn(values, "known"),
+    options: {
+      evidence: true,
+      falseOpenBudget: numberIn(values, "budget", 0.01),
+      minDayProbability: numberIn(values, "chance", 0.01),
+    },
   });
   const lookUp = { dataset: answer.provenance?.dataset, businessIds: [businessId] };
   const business = mayBrowse
@@ -40,10 +45,7 @@ async function infer(values: URLSearchParams, mayBrowse: boolean): Promise<Child
       business && muted(joined([placeOf(business), business.categories.join(", ")])),
     ),
     week(answer, business),
-    muted(
-      `${provenance(answer.provenance)}, from ${count(answer.reviewCount, "review")}. ` +
-        "Confidence is the share of the week's hours that it expects to have right.",
-    ),
+    muted(`${provenance(answer.provenance)}, from ${count(answer.reviewCount, "review")}.`),
   );
 }
 
@@ -70,6 +72,13 @@ export const hoursPage: Page = async (visit) => {
       field("Business id", id),
       modelField(fields, "hours", models),
       datasetField(fields, models && (await allDatasets())),
+    ),
+    fieldRow(
+      field("Known days", fields.input("known", { placeholder: "Mo 11:00-22:00; Su off" })),
+      field(
+        "Least chance for a day (%)",
+        fields.number("chance", { min: 0, max: 100, step: "any", placeholder: "None" }),
+      ),
       field(
         "False-open budget (%)",
         fields.number("budget", { min: 0.1, max: 100, step: "any", placeholder: "None" }),

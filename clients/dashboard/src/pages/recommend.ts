@@ -2,7 +2,7 @@ import type * as v1 from "maitre/v1";
 import { datasets, predictions, type Sparse } from "../api";
 import { type Child, h } from "../dom";
 import { count, sentenceCase } from "../format";
-import { DAYS } from "../hours/week";
+import { DAYS } from "../hours/days";
 import type { Page } from "../route";
 import {
   field,
@@ -44,6 +44,8 @@ function requestOf(values: URLSearchParams): Sparse<v1.RecommendRequest> {
         .filter(Boolean),
       near: radiusKm === undefined ? undefined : { latitude, longitude, radiusKm },
       onePerChain: values.has("chains"),
+      // The server judges closures for a request that names a model of hours.
+      hoursModel: values.has("closures") ? "hours" : undefined,
       listedHoursOnly: values.has("listed"),
       openAtLocalTime: day && { day, clock: values.get("time") ?? DEFAULT_TIME },
     },
@@ -80,6 +82,11 @@ function filters(fields: Fields): Child {
     ),
     fields.checkbox("chains", "One of each chain"),
     fields.checkbox("listed", "Go by listed hours alone"),
+    fields.checkbox(
+      "closures",
+      "Show the chance of having closed",
+      "It comes from the model named hours, so listed hours alone give none.",
+    ),
   ];
 }
 

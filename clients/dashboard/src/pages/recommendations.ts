@@ -2,6 +2,7 @@
 import type * as v1 from "maitre/v1";
 import { type Child, h, shaded } from "../dom";
 import { count, joined, percent, provenance } from "../format";
+import { closureBadge } from "../hours/closure";
 import { badge, button, card, facts, muted, notice, quotation } from "../ui/parts";
 import { nameOf } from "../ui/serving";
 
@@ -49,8 +50,13 @@ function entry(item: v1.Recommendation, hasChance: boolean, rate: Rate): HTMLEle
         {},
         h("h3", {}, nameOf(item)),
         muted(joined([item.city, item.categories.join(", "), distance])),
-        item.hours === "LISTED" && badge("Open by its listing", "good"),
-        item.hours === "INFERRED" && badge("Open by inferred hours", "warn"),
+        h(
+          "div",
+          { class: "row" },
+          item.hours === "LISTED" && badge("Open by its listing", "good"),
+          item.hours === "INFERRED" && badge("Open by inferred hours", "warn"),
+          closureBadge(item),
+        ),
       ),
       reasons(item.reasons),
     ),

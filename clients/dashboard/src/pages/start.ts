@@ -144,12 +144,13 @@ function protocolFields(task: v1.Task, fields: Fields): Child {
 
 function protocolOf(task: v1.Task, values: URLSearchParams): Sparse<v1.Protocol> {
   const [city, folds] = [textIn(values, "city"), numberIn(values, "folds")];
+  const keepPredictions = values.has("keep");
   if (task === "TASTE") {
     const [heaviestUsers, testSince] = [numberIn(values, "users"), textIn(values, "since")];
-    return { taste: { city, heaviestUsers, testSince } };
+    return { taste: { city, heaviestUsers, testSince, keepPredictions } };
   }
   if (city && folds) throw new Error("Give folds or a city to hold out, but not both.");
-  return { hours: { city, folds } };
+  return { hours: { city, folds, keepPredictions } };
 }
 
 export const evaluatePage: Page = async (visit) => {
@@ -190,6 +191,11 @@ export const evaluatePage: Page = async (visit) => {
         "validation",
         "Validate",
         "Leaves the test part untouched. Choose settings this way.",
+      ),
+      fields.checkbox(
+        "keep",
+        "Keep the predictions",
+        "You can then save them from the evaluation's page.",
       ),
     ],
     submit: (common, values) => {

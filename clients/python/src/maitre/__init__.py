@@ -7,5 +7,6 @@ with maitre.connect() as client:
 from maitre import v1
 from maitre._calls import Error
 from maitre._client import Client, connect
+from maitre._days import InferredDay, days_of
 
-__all__ = ["Client", "Error", "connect", "v1"]
+__all__ = ["Client", "Error", "InferredDay", "connect", "days_of", "v1"]
