@@ -10,6 +10,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_split.h"
 #include "maitre/hash.h"
+#include "maitre/names.h"
 #include "maitre/views.h"
 #include "maitre/vocabulary.h"
 
@@ -25,16 +26,22 @@ constexpr char kCues[] =
     "geschlossen schließung dicht existiert umgezogen pleite "
     "chiuso chiusa chiusura fechou fechado gesloten закрыт закрылся";
 
-// These were chosen by cross-validation. Reading twice as many words gains nothing.
+// These were chosen by cross-validation. Reading three times as many words gains little.
 constexpr size_t kWordsRead = 2000;
 constexpr size_t kPhraseReach = 3;
 constexpr uint32_t kShortReview = 55;  // In words.
 // This is added to the squared length of the phrases' vector, so that a lone phrase stays small.
 constexpr float kPhraseSlack = 50;
+// The values of the terms that are no words of a review. Together they took the cross-validated
+// recall from 30% to 35%.
+constexpr float kNameValue = 0.15;
+constexpr float kCategoryValue = 0.12;
+constexpr float kPostalCodeValue = 0.15;
+constexpr float kSummaryValue = 0.2;
 
-// Stems take the lower half of the columns, and phrases the upper.
+// Stems take the lower half of the columns, and all other terms the upper.
 constexpr size_t kHalf = ClosureSigns::kColumns / 2;
-uint16_t PhraseColumn(uint64_t hash) { return kHalf + hash % kHalf; }
+uint16_t UpperColumn(uint64_t hash) { return kHalf + hash % kHalf; }
 
 constexpr int64_t kSecondsPerDay = 86400;
 
@@ -107,6 +114,35 @@ void AddCounts(std::vector<uint16_t> columns, std::vector<ClosureSigns::Term>& t
   }
 }
 
+// Adds the restaurant's name, categories and postal code, and its reviews' number and mean stars.
+void AddFacts(const MaitreCorpus& corpus, const MaitreRow& row,
+              std::vector<ClosureSigns::Term>& terms) {
+  enum Fact : uint64_t { kName, kCategory, kPostalCode, kStars, kReviews };
+  const auto add = [&](Fact fact, uint64_t which, float value) {
+    terms.push_back({UpperColumn(sdk::Combine(fact, which)), value});
+  };
+  const auto add_text = [&](Fact fact, absl::string_view text, float value) {
+    if (!text.empty()) add(fact, sdk::Hash({text.data(), text.size()}), value);
+  };
+  const auto normal = [](MaitreText text) { return sdk::NormalName(sdk::TextOf(text)); };
+  const MaitreRestaurant& restaurant = corpus.restaurants[row.restaurant];
+  for (const absl::string_view word : absl::StrSplit(normal(restaurant.name), ' '))
+    add_text(kName, word, kNameValue);
+  for (size_t i = 0; i < restaurant.category_count; ++i)
+    add_text(kCategory, normal(restaurant.categories[i]), kCategoryValue);
+  add_text(kPostalCode, normal(restaurant.postal_code), kPostalCodeValue);
+
+  float stars = 0;
+  float rated = 0;
+  for (const uint32_t review : sdk::ReviewsOf(row)) {
+    if (std::isnan(corpus.reviews[review].stars)) continue;
+    stars += corpus.reviews[review].stars;
+    ++rated;
+  }
+  if (rated > 0) add(kStars, static_cast<uint64_t>(2 * stars / rated), kSummaryValue);
+  add(kReviews, std::bit_width(row.review_count), kSummaryValue);
+}
+
 void CountReports(const MaitreCorpus& corpus, absl::Span<const Remark> remarks,
                   ClosureSigns& signs) {
   // A reopening cancels a report in the same review, and those that are known to be older.
@@ -153,6 +189,7 @@ ClosureSigns ClosureReader::Read(const MaitreRow& row, absl::Span<const Review> 
   std::vector<uint16_t> phrases;
   for (const uint32_t review : sdk::ReviewsOf(row)) AddPhrases(corpus_.reviews[review], phrases);
   AddCounts(std::move(phrases), signs.terms);
+  AddFacts(corpus_, row, signs.terms);
   CountReports(corpus_, remarks, signs);
   return signs;
 }
@@ -175,11 +212,11 @@ void ClosureReader::AddPhrases(const MaitreReview& review, std::vector<uint16_t>
       const uint64_t sentence_length = std::min<uint64_t>(3, tokens.size() / 4);
       columns.insert(
           columns.end(),
-          {PhraseColumn(cue), PhraseColumn(sdk::Combine(cue, kSentenceLength + sentence_length)),
-           PhraseColumn(sdk::Combine(cue, kReviewLength + review_length))});
+          {UpperColumn(cue), UpperColumn(sdk::Combine(cue, kSentenceLength + sentence_length)),
+           UpperColumn(sdk::Combine(cue, kReviewLength + review_length))});
       const size_t end = std::min(at + kPhraseReach, tokens.size() + 1);
       for (size_t first = at - std::min(at, kPhraseReach); first < end; ++first)
-        columns.push_back(PhraseColumn(sdk::Combine(hash_at(first), hash_at(first + 1))));
+        columns.push_back(UpperColumn(sdk::Combine(hash_at(first), hash_at(first + 1))));
     }
   }
 }

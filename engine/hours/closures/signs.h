@@ -27,7 +27,8 @@ struct ClosureSigns {
     int32_t last;
   };
 
-  // The stems of its newest reviews, and the word pairs near words such as "closed" in all of them.
+  // The stems of its newest reviews, the word pairs near words such as "closed" in all of them, and
+  // a few facts, such as its categories and its mean stars.
   std::vector<Term> terms;
   uint32_t review_count = 0;
   std::optional<Dates> dates;  // Of its reviews.
