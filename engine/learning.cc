@@ -118,16 +118,15 @@ absl::StatusOr<TrainedModel> Train(const Registry& registry, const v1::TrainRequ
 absl::StatusOr<v1::Evaluation> Evaluate(const Registry& registry,
                                         const v1::EvaluateRequest& request, Snapshot snapshot,
                                         const Progress& progress, const Materials& materials,
-                                        std::vector<v1::HeldOutReview>* kept,
-                                        std::vector<v1::HeldOutRestaurant>* kept_restaurants) {
+                                        v1::ExportEvaluationResponse* kept) {
   ASSIGN_OR_RETURN(Experiment experiment, Experiment::Plan(registry, request, materials));
   v1::Evaluation evaluation = std::move(experiment.description);
   const Job job = JobFor(request.seed(), progress);
-  RETURN_IF_ERROR(
-      request.task() == v1::HOURS
-          ? EvaluateHours(experiment, std::move(snapshot), job, evaluation, kept_restaurants)
-      : materials.models.empty() ? EvaluateTaste(experiment, snapshot, job, evaluation, kept)
-                                 : EvaluateStoredTaste(experiment, snapshot, job, evaluation));
+  RETURN_IF_ERROR(request.task() == v1::HOURS
+                      ? EvaluateHours(experiment, std::move(snapshot), job, evaluation, kept)
+                  : materials.models.empty()
+                      ? EvaluateTaste(experiment, snapshot, job, evaluation, kept)
+                      : EvaluateStoredTaste(experiment, snapshot, job, evaluation));
   return evaluation;
 }
 

@@ -26,11 +26,11 @@ absl::StatusOr<TrainedModel> Train(const Registry& registry, const v1::TrainRequ
                                    Snapshot snapshot, const Progress& progress = {});
 
 // Fills in all but the id, revision and creation time. If the protocol keeps predictions, they go
-// to `kept` for tastes, or to `kept_restaurants` for hours.
-absl::StatusOr<v1::Evaluation> Evaluate(
-    const Registry& registry, const v1::EvaluateRequest& request, Snapshot snapshot,
-    const Progress& progress = {}, const Materials& materials = {},
-    std::vector<v1::HeldOutReview>* kept = nullptr,
-    std::vector<v1::HeldOutRestaurant>* kept_restaurants = nullptr);
+// to `kept`.
+absl::StatusOr<v1::Evaluation> Evaluate(const Registry& registry,
+                                        const v1::EvaluateRequest& request, Snapshot snapshot,
+                                        const Progress& progress = {},
+                                        const Materials& materials = {},
+                                        v1::ExportEvaluationResponse* kept = nullptr);
 
 }  // namespace maitre

@@ -21,8 +21,7 @@ maitre_library(maitre_storage
     admin/restore_script.cc admin/write_check.cc
     datasets/browse.cc datasets/chunks.cc datasets/datasets.cc datasets/export.cc
     datasets/record_tables.cc
-    evaluations/evaluations.cc evaluations/held_out_reviews.cc
-    evaluations/held_out_restaurants.cc
+    evaluations/evaluations.cc evaluations/held_out.cc
     models/aliases.cc models/inventory.cc models/models.cc
     operations/lease_watch.cc operations/operations.cc operations/queue.cc
     postgres/binary_copy.cc postgres/change_listener.cc postgres/connection.cc

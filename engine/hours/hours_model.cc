@@ -192,7 +192,10 @@ absl::StatusOr<Answers> HoursModel::Predict(const Snapshot& snapshot,
   std::vector<uint32_t> all(snapshot.businesses().size());
   std::iota(all.begin(), all.end(), 0);
   std::vector<std::vector<Remark>> remarks;
-  return Answer(snapshot, all, options, known, remarks);
+  const auto known_of = [&](const v1::Business& business) {
+    return completes_weeks() ? known.WithPartlyListed(business) : known;
+  };
+  return Answer(snapshot, all, options, known_of, remarks);
 }
 
 absl::StatusOr<std::vector<v1::AuditFinding>> HoursModel::Audit(
@@ -204,7 +207,8 @@ absl::StatusOr<std::vector<v1::AuditFinding>> HoursModel::Audit(
     listed.push_back(i);
   }
   std::vector<std::vector<Remark>> remarks;
-  ASSIGN_OR_RETURN(Answers answers, Answer(snapshot, listed, options, {}, remarks));
+  const auto nothing_known = [](const v1::Business&) { return KnownDays(); };
+  ASSIGN_OR_RETURN(Answers answers, Answer(snapshot, listed, options, nothing_known, remarks));
   std::vector<v1::AuditFinding> findings(listed.size());
   for (size_t i = 0; i < listed.size(); ++i) {
     if (answers[i].basis() == Response::OWN_LISTING)
@@ -247,10 +251,10 @@ absl::Status HoursModel::Check(const v1::HoursOptions& options) const {
   return cross_fitted() ? absl::OkStatus() : NeedsFolds("a false-open budget");
 }
 
-absl::StatusOr<Answers> HoursModel::Answer(const Snapshot& snapshot,
-                                           absl::Span<const uint32_t> businesses,
-                                           const v1::HoursOptions& options, const KnownDays& known,
-                                           std::vector<std::vector<Remark>>& remarks) const {
+absl::StatusOr<Answers> HoursModel::Answer(
+    const Snapshot& snapshot, absl::Span<const uint32_t> businesses,
+    const v1::HoursOptions& options, absl::FunctionRef<KnownDays(const v1::Business&)> known_of,
+    std::vector<std::vector<Remark>>& remarks) const {
   RETURN_IF_ERROR(Check(options));
   const Corpus corpus(snapshot, businesses, {}, recipe_.tokeniser());
   const CorpusStatements statements(snapshot, businesses, corpus, /*visits=*/options.evidence());
@@ -300,7 +304,8 @@ absl::StatusOr<Answers> HoursModel::Answer(const Snapshot& snapshot,
           subject.business.business_id(), closure_reader.Read(subject.row, reviews, remarks[i]));
       if (chance) answers[i].set_closed_for_good_probability(*chance);
     }
-    return Complete(corpus.view(), subject, reviews, options, known, answers[i]);
+    return Complete(corpus.view(), subject, reviews, options, known_of(subject.business),
+                    answers[i]);
   }));
   return answers;
 }
@@ -335,6 +340,7 @@ absl::Status HoursModel::Complete(const MaitreCorpus& corpus, const Subject& sub
                        answer.confidence() < options.min_confidence());
   if (answer.abstained()) {
     answer.clear_intervals();
+    for (v1::DayEstimate& day : *answer.mutable_days()) day.set_withheld(true);
     return absl::OkStatus();
   }
 

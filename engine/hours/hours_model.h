@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "engine/hours/closures/closure_model.h"
@@ -63,13 +64,16 @@ class HoursModel {
   // Whether the recipe had several folds, as budgets and audits need.
   bool cross_fitted() const { return held_out_.has_probabilities(); }
 
+  // Whether Predict takes the days of a partly listed week as known, and infers the rest from them.
+  bool completes_weeks() const { return has_posterior(); }
+
   // Answers as Predict does for a restaurant that it has never seen, even for training restaurants.
   // Comparing those with their listings gives the training error.
   absl::StatusOr<Forecasts> Forecast(const Examples& examples) const;
 
   // Returns one answer for each of snapshot.businesses(), complete except for its provenance. An
   // answer does not depend on the other businesses. A cross-fitted model leaves a training
-  // restaurant's own listing out of its answer.
+  // restaurant's own listing out of its answer, except as completes_weeks() says.
   absl::StatusOr<std::vector<v1::PredictHoursResponse>> Predict(
       const Snapshot& snapshot, const v1::HoursOptions& options = {},
       const KnownDays& known = {}) const;
@@ -114,7 +118,7 @@ class HoursModel {
   // reviews state.
   absl::StatusOr<std::vector<v1::PredictHoursResponse>> Answer(
       const Snapshot& snapshot, absl::Span<const uint32_t> businesses,
-      const v1::HoursOptions& options, const KnownDays& known,
+      const v1::HoursOptions& options, absl::FunctionRef<KnownDays(const v1::Business&)> known_of,
       std::vector<std::vector<Remark>>& remarks) const;
 
   // Fills in the rest of an answer whose probabilities and basis are set.

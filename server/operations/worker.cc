@@ -169,16 +169,14 @@ absl::Status Work(storage::Database& database, absl::Span<const std::filesystem:
   }
   ASSIGN_OR_RETURN(const Materials materials,
                    RetryDuringOutage([&] { return LoadMaterials(database, request.evaluate()); }));
-  std::vector<v1::HeldOutReview> kept;
-  std::vector<v1::HeldOutRestaurant> kept_restaurants;
-  ASSIGN_OR_RETURN(v1::Evaluation evaluation,
-                   Evaluate(registry, request.evaluate(), std::move(snapshot), learning, materials,
-                            &kept, &kept_restaurants));
+  v1::ExportEvaluationResponse kept;
+  ASSIGN_OR_RETURN(
+      v1::Evaluation evaluation,
+      Evaluate(registry, request.evaluate(), std::move(snapshot), learning, materials, &kept));
   evaluation.set_test_dataset_id(materials.test_dataset_id);
   announce_storing();
-  return RetryDuringOutage([&] {
-    return storage::PublishEvaluation(database, attempt, evaluation, kept, kept_restaurants);
-  });
+  return RetryDuringOutage(
+      [&] { return storage::PublishEvaluation(database, attempt, evaluation, kept); });
 } catch (const std::bad_alloc&) {
   return absl::ResourceExhaustedError(kOutOfMemory);
 }

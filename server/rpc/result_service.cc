@@ -6,8 +6,7 @@
 #include "server/rpc/services.h"
 #include "server/serving/promotion.h"
 #include "storage/evaluations/evaluations.h"
-#include "storage/evaluations/held_out_restaurants.h"
-#include "storage/evaluations/held_out_reviews.h"
+#include "storage/evaluations/held_out.h"
 #include "storage/models/models.h"
 
 namespace maitre {
@@ -25,15 +24,6 @@ auto WriteOnce(const Backend& backend, const auto& request, const auto& write)
   auto outcome = storage::OrFirstAnswer(backend.database, receipt, write(receipt));
   if (outcome.ok()) backend.models.CatchUpOnModel(name);
   return outcome;
-}
-
-absl::Status Export(storage::Database& database, int32_t evaluation_id, Stream& stream) {
-  ASSIGN_OR_RETURN(const v1::Evaluation evaluation,
-                   storage::GetEvaluation(database, evaluation_id));
-  const auto export_all = evaluation.task() == v1::HOURS ? storage::ExportHeldOutRestaurants
-                                                         : storage::ExportHeldOutReviews;
-  return export_all(database, evaluation_id,
-                    [&](const auto& batch) { return stream.Write(batch); });
 }
 
 absl::Status Render(storage::Database& database, int32_t evaluation_id, Stream& stream) {
@@ -107,7 +97,8 @@ void AddResultService(const Backend& backend, Handlers& handlers) {
     return storage::GetEvaluation(database, request.id());
   });
   service.Add("ExportEvaluation", [&](const v1::ExportEvaluationRequest& request, Stream& stream) {
-    return Export(database, request.id(), stream);
+    return storage::ExportHeldOut(database, request.id(),
+                                  [&](const auto& batch) { return stream.Write(batch); });
   });
   service.Add("RenderEvaluation", [&](const v1::RenderEvaluationRequest& request, Stream& stream) {
     return Render(database, request.id(), stream);

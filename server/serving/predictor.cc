@@ -101,8 +101,10 @@ absl::StatusOr<std::vector<std::string>> SelectedIds(storage::Database& database
   }
   ASSIGN_OR_RETURN(const Snapshot listings, storage::LoadListings(database, pin.data));
   for (const v1::Business& business : listings.businesses()) {
-    const bool missing = business.hours().empty() && !business.closed_for_good() &&
-                         reviewed.contains(business.business_id());
+    const bool lacks_days = business.hours().empty() || (!business.unknown_days().empty() &&
+                                                         pin.hours_model().completes_weeks());
+    const bool missing =
+        lacks_days && !business.closed_for_good() && reviewed.contains(business.business_id());
     if (IsRestaurant(business) && (all || missing)) ids.push_back(business.business_id());
   }
   return ids;

@@ -4,8 +4,7 @@
 
 #include "base/status.h"
 #include "storage/evaluations/evaluations.h"
-#include "storage/evaluations/held_out_restaurants.h"
-#include "storage/evaluations/held_out_reviews.h"
+#include "storage/evaluations/held_out.h"
 #include "storage/models/aliases.h"
 #include "storage/models/models.h"
 #include "storage/operations/operations.h"
@@ -241,16 +240,13 @@ absl::Status PublishModel(Database& database, Attempt attempt, v1::Model descrip
 }
 
 absl::Status PublishEvaluation(Database& database, Attempt attempt, v1::Evaluation evaluation,
-                               absl::Span<const v1::HeldOutReview> held_out,
-                               absl::Span<const v1::HeldOutRestaurant> restaurants) {
+                               const v1::ExportEvaluationResponse& kept) {
   ASSIGN_OR_RETURN(Fenced fenced, Fence(database, attempt));
   evaluation.set_dataset_id(fenced.data.dataset_id);
   evaluation.set_revision(fenced.data.revision);
   v1::Operation result;
   ASSIGN_OR_RETURN(*result.mutable_evaluation(), AddEvaluation(fenced.transaction, evaluation));
-  RETURN_IF_ERROR(AddHeldOutReviews(fenced.transaction, result.evaluation().id(),
-                                    fenced.data.dataset_id, held_out));
-  RETURN_IF_ERROR(AddHeldOutRestaurants(fenced.transaction, result.evaluation(), restaurants));
+  RETURN_IF_ERROR(AddHeldOut(fenced.transaction, result.evaluation(), kept));
   return EndAndCommit(fenced.transaction, attempt, result);
 }
 

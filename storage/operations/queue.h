@@ -91,8 +91,7 @@ struct Retrained {
 absl::Status PublishModel(Database& database, Attempt attempt, v1::Model description,
                           absl::string_view artifact);
 absl::Status PublishEvaluation(Database& database, Attempt attempt, v1::Evaluation evaluation,
-                               absl::Span<const v1::HeldOutReview> held_out = {},
-                               absl::Span<const v1::HeldOutRestaurant> restaurants = {});
+                               const v1::ExportEvaluationResponse& kept = {});
 // Stores the version and the evaluation. In the same commit, "live" moves to the version if it
 // passed and the alias has not moved since the check. Otherwise it never serves under its name.
 absl::Status PublishRetrained(Database& database, Attempt attempt, const Retrained& retrained);

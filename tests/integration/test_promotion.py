@@ -12,7 +12,8 @@ from postgres import sql
 # Each metric that a promotion takes, and the sign of a difference that is for the better.
 METRICS = {
     "hours": {"error": -1, "false_open": -1, "exact_day": 1}
-    | {"log_loss": -1, "calibration_error": -1},
+    | {"log_loss": -1, "calibration_error": -1}
+    | {"times_exact": 1, "times_within_30": 1, "closed_f1": 1},
     "taste": {"auc": 1, "user_auc": 1, "log_loss": -1, "accuracy": 1, "precision": 1}
     | {"top_quarter_precision": 1, "recall_at_20": 1, "ndcg_at_20": 1},
 }

@@ -56,6 +56,19 @@ KnownDays KnownDays::Of(int day, const DayHours& hours) {
   return known;
 }
 
+KnownDays KnownDays::WithPartlyListed(const v1::Business& business) const {
+  KnownDays known = *this;
+  if (business.unknown_days().empty()) return known;
+  std::bitset<Week::kDays> listed = ~days_;
+  for (const int day : business.unknown_days()) listed[day - v1::MONDAY] = false;
+  known.days_ |= listed;
+  for (const v1::Interval& interval : business.hours()) {
+    if (listed[interval.day() - v1::MONDAY]) *known.intervals_.Add() = interval;
+  }
+  Sort(known.intervals_);
+  return known;
+}
+
 WeekHours KnownDays::days() const {
   WeekHours days;
   for (int day = 0; day < Week::kDays; ++day) {

@@ -19,6 +19,9 @@ class KnownDays {
   // One day, from 0 for Monday, with these hours.
   static KnownDays Of(int day, const DayHours& hours);
 
+  // These days, and the other days that a business lists if it lists only part of its week.
+  KnownDays WithPartlyListed(const v1::Business& business) const;
+
   bool any() const { return days_.any(); }
   bool has(v1::Day day) const { return days_[day - v1::MONDAY]; }
 

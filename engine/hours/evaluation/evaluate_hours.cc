@@ -126,27 +126,27 @@ absl::StatusOr<Recipe> TuneOn(const Contender& contender, const Examples& traini
 }
 
 // The test restaurants for an export, as yet with no predictions.
-std::vector<v1::HeldOutRestaurant> HeldOutRestaurants(const HoursSplit& split, bool numbers_folds) {
-  std::vector<v1::HeldOutRestaurant> restaurants(split.test.size());
-  for (size_t fold = 0; fold < split.folds.size(); ++fold) {
-    for (const uint32_t i : split.folds[fold].held) {
-      const v1::Business& business = *split.test.businesses[i];
-      restaurants[i].set_business_id(business.business_id());
-      restaurants[i].set_listed_opening_hours(
-          FormatOsmHours(business.hours(), business.unknown_days()));
-      restaurants[i].set_review_count(split.test.rows[i].review_count);
-      if (numbers_folds) restaurants[i].set_fold(fold + 1);
-    }
+v1::ExportEvaluationResponse HeldOutRestaurants(const HoursSplit& split, bool numbers_folds) {
+  v1::ExportEvaluationResponse kept;
+  for (size_t i = 0; i < split.test.size(); ++i) {
+    const v1::Business& business = *split.test.businesses[i];
+    v1::HeldOutRestaurant& restaurant = *kept.add_restaurants();
+    restaurant.set_business_id(business.business_id());
+    restaurant.set_listed_opening_hours(FormatOsmHours(business.hours(), business.unknown_days()));
+    restaurant.set_review_count(split.test.rows[i].review_count);
   }
-  return restaurants;
+  for (size_t fold = 0; fold < split.folds.size() && numbers_folds; ++fold) {
+    for (const uint32_t i : split.folds[fold].held) kept.mutable_restaurants(i)->set_fold(fold + 1);
+  }
+  return kept;
 }
 
 // Runs the contenders of an experiment on one split of the data.
 class Runner {
  public:
-  // Each contender's predictions are added to `kept`, which has every test restaurant or none.
+  // Each contender's predictions are added to `kept`, which has every test restaurant or is null.
   Runner(const v1::HoursProtocol& protocol, const HoursSplit& split, std::vector<uint32_t> lacking,
-         v1::Evaluation& evaluation, absl::Span<v1::HeldOutRestaurant> kept)
+         v1::Evaluation& evaluation, v1::ExportEvaluationResponse* kept)
       : protocol_(protocol),
         split_(split),
         lacking_(std::move(lacking)),
@@ -201,9 +201,10 @@ class Runner {
 
  private:
   void Keep(const Forecasts& forecasts, const Scorecard& card, const std::string& candidate) {
-    for (uint32_t i = 0; i < kept_.size(); ++i) {
+    for (uint32_t i = 0; i < split_.test.size(); ++i) {
       const InferredWeek& week = forecasts.weeks[i];
-      v1::HeldOutRestaurant::Prediction& prediction = *kept_[i].add_predictions();
+      v1::HeldOutRestaurant::Prediction& prediction =
+          *kept_->mutable_restaurants(i)->add_predictions();
       prediction.set_candidate(candidate);
       prediction.set_opening_hours(week.intervals.empty() ? "off" : FormatOsmHours(week.intervals));
       if (const std::optional<Estimate> error = card.Error({i}).Result())
@@ -216,7 +217,7 @@ class Runner {
 
   void Measure(const Forecasts& forecasts, const Report& report) {
     const Scorecard card(split_.test, forecasts);
-    Keep(forecasts, card, report.candidate);
+    if (kept_ != nullptr) Keep(forecasts, card, report.candidate);
     card.ReportFully(report, lacking_);
     for (size_t fold = 0; fold < split_.folds.size() && protocol_.has_folds(); ++fold)
       report.Fold(fold + 1).Add("error", card.Error(split_.folds[fold].held).Result());
@@ -235,7 +236,7 @@ class Runner {
   const HoursSplit& split_;
   std::vector<uint32_t> lacking_;
   v1::Evaluation& evaluation_;
-  absl::Span<v1::HeldOutRestaurant> kept_;
+  v1::ExportEvaluationResponse* kept_;
   std::optional<Forecasts> first_;
   std::vector<std::pair<std::string, Forecasts>> versions_;
 };
@@ -305,7 +306,7 @@ std::string Describe(const Experiment& experiment, const HoursSplit& split, bool
 }  // namespace
 
 absl::Status EvaluateHours(const Experiment& experiment, Snapshot snapshot, const Job& job,
-                           v1::Evaluation& evaluation, std::vector<v1::HeldOutRestaurant>* kept) {
+                           v1::Evaluation& evaluation, v1::ExportEvaluationResponse* kept) {
   const v1::HoursProtocol& protocol = experiment.protocol.hours();
   const std::optional<Snapshot>& test_data = experiment.materials->test_data;
   if (protocol.has_test_dataset() != test_data.has_value())
@@ -343,13 +344,10 @@ absl::Status EvaluateHours(const Experiment& experiment, Snapshot snapshot, cons
   evaluation.set_protocol(Describe(experiment, split, everything));
   const std::vector<Contender> contenders = WithinData(experiment.contenders, split);
 
-  absl::Span<v1::HeldOutRestaurant> exported;
-  if (kept != nullptr && protocol.keep_predictions()) {
-    *kept = HeldOutRestaurants(split, protocol.has_folds());
-    exported = absl::MakeSpan(*kept);
-  }
+  if (!protocol.keep_predictions()) kept = nullptr;
+  if (kept != nullptr) *kept = HeldOutRestaurants(split, protocol.has_folds());
   Runner runner(protocol, split, LackingHours(test_data ? *test_data : snapshot, protocol),
-                evaluation, exported);
+                evaluation, kept);
   const auto closures_in = [](const Snapshot& data, const Listed& its_listed) {
     return ReadClosureExamples(data, SampleForClosures(data.businesses()), its_listed.examples);
   };

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "absl/status/status.h"
 #include "engine/evaluation/experiment.h"
 #include "engine/pipeline/job.h"
@@ -13,6 +11,6 @@ namespace maitre {
 // ones. Adds the measurements, and a sentence that describes the protocol, to `evaluation`. If the
 // protocol keeps predictions, they go to `kept`, which may be null.
 absl::Status EvaluateHours(const Experiment& experiment, Snapshot snapshot, const Job& job,
-                           v1::Evaluation& evaluation, std::vector<v1::HeldOutRestaurant>* kept);
+                           v1::Evaluation& evaluation, v1::ExportEvaluationResponse* kept);
 
 }  // namespace maitre

@@ -21,15 +21,15 @@ constexpr struct {
   uint32_t most;
 } kSlices[] = {{"history 1-2", 1, 2}, {"history 3-19", 3, 19}, {"history 20+", 20, UINT32_MAX}};
 
-std::vector<v1::HeldOutReview> HeldOutReviews(const Snapshot& snapshot, const TestSplit& split,
-                                              absl::Span<const Predictions> results) {
-  std::vector<v1::HeldOutReview> rows;
+v1::ExportEvaluationResponse HeldOutReviews(const Snapshot& snapshot, const TestSplit& split,
+                                            absl::Span<const Predictions> results) {
+  v1::ExportEvaluationResponse rows;
   std::vector<bool> unlisted = split.hidden;
   unlisted.resize(snapshot.reviews().size());
   const auto add = [&](size_t position) -> v1::HeldOutReview& {
     unlisted[position] = false;
     const Review& review = snapshot.reviews()[position];
-    v1::HeldOutReview& row = rows.emplace_back();
+    v1::HeldOutReview& row = *rows.add_reviews();
     row.set_review_id(std::string(review.key));
     row.set_user_id(std::string(review.user_id));
     row.set_business_id(std::string(review.business_id));
@@ -147,7 +147,7 @@ void ReportSlices(const TestSplit& split, absl::Span<const Predictions> results,
 }  // namespace
 
 absl::Status EvaluateTaste(const Experiment& experiment, const Snapshot& snapshot, const Job& job,
-                           v1::Evaluation& evaluation, std::vector<v1::HeldOutReview>* kept) {
+                           v1::Evaluation& evaluation, v1::ExportEvaluationResponse* kept) {
   const v1::TasteProtocol& protocol = experiment.protocol.taste();
   ASSIGN_OR_RETURN(const std::optional<Snapshot> selected, SelectReviews(snapshot, protocol));
   const Snapshot& data = selected ? *selected : snapshot;

@@ -14,6 +14,6 @@ namespace maitre {
 // validation, the tested part comes from within the training part. If the protocol keeps
 // predictions and `kept` is not null, they are written there.
 absl::Status EvaluateTaste(const Experiment& experiment, const Snapshot& snapshot, const Job& job,
-                           v1::Evaluation& evaluation, std::vector<v1::HeldOutReview>* kept);
+                           v1::Evaluation& evaluation, v1::ExportEvaluationResponse* kept);
 
 }  // namespace maitre

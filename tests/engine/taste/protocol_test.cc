@@ -107,10 +107,10 @@ TEST(TasteProtocol, NoPredictionOrChoiceDependsOnAHeldOutReview) {
         "protocol { taste { keep_predictions: true " +
         cut + "} }");
     const auto predictions = [&](const Snapshot& data) {
-      std::vector<v1::HeldOutReview> kept;
+      v1::ExportEvaluationResponse kept;
       Ok(Evaluate(Plugins(), request, data, {}, {}, &kept));
       std::map<std::string, std::string> by_review;
-      for (v1::HeldOutReview& review : kept) {
+      for (v1::HeldOutReview& review : *kept.mutable_reviews()) {
         review.clear_stars();
         by_review[review.review_id()] = review.SerializeAsString();
       }
