@@ -50,21 +50,21 @@ v1::Recipe StackedHours(bool with_metadata) {
       "metadata(categories=0, name=0) > tfidf(length=0.22)";
   const std::string kernel = " | kernel_ridge(lambda=1.2, rank=32, bits=16)";
   const std::vector<std::string> text_views = {text + kernel,
-                                               time + " | ridge(lambda=0.5, rank=32, bits=16)",
-                                               words + " | ridge(lambda=0.8, rank=32, bits=16)"};
+                                               time + " | ridge(lambda=0.5, rank=32, bits=16)"};
   std::vector<Filled> slots = {
       {"views", text_views},
       {"clues", {"time_rules > by_hour"}},
-      {"combiner", {"network(hidden=32, epochs=2, rate=0.005, decay=0.5)"}},
+      {"combiner", {"network(hidden=48, epochs=2, rate=0.01, decay=0.5)"}},
       {"closed_days", {"network(hidden=32, epochs=8, rate=0.01, decay=1)"}}};
   if (with_metadata) {
     slots.front().pipelines = {text + " + " + metadata + kernel,
+                               text_views[0],
                                text_views[1],
-                               text_views[2],
                                metadata + " | ridge(lambda=0.5, rank=32, bits=16)",
                                "chain | group_mean",
                                "chain(words=2) | group_mean(shrink=2)",
-                               "chain(words=2, within=state) | group_mean"};
+                               "chain(words=2, within=state) | group_mean",
+                               "area(by=square, km=0.3) | group_mean(shrink=3)"};
     slots.push_back({"text_views", text_views});
   }
   return MakeRecipe("stacked", slots);

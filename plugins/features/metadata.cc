@@ -162,31 +162,35 @@ class Area : public FactExtractor {
     return {
         .name = "area",
         .kind = MAITRE_EXTRACTOR,
-        .help = "One column for each postal code, 2 km square, city or state.",
-        .parameters = {sdk::Choice(
-            "by", "postal_code", "postal_code|square|city|state",
-            "The kind of area. A missing postal code is replaced by the square, a missing square "
-            "by the postal code, and both by the city.")},
+        .help = "One column for each postal code, square, city or state.",
+        .parameters = {sdk::Choice("by", "postal_code", "postal_code|square|city|state",
+                                   "The kind of area. A missing postal code is replaced by the "
+                                   "square, a missing square "
+                                   "by the postal code, and both by the city."),
+                       sdk::Number("km", "2", 0.01, 1000, "The rough length of a square's side.")},
         .abilities = MAITRE_IGNORES_RAW_TEXT,
     };
   }
 
-  explicit Area(const sdk::Settings& settings) : by_(settings.Text("by")) {}
+  explicit Area(const sdk::Settings& settings)
+      : by_(settings.Text("by")), degrees_(settings.Number("km") / kKmPerDegree) {}
 
  private:
+  static constexpr double kKmPerDegree = 100;
+
   std::vector<Fact> FactsOf(const MaitreRestaurant& restaurant) const override {
-    constexpr double kSquareDegrees = 0.02;
     if (by_ == "state") return {{"state", Normal(restaurant.state)}};
     const bool coded = restaurant.postal_code.size > 0;
     if (by_ == "city" || (!coded && !HasCoordinates(restaurant)))
       return {{"city", CityOf(restaurant)}};
     if (coded && (by_ == "postal_code" || !HasCoordinates(restaurant)))
       return {{"postal code", Normal(restaurant.postal_code)}};
-    return {{"square", absl::StrCat(std::floor(restaurant.latitude / kSquareDegrees), " ",
-                                    std::floor(restaurant.longitude / kSquareDegrees))}};
+    return {{"square", absl::StrCat(std::floor(restaurant.latitude / degrees_), " ",
+                                    std::floor(restaurant.longitude / degrees_))}};
   }
 
   std::string by_;
+  double degrees_;
 };
 
 class GlobePoint : public sdk::Component {

@@ -19,11 +19,11 @@ maitre_test(engine_test
           evaluation/tuning_test.cc hours/evaluation/study_test.cc
           pipeline/pipeline_test.cc taste/filter_test.cc taste/recommender_test.cc
           taste/taste_test.cc text/tokeniser_test.cc
-          hours/closures/closures_test.cc
+          hours/closures/closures_test.cc hours/decoding/days_test.cc
           hours/regions/correction_test.cc hours/regions/regions_test.cc
           taste/per_user_test.cc taste/protocol_test.cc taste/ranking_test.cc
           taste/visit_table_test.cc taste/calendar_test.cc taste/events_test.cc taste/holdout_test.cc
           taste/next_split_test.cc retraining/new_records_test.cc
-  DEPS engine_fixtures maitre_conformance TBB::tbb)
+  DEPS engine_fixtures maitre_conformance Eigen3::Eigen TBB::tbb)
 target_compile_definitions(engine_test PRIVATE FAULTY_PLUGINS="${faulty_dir}")
 add_dependencies(engine_test careless from_the_future)

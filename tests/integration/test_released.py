@@ -63,6 +63,12 @@ def assert_usable(server):
     server.json("erase", "demo", USER)
     assert reviews_by(USER) == []
 
+    refused = server.run("hours", RESTAURANT, "--min-day-probability", "0.5")
+    assert "train it again" in refused.stderr
+    keep = ("--pipeline", QUICK, "--keep-predictions")
+    [evaluation] = server.json("evaluate", "hours", "--dataset", "demo", *keep)
+    assert server.json("evaluations", "export", evaluation["id"])[0]["listedOpeningHours"]
+
     [hours] = server.json("train", "hours", "--dataset", "demo", "--pipeline", QUICK)
     [taste] = server.json("train", "taste", "--dataset", "demo")
     assert (hours["version"], taste["version"]) == (3, 2)

@@ -10,7 +10,7 @@ namespace {
 
 // What an exactly right day is worth, in units of two right hours. By cross-validation on Yelp's
 // restaurants, more would add to the error and hardly to the exact days.
-constexpr float kExactBonus = 1;
+constexpr float kExactBonus = 2;
 
 }  // namespace
 

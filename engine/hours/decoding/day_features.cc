@@ -20,9 +20,13 @@ enum SlotFeature {
   kOffTheHourStep,
   kOffTheHourStepBefore,  // 11:30 is likelier where 12:00 has a high step, and less so with 10:00.
   kOffTheHourStepAfter,
+  kOffTheHourIfDayOff,  // These three tell what kind of place it is.
+  kOffTheHourIfLunch,
+  kOffTheHourIfLate,
   kShareOfItsHour,  // How many of the listings with a time in this hour have it in this slot.
   kChainLift,
   kChainLiftInHour,
+  kBlockLift,
   kCityLift,
   kCityLiftInHour,
   kCategoryLiftInHour,
@@ -45,8 +49,11 @@ enum CandidateFeature {
   kShareOnThisDay,
   kLength,
   kAllHours,
+  kBothOffTheHour,
   kShareOfChain,
   kShareOfChainInState,
+  kShareOfName,
+  kShareOfBlock,
   kSameAsKnownDay,
   kCandidateFeatures,
 };
@@ -70,6 +77,7 @@ constexpr int kClosedWeights = kCandidateWeights + kCandidateFeatures;
 constexpr float kFloor = 0.003;  // Added to a probability before its logarithm is taken.
 // A group's shares are shrunk as if it had this many more restaurants, with the usual times.
 constexpr float kChainPrior = 1;
+constexpr float kBlockPrior = 15;
 constexpr float kCityPrior = 50;
 constexpr float kCityPriorInHour = 10;
 constexpr float kCategoryPriorInHour = 10;
@@ -83,6 +91,9 @@ constexpr float kScoreRange = 30;
 
 constexpr int kHours = Week::kHoursPerDay;
 constexpr int kSaturday = 5;
+// Hours of the working day.
+constexpr int kNoon = 7;
+constexpr int kElevenAtNight = 18;
 
 using BySlot = Eigen::Array<float, kSlots, 1>;
 
@@ -121,7 +132,8 @@ Eigen::VectorXf DayFeatures::InitialWeights() {
   }
   for (const int feature : {kLikelihood, kListings, kShareOnThisDay})
     weights[kCandidateWeights + feature] = 0.3;
-  for (const int feature : {kShareOfChain, kShareOfChainInState, kSameAsKnownDay})
+  for (const int feature : {kBothOffTheHour, kShareOfChain, kShareOfChainInState, kShareOfName,
+                            kShareOfBlock, kSameAsKnownDay})
     weights[kCandidateWeights + feature] = 1;
   weights[kCandidateWeights + kAllHours] = 3;
   weights[kClosedWeights + kOdds] = 1;
@@ -170,6 +182,9 @@ void DayFeatures::AddProbabilities(DayEnd end) {
   const ByHour step = ((inside - outside).max(0) + kFloor).log();
   const ByHour open_inside = (inside + kFloor).log();
   const ByHour closed_outside = (1 - outside + kFloor).log();
+  const float day_off = 2 * (1 - open_.minCoeff());
+  const float lunch = 2 * if_open_.row(kNoon).mean() - 1;
+  const float late = 2 * if_open_.row(kElevenAtNight).maxCoeff();
   for (int slot = 0; slot < kSlots; ++slot) {
     const int hour = HourOfSlot(slot);
     const float off = slot % 2;
@@ -180,6 +195,9 @@ void DayFeatures::AddProbabilities(DayEnd end) {
     OfSlots(end, kOffTheHourStep).row(slot) = off * step.row(hour);
     OfSlots(end, kOffTheHourStepBefore).row(slot) = off * step.row(HourOfSlot(slot, -1));
     OfSlots(end, kOffTheHourStepAfter).row(slot) = off * step.row(HourOfSlot(slot, 1));
+    OfSlots(end, kOffTheHourIfDayOff).row(slot) = off * day_off;
+    OfSlots(end, kOffTheHourIfLunch).row(slot) = off * lunch;
+    OfSlots(end, kOffTheHourIfLate).row(slot) = off * late;
   }
 }
 
@@ -197,6 +215,10 @@ void DayFeatures::AddPatterns(const DayChances& chances) {
   lengths *= kHoursScale;
   OfCandidates(kLength).colwise() = lengths;
   OfCandidates(kAllHours).colwise() = all_hours;
+  Eigen::ArrayXf both_off(candidate_count_);
+  for (Eigen::Index i = 0; i < candidate_count_; ++i)
+    both_off[i] = slots_[kOpening][i] & slots_[kClosing][i] & 1;
+  OfCandidates(kBothOffTheHour).colwise() = both_off;
 }
 
 void DayFeatures::AddCounts(const TrainingListings& listings) {
@@ -215,22 +237,35 @@ void DayFeatures::AddCounts(const TrainingListings& listings) {
 }
 
 void DayFeatures::AddGroups(const TrainingListings& listings) {
-  const auto branches = listings.BranchesOf(question_.business, question_.own);
-  const float share = 1.0F / (1 + branches.size());
-  const float share_in_state =
-      1.0F / (1 + std::ranges::count(branches, true, &TrainingListings::Branch::same_state));
-  TrainingListings::SlotCounts of_chain = {};
-  OfCandidates(kShareOfChain) = 0;
-  OfCandidates(kShareOfChainInState) = 0;
-  for (const auto& [listing, same_state] : branches) {
-    listings.Count(*listing, 1, of_chain);
-    for (int day = 0; day < Week::kDays; ++day) {
-      const uint16_t candidate = (*listing)[day];
-      if (candidate == TrainingListings::kNoDay) continue;
-      OfCandidates(kShareOfChain)(candidate, day) += share;
-      if (same_state) OfCandidates(kShareOfChainInState)(candidate, day) += share_in_state;
+  using Relatives = std::vector<TrainingListings::Relative>;
+  const auto relatives = [&](TrainingListings::Relation relation) {
+    return listings.RelativesOf(question_.business, relation, question_.own);
+  };
+  const auto set_shares = [&](int feature, const Relatives& group) {
+    OfCandidates(feature) = 0;
+    for (const TrainingListings::Relative& relative : group) {
+      for (int day = 0; day < Week::kDays; ++day) {
+        const uint16_t candidate = (*relative.listing)[day];
+        if (candidate != TrainingListings::kNoDay)
+          OfCandidates(feature)(candidate, day) += 1.0F / (1 + group.size());
+      }
     }
-  }
+  };
+  const auto count = [&](const Relatives& group) {
+    TrainingListings::SlotCounts counts = {};
+    for (const TrainingListings::Relative& relative : group)
+      listings.Count(*relative.listing, 1, counts);
+    return counts;
+  };
+  Relatives chain = relatives(TrainingListings::kChain);
+  const Relatives block = relatives(TrainingListings::kBlock);
+  const TrainingListings::SlotCounts of_chain = count(chain);
+  const TrainingListings::SlotCounts of_block = count(block);
+  set_shares(kShareOfChain, chain);
+  std::erase_if(chain, [](const auto& relative) { return !relative.same_state; });
+  set_shares(kShareOfChainInState, chain);
+  set_shares(kShareOfName, relatives(TrainingListings::kName));
+  set_shares(kShareOfBlock, block);
 
   const auto everywhere = listings.Everywhere(question_.own);
   const auto in_city = listings.InCityOf(question_.business, question_.own);
@@ -252,6 +287,7 @@ void DayFeatures::AddGroups(const TrainingListings& listings) {
     set(kShareOfItsHour, usual_in_hour.log());
     set(kChainLift, lift(of_chain, kChainPrior));
     set(kChainLiftInHour, lift_in_hour(of_chain, kChainPrior));
+    set(kBlockLift, lift(of_block, kBlockPrior));
     set(kCityLift, lift(in_city, kCityPrior));
     set(kCityLiftInHour, lift_in_hour(in_city, kCityPriorInHour));
     BySlot sum = BySlot::Zero();

@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kBatch = 8;
 constexpr size_t kSteps = 300;
 constexpr size_t kMaxEpochs = 4;
-constexpr float kRate = 0.08;
+constexpr float kRate = 0.05;
 // The strength of a Gaussian prior around the initial weights, which matters on small data.
 constexpr float kPrior = 2;
 

@@ -16,17 +16,27 @@ namespace {
 
 // The time that an answer takes grows with this. Yelp's 3,307 training listings have 466 days.
 constexpr size_t kMaxDays = 512;
-constexpr size_t kMaxBranches = 200;
+constexpr size_t kMaxRelatives = 200;
 // Two words did better than one, and than whole names, by cross-validation on Yelp's restaurants.
 constexpr size_t kChainWords = 2;
+// The side of a block, which is about 200 m. It was chosen in the same way.
+constexpr double kBlockDegrees = 0.002;
 // Added to the count of every shift between two days, so that none is impossible.
 constexpr float kShiftPrior = 0.2;
 
 uint64_t HashOfName(const std::string& name) { return sdk::Hash(sdk::NormalName(name)); }
 
-std::optional<uint64_t> ChainKey(const v1::Business& business) {
+// A hash that the restaurants with this relation share.
+std::optional<uint64_t> FamilyOf(const v1::Business& business,
+                                 TrainingListings::Relation relation) {
+  if (relation == TrainingListings::kBlock) {
+    if (!business.has_latitude() || !business.has_longitude()) return std::nullopt;
+    return sdk::Combine(std::llround(business.latitude() / kBlockDegrees),
+                        std::llround(business.longitude() / kBlockDegrees));
+  }
   const std::string name = sdk::NormalName(business.name());
   if (name.empty()) return std::nullopt;
+  if (relation == TrainingListings::kName) return sdk::Hash(name);
   return sdk::Hash(sdk::FirstWords(name, kChainWords));
 }
 
@@ -94,11 +104,15 @@ void TrainingListings::FormGroups(absl::Span<const v1::Business* const> business
       group.members.push_back(i);
       Count(listings_[i], 1, group.counts);
     }
-    if (const auto chain = ChainKey(business))
-      chains_.push_back({*chain, static_cast<uint32_t>(HashOfName(business.state())), i});
+    const auto state = static_cast<uint32_t>(HashOfName(business.state()));
+    for (const Relation relation : {kChain, kName, kBlock}) {
+      if (const auto family = FamilyOf(business, relation))
+        members_[relation].push_back({*family, state, i});
+    }
   }
   for (auto& [key, group] : groups) groups_.push_back(std::move(group));
-  std::ranges::stable_sort(chains_, {}, &ChainMember::chain);
+  for (std::vector<Member>& members : members_)
+    std::ranges::stable_sort(members, {}, &Member::family);
 }
 
 void TrainingListings::CountShifts(absl::Span<const WeekHours> weeks) {
@@ -157,20 +171,21 @@ std::vector<TrainingListings::SlotCounts> TrainingListings::InCategoriesOf(
   return counts;
 }
 
-std::vector<TrainingListings::Branch> TrainingListings::BranchesOf(const v1::Business& business,
-                                                                   Own own) const {
-  std::vector<Branch> branches;
-  const std::optional<uint64_t> chain = ChainKey(business);
-  if (!chain) return branches;
-  const auto members = std::ranges::equal_range(chains_, *chain, {}, &ChainMember::chain);
+std::vector<TrainingListings::Relative> TrainingListings::RelativesOf(const v1::Business& business,
+                                                                      Relation relation,
+                                                                      Own own) const {
+  std::vector<Relative> relatives;
+  const std::optional<uint64_t> family = FamilyOf(business, relation);
+  if (!family) return relatives;
+  const auto members = std::ranges::equal_range(members_[relation], *family, {}, &Member::family);
   const auto state = static_cast<uint32_t>(HashOfName(business.state()));
-  const size_t count = std::min(members.size(), kMaxBranches);
+  const size_t count = std::min(members.size(), kMaxRelatives);
   for (size_t i = 0; i < count; ++i) {
-    const ChainMember& member = members.begin()[i * members.size() / count];
+    const Member& member = members.begin()[i * members.size() / count];
     if (member.restaurant != own)
-      branches.push_back({&listings_[member.restaurant], member.state == state});
+      relatives.push_back({&listings_[member.restaurant], member.state == state});
   }
-  return branches;
+  return relatives;
 }
 
 }  // namespace maitre

@@ -18,7 +18,7 @@ constexpr int SlotOf(int minute) {
   return 2 * ((minute + 29) / 60 % Week::kHoursPerDay) + (minute % 60 != 0);
 }
 
-// The listed hours of the training restaurants, counted overall and by chain, city and category.
+// The listed hours of the training restaurants, counted overall and by chain, place and category.
 //
 // Each query takes `own`: the position in training of the restaurant that is asked about, if it has
 // one. Its listing is then left out, so that it cannot vouch for itself.
@@ -33,7 +33,15 @@ class TrainingListings {
   // For each DayEnd and slot: how many days have that time, divided by seven.
   using SlotCounts = std::array<std::array<float, kSlots>, 2>;
 
-  struct Branch {
+  // Ways in which two restaurants can be so close that they often have the very same hours.
+  enum Relation {
+    kChain,  // Their names start with the same words.
+    kName,
+    kBlock,  // They are in one small square of the map, such as that of a mall or an airport.
+    kRelations,
+  };
+
+  struct Relative {
     const Listing* listing;
     bool same_state;
   };
@@ -51,8 +59,8 @@ class TrainingListings {
   SlotCounts InCityOf(const v1::Business& business, Own own) const;
   std::vector<SlotCounts> InCategoriesOf(const v1::Business& business, Own own) const;
 
-  // The restaurants whose names start with the same words; a sample, if they are very many.
-  std::vector<Branch> BranchesOf(const v1::Business& business, Own own) const;
+  // Gives a sample, if they are very many.
+  std::vector<Relative> RelativesOf(const v1::Business& business, Relation relation, Own own) const;
 
   // Adds `weight` times a listing's times to the counts.
   void Count(const Listing& listing, float weight, SlotCounts& counts) const;
@@ -64,7 +72,8 @@ class TrainingListings {
   }
 
   void Transfer(sdk::State& state) {
-    state(days_, listings_, day_counts_, groups_, chains_, shifts_);
+    state(days_, listings_, day_counts_, groups_, shifts_);
+    for (std::vector<Member>& members : members_) state(members);
   }
 
  private:
@@ -79,8 +88,8 @@ class TrainingListings {
   };
 
   // The first two fields are hashes.
-  struct ChainMember {
-    uint64_t chain;
+  struct Member {
+    uint64_t family;
     uint32_t state;
     uint32_t restaurant;
   };
@@ -94,8 +103,8 @@ class TrainingListings {
   std::vector<DayHours> days_;
   std::vector<Listing> listings_;
   std::vector<float> day_counts_;
-  std::vector<Group> groups_;        // Sorted by key.
-  std::vector<ChainMember> chains_;  // Sorted by chain.
+  std::vector<Group> groups_;                            // Sorted by key.
+  std::array<std::vector<Member>, kRelations> members_;  // Each is sorted by family.
   std::array<std::array<std::array<std::array<float, kSlots>, Week::kDays>, Week::kDays>, 2>
       shifts_ = {};
 };

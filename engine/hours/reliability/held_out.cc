@@ -12,6 +12,11 @@
 namespace maitre {
 namespace {
 
+// The share of a correction that holds however much the reviews change, since the listing was also
+// learned by name and by place. With Yelp's restaurants trained on part of their reviews, this came
+// closest to the answers of a model that had never seen them.
+constexpr float kLastingShare = 0.4;
+
 // A hash of a review's length and first words, which is enough to tell it from other reviews.
 uint64_t Fingerprint(const MaitreCorpus& corpus, const MaitreReview& review) {
   constexpr uint32_t kFirstWords = 12;
@@ -68,8 +73,7 @@ float HeldOut::Sketch::LikenessTo(const MaitreCorpus& corpus, const MaitreRow& r
 }
 
 void HeldOut::Match::Correct(absl::Span<float> today) const {
-  const float kept =
-      std::lerp(likeness, 1.0F, (float)atof(getenv("FADE") ? getenv("FADE") : "0.4"));
+  const float kept = std::lerp(likeness, 1.0F, kLastingShare);
   for (int hour = 0; hour < Week::kHours; ++hour) {
     const float correction = LogOdds(probabilities[hour]) - LogOdds(fitted[hour]);
     today[hour] = 1 / (1 + std::exp(-LogOdds(today[hour]) - kept * correction));

@@ -39,6 +39,10 @@ TEST(Hours, RecipesLearnThePlantedHours) {
   const v1::Evaluation stacked = EvaluateOn(Sample(), {});
   const double majority = Figure(stacked, "majority week", "error");
   EXPECT_LT(Figure(stacked, "default", "error"), 0.5 * majority);
+  EXPECT_LT(Figure(stacked, "default", "error", "given tuesday"),
+            0.7 * Figure(stacked, "default", "error"));
+  for (const char* metric : {"times_exact", "closed_f1", "openings_off_the_hour"})
+    EXPECT_GT(Figure(stacked, "default", metric), Figure(stacked, "majority week", metric) + 0.1);
   for (const char* pipeline : {"words > tfidf | logistic", "words > tfidf > lsi | ridge"}) {
     const v1::Evaluation direct = EvaluateOn(Sample(), {pipeline});
     EXPECT_LT(Figure(direct, pipeline, "error"), 0.65 * majority);

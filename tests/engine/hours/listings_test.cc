@@ -124,21 +124,114 @@ TEST(Listings, BudgetsAndAuditsNeedFolds) {
   EXPECT_THAT(Ok(Fit(Sample(), candidate)->Audit(Sample(), options)), ::testing::Not(IsEmpty()));
 }
 
-TEST(Listings, ANewReviewDoesNotTurnAnAnswerIntoTheListing) {
-  const uint32_t i = Ok(ListedRestaurants(Sample()))[5];
+// A restaurant of the sample, with these reviews and one more.
+Response AskAgain(uint32_t i, absl::Span<const Review> reviews, const char* text) {
   const v1::Business& business = Sample().businesses()[i];
-  const auto ask = [&](absl::Span<const Review> reviews) {
-    Snapshot::Builder builder;
-    builder.Add(business);
-    for (const Review& review : reviews) builder.Add(review);
-    builder.Add(Review{.key = "new", .business_id = business.business_id(), .text = "Nice."});
-    return Ok(Model().Predict(std::move(builder).Build()))[0];
+  Snapshot::Builder builder;
+  builder.Add(business);
+  for (Review review : reviews) {
+    review.business_id = business.business_id();
+    builder.Add(review);
+  }
+  builder.Add(Review{.key = "new", .business_id = business.business_id(), .text = text});
+  return Ok(Model().Predict(std::move(builder).Build()))[0];
+}
+
+TEST(Listings, ANewReviewDoesNotTurnAnAnswerIntoTheListing) {
+  const std::vector<Response> before = Ok(Model().Predict(Sample()));
+  Ratio then, now;
+  for (const uint32_t i : Ok(ListedRestaurants(Sample()))) {
+    const Response later = AskAgain(i, Sample().ReviewsOf(i), "Nice.");
+    EXPECT_EQ(later.basis(), Response::REVIEWS);
+    EXPECT_EQ(later.review_count(), before[i].review_count() + 1);
+    const Week listed = Week::FromIntervals(Sample().businesses()[i].hours());
+    then.Add(ExpectedError(listed, before[i].open_probability()));
+    now.Add(ExpectedError(listed, later.open_probability()));
+  }
+  EXPECT_NEAR(now.Result()->value, then.Result()->value, 0.05 * then.Result()->value);
+}
+
+TEST(Listings, ATrainingRestaurantFollowsItsNewReviews) {
+  const std::vector<uint32_t> listed = Ok(ListedRestaurants(Sample()));
+  const auto first = [&](const char* category, size_t least, size_t most) {
+    return *std::ranges::find_if(listed, [&](uint32_t i) {
+      const size_t count = Sample().ReviewsOf(i).size();
+      return std::ranges::count(Sample().businesses()[i].categories(), category) > 0 &&
+             least <= count && count <= most;
+    });
   };
-  const Response later = ask(Sample().ReviewsOf(i));
-  EXPECT_EQ(later.basis(), Response::EARLIER_REVIEWS);
-  EXPECT_EQ(later.confidence(), Ok(Model().Predict(Sample()))[i].confidence());
-  // With none of its reviews, it is some other restaurant that has the same id.
-  EXPECT_EQ(ask({}).basis(), Response::REVIEWS);
+  const uint32_t cafe = first("Breakfast & Brunch", 3, 8);
+  const absl::Span<const Review> of_pub = Sample().ReviewsOf(first("Pubs", 30, 1000));
+  std::vector<Review> reviews(of_pub.begin(), of_pub.end());
+  for (const Review& review : Sample().ReviewsOf(cafe)) reviews.push_back(review);
+  constexpr int kFridayNight = 4 * 24 + 22;
+  EXPECT_LT(Ok(Model().Predict(Sample()))[cafe].open_probability(kFridayNight), 0.1);
+  EXPECT_GT(AskAgain(cafe, reviews, "Nice.").open_probability(kFridayNight), 0.5);
+}
+
+TEST(Listings, TheChancesAndRangesOfDaysHoldOnNewRestaurants) {
+  const std::vector<Response> answers = Ok(Model().Predict(Strangers()));
+  std::vector<Outcome> right, closed;
+  Ratio in_range;
+  for (const uint32_t i : Ok(ListedRestaurants(Strangers()))) {
+    for (int day = 0; day < Week::kDays; ++day) {
+      const DayHours listed = DayHours::Of(Strangers().businesses()[i].hours(), day);
+      const v1::DayEstimate& estimate = answers[i].days().at(day);
+      closed.push_back({i, estimate.closed_probability(), listed.closed()});
+      if (estimate.has_right_probability()) {
+        right.push_back({i, estimate.right_probability(),
+                         DayHours::Of(answers[i].intervals(), day).Within(30, listed)});
+      }
+      const std::string opens = FormatClock(listed.opens());
+      in_range.Add(estimate.opens().earliest() <= opens && opens <= estimate.opens().latest(),
+                   !listed.closed());
+    }
+  }
+  for (const std::vector<Outcome>& outcomes : {right, closed}) {
+    EXPECT_LT(CalibrationError(outcomes).Result()->value, 0.07);
+    EXPECT_GT(Auc(outcomes).value(), 0.7);
+  }
+  EXPECT_NEAR(in_range.Result()->value, 0.8, 0.07);
+}
+
+TEST(Listings, WithholdsJustTheDaysBelowTheLeastChance) {
+  v1::HoursOptions options;
+  options.set_min_day_probability(0.5);
+  const std::vector<Response> plain = Ok(Model().Predict(Strangers()));
+  const std::vector<Response> answers = Ok(Model().Predict(Strangers(), options));
+  int partial = 0;
+  for (size_t i = 0; i < answers.size(); ++i) {
+    int withheld = 0;
+    for (int day = 0; day < Week::kDays; ++day) {
+      const bool unsure = plain[i].days().at(day).right_probability() < 0.5;
+      withheld += unsure;
+      EXPECT_EQ(answers[i].days().at(day).withheld(), unsure);
+      EXPECT_EQ(DayHours::Of(answers[i].intervals(), day),
+                unsure ? DayHours() : DayHours::Of(plain[i].intervals(), day));
+    }
+    EXPECT_EQ(answers[i].abstained(), withheld == Week::kDays);
+    partial += withheld % Week::kDays != 0;
+  }
+  EXPECT_GT(partial, 20);
+  options.set_min_day_probability(50);
+  EXPECT_THAT(Model().Predict(Strangers(), options), Fails(kInvalidArgument, "such as 0.7"));
+}
+
+TEST(Listings, APartlyListedWeekIsCompletedButAuditedBlind) {
+  v1::PredictHoursRequest request;
+  Know(request, v1::WEDNESDAY, "06:10", "13:50");
+  const Response told = Ask({}, request);
+  EXPECT_THAT(Spell(told.intervals()), HasSubstr("TH 06:10-13:50"));
+
+  v1::Business& business = *request.mutable_business();
+  business.mutable_hours()->Swap(request.mutable_known_hours());
+  for (const int day : {0, 1, 3, 4, 5, 6})
+    business.add_unknown_days(static_cast<v1::Day>(v1::MONDAY + day));
+  EXPECT_EQ(Spell(Ask({}, request).intervals()), Spell(told.intervals()));
+  Snapshot::Builder builder;
+  builder.Add(business);
+  EXPECT_EQ(Spell(Ok(Model().Audit(std::move(builder).Build())).at(0).suggested().intervals()),
+            Spell(Ask({}).intervals()));
 }
 
 TEST(Listings, NeverCallsARestaurantClosedAllWeek) {
@@ -175,6 +268,7 @@ TEST(Listings, AbstainsBelowTheLeastConfidence) {
   request.mutable_options()->set_min_confidence(confidence + 0.01F);
   EXPECT_TRUE(Ask({}, request).abstained());
   EXPECT_THAT(Ask({}, request).intervals(), IsEmpty());
+  EXPECT_TRUE(Ask({}, request).days().at(0).withheld());
   request.mutable_options()->set_min_confidence(confidence);
   EXPECT_FALSE(Ask({}, request).abstained());
 }

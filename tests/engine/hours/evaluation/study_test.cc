@@ -3,9 +3,11 @@
 #include <set>
 
 #include "engine/evaluation/cities.h"
+#include "engine/hours/evaluation/day_scores.h"
 #include "engine/hours/evaluation/hours_split.h"
 #include "engine/hours/evaluation/scorecard.h"
 #include "engine/learning.h"
+#include "engine/records/osm_hours.h"
 #include "engine/studies.h"
 #include "tests/engine/fixtures.h"
 #include "tests/status_matchers.h"
@@ -67,9 +69,10 @@ TEST(Scorecard, AgreesWithACountByHand) {
   std::ranges::fill(test.weeks.values.values, 0);
   test.rows[0].review_count = 3;
   test.rows[1].review_count = 60;
-  Forecasts forecasts = {Block::Dense(2, Week::kHours), std::vector<Week>(2)};
+  Forecasts forecasts = {Block::Dense(2, Week::kHours), std::vector<InferredWeek>(2),
+                         std::vector<std::optional<Week>>(2)};
   for (const int hour : {35, 36}) {
-    forecasts.weeks[0].set_open(hour);
+    forecasts.weeks[0].week.set_open(hour);
     forecasts.probabilities.Row(0)[hour] = 0.75;
   }
   v1::Evaluation result;
@@ -84,6 +87,42 @@ TEST(Scorecard, AgreesWithACountByHand) {
   EXPECT_DOUBLE_EQ(Curve(result, "by hour")[11], 1.0 / 14);
   EXPECT_DOUBLE_EQ(Curve(result, "by threshold")[6], 2.0 / 336);
   EXPECT_EQ(Curve(result, "by threshold")[7], 0);
+}
+
+TEST(DayScores, AgreeWithACountByHand) {
+  std::array<v1::Business, 2> businesses;
+  *businesses[0].mutable_hours() = Ok(ParseOsmHours("Tu-Sa 11:30-22:00")).intervals;
+  *businesses[1].mutable_hours() = Ok(ParseOsmHours("Mo-Sa 18:00-02:00")).intervals;
+  businesses[1].add_unknown_days(v1::SUNDAY);
+  Examples test = Listed().Select({0, 1});
+  test.businesses = {&businesses[0], &businesses[1]};
+  std::vector<InferredWeek> weeks;
+  for (const char* said :
+       {"Tu-We 11:30-22:00; Th 11:00-22:30; Fr,Su 11:30-21:00", "Mo-Sa 18:00-02:00"}) {
+    weeks.push_back(InferredWeek::Of(Ok(ParseOsmHours(said)).intervals));
+  }
+  // The first has four of seven days right, and the second all of its six.
+  const std::array<DayEstimate::Range, 2> ranges = {{{11 * 60, 12 * 60}, {21 * 60, 27 * 60}}};
+  weeks[0].estimates.emplace().fill({.right = 0.45, .ranges = ranges});
+  weeks[1].estimates.emplace().fill({.right = 0.85, .ranges = ranges});
+  v1::Evaluation result;
+  DayScores::Of(test, weeks).ReportTo({result, "c"});
+  ReportDayEstimates(test, weeks, {result, "c"});
+  for (const auto& [metric, value] : {std::pair{"times_exact", 8.0 / 11},
+                                      {"times_within_30", 9.0 / 11},
+                                      {"week_exact", 0},
+                                      {"openings_off_the_hour", 3.0 / 5},
+                                      {"closed_recall", 0.5},
+                                      {"closed_precision", 0.5},
+                                      {"closed_f1", 0.5},
+                                      {"opening_in_range", 5.0 / 11},
+                                      {"closing_in_range", 1},
+                                      {"printable_days", 6.0 / 13},
+                                      {"day_calibration_error", (4 - 7 * 0.45 + 6 * 0.15) / 13}}) {
+    EXPECT_NEAR(Figure(result, "c", metric), value, 1e-6) << metric;
+  }
+  EXPECT_DOUBLE_EQ(Curve(result, "by day probability", "printed_right").at(0), 10.0 / 13);
+  EXPECT_DOUBLE_EQ(Curve(result, "by day probability", "days_printed").at(2), 6.0 / 13);
 }
 
 TEST(Study, PatternsLearnWithEitherDecision) {
