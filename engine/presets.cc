@@ -57,14 +57,15 @@ v1::Recipe StackedHours(bool with_metadata) {
       {"combiner", {"network(hidden=48, epochs=2, rate=0.01, decay=0.5)"}},
       {"closed_days", {"network(hidden=32, epochs=8, rate=0.01, decay=1)"}}};
   if (with_metadata) {
-    slots.front().pipelines = {text + " + " + metadata + kernel,
-                               text_views[0],
-                               text_views[1],
-                               metadata + " | ridge(lambda=0.5, rank=32, bits=16)",
-                               "chain | group_mean",
-                               "chain(words=2) | group_mean(shrink=2)",
-                               "chain(words=2, within=state) | group_mean",
-                               "area(by=square, km=0.3) | group_mean(shrink=3)"};
+    slots.front().pipelines = {
+        text + " + " + metadata + kernel,
+        text_views[0],
+        text_views[1],
+        metadata + " | ridge(lambda=0.5, rank=32, bits=16, solver=iterative)",
+        "chain | group_mean",
+        "chain(words=2) | group_mean(shrink=2)",
+        "chain(words=2, within=state) | group_mean",
+        "area(by=square, km=0.3) | group_mean(shrink=3)"};
     slots.push_back({"text_views", text_views});
   }
   return MakeRecipe("stacked", slots);

@@ -1,3 +1,5 @@
+find_package(Eigen3 CONFIG REQUIRED)
+
 add_subdirectory(ingest)
 add_subdirectory(records)
 add_subdirectory(sample)

@@ -95,6 +95,10 @@ WeekHours ListedDays(const v1::Business& business) {
   WeekHours days;
   for (int day = 0; day < Week::kDays; ++day) days[day] = DayHours::Of(business.hours(), day);
   for (const int day : business.unknown_days()) days[day - v1::MONDAY].reset();
+  const bool never_closes = std::ranges::count(days, days.front()) == Week::kDays && days.front() &&
+                            days.front()->shifts().size() == 1 &&
+                            days.front()->closes() - days.front()->opens() == kMinutesPerDay;
+  if (never_closes) days.fill(DayHours(Shifts{{0, kMinutesPerDay}}));
   return days;
 }
 

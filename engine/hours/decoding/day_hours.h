@@ -79,7 +79,7 @@ using WeekHours = std::array<std::optional<DayHours>, Week::kDays>;
 // Whether any day is known to be open.
 bool AnyOpen(const WeekHours& days);
 
-// A business's listed hours.
+// A business's listed hours. If it never closes, each day runs from midnight, however it is listed.
 WeekHours ListedDays(const v1::Business& business);
 
 }  // namespace maitre

@@ -11,8 +11,9 @@ namespace {
 constexpr double kOutsideRange = 0.2;
 // Fewer days than those of 50 restaurants say less than the chances themselves do.
 constexpr size_t kMinTrials = 50 * Week::kDays;
-// If single times would hold more often than a range needs to, the range still covers the middle.
-constexpr float kLargestTail = 0.4;
+// Beside a known day, most days are so sure that single times would hold often enough on average.
+// Larger tails than this would then leave the few unsure days with ranges that are far too narrow.
+constexpr float kLargestTail = 0.2;
 
 float OddsOfRight(const DayChances& chances, int day, const DayHours& answer) {
   const float right =

@@ -67,6 +67,11 @@ TEST(DayHours, JoinsShiftsAndCountsPastMidnight) {
   EXPECT_FALSE(Day("00:00-00:15").Within(30, DayHours()));
 }
 
+TEST(DayHours, AWeekThatNeverClosesHasOneForm) {
+  EXPECT_EQ(ListedDays(Listed("Mo-Su 07:00-07:00")), ListedDays(Listed("24/7")));
+  EXPECT_EQ(ListedDays(Listed("Mo-Sa 07:00-07:00"))[0].value().opens(), 7 * 60);
+}
+
 TEST(DayHours, MeanTheSameAsTheirIntervals) {
   std::mt19937 random(1);
   for (int trial = 0; trial < 300; ++trial) {
@@ -180,7 +185,8 @@ class FourListings : public ::testing::Test {
   }
 
   size_t PositionOf(const DayHours& hours) const {
-    return std::ranges::find(listings_.days(), hours) - listings_.days().begin();
+    const absl::Span<const DayHours> days = listings_.days();
+    return std::ranges::find(days, hours) - days.begin();
   }
 
   const std::array<v1::Business, 4> businesses_ = {
