@@ -26,7 +26,7 @@ def compiles_with(source, header):
 
 ENGINE = "engine/learning.h"
 RECORDS = "engine/records/week.h"
-PLUGINS = "plugins/algebra/dense.h"
+PLUGINS = "plugins/algebra/matrix.h"
 STORAGE = "storage/postgres/database.h"
 SERVER = "server/options.h"
 CLIENTS = "clients/cli/console.h"
