@@ -1,8 +1,10 @@
 #include "engine/hours/statements/groups.h"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "engine/hours/statements/statement.h"
 
 namespace maitre::statements {
@@ -32,7 +34,7 @@ class Pass {
     Term term = terms_[start];
     size_t at = start;
     const std::optional<Clock> clock = ClockAt(at);
-    if (!clock) return terms_[next_++];
+    if (!clock || IsInDate(start)) return terms_[next_++];
 
     size_t before = kept_;
     bool about = false;
@@ -52,12 +54,15 @@ class Pass {
       if (term.end) at = end;
       // "10-15 minutes"
       if (!term.end && has_number && !clock->marked) return terms_[next_++];
-    } else if ((RoleAt(at) == kOr || IsMark(at, "/")) && RoleAt(at + 1) == kNumber) {
-      // "9 or 10" is no one time, and "5/14" is a date.
+    } else if (RoleAt(at) == kOr && RoleAt(at + 1) == kNumber) {
+      // "9 or 10" is no one time.
       return terms_[next_++];
     }
     const bool after_verb = IsAny(lead, {kOpen, kClose, kBe, kPronoun, kNow, kAnd, kComma, kBut});
-    const bool needs_mark = term.lead == kWord ? !after_verb : lead == kTo && !term.word->hour;
+    // With no preposition, "was 2 spoons" and "opening one" are counts.
+    const bool counts = !led && (!term.word->hour || RoleAt(at) == kWord || IsVerb(RoleAt(at)));
+    const bool needs_mark =
+        counts || (term.lead == kWord ? !after_verb : lead == kTo && !term.word->hour);
     if (needs_mark && !term.end && !clock->marked) return terms_[next_++];
     if (led || about) kept_ = before - led;
     next_ = at;
@@ -132,6 +137,9 @@ class Pass {
     if (IsAny(term.role,
               {kIdiom, kNumber, kNamedTime, kUnit, kHalfOfDay, kOClock, kBeforeHour, kAfterHour})) {
       term.role = kWord;
+    } else if (term.role == kHours && kept_ > 0 && terms_[kept_ - 1].role == kWord &&
+               HasDigits(kept_ - 1)) {
+      term.role = kWord;  // "It took 2 hours."
     } else if (term.role == kThisPlace &&
                (before == kAnother || (kept_ > 1 && terms_[kept_ - 2].role == kAnother))) {
       term.role = kOtherPlace;
@@ -141,9 +149,10 @@ class Pass {
           term.has(form::kAmbiguous) &&
           ((after == kWord && !has_subject && !language_.free_order) ||
            (after == kTo && term.role == kOpen) || (before == kThe && !term.has(form::kNoun)));
-      const bool nearby = term.has(form::kNear) &&
-                          !IsAny(after, {kTime, kDays, kPeriod, kFiller}) && before != kTime &&
-                          (before == kBe || !has_subject || terms_[kept_ - 1].value == 1);
+      const bool nearby =
+          term.has(form::kNear) && !IsAny(after, {kTime, kDays, kPeriod, kFiller}) &&
+          before != kTime &&
+          (before == kBe || !has_subject || terms_[kept_ - 1].value == 1 || IsMark(next_, "by"));
       // "From 10 to close."
       const bool ends_range = kept_ > 1 && IsAny(before, {kDash, kTo, kUntil}) &&
                               term.has(form::kNear | form::kNoun) &&
@@ -161,6 +170,17 @@ class Pass {
 
   bool IsMark(size_t at, absl::string_view mark) const {
     return at < terms_.size() && terms_[at].word->text == mark;
+  }
+
+  bool HasDigits(size_t at) const {
+    return at < terms_.size() && std::ranges::any_of(terms_[at].word->text, absl::ascii_isdigit);
+  }
+
+  // Whether the number is a part of a date such as 5/14.
+  bool IsInDate(size_t at) const {
+    const bool after_slash = kept_ > 1 && IsMark(kept_ - 1, "/") &&
+                             terms_[kept_ - 2].role != kTime && HasDigits(kept_ - 2);
+    return after_slash || (IsMark(at + 1, "/") && HasDigits(at + 2) && !terms_[at].word->minutes);
   }
 
   bool Earlier(Role role) const {
@@ -258,7 +278,7 @@ class Pass {
       }
       clock.marked = true;
     }
-    const bool counts_things = IsAny(RoleAt(next), {kUnit, kHours}) ||
+    const bool counts_things = IsAny(RoleAt(next), {kUnit, kHours, kFormerly}) ||
                                (hour == 1 && !number.hour && RoleAt(next) == kWord);
     if (counts_things && !pm && !clock.of_24_hours) return std::nullopt;
     if (hour > 12 && !clock.marked && !language_.clock_of_24_hours) return std::nullopt;

@@ -193,7 +193,9 @@ void BorrowFromVisit(Clauses& clauses, size_t at) {
   for (size_t i = 0; i < clauses.size() && (i < at || visit == nullptr); ++i) {
     if (!clauses[i].says_hours() && clauses[i].says_when()) visit = &clauses[i];
   }
-  if (visit == nullptr) return;
+  // A bare number is a time only if somebody came then.
+  if (visit == nullptr || (visit->time && !visit->time->clock.marked && visit->verb != kVisit))
+    return;
   CopyDays(*visit, shut);
   if (visit->excepted != 0) shut.days = visit->excepted;
   shut.time = visit->time;
@@ -248,6 +250,11 @@ void ReadBareHours(Clauses& clauses) {
         std::ranges::any_of(clauses, [](const Clause& each) { return Has(each, kOtherThing); })) {
       clause.mood.unknown = true;
     }
+    // "Breakfast, which goes until 10."
+    if (clause.has_form(form::kWeak) && clause.opener == kWhich &&
+        clause.subject == Subject::kUnsaid) {
+      clause.mood.unknown = true;
+    }
     if (clause.verb != kWord || Has(clause, kHave)) continue;
     const auto hours = std::ranges::find(clause.terms, kAllHours, &Term::role);
     const bool of_place = hours + (hours != clause.terms.end()) != clause.terms.end() &&
@@ -256,12 +263,16 @@ void ReadBareHours(Clauses& clauses) {
         clause.subject == Subject::kPronoun || clause.subject == Subject::kRestaurant;
     const bool listed = IsBare(clause) && !others && unknown_words <= 2;
     const bool range =
-        (clause.time && clause.time->end && clause.days != 0) || (clause.span && clause.only);
+        (clause.time && clause.time->end && clause.days != 0 && clause.lead != kAt) ||
+        (clause.span && clause.only);
     if (of_place || (clause.all_hours && clause.unknown_words == 0 && (is_subject || listed)) ||
         (range && listed)) {
       clause.verb = kHours;
       clause.inherited = true;
       if (of_place) clause.subject = Subject::kUncertain;
+      // "A 24-hour diner that never fails."
+      if (of_place && std::ranges::find(clause.terms, kNot, &Term::role) > hours)
+        clause.mood.negated = false;
     }
   }
 }

@@ -17,6 +17,10 @@ constexpr Phrases kPhrases[] = {
      "my|our|your day|days off,  "
      "ruby tuesday|tuesdays, tgi friday|fridays, sunday gravy|roast, the only, not only|just, "
      "no wonder|joke|matter|doubt, dont forget, do not forget, at one point|time|of, "
+     "two|three|four|five|six|few|couple|several|many|of hours, close in price|proximity|size, "
+     "breakfast|brunch|lunch|dinner hours|service, the rest, rest of, morning noon, "
+     "a|the|one|first|next|last|pit|quick|bus|must stop, to|from|at|after|before|my|for work, "
+     "good|great|bad|poor|slow|customer|table|waiter|room|bottle service, "
      "after|off|peak|rush|wee hours, right now, eyes|mouth open|closed|shut, come on"},
 
     {kOpen, form::kAmbiguous, "open"},
@@ -162,7 +166,7 @@ constexpr Phrases kPhrases[] = {
     {kAfterHour, 30, "thirty, - thirty"},
     {kAfterHour, 45, "forty five, forty - five"},
     {kHalfOfDay, 0, "am, a . m, a . m ."},
-    {kHalfOfDay, 1, "pm, p . m, p . m ."},
+    {kHalfOfDay, 1, "pm, p, p . m, p . m ."},
     {kOClock, 0, "oclock, o clock, ish, - ish, sharp, on the dot"},
     {kUnit, 0,
      "minute|minutes|min|mins|hour|hrs|hr|day|days|week|weeks|month|months|year|years|yrs, "
@@ -240,7 +244,8 @@ constexpr Phrases kPhrases[] = {
     {kOtherThing, 0,
      "happy hour|hours, hh, patio, terrace, rooftop, pool, delivery, deliver|delivers, special, "
      "specials, deal|deals, menu, parking, garage, lot, street, road, music, band, karaoke, "
-     "trivia, leftover|leftovers, flight, places, restaurants, shops, spots, stores, businesses, "
+     "high tea, tea service, trivia, leftover|leftovers, flight, places, restaurants, shops, "
+     "spots, stores, businesses, "
      "everything, everywhere, nothing, anything, something, others, everyone else, "
      "a place|restaurant that|to"},
     {kOtherPlace, 0,
@@ -258,7 +263,7 @@ constexpr Phrases kPhrases[] = {
     {kBut, 0, "but, however, although, whereas"},
     {kWhich, 0, "which"},
     {kBreak, 0,
-     "so, because, cause, since, as, while, where, only to, "
+     "so, find|found|finding that|out, because, cause, since, as, while, where, only to, "
      "say|says|said|saying, reads, states|stated, mentioned, explained, announced"},
     {kWhen, 0, "when, which is when, thats when, at which point"},
     {kFiller, 0,

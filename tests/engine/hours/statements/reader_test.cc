@@ -45,6 +45,23 @@ TEST(Reader, Days) {
   });
 }
 
+TEST(Reader, CountsDatesAndDurationsAreNoTimes) {
+  ExpectEach({
+      {"I hear they are opening one by the airport.", ""},
+      {"There were 2 spoons of rice and the rest was salad.", ""},
+      {"The place opened 10 years ago.", ""},
+      {"They will be closing 5/6/2012.", ""},
+      {"Dinner took 2 hours.", ""},
+      {"It gets loud during lunch hours.", ""},
+      {"I like having a diner close by for breakfast.", ""},
+      {"I pass it on my way to work every day.", ""},
+      {"It was Saturday around 9:30-10pm.", ""},
+      {"A 24 hour diner that has not let me down.", "24 hours (loose)"},
+      {"We found that they open at 4.", "opens 16:00"},
+      {"They close around 4p.", "closes 16:00"},
+  });
+}
+
 TEST(Reader, Times) {
   ExpectEach({
       {"Doors open at 7:30am sharp.", "opens 07:30"},
