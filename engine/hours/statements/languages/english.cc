@@ -97,7 +97,7 @@ constexpr Phrases kPhrases[] = {
 
     {kDays, 1, "monday, mon"},
     {kDays, 2, "tuesday, tue, tues"},
-    {kDays, 4, "wednesday, weds, wed"},
+    {kDays, 4, "wednesday, weds"},
     {kDays, 8, "thursday, thu, thur, thurs"},
     {kDays, 16, "friday, fri"},
     {kDays, 32, "saturday"},
@@ -111,7 +111,7 @@ constexpr Phrases kPhrases[] = {
     {kDays, 64 | kHabit, "sundays, every|each sunday, the lords day"},
     {kDays, 1 | kShort, "m, mo"},
     {kDays, 2 | kShort, "t, tu"},
-    {kDays, 4 | kShort, "w"},
+    {kDays, 4 | kShort, "w, wed"},
     {kDays, 8 | kShort, "th"},
     {kDays, 16 | kShort, "f, fr"},
     {kDays, 32 | kShort, "sat, sa"},
@@ -170,7 +170,7 @@ constexpr Phrases kPhrases[] = {
     {kOClock, 0, "oclock, o clock, ish, - ish, sharp, on the dot"},
     {kUnit, 0,
      "minute|minutes|min|mins|hour|hrs|hr|day|days|week|weeks|month|months|year|years|yrs, "
-     "star|stars|dollars|bucks|people|guests|tables|seats|times|miles|blocks|locations|percent, "
+     "$|%|star|stars|dollars|bucks|people|guests|tables|seats|times|miles|blocks|locations|percent, "
      "st|nd|rd|oz|inch|pieces|items|of"},
 
     {kAt, 0, "at, by, @"},
