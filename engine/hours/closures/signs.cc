@@ -30,8 +30,10 @@ constexpr char kCues[] =
 constexpr size_t kWordsRead = 2000;
 constexpr size_t kPhraseReach = 3;
 constexpr uint32_t kShortReview = 55;  // In words.
-// This is added to the squared length of the phrases' vector, so that a lone phrase stays small.
-constexpr float kPhraseSlack = 50;
+// These are added to the squared lengths of the stems' and the phrases' vectors, so that a few
+// words stay small.
+constexpr float kStemSlack = 300;
+constexpr float kPhraseSlack = 300;
 // The values of the terms that are no words of a review. Together they took the cross-validated
 // recall from 30% to 35%.
 constexpr float kNameValue = 0.15;
@@ -81,25 +83,76 @@ std::optional<ClosureSigns::Dates> DatesOf(absl::Span<const Review> reviews) {
   return dates;
 }
 
-// Each stem counts once, and together they have a length of 1.
-void AddStems(const MaitreCorpus& corpus, absl::Span<const Dated> newest_first,
-              std::vector<ClosureSigns::Term>& terms) {
-  std::array<uint64_t, kHalf / 64> seen = {};
-  size_t left = kWordsRead;
-  for (size_t i = 0; i < newest_first.size() && left > 0; ++i) {
-    const std::span<const uint32_t> tokens = sdk::TokensOf(corpus.reviews[newest_first[i].review]);
-    for (const uint32_t token : tokens.first(std::min(left, tokens.size()))) {
-      const size_t column = corpus.words[token].stem_hash % kHalf;
-      seen[column / 64] |= uint64_t{1} << column % 64;
-    }
-    left -= std::min(left, tokens.size());
+// The remarks that report a closure. A reopening cancels a report in the same review, and those
+// that are known to be older.
+std::vector<Remark> StandingReports(absl::Span<const Remark> remarks) {
+  absl::flat_hash_set<uint32_t> reopenings;
+  std::optional<int64_t> reopened;
+  for (const Remark& remark : remarks) {
+    if (remark.statement.kind != Statement::kReopened) continue;
+    reopenings.insert(remark.review);
+    reopened = std::max(reopened, remark.unix_seconds);
   }
-  terms.reserve(kWordsRead - left);
+  std::vector<Remark> reports;
+  for (const Remark& remark : remarks) {
+    const bool cancelled = reopenings.contains(remark.review) ||
+                           (remark.unix_seconds && reopened > remark.unix_seconds);
+    if (remark.statement.kind == Statement::kClosedForGood && !cancelled) reports.push_back(remark);
+  }
+  return reports;
+}
+
+// The sentences of a restaurant's reviews, less those that are known to mean something else than a
+// closure. "They are closed on Mondays" has the words of one, and so has a cancelled report.
+class Sentences {
+ public:
+  // Both spans are in the order of their reviews. The arguments must outlive it.
+  Sentences(const MaitreCorpus& corpus, absl::Span<const Remark> remarks,
+            absl::Span<const Remark> reports)
+      : corpus_(corpus), remarks_(remarks), reports_(reports) {}
+
+  // Calls visit(tokens) on those of one review.
+  template <typename Visit>
+  void Of(uint32_t position, const Visit& visit) const {
+    const MaitreReview& review = corpus_.reviews[position];
+    const auto remarks = std::ranges::equal_range(remarks_, position, {}, &Remark::review);
+    const auto reports = std::ranges::equal_range(reports_, position, {}, &Remark::review);
+    for (uint32_t sentence = 0; sentence < review.sentence_count; ++sentence) {
+      // Visits are read only for evidence, which must not change an answer.
+      const auto is_here = [at = review.sentences[sentence].first_byte](const Remark& remark) {
+        return remark.statement.grade != Statement::kVisit && remark.first_byte <= at &&
+               at < remark.first_byte + remark.bytes;
+      };
+      if (std::ranges::none_of(remarks, is_here) || std::ranges::any_of(reports, is_here))
+        visit(sdk::TokensOf(review, sentence));
+    }
+  }
+
+ private:
+  const MaitreCorpus& corpus_;
+  absl::Span<const Remark> remarks_;
+  absl::Span<const Remark> reports_;
+};
+
+// Each stem counts once, and many together have a length of 1.
+void AddStems(const MaitreCorpus& corpus, const Sentences& sentences,
+              absl::Span<const Dated> newest_first, std::vector<ClosureSigns::Term>& terms) {
+  std::array<uint64_t, kHalf / 64> seen = {};
+  size_t read = 0;
+  for (size_t i = 0; i < newest_first.size() && read < kWordsRead; ++i) {
+    sentences.Of(newest_first[i].review, [&](std::span<const uint32_t> tokens) {
+      for (const uint32_t token : tokens.first(std::min(kWordsRead - read, tokens.size()))) {
+        const size_t column = corpus.words[token].stem_hash % kHalf;
+        seen[column / 64] |= uint64_t{1} << column % 64;
+        ++read;
+      }
+    });
+  }
   for (size_t i = 0; i < seen.size(); ++i) {
     for (uint64_t bits = seen[i]; bits != 0; bits &= bits - 1)
       terms.push_back({static_cast<uint16_t>(64 * i + std::countr_zero(bits)), 0});
   }
-  const float value = 1 / std::sqrt(static_cast<float>(terms.size()));
+  const float value = 1 / std::sqrt(terms.size() + kStemSlack);
   for (ClosureSigns::Term& term : terms) term.value = value;
 }
 
@@ -143,30 +196,42 @@ void AddFacts(const MaitreCorpus& corpus, const MaitreRow& row,
   add(kReviews, std::bit_width(row.review_count), kSummaryValue);
 }
 
-void CountReports(const MaitreCorpus& corpus, absl::Span<const Remark> remarks,
-                  ClosureSigns& signs) {
-  // A reopening cancels a report in the same review, and those that are known to be older.
-  absl::flat_hash_set<uint32_t> reopenings;
-  std::optional<int64_t> reopened;
-  for (const Remark& remark : remarks) {
-    if (remark.statement.kind != Statement::kReopened) continue;
-    reopenings.insert(remark.review);
-    reopened = std::max(reopened, remark.unix_seconds);
-  }
-  const auto is_cancelled = [&](const Remark& report) {
-    return reopenings.contains(report.review) ||
-           (report.unix_seconds && reopened > report.unix_seconds);
+// Adds the columns of the phrases around each cue in a sentence, whose review has this many words.
+void AddPhrases(const MaitreCorpus& corpus, absl::Span<const uint8_t> is_cue,
+                std::span<const uint32_t> tokens, uint32_t review_words,
+                std::vector<uint16_t>& columns) {
+  enum Marker : uint64_t { kEdge = 1, kSentenceLength = 2, kReviewLength = 8 };
+  // The sentence's two edges count as words, at 0 and at its size plus 1.
+  const auto hash_at = [&](size_t place) -> uint64_t {
+    return place == 0 || place > tokens.size() ? kEdge : corpus.words[tokens[place - 1]].hash;
   };
+  for (size_t at = 1; at <= tokens.size(); ++at) {
+    if (is_cue[tokens[at - 1]] == 0) continue;
+    const uint64_t cue = hash_at(at);
+    const uint64_t sentence_length = std::min<uint64_t>(3, tokens.size() / 4);
+    const uint64_t review_length =
+        std::min<uint64_t>(3, std::bit_width(2 * review_words / kShortReview));
+    columns.insert(
+        columns.end(),
+        {UpperColumn(cue), UpperColumn(sdk::Combine(cue, kSentenceLength + sentence_length)),
+         UpperColumn(sdk::Combine(cue, kReviewLength + review_length))});
+    const size_t end = std::min(at + kPhraseReach, tokens.size() + 1);
+    for (size_t first = at - std::min(at, kPhraseReach); first < end; ++first)
+      columns.push_back(UpperColumn(sdk::Combine(hash_at(first), hash_at(first + 1))));
+  }
+}
+
+void CountReports(const MaitreCorpus& corpus, absl::Span<const Remark> reports,
+                  ClosureSigns& signs) {
   std::optional<uint32_t> last_review;
-  for (const Remark& remark : remarks) {
-    if (remark.statement.kind != Statement::kClosedForGood || is_cancelled(remark)) continue;
-    if (std::exchange(last_review, remark.review) != remark.review) {
+  for (const Remark& report : reports) {
+    if (std::exchange(last_review, report.review) != report.review) {
       ++signs.reports;
-      signs.short_reports += corpus.reviews[remark.review].token_count < kShortReview;
+      signs.short_reports += corpus.reviews[report.review].token_count < kShortReview;
     }
-    if (remark.statement.grade == Statement::kFirm)
+    if (report.statement.grade == Statement::kFirm)
       signs.reviews_since =
-          std::min(signs.reviews_since.value_or(UINT32_MAX), remark.reviews_since - 1);
+          std::min(signs.reviews_since.value_or(UINT32_MAX), report.reviews_since - 1);
   }
 }
 
@@ -185,40 +250,19 @@ ClosureSigns ClosureReader::Read(const MaitreRow& row, absl::Span<const Review> 
                         .dates = DatesOf(reviews)};
   std::vector<Dated> newest_first = DatedReviews(row, reviews);
   if (signs.dates) std::ranges::stable_sort(newest_first, std::greater(), &Dated::unix_seconds);
-  AddStems(corpus_, newest_first, signs.terms);
+  const std::vector<Remark> reports = StandingReports(remarks);
+  const Sentences sentences(corpus_, remarks, reports);
+  AddStems(corpus_, sentences, newest_first, signs.terms);
   std::vector<uint16_t> phrases;
-  for (const uint32_t review : sdk::ReviewsOf(row)) AddPhrases(corpus_.reviews[review], phrases);
+  for (const uint32_t review : sdk::ReviewsOf(row)) {
+    sentences.Of(review, [&](std::span<const uint32_t> tokens) {
+      AddPhrases(corpus_, is_cue_, tokens, corpus_.reviews[review].token_count, phrases);
+    });
+  }
   AddCounts(std::move(phrases), signs.terms);
   AddFacts(corpus_, row, signs.terms);
-  CountReports(corpus_, remarks, signs);
+  CountReports(corpus_, reports, signs);
   return signs;
-}
-
-void ClosureReader::AddPhrases(const MaitreReview& review, std::vector<uint16_t>& columns) const {
-  enum Marker : uint64_t { kEdge = 1, kSentenceLength = 2, kReviewLength = 8 };
-  const auto is_cue = [this](uint32_t word) { return is_cue_[word] != 0; };
-  if (std::ranges::none_of(sdk::TokensOf(review), is_cue)) return;
-  const uint64_t review_length =
-      std::min<uint64_t>(3, std::bit_width(2 * review.token_count / kShortReview));
-  for (uint32_t sentence = 0; sentence < review.sentence_count; ++sentence) {
-    const std::span<const uint32_t> tokens = sdk::TokensOf(review, sentence);
-    // The sentence's two edges count as words, at 0 and at its size plus 1.
-    const auto hash_at = [&](size_t place) -> uint64_t {
-      return place == 0 || place > tokens.size() ? kEdge : corpus_.words[tokens[place - 1]].hash;
-    };
-    for (size_t at = 1; at <= tokens.size(); ++at) {
-      if (!is_cue(tokens[at - 1])) continue;
-      const uint64_t cue = hash_at(at);
-      const uint64_t sentence_length = std::min<uint64_t>(3, tokens.size() / 4);
-      columns.insert(
-          columns.end(),
-          {UpperColumn(cue), UpperColumn(sdk::Combine(cue, kSentenceLength + sentence_length)),
-           UpperColumn(sdk::Combine(cue, kReviewLength + review_length))});
-      const size_t end = std::min(at + kPhraseReach, tokens.size() + 1);
-      for (size_t first = at - std::min(at, kPhraseReach); first < end; ++first)
-        columns.push_back(UpperColumn(sdk::Combine(hash_at(first), hash_at(first + 1))));
-    }
-  }
 }
 
 }  // namespace maitre

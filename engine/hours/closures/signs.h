@@ -53,9 +53,6 @@ class ClosureReader {
                     absl::Span<const Remark> remarks) const;
 
  private:
-  // Adds the columns of the phrases around each cue in a review.
-  void AddPhrases(const MaitreReview& review, std::vector<uint16_t>& columns) const;
-
   const MaitreCorpus& corpus_;
   std::vector<uint8_t> is_cue_;  // By word id.
 };

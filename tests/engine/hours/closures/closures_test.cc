@@ -16,12 +16,15 @@ constexpr int64_t kDay = 86400;
 constexpr int64_t kToday = 20'000 * kDay;
 constexpr char kReport[] = "This place has closed down.";
 
-enum Sign { kNone, kPhrase, kSilence, kUnmarked };
+enum Sign { kNone, kPhrase, kReported, kSilence, kUnmarked };
 
 // The sample, in which every fifth restaurant has closed and shows it by this sign. Half of those
 // list no hours.
 Snapshot WithClosures(Sign sign) {
   const Snapshot source = SampleSnapshot({.restaurants = 400});
+  const char* const last_words = sign == kPhrase     ? "A dentist took the lease. RIP, we miss it."
+                                 : sign == kReported ? "They are closed for good. Closed, closed!"
+                                                     : "Fine.";
   std::mt19937 random(1);
   Snapshot::Builder builder;
   for (size_t i = 0; i < source.businesses().size(); ++i) {
@@ -38,7 +41,7 @@ Snapshot WithClosures(Sign sign) {
     const std::string key = "last of " + business.business_id();
     builder.Add(Review{.key = key,
                        .business_id = business.business_id(),
-                       .text = closed && sign == kPhrase ? "A dentist took the lease." : "Fine.",
+                       .text = closed ? last_words : "Fine.",
                        .unix_seconds = last_day - 30 * kDay});
   }
   return std::move(builder).Build();
@@ -111,6 +114,22 @@ TEST(Closures, AReportIsBelievedWhateverTheModelLearnedFrom) {
     EXPECT_EQ(Ask(*model, {praise}).has_closed_for_good_probability(), sign != kUnmarked);
     EXPECT_FALSE(Ask(*model, {}).has_closed_for_good_probability());
   }
+}
+
+TEST(Closures, ASentenceAboutHoursIsNoSignThoughItHasTheWordsOfOne) {
+  const auto model = TrainOn(WithClosures(kReported));
+  const auto chance = [&](const char* text) {
+    v1::HoursOptions options;
+    options.set_evidence(true);
+    const float plain = Ask(*model, {text}).closed_for_good_probability();
+    EXPECT_EQ(Ask(*model, {text}, options).closed_for_good_probability(), plain) << text;
+    return plain;
+  };
+  const float usual = chance("Great pasta.");
+  EXPECT_EQ(chance("Great pasta. They are closed on Mondays."), usual);
+  EXPECT_EQ(chance("Great pasta. They are no longer closed on Sundays."), usual);
+  EXPECT_GT(chance("Great pasta. They are closed for good."), usual + 0.5);
+  EXPECT_LT(chance("Great pasta. We came for lunch on Monday."), kLikelyClosed);
 }
 
 TEST(Closures, ANewReportPutsAListingFirstInTheAudit) {

@@ -132,6 +132,26 @@ TEST(Regions, AFewListingsBeatBothTheGeneralAndALocalModelHoweverThePlaceIsGiven
   }
 }
 
+TEST(Regions, AreFoundByACityOrCoordinatesWhereTheStateIsMissingOrRare) {
+  const auto at = [](const char* state, const char* city, bool coordinates) {
+    return NewCity([=](v1::Business& business) {
+      ClearPlace(business);
+      business.set_state(state);
+      business.set_city(city);
+      if (!coordinates) return;
+      business.set_latitude(42.2);
+      business.set_longitude(-8.7);
+    });
+  };
+  const NewCity listed = at("Galicia", "Vigo", true);
+  const auto model = TrainOn({&Home(), &listed.local});
+  const double corrected = ErrorOn(listed.test, *model);
+  EXPECT_LT(ErrorOn(at("", "Vigo", false).test, *model), 1.2 * corrected);
+  EXPECT_LT(ErrorOn(at("", "", true).test, *model), 1.2 * corrected);
+  EXPECT_LT(ErrorOn(at("Pontevedra", "Cangas", true).test, *model), 1.2 * corrected);
+  EXPECT_GT(ErrorOn(at("Bavaria", "Vigo", false).test, *model), 1.5 * corrected);
+}
+
 TEST(Regions, OtherRegionsDoNoHarmWhereTheWordsDiffer) {
   const NewCity city(InOwnState, /*listings=*/40, /*other_words=*/true);
   EXPECT_LT(ErrorOn(city.test, *TrainOn({&Home(), &city.local})),
