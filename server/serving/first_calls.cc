@@ -36,10 +36,8 @@ absl::StatusOr<Ids> RestaurantsOf(storage::Database& database, const Pin& pin,
                    "\"; give a city, a state, or both as in \"Phoenix, AZ\""));
 }
 
-void AppendForecast(const v1::PredictHoursResponse& answer, Block& forecasts) {
-  forecasts.values.insert(forecasts.values.end(), answer.open_probability().begin(),
-                          answer.open_probability().end());
-  ++forecasts.rows;
+Callable CallableOf(const v1::PredictHoursResponse& answer) {
+  return {{answer.open_probability().begin(), answer.open_probability().end()}, answer.name()};
 }
 
 }  // namespace
@@ -66,13 +64,13 @@ absl::Status SendFirstCalls(storage::Database& database, const Pin& pin,
 
   ASSIGN_OR_RETURN(const Ids all, RestaurantsOf(database, pin, request.new_region()));
   Ids candidates;
-  Block unlisted = {.columns = Week::kHours};
-  Block listed = {.columns = Week::kHours};
+  std::vector<Callable> unlisted;
+  std::vector<Callable> listed;
   RETURN_IF_ERROR(predict(all, {}, [&](const v1::Business& business, const auto& answer) {
     if (ListsHours(business)) {
-      AppendForecast(answer, listed);
+      listed.push_back(CallableOf(answer));
     } else if (!HasLikelyClosed(answer)) {
-      AppendForecast(answer, unlisted);
+      unlisted.push_back(CallableOf(answer));
       candidates.push_back(business.business_id());
     }
     return true;

@@ -13,11 +13,11 @@ namespace maitre {
 namespace {
 
 constexpr std::array kOffsets = {-3, -2, -1, 1, 2, 3};
-// These three were chosen on two cities with altered hours. The last two are a prior for the share
-// of the region's own model, and its weight in squared error, which is that of some ten listings.
+// These three were chosen on cities with altered hours. The last two are a prior for the share of
+// the region's own model, and its weight in squared error, which is that of some 40 listings.
 constexpr double kShiftPenalty = 3;
-constexpr double kUsualOwnShare = 0.5;
-constexpr double kOwnSharePenalty = 50;
+constexpr double kUsualOwnShare = 0.3;
+constexpr double kOwnSharePenalty = 200;
 // Bounds the time to fit and to answer. Any more listings still count in the other steps.
 constexpr size_t kMaxInRidge = 600;
 // The first two steps are linear, and can leave the range of a probability.

@@ -15,6 +15,7 @@ struct Gain {
   bool is_useful() const;
   // Whether it is useful, and unlikely to be luck.
   bool is_clear() const { return is_useful() && share > standard_error; }
+  bool is_clear_loss() const { return share < -2 * standard_error; }
 
   double share;
   double standard_error;

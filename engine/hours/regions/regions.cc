@@ -186,9 +186,10 @@ class Regions::Trainer {
         sample[i] = group.members[i * group.members.size() / sample.size()];
       if (!gain_on(sample).is_useful()) return false;
     }
-    // An area that is known to be unlike the rest needs no more proof than a gain.
+    // A few listings often miss a real gain. So an area that is known to be unlike the rest keeps
+    // its correction, and its own model with it, unless they do clear harm.
     const Gain gain = gain_on(group.members);
-    if (own != nullptr && group.area == 0 ? gain.share <= 0 : !gain.is_clear()) return false;
+    if (own != nullptr && group.area == 0 ? gain.is_clear_loss() : !gain.is_clear()) return false;
     best.Scatter(corrected, group.members);
     group.region.correction = std::move(correction);
     return true;

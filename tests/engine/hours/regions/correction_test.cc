@@ -124,27 +124,39 @@ TEST(ProvesReliable, TakesAUsualErrorOrManyListingsThatBearOutTheForecasts) {
 }
 
 // Forecasts of being open for six hours from each of these times, with this much certainty.
-Block Forecasts(const std::vector<std::pair<int, float>>& restaurants) {
-  Block block = Block::Dense(restaurants.size(), Week::kHours);
-  for (size_t i = 0; i < restaurants.size(); ++i) {
-    const auto [opens, sure] = restaurants[i];
+std::vector<Callable> Forecasts(const std::vector<std::pair<int, float>>& restaurants) {
+  std::vector<Callable> all;
+  for (const auto& [opens, sure] : restaurants) {
+    std::vector<float>& week = all.emplace_back().probabilities;
     for (int hour = 0; hour < Week::kHours; ++hour)
-      block.Row(i)[hour] = opens <= hour % 24 && hour % 24 < opens + 6 ? sure : 1 - sure;
+      week.push_back(opens <= hour % 24 && hour % 24 < opens + 6 ? sure : 1 - sure);
   }
-  return block;
+  return all;
 }
 
 TEST(FirstCalls, CoverEachKindOfRestaurantWithItsSurestForecast) {
-  const Block unlisted =
+  const std::vector<Callable> unlisted =
       Forecasts({{7, 0.8}, {7, 0.95}, {7, 0.85}, {17, 0.8}, {17, 0.85}, {17, 0.95}});
   EXPECT_THAT(ChooseFirstCalls(unlisted, {}, 2), testing::UnorderedElementsAre(1, 5));
   EXPECT_THAT(ChooseFirstCalls(unlisted, Forecasts({{7, 0.95}}), 1), testing::ElementsAre(5));
   EXPECT_THAT(ChooseFirstCalls(unlisted, Forecasts({{17, 0.95}}), 1), testing::ElementsAre(1));
 }
 
+TEST(FirstCalls, TakeOneBranchOfAChainAndThenAnotherRestaurant) {
+  std::vector<Callable> unlisted = Forecasts({{7, 0.9}, {7, 0.95}, {7, 0.96}, {7, 0.9}});
+  EXPECT_THAT(ChooseFirstCalls(unlisted, {}, 2), testing::ElementsAre(2, 1));
+  unlisted[0].name = unlisted[1].name = "Burger Barn";
+  unlisted[2].name = "The Burger Barn Downtown";
+  EXPECT_THAT(ChooseFirstCalls(unlisted, {}, 2), testing::ElementsAre(2, 3));
+}
+
 TEST(FirstCalls, NameEachRestaurantOnceAndALongerListStartsWithAShorter) {
   for (const size_t size : {0, 1, 7, 60}) {
-    const Block unlisted = City(size, 0, size).forecasts;
+    const Block forecasts = City(size, 0, size).forecasts;
+    std::vector<Callable> unlisted;
+    for (size_t i = 0; i < size; ++i)
+      unlisted.push_back(
+          {{forecasts.Row(i).begin(), forecasts.Row(i).end()}, std::to_string(i % 9)});
     const std::vector<uint32_t> all = ChooseFirstCalls(unlisted, {}, 100);
     EXPECT_EQ(all.size(), size);
     EXPECT_EQ(std::set(all.begin(), all.end()).size(), size);
