@@ -32,7 +32,7 @@ float RaiseSuspicion(float suspicion, float closed_probability) {
   // Suspicion is a log likelihood ratio. About one listing in 20 is wrong, which turns the odds of
   // a closure into the same unit.
   constexpr double kRightPerWrong = 20;
-  constexpr double kOrdinaryOdds = 0.5;
+  constexpr double kOrdinaryOdds = kLikelyClosed / (1 - kLikelyClosed);
   const double odds = closed_probability / std::max(1e-4, 1.0 - closed_probability);
   if (odds <= kOrdinaryOdds) return suspicion;
   return std::log(std::exp(double{suspicion}) + kRightPerWrong * (odds - kOrdinaryOdds));

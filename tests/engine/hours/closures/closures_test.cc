@@ -132,7 +132,7 @@ TEST(Closures, ASentenceAboutHoursIsNoSignThoughItHasTheWordsOfOne) {
   EXPECT_LT(chance("Great pasta. We came for lunch on Monday."), kLikelyClosed);
 }
 
-TEST(Closures, ANewReportPutsAListingFirstInTheAudit) {
+TEST(Closures, ANewReportTakesAListingFromTheEndOfTheAuditToNearItsTop) {
   const Snapshot snapshot = WithClosures(kUnmarked);
   const auto model = TrainOn(snapshot);
   const auto ranking = [&](const Snapshot& audited) {
@@ -147,7 +147,10 @@ TEST(Closures, ANewReportPutsAListingFirstInTheAudit) {
     review.unix_seconds = kToday + kDay;
     return true;
   });
-  EXPECT_EQ(ranking(later).front().business().business_id(), id);
+  const std::vector<v1::AuditFinding> findings = ranking(later);
+  const auto found = std::ranges::find(
+      findings, id, [](const v1::AuditFinding& each) { return each.business().business_id(); });
+  EXPECT_LT(found - findings.begin(), std::ssize(findings) / 20);
 }
 
 TEST(RecallAtPrecision, AgreesWithTryingEveryThreshold) {

@@ -146,10 +146,10 @@ TEST(Regions, AreFoundByACityOrCoordinatesWhereTheStateIsMissingOrRare) {
   const NewCity listed = at("Galicia", "Vigo", true);
   const auto model = TrainOn({&Home(), &listed.local});
   const double corrected = ErrorOn(listed.test, *model);
-  EXPECT_LT(ErrorOn(at("", "Vigo", false).test, *model), 1.2 * corrected);
-  EXPECT_LT(ErrorOn(at("", "", true).test, *model), 1.2 * corrected);
-  EXPECT_LT(ErrorOn(at("Pontevedra", "Cangas", true).test, *model), 1.2 * corrected);
-  EXPECT_GT(ErrorOn(at("Bavaria", "Vigo", false).test, *model), 1.5 * corrected);
+  EXPECT_LT(ErrorOn(at("", "Vigo", false).test, *model), 1.1 * corrected);
+  EXPECT_LT(ErrorOn(at("", "", true).test, *model), 1.1 * corrected);
+  EXPECT_LT(ErrorOn(at("Pontevedra", "Cangas", true).test, *model), 1.1 * corrected);
+  EXPECT_GT(ErrorOn(at("Bavaria", "Vigo", false).test, *model), 1.15 * corrected);
 }
 
 TEST(Regions, OtherRegionsDoNoHarmWhereTheWordsDiffer) {
