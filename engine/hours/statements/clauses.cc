@@ -243,6 +243,8 @@ class ClauseReader {
         mood.hedged = true;
         break;
       case kOnce:
+        // "It closed down last month" lasts, and "it was closed last Monday" does not.
+        if (clause_.has_form(form::kFinal) && !mood.past) break;
         mood.unknown = mood.unknown || (at > verb_ && clause_.says_hours() && !HasHabit(terms_));
         break;
       case kForGood:

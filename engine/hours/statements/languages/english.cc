@@ -18,9 +18,8 @@ constexpr Phrases kPhrases[] = {
      "ruby tuesday|tuesdays, tgi friday|fridays, sunday gravy|roast, the only, not only|just, "
      "no wonder|joke|matter|doubt, dont forget, do not forget, at one point|time|of, "
      "two|three|four|five|six|few|couple|several|many|of hours, close in price|proximity|size, "
-     "breakfast|brunch|lunch|dinner hours|service, the rest, rest of, morning noon, "
+     "breakfast|brunch|lunch|dinner hours, the rest, rest of, morning noon, "
      "a|the|one|first|next|last|pit|quick|bus|must stop, to|from|at|after|before|my|for work, "
-     "good|great|bad|poor|slow|customer|table|waiter|room|bottle service, "
      "after|off|peak|rush|wee hours, right now, eyes|mouth open|closed|shut, come on"},
 
     {kOpen, form::kAmbiguous, "open"},
@@ -58,7 +57,8 @@ constexpr Phrases kPhrases[] = {
     {kClose, form::kFinal,
      "closed|shut down, closed|shut its|their doors, went|gone out of business, "
      "shuttered, closed up shop, out of business, gone|went under|bust|bankrupt, "
-     "ceased trading|operations|operating, no longer exists|exist"},
+     "ceased trading|operations|operating, no longer exists|exist, "
+     "place|restaurant|location is gone"},
     {kClose, form::kWeak | form::kOfTimes,
      "wrap|wraps|wrapping|pack|packs|packing|finish|finishes up, wind|winds down, "
      "wrap|wraps things|it up, shut|shuts things|it|everything down, finish|finishes|ends|done, "
@@ -81,7 +81,7 @@ constexpr Phrases kPhrases[] = {
      "hours, opening|business|operating|store|open hours, hours of operation, opening times, "
      "schedule"},
     {kHours, form::kWeak,
-     "serve|serves|serving, service, operate|operates|operating, run|runs|running, goes, "
+     "serve|serves|serving, operate|operates|operating, run|runs|running, goes, "
      "trade|trades|trading, work|works, do|does business, keep|keeps going, welcome|welcomes, "
      "welcome|welcomes guests|diners|people, "
      "you can come|eat|dine|go|visit|order, you can still come|eat|dine|order, you can get "
@@ -278,7 +278,7 @@ constexpr Phrases kPhrases[] = {
 
 Language English() {
   return {.phrases = kPhrases,
-          .enough = "closed shut business 24hour clock ceased bankrupt",
+          .enough = "closed shut gone business 24hour clock ceased bankrupt",
           .adverb_ending = "ly"};
 }
 

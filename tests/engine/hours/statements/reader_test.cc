@@ -65,6 +65,15 @@ TEST(Reader, CountsDatesAndDurationsAreNoTimes) {
   });
 }
 
+TEST(Reader, AClosureWithADateStillHolds) {
+  ExpectEach({
+      {"Sadly they went out of business last month.", "closed for good"},
+      {"It closed down in March.", "closed for good"},
+      {"The restaurant is gone, it is a bank now.", "closed for good"},
+      {"It was shut down last night.", ""},
+  });
+}
+
 TEST(Reader, Times) {
   ExpectEach({
       {"Doors open at 7:30am sharp.", "opens 07:30"},
