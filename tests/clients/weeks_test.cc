@@ -90,6 +90,9 @@ TEST(Week, SaysFirstThatAPlaceHasClosed) {
   week.set_closed_for_good_probability(0.8);
   EXPECT_THAT(Render(week), HasSubstr("(b)\nIt has likely closed for good: the chance is 80%."));
   EXPECT_EQ(Caveats(week), "likely closed for good: 80%");
+  week.set_abstained(true);
+  EXPECT_EQ(WithCaveats("24/7", week), "withheld  (likely closed for good: 80%)");
+  week.set_abstained(false);
   week.set_closed_for_good(true);
   EXPECT_THAT(Render(week), HasSubstr("(b)\nMarked as closed for good."));
   EXPECT_EQ(Caveats(week), "marked as closed for good");

@@ -57,7 +57,7 @@ def site(tmp_path_factory):
         tuned = ("--tune", "ridge.lambda=0.1,10", "--sweep", "words.count=uses,once")
         server.json("evaluate", "hours", *data, "--pipeline", QUICK, "--folds", 2, *tuned)
         server.json("evaluate", "taste", *data)
-        server.json("evaluate", "hours", *data, "--pipeline", QUICK, "--set", "folds=2")
+        server.json("evaluate", "hours", *data)
         server.json("train", "hours", *data, "--pipeline", QUICK, "--set", "folds=2")
         server.json("train", "taste", *data)
         server.folder = folder
@@ -223,8 +223,8 @@ def test_an_evaluation_shows_what_withholding_days_gains(site, browser):
     values = measured(site, DAYS)
     browser.open(f"{site.url}/#/evaluations/{DAYS}")
     assert browser.lines("Showing only the surest days") == {
-        "Days shown": values("days_printed", "by day probability")[QUICK],
-        "Right among those shown": values("printed_right", "by day probability")[QUICK],
+        "Days shown": values("days_printed", "by day probability")["default"],
+        "Right among those shown": values("printed_right", "by day probability")["default"],
     }
     assert "Save predictions" not in browser.text()
 
@@ -387,7 +387,9 @@ def test_a_closure_shows_in_the_audit_the_week_and_recommendations(site, browser
     assert "closed for good" not in browser.text()
     browser.find("[name=closures]").click()
     browser.field("City").send_keys(Keys.ENTER)
-    browser.wait_for_text(warning)
+    browser.wait_for_text("Hours and closures: Model hours@1")
+    [entry] = [text for text in browser.texts(".ranking > li") if "Likely closed" in text]
+    assert business["name"] in entry and warning in entry
 
     site.json("update", "demo", identity, "--closed")
     browser.open(f"{site.url}/#/hours?id={identity}")

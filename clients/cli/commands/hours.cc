@@ -131,7 +131,7 @@ class Tally {
 
   void WriteNotes(HoursFormat format) const {
     for (const auto& [what, count] :
-         {std::pair{"Withheld for too little confidence", weeks_withheld_},
+         {std::pair{"Whole weeks withheld", weeks_withheld_},
           {"Single days withheld, which may well be open", days_withheld_},
           {"Of an unfamiliar region or language", unfamiliar_},
           {"Marked as closed for good", marked_closed_},

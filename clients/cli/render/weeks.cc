@@ -102,6 +102,7 @@ std::string Trust(const v1::PredictHoursResponse& week) {
 }
 
 std::string WhyWithheld(const v1::PredictHoursResponse& week) {
+  if (week.abstained() && HasLikelyClosed(week)) return "The week is withheld.\n";
   if (week.abstained()) {
     return "The week is withheld: it falls short of --min-confidence, every day falls short\n"
            "of --min-day-probability, or no hour is sure enough to call open.\n";
@@ -151,7 +152,7 @@ std::string Caveats(const v1::PredictHoursResponse& week) {
        HasLikelyClosed(week)
            ? "likely closed for good: " + Chance(week.closed_for_good_probability())
            : "",
-       week.abstained() ? "too little confidence" : "",
+       week.abstained() && !HasLikelyClosed(week) ? "too little confidence" : "",
        week.unfamiliar().empty() ? "" : "unfamiliar " + Unfamiliar(week), Doubt(week)},
       "; ");
 }

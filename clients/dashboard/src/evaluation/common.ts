@@ -68,6 +68,7 @@ export function partsOf(data: Measurements): string[] {
 }
 
 export function partName(slice: string): string {
+  if (slice === "given tuesday") return "Given Tuesday";
   return slice === "all" ? "All held-out data" : slice.charAt(0).toUpperCase() + slice.slice(1);
 }
 

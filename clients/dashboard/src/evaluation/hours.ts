@@ -159,7 +159,7 @@ function errorByPart(data: Measurements): Figure {
   return {
     title: "Where the errors fall",
     caption:
-      "On parts of the held-out data. “Lacking hours” is the error to expect on the restaurants that list none. “Given tuesday” is the error on the other six days once Tuesday is known.",
+      "On parts of the held-out data. “Lacking hours” is the error to expect on the restaurants that list none. “Given Tuesday” is the error on the other six days once Tuesday is known.",
     menus: [candidateMenu(data), metricMenu(RATES)],
     draw: (candidate = "", name = "") =>
       drawBars({

@@ -67,7 +67,7 @@ export function dayTable(
       ? badge("Withheld", "warn")
       : h("strong", {}, dayText(answer.intervals, day));
   const columns: Column<v1.Day>[] = [
-    { title: "Day", cell: sentenceCase },
+    { title: "Day", cell: (day) => sentenceCase(day).slice(0, 3) },
     { title: "Inferred", cell: inferred },
   ];
   const hasEstimates = answer.days.length > 0;

@@ -4,14 +4,14 @@ import { type Child, h } from "../dom";
 import { date } from "../format";
 import { muted, quotation } from "../ui/parts";
 
-function side(title: string, tone: "good" | "bad", quotes: v1.Quote[], ifNone: string): Child {
+function side(title: string, tone: "good" | "bad", quotes: v1.Quote[]): Child {
   return h(
     "section",
     { class: `stack evidence ${tone}` },
     h("h3", {}, title),
     quotes.length > 0
       ? quotes.map((quote) => quotation(quote.sentence, quote.date && date(quote.date)))
-      : muted(ifNone),
+      : muted("No such sentence was found in its reviews."),
   );
 }
 
@@ -24,12 +24,13 @@ export function evidence(
   return h(
     "div",
     { class: "columns tight" },
-    side(`For ${subject}`, "good", supporting, "No sentence in its reviews bears this out."),
-    side(
-      `Against ${subject}`,
-      "bad",
-      contradicting,
-      "No sentence in its reviews contradicts this.",
-    ),
+    side(`For ${subject}`, "good", supporting),
+    side(`Against ${subject}`, "bad", contradicting),
+  );
+}
+
+export function evidenceOfAnswer(answer: v1.PredictHoursResponse): Child {
+  return (
+    !answer.abstained && evidence("the inferred hours", answer.evidence, answer.evidenceAgainst)
   );
 }

@@ -5,7 +5,6 @@ import { percent, sentenceCase } from "../format";
 import { badge, heatCell } from "../ui/parts";
 import { closureBadge } from "./closure";
 import { DAYS, dayTable, expectation } from "./days";
-import { evidence } from "./evidence";
 
 const HOURS = Array.from({ length: 24 }, (_, hour) => hour);
 const DAY_MINUTES = 24 * 60;
@@ -55,9 +54,8 @@ function heatMap(chances: number[], listed: v1.Interval[]): Child {
       h(
         "span",
         {},
-        "Chance of being open at half past each hour: 0%",
-        h("span", { class: "ramp" }),
-        "100%",
+        "Chance of being open at half past each hour: ",
+        h("span", { class: "scale" }, "0%", h("span", { class: "ramp" }), "100%"),
       ),
       listed.length > 0 && h("span", {}, h("span", { class: "swatch listing" }), "Listed as open"),
     ),
@@ -93,6 +91,5 @@ export function week(answer: v1.PredictHoursResponse, business: v1.Business | un
     expected && h("p", {}, expected),
     dayTable(answer, business),
     heatMap(answer.openProbability, business?.hours ?? []),
-    !answer.abstained && evidence("the inferred hours", answer.evidence, answer.evidenceAgainst),
   ];
 }

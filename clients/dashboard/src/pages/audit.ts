@@ -3,7 +3,7 @@ import { allDatasets, datasets, predictions } from "../api";
 import { type Child, fill, h } from "../dom";
 import { count, joined, provenance, sentenceCase } from "../format";
 import { closureBadge, seemsClosed } from "../hours/closure";
-import { evidence } from "../hours/evidence";
+import { evidence, evidenceOfAnswer } from "../hours/evidence";
 import { week } from "../hours/week";
 import type { Page } from "../route";
 import {
@@ -100,6 +100,9 @@ function entry(finding: v1.AuditFinding): Child {
   return disclosure(summary, () => [
     listed && evidence("the listing", finding.evidenceForListing, finding.evidenceAgainstListing),
     week(suggested, business),
+    listed
+      ? disclosure("Evidence about the inferred hours", () => evidenceOfAnswer(suggested))
+      : evidenceOfAnswer(suggested),
     verdictForm(finding, recorded),
   ]);
 }

@@ -1,6 +1,7 @@
 import { allDatasets, datasets, predictions } from "../api";
 import { type Child, h } from "../dom";
 import { count, joined, provenance } from "../format";
+import { evidenceOfAnswer } from "../hours/evidence";
 import { week } from "../hours/week";
 import type { Page } from "../route";
 import {
@@ -45,6 +46,7 @@ async function infer(values: URLSearchParams, mayBrowse: boolean): Promise<Child
       business && muted(joined([placeOf(business), business.categories.join(", ")])),
     ),
     week(answer, business),
+    evidenceOfAnswer(answer),
     muted(`${provenance(answer.provenance)}, from ${count(answer.reviewCount, "review")}.`),
   );
 }

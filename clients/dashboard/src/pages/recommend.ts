@@ -85,7 +85,7 @@ function filters(fields: Fields): Child {
     fields.checkbox(
       "closures",
       "Show the chance of having closed",
-      "It comes from the model named hours, so listed hours alone give none.",
+      "It needs the model named hours, and is not given when going by listed hours alone.",
     ),
   ];
 }

@@ -92,6 +92,9 @@ export function recommendationList(answer: v1.RecommendResponse, rate: Rate): Ch
     items.length > 0
       ? h("ol", { class: "ranking" }, items)
       : muted("No restaurant passes the filters."),
-    muted(`${provenance(answer.provenance)}. ${order}`),
+    muted(
+      `${provenance(answer.provenance)}. ${order}`,
+      answer.hoursProvenance && ` Hours and closures: ${provenance(answer.hoursProvenance)}.`,
+    ),
   );
 }
