@@ -383,8 +383,9 @@ def test_a_closure_shows_in_the_audit_the_week_and_recommendations(site, browser
     assert "This place has closed down." in quotes
     assert browser.find(".evidence.bad footer").text
 
-    browser.open(f"{site.url}/#/recommend?limit=100&city={business['city']}")
-    assert "closed for good" not in browser.text()
+    near = f"{business['latitude']},{business['longitude']},0.1"
+    browser.open(f"{site.url}/#/recommend?near={near}")
+    assert business["name"] in browser.text() and "closed for good" not in browser.text()
     browser.find("[name=closures]").click()
     browser.field("City").send_keys(Keys.ENTER)
     browser.wait_for_text("Hours and closures: Model hours@1")
@@ -394,6 +395,11 @@ def test_a_closure_shows_in_the_audit_the_week_and_recommendations(site, browser
     site.json("update", "demo", identity, "--closed")
     browser.open(f"{site.url}/#/hours?id={identity}")
     assert "Marked as closed for good" in browser.text()
+
+    # Too few of this dataset's places are marked for the model to judge one with no report.
+    browser.open(f"{site.url}/#/recommend?limit=1&closures=on")
+    assert "cannot tell whether these have closed" in browser.text()
+    assert "cannot tell" in site.run("recommend", "stranger", "--limit", 1, "--closures").stderr
 
 
 def test_the_first_calls_in_a_new_region_take_their_hours(site, browser):

@@ -54,7 +54,15 @@ void Recommend(const Client& client, const Console& console, const RecommendOpti
                   "--rated instead");
   }
   if (options.requests_file) return RecommendForEach(client, console, options);
-  console.Show(client.Call<v1::RecommendResponse>(options.request));
+  const auto list = client.Call<v1::RecommendResponse>(options.request);
+  console.Show(list);
+  const v1::RestaurantFilter& filter = options.request.filter();
+  const bool wants_closures = !filter.hours_model().empty() && !filter.listed_hours_only();
+  if (wants_closures && !console.json() && !list.recommendations().empty() && !HasClosures(list)) {
+    Note(
+        "The model of hours cannot tell whether these have closed for good. It learns that from "
+        "businesses that are marked as closed.");
+  }
 }
 
 }  // namespace maitre::cli

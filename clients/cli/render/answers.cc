@@ -50,11 +50,6 @@ std::string Legend(const v1::RecommendResponse& list) {
                                     : "LIKE is the chance of four or five stars." + OrderNote(list);
 }
 
-bool HasClosures(const v1::RecommendResponse& list) {
-  return std::ranges::any_of(list.recommendations(),
-                             &v1::Recommendation::has_closed_for_good_probability);
-}
-
 std::string ClosureCell(const v1::Recommendation& restaurant) {
   if (restaurant.closed_for_good()) return "yes";
   if (!restaurant.has_closed_for_good_probability()) return "?";
@@ -143,6 +138,11 @@ std::string Render(const v1::RecommendResponse& list) {
                                : WithDetails(table.Render(), list) + "\n" + Legend(list) + "\n";
   return absl::StrCat(Heading(list), "\n\n", body, Caveats(list), "From ",
                       Describe(list.provenance()), ".\n");
+}
+
+bool HasClosures(const v1::RecommendResponse& list) {
+  return std::ranges::any_of(list.recommendations(),
+                             &v1::Recommendation::has_closed_for_good_probability);
 }
 
 std::string Describe(const v1::Provenance& provenance) {

@@ -170,7 +170,11 @@ export const recommendPage: Page = async (visit) => {
     ask();
   };
   const result = new Answer(visit, async (values) =>
-    recommendationList(await predictions.call("Recommend", requestOf(values)), rate),
+    recommendationList(
+      await predictions.call("Recommend", requestOf(values)),
+      rate,
+      values.has("closures") && !values.has("listed"),
+    ),
   );
   const user = fields.input("user", { placeholder: "None: a newcomer" });
   const pickUser = (userId: string) => {

@@ -80,15 +80,29 @@ function unjudged(counts: v1.RecommendResponse_Unjudged | undefined): Child {
   return notice("warn", `Left out, as a filter could not judge them: ${joined(parts, ", ")}.`);
 }
 
-export function recommendationList(answer: v1.RecommendResponse, rate: Rate): Child {
+export function recommendationList(
+  answer: v1.RecommendResponse,
+  rate: Rate,
+  wantsClosures: boolean,
+): Child {
   const hasChance = !answer.noLikeProbability;
   const items = answer.recommendations.map((item) => entry(item, hasChance, rate));
+  const hasClosures = answer.recommendations.some(
+    (item) => item.closedForGoodProbability !== undefined,
+  );
   const order = hasChance
     ? "The order also weighs whether they would go."
     : "The order is by whether they would go. Too few likes or dislikes were known to give a chance.";
   return card(
     title(answer),
     unjudged(answer.unjudged),
+    wantsClosures &&
+      items.length > 0 &&
+      !hasClosures &&
+      notice(
+        "warn",
+        "The model of hours cannot tell whether these have closed for good. It learns that from businesses that are marked as closed.",
+      ),
     items.length > 0
       ? h("ol", { class: "ranking" }, items)
       : muted("No restaurant passes the filters."),
