@@ -18,7 +18,7 @@ using Answers = std::vector<Response>;
 
 // The most restaurants on which a model calibrates itself, with no day known and with one. More
 // would cost time, and move its figures by under half a point.
-constexpr std::array<size_t, 2> kMaxToCalibrate = {6000, 1000};
+constexpr std::array<size_t, 2> kMaxToCalibrate = {4000, 500};
 
 constexpr int kTuesday = 1;
 
