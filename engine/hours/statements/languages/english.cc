@@ -170,7 +170,7 @@ constexpr Phrases kPhrases[] = {
     {kOClock, 0, "oclock, o clock, ish, - ish, sharp, on the dot"},
     {kUnit, 0,
      "minute|minutes|min|mins|hour|hrs|hr|day|days|week|weeks|month|months|year|years|yrs, "
-     "$|%|star|stars|dollars|bucks|people|guests|tables|seats|times|miles|blocks|locations|percent, "
+     "star|stars|dollars|bucks|people|guests|tables|seats|times|miles|blocks|locations|percent, "
      "st|nd|rd|oz|inch|pieces|items|of"},
 
     {kAt, 0, "at, by, @"},
