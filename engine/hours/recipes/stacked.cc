@@ -229,11 +229,12 @@ class Stacked : public Estimator {
     const FirstStage fitted = StageOf(main_, examples.rows, blocks, fitted_scores);
     const bool any_main = !RowsOf(main_, lack_metadata).empty();
     // A combiner has too few weights to remember a listing, so one stands for the mean of all.
-    RETURN_IF_ERROR(TryParallelFor(folds.size(), [&](size_t i) {
+    const auto combine_fold = [&](size_t i) {
       const absl::Span<const Combiner> own(&main_.combiners[i], 1);
       RETURN_IF_ERROR(Combine(stage, folds[i].held, own, result.held_out));
       return any_main ? Combine(fitted, folds[i].held, own, result.fitted) : absl::OkStatus();
-    }));
+    };
+    RETURN_IF_ERROR(TryParallelFor(folds.size(), combine_fold));
     RETURN_IF_ERROR(Combine(StageOf(text_, examples.rows, blocks, fitted_scores),
                             RowsOf(text_, lack_metadata), text_.combiners, result.fitted));
     return result;
