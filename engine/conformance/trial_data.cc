@@ -19,12 +19,11 @@ absl::StatusOr<std::unique_ptr<const TrialData>> TrialData::Make(const Registry&
   data->corpus = std::make_unique<Corpus>(snapshot, data->businesses, data->hidden);
   data->histories = Histories::Of(snapshot, data->businesses);
 
-  const Examples examples = Examples::Of(snapshot, data->businesses, *data->corpus);
-  data->labels.values = {.rows = examples.weeks.values.rows, .columns = 3};
-  for (size_t row = 0; row < examples.size(); ++row) {
-    for (const int hour : {24 + 8, 24 + 12, 4 * 24 + 23}) {
-      data->labels.values.values.push_back(examples.weeks.values.Row(row)[hour]);
-    }
+  data->labels.values = {.rows = static_cast<uint32_t>(data->businesses.size()), .columns = 3};
+  for (const uint32_t business : data->businesses) {
+    const std::vector<float> week = ListedLabels(snapshot.businesses()[business]);
+    for (const int hour : {24 + 8, 24 + 12, 4 * 24 + 23})
+      data->labels.values.values.push_back(week[hour]);
   }
 
   for (const char* spelling :
@@ -35,8 +34,9 @@ absl::StatusOr<std::unique_ptr<const TrialData>> TrialData::Make(const Registry&
     ASSIGN_OR_RETURN(const Pipeline pipeline, Pipeline::Check(registry, asked));
     maitre::Features features;
     const size_t node = features.Add(pipeline).nodes.front();
-    ASSIGN_OR_RETURN(std::vector<Block> blocks,
-                     features.Fit({.corpus = examples.corpus, .rows = examples.rows}, {}));
+    ASSIGN_OR_RETURN(
+        std::vector<Block> blocks,
+        features.Fit({.corpus = &data->corpus->view(), .rows = data->corpus->rows()}, {}));
     data->features.push_back({spelling, std::move(blocks[node])});
   }
   return data;

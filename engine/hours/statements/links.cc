@@ -255,8 +255,9 @@ void ReadBareHours(Clauses& clauses) {
         clause.subject == Subject::kUnsaid) {
       clause.mood.unknown = true;
     }
-    if (clause.verb != kWord || Has(clause, kHave)) continue;
     const auto hours = std::ranges::find(clause.terms, kAllHours, &Term::role);
+    if (clause.verb != kWord || std::ranges::find(clause.terms, kHave, &Term::role) < hours)
+      continue;
     const bool of_place = hours + (hours != clause.terms.end()) != clause.terms.end() &&
                           hours[1].role == kThisPlace && !Has(clause, kAnother);
     const bool is_subject =

@@ -111,7 +111,8 @@ Word TakeNumber(absl::string_view& rest, bool is_price) {
     rest.remove_prefix(more + 1);
   }
   const absl::string_view after = absl::StripPrefix(rest, " ");
-  is_price = is_price || absl::StartsWith(after, "%") || absl::StartsWith(after, "€");
+  for (const absl::string_view unit : {"%", "$", "€"})
+    is_price = is_price || absl::StartsWith(after, unit);
   if (is_price || word.hour > 24 || word.minutes > 59) word.hour.reset();
   return word;
 }

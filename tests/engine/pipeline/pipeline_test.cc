@@ -24,7 +24,8 @@ absl::StatusOr<Pipeline> Check(const std::string& spelling) {
 
 TEST(Pipeline, SpellsOutEveryParameter) {
   EXPECT_EQ(Ok(Check(" chain>unit+ area( )|group_mean( shrink = 1e+2 )")).Spelling(),
-            "chain > unit(length=1) + area(by=postal_code) | group_mean(shrink=1e+2)");
+            "chain(words=0, within=world) > unit(length=1) + area(by=postal_code, km=2) | "
+            "group_mean(shrink=1e+2)");
 }
 
 TEST(Pipeline, ErrorsSayWhatWouldBeRight) {

@@ -12,7 +12,7 @@ constexpr Phrases kPhrases[] = {
     {kIdiom, 0,
      "close|closer|closest to|enough|friend|friends|call|second|attention|together, "
      "open mic|bar|kitchen|air|table|tables|seat|seats|seating|face|faced|flame|mind|house, "
-     "wide open, grand|soft opening, opening day|night|week|weekend, "
+     "wide open, find|found|finding open, grand|soft opening, opening day|night|week|weekend, "
      "up close, closed off, shut up, shut - up, go|going|goes out of business, to|being shut down, "
      "my|our|your day|days off,  "
      "ruby tuesday|tuesdays, tgi friday|fridays, sunday gravy|roast, the only, not only|just, "

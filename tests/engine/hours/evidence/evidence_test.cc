@@ -46,7 +46,7 @@ TEST(Evidence, SupportsOnlyTheWeeksThatBearItOut) {
       {"I love that it stays open late.", "bar diner"},
       {"It is not open for lunch.", "bar"},
       {"We rolled in at 1am.", "bar diner"},
-      {"We rolled in at 4am and it was closed.", ""},
+      {"We rolled in at 4am and it was closed.", "bar bistro cafe"},
       {"We came for breakfast.", "cafe diner"},
       {"Monday night was quiet.", "bar diner"},
       {"Perfect late night noodles.", "bar diner"},
