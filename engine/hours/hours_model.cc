@@ -153,12 +153,15 @@ InferredWeek HoursModel::Infer(const Subject& subject, const KnownDays& known,
   }
   const WeekHours given = known.days();
   const DayChances chances = Weigh(subject, given, probabilities);
-  const SevenDays days = DayDecoder(chances, probabilities).At(threshold);
+  const DayDecoder decoder(chances, probabilities);
+  const SevenDays likeliest = decoder.At();
+  const SevenDays days = false_open_budget ? decoder.At(threshold) : likeliest;
   InferredWeek inferred = InferredWeek::Of(days, known, probabilities);
   inferred.estimates.emplace();
   for (int day = 0; day < Week::kDays; ++day) {
     (*inferred.estimates)[day] =
         calibrations_[AnyOpen(given)].Estimate(chances, day, inferred.days[day]);
+    inferred.emptied[day] = !given[day] && days[day].closed() && !likeliest[day].closed();
   }
   return inferred;
 }
@@ -341,12 +344,11 @@ absl::Status HoursModel::Complete(const MaitreCorpus& corpus, const Subject& sub
   if (answer.abstained()) {
     answer.clear_intervals();
     for (v1::DayEstimate& day : *answer.mutable_days()) day.set_withheld(true);
-    return absl::OkStatus();
   }
 
   if (!options.evidence()) return absl::OkStatus();
   WeekHours shown;
-  std::ranges::copy(inferred.days, shown.begin());
+  if (!answer.abstained()) std::ranges::copy(inferred.days, shown.begin());
   for (const v1::DayEstimate& day : answer.days()) {
     if (day.withheld()) shown[day.day() - v1::MONDAY].reset();
   }

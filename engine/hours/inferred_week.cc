@@ -21,6 +21,7 @@ InferredWeek InferredWeek::Of(SevenDays days, const KnownDays& known,
                               absl::Span<float> probabilities) {
   const WeekHours given = known.days();
   for (int day = 0; day < Week::kDays; ++day) days[day] = given[day].value_or(days[day]);
+  if (!known.any()) NormaliseAlwaysOpen(days);
   InferredWeek inferred = {.days = days};
   for (int day = 0; day < Week::kDays; ++day) {
     if (given[day]) {
@@ -28,8 +29,9 @@ InferredWeek InferredWeek::Of(SevenDays days, const KnownDays& known,
       continue;
     }
     const int next = (day + 1) % Week::kDays;
-    int limit = days[next].closed() ? kMinutesPerDay : days[next].opens();
-    if (given[next]) limit = std::min(limit, 60 * WorkingHour(0, 0));
+    const int limit = !days[next].closed() ? days[next].opens()
+                      : given[next]        ? 60 * WorkingHour(0, 0)
+                                           : kMinutesPerDay;
     inferred.days[day] = days[day].EndingBy(kMinutesPerDay + limit);
     inferred.days[day].AppendTo(inferred.intervals, day);
   }
@@ -59,6 +61,7 @@ google::protobuf::RepeatedPtrField<v1::DayEstimate> InferredWeek::EstimatesToPro
     proto.set_known(known.has(proto.day()));
     if (proto.known() || confident) proto.set_right_probability(proto.known() ? 1 : estimate.right);
     proto.set_closed_probability(estimate.closed);
+    proto.set_withheld(emptied[day]);
     if (!estimate.ranges) continue;
     *proto.mutable_opens() = ToProto((*estimate.ranges)[kOpening]);
     *proto.mutable_closes() = ToProto((*estimate.ranges)[kClosing]);
@@ -69,7 +72,7 @@ google::protobuf::RepeatedPtrField<v1::DayEstimate> InferredWeek::EstimatesToPro
 int WithholdDays(float least, v1::PredictHoursResponse& answer) {
   int withheld = 0;
   for (v1::DayEstimate& day : *answer.mutable_days()) {
-    if (day.right_probability() >= least) continue;
+    if (day.right_probability() >= least && !day.withheld()) continue;
     day.set_withheld(true);
     ++withheld;
     Intervals& intervals = *answer.mutable_intervals();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <optional>
 
 #include "absl/types/span.h"
@@ -14,8 +15,8 @@ namespace maitre {
 // One restaurant's week as a model answers it, before anything is withheld.
 struct InferredWeek {
   // The week of these days, with the known ones in their place. A day that would run into the next
-  // ends where that one opens, or at 05:00 if that one is known. The probabilities of the known
-  // hours are set to 0 or 1.
+  // ends where that one opens, or at 05:00 if that one is known to be closed. The probabilities of
+  // the known hours are set to 0 or 1.
   static InferredWeek Of(SevenDays days, const KnownDays& known, absl::Span<float> probabilities);
 
   static InferredWeek Of(Intervals intervals);
@@ -31,10 +32,13 @@ struct InferredWeek {
   Week week;
   // Only from a model that has a DayPosterior.
   std::optional<std::array<DayEstimate, Week::kDays>> estimates;
+  // Days that are likely open, but of which a false-open budget has left no hour. They are
+  // withheld.
+  std::bitset<Week::kDays> emptied;
 };
 
 // Marks the days of an answer whose chance of being right is absent or below `least`, and removes
-// their intervals. A `least` of 0 withholds nothing. Returns the number of days withheld.
+// their intervals. A `least` of 0 marks none. Returns the number of days that are now withheld.
 int WithholdDays(float least, v1::PredictHoursResponse& answer);
 
 }  // namespace maitre

@@ -159,3 +159,28 @@ def test_an_evaluation_leads_with_days_and_exports_its_predictions(trained):
         batches = client.export_evaluation(id=int(number))
         assert sum(len(batch.restaurants) for batch in batches) == len(restaurants)
     trained.json("evaluations", "delete", number)
+
+
+def test_a_budget_withholds_a_day_that_it_empties(trained):
+    plain = trained.json("hours", "--missing")
+    tight = trained.json("hours", "--missing", "--false-open", "0.1%")
+    emptied = 0
+    for before, after in zip(plain, tight, strict=True):
+        lost = {each["day"] for each in before["intervals"]}
+        lost -= {each["day"] for each in after["intervals"]}
+        assert lost <= {day["day"] for day in after["days"] if day["withheld"]}
+        emptied += len(lost)
+    assert emptied > 0
+
+
+def test_a_place_that_has_closed_is_not_exported_as_open(trained):
+    def ask(*words):
+        return trained.run("hours", "--text", "-", *words, input="It has closed for good.").stdout
+
+    assert ask("--format", "osm") == "unknown\n"
+    place = json.loads(ask("--format", "schema.org"))
+    assert place["likelyClosedForGood"]
+    assert "openingHoursSpecification" not in place
+    week = json.loads(ask("--json", "--evidence", "--min-day-probability", "20%"))
+    assert week["abstained"]
+    assert [each["sentence"] for each in week["evidenceAgainst"]] == ["It has closed for good."]

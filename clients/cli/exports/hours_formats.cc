@@ -12,6 +12,7 @@
 #include "clients/cli/exports/spreadsheet.h"
 #include "clients/cli/render/days.h"
 #include "clients/cli/render/text.h"
+#include "clients/cli/render/weeks.h"
 
 namespace maitre::cli {
 namespace {
@@ -68,12 +69,17 @@ std::string Specifications(const v1::PredictHoursResponse& week) {
                        : absl::StrFormat(R"(,"withheldDays":[%s])", absl::StrJoin(withheld, ",")));
 }
 
+// These formats go straight into listings, and have no room for a warning.
+bool IsFitToPrint(const v1::PredictHoursResponse& week) {
+  return !week.abstained() && !HasLikelyClosed(week);
+}
+
 std::string ChanceCell(float probability) { return Percent(probability, 1); }
 
 }  // namespace
 
 std::string OsmValue(const v1::PredictHoursResponse& week) {
-  return week.abstained() ? "unknown" : week.opening_hours();
+  return IsFitToPrint(week) ? week.opening_hours() : "unknown";
 }
 
 std::vector<std::string> OsmHeader() { return {"business_id", "opening_hours", "inferred"}; }
@@ -87,7 +93,8 @@ std::string SchemaOrgLine(const v1::PredictHoursResponse& week) {
                       OptionalField("identifier", week.business_id()),
                       OptionalField("name", week.name()), R"(,"inferred":true)",
                       week.closed_for_good() ? R"(,"closedForGood":true)" : "",
-                      week.abstained() ? "" : Specifications(week), "}\n");
+                      HasLikelyClosed(week) ? R"(,"likelyClosedForGood":true)" : "",
+                      IsFitToPrint(week) ? Specifications(week) : "", "}\n");
 }
 
 std::string HoursCsvHeader() {

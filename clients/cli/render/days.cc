@@ -73,7 +73,8 @@ std::string RightChances(const v1::PredictHoursResponse& week) {
   for (int day = 0; day < kDays; ++day) {
     const v1::DayEstimate& estimate = EstimateOf(week, day);
     if (IsWithheld(week, day) || !estimate.has_right_probability()) continue;
-    chances.push_back(absl::StrCat(kDayNames[day], " ", Chance(estimate.right_probability())));
+    const char* state = DayHours(week, day) == "closed" ? " closed " : " ";
+    chances.push_back(absl::StrCat(kDayNames[day], state, Chance(estimate.right_probability())));
   }
   return absl::StrJoin(chances, ", ");
 }
@@ -92,7 +93,7 @@ std::string RenderDays(const v1::PredictHoursResponse& week) {
                {"CLOSES"}});
   for (int day = 0; day < kDays; ++day) {
     const v1::DayEstimate& estimate = EstimateOf(week, day);
-    if (estimate.known()) {
+    if (estimate.known() && !IsWithheld(week, day)) {
       table.Add({kDayNames[day], DayHours(week, day), "known", "", "", ""});
       continue;
     }

@@ -83,22 +83,34 @@ std::optional<ClosureSigns::Dates> DatesOf(absl::Span<const Review> reviews) {
   return dates;
 }
 
-// The remarks that report a closure. A reopening cancels a report in the same review, and those
-// that are known to be older.
-std::vector<Remark> StandingReports(absl::Span<const Remark> remarks) {
-  absl::flat_hash_set<uint32_t> reopenings;
-  std::optional<int64_t> reopened;
-  for (const Remark& remark : remarks) {
-    if (remark.statement.kind != Statement::kReopened) continue;
-    reopenings.insert(remark.review);
-    reopened = std::max(reopened, remark.unix_seconds);
-  }
+// The remarks that report a closure and still stand. A reopening cancels those that are not known
+// to be newer, and so does any review that is much newer and reports no closure itself.
+std::vector<Remark> StandingReports(absl::Span<const Remark> remarks,
+                                    absl::Span<const Dated> reviews) {
+  constexpr int64_t kLateReviewSeconds = 180 * kSecondsPerDay;
   std::vector<Remark> reports;
+  absl::flat_hash_set<uint32_t> reporting;
+  absl::flat_hash_set<uint32_t> reopenings;
+  bool firmly_reopened = false;
+  std::optional<int64_t> open_since;
   for (const Remark& remark : remarks) {
-    const bool cancelled = reopenings.contains(remark.review) ||
-                           (remark.unix_seconds && reopened > remark.unix_seconds);
-    if (remark.statement.kind == Statement::kClosedForGood && !cancelled) reports.push_back(remark);
+    if (remark.statement.kind == Statement::kClosedForGood) {
+      reports.push_back(remark);
+      reporting.insert(remark.review);
+    } else if (remark.statement.kind == Statement::kReopened) {
+      reopenings.insert(remark.review);
+      firmly_reopened = firmly_reopened || remark.statement.grade == Statement::kFirm;
+      open_since = std::max(open_since, remark.unix_seconds);
+    }
   }
+  for (const Dated& each : reviews) {
+    if (each.unix_seconds && !reporting.contains(each.review))
+      open_since = std::max(open_since, {*each.unix_seconds - kLateReviewSeconds});
+  }
+  std::erase_if(reports, [&](const Remark& report) {
+    return reopenings.contains(report.review) ||
+           (report.unix_seconds ? open_since > report.unix_seconds : firmly_reopened);
+  });
   return reports;
 }
 
@@ -250,7 +262,7 @@ ClosureSigns ClosureReader::Read(const MaitreRow& row, absl::Span<const Review> 
                         .dates = DatesOf(reviews)};
   std::vector<Dated> newest_first = DatedReviews(row, reviews);
   if (signs.dates) std::ranges::stable_sort(newest_first, std::greater(), &Dated::unix_seconds);
-  const std::vector<Remark> reports = StandingReports(remarks);
+  const std::vector<Remark> reports = StandingReports(remarks, newest_first);
   const Sentences sentences(corpus_, remarks, reports);
   AddStems(corpus_, sentences, newest_first, signs.terms);
   std::vector<uint16_t> phrases;

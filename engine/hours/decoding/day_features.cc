@@ -119,6 +119,19 @@ BySlot Lift(const BySlot& counts, const BySlot& totals, const BySlot& usual, flo
   return ((counts / usual + prior) / (totals + prior)).log();
 }
 
+// Roughly the chance that a shift starts on this calendar day. The hours before 05:00 usually end
+// the day before, so they count only as far as the probability rises in them, as it does for a
+// bakery.
+float ChanceOfAShift(absl::Span<const float> probabilities, int day) {
+  float most = 0;
+  for (int hour = 0; hour < Week::kHoursPerDay; ++hour) {
+    const int at = Week::kHoursPerDay * day + hour;
+    const float before = probabilities[(at + Week::kHours - 1) % Week::kHours];
+    most = std::max(most, probabilities[at] - (hour < WorkingHour(0, 0) ? before : 0));
+  }
+  return most;
+}
+
 }  // namespace
 
 Eigen::VectorXf DayFeatures::InitialWeights() {
@@ -145,8 +158,9 @@ DayFeatures::DayFeatures(const TrainingListings& listings, const DayChances& cha
     : question_(question), candidate_count_(chances.candidates().size()) {
   for (int day = 0; day < Week::kDays; ++day)
     if_open_.col(day) = Eigen::ArrayXf::Map(WorkingDay(question.probabilities, day).data(), kHours);
-  open_ = if_open_.colwise().maxCoeff().max(kFloor);
-  if_open_.rowwise() /= open_;
+  for (int day = 0; day < Week::kDays; ++day)
+    open_[day] = std::max(kFloor, ChanceOfAShift(question.probabilities, day));
+  if_open_ = (if_open_.rowwise() / open_).min(1);
 
   const bool any_open = AnyOpen(question.known);
   candidate_features_.resize(Week::kDays * candidate_count_,

@@ -54,7 +54,7 @@ class DayFeatures {
   Eigen::Index candidate_count_;
   std::array<std::vector<uint8_t>, 2> slots_;  // Of each candidate's opening and closing.
   Eigen::ArrayXf possible_;                    // 1 or 0 for each candidate.
-  Eigen::Array<float, 1, Week::kDays> open_;   // The highest probability in each working day.
+  Eigen::Array<float, 1, Week::kDays> open_;   // Roughly the chance that each day is open.
   ByHour if_open_;                             // The probabilities, divided by that.
   // Each of these has a column for each feature.
   std::array<Eigen::MatrixXf, 2> slot_features_;

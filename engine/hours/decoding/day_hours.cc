@@ -62,6 +62,18 @@ DayHours DayHours::EndingBy(int minute) const {
   return DayHours(kept);
 }
 
+DayHours DayHours::WithBreak(int first, int end) const {
+  Shifts parts;
+  for (Shift shift : shifts()) {
+    if (shift.opens < first && end < shift.closes) {
+      parts.push_back({shift.opens, static_cast<int16_t>(first)});
+      shift.opens = end;
+    }
+    parts.push_back(shift);
+  }
+  return DayHours(parts);
+}
+
 bool DayHours::Within(int minutes, const DayHours& other) const {
   return closed() == other.closed() && std::abs(opens() - other.opens()) <= minutes &&
          std::abs(closes() - other.closes()) <= minutes;
@@ -91,14 +103,21 @@ bool AnyOpen(const WeekHours& days) {
   return std::ranges::any_of(days, [](const auto& day) { return day && !day->closed(); });
 }
 
+void NormaliseAlwaysOpen(SevenDays& days) {
+  const DayHours first = days.front();
+  if (std::ranges::count(days, first) == Week::kDays && first.shifts().size() == 1 &&
+      first.closes() - first.opens() == kMinutesPerDay) {
+    days.fill(DayHours(Shifts{{0, kMinutesPerDay}}));
+  }
+}
+
 WeekHours ListedDays(const v1::Business& business) {
+  SevenDays listed;
+  for (int day = 0; day < Week::kDays; ++day) listed[day] = DayHours::Of(business.hours(), day);
+  NormaliseAlwaysOpen(listed);
   WeekHours days;
-  for (int day = 0; day < Week::kDays; ++day) days[day] = DayHours::Of(business.hours(), day);
+  std::ranges::copy(listed, days.begin());
   for (const int day : business.unknown_days()) days[day - v1::MONDAY].reset();
-  const bool never_closes = std::ranges::count(days, days.front()) == Week::kDays && days.front() &&
-                            days.front()->shifts().size() == 1 &&
-                            days.front()->closes() - days.front()->opens() == kMinutesPerDay;
-  if (never_closes) days.fill(DayHours(Shifts{{0, kMinutesPerDay}}));
   return days;
 }
 

@@ -53,6 +53,9 @@ class DayHours {
   // The same hours, less any after this minute.
   DayHours EndingBy(int minute) const;
 
+  // The same hours with a break in the shift that spans it, if one does.
+  DayHours WithBreak(int first, int end) const;
+
   // Whether both days are closed, or both are open and their first openings and their last closings
   // each differ by at most `minutes`.
   bool Within(int minutes, const DayHours& other) const;
@@ -78,6 +81,9 @@ using WeekHours = std::array<std::optional<DayHours>, Week::kDays>;
 
 // Whether any day is known to be open.
 bool AnyOpen(const WeekHours& days);
+
+// If these days never close, makes each run from midnight to midnight.
+void NormaliseAlwaysOpen(SevenDays& days);
 
 // A business's listed hours. If it never closes, each day runs from midnight, however it is listed.
 WeekHours ListedDays(const v1::Business& business);

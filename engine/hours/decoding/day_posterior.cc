@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "engine/hours/decoding/day_features.h"
 #include "engine/parallel.h"
@@ -43,6 +44,26 @@ class Descent {
 
 Eigen::Map<const Eigen::VectorXf> VectorOf(const std::vector<float>& values) {
   return {values.data(), static_cast<Eigen::Index>(values.size())};
+}
+
+bool HasBreak(const DayHours& hours) { return hours.shifts().size() > 1; }
+
+// Gives the likely hours of each day that is not known the first break that a known day has.
+void CarryBreak(const WeekHours& known, DayChances& chances) {
+  constexpr float kNegligible = 1e-3;
+  const auto split = std::ranges::find_if(known, [](auto& day) { return day && HasBreak(*day); });
+  if (split == known.end()) return;
+  const absl::Span<const DayHours::Shift> shifts = (*split)->shifts();
+  const size_t count = chances.candidates().size();
+  for (int day = 0; day < Week::kDays; ++day) {
+    for (size_t i = 0; i < count && !known[day]; ++i) {
+      if (chances.Of(day)[i] < kNegligible) continue;
+      const size_t with_break =
+          chances.Add(chances.candidates()[i].WithBreak(shifts[0].closes, shifts[1].opens));
+      const float moved = std::exchange(chances.Of(day)[i], 0);
+      chances.Of(day)[with_break] += moved;
+    }
+  }
 }
 
 }  // namespace
@@ -112,6 +133,9 @@ DayChances DayPosterior::Chances(const DayQuestion& question) const {
     // No open day is left if the only listing that has any is this restaurant's own.
     of_day[0] = of_day.sum() > 0 ? closed[day] : 1;
   }
+  // Some sources list no breaks at all, and so teach nothing about them.
+  if (any_known && std::ranges::none_of(listings_.days(), HasBreak))
+    CarryBreak(question.known, chances);
   return chances;
 }
 

@@ -11,6 +11,8 @@ namespace {
 constexpr double kOutsideRange = 0.2;
 // Fewer days than those of 50 restaurants say less than the chances themselves do.
 constexpr size_t kMinTrials = 50 * Week::kDays;
+// With so few, no day is surer than it would be if these many more had all been wrong.
+constexpr size_t kDoubtDays = 5 * Week::kDays;
 // Beside a known day, most days are so sure that single times would hold often enough on average.
 // Larger tails than this would then leave the few unsure days with ranges that are far too narrow.
 constexpr float kLargestTail = 0.2;
@@ -64,6 +66,7 @@ void DayCalibration::Fit(absl::Span<const Trial> trials) {
     if (!trial.largest_tails) continue;
     for (const DayEnd end : {kOpening, kClosing}) tails[end].push_back((*trial.largest_tails)[end]);
   }
+  if (trials.size() < kMinTrials) surest_ = (trials.size() + 1.F) / (trials.size() + kDoubtDays);
   if (odds.size() >= kMinTrials) right_ = Calibration::Fit(odds, right);
   for (const DayEnd end : {kOpening, kClosing}) {
     if (tails[end].size() < kMinTrials) continue;
@@ -79,6 +82,7 @@ DayEstimate DayCalibration::Estimate(const DayChances& chances, int day,
   DayEstimate estimate = {.right = chance.front(), .closed = chance.front()};
   if (!answer.closed())
     estimate.right = std::min(right_(OddsOfRight(chances, day, answer)), 1 - estimate.closed);
+  estimate.right = std::min(estimate.right, surest_);
   const float open = ChanceOfOpen(chance);
   if (open == 0) return estimate;
   estimate.ranges.emplace();

@@ -51,10 +51,11 @@ class DayCalibration {
 
   DayEstimate Estimate(const DayChances& chances, int day, const DayHours& answer) const;
 
-  void Transfer(sdk::State& state) { state(right_, tails_); }
+  void Transfer(sdk::State& state) { state(right_, surest_, tails_); }
 
  private:
   Calibration right_;
+  float surest_ = 1;  // Below 1 only if there were too few trials to calibrate on.
   std::array<float, 2> tails_ = {0.1, 0.1};
 };
 

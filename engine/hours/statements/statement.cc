@@ -26,6 +26,12 @@ bool OpenDuring(const Statement& statement, const DayHours& hours) {
   return from(statement.minute) || (statement.other_minute && from(*statement.other_minute));
 }
 
+// Whether a time that is said to be closed lies between lunch and dinner, and so implies both.
+bool IsBreak(const Statement& statement) {
+  return statement.grade == Statement::kFirm && 13 * 60 <= statement.minute &&
+         statement.minute < 18 * 60 && statement.end <= 21 * 60;
+}
+
 }  // namespace
 
 std::string ToString(const Statement& statement) {
@@ -75,6 +81,10 @@ std::optional<bool> Holds(const Statement& statement, const DayHours& hours, int
     case Statement::kOpenDuring:
       return OpenDuring(statement, hours);
     case Statement::kClosedDuring:
+      if (IsBreak(statement) &&
+          (hours.opens() >= statement.minute || hours.closes() <= statement.end)) {
+        return false;
+      }
       return unless_partial(!OpenDuring(statement, hours));
     default:
       return std::nullopt;

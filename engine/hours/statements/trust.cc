@@ -87,12 +87,14 @@ class Verdicts {
   std::vector<int8_t> signs_;
 };
 
-// These hours, with a stated time in place of their own.
+// These hours, with a stated time in place of their own, or with a stated break.
 std::optional<DayHours> Adapt(const DayHours& hours, const Statement& statement) {
   if (statement.denied) return std::nullopt;
   if (statement.kind == Statement::kClosed) return DayHours();
   if (statement.kind == Statement::kAllHours)
     return DayHours(std::array{DayHours::Shift{0, kMinutesPerDay}});
+  if (statement.kind == Statement::kClosedDuring)
+    return hours.WithBreak(statement.minute, statement.end);
   if (statement.kind != Statement::kOpensAt && statement.kind != Statement::kClosesAt)
     return std::nullopt;
   const bool opens = statement.kind == Statement::kOpensAt;
@@ -116,10 +118,10 @@ void AddAdapted(const Claim& claim, absl::Span<const int8_t> signs, DayChances& 
   }
   for (const auto& [chance, i] : likeliest) {
     if (chance == 0) break;
-    if (const std::optional<DayHours> adapted = Adapt(chances.candidates()[i], claim.statement)) {
-      const size_t added = chances.Add(*adapted);
-      chances.Of(claim.day)[added] += kAdaptedShare * chance;
-    }
+    const std::optional<DayHours> adapted = Adapt(chances.candidates()[i], claim.statement);
+    if (!adapted || *adapted == chances.candidates()[i]) continue;
+    const size_t added = chances.Add(*adapted);
+    chances.Of(claim.day)[added] += kAdaptedShare * chance;
   }
 }
 

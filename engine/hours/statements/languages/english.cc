@@ -250,6 +250,7 @@ constexpr Phrases kPhrases[] = {
      "a place|restaurant that|to"},
     {kOtherPlace, 0,
      "next door, across the street|road|way, down the street|road|block, somewhere else, "
+     "the old|previous|former place|restaurant|location|spot|tenant|business, "
      "first choice, neighbor|neighbour|neighbors|neighbours|competitor|competition"},
     {kAnother, 0, "another, other, sister, nearby, neighboring, neighbouring, usual, regular"},
     {kUnlike, 0, "unlike, than, compared, instead"},

@@ -257,6 +257,32 @@ TEST(InferredWeek, ANightEndsBeforeTheNextDayOpens) {
   EXPECT_EQ(probabilities[3 * 24 + 12], 0);
 }
 
+TEST(InferredWeek, ANightRunsOnUntilAKnownDayOpens) {
+  SevenDays days;
+  days[0] = Day("22:00-08:00");
+  std::vector<float> probabilities(Week::kHours, 0.5);
+  EXPECT_EQ(
+      InferredWeek::Of(days, KnownDays::Of(1, days[0]), absl::MakeSpan(probabilities)).days[0],
+      days[0]);
+}
+
+TEST(InferredWeek, AWeekThatNeverClosesHasOneForm) {
+  SevenDays days;
+  days.fill(Day("06:00-06:00"));
+  std::vector<float> probabilities(Week::kHours, 1);
+  EXPECT_EQ(FormatOsmHours(InferredWeek::Of(days, {}, absl::MakeSpan(probabilities)).intervals),
+            "24/7");
+}
+
+TEST(DayCalibration, ClaimsLittleAfterFewTrials) {
+  DayChances chances({DayHours(), Day("11:00-22:00")});
+  chances.Of(0)[1] = 1;
+  const DayHours answer = chances.candidates()[1];
+  DayCalibration calibration;
+  calibration.Fit(std::vector(70, DayCalibration::Trial::Of(chances, 0, answer, answer)));
+  EXPECT_NEAR(calibration.Estimate(chances, 0, answer).right, 0.68, 0.01);
+}
+
 TEST(KnownDays, TakeAPartlyListedWeekButNotAWholeOne) {
   EXPECT_FALSE(KnownDays().WithPartlyListed(Listed("Tu 11:00-22:00")).any());
   const v1::Business part = Listed("Th-Su unknown; Tu-We 11:00-22:00");

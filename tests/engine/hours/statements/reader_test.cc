@@ -68,6 +68,7 @@ TEST(Reader, CountsDatesAndDurationsAreNoTimes) {
 TEST(Reader, AClosureWithADateStillHolds) {
   ExpectEach({
       {"Sadly they went out of business last month.", "closed for good"},
+      {"The old place here closed down, and this new one is great.", ""},
       {"It closed down in March.", "closed for good"},
       {"The restaurant is gone, it is a bank now.", "closed for good"},
       {"It was shut down last night.", ""},

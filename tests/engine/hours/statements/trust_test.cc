@@ -65,6 +65,19 @@ TEST(Trust, AChangeOutranksWhatIsNotNewer) {
       0.5);
 }
 
+TEST(Trust, AStatedBreakSplitsTheDay) {
+  EXPECT_EQ(Hours(11, 21).WithBreak(14 * 60, 17 * 60).shifts().size(), 2);
+  for (const char* text : {"They are closed from 2pm to 5pm.", "Open Tue-Sun 11-2 and 5-9:30"}) {
+    DayChances chances = Usual();
+    Trust().Reweigh(StatedIn({{text}}), chances);
+    std::vector<float> open(Week::kHours);
+    chances.WriteProbabilities(absl::MakeSpan(open));
+    EXPECT_GT(open[24 * kFriday + 12], 0.8) << text;
+    EXPECT_LT(open[24 * kFriday + 15], 0.2) << text;
+    EXPECT_GT(open[24 * kFriday + 19], 0.8) << text;
+  }
+}
+
 TEST(Trust, ANamedDayOutranksAUsualOne) {
   const Stated stated = StatedIn({{"They close at 9pm, and at 10pm on Fridays."}});
   EXPECT_GT(Chance(stated, kMonday, Hours(11, 21)), 0.8);
