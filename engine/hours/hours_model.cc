@@ -125,7 +125,7 @@ DayChances HoursModel::Weigh(const Subject& subject, const WeekHours& known,
   DayChances chances = posterior_.Chances({subject.business, probabilities, subject.own, known});
   if (AnyOpen(known)) {
     chances.WriteProbabilities(probabilities);
-  } else if (known != WeekHours()) {
+  } else if (std::ranges::count(known, std::optional<DayHours>()) < Week::kDays) {
     chances.UpdateProbabilities(posterior_.Chances({subject.business, probabilities, subject.own}),
                                 probabilities);
   }

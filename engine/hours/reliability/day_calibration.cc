@@ -85,7 +85,7 @@ DayEstimate DayCalibration::Estimate(const DayChances& chances, int day,
   estimate.right = std::min(estimate.right, surest_);
   const float open = ChanceOfOpen(chance);
   if (open == 0) return estimate;
-  estimate.ranges.emplace();
+  estimate.ranges = std::array<DayEstimate::Range, 2>{};
   for (const DayEnd end : {kOpening, kClosing}) {
     // The first time that is left once a tail is cut off the start of these positions.
     const auto after_tail = [&](auto position, auto last) {

@@ -45,11 +45,11 @@ Claim::Topic TopicOf(const Statement& statement) {
     case Statement::kOpen:
       return Claim::kOpenDay;
     case Statement::kOpensAt:
-      return Claim::kOpening;
+      return Claim::kOpeningTime;
     case Statement::kClosesAt:
-      return Claim::kClosing;
+      return Claim::kClosingTime;
     case Statement::kAllHours:
-      return statement.denied ? Claim::kClosing : Claim::kAllHours;
+      return statement.denied ? Claim::kClosingTime : Claim::kAllHours;
     default:
       return Claim::kPartOfDay;
   }
@@ -59,7 +59,7 @@ Question QuestionOf(const Statement& statement) {
   const Claim::Topic topic = TopicOf(statement);
   if (topic == Claim::kPartOfDay) return {topic, statement.minute, statement.end};
   if (statement.grade == Statement::kPartial) return {topic, -1, 0};
-  if (topic == Claim::kAllHours) return {Claim::kClosing, 0, 0};
+  if (topic == Claim::kAllHours) return {Claim::kClosingTime, 0, 0};
   return {topic == Claim::kOpenDay ? Claim::kClosedDay : topic, 0, 0};
 }
 

@@ -10,7 +10,15 @@ namespace maitre {
 
 struct Claim {
   // In the order in which claims are applied, so that a later one has the last word.
-  enum Topic : uint8_t { kPartOfDay, kOpening, kClosing, kAllHours, kOpenDay, kClosedDay, kTopics };
+  enum Topic : uint8_t {
+    kPartOfDay,
+    kOpeningTime,
+    kClosingTime,
+    kAllHours,
+    kOpenDay,
+    kClosedDay,
+    kTopics
+  };
 
   Topic topic = kPartOfDay;
   int day = 0;          // From 0 for Monday.
