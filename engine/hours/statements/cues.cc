@@ -1,6 +1,7 @@
 #include "engine/hours/statements/cues.h"
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <string>
 
@@ -14,6 +15,8 @@
 
 namespace maitre::statements {
 namespace {
+
+using Texts = absl::Span<const absl::string_view>;
 
 // Each of these has one bit in the byte of every language.
 constexpr uint32_t kEach = 0x01010101;
@@ -36,8 +39,7 @@ uint32_t BitsOf(const Phrases& phrases, size_t words) {
   switch (phrases.role) {
     case Role::kOpen:
     case Role::kClose:
-      if ((phrases.value & (form::kFinal | form::kAgain)) != 0 && words == 1) return kEnough;
-      // The longest word of a phrase is often a common one.
+      if ((phrases.value & (form::kFinal | form::kAgain)) != 0) return kEnough;
       if ((phrases.value & (form::kWeak | form::kLast)) != 0 || words > 1) return kWeakVerb;
       return kVerb;
     case Role::kHours:
@@ -62,33 +64,62 @@ uint32_t BitsOf(const Phrases& phrases, size_t words) {
   }
 }
 
+// The cues that single words are, and those that are the last two words of a longer phrase. Its
+// words alone are often common ones, as in "all week".
 struct CueTable {
-  sdk::Vocabulary words;
-  std::vector<uint32_t> bits = {0};  // Those of any other word, and then those of each column.
+  CueTable() {
+    ForEachPhrase([&](size_t language, const Phrases& phrases, Texts phrase) {
+      Add(language, phrase, BitsOf(phrases, phrase.size()));
+    });
+    for (size_t language = 0; language < kLanguages; ++language) {
+      for (const absl::string_view word : absl::StrSplit(LanguageAt(language).enough, ' '))
+        Add(language, {word}, kEnough);
+    }
+  }
+
+  void Add(size_t language, Texts phrase, uint32_t cues) {
+    if (cues == 0) return;
+    cues &= 0xffU << 8 * language;
+    // A number is a cue of its own.
+    if (std::ranges::any_of(phrase, [](auto word) { return absl::ascii_isdigit(word.front()); }) &&
+        phrase.size() > 1) {
+      return;
+    }
+    // The tokeniser drops marks, and keeps an elided letter with its word.
+    std::vector<absl::string_view> kept(phrase.begin(), phrase.end());
+    std::erase_if(kept, [](absl::string_view word) { return word.size() == 1 && word != "a"; });
+    if (kept.empty()) return;
+    if (kept.size() == 1) {
+      for (const uint16_t word : PositionsOf(kept.front())) words[word].alone |= cues;
+      return;
+    }
+    for (const uint16_t first : PositionsOf(kept[kept.size() - 2])) {
+      for (const uint16_t second : PositionsOf(kept.back())) {
+        words[first].starts_pair = words[second].ends_pair = true;
+        pairs[{first, second}] |= cues;
+      }
+    }
+  }
+
+  // The word's positions in `words`, as written and with no accents, which people leave out.
+  std::array<uint16_t, 2> PositionsOf(absl::string_view written) {
+    const auto position_of = [&](const std::string& text) -> uint16_t {
+      if (columns.ColumnOf(sdk::Hash(text)) == sdk::Vocabulary::kUnknown) {
+        columns.Add(sdk::Hash(text), {});
+        words.push_back({.position = static_cast<uint16_t>(words.size())});
+      }
+      return columns.ColumnOf(sdk::Hash(text)) + 1;
+    };
+    return {position_of(std::string(written)), position_of(SplitWords(written).at(0).text)};
+  }
+
+  sdk::Vocabulary columns;
+  std::vector<WordCues> words = {{}};  // Any other word, and then each column.
+  absl::flat_hash_map<std::pair<uint16_t, uint16_t>, uint32_t> pairs;
 };
 
-CueTable MakeCueTable() {
-  absl::flat_hash_map<std::string, uint32_t> bits;
-  const auto add = [&](size_t language, absl::string_view word, uint32_t more) {
-    // People leave out accents.
-    for (const std::string& text : {std::string(word), SplitWords(word).at(0).text})
-      bits[text] |= more & 0xffU << 8 * language;
-  };
-  ForEachPhrase(
-      [&](size_t language, const Phrases& phrases, absl::Span<const absl::string_view> words) {
-        const auto size = [](absl::string_view word) { return word.size(); };
-        const uint32_t own = BitsOf(phrases, words.size());
-        if (own != 0) add(language, std::ranges::max(words, {}, size), own);
-      });
-  for (size_t language = 0; language < kLanguages; ++language) {
-    for (const absl::string_view word : absl::StrSplit(LanguageAt(language).enough, ' '))
-      add(language, word, kEnough);
-  }
-  CueTable table;
-  for (const auto& [word, its_bits] : bits) {
-    table.words.Add(sdk::Hash(word), {});
-    table.bits.push_back(its_bits);
-  }
+const CueTable& Table() {
+  static const CueTable& table = *new CueTable;
   return table;
 }
 
@@ -101,13 +132,28 @@ constexpr uint32_t Languages(uint32_t bits, uint32_t cues) {
 
 }  // namespace
 
-Cues::Cues(const MaitreCorpus& corpus) : bits_(corpus.word_count) {
-  static const CueTable& table = *new CueTable(MakeCueTable());
-  for (size_t id = 0; id < bits_.size(); ++id) {
+Cues::Cues(const MaitreCorpus& corpus) : words_(corpus.word_count) {
+  const CueTable& table = Table();
+  for (size_t id = 0; id < words_.size(); ++id) {
     const MaitreWord& word = corpus.words[id];
-    bits_[id] = table.bits[table.words.ColumnOf(word.hash) + 1] |
-                (absl::ascii_isdigit(word.text.data[0]) ? kDigits : 0);
+    words_[id] = table.words[table.columns.ColumnOf(word.hash) + 1];
+    if (absl::ascii_isdigit(word.text.data[0])) words_[id].alone |= kDigits;
   }
+}
+
+uint32_t Cues::Of(std::span<const uint32_t> tokens) const {
+  uint32_t cues = 0;
+  WordCues before;
+  for (const uint32_t token : tokens) {
+    const WordCues word = words_[token];
+    cues |= word.alone;
+    if (before.starts_pair & word.ends_pair) {
+      const auto pair = Table().pairs.find(std::pair(before.position, word.position));
+      if (pair != Table().pairs.end()) cues |= pair->second;
+    }
+    before = word;
+  }
+  return cues;
 }
 
 void Cues::Find(const MaitreReview& review, bool visits,
@@ -128,15 +174,16 @@ void Cues::Find(const MaitreReview& review, bool visits,
     while (start > 0 && absl::ascii_isalpha(text[start - 1])) --start;
     return stop - start <= kMaxAbbreviationBytes &&
            (!absl::ascii_isupper(next) ||
-            (bits_[sdk::TokensOf(review, sentence + 1).front()] & (kDay | kShortDay)) != 0);
+            (words_[sdk::TokensOf(review, sentence + 1).front()].alone & (kDay | kShortDay)) != 0);
   };
   bool follows_day = false;
   for (uint32_t sentence = 0; sentence < review.sentence_count; ++sentence) {
     uint32_t first = sentence;
     uint32_t bits = 0;
     for (;; ++sentence) {
-      uint32_t last = 0;
-      for (const uint32_t token : sdk::TokensOf(review, sentence)) bits |= last = bits_[token];
+      const std::span<const uint32_t> own = sdk::TokensOf(review, sentence);
+      bits |= Of(own);
+      const uint32_t last = own.empty() ? 0 : words_[own.back()].alone;
       if ((last & (kDay | kShortDay | kDigits)) == 0 || !runs_on(sentence, last)) break;
     }
     const std::span<const uint32_t> tokens(sdk::TokensOf(review, first).data(),
@@ -144,8 +191,8 @@ void Cues::Find(const MaitreReview& review, bool visits,
     const auto has = [&](uint32_t cues) { return Languages(bits, cues); };
     const uint32_t when = has(kDay | kShortDay | kDigits | kOtherWhen);
     const auto has_range = [&] {
-      return std::ranges::count_if(tokens,
-                                   [&](uint32_t id) { return (bits_[id] & kDigits) != 0; }) > 1;
+      return std::ranges::count_if(
+                 tokens, [&](uint32_t id) { return (words_[id].alone & kDigits) != 0; }) > 1;
     };
     const bool is_sequel = follows_day && tokens.size() <= kMaxSequelWords && has(kVerb) != 0 &&
                            has(kDay | kDigits) == 0;

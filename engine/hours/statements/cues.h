@@ -2,12 +2,21 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "maitre/abi.h"
 
 namespace maitre::statements {
+
+// What a word hints at. cues.cc defines the bits, and has the table of words and pairs.
+struct WordCues {
+  uint32_t alone = 0;
+  uint16_t position = 0;  // In that table.
+  bool starts_pair = false;
+  bool ends_pair = false;
+};
 
 // One sentence of a review, or a few that belong together.
 struct Passage {
@@ -25,7 +34,10 @@ class Cues {
   void Find(const MaitreReview& review, bool visits, absl::FunctionRef<void(Passage)> found) const;
 
  private:
-  std::vector<uint32_t> bits_;  // By word id, with a byte for each language.
+  // The cues in a run of words.
+  uint32_t Of(std::span<const uint32_t> tokens) const;
+
+  std::vector<WordCues> words_;  // By word id.
 };
 
 }  // namespace maitre::statements

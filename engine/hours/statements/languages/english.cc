@@ -278,9 +278,7 @@ constexpr Phrases kPhrases[] = {
 }  // namespace
 
 Language English() {
-  return {.phrases = kPhrases,
-          .enough = "closed shut gone business 24hour clock ceased bankrupt",
-          .adverb_ending = "ly"};
+  return {.phrases = kPhrases, .enough = "closed shut 24hour clock", .adverb_ending = "ly"};
 }
 
 }  // namespace maitre::statements
