@@ -87,7 +87,8 @@ struct CueTable {
     }
     // The tokeniser drops marks, and keeps an elided letter with its word.
     std::vector<absl::string_view> kept(phrase.begin(), phrase.end());
-    std::erase_if(kept, [](absl::string_view word) { return word.size() == 1 && word != "a"; });
+    if (kept.size() > 1)
+      std::erase_if(kept, [](absl::string_view word) { return word.size() == 1 && word != "a"; });
     if (kept.empty()) return;
     if (kept.size() == 1) {
       for (const uint16_t word : PositionsOf(kept.front())) words[word].alone |= cues;
