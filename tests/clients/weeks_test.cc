@@ -159,7 +159,7 @@ TEST(Finding, QuotesEachSentenceOnceAndTheListingsFirst) {
   finding.set_listed_opening_hours("Mo-Su 11:00-22:00");
   *finding.mutable_evidence_against_listing() = Week().evidence();
   EXPECT_THAT(Render(finding, 1), AllOf(HasSubstr("suspicion"), HasSubstr(R"(
-    right:     Mon 70%, Tue 60%, Wed 80%, Thu >99%
+    right:     Mon closed 70%, Tue 60%, Wed 80%, Thu >99%
     closure:   4% chance that it has closed for good
     Against the listing:
       "Shut on Mondays." (2024-03-09)

@@ -262,6 +262,27 @@ TEST(Listings, LearnsFromAFewBareRestaurantsWithTheSameHalfHours) {
   EXPECT_EQ(Spell(Ok(Fit(few)->Predict(few))[1].intervals()), "FR 11:30-14:30");
 }
 
+TEST(Listings, AKnownBreakIsCopiedThoughNoTrainingListingHasOne) {
+  v1::PredictHoursRequest whole_days;
+  for (int day = v1::MONDAY; day <= v1::SUNDAY; ++day)
+    Know(whole_days, static_cast<v1::Day>(day), "11:00", "22:00");
+  Snapshot::Builder builder;
+  for (int i = 0; i < 40; ++i) {
+    v1::Business business;
+    business.set_business_id(std::to_string(i));
+    *business.mutable_hours() = whole_days.known_hours();
+    builder.Add(business);
+    builder.Add(Review{
+        .key = business.business_id(), .business_id = business.business_id(), .text = "Tacos."});
+  }
+  const Snapshot snapshot = std::move(builder).Build();
+  v1::PredictHoursRequest request;
+  Know(request, v1::TUESDAY, "11:00", "14:00");
+  Know(request, v1::TUESDAY, "17:00", "22:00");
+  const Response answer = Ok(Fit(snapshot)->Predict(snapshot, {}, Ok(KnownDays::Of(request))))[0];
+  EXPECT_THAT(Spell(answer.intervals()), HasSubstr("TH 11:00-14:00, TH 17:00-22:00"));
+}
+
 TEST(Listings, AbstainsBelowTheLeastConfidence) {
   v1::PredictHoursRequest request;
   const float confidence = Ask({}).confidence();

@@ -116,6 +116,24 @@ TEST(Closures, AReportIsBelievedWhateverTheModelLearnedFrom) {
   }
 }
 
+TEST(Closures, AMuchNewerReviewOrAnUndatedReopeningCancelsAReport) {
+  const auto model = TrainOn(WithClosures(kUnmarked));
+  const auto stands = [&](std::optional<int64_t> reported, const char* text,
+                          std::optional<int64_t> written) {
+    Snapshot::Builder builder;
+    builder.Add(v1::Business());
+    builder.Add(Review{.key = "1", .text = kReport, .unix_seconds = reported});
+    builder.Add(Review{.key = "2", .text = text, .unix_seconds = written});
+    // With no place marked as closed, only a report that stands gives a chance.
+    return Ok(model->Predict(std::move(builder).Build()))[0].has_closed_for_good_probability();
+  };
+  EXPECT_TRUE(stands(kToday, "Great pasta.", kToday + 100 * kDay));
+  EXPECT_FALSE(stands(kToday, "Great pasta.", kToday + 200 * kDay));
+  EXPECT_TRUE(stands(kToday, "They have reopened!", kToday - kDay));
+  EXPECT_TRUE(stands(std::nullopt, "Great pasta.", std::nullopt));
+  EXPECT_FALSE(stands(std::nullopt, "They have reopened!", std::nullopt));
+}
+
 TEST(Closures, ASentenceAboutHoursIsNoSignThoughItHasTheWordsOfOne) {
   const auto model = TrainOn(WithClosures(kReported));
   const auto chance = [&](const char* text) {
