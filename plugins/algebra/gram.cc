@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <numeric>
 #include <utility>
+#include <vector>
 
 namespace maitre::plugins {
 namespace {
@@ -119,14 +121,39 @@ class Entries {
   std::vector<Posting> postings_;
 };
 
+// Adds the inner products of the rows of a dense block to the tiles on and below the diagonal.
+void AddDenseGram(const sdk::Call& call, const MaitreBlock& block, Matrix& gram) {
+  constexpr size_t kRowsPerProduct = 4 * kTile;  // Enough to repay BLAS for copying the rest.
+  const Eigen::Map<const Matrix> dense(block.values, block.rows, block.columns);
+  ForBatches(call, block.rows, kRowsPerProduct, [&](size_t top, size_t count) {
+    gram.block(top, 0, count, top).noalias() +=
+        dense.middleRows(top, count) * dense.topRows(top).transpose();
+    for (size_t row = top; row < top + count; row += kTile) {
+      const size_t end = std::min(row + kTile, top + count);
+      gram.block(row, top, end - row, end - top).noalias() +=
+          dense.middleRows(row, end - row) * dense.middleRows(top, end - top).transpose();
+    }
+  });
+}
+
 }  // namespace
 
+bool IsWideAndDense(const MaitreBlock& block) {
+  return block.starts == nullptr && block.row_index == nullptr && block.columns >= kTile;
+}
+
 Matrix LowerGram(const sdk::Call& call, Blocks blocks) {
-  const Entries entries(call, blocks);
+  // The empty block keeps the number of rows, should all the others be dense.
+  std::vector<MaitreBlock> sparse = {{.rows = blocks.front().rows}};
+  std::ranges::remove_copy_if(blocks, std::back_inserter(sparse), IsWideAndDense);
+  const Entries entries(call, sparse);
   Matrix gram(blocks.front().rows, blocks.front().rows);
   ForBatches(call, gram.rows(), kTile, [&](size_t top, size_t count) {
     gram.block(top, top, gram.rows() - top, count) = entries.Panel(top).leftCols(count);
   });
+  for (const MaitreBlock& block : blocks) {
+    if (IsWideAndDense(block)) AddDenseGram(call, block, gram);
+  }
   return gram;
 }
 

@@ -17,9 +17,7 @@ constexpr Eigen::Index kStrip = 64;
 
 // The blocks that need a transposed copy. A last block that is wide and dense does not need one.
 Blocks ToTranspose(Blocks blocks) {
-  const MaitreBlock& last = blocks.back();
-  const bool plain = last.starts == nullptr && last.row_index == nullptr;
-  return blocks.first(blocks.size() - (blocks.size() > 1 && plain && last.columns >= kStrip));
+  return blocks.first(blocks.size() - (blocks.size() > 1 && IsWideAndDense(blocks.back())));
 }
 
 }  // namespace

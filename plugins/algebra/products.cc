@@ -12,20 +12,27 @@ namespace {
 // The most tasks that share a transposition. Each task needs 8 bytes for every column.
 constexpr size_t kMaxTransposers = 8;
 
-// Computes as many whole strips of kStrip results as fit from `at` on, and returns the first result
-// left. A strip's sums stay in registers during the loop over the row's entries.
-template <size_t kStrip>
+// Computes as many whole strips of kParts * kPart results as fit from `at` on, and returns the
+// first result left. A strip's sums stay in registers during the loop over the row's entries. GCC
+// splits an array of more than 32 sums into vectors of odd sizes, so a wider strip has several
+// parts.
+template <size_t kPart, size_t kParts = 1>
 [[gnu::always_inline]] inline size_t AddStrips(const sdk::BlockRow& row, const float* right,
                                                size_t width, size_t at, float* out) {
-  for (; at + kStrip <= width; at += kStrip) {
-    float sums[kStrip] = {};
+  for (; at + kParts * kPart <= width; at += kParts * kPart) {
+    float sums[kParts][kPart] = {};
     for (size_t entry = 0; entry < row.size; ++entry) {
       const float* strip = right + row.column(entry) * width + at;
       const float value = row.values[entry];
-#pragma GCC unroll 64
-      for (size_t i = 0; i < kStrip; ++i) sums[i] += value * strip[i];
+#pragma GCC unroll 2
+      for (size_t part = 0; part < kParts; ++part) {
+#pragma GCC unroll 32
+        for (size_t i = 0; i < kPart; ++i) sums[part][i] += value * strip[part * kPart + i];
+      }
     }
-    for (size_t i = 0; i < kStrip; ++i) out[at + i] += sums[i];
+    for (size_t part = 0; part < kParts; ++part) {
+      for (size_t i = 0; i < kPart; ++i) out[at + part * kPart + i] += sums[part][i];
+    }
   }
   return at;
 }
@@ -64,7 +71,7 @@ double SparseDot(const sdk::BlockRow& row, const float* right) {
     *out += static_cast<float>(SparseDot(row, right));
     return;
   }
-  size_t at = AddStrips<64>(row, right, width, 0, out);
+  size_t at = AddStrips<32, 2>(row, right, width, 0, out);
   at = AddStrips<32>(row, right, width, at, out);
   at = AddLanes<2>(row, right, width, at, out);
   at = AddLanes<1>(row, right, width, at, out);

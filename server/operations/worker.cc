@@ -181,6 +181,18 @@ absl::Status Work(storage::Database& database, absl::Span<const std::filesystem:
   return absl::ResourceExhaustedError(kOutOfMemory);
 }
 
+// OpenBLAS reads these from the environment when it loads.
+std::vector<std::string> BlasSettings() {
+  // It would start threads that are never used, and that spin for their first 100 ms.
+  std::vector<std::string> settings = {"OPENBLAS_NUM_THREADS=1"};
+#ifdef __x86_64__
+  // Debian's version does not know AMD's processors with AVX-512, and multiplies at half their
+  // speed.
+  if (__builtin_cpu_supports("avx512vl")) settings.emplace_back("OPENBLAS_CORETYPE=SkylakeX");
+#endif
+  return settings;
+}
+
 }  // namespace
 
 Command WorkerCommand(const std::string& database_url,
@@ -191,9 +203,9 @@ Command WorkerCommand(const std::string& database_url,
       .arguments = {"/proc/self/exe", kWorkerFlag, absl::StrCat(attempt.operation_id),
                     absl::StrCat(attempt.number), absl::StrCat(options.threads),
                     absl::StrCat(options.memory_bytes)},
-      // OpenBLAS would start threads that are never used, and that spin for their first 100 ms.
-      .environment = {absl::StrCat(kDatabaseVariable, "=", database_url), "OPENBLAS_NUM_THREADS=1"},
+      .environment = BlasSettings(),
       .descriptors = {{STDERR_FILENO, STDOUT_FILENO}}};
+  command.environment.push_back(absl::StrCat(kDatabaseVariable, "=", database_url));
   command.arguments.insert(command.arguments.end(), plugin_files.begin(), plugin_files.end());
   return command;
 }

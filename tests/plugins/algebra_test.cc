@@ -19,7 +19,7 @@ class Algebra : public ::testing::Test {
   }
 
   // A sparse block whose columns run from common to rare, beside a dense one.
-  void DrawBlocks(uint32_t rows) {
+  void DrawBlocks(uint32_t rows, uint32_t dense_columns = 16) {
     sparse_ = {.columns = 300};
     for (size_t row = 0; row < rows; ++row) {
       for (uint32_t column = sparse_.columns; column-- > 0;) {
@@ -27,8 +27,8 @@ class Algebra : public ::testing::Test {
       }
       sparse_.EndRow();
     }
-    dense_ = Drawn(rows, 16);
-    blocks_ = {sparse_.View(), {.rows = rows, .columns = 16, .values = dense_.data()}};
+    dense_ = Drawn(rows, dense_columns);
+    blocks_ = {sparse_.View(), BlockOf(dense_)};
   }
 
   std::vector<double> ProductsWith(size_t row) const {
@@ -133,6 +133,20 @@ TEST_F(Algebra, AGramMatrixAndItsProductsAreRight) {
         ASSERT_NEAR(whole(row, i), wanted[i], 1e-4);
         ASSERT_NEAR(lower(std::max(row, i), std::min(row, i)), wanted[i], 1e-4);
       }
+    }
+  }
+}
+
+TEST_F(Algebra, AGramMatrixOfAWideDenseBlockIsRightWithOrWithoutASparseOne) {
+  DrawBlocks(330, /*dense_columns=*/70);
+  const Matrix both = LowerGram(call_, blocks_);
+  const Matrix alone = LowerGram(call_, {&blocks_.back(), 1});
+  for (size_t row = 0; row < sparse_.rows(); ++row) {
+    const std::vector<double> wanted = ProductsWith(row);
+    // The tiles on the diagonal are whole.
+    for (size_t i = 0; i < wanted.size() && i / kTile <= row / kTile; ++i) {
+      ASSERT_NEAR(both(row, i), wanted[i], 1e-4);
+      ASSERT_NEAR(alone(row, i), dense_.row(row).dot(dense_.row(i)), 1e-4);
     }
   }
 }
