@@ -2,8 +2,10 @@
 
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -60,7 +62,9 @@ bool IsUtf8(absl::string_view text) {
 }
 
 std::string Printable(absl::string_view text) {
-  std::string printable;
+  const size_t plain = std::ranges::find_if_not(text, absl::ascii_isprint) - text.begin();
+  std::string printable(text.substr(0, plain));
+  text.remove_prefix(plain);
   while (!text.empty()) absl::StrAppend(&printable, TakePrintable(text).bytes);
   return printable;
 }
