@@ -48,9 +48,11 @@ v1::Recipe StackedHours(bool with_metadata) {
       "metadata(name=0, place=0) > tfidf(length=0.5) + "
       "metadata(categories=0, place=0) > tfidf(length=0.45) + "
       "metadata(categories=0, name=0) > tfidf(length=0.22)";
-  const std::string kernel = " | kernel_ridge(lambda=1.2, rank=32, bits=16)";
-  const std::vector<std::string> text_views = {text + kernel,
-                                               time + " | ridge(lambda=0.5, rank=32, bits=16)"};
+  const std::string kernel = " | kernel_ridge(lambda=1.2, rank=32, bits=16, directions=54";
+  // Beside a view that also has the metadata, more landmarks gain nothing.
+  const std::vector<std::string> text_views = {
+      text + kernel + (with_metadata ? ", landmarks=256)" : ")"),
+      time + " | ridge(lambda=0.5, rank=32, bits=16)"};
   std::vector<Filled> slots = {
       {"views", text_views},
       {"clues", {"time_rules > by_hour"}},
@@ -58,7 +60,7 @@ v1::Recipe StackedHours(bool with_metadata) {
       {"closed_days", {"network(hidden=32, epochs=8, rate=0.01, decay=1)"}}};
   if (with_metadata) {
     slots.front().pipelines = {
-        text + " + " + metadata + kernel,
+        text + " + " + metadata + kernel + ")",
         text_views[0],
         text_views[1],
         metadata + " | ridge(lambda=0.5, rank=32, bits=16, solver=iterative)",
