@@ -100,11 +100,14 @@ def test_every_stream_of_requests_that_stays_silent_ends(impatient):
     wire = Wire(impatient)
     paths = [path for path, method in wire.methods().items() if method.client_streaming]
     assert IMPORT in paths and len(paths) >= 5
+    before = timeouts(impatient, "ImportDataset")
     with contextlib.ExitStack() as stack:
         for call, _ in [stack.enter_context(open_stream(wire, path)) for path in paths]:
             code, reason = failure_of(call)
             assert code == "DEADLINE_EXCEEDED"
             assert "sent nothing for 2s" in reason and "--stream-timeout" in reason
+    # A call is counted after its client hears of its end, and the next test reads this count.
+    wait_for(lambda: timeouts(impatient, "ImportDataset") > before)
 
 
 def test_an_import_that_goes_silent_stores_nothing_and_says_why(impatient, sample):
