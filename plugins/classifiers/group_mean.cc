@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <vector>
 
 #include "maitre/plugin.h"
@@ -57,8 +58,8 @@ class GroupMean : public sdk::Component {
     return unknown.select(0, values.rowwise() - means).cast<float>();
   }
 
-  // During training, `own` has each row's own deviations. They are left out of that row's score, so
-  // that its label does not leak into it.
+  // During training, `own` has each row's own deviations. A row is left out of both its group's
+  // mean and the overall mean, so that its label does not leak into its score.
   void Score(const sdk::Call& call, const float* own) const {
     const size_t rows = call.blocks().front().rows;
     const std::span<float> out = call.WriteDense(rows, outputs_);
@@ -67,10 +68,13 @@ class GroupMean : public sdk::Component {
       float members = 0;
       sdk::ForEntries(call.blocks(), row, [&](size_t group, float value) {
         if (value == 0) return;
-        members += sizes_[group] - (own != nullptr);
-        for (size_t i = 0; i < outputs_; ++i) {
-          scores[i] += sums_[group * outputs_ + i] - (own != nullptr ? own[row * outputs_ + i] : 0);
-        }
+        const float others = sizes_[group] - (own != nullptr);
+        members += others;
+        for (size_t i = 0; i < outputs_; ++i) scores[i] += sums_[group * outputs_ + i];
+        if (own == nullptr) return;
+        // Without this row, the overall mean moves, and every other deviation with it.
+        const float share_outside = 1 - others / std::max<size_t>(rows - 1, 1);
+        for (size_t i = 0; i < outputs_; ++i) scores[i] -= share_outside * own[row * outputs_ + i];
       });
       for (float& score : scores) score /= members + shrink_;
     }

@@ -150,7 +150,15 @@ TEST(GroupMean, LeavesARowOutOfItsOwnGroup) {
   Block left_out;
   Ok(Make("group_mean(shrink=2)")
          .Fit({.blocks = {chains.View()}, .labels = &labels}, {}, &left_out));
-  EXPECT_EQ(left_out.values, (std::vector<float>{0, 0, 0.25, 0}));
+  EXPECT_THAT(left_out.values, Pointwise(FloatNear(1e-6), {1.0 / 12, 1.0 / 12, 1.0 / 6, 0.0}));
+}
+
+TEST(GroupMean, TellsNothingOfARowsLabelWhenAllShareOneGroup) {
+  const Block city = {5, 1, {0, 1, 2, 3, 4, 5}, {0, 0, 0, 0, 0}, {1, 1, 1, 1, 1}};
+  const Labels labels = {{.rows = 5, .columns = 1, .values = {1, 0, NAN, 0, 1}}};
+  Block left_out;
+  Ok(Make("group_mean").Fit({.blocks = {city.View()}, .labels = &labels}, {}, &left_out));
+  EXPECT_EQ(left_out.values, std::vector<float>(5, 0));
 }
 
 TEST(CurvedModels, LearnWhatNoLineCan) {
