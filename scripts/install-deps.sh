@@ -31,7 +31,7 @@ for option in "$@"; do
       packages+=(golang-github-golang-protobuf-1-5-dev) # With the default, 1.3, the stubs panic.
       ;;
     --package) packages+=(dpkg-dev file) ;;
-    --lint) packages+=(clang-format clang-tidy-16 git shellcheck) ;;
+    --lint) packages+=(clang-format git shellcheck) ;;
     *) echo "Usage: $0 [--tests] [--lint] [--fuzz] [--npm] [--go] [--package]" >&2 && exit 2 ;;
   esac
 done
