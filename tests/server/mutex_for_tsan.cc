@@ -21,7 +21,7 @@ void absl::Mutex::Lock() { StandInFor(this).lock(); }
 void absl::Mutex::Unlock() { StandInFor(this).unlock(); }
 
 // A wait may end without a signal, so this one never sleeps.
-void absl::CondVar::Wait(Mutex* mutex) {
+void absl::CondVar::Wait(Mutex* mutex) ABSL_NO_THREAD_SAFETY_ANALYSIS {
   mutex->Unlock();
   std::this_thread::yield();
   mutex->Lock();

@@ -251,7 +251,7 @@ TEST_F(DatasetsTest, EveryRevisionMatchesASimpleModel) {
     for (size_t i = 0; i < listed.businesses().size(); ++i) {
       const v1::Business& business = listed.businesses()[i];
       EXPECT_EQ(business.DebugString(), snapshot.businesses()[i].DebugString());
-      EXPECT_EQ(reviewed.contains(business.business_id()), snapshot.ReviewsOf(i).size() > 0);
+      EXPECT_EQ(reviewed.contains(business.business_id()), !snapshot.ReviewsOf(i).empty());
     }
   }
 }
