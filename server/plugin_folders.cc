@@ -86,20 +86,20 @@ absl::Status TryInChild(const fs::path& library, const std::stop_token& stop) {
   return absl::FailedPreconditionError("loading it ends the process, with " + exit->ToString());
 }
 
-// Copies a library into memory, tries it in a child process if asked to, and returns its path. The
-// copy is never closed. Its path would be reused, and the loader would mistake that library for it.
-absl::StatusOr<fs::path> MakeCopy(const fs::path& file, absl::string_view bytes, bool needs_trial,
-                                  const std::stop_token& stop) {
+// Copies a library into memory, tries it in a child process if asked to, and returns its
+// descriptor. The copy is never closed. Its path would be reused, and the loader would mistake that
+// library for it.
+absl::StatusOr<int> MakeCopy(const fs::path& file, absl::string_view bytes, bool needs_trial,
+                             const std::stop_token& stop) {
   const int copy = memfd_create(file.filename().c_str(), MFD_CLOEXEC);
   if (copy < 0) return absl::ErrnoToStatus(errno, "it cannot be copied");
-  const fs::path path = fs::canonical("/proc/self") / "fd" / absl::StrCat(copy);
   absl::Status status;
   if (write(copy, bytes.data(), bytes.size()) != std::ssize(bytes)) {
     status = absl::ErrnoToStatus(errno, "it cannot be copied");
   } else if (needs_trial) {
-    status = TryInChild(path, stop);
+    status = TryInChild(PathOfCopy(copy), stop);
   }
-  if (status.ok()) return path;
+  if (status.ok()) return copy;
   close(copy);
   return status;
 }
@@ -151,9 +151,9 @@ std::shared_ptr<const Registry> PluginFolders::registry() const {
   return registry_;
 }
 
-std::vector<fs::path> PluginFolders::files() const {
+std::vector<int> PluginFolders::copies() const {
   const std::lock_guard lock(mutex_);
-  return files_;
+  return copies_;
 }
 
 std::map<fs::path, std::string> PluginFolders::refusals() const {
@@ -195,7 +195,8 @@ void PluginFolders::Examine(const fs::path& file, bool built_in) {
 
 absl::Status PluginFolders::Load(const fs::path& file, const std::string& bytes, bool built_in) {
   RETURN_IF_ERROR(CheckWhole(bytes));
-  ASSIGN_OR_RETURN(const fs::path library, MakeCopy(file, bytes, !built_in, closing_));
+  ASSIGN_OR_RETURN(const int copy, MakeCopy(file, bytes, !built_in, closing_));
+  const fs::path library = PathOfCopy(copy);
   originals_.emplace_back(library, file);
   auto grown = std::make_shared<Registry>(*registry());
   if (const absl::Status added = grown->Add(library); !added.ok()) {
@@ -205,7 +206,7 @@ absl::Status PluginFolders::Load(const fs::path& file, const std::string& bytes,
   if (!built_in) LogInfo("loaded the plugin " + file.string());
   const std::lock_guard lock(mutex_);
   registry_ = std::move(grown);
-  files_.push_back(library);
+  copies_.push_back(copy);
   return absl::OkStatus();
 }
 
@@ -217,6 +218,10 @@ void PluginFolders::Report(const fs::path& file, const absl::Status& outcome) {
   } else if (std::exchange(refusals_[file], std::string(outcome.message())) != outcome.message()) {
     LogWarning(absl::StrCat("refused the plugin ", file.string(), ": ", outcome.message()));
   }
+}
+
+fs::path PathOfCopy(int descriptor) {
+  return fs::canonical("/proc/self") / "fd" / absl::StrCat(descriptor);
 }
 
 // Only a crash or a hang fails the trial. The server meets any other error when it loads the file.

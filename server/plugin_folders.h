@@ -34,8 +34,8 @@ class PluginFolders {
   // Returns the same pointer until another plugin is loaded.
   std::shared_ptr<const Registry> registry() const;
 
-  // The paths from which a child process can load exactly the plugins that this one has.
-  std::vector<std::filesystem::path> files() const;
+  // The descriptors of the loaded plugins' copies, for a child process to inherit and load.
+  std::vector<int> copies() const;
 
   // The files that were not loaded, each with the reason.
   std::map<std::filesystem::path, std::string> refusals() const;
@@ -63,12 +63,15 @@ class PluginFolders {
 
   mutable std::mutex mutex_;
   std::shared_ptr<const Registry> registry_ = std::make_shared<Registry>();
-  std::vector<std::filesystem::path> files_;
+  std::vector<int> copies_;
   std::map<std::filesystem::path, std::string> refusals_;
 
   std::stop_token closing_;  // Stops the watcher, and any trial in progress.
   std::jthread watcher_;
 };
+
+// The path from which to load a copy that this process has open.
+std::filesystem::path PathOfCopy(int descriptor);
 
 // The server starts itself with this flag to try a plugin, and that child runs only TryPlugin.
 inline constexpr char kTryPluginFlag[] = "--try-plugin";

@@ -143,7 +143,7 @@ void Runner::Run(const std::stop_token& stop) {
 }
 
 absl::Status Runner::Supervise(storage::Attempt attempt, const std::stop_token& stop) {
-  ASSIGN_OR_RETURN(Process worker, Process::Spawn(WorkerCommand(database_.url(), plugins_.files(),
+  ASSIGN_OR_RETURN(Process worker, Process::Spawn(WorkerCommand(database_.url(), plugins_.copies(),
                                                                 options_, attempt)));
   WorkerCores cores(traffic_);
   absl::Duration last_seen_running = SteadyNow();

@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
@@ -22,6 +23,7 @@
 #include "server/operations/own_memory.h"
 #include "server/operations/progress_writer.h"
 #include "server/operations/retrain.h"
+#include "server/plugin_folders.h"
 #include "server/serving/loaded_model.h"
 #include "storage/datasets/datasets.h"
 #include "storage/models/inventory.h"
@@ -67,10 +69,10 @@ auto RetryDuringOutage(const Step& step) {
 using LaterRegistry = std::shared_future<absl::StatusOr<Registry>>;
 
 // Plugins take as long to load as 20,000 reviews do, so they load beside them.
-LaterRegistry StartLoading(absl::Span<const std::filesystem::path> plugins) {
+LaterRegistry StartLoading(absl::Span<const int> plugins) {
   return std::async(std::launch::async, [plugins]() -> absl::StatusOr<Registry> {
     Registry registry;
-    for (const std::filesystem::path& file : plugins) RETURN_IF_ERROR(registry.Add(file));
+    for (const int copy : plugins) RETURN_IF_ERROR(registry.Add(PathOfCopy(copy)));
     return registry;
   });
 }
@@ -120,7 +122,7 @@ absl::StatusOr<Materials> LoadMaterials(storage::Database& database,
   return materials;
 }
 
-absl::Status Work(storage::Database& database, absl::Span<const std::filesystem::path> plugins,
+absl::Status Work(storage::Database& database, absl::Span<const int> plugins,
                   storage::Attempt attempt) try {
   const LaterRegistry loading = StartLoading(plugins);
   ProgressWriter writer(database, attempt);
@@ -195,18 +197,20 @@ std::vector<std::string> BlasSettings() {
 
 }  // namespace
 
-Command WorkerCommand(const std::string& database_url,
-                      absl::Span<const std::filesystem::path> plugin_files,
+Command WorkerCommand(const std::string& database_url, absl::Span<const int> plugin_copies,
                       const WorkerOptions& options, storage::Attempt attempt) {
   // This path names the running build even after an upgrade has replaced the file.
   Command command = {
       .arguments = {"/proc/self/exe", kWorkerFlag, absl::StrCat(attempt.operation_id),
                     absl::StrCat(attempt.number), absl::StrCat(options.threads),
-                    absl::StrCat(options.memory_bytes)},
+                    absl::StrCat(options.memory_bytes), absl::StrCat(getpid())},
       .environment = BlasSettings(),
       .descriptors = {{STDERR_FILENO, STDOUT_FILENO}}};
   command.environment.push_back(absl::StrCat(kDatabaseVariable, "=", database_url));
-  command.arguments.insert(command.arguments.end(), plugin_files.begin(), plugin_files.end());
+  for (const int copy : plugin_copies) {
+    command.descriptors.emplace_back(copy, copy);
+    command.arguments.push_back(absl::StrCat(copy));
+  }
   return command;
 }
 
@@ -214,20 +218,24 @@ int RunWorker(const std::vector<std::string>& arguments) {
   const char* url = std::getenv(kDatabaseVariable);
   storage::Attempt attempt;
   WorkerOptions options;
-  if (url == nullptr || arguments.size() < 4 ||
+  pid_t server = 0;
+  if (url == nullptr || arguments.size() < 5 ||
       !absl::SimpleAtoi(arguments[0], &attempt.operation_id) ||
       !absl::SimpleAtoi(arguments[1], &attempt.number) ||
       !absl::SimpleAtoi(arguments[2], &options.threads) ||
-      !absl::SimpleAtoi(arguments[3], &options.memory_bytes)) {
+      !absl::SimpleAtoi(arguments[3], &options.memory_bytes) ||
+      !absl::SimpleAtoi(arguments[4], &server)) {
     LogWarning(absl::StrCat(kWorkerFlag, " is only for the server's own use; leave it out"));
     return EXIT_FAILURE;
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != server) return EXIT_FAILURE;  // It died too early for that signal.
   prctl(PR_SET_NAME, "maitre-worker");
   AskForLongTimeSlices();
   LimitMemory(options.memory_bytes, kWorkerOutOfMemory);
   storage::Database database(url, storage::Database::kDefaultConnections, options.threads);
-  const std::vector<std::filesystem::path> plugins(arguments.begin() + 4, arguments.end());
+  std::vector<int> plugins;
+  for (size_t i = 5; i < arguments.size(); ++i) plugins.push_back(std::stoi(arguments[i]));
   const tbb::global_control most(tbb::global_control::max_allowed_parallelism, options.threads);
   absl::Status status =
       tbb::task_arena(options.threads).execute([&] { return Work(database, plugins, attempt); });

@@ -2,7 +2,6 @@
 // kWorkerFlag, so a crash or a leak in a plugin stays out of the server.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -21,8 +20,7 @@ inline constexpr int kWorkerLostDatabase = 81;  // It should run again.
 inline constexpr int kWorkerOutOfMemory = 82;
 
 // The worker dies with the thread that spawns it. `options` has its defaults filled in.
-Command WorkerCommand(const std::string& database_url,
-                      absl::Span<const std::filesystem::path> plugin_files,
+Command WorkerCommand(const std::string& database_url, absl::Span<const int> plugin_copies,
                       const WorkerOptions& options, storage::Attempt attempt);
 
 // The worker's main function, given the arguments after kWorkerFlag.

@@ -6,6 +6,7 @@ import shutil
 import signal
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -76,6 +77,28 @@ def test_a_killed_worker_is_replaced(front: Server, join: Join, gate: Path) -> N
     operation = queue(front)
     os.kill(training_process(front, worker, operation), signal.SIGKILL)
     gate.touch()
+    assert finish(front, operation)["attempt"] == 2
+
+
+def test_a_server_killed_as_its_worker_starts_fails_nothing(front, join, gate):
+    doomed = join(*TROUBLED).process
+
+    def kill_at_spawn():
+        end = time.monotonic() + 30
+        while time.monotonic() < end:
+            # A worker is named after /proc/self/exe until it has started.
+            if started := children(doomed.pid, "exe") or children(doomed.pid, "maitre-worker"):
+                doomed.kill()
+                return started
+        return []
+
+    with ThreadPoolExecutor() as pool:
+        killing = pool.submit(kill_at_spawn)
+        operation = queue(front)
+    [orphan] = killing.result()
+    wait_for(lambda: has_ended(orphan))
+    gate.touch()
+    join(*TROUBLED)
     assert finish(front, operation)["attempt"] == 2
 
 
