@@ -73,10 +73,10 @@ v1::Recipe StackedHours(bool with_metadata) {
   return MakeRecipe("stacked", slots);
 }
 
-// On two validation cuts, more text, topics or links than these gave the same recall and AUC.
+// On three validation cuts, more topics or links than these gave the same recall.
 v1::Recipe StackedTaste() {
   const std::string words = "words(stem=none, count=reviews, min_rows=10) > tfidf(tf=log)";
-  const std::string profile = words + " > lsi(topics=20, iterations=2) > unit";
+  const std::string profile = words + " > lsi(topics=32, iterations=2) > unit";
   const std::string facts = " + metadata(categories=0.3, name=0.2, place=0.15) + chain";
   v1::Recipe recipe = MakeRecipe(
       "stacked",
@@ -86,10 +86,9 @@ v1::Recipe StackedTaste() {
          profile + " | profile_ridge", "rating_trend"}},
        {"like", {"logistic(lambda=5, tolerance=1e-3)"}},
        {"rank_signals",
-        {"recent_activity", "area(by=square) | area_share(links=50)",
-         "area(by=city) | area_share(links=50)", "area | nearby", "globe_point | closeness",
-         "covisit_walk(steps=25, links=100)", profile + " | affinity",
-         "metadata(place=0) > tfidf | affinity", "own_events"}},
+        {"recent_activity", "area(by=square) | area_share", "area(by=city) | area_share",
+         "area | nearby", "globe_point | closeness", "covisit_walk(beta=0.8, steps=25, links=100)",
+         profile + " | affinity", "metadata(place=0) > tfidf | affinity", "own_events"}},
        {"rank", {"choice"}},
        {"stars", {"words(stop=none, count=once) > tfidf | logistic(lambda=0.3, tolerance=0.02)"}},
        {"keywords", {words + " > strongest(k=50)"}}});
