@@ -23,7 +23,7 @@ check() {
   "$@" "${files[@]}" || failed+=("$*")
 }
 
-# From version 22 it skips the libraries' headers, and takes two fifths less time than version 16.
+# clang-tidy 22 skips the libraries' headers, and so takes two fifths less time than version 16.
 tidy() {
   printf '%s\0' "$@" |
     xargs -0 -n 1 -P "$(job_count)" clang-tidy -p "$MAITRE_BUILD_DIR" --quiet 2>&1 |

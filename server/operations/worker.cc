@@ -229,7 +229,8 @@ int RunWorker(const std::vector<std::string>& arguments) {
     return EXIT_FAILURE;
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != server) return EXIT_FAILURE;  // It died too early for that signal.
+  // No signal comes if the server died before the call above.
+  if (getppid() != server) return EXIT_FAILURE;
   prctl(PR_SET_NAME, "maitre-worker");
   AskForLongTimeSlices();
   LimitMemory(options.memory_bytes, kWorkerOutOfMemory);
