@@ -56,6 +56,9 @@ def open_channel(
         # A retry is of use only if the connection has been tried again by then.
         ("grpc.initial_reconnect_backoff_ms", 100),
         ("grpc.max_reconnect_backoff_ms", 1000),
+        # Despite its name, this is how long gRPC waits for a host that does not answer. Each of a
+        # call's five attempts may wait that long.
+        ("grpc.min_reconnect_backoff_ms", 5000),
         # A call to a server that has frozen or vanished fails within half a minute, however long
         # it has been quiet.
         ("grpc.keepalive_time_ms", 10_000),
