@@ -31,7 +31,8 @@ function(maitre_proto_library target)
   endif()
 endfunction()
 
-set(messages audit browse dataset operation prediction recipe recommendation records results study)
+set(messages audit browse dataset layout operation prediction recipe recommendation records results
+             study)
 set(services dataset_service learning_service prediction_service result_service)
 list(TRANSFORM messages PREPEND maitre/v1/)
 list(TRANSFORM services PREPEND maitre/v1/)

@@ -12,7 +12,7 @@ maitre_library(maitre_ingest
     files/archive.cc files/byte_source.cc files/decoded_text.cc files/decompress.cc
     files/file_reader.cc files/line_reader.cc
     formats/csv_parser.cc formats/json_parser.cc formats/json_records.cc formats/list_cells.cc
-    formats/table.cc
+    formats/table.cc formats/text_records.cc
     rows/business_row.cc rows/event_columns.cc rows/field_names.cc rows/record_kind.cc rows/row.cc
     rows/row_reader.cc
     values/categories.cc values/dates.cc values/event_kinds.cc values/listed_hours.cc
