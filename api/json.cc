@@ -6,7 +6,10 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "google/protobuf/io/coded_stream.h"
+#include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 #include "google/protobuf/util/json_util.h"
+#include "google/protobuf/util/type_resolver_util.h"
 
 namespace maitre {
 namespace {
@@ -26,9 +29,27 @@ void PrintDefaults(auto& options) {
   }
 }
 
+// The message's bytes, with the entries of each map in the order of their keys.
+std::string SortedBytes(const Message& message) {
+  std::string bytes;
+  {
+    google::protobuf::io::StringOutputStream stream(&bytes);
+    google::protobuf::io::CodedOutputStream coded(&stream);
+    coded.SetSerializationDeterministic(true);
+    message.SerializeToCodedStream(&coded);
+  }
+  return bytes;
+}
+
+// MessageToJsonString would print a map in a different order on each run.
 absl::StatusOr<std::string> ToJson(const Message& message, const JsonPrintOptions& options) {
+  constexpr char kPrefix[] = "type.googleapis.com";
+  static auto* const resolver = google::protobuf::util::NewTypeResolverForDescriptorPool(
+      kPrefix, google::protobuf::DescriptorPool::generated_pool());
   std::string json;
-  const auto status = google::protobuf::util::MessageToJsonString(message, &json, options);
+  const auto status = google::protobuf::util::BinaryToJsonString(
+      resolver, absl::StrCat(kPrefix, "/", message.GetDescriptor()->full_name()),
+      SortedBytes(message), &json, options);
   if (!status.ok()) return absl::InternalError(status.ToString());
   return json;
 }

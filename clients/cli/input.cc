@@ -72,6 +72,13 @@ std::pair<std::string, std::string> SplitAssignment(const std::string& text, con
   return {std::string(absl::StripAsciiWhitespace(text.substr(0, equals))), text.substr(equals + 1)};
 }
 
+std::pair<std::string, std::string> SplitAttribute(const std::string& text) {
+  const size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string::npos)
+    throw Failure::Expected("NAME=VALUE, such as price='$$'", text);
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
 float ParseStars(const std::string& word) {
   if (word == "up") return 5;
   if (word == "down") return 1;

@@ -49,6 +49,9 @@ void ReadJson(const std::string& path, google::protobuf::Message& message);
 // The two sides of "NAME=VALUE". Throws a Failure that gives `usage` if it is not of that form.
 std::pair<std::string, std::string> SplitAssignment(const std::string& text, const char* usage);
 
+// The name and the value in the text of --attribute. Throws a Failure if it has no name or no "=".
+std::pair<std::string, std::string> SplitAttribute(const std::string& text);
+
 // The stars that a number, "up" (5) or "down" (1) stands for. Throws a Failure for any other word.
 float ParseStars(const std::string& word);
 

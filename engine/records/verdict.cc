@@ -7,7 +7,7 @@ namespace maitre {
 namespace {
 
 absl::Status Confirm(const std::string& text, const v1::Business& business) {
-  if (business.hours().empty()) {
+  if (business.hours().empty() && !business.never_open()) {
     return absl::InvalidArgumentError("it lists no hours to confirm; give them as corrected");
   }
   if (text.empty()) return absl::OkStatus();
@@ -27,6 +27,8 @@ absl::Status Correct(const std::string& text, v1::Business& business) {
   }
   *business.mutable_hours() = std::move(hours.intervals);
   business.mutable_unknown_days()->Assign(hours.unknown_days.begin(), hours.unknown_days.end());
+  business.clear_hours_text();
+  business.clear_never_open();
   return absl::OkStatus();
 }
 

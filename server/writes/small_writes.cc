@@ -24,6 +24,13 @@ using storage::SmallWrite;
 using storage::StoredRecords;
 using storage::Visit;
 
+// The path in an update's mask that replaces every attribute, where "attributes" merges by name.
+constexpr absl::string_view kAllAttributes = "attributes.*";
+
+bool Names(const google::protobuf::FieldMask& mask, absl::string_view path) {
+  return std::ranges::count(mask.paths(), path) > 0;
+}
+
 // A verdict holds against imports of older hours. An update is as deliberate as the verdict was, so
 // it takes the verdict's place.
 class VerdictKeepingSink : public RecordSink {
@@ -38,6 +45,7 @@ class VerdictKeepingSink : public RecordSink {
     business.set_verdict(stored_.verdict());
     const bool changed =
         business.closed_for_good() != stored_.closed_for_good() ||
+        business.never_open() != stored_.never_open() ||
         !std::ranges::equal(business.hours(), stored_.hours(), MessageDifferencer::Equals);
     if (changed && stored_.verdict() != v1::VERDICT_UNSPECIFIED)
       business.set_verdict(business.closed_for_good() ? v1::CLOSED_FOR_GOOD : v1::CORRECTED);
@@ -127,11 +135,16 @@ absl::StatusOr<v1::ImportSummary> Update(const v1::UpdateBusinessRequest& reques
   }
   v1::ImportDatasetRequest::Records records;
   v1::Business& business = *records.add_businesses() = found->second;
+  if (Names(request.update_mask(), kAllAttributes)) business.clear_attributes();
+  if (Names(request.update_mask(), kAllAttributes) || Names(request.update_mask(), "attributes")) {
+    for (const auto& [name, value] : request.business().attributes())
+      (*business.mutable_attributes())[std::string(absl::StripAsciiWhitespace(name))] = value;
+  }
   FieldMaskUtil::MergeOptions options;
   options.set_replace_repeated_fields(true);
   FieldMaskUtil::MergeMessageTo(request.business(), mask, options, &business);
   // A stored zone may be one that the check refuses, which must not block changes to other fields.
-  const bool keeps_zone = std::ranges::count(mask.paths(), "time_zone") == 0;
+  const bool keeps_zone = !Names(mask, "time_zone");
   if (keeps_zone) business.clear_time_zone();
   VerdictKeepingSink keeping(sink, found->second, keeps_zone);
   return ReadRecords(std::move(records), keeping);
@@ -185,12 +198,19 @@ absl::StatusOr<SmallWrite> SmallWriteFor(const v1::AddEventsRequest& request) {
 }
 
 absl::StatusOr<SmallWrite> SmallWriteFor(const v1::UpdateBusinessRequest& request) {
-  google::protobuf::FieldMask mask = request.update_mask();
-  if (mask.paths().empty() || !FieldMaskUtil::IsValidFieldMask<v1::Business>(mask)) {
-    return absl::InvalidArgumentError(
-        "update_mask must name fields of a Business, such as hours or closed_for_good");
+  google::protobuf::FieldMask mask;  // The fields that are replaced as a whole.
+  for (const std::string& path : request.update_mask().paths()) {
+    if (path != "attributes" && path != kAllAttributes) mask.add_paths(path);
   }
-  if (std::ranges::count(mask.paths(), "hours") > 0) mask.add_paths("unknown_days");
+  if (request.update_mask().paths().empty() ||
+      !FieldMaskUtil::IsValidFieldMask<v1::Business>(mask)) {
+    return absl::InvalidArgumentError(
+        "update_mask must name fields of a Business, such as hours, attributes or closed_for_good");
+  }
+  if (Names(mask, "hours") || (Names(mask, "never_open") && request.business().never_open())) {
+    for (const char* path : {"hours", "unknown_days", "hours_text", "never_open"})
+      mask.add_paths(path);
+  }
   return SmallWrite{.business_ids = {request.business().business_id()},
                     .make_records = std::bind_front(Update, std::cref(request), std::move(mask))};
 }

@@ -78,7 +78,7 @@ absl::StatusOr<Rows> Match(Transaction& transaction, DatasetRevision at,
       ORDER BY place LIMIT $$5)",
       kBusinessTable.AllRowsAt(at),
       request.restaurants_only() ? "coalesce(is_restaurant, restaurant_by_categories)" : "true",
-      request.without_hours() ? "cardinality(hours) = 0" : "true");
+      request.without_hours() ? "cardinality(hours) = 0 AND NOT never_open" : "true");
   return transaction.Query(
       sql, page.after(), std::vector(request.business_ids().begin(), request.business_ids().end()),
       request.query(), patterns, page.limit());

@@ -1,6 +1,8 @@
 #include "storage/datasets/record_tables.h"
 
+#include <algorithm>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_split.h"
@@ -27,7 +29,10 @@ constexpr absl::string_view kBusinessColumns[] = {"business_id",
                                                   "closed_for_good",
                                                   "verdict",
                                                   "is_restaurant",
-                                                  "restaurant_by_categories"};
+                                                  "restaurant_by_categories",
+                                                  "hours_text",
+                                                  "never_open",
+                                                  "attributes"};
 constexpr absl::string_view kReviewColumns[] = {"key",  "business_id", "user_id",
                                                 "text", "stars",       "date"};
 constexpr absl::string_view kEventColumns[] = {"key", "business_id", "user_id", "kind", "time"};
@@ -49,9 +54,93 @@ std::string RowsWithoutNewer(const RecordTable& table, DatasetRevision at,
                           table.NameIn(at.dataset_id), table.key, later_batches, ending);
 }
 
-v1::Day DayNamed(const std::string& name) {
+v1::Day DayNamed(absl::string_view name) {
   v1::Day day = v1::DAY_UNSPECIFIED;
-  return v1::Day_Parse(name, &day) ? day : v1::DAY_UNSPECIFIED;
+  return v1::Day_Parse(std::string(name), &day) ? day : v1::DAY_UNSPECIFIED;
+}
+
+void WriteTexts(const auto& texts, CopyWriter& row) {
+  row.TextArray(std::vector<absl::string_view>(texts.begin(), texts.end()));
+}
+
+// A map has no order of its own. Sorting it gives equal records equal bytes.
+void WriteAttributes(const v1::Business& business, CopyWriter& row) {
+  std::vector<std::pair<absl::string_view, absl::string_view>> sorted;
+  for (const auto& [name, value] : business.attributes()) {
+    if (!value.empty()) sorted.emplace_back(name, value);
+  }
+  std::ranges::sort(sorted);
+  std::vector<absl::string_view> texts;
+  for (const auto& [name, value] : sorted) texts.insert(texts.end(), {name, value});
+  row.TextArray(texts);
+}
+
+void ReadAttributes(CopyReader& row, v1::Business& business) {
+  const std::vector<absl::string_view> texts = row.TextArray();
+  for (size_t i = 0; i + 1 < texts.size(); i += 2)
+    (*business.mutable_attributes())[std::string(texts[i])] = std::string(texts[i + 1]);
+}
+
+void WriteBusiness(const v1::Business& business, bool restaurant_by_categories, CopyWriter& row) {
+  for (const std::string* text :
+       {&business.business_id(), &business.name(), &business.address(), &business.city(),
+        &business.state(), &business.postal_code(), &business.phone(), &business.time_zone()}) {
+    row.Text(*text);
+  }
+  row.Double(business.has_latitude() ? std::optional(business.latitude()) : std::nullopt);
+  row.Double(business.has_longitude() ? std::optional(business.longitude()) : std::nullopt);
+  WriteTexts(business.categories(), row);
+
+  std::vector<std::string> hours;
+  for (const v1::Interval& each : business.hours()) {
+    hours.push_back(absl::StrCat(v1::Day_Name(each.day()), " ", each.opens(), "-", each.closes()));
+  }
+  WriteTexts(hours, row);
+  std::vector<std::string> unknown_days;
+  for (const int day : business.unknown_days()) unknown_days.push_back(v1::Day_Name(day));
+  WriteTexts(unknown_days, row);
+
+  row.Bool(business.closed_for_good());
+  row.Text(business.verdict() == v1::VERDICT_UNSPECIFIED ? ""
+                                                         : v1::Verdict_Name(business.verdict()));
+  row.Bool(business.has_is_restaurant() ? std::optional(business.is_restaurant()) : std::nullopt);
+  row.Bool(restaurant_by_categories);
+  row.Text(business.hours_text());
+  row.Bool(business.never_open());
+  WriteAttributes(business, row);
+}
+
+// Reads every column but the attributes.
+StoredBusiness ReadFields(CopyReader& row) {
+  StoredBusiness stored;
+  v1::Business& business = stored.record;
+  for (std::string* text :
+       {business.mutable_business_id(), business.mutable_name(), business.mutable_address(),
+        business.mutable_city(), business.mutable_state(), business.mutable_postal_code(),
+        business.mutable_phone(), business.mutable_time_zone()}) {
+    *text = std::string(row.Text());
+  }
+  if (const std::optional<double> latitude = row.Double()) business.set_latitude(*latitude);
+  if (const std::optional<double> longitude = row.Double()) business.set_longitude(*longitude);
+  for (const absl::string_view name : row.TextArray()) business.add_categories(std::string(name));
+
+  for (const absl::string_view entry : row.TextArray()) {
+    const std::vector<std::string> parts = absl::StrSplit(entry, absl::ByAnyChar(" -"));
+    v1::Interval& interval = *business.add_hours();
+    interval.set_day(DayNamed(parts.at(0)));
+    interval.set_opens(parts.at(1));
+    interval.set_closes(parts.at(2));
+  }
+  for (const absl::string_view day : row.TextArray()) business.add_unknown_days(DayNamed(day));
+
+  business.set_closed_for_good(row.Bool() == true);
+  v1::Verdict verdict = v1::VERDICT_UNSPECIFIED;
+  if (v1::Verdict_Parse(std::string(row.Text()), &verdict)) business.set_verdict(verdict);
+  if (const std::optional<bool> declared = row.Bool()) business.set_is_restaurant(*declared);
+  stored.restaurant_by_categories = row.Bool() == true;
+  business.set_hours_text(std::string(row.Text()));
+  business.set_never_open(row.Bool() == true);
+  return stored;
 }
 
 }  // namespace
@@ -67,6 +156,7 @@ int RecordTable::FieldNumber(absl::string_view column) const {
   std::string field(column);
   if (column == "key") field = this == &kReviewTable ? "review_id" : "event_id";
   if (column == "restaurant_by_categories") field = "categories";
+  if (column == "hours_text" || column == "never_open") field = "hours";
   return message_type()->FindFieldByName(field)->number();
 }
 
@@ -95,57 +185,31 @@ std::string RecordTable::RowsWrittenAfter(int32_t since, DatasetRevision at) con
 }
 
 void WriteColumns(const v1::Business& business, CopyWriter& row) {
-  for (const std::string* text :
-       {&business.business_id(), &business.name(), &business.address(), &business.city(),
-        &business.state(), &business.postal_code(), &business.phone(), &business.time_zone()}) {
-    row.Text(*text);
-  }
-  row.Double(business.has_latitude() ? std::optional(business.latitude()) : std::nullopt);
-  row.Double(business.has_longitude() ? std::optional(business.longitude()) : std::nullopt);
-  row.TextArray(std::vector(business.categories().begin(), business.categories().end()));
+  WriteBusiness(business, HasRestaurantCategories(business), row);
+}
 
-  std::vector<std::string> hours;
-  for (const v1::Interval& each : business.hours()) {
-    hours.push_back(absl::StrCat(v1::Day_Name(each.day()), " ", each.opens(), "-", each.closes()));
-  }
-  row.TextArray(hours);
-  std::vector<std::string> unknown_days;
-  for (const int day : business.unknown_days()) unknown_days.push_back(v1::Day_Name(day));
-  row.TextArray(unknown_days);
+void WriteColumns(const StoredBusiness& business, CopyWriter& row) {
+  WriteBusiness(business.record, business.restaurant_by_categories, row);
+}
 
-  row.Bool(business.closed_for_good());
-  row.Text(business.verdict() == v1::VERDICT_UNSPECIFIED ? ""
-                                                         : v1::Verdict_Name(business.verdict()));
-  row.Bool(business.has_is_restaurant() ? std::optional(business.is_restaurant()) : std::nullopt);
-  row.Bool(HasRestaurantCategories(business));
+StoredBusiness ReadStoredBusiness(CopyReader& row) {
+  StoredBusiness stored = ReadFields(row);
+  ReadAttributes(row, stored.record);
+  return stored;
+}
+
+v1::Business ReadUpToAttributes(CopyReader& row) {
+  StoredBusiness stored = ReadFields(row);
+  if (!stored.record.has_is_restaurant() &&
+      stored.restaurant_by_categories != HasRestaurantCategories(stored.record)) {
+    stored.record.set_is_restaurant(stored.restaurant_by_categories);
+  }
+  return std::move(stored.record);
 }
 
 v1::Business ReadBusiness(CopyReader& row) {
-  v1::Business business;
-  for (std::string* text :
-       {business.mutable_business_id(), business.mutable_name(), business.mutable_address(),
-        business.mutable_city(), business.mutable_state(), business.mutable_postal_code(),
-        business.mutable_phone(), business.mutable_time_zone()}) {
-    *text = std::string(row.Text());
-  }
-  if (const std::optional<double> latitude = row.Double()) business.set_latitude(*latitude);
-  if (const std::optional<double> longitude = row.Double()) business.set_longitude(*longitude);
-  for (std::string& category : row.TextArray()) business.add_categories(std::move(category));
-
-  for (const std::string& entry : row.TextArray()) {
-    const std::vector<std::string> parts = absl::StrSplit(entry, absl::ByAnyChar(" -"));
-    v1::Interval& interval = *business.add_hours();
-    interval.set_day(DayNamed(parts.at(0)));
-    interval.set_opens(parts.at(1));
-    interval.set_closes(parts.at(2));
-  }
-  for (const std::string& day : row.TextArray()) business.add_unknown_days(DayNamed(day));
-
-  business.set_closed_for_good(row.Bool() == true);
-  v1::Verdict verdict = v1::VERDICT_UNSPECIFIED;
-  if (v1::Verdict_Parse(std::string(row.Text()), &verdict)) business.set_verdict(verdict);
-  if (const std::optional<bool> declared = row.Bool()) business.set_is_restaurant(*declared);
-  row.Bool();  // restaurant_by_categories, which only SQL needs.
+  v1::Business business = ReadUpToAttributes(row);
+  ReadAttributes(row, business);
   return business;
 }
 

@@ -43,11 +43,26 @@ extern const RecordTable kBusinessTable;
 extern const RecordTable kReviewTable;
 extern const RecordTable kEventTable;
 
+// A business as its row has it.
+struct StoredBusiness {
+  v1::Business record;
+  // What HasRestaurantCategories said when the categories were stored. The rule may have changed
+  // since, and a revision keeps its meaning.
+  bool restaurant_by_categories = false;
+};
+
+// Attributes with an empty value are left out.
 void WriteColumns(const v1::Business& business, CopyWriter& row);
+void WriteColumns(const StoredBusiness& business, CopyWriter& row);
 void WriteColumns(const Review& review, CopyWriter& row);
 void WriteColumns(const Event& event, CopyWriter& row);
 
+StoredBusiness ReadStoredBusiness(CopyReader& row);
+// Where today's rule would judge the categories otherwise than the row does, `is_restaurant` is set
+// to what the row says.
 v1::Business ReadBusiness(CopyReader& row);
+// The same, but it stops before the last column, which holds the attributes.
+v1::Business ReadUpToAttributes(CopyReader& row);
 // The results of these two point into the row's bytes.
 Review ReadReview(CopyReader& row);
 Event ReadEvent(CopyReader& row);

@@ -83,7 +83,7 @@ void CopyWriter::Text(absl::string_view text) {
   bytes_.append(text.data(), text.size());
 }
 
-void CopyWriter::TextArray(absl::Span<const std::string> texts) {
+void CopyWriter::TextArray(absl::Span<const absl::string_view> texts) {
   CopyWriter array;
   // The number of dimensions, whether any element is NULL, and their type. PostgreSQL gives an
   // empty array no dimension, and this does the same, so that a row comes back as the same bytes.
@@ -92,7 +92,7 @@ void CopyWriter::TextArray(absl::Span<const std::string> texts) {
     Put(array.bytes_, static_cast<int32_t>(texts.size()));
     Put<int32_t>(array.bytes_, 1);  // The first one's index.
   }
-  for (const std::string& text : texts) array.Text(text);
+  for (const absl::string_view text : texts) array.Text(text);
   Text(array.bytes());
 }
 
@@ -113,11 +113,11 @@ absl::string_view CopyReader::Text() {
   return text;
 }
 
-std::vector<std::string> CopyReader::TextArray() {
+std::vector<absl::string_view> CopyReader::TextArray() {
   constexpr size_t kArrayHeaderBytes = 5 * sizeof(int32_t);  // An empty array has less.
   CopyReader array(absl::ClippedSubstr(Text(), kArrayHeaderBytes));
-  std::vector<std::string> texts;
-  while (!array.rest_.empty()) texts.emplace_back(array.Text());
+  std::vector<absl::string_view> texts;
+  while (!array.rest_.empty()) texts.push_back(array.Text());
   return texts;
 }
 

@@ -20,7 +20,7 @@ class CopyWriter {
  public:
   void BeginRow(int16_t columns);
   void Text(absl::string_view text);
-  void TextArray(absl::Span<const std::string> texts);
+  void TextArray(absl::Span<const absl::string_view> texts);
   void Bool(std::optional<bool> value);
   void Int64(std::optional<int64_t> value);
   void Float(std::optional<float> value);
@@ -41,9 +41,9 @@ class CopyReader {
  public:
   explicit CopyReader(absl::string_view columns) : rest_(columns) {}
 
-  // A view of the row's bytes.
+  // These two give views of the row's bytes.
   absl::string_view Text();
-  std::vector<std::string> TextArray();
+  std::vector<absl::string_view> TextArray();
   std::optional<bool> Bool();
   int64_t Int64();
   std::optional<float> Float();

@@ -74,8 +74,7 @@ class Staging : public RecordSink {
 
   template <typename Record>
   absl::Status AddTo(Stream& stream, const Record& record, FieldSet given) {
-    stream.table.BeginRow(given, stream.unsent);
-    WriteColumns(record, stream.unsent);
+    stream.table.WriteRow(record, given, stream.unsent);
     return stream.unsent.bytes().size() < kSendBytes ? absl::OkStatus() : Send(stream);
   }
 
@@ -243,7 +242,7 @@ class Importer {
     ASSIGN_OR_RETURN(const Rows counts, transaction_.Query(absl::Substitute(
                                             R"(
         SELECT count(*), count(*) FILTER (WHERE counts),
-               count(*) FILTER (WHERE counts AND hours <> '{}')
+               count(*) FILTER (WHERE counts AND (hours <> '{}' OR never_open))
         FROM $0 AS live, coalesce(is_restaurant, restaurant_by_categories) AS counts)",
                                             kBusinessTable.AllRowsAt(dataset_.newest()))));
     totals.set_business_count(counts[0].Int32(0));

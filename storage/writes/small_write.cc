@@ -21,9 +21,9 @@ namespace {
 
 using Outcome = absl::StatusOr<v1::ImportSummary>;
 
-v1::Business DecodeBusiness(const EncodedRecord& record) {
+StoredBusiness DecodeBusiness(const EncodedRecord& record) {
   CopyReader columns(record);
-  return ReadBusiness(columns);
+  return ReadStoredBusiness(columns);
 }
 
 // The result points into the record's bytes.
@@ -41,6 +41,10 @@ absl::string_view BusinessIdOf(const EncodedRecord& record) {
 
 // The records that one write has made.
 struct NewRecords : RecordSink {
+  using Businesses = absl::flat_hash_map<std::string, StoredBusiness>;
+
+  explicit NewRecords(const Businesses& stored) : stored_businesses(&stored) {}
+
   template <typename Record>
   static absl::Status Encode(const Record& record, std::vector<EncodedRecord>& records) {
     CopyWriter columns;
@@ -49,14 +53,21 @@ struct NewRecords : RecordSink {
     return absl::OkStatus();
   }
 
+  // A change to other fields does not have the categories judged again.
   absl::Status AddBusiness(const v1::Business& business, FieldSet) override {
-    return Encode(business, businesses);
+    const auto old = stored_businesses->find(business.business_id());
+    if (old == stored_businesses->end() ||
+        !std::ranges::equal(business.categories(), old->second.record.categories())) {
+      return Encode(business, businesses);
+    }
+    return Encode(StoredBusiness{business, old->second.restaurant_by_categories}, businesses);
   }
   absl::Status AddReview(const Review& review, FieldSet) override {
     return Encode(review, reviews);
   }
   absl::Status AddEvent(const Event& event, FieldSet) override { return Encode(event, events); }
 
+  const Businesses* stored_businesses;
   std::vector<EncodedRecord> businesses;
   std::vector<EncodedRecord> reviews;
   std::vector<EncodedRecord> events;
@@ -99,18 +110,17 @@ class Group {
     RETURN_IF_ERROR(businesses_.Load(transaction_, ids));
     for (const std::string& id : ids) {
       const EncodedRecord& record = businesses_.Find(id);
-      if (!record.empty()) stored_.businesses[id] = DecodeBusiness(record);
+      if (!record.empty()) ShowToWrites(record);
     }
     return LoadLatestReviews(visits);
   }
 
   // Has a write make its records, which the later writes then see. `outcome` must stay in place.
   void Add(const SmallWrite& write, Outcome& outcome) {
-    NewRecords records;
+    NewRecords records(shown_businesses_);
     outcome = write.make_records(stored_, records);
     if (!outcome.ok()) return;
-    for (const EncodedRecord& record : records.businesses)
-      stored_.businesses[KeyOf(record)] = DecodeBusiness(record);
+    for (const EncodedRecord& record : records.businesses) ShowToWrites(record);
     for (const EncodedRecord& record : records.reviews) {
       const Review review = DecodeReview(record);
       if (review.unix_seconds < stored_.now) continue;
@@ -140,6 +150,11 @@ class Group {
   }
 
  private:
+  void ShowToWrites(const EncodedRecord& business) {
+    const StoredBusiness& shown = shown_businesses_[KeyOf(business)] = DecodeBusiness(business);
+    stored_.businesses[KeyOf(business)] = shown.record;
+  }
+
   absl::Status LoadLatestReviews(absl::Span<const Visit> visits) {
     std::vector<std::string> businesses, users;
     for (const auto& [business, user] : visits) {
@@ -237,11 +252,12 @@ class Group {
     v1::Dataset& totals = dataset_.description;
     const auto count = [&](const EncodedRecord& record, int sign) {
       if (record.empty()) return;
-      const v1::Business business = DecodeBusiness(record);
+      CopyReader columns(record);
+      const v1::Business business = ReadUpToAttributes(columns);
       totals.set_business_count(totals.business_count() + sign);
       if (!IsRestaurant(business)) return;
       totals.set_restaurant_count(totals.restaurant_count() + sign);
-      if (!business.hours().empty())
+      if (!business.hours().empty() || business.never_open())
         totals.set_restaurants_with_hours(totals.restaurants_with_hours() + sign);
     };
     const auto businesses = businesses_.Changed();
@@ -260,6 +276,7 @@ class Group {
   Transaction& transaction_;
   StoredDataset dataset_;
   StoredRecords stored_;
+  NewRecords::Businesses shown_businesses_;  // Those in `stored_`, as their rows have them.
   RecordChanges businesses_;
   RecordChanges reviews_;
   RecordChanges events_;

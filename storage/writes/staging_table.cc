@@ -16,9 +16,26 @@ std::string ColumnsOf(absl::string_view alias, const RecordTable& table) {
   return absl::StrCat(alias, ".", absl::StrJoin(table.columns, absl::StrCat(", ", alias, ".")));
 }
 
+// The attributes that the business `known` has once `incoming` is merged into it. Most rows of a
+// repeated import are unchanged, and are spared the work.
+std::string MergedAttributes() {
+  return absl::Substitute(R"(
+      CASE WHEN known.batch IS NULL OR taken.fields & (1::bigint << $0) <> 0
+             OR known.attributes IN ('{}', incoming.attributes) THEN incoming.attributes
+           WHEN taken.fields & (1::bigint << $1) = 0 THEN known.attributes
+           ELSE ARRAY(
+             SELECT part
+             FROM jsonb_each_text(jsonb_object(known.attributes) - incoming.removed_attributes
+                                  || jsonb_object(incoming.attributes)) AS merged (name, value),
+               LATERAL (VALUES (1, merged.name), (2, merged.value)) AS parts (place, part)
+             ORDER BY merged.name COLLATE "C", place) END)",
+                          kReplacesAllAttributes, int{v1::Business::kAttributesFieldNumber});
+}
+
 // Each column from `incoming` if its field is taken or the record is new, and else from `known`.
 std::string MergedColumns(const RecordTable& table) {
   return absl::StrJoin(table.columns, ", ", [&](std::string* sql, absl::string_view column) {
+    if (column == "attributes") return absl::StrAppend(sql, MergedAttributes());
     absl::SubstituteAndAppend(sql, R"(
         CASE WHEN known.batch IS NULL OR taken.fields & (1::bigint << $1) <> 0
              THEN incoming.$0 ELSE known.$0 END)",
@@ -38,10 +55,18 @@ StagingTable::StagingTable(Transaction& transaction, const RecordTable& table, i
                            : absl::StrCat("staged_", table.kind, "_", batch)) {}
 
 void StagingTable::BeginRow(FieldSet given, CopyWriter& row) {
-  row.BeginRow(static_cast<int16_t>(3 + table_.columns.size()));
+  row.BeginRow(static_cast<int16_t>(3 + of_businesses() + table_.columns.size()));
   row.Int64(batch_);
   row.Int64(++row_count_);
   row.Int64(static_cast<int64_t>(given.to_ullong()));
+}
+
+void StagingTable::WriteRemovedAttributes(const v1::Business& business, CopyWriter& row) {
+  std::vector<absl::string_view> names;
+  for (const auto& [name, value] : business.attributes()) {
+    if (value.empty()) names.push_back(name);
+  }
+  row.TextArray(names);
 }
 
 absl::StatusOr<CopyIn> StagingTable::BeginCopy() {
@@ -56,12 +81,14 @@ absl::StatusOr<CopyIn> StagingTable::BeginCopy() {
                                           name_, table_.kind, first_import_ ? "" : "UNLOGGED");
     for (const absl::string_view column : table_.personal_columns)
       absl::StrAppend(&create, ", ALTER ", column, " SET STATISTICS 0");
+    if (of_businesses()) create += ", ADD removed_attributes text[]";
     RETURN_IF_ERROR(transaction_.Run(create));
   }
-  return CopyIn::Begin(
-      transaction_,
-      absl::StrCat(name_, " (batch, ordinal, given, ", absl::StrJoin(table_.columns, ", "), ")"),
-      CopyIn::kNewTable);
+  return CopyIn::Begin(transaction_,
+                       absl::StrCat(name_, " (batch, ordinal, given, ",
+                                    of_businesses() ? "removed_attributes, " : "",
+                                    absl::StrJoin(table_.columns, ", "), ")"),
+                       CopyIn::kNewTable);
 }
 
 absl::Status StagingTable::Finish() {
@@ -105,8 +132,9 @@ absl::Status StagingTable::PrepareAsOwn() {
 }
 
 absl::Status StagingTable::KeepAsOwn() {
-  return transaction_.Run(
-      absl::Substitute("ALTER TABLE $0 DROP given, REPLICA IDENTITY DEFAULT", name_));
+  return transaction_.Run(absl::Substitute("ALTER TABLE $0 DROP given, $1 REPLICA IDENTITY DEFAULT",
+                                           name_,
+                                           of_businesses() ? "DROP removed_attributes," : ""));
 }
 
 absl::Status StagingTable::MergeInto(const StoredDataset& dataset) {
@@ -128,7 +156,7 @@ absl::StatusOr<int64_t> StagingTable::RowsToRedo(const StoredDataset& dataset,
 }
 
 bool StagingTable::HasErasedSince(const StoredDataset& dataset) const {
-  return &table_ != &kBusinessTable && dataset.erased_user_count != merged_into_->erased_user_count;
+  return !of_businesses() && dataset.erased_user_count != merged_into_->erased_user_count;
 }
 
 absl::Status StagingTable::Drop() {
@@ -137,7 +165,7 @@ absl::Status StagingTable::Drop() {
 
 absl::Status StagingTable::MergeAll(const StoredDataset& dataset) {
   counts_.added = 0;
-  if (&table_ == &kBusinessTable) {
+  if (of_businesses()) {
     // The verdicts in an export are restored only in a new dataset.
     RETURN_IF_ERROR(transaction_.Run(
         absl::Substitute("UPDATE $0 SET verdict = '' WHERE verdict <> ''", name_)));
@@ -199,7 +227,7 @@ absl::StatusOr<std::vector<std::string>> StagingTable::WithdrawErased(int64_t da
 absl::Status StagingTable::InsertChanges(DatasetRevision at, absl::string_view condition,
                                          const std::vector<std::string>& keys) {
   const std::string taken_fields =
-      &table_ == &kBusinessTable ? ChangeableFieldsSql(at.dataset_id) : "incoming.given";
+      of_businesses() ? ChangeableFieldsSql(at.dataset_id) : "incoming.given";
   // Looking each key up by index takes time in proportion to the import, whatever the dataset's
   // size, and sorts or spills no text. The LIMIT holds the planner to that, and the OFFSET has it
   // work out the fields once for each row.

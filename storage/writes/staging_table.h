@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -13,6 +14,11 @@
 #include "storage/postgres/database.h"
 
 namespace maitre::storage {
+
+// A bit of a business's FieldSet that is no field's number. With it, the record's attributes take
+// the place of all the stored ones. Without it they are merged by name, and an empty value removes
+// its name. kAllFields has it.
+inline constexpr size_t kReplacesAllAttributes = 0;
 
 // Where one import copies one kind of record. Only its transaction sees the table, and none of the
 // work here needs the dataset's turn.
@@ -38,8 +44,13 @@ class StagingTable {
   const Counts& counts() const { return counts_; }
   int64_t row_count() const { return row_count_; }
 
-  // Writes what comes before a record's own columns.
-  void BeginRow(FieldSet given, CopyWriter& row);
+  // Appends a record to the bytes of a COPY.
+  template <typename Record>
+  void WriteRow(const Record& record, FieldSet given, CopyWriter& row) {
+    BeginRow(given, row);
+    if constexpr (std::is_same_v<Record, v1::Business>) WriteRemovedAttributes(record, row);
+    WriteColumns(record, row);
+  }
   // The first call creates the table.
   absl::StatusOr<CopyIn> BeginCopy();
   // Indexes the keys, and drops each row that a later one repeats. Call it after the last COPY.
@@ -58,6 +69,9 @@ class StagingTable {
   absl::Status Drop();
 
  private:
+  bool of_businesses() const { return &table_ == &kBusinessTable; }
+  void BeginRow(FieldSet given, CopyWriter& row);
+  static void WriteRemovedAttributes(const v1::Business& business, CopyWriter& row);
   // Whether a user has been erased since the last merge, and may have rows in this table.
   bool HasErasedSince(const StoredDataset& dataset) const;
   absl::Status MergeAll(const StoredDataset& dataset);

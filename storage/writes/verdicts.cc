@@ -13,8 +13,13 @@ std::string ChangeableFieldsSql(int64_t dataset_id) {
   constexpr int kClosed = 1 << v1::Business::kClosedForGoodFieldNumber;
   return absl::Substitute(R"(
       (incoming.given | $1)
-      & ~CASE WHEN known.verdict <> '' AND (incoming.hours = '{}' OR incoming.hours IN (
-                SELECT hours FROM $0 WHERE business_id = incoming.business_id)) THEN $2 ELSE 0 END
+      & ~CASE WHEN known.verdict IS NULL OR known.verdict = '' THEN 0
+              WHEN (incoming.hours, incoming.unknown_days, incoming.never_open)
+                 = (known.hours, known.unknown_days, known.never_open) THEN $1
+              WHEN incoming.hours = '{}' AND NOT incoming.never_open
+                OR (incoming.hours, incoming.never_open) IN (
+                  SELECT hours, never_open FROM $0 WHERE business_id = incoming.business_id) THEN $2
+              ELSE 0 END
       & ~CASE WHEN known.verdict = 'CLOSED_FOR_GOOD' THEN $3 ELSE 0 END)",
                           kBusinessTable.NameIn(dataset_id), kVerdict, kHours | kVerdict,
                           kClosed | kVerdict);

@@ -9,4 +9,5 @@ maitre_test(storage_test
 
 maitre_test(datasets_test
   SOURCES datasets/datasets_test.cc writes/concurrent_writes_test.cc writes/verdicts_test.cc
+          writes/business_fields_test.cc
   DEPS maitre_database_fixture maitre_server)

@@ -36,7 +36,9 @@ void ListBusinesses(const Client& client, const Console& console,
          const v1::Business& business = found.business();
          return {business.business_id(), Truncate(business.name(), kWidestName),
                  Truncate(business.city(), kWidestName), Count(found.review_count()),
-                 business.hours().empty() ? "" : "listed"};
+                 business.never_open()      ? "never open"
+                 : business.hours().empty() ? ""
+                                            : "listed"};
        });
 }
 

@@ -167,7 +167,8 @@ void Update(const Client& client, const Console& console, v1::UpdateBusinessRequ
   if (!request.business().hours().empty()) request.mutable_update_mask()->add_paths("hours");
   if (request.update_mask().paths().empty()) {
     throw Failure(ExitCode::kBadInput,
-                  "update takes some of: --closed, --reopened, --hours or --time-zone");
+                  "update takes some of: --closed, --reopened, --hours, --time-zone, --attribute "
+                  "or --clear-attributes");
   }
   console.Show(client.Call<v1::ImportSummary>(request));
 }
@@ -183,8 +184,8 @@ void AddUpdate(const Command& root) {
     business.set_time_zone(zone);
     request.mutable_update_mask()->add_paths("time_zone");
   };
-  const Command command =
-      root.Add("update", "Change a business's hours, or mark it as closed", request, Update);
+  const Command command = root.Add(
+      "update", "Change a business's hours or attributes, or mark it as closed", request, Update);
   command.Argument("DATASET", *request.mutable_dataset(), "The dataset that holds the business");
   command.Argument("BUSINESS_ID", *business.mutable_business_id(), "The business to change");
   const Option closed = command.Flag(
@@ -199,6 +200,18 @@ void AddUpdate(const Command& root) {
           "Replace all its hours; repeat for each interval: \"Fri 17:30-02:00\"")
       .Repeated();
   command.OnValue("--time-zone", "ZONE", set_zone, "Set its time zone, such as America/Phoenix");
+  const auto set_attribute = [&](const std::string& text) {
+    const auto [name, value] = SplitAttribute(text);
+    (*business.mutable_attributes())[name] = value;
+    request.mutable_update_mask()->add_paths("attributes");
+  };
+  command
+      .OnEach("--attribute", "NAME=VALUE", set_attribute,
+              "Set an attribute, or remove it with an empty value")
+      .Repeated();
+  command.Flag(
+      "--clear-attributes", [&] { request.mutable_update_mask()->add_paths("attributes.*"); },
+      "Remove all its attributes but those that --attribute sets");
 }
 
 void AddDatasets(const Command& root) {
