@@ -5,18 +5,12 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
+#include "api/quoted.h"
 
 namespace maitre {
 namespace {
 
 bool IsPlainAscii(char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; }
-
-// Whether it can drive a terminal, reorder the text or break the line.
-bool IsControl(utf8proc_int32_t character) {
-  const utf8proc_category_t category = utf8proc_category(character);
-  return category == UTF8PROC_CATEGORY_CC || category == UTF8PROC_CATEGORY_CF ||
-         category == UTF8PROC_CATEGORY_ZL || category == UTF8PROC_CATEGORY_ZP;
-}
 
 void AppendEscape(utf8proc_int32_t character, std::string& json) {
   if (const int beyond = character - 0x10000; beyond >= 0) {  // Two UTF-16 surrogates.

@@ -9,14 +9,16 @@ source "$(dirname "$0")/common.sh"
 (($# > 0)) || set -- -seed=1 -runs=50000
 
 parsers=(
-  engine/ingest/values/{dates,listed_hours}.cc engine/records/{osm_hours,week}.cc
+  engine/ingest/values/{dates,listed_hours}.cc engine/records/{osm_hours,week}.cc api/quoted.cc
+  engine/records/hours_text/{folding,ordinary_week,read_hours,rules,seasons,shifts,tokens}.cc
+  engine/records/hours_text/vocabulary.cc
   engine/pipeline/{artifact,spelling}.cc
   engine/hours/statements/{clauses,groups,links,reader,terms,times,words}.cc
   engine/text/{characters,clock_words,markup,tokeniser,word_breaks,word_table}.cc
 )
 sanitize=("-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all)
 read -ra libraries < <(pkg-config --libs absl_{flat_hash_map,statusor,str_format,time} libcrypto \
-  icu-uc libutf8proc protobuf simdjson tbb)
+  icu-i18n icu-uc libutf8proc protobuf simdjson tbb)
 
 mkdir -p "$MAITRE_BUILD_DIR/fuzz"
 cd "$MAITRE_BUILD_DIR/fuzz"

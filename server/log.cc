@@ -19,7 +19,7 @@ spdlog::logger NewLogger() {
 }
 
 // No value can end its line, or pass for another field.
-std::string Quoted(absl::string_view value) {
+std::string LogValue(absl::string_view value) {
   const auto plain = [](char c) {
     return absl::ascii_isgraph(c) && c != '"' && c != '=' && c != '\\';
   };
@@ -29,9 +29,9 @@ std::string Quoted(absl::string_view value) {
 void Log(spdlog::level::level_enum level, absl::string_view message,
          absl::Span<const LogField> fields) {
   static spdlog::logger logger = NewLogger();
-  std::string line = "msg=" + Quoted(message);
+  std::string line = "msg=" + LogValue(message);
   for (const auto& [name, value] : fields) {
-    if (!value.empty()) absl::StrAppend(&line, " ", name, "=", Quoted(value));
+    if (!value.empty()) absl::StrAppend(&line, " ", name, "=", LogValue(value));
   }
   logger.log(level, spdlog::string_view_t(line.data(), line.size()));
 }

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "api/quoted.h"
 
 namespace maitre::storage {
 namespace {
@@ -21,10 +21,9 @@ absl::Status CheckName(absl::string_view kind, absl::string_view name) {
       std::ranges::all_of(name, IsNameCharacter)) {
     return absl::OkStatus();
   }
-  return absl::InvalidArgumentError(
-      absl::StrCat("\"", absl::CHexEscape(name.substr(0, kLongestName + 1)), "\" cannot name a ",
-                   kind, "; use up to ", kLongestName,
-                   R"( letters, digits, "-", "_" and ".", starting with a letter or digit)"));
+  return absl::InvalidArgumentError(absl::StrCat(
+      Quoted(name, kLongestName + 1), " cannot name a ", kind, "; use up to ", kLongestName,
+      R"( letters, digits, "-", "_" and ".", starting with a letter or digit)"));
 }
 
 }  // namespace maitre::storage

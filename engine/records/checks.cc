@@ -7,7 +7,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
+#include "api/quoted.h"
 #include "base/status.h"
 
 namespace maitre {
@@ -69,8 +69,8 @@ std::optional<absl::TimeZone> ZoneNamed(const std::string& name) {
 absl::Status CheckTimeZone(const std::string& name) {
   if (name.empty() || ZoneNamed(name)) return absl::OkStatus();
   return absl::InvalidArgumentError(
-      absl::StrCat("there is no time zone \"", absl::CHexEscape(name.substr(0, 100)),
-                   "\"; give an IANA name, such as America/Phoenix, or leave time_zone empty"));
+      absl::StrCat("there is no time zone ", Quoted(name),
+                   "; give an IANA name, such as America/Phoenix, or leave time_zone empty"));
 }
 
 absl::Status CheckBusinessInRequest(const v1::Business& given) {

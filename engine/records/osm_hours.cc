@@ -3,16 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <bitset>
-#include <optional>
 #include <set>
 #include <utility>
+#include <vector>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "api/days.h"
 
 namespace maitre {
 namespace {
@@ -22,115 +18,6 @@ constexpr absl::string_view kDayNames[kDays] = {"Mo", "Tu", "We", "Th", "Fr", "S
 
 using Days = std::bitset<kDays>;
 using Shifts = std::set<std::pair<int, int>>;  // Minutes after midnight of opening and closing.
-
-class Parser {
- public:
-  explicit Parser(absl::string_view text) : rest_(absl::StripAsciiWhitespace(text)) {}
-
-  absl::StatusOr<OsmHours> Parse() {
-    bool adds = false;
-    do {
-      if (!Rule(adds)) return Unreadable();
-      adds = Take(",");
-    } while ((adds || Take(";")) && !rest_.empty());
-    if (!rest_.empty()) return Unreadable();
-
-    OsmHours hours;
-    for (int day = 0; day < kDays; ++day) {
-      if (unknown_[day]) hours.unknown_days.push_back(v1::MONDAY + day);
-      for (const auto& [opens, closes] : week_[day]) {
-        v1::Interval& interval = *hours.intervals.Add();
-        interval.set_day(static_cast<v1::Day>(v1::MONDAY + day));
-        interval.set_opens(FormatClock(opens));
-        interval.set_closes(FormatClock(closes));
-      }
-    }
-    return hours;
-  }
-
- private:
-  bool Rule(bool adds) {
-    const std::optional<Days> days = DayList();
-    if (!days) return false;
-    Take(":");
-    const bool unknown = Take("unknown");
-    Shifts shifts;
-    if (Take("24/7")) {
-      shifts.emplace(0, 0);
-    } else if (!unknown && !Take("off") && !Take("closed") && !ShiftList(shifts)) {
-      return false;
-    }
-    for (int day = 0; day < kDays; ++day) {
-      if (!(*days)[day]) continue;
-      if (!adds || shifts.empty()) week_[day].clear();
-      week_[day].insert(shifts.begin(), shifts.end());
-      unknown_[day] = unknown;
-    }
-    return true;
-  }
-
-  // "Mo-We,Fr" or "Sa-Mo". A rule that names no day is about all of them.
-  std::optional<Days> DayList() {
-    std::optional<int> first = Day();
-    if (!first) return Days().set();
-    for (Days days; first; first = Day()) {
-      const std::optional<int> last = Take("-") ? Day() : first;
-      if (!last) break;
-      for (int day = *first; day != *last; day = (day + 1) % kDays) days.set(day);
-      days.set(*last);
-      if (!Take(",")) return days;
-    }
-    return std::nullopt;
-  }
-
-  std::optional<int> Day() {
-    const absl::string_view word =
-        rest_.substr(0, std::ranges::find_if_not(rest_, absl::ascii_isalpha) - rest_.begin());
-    if (const auto day = ParseDay(word); day && Take(word)) return *day - v1::MONDAY;
-    return std::nullopt;
-  }
-
-  // Leaves a comma that begins another rule.
-  bool ShiftList(Shifts& shifts) {
-    while (true) {
-      const std::optional<int> opens = Clock();
-      const std::optional<int> closes = opens && Take("-") ? Clock() : std::nullopt;
-      if (!opens || !closes) return false;
-      shifts.emplace(*opens, *closes);
-      const absl::string_view before = rest_;
-      if (!Take(",") || rest_.empty() || !absl::ascii_isdigit(rest_.front())) {
-        rest_ = before;
-        return true;
-      }
-    }
-  }
-
-  std::optional<int> Clock() {
-    const absl::string_view text = rest_.substr(0, rest_.find_first_not_of("0123456789:"));
-    const std::optional<int> minutes = ParseClock(text);
-    if (minutes) Take(text);
-    return minutes;
-  }
-
-  bool Take(absl::string_view word) {
-    if (!absl::StartsWithIgnoreCase(rest_, word)) return false;
-    rest_ = absl::StripLeadingAsciiWhitespace(rest_.substr(word.size()));
-    return true;
-  }
-
-  absl::Status Unreadable() const {
-    constexpr size_t kMostShown = 20;
-    return absl::InvalidArgumentError(absl::StrCat(
-        "hours cannot be read at ",
-        rest_.empty() ? "their end"
-                      : absl::StrCat("\"", absl::CHexEscape(rest_.substr(0, kMostShown)), "\""),
-        "; give rules for days of the week only, as in \"Mo-Fr 11:00-22:00; Su off\""));
-  }
-
-  absl::string_view rest_;
-  std::array<Shifts, kDays> week_;
-  Days unknown_;
-};
 
 // Such as "Mo-We,Fr".
 std::string FormatDays(const Days& days) {
@@ -153,8 +40,6 @@ std::string FormatShifts(const Shifts& shifts) {
 }
 
 }  // namespace
-
-absl::StatusOr<OsmHours> ParseOsmHours(absl::string_view text) { return Parser(text).Parse(); }
 
 std::string FormatOsmHours(const Intervals& intervals, absl::Span<const int> unknown_days) {
   std::array<Shifts, kDays> week;

@@ -1,6 +1,7 @@
 #include "engine/records/verdict.h"
 
 #include "base/status.h"
+#include "engine/records/hours_text/read_hours.h"
 #include "engine/records/osm_hours.h"
 
 namespace maitre {
@@ -11,7 +12,7 @@ absl::Status Confirm(const std::string& text, const v1::Business& business) {
     return absl::InvalidArgumentError("it lists no hours to confirm; give them as corrected");
   }
   if (text.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const OsmHours seen, ParseOsmHours(text));
+  ASSIGN_OR_RETURN(const WrittenHours seen, ReadTypedWeek(text));
   const std::string listed = FormatOsmHours(business.hours(), business.unknown_days());
   if (FormatOsmHours(seen.intervals, seen.unknown_days) == listed) return absl::OkStatus();
   return absl::InvalidArgumentError(
@@ -20,15 +21,12 @@ absl::Status Confirm(const std::string& text, const v1::Business& business) {
 }
 
 absl::Status Correct(const std::string& text, v1::Business& business) {
-  ASSIGN_OR_RETURN(OsmHours hours, ParseOsmHours(text));
+  ASSIGN_OR_RETURN(WrittenHours hours, ReadTypedWeek(text));
   if (hours.intervals.empty()) {
     return absl::InvalidArgumentError(
         "these hours never open; give the whole week, or the verdict closed for good");
   }
-  *business.mutable_hours() = std::move(hours.intervals);
-  business.mutable_unknown_days()->Assign(hours.unknown_days.begin(), hours.unknown_days.end());
-  business.clear_hours_text();
-  business.clear_never_open();
+  SetHours(std::move(hours), text, business);
   return absl::OkStatus();
 }
 

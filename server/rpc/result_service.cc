@@ -1,5 +1,4 @@
-#include "absl/strings/escaping.h"
-#include "absl/strings/str_replace.h"
+#include "api/quoted.h"
 #include "engine/presets.h"
 #include "engine/studies.h"
 #include "server/http/evaluation_page.h"
@@ -38,18 +37,14 @@ absl::Status Render(storage::Database& database, int32_t evaluation_id, Stream& 
   return absl::OkStatus();
 }
 
-// A protobuf string must be UTF-8, which a file's name and a loader's error need not be.
-std::string Ascii(absl::string_view text) {
-  return absl::StrReplaceAll(absl::CHexEscape(text), {{R"(\")", "\""}, {R"(\')", "'"}});
-}
-
 absl::StatusOr<v1::ListPluginsResponse> ListPlugins(PluginFolders& plugins) {
   v1::ListPluginsResponse response;
   for (const v1::Component& each : plugins.Scan()->Describe()) *response.add_components() = each;
   for (const auto& [file, reason] : plugins.refusals()) {
     v1::ListPluginsResponse::Refusal& refusal = *response.add_refusals();
-    refusal.set_file(Ascii(file.string()));
-    refusal.set_reason(Ascii(reason));
+    // A protobuf string must be UTF-8, which a file's name and a loader's error need not be.
+    refusal.set_file(Escaped(file.string()));
+    refusal.set_reason(Escaped(reason));
   }
   return response;
 }

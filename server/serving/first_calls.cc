@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "api/quoted.h"
 #include "base/status.h"
 #include "engine/evaluation/cities.h"
 #include "engine/hours/regions/first_calls.h"
@@ -30,10 +30,9 @@ absl::StatusOr<Ids> RestaurantsOf(storage::Database& database, const Pin& pin,
       ids.push_back(business.business_id());
   }
   if (!ids.empty()) return ids;
-  return absl::NotFoundError(
-      absl::StrCat("the dataset \"", pin.provenance.dataset(), "\" has no open restaurant in \"",
-                   absl::Utf8SafeCHexEscape(region.substr(0, 100)),
-                   "\"; give a city, a state, or both as in \"Phoenix, AZ\""));
+  return absl::NotFoundError(absl::StrCat("the dataset \"", pin.provenance.dataset(),
+                                          "\" has no open restaurant in ", Quoted(region),
+                                          "; give a city, a state, or both as in \"Phoenix, AZ\""));
 }
 
 Callable CallableOf(const v1::PredictHoursResponse& answer) {

@@ -1,11 +1,11 @@
 #include "server/serving/hours_answers.h"
 
-#include <algorithm>
 #include <string>
 #include <vector>
 
 #include "absl/strings/ascii.h"
 #include "base/status.h"
+#include "engine/records/hours_text/read_hours.h"
 #include "engine/records/osm_hours.h"
 
 namespace maitre {
@@ -14,16 +14,10 @@ namespace {
 // `given` holds the days that came as fields.
 absl::StatusOr<KnownDays> KnownWith(absl::string_view text, v1::PredictHoursRequest given) {
   if (absl::StripAsciiWhitespace(text).empty()) return KnownDays::Of(given);
-  // In plain OpenStreetMap text, a day that is not named is closed.
-  const absl::StatusOr<OsmHours> hours = ParseOsmHours(absl::StrCat("Mo-Su unknown; ", text));
+  const absl::StatusOr<WrittenHours> hours = ReadTypedWeek(text);
   if (!hours.ok()) return At("the known days", hours.status());
   given.mutable_known_hours()->MergeFrom(hours->intervals);
-  for (int day = v1::MONDAY; day <= v1::SUNDAY; ++day) {
-    if (std::ranges::count(hours->unknown_days, day) == 0 &&
-        std::ranges::count(hours->intervals, day, &v1::Interval::day) == 0) {
-      given.add_known_closed_days(static_cast<v1::Day>(day));
-    }
-  }
+  given.mutable_known_closed_days()->Add(hours->closed_days.begin(), hours->closed_days.end());
   return KnownDays::Of(given);
 }
 

@@ -1,7 +1,7 @@
 #include "server/serving/predictor.h"
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
+#include "api/quoted.h"
 #include "base/status.h"
 #include "engine/records/business.h"
 #include "engine/records/checks.h"
@@ -121,9 +121,9 @@ absl::Status PredictStored(storage::Database& database, const Pin& pin,
     for (const std::string& id : ids) {
       const std::optional<size_t> position = snapshot.Find(id);
       if (!position) {
-        return absl::NotFoundError(
-            absl::StrCat("the dataset \"", pin.provenance.dataset(), "\" has no business \"",
-                         absl::Utf8SafeCHexEscape(id), "\"; ids are case-sensitive"));
+        return absl::NotFoundError(absl::StrCat("the dataset \"", pin.provenance.dataset(),
+                                                "\" has no business ", Quoted(id, kLongestQuotedId),
+                                                "; ids are case-sensitive"));
       }
       positions.push_back(*position);
     }

@@ -7,10 +7,12 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
+#include "api/quoted.h"
 #include "base/status.h"
 #include "engine/ingest/stand_in_keys.h"
 #include "engine/ingest/upload.h"
+#include "engine/records/hours_text/read_hours.h"
+#include "engine/records/osm_hours.h"
 #include "engine/records/verdict.h"
 #include "google/protobuf/util/field_mask_util.h"
 #include "google/protobuf/util/message_differencer.h"
@@ -123,15 +125,33 @@ void DateNow(int64_t now, v1::ImportDatasetRequest::Records& records) {
   }
 }
 
+// Sets a business's week from its `hours_text`, and returns what the summary should say of that.
+absl::StatusOr<v1::ImportSummary> ReadHoursText(v1::Business& business) {
+  const std::string text = business.hours_text();
+  ASSIGN_OR_RETURN(WrittenHours hours, ReadTypedHours(text));
+  if (hours.intervals.empty() && hours.unknown_days.empty() && !hours.never_open) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "hours ", Quoted(text), " open on no day; they replace the whole week, so give all of it"));
+  }
+  v1::ImportSummary notes;
+  notes.set_hours_rules_set_aside(hours.rules_set_aside);
+  notes.set_businesses_with_rules_set_aside(hours.rules_set_aside > 0 ? 1 : 0);
+  if (hours.mended_slip) {
+    notes.add_warnings(absl::StrCat("The hours were read as ",
+                                    FormatOsmHours(hours.intervals, hours.unknown_days), "."));
+  }
+  SetHours(std::move(hours), text, business);
+  return notes;
+}
+
 absl::StatusOr<v1::ImportSummary> Update(const v1::UpdateBusinessRequest& request,
                                          const google::protobuf::FieldMask& mask,
                                          const StoredRecords& stored, RecordSink& sink) {
   const std::string& id = request.business().business_id();
   const auto found = stored.businesses.find(id);
   if (found == stored.businesses.end()) {
-    return absl::NotFoundError(absl::StrCat("the dataset has no business \"",
-                                            absl::Utf8SafeCHexEscape(id.substr(0, 100)),
-                                            "\"; import it first"));
+    return absl::NotFoundError(absl::StrCat("the dataset has no business ",
+                                            Quoted(id, kLongestQuotedId), "; import it first"));
   }
   v1::ImportDatasetRequest::Records records;
   v1::Business& business = *records.add_businesses() = found->second;
@@ -143,11 +163,17 @@ absl::StatusOr<v1::ImportSummary> Update(const v1::UpdateBusinessRequest& reques
   FieldMaskUtil::MergeOptions options;
   options.set_replace_repeated_fields(true);
   FieldMaskUtil::MergeMessageTo(request.business(), mask, options, &business);
+  v1::ImportSummary notes;
+  if (Names(mask, "hours_text") && !Names(mask, "hours")) {
+    ASSIGN_OR_RETURN(notes, ReadHoursText(business));
+  }
   // A stored zone may be one that the check refuses, which must not block changes to other fields.
   const bool keeps_zone = !Names(mask, "time_zone");
   if (keeps_zone) business.clear_time_zone();
   VerdictKeepingSink keeping(sink, found->second, keeps_zone);
-  return ReadRecords(std::move(records), keeping);
+  ASSIGN_OR_RETURN(v1::ImportSummary summary, ReadRecords(std::move(records), keeping));
+  summary.MergeFrom(notes);
+  return summary;
 }
 
 std::string SourceOf(const v1::RecordVerdictsRequest& request, int i) {
@@ -162,8 +188,8 @@ absl::StatusOr<v1::ImportSummary> ApplyVerdicts(const v1::RecordVerdictsRequest&
     const auto found = stored.businesses.find(check.business_id());
     if (found == stored.businesses.end()) {
       return absl::InvalidArgumentError(absl::StrCat(
-          SourceOf(request, i), ": the dataset \"", request.dataset(), "\" has no business \"",
-          absl::Utf8SafeCHexEscape(check.business_id()), "\"; ids are case-sensitive"));
+          SourceOf(request, i), ": the dataset \"", request.dataset(), "\" has no business ",
+          Quoted(check.business_id(), kLongestQuotedId), "; ids are case-sensitive"));
     }
     v1::Business business = found->second;
     RETURN_IF_ERROR(At(SourceOf(request, i), ApplyVerdict(check, business)));

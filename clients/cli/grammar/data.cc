@@ -1,10 +1,11 @@
 // The commands that read and write datasets.
+#include <algorithm>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "api/days.h"
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/failure.h"
 #include "clients/cli/grammar/command.h"
@@ -58,16 +59,6 @@ void SetScale(const std::string& text, v1::ImportDatasetRequest::Start& start) {
   }
   start.mutable_scale()->set_lowest(lowest);
   start.mutable_scale()->set_highest(highest);
-}
-
-void AddInterval(const std::string& text, v1::Business& business) {
-  const std::vector<std::string> parts = absl::StrSplit(text, absl::ByAnyChar(" -"));
-  const std::optional<v1::Day> day = ParseDay(parts.front());
-  if (!day || parts.size() != 3) throw Failure::Expected("hours such as \"Fri 17:30-02:00\"", text);
-  v1::Interval& interval = *business.add_hours();
-  interval.set_day(*day);
-  interval.set_opens(parts[1]);
-  interval.set_closes(parts[2]);
 }
 
 void AddImport(const Command& root) {
@@ -164,7 +155,6 @@ void AddEvent(const Command& root) {
 }
 
 void Update(const Client& client, const Console& console, v1::UpdateBusinessRequest request) {
-  if (!request.business().hours().empty()) request.mutable_update_mask()->add_paths("hours");
   if (request.update_mask().paths().empty()) {
     throw Failure(ExitCode::kBadInput,
                   "update takes some of: --closed, --reopened, --hours, --time-zone, --attribute "
@@ -184,6 +174,12 @@ void AddUpdate(const Command& root) {
     business.set_time_zone(zone);
     request.mutable_update_mask()->add_paths("time_zone");
   };
+  const auto add_hours = [&](const std::string& text) {
+    // After a comma, a rule adds to those before it.
+    const bool first = std::ranges::count(request.update_mask().paths(), "hours_text") == 0;
+    if (first) request.mutable_update_mask()->add_paths("hours_text");
+    absl::StrAppend(business.mutable_hours_text(), first ? "" : ", ", text);
+  };
   const Command command = root.Add(
       "update", "Change a business's hours or attributes, or mark it as closed", request, Update);
   command.Argument("DATASET", *request.mutable_dataset(), "The dataset that holds the business");
@@ -195,9 +191,8 @@ void AddUpdate(const Command& root) {
           "--reopened", [=] { set_closed(false); }, "Mark it as in business again")
       .Excludes(closed);
   command
-      .OnEach(
-          "--hours", "HOURS", [&](auto& text) { AddInterval(text, business); },
-          "Replace all its hours; repeat for each interval: \"Fri 17:30-02:00\"")
+      .OnEach("--hours", "HOURS", add_hours,
+              "Replace all its hours, as in \"Mon-Fri 11am-10pm; Sat 17:30-02:00\"")
       .Repeated();
   command.OnValue("--time-zone", "ZONE", set_zone, "Set its time zone, such as America/Phoenix");
   const auto set_attribute = [&](const std::string& text) {

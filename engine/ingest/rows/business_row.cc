@@ -107,12 +107,12 @@ absl::Status ReadShift(const Row& row, Business& business) {
     return BadInput("day must be a name, such as Monday, and not ", Quoted(day),
                     "; sources differ on which day a number means");
   }
-  return AddListedHours({absl::StrCat(day, " ", opens, "-", closes)}, business);
+  return AddListedHours({absl::StrCat(day, " ", opens, "-", closes)}, business).status();
 }
 
 absl::Status ReadWeek(const Row& row, JsonParser& json, Business& business) {
   ASSIGN_OR_RETURN(Cell week, UnpackList(row, kHours, json));
-  if (!week.text.empty()) return SetWrittenWeek(week.text, business);
+  if (!week.text.empty()) return SetWrittenWeek(week.text, business).status();
   if (!week.items) {
     week.items.emplace();
     for (const Field day : kDayColumns) {
@@ -120,7 +120,7 @@ absl::Status ReadWeek(const Row& row, JsonParser& json, Business& business) {
       if (!times.empty()) week.items->push_back(absl::StrCat(NameOf(day), " ", times));
     }
   }
-  RETURN_IF_ERROR(AddListedHours(*week.items, business));
+  RETURN_IF_ERROR(AddListedHours(*week.items, business).status());
 
   // Only Maitre's own export has a column of unknown days, and its Mondays need no correction.
   if (!row.Has(kUnknownDays)) {

@@ -7,6 +7,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "api/quoted.h"
 #include "engine/ingest/bad_input.h"
 #include "engine/ingest/rows/field_names.h"
 
@@ -45,12 +46,6 @@ constexpr absl::string_view kObjects[] = {"restaurant", "business", "venue",   "
 
 std::string FoldWord(absl::string_view word) {
   return FoldName(absl::StrReplaceAll(word, {{"\u00A0", " "}}));  // A no-break space.
-}
-
-// Quotes a UTF-8 word without escaping its letters, so that the user can copy it into an option.
-std::string QuotedWord(absl::string_view word) {
-  if (word.size() > kLongestUsualWord) return Quoted(word);
-  return absl::StrCat("\"", absl::Utf8SafeCHexEscape(word), "\"");
 }
 
 std::optional<Kind> KindNamed(absl::string_view folded) {
@@ -97,9 +92,9 @@ absl::StatusOr<Kind> EventKinds::LookUp(absl::string_view word) const {
   if (const auto found = chosen_.find(folded); found != chosen_.end()) return found->second;
   if (const std::optional<Kind> kind = UsualKindOf(folded)) return *kind;
   if (const auto found = chosen_.find("*"); found != chosen_.end()) return found->second;
-  return BadInput(QuotedWord(word), " is not a known kind of event; give --event-name ",
-                  QuotedWord(word), "=KIND, where KIND is ", KnownEventKinds(),
-                  ", or is ignore to leave such ",
+  const std::string quoted = Quoted(word, kLongestUsualWord);  // Whole, to be copied.
+  return BadInput(quoted, " is not a known kind of event; give --event-name ", quoted,
+                  "=KIND, where KIND is ", KnownEventKinds(), ", or is ignore to leave such ",
                   "events out (\"*\" stands for every unknown word)");
 }
 

@@ -5,78 +5,16 @@
 #include <set>
 #include <tuple>
 #include <utility>
-#include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
+#include "absl/strings/str_join.h"
 #include "api/days.h"
 #include "engine/ingest/bad_input.h"
-#include "engine/ingest/rows/row.h"
-#include "engine/records/osm_hours.h"
+#include "engine/records/hours_text/read_hours.h"
 #include "engine/records/week.h"
 
 namespace maitre {
 namespace {
-
-using TextPair = std::pair<absl::string_view, absl::string_view>;
-
-// Converts a time of day to "H:M". It also reads a database's "17:30:00" and a spreadsheet's "5:30
-// PM".
-struct Clock {
-  explicit Clock(absl::string_view written) {
-    const std::string lower = absl::AsciiStrToLower(absl::StripAsciiWhitespace(written));
-    absl::string_view rest = lower;
-    const bool afternoon = absl::ConsumeSuffix(&rest, "pm");
-    twelve_hour = afternoon || absl::ConsumeSuffix(&rest, "am");
-    rest = absl::StripTrailingAsciiWhitespace(rest);
-    const auto colons = std::ranges::count(rest, ':');
-    if (colons == 2) rest = rest.substr(0, rest.find('.'));
-    // "23:59:59" is how a database says "until midnight".
-    const bool last_second = colons == 2 && absl::ConsumeSuffix(&rest, ":59");
-    if (colons == 2 && !last_second) absl::ConsumeSuffix(&rest, ":00");
-    text = absl::StrCat(rest, twelve_hour && colons == 0 ? ":00" : "");
-
-    constexpr int kNoon = 12 * 60;
-    const std::optional<int> minutes = ParseClock(text);
-    valid = minutes && (!twelve_hour || (*minutes >= 60 && *minutes < kNoon + 60));
-    if (minutes && twelve_hour) text = FormatClock(*minutes % kNoon + (afternoon ? kNoon : 0));
-    if (minutes && last_second) {
-      text = text == "23:59" ? "24:00" : FormatClock(ParseClock(text).value() + 1);
-    }
-  }
-
-  std::string text;
-  bool twelve_hour;
-  bool valid;
-};
-
-absl::Status AddEntry(absl::string_view entry, Intervals& hours) {
-  const TextPair day_and_times =
-      absl::StrSplit(absl::StripAsciiWhitespace(entry), absl::MaxSplits(' ', 1));
-  const std::optional<v1::Day> day = ParseDay(absl::StripSuffix(day_and_times.first, ":"));
-  if (!day) return BadInput("hours ", Quoted(entry), " do not begin with a day, such as Monday");
-
-  const std::string times =
-      absl::StrReplaceAll(absl::StripAsciiWhitespace(day_and_times.second), {{"\u2013", "-"}});
-  if (IsNullMarker(times) || absl::EqualsIgnoreCase(times, "closed")) return absl::OkStatus();
-  for (const absl::string_view shift : absl::StrSplit(times, absl::ByAnyChar(",;"))) {
-    const TextPair clocks = absl::StrSplit(shift, absl::MaxSplits('-', 1));
-    const Clock opens(clocks.first);
-    const Clock closes(clocks.second);
-    // "5:00-10:00 PM" is refused, because its "5:00" would be read as the morning.
-    if (!opens.valid || !closes.valid || opens.twelve_hour != closes.twelve_hour) {
-      return BadInput("hours ", Quoted(entry), " are not in the form \"Monday 11:00-22:00\"");
-    }
-    v1::Interval& interval = *hours.Add();
-    interval.set_day(*day);
-    interval.set_opens(opens.text);
-    interval.set_closes(closes.text);
-  }
-  return absl::OkStatus();
-}
 
 // "0:00-24:00" is left out: whoever writes that means the whole day.
 bool IsZeroToZero(const v1::Interval& interval) {
@@ -84,41 +22,45 @@ bool IsZeroToZero(const v1::Interval& interval) {
          absl::StartsWith(interval.closes(), "0");
 }
 
-}  // namespace
-
-absl::Status AddListedHours(absl::Span<const std::string> entries, v1::Business& business) {
-  for (const std::string& entry : entries) {
-    Intervals hours;
-    if (const absl::Status added = AddEntry(entry, hours); !added.ok()) {
-      // It may be about several days, as "Mon-Fri 09:00-17:00" is.
-      absl::StatusOr<OsmHours> rule = ParseOsmHours(entry);
-      const bool names_days =
-          ParseDay(absl::StripLeadingAsciiWhitespace(entry).substr(0, 2)).has_value();
-      if (!names_days || !rule.ok() || !rule->unknown_days.empty()) return added;
-      hours = std::move(rule->intervals);
-    }
-    business.mutable_hours()->MergeFrom(hours);
-  }
-  return absl::OkStatus();
+// Spells a whole Monday so that MarkMondayArtefact leaves it alone, unless it was "0:0-0:0".
+void SpareWholeMonday(WrittenHours& hours) {
+  if (hours.zero_to_zero_monday || hours.intervals.empty()) return;
+  v1::Interval& first = hours.intervals[0];
+  if (first.day() == v1::MONDAY && IsZeroToZero(first)) first.set_closes("24:00");
 }
 
-absl::Status SetWrittenWeek(absl::string_view text, v1::Business& business) {
-  absl::StatusOr<OsmHours> rules = ParseOsmHours(text);
-  // OpenStreetMap's days have two letters. Text with a longer name is first tried as a list of
-  // entries.
-  if (text.size() > 2 && ParseDay(text.substr(0, 3))) {
-    absl::Status listed;
-    for (const absl::string_view entry :
-         absl::StrSplit(text, absl::ByAnyChar(";\n"), absl::SkipWhitespace())) {
-      if (listed.ok()) listed = AddEntry(entry, *business.mutable_hours());
-    }
-    if (listed.ok()) MarkMondayArtefact(business);
-    if (listed.ok() || !rules.ok()) return listed;
+}  // namespace
+
+absl::StatusOr<HoursNotes> AddListedHours(absl::Span<const std::string> entries,
+                                          v1::Business& business) {
+  ASSIGN_OR_RETURN(WrittenHours hours, ReadHoursEntries(entries));
+  SpareWholeMonday(hours);
+  if (business.hours().empty()) {
+    *business.mutable_hours() = std::move(hours.intervals);
+  } else {
+    business.mutable_hours()->MergeFrom(hours.intervals);
   }
-  ASSIGN_OR_RETURN(OsmHours week, std::move(rules));
-  *business.mutable_hours() = std::move(week.intervals);
-  business.mutable_unknown_days()->Assign(week.unknown_days.begin(), week.unknown_days.end());
-  return absl::OkStatus();
+  business.mutable_unknown_days()->Add(hours.unknown_days.begin(), hours.unknown_days.end());
+  if (hours.never_open && business.hours().empty()) business.set_never_open(true);
+  if (hours.rules_set_aside > 0) {
+    absl::StrAppend(business.mutable_hours_text(), business.hours_text().empty() ? "" : "; ",
+                    absl::StrJoin(entries, "; "));
+  }
+  return HoursNotes{hours.rules_set_aside, hours.mended_slip};
+}
+
+absl::StatusOr<HoursNotes> SetWrittenWeek(absl::string_view text, v1::Business& business) {
+  ASSIGN_OR_RETURN(WrittenHours hours, ReadHours(text));
+  // "Su off" alone leaves the hours unknown, so only its text can keep what it says.
+  if (hours.intervals.empty() && hours.unknown_days.empty() && !hours.closed_days.empty() &&
+      !hours.never_open) {
+    hours.rules_set_aside = std::max(hours.rules_set_aside, 1);
+  }
+  const HoursNotes notes = {hours.rules_set_aside, hours.mended_slip};
+  SpareWholeMonday(hours);
+  SetHours(std::move(hours), text, business);
+  MarkMondayArtefact(business);
+  return notes;
 }
 
 void MarkMondayArtefact(v1::Business& business) {
@@ -153,6 +95,7 @@ absl::Status NormalizeHours(v1::Business& business) {
   }
 
   business.mutable_unknown_days()->Assign(unknown_days.begin(), unknown_days.end());
+  if (!shifts.empty()) business.clear_never_open();
   business.clear_hours();
   for (const auto& [day, opens, closes] : shifts) {
     v1::Interval& interval = *business.add_hours();

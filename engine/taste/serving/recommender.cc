@@ -5,8 +5,8 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
+#include "api/quoted.h"
 #include "base/status.h"
 #include "engine/pipeline/artifact.h"
 #include "engine/records/checks.h"
@@ -146,9 +146,8 @@ absl::StatusOr<v1::RecommendResponse> Recommender::Recommend(const v1::Recommend
 absl::StatusOr<uint32_t> Recommender::Find(absl::string_view role,
                                            const std::string& business_id) const {
   if (const std::optional<uint32_t> number = index_.Find(business_id)) return *number;
-  return absl::NotFoundError(absl::StrCat(role, " \"",
-                                          absl::Utf8SafeCHexEscape(business_id.substr(0, 100)),
-                                          "\" is not a restaurant in the model's dataset"));
+  return absl::NotFoundError(absl::StrCat(role, " ", Quoted(business_id, kLongestQuotedId),
+                                          " is not a restaurant in the model's dataset"));
 }
 
 absl::StatusOr<std::vector<uint32_t>> Recommender::CandidatesOf(

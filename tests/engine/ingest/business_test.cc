@@ -189,11 +189,9 @@ TEST(HoursTest, CountsSuspiciousOnes) {
 
 TEST(HoursTest, RefusesWhatItCannotRead) {
   const auto read = [](const std::string& json) { return ReadFields(R"("hours": )" + json); };
-  EXPECT_THAT(read(R"({"Funday": "9:00-17:00"})"), Refused("do not begin with a day"));
-  EXPECT_THAT(read(R"({"Monday": "5:00-9pm"})"), Refused("\"Monday 5:00-9pm\" are not in the"));
-  EXPECT_THAT(read(R"({"Monday": "9:00-25:00"})"), Refused("not in the form"));
+  EXPECT_THAT(read(R"({"Funday": "9:00-17:00"})"), Refused("no day, time or word"));
+  EXPECT_THAT(read(R"({"Monday": "9–5"})"), Refused("\"Monday 9–5\" cannot be read"));
   EXPECT_THAT(read(R"({"Monday": {"open": "9:00"}})"), Refused("needs \"open\" and \"close\""));
-  EXPECT_THAT(read(R"("Mo-Fr 09:00-17:00; PH off")"), Refused("cannot be read at \"PH off\""));
 }
 
 TEST(HoursTest, TypedHoursGetTheSameSpellingAndChecks) {

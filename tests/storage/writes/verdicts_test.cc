@@ -1,4 +1,5 @@
 #include "base/status.h"
+#include "engine/records/hours_text/read_hours.h"
 #include "engine/records/osm_hours.h"
 #include "server/writes/small_writes.h"
 #include "storage/datasets/datasets.h"
@@ -38,7 +39,7 @@ class VerdictsTest : public DatabaseTest {
     v1::Business business;
     business.set_business_id("b");
     business.set_name(name);
-    if (!hours.empty()) *business.mutable_hours() = Ok(ParseOsmHours(hours)).intervals;
+    if (!hours.empty()) *business.mutable_hours() = Ok(ReadHours(hours)).intervals;
     const auto read = [&](RecordSink& sink) -> absl::StatusOr<v1::ImportSummary> {
       RETURN_IF_ERROR(sink.Add(business));
       return v1::ImportSummary();

@@ -8,6 +8,7 @@
 #include "engine/hours/decoding/decoder.h"
 #include "engine/hours/inferred_week.h"
 #include "engine/hours/recipes/closed_days.h"
+#include "engine/records/hours_text/read_hours.h"
 #include "engine/records/osm_hours.h"
 #include "tests/status_matchers.h"
 
@@ -20,7 +21,7 @@ using ::testing::FloatNear;
 using ::testing::Pointwise;
 
 v1::Business Listed(const std::string& hours, const std::string& name = "") {
-  const OsmHours week = Ok(ParseOsmHours(hours));
+  const WrittenHours week = Ok(ReadHours(hours));
   v1::Business business;
   business.set_name(name);
   *business.mutable_hours() = week.intervals;

@@ -7,7 +7,7 @@
 #include "engine/hours/evaluation/hours_split.h"
 #include "engine/hours/evaluation/scorecard.h"
 #include "engine/learning.h"
-#include "engine/records/osm_hours.h"
+#include "engine/records/hours_text/read_hours.h"
 #include "engine/studies.h"
 #include "tests/engine/fixtures.h"
 #include "tests/status_matchers.h"
@@ -91,15 +91,15 @@ TEST(Scorecard, AgreesWithACountByHand) {
 
 TEST(DayScores, AgreeWithACountByHand) {
   std::array<v1::Business, 2> businesses;
-  *businesses[0].mutable_hours() = Ok(ParseOsmHours("Tu-Sa 11:30-22:00")).intervals;
-  *businesses[1].mutable_hours() = Ok(ParseOsmHours("Mo-Sa 18:00-02:00")).intervals;
+  *businesses[0].mutable_hours() = Ok(ReadHours("Tu-Sa 11:30-22:00")).intervals;
+  *businesses[1].mutable_hours() = Ok(ReadHours("Mo-Sa 18:00-02:00")).intervals;
   businesses[1].add_unknown_days(v1::SUNDAY);
   Examples test = Listed().Select({0, 1});
   test.businesses = {&businesses[0], &businesses[1]};
   std::vector<InferredWeek> weeks;
   for (const char* said :
        {"Tu-We 11:30-22:00; Th 11:00-22:30; Fr,Su 11:30-21:00", "Mo-Sa 18:00-02:00"}) {
-    weeks.push_back(InferredWeek::Of(Ok(ParseOsmHours(said)).intervals));
+    weeks.push_back(InferredWeek::Of(Ok(ReadHours(said)).intervals));
   }
   // The first has four of seven days right, and the second all of its six.
   const std::array<DayEstimate::Range, 2> ranges = {{{11 * 60, 12 * 60}, {21 * 60, 27 * 60}}};
