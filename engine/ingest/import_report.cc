@@ -32,7 +32,7 @@ void ImportReport::LeaveUnread(absl::string_view file,
   entry.set_count(static_cast<int32_t>(columns.size()));
   for (absl::string_view name : columns.subspan(0, kMostExamples)) {
     name = name.substr(0, kMostNameBytes);
-    entry.add_names(IsUtf8(name) ? std::string(name) : absl::CHexEscape(name));
+    entry.add_names(Escaped(name));
   }
 }
 

@@ -4,8 +4,6 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_format.h"
 
 namespace maitre {
 namespace {
@@ -13,12 +11,11 @@ namespace {
 constexpr int kMinutesPerDay = 24 * 60;
 
 std::optional<int> OneOrTwoDigits(absl::string_view text) {
-  int value = 0;
-  if (text.size() > 2 || !std::all_of(text.begin(), text.end(), absl::ascii_isdigit) ||
-      !absl::SimpleAtoi(text, &value)) {
+  if (text.empty() || text.size() > 2 || !absl::ascii_isdigit(text.front()) ||
+      !absl::ascii_isdigit(text.back())) {
     return std::nullopt;
   }
-  return value;
+  return (text.size() == 2 ? 10 * (text.front() - '0') : 0) + (text.back() - '0');
 }
 
 }  // namespace
@@ -35,7 +32,10 @@ std::optional<int> ParseClock(absl::string_view text) {
 }
 
 std::string FormatClock(int minutes) {
-  return absl::StrFormat("%02d:%02d", minutes % kMinutesPerDay / 60, minutes % 60);
+  // An import writes millions of these, and StrFormat would be a third of its time for hours.
+  const auto digit = [](int value) { return static_cast<char>('0' + value); };
+  const int hour = minutes % kMinutesPerDay / 60;
+  return {digit(hour / 10), digit(hour % 10), ':', digit(minutes % 60 / 10), digit(minutes % 10)};
 }
 
 Week Week::FromIntervals(const Intervals& intervals) {

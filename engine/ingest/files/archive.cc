@@ -139,7 +139,7 @@ class Archive : public ByteSource {
           "unzip or 7z, and import the files");
     }
     return BadInput("the archive is cut short or corrupt",
-                    reason ? absl::StrCat(" (", absl::CHexEscape(reason), ")") : "",
+                    reason ? absl::StrCat(" (", Escaped(reason), ")") : "",
                     "; copy or download it again, or unpack it first");
   }
 

@@ -154,7 +154,7 @@ absl::Status FileReader::ReadMembers(const std::string& path, ByteSource& archiv
     raw_name = raw_name.substr(0, kMaxFileNameBytes);
     const std::string name = raw_name.empty()   ? absl::StrCat("file ", archived_files_)
                              : IsUtf8(raw_name) ? std::string(raw_name)
-                                                : absl::CHexEscape(raw_name);
+                                                : Escaped(raw_name);
     return FoundAt(name, Unwrap(absl::StrCat(path, ": ", name), bytes, depth + 1));
   });
 }

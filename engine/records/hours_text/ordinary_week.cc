@@ -90,15 +90,22 @@ void JoinOverlapping(Shifts& shifts) {
   shifts = std::move(joined);
 }
 
+bool AlwaysAdds(const Rule& rule, const Rule& earlier) {
+  return rule.always_adds || rule.joint == Joint::kFallback || rule.entry != earlier.entry ||
+         (rule.is_list_item && earlier.is_list_item);
+}
+
 // A week as the rules so far have left it.
 class WeekBuilder {
  public:
   explicit WeekBuilder(Source source) : source_(source) {}
 
   absl::Status Apply(const Rule& rule) {
+    const bool slip = IsSlip(rule);
+    mended_slip_ |= slip;
     for (int day = 0; day < kDays; ++day) {
       if (!rule.days[day]) continue;
-      if (rule.state == State::kOpen) RETURN_IF_ERROR(Open(rule, day));
+      if (rule.state == State::kOpen) RETURN_IF_ERROR(Open(rule, day, slip));
       if (rule.state == State::kClosed) RETURN_IF_ERROR(Close(rule, day));
       if (rule.state == State::kUnknown && (rule.joint != Joint::kFallback || !latest_[day])) {
         Reset(day, rule);
@@ -141,8 +148,27 @@ class WeekBuilder {
     latest_[day] = &rule;
   }
 
-  absl::Status Open(const Rule& rule, int day) {
-    ASSIGN_OR_RETURN(const bool adds, Adds(rule, day));
+  // Whether a rule is for other times of a day than the earlier one for that day.
+  bool IsOtherShift(const Rule& rule, int day) const {
+    return latest_[day] != nullptr && rule.season == latest_[day]->season &&
+           !week_.shifts[day].empty() && !Overlap(week_.shifts[day], rule.times.shifts);
+  }
+
+  // Whether ";" stands where "," was meant: nothing would be left of the lunch in "Mo-Fr
+  // 12:00-14:00; Mo-Sa 18:00-22:00".
+  bool IsSlip(const Rule& rule) const {
+    if (rule.state != State::kOpen || rule.joint != Joint::kSemicolon) return false;
+    for (int day = 0; day < kDays; ++day) {
+      if (rule.days[day] && IsOtherShift(rule, day) && !AlwaysAdds(rule, *latest_[day]) &&
+          (latest_[day]->days & ~rule.days).none()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  absl::Status Open(const Rule& rule, int day, bool slip) {
+    ASSIGN_OR_RETURN(const bool adds, Adds(rule, day, slip));
     if (!adds) Reset(day, rule);
     latest_[day] = &rule;
     if (rule.times.vague) week_.unknown.set(day);
@@ -152,23 +178,20 @@ class WeekBuilder {
   }
 
   // Whether a rule adds to the hours that a day has so far. If not, it takes their place.
-  absl::StatusOr<bool> Adds(const Rule& rule, int day) {
+  absl::StatusOr<bool> Adds(const Rule& rule, int day, bool slip) const {
     const Rule* earlier = latest_[day];
     if (earlier == nullptr) return false;
-    if (rule.entry != earlier->entry || rule.joint == Joint::kFallback) return true;
-    if (earlier->state == State::kUnknown && !earlier->says_more) return false;
-    if (rule.always_adds || (rule.is_list_item && earlier->is_list_item)) return true;
-
-    const bool overlap = Overlap(week_.shifts[day], rule.times.shifts);
-    // "Daily 11am-10pm, Sun 12pm-8pm" makes an exception of Sunday.
-    if (rule.joint == Joint::kComma) return !(overlap && (rule.is_prose || earlier->is_prose));
-    if (overlap || week_.shifts[day].empty() || rule.season != earlier->season) return false;
-    // Nothing would be left of the lunch in "Mo-Fr 12:00-14:00; Mo-Sa 18:00-22:00".
-    if ((earlier->days & ~rule.days).none()) {
-      mended_slip_ = true;
-      return true;
+    if (rule.entry == earlier->entry && earlier->state == State::kUnknown && !earlier->says_more) {
+      return false;
     }
-    if (!rule.times.twelve_hour) return false;
+    if (AlwaysAdds(rule, *earlier)) return true;
+    if (rule.joint == Joint::kComma) {
+      // "Daily 11am-10pm, Sun 12pm-8pm" makes an exception of Sunday.
+      return !(rule.is_prose || earlier->is_prose) ||
+             !Overlap(week_.shifts[day], rule.times.shifts);
+    }
+    if (!IsOtherShift(rule, day)) return false;
+    if (slip || !rule.times.twelve_hour) return slip;
     return Refuse(rule, absl::StrCat("could add to ", Quoted(earlier->written),
                                      " or take its place; name each day once, with all its times"));
   }
