@@ -15,7 +15,7 @@ packages=(
   libabseil libgrpc libprotobuf 'libpqxx=7' 'libxgboost=*=cpu*'
   cli11 eigen gmock gtest icu libarchive libboost-devel liblzma-devel libsvm libutf8proc openblas
   openssl prometheus-cpp simdjson spdlog tbb-devel zlib zstd
-  grpcio pip protobuf pytest selenium setuptools
+  grpcio openpyxl pip protobuf pytest selenium setuptools xlsxwriter
 )
 
 "$root/scripts/install-deps.sh" --tests
@@ -27,6 +27,9 @@ fi
 system_libraries=/usr/lib/$(gcc -print-multiarch)
 ln -sf /usr/include/{csv,libstemmer,linear}.h "$prefix/include"
 ln -sf "$system_libraries"/lib{csv,linear,stemmer}.so* "$prefix/lib"
+ln -sf "$system_libraries"/liborcus-{,parser-}0.17.so* "$prefix/lib"
+sed "s|^libdir=.*|libdir=$prefix/lib|" "$system_libraries/pkgconfig/liborcus-0.17.pc" \
+  >"$prefix/lib/pkgconfig/liborcus-0.17.pc"
 
 # No speed is measured here, so it compiles quickly: at -O1, and the two large programs at -O0.
 mkdir -p "$MAITRE_BUILD_DIR"

@@ -9,7 +9,7 @@ packages=(
   libabsl-dev libcli11-dev libspdlog-dev libssl-dev libtbb-dev
   libboost-dev prometheus-cpp-dev
   libeigen3-dev libopenblas-dev libsvm-dev libxgboost-dev
-  libarchive-dev libcsv-dev liblzma-dev libsimdjson-dev libzstd-dev zlib1g-dev zstd
+  libarchive-dev libcsv-dev liblzma-dev liborcus-dev libsimdjson-dev libzstd-dev zlib1g-dev zstd
   libicu-dev libstemmer-dev libutf8proc-dev
   libpq-dev libpqxx-dev postgresql tzdata
   esbuild libjs-chart.js
@@ -23,6 +23,7 @@ for option in "$@"; do
       packages+=(git python3-pip python3-setuptools python3-wheel)
       packages+=(chromium chromium-driver python3-selenium)
       packages+=(haproxy openssl)
+      packages+=(python3-openpyxl python3-xlsxwriter)
       ;;
     --fuzz) packages+=(clang-16 libclang-rt-16-dev) ;;
     --npm) packages+=(npm) ;;

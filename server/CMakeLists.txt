@@ -44,3 +44,4 @@ maitre_program(maitre-server
        -Wl,--whole-archive maitre_health_messages maitre_reflection_messages maitre_services
        -Wl,--no-whole-archive
        maitre_records maitre_messages maitre_server_options)
+add_dependencies(maitre-server maitre-xlsx)

@@ -10,7 +10,7 @@ maitre_library(maitre_ingest
   SOURCES
     gathered_businesses.cc import_report.cc intake.cc loose_records.cc stand_in_keys.cc upload.cc
     files/archive.cc files/byte_source.cc files/decoded_text.cc files/decompress.cc
-    files/file_reader.cc files/line_reader.cc
+    files/file_reader.cc files/line_reader.cc files/sheet_text.cc files/workbook_reader.cc
     formats/csv_parser.cc formats/json_parser.cc formats/json_records.cc formats/list_cells.cc
     formats/table.cc formats/text_records.cc
     rows/business_row.cc rows/event_columns.cc rows/field_names.cc rows/record_kind.cc rows/row.cc
@@ -19,3 +19,5 @@ maitre_library(maitre_ingest
   DEPS maitre_records
   PRIVATE_DEPS absl::random_random Iconv::Iconv LibArchive::LibArchive LibLZMA::LibLZMA
                simdjson::simdjson ZLIB::ZLIB PkgConfig::zstd ${CSV_LIBRARY})
+
+add_subdirectory(xlsx)

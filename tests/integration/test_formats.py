@@ -258,7 +258,6 @@ DAMAGED = {
         streamed_zip(MEMBERS, NARROW, flags=1),
         "unpack the archive with its password",
     ),
-    "xlsx": (zipped({"[Content_Types].xml": b"<Types/>"}), "save its records as CSV"),
     "bad-member": (zipped({"a.tar": tar({"r": CLEAN + b"{"})}), "0: a.tar: r: line 3: "),
 }
 

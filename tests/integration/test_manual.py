@@ -34,6 +34,9 @@ GIVEN = {
         echo '{"event": "Menu Opened", "userId": "u", "properties": {"item_id": "b"}}' \\
           >segment.jsonl""",
     "paper-taste": "echo delicious >good.txt; echo bland >bad.txt",
+    "spreadsheets": """/usr/bin/python3 -c 'import openpyxl; book = openpyxl.Workbook()
+for row in ("business_id", "name"), ("b", "Nook"): book.active.append(row)
+book.save("restaurants.xlsx")'""",
     "taste": """echo '{"business_id": "new", "name": "Nook"}' >new-restaurants.json""",
 }
 

@@ -17,6 +17,9 @@ class ByteSource {
 
   // The next bytes, valid until the next call. They are empty only at the end of the source.
   virtual absl::StatusOr<absl::string_view> Read() = 0;
+
+  // Whether the bytes are the CSV of a workbook's sheet, as sheet_text.h describes it.
+  virtual bool is_sheet() const { return false; }
 };
 
 // Lets a caller look at the start of a source, which Read then still returns.
@@ -31,6 +34,7 @@ class PeekingSource : public ByteSource {
   void Skip(size_t size);
 
   absl::StatusOr<absl::string_view> Read() override;
+  bool is_sheet() const override { return source_.is_sheet(); }
 
  private:
   ByteSource& source_;

@@ -1,15 +1,24 @@
 #include "engine/ingest/files/file_reader.h"
 
+#include <algorithm>
 #include <memory>
+#include <optional>
 #include <string_view>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "engine/ingest/bad_input.h"
 #include "engine/ingest/files/archive.h"
 #include "engine/ingest/files/decoded_text.h"
 #include "engine/ingest/files/decompress.h"
+#include "engine/ingest/files/workbook_reader.h"
+#include "engine/ingest/formats/csv_parser.h"
 #include "engine/ingest/formats/json_parser.h"
+#include "engine/ingest/formats/table.h"
 #include "engine/ingest/formats/text_records.h"
 #include "engine/ingest/rows/row_reader.h"
 
@@ -18,7 +27,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-enum class Handling { kDecompress, kUnpack, kPassOver, kRefuse };
+enum class Handling { kDecompress, kUnpack, kReadSheets, kPassOver, kRefuse };
 using enum Handling;
 
 // A format that is known by the bytes at one place near its start.
@@ -28,6 +37,7 @@ struct Signature {
   std::string_view bytes;
   Handling handling;
   std::unique_ptr<ByteSource> (*decompress)(ByteSource&) = nullptr;
+  absl::string_view way_on = "unpack it, or save its records as CSV or JSON";  // If it is refused.
 };
 
 constexpr size_t kSignatureReach = 512;
@@ -47,24 +57,43 @@ constexpr Signature kSignatures[] = {
     {"macOS metadata", 3, "\001Bud1"sv, kPassOver},
     {"bzip2", 4, "1AY&SY"sv, kRefuse},
     {"7-Zip", 0, "7z\xBC\xAF"sv, kRefuse},
-    {"Parquet", 0, "PAR1"sv, kRefuse},
-    {"Excel", 0, "\xD0\xCF\x11\xE0"sv, kRefuse},
+    {"Parquet", 0, "PAR1"sv, kRefuse, nullptr,
+     "import the file itself with the Python package, as in "
+     "maitre.connect().import_files(DATASET, FILE)"},
+    // Office wraps a workbook that has a password in the container of its old formats.
+    {".xls and password-protected Office", 0, "\xD0\xCF\x11\xE0"sv, kRefuse, nullptr,
+     "save it as .xlsx with no password, or as CSV"},
 };
 
 // These files are recognised by their names, because they have no fixed first bytes.
 constexpr Signature kNotes{"notes", 0, "", kPassOver};
 constexpr Signature kAppleDouble{"macOS metadata", 0, "", kPassOver};
 constexpr Signature kWindowsMetadata{"Windows metadata", 0, "", kPassOver};
+constexpr Signature kLockFile{"lock file", 0, "", kPassOver};
+
+// These are zips, and are recognised by the name of the first file in them.
+constexpr Signature kWorkbook{"XLSX", 0, "", kReadSheets};
+constexpr Signature kOpenDocument{"OpenDocument (.ods)",    0, "", kRefuse, nullptr,
+                                  "save it as .xlsx or CSV"};
+
+const Signature* FindKindOfZip(absl::string_view head, const Signature& zip) {
+  constexpr size_t kNameSizeAt = 26;  // Its low byte, which is enough for the names sought.
+  constexpr size_t kNameAt = 30;
+  if (head.size() < kNameAt) return &zip;
+  const absl::string_view first = head.substr(kNameAt, static_cast<uint8_t>(head[kNameSizeAt]));
+  return IsOfficePart(first) ? &kWorkbook : first == "mimetype" ? &kOpenDocument : &zip;
+}
 
 const Signature* FindSignature(absl::string_view path, absl::string_view head) {
   const std::string name = absl::AsciiStrToLower(
       absl::StripLeadingAsciiWhitespace(path.substr(path.find_last_of("/\\:") + 1)));
   if (name.starts_with("._")) return &kAppleDouble;
   if (name == "desktop.ini" || name == "thumbs.db") return &kWindowsMetadata;
+  if (name.starts_with("~$") || name.starts_with(".~lock.")) return &kLockFile;
   for (const Signature& signature : kSignatures) {
     if (absl::StartsWith(absl::ClippedSubstr(head, signature.offset),
                          {signature.bytes.data(), signature.bytes.size()})) {
-      return &signature;
+      return signature.format == "zip" ? FindKindOfZip(head, signature) : &signature;
     }
   }
   const std::string stem = name.substr(0, name.rfind('.'));
@@ -72,8 +101,37 @@ const Signature* FindSignature(absl::string_view path, absl::string_view head) {
   return notes ? &kNotes : nullptr;
 }
 
-absl::Status NotRead(absl::string_view format) {
-  return BadInput(format, " files are not read; unpack it, or save its records as CSV or JSON");
+absl::Status PackedTooDeep() {
+  return BadInput("it is packed more than ", kMaxContainerDepth, " times; unpack it first");
+}
+
+// A name from within a file, in a form that a message can hold.
+std::string ShownName(absl::string_view name) {
+  name = name.substr(0, kMaxFileNameBytes);
+  return IsUtf8(name) ? std::string(name) : Escaped(name);
+}
+
+// The first row of a sheet, for a message.
+std::string FirstCells(absl::string_view head) {
+  head = absl::StripLeadingAsciiWhitespace(head);
+  return Quoted(absl::StrReplaceAll(head.substr(0, head.find('\n')), {{"\"", ""}}));
+}
+
+// Whether a sheet that begins with `head` has a table of records. A sheet of notes has no header,
+// or else it explains the other sheets' columns, and so has their names one above another.
+bool HoldsRecords(absl::string_view head, FieldNames& names) {
+  const std::optional<TableLayout> table = FindTable(head, names);
+  if (!table) return false;
+  const std::vector<absl::string_view> lines = absl::StrSplit(head, '\n');
+  CsvParser parser(',', /*padded=*/false);
+  const auto count_names = [&](absl::string_view line) {
+    parser.Reset();
+    if (line.empty() || !parser.Take(line).ok()) return std::ptrdiff_t{0};
+    return std::ranges::count_if(parser.cells(),
+                                 [&](const std::string& cell) { return IsRead(names.Find(cell)); });
+  };
+  if (count_names(lines[table->header_line - 1]) > 1) return true;
+  return std::ranges::count(lines, 1, count_names) < 3;
 }
 
 // Counts the bytes that pass through it. It fails if there are more than `most`, or if they have
@@ -97,6 +155,8 @@ class SizeLimited : public ByteSource {
                     " times its size; unpack it first");
   }
 
+  bool is_sheet() const override { return source_.is_sheet(); }
+
   // Reads what is left, so that the checksum at the end of a container is verified.
   absl::Status ReadToEnd() {
     while (!ended_) RETURN_IF_ERROR(Read().status());
@@ -118,9 +178,7 @@ absl::Status FileReader::Read(const std::string& name, ByteSource& bytes) {
 }
 
 absl::Status FileReader::Unwrap(const std::string& path, ByteSource& bytes, int depth) {
-  if (depth > kMaxContainerDepth) {
-    return BadInput("it is packed more than ", kMaxContainerDepth, " times; unpack it first");
-  }
+  if (depth > kMaxContainerDepth) return PackedTooDeep();
   SizeLimited limited(bytes, bytes_at_depth_[depth], bytes_at_depth_[0], most_bytes_);
   PeekingSource source(limited);
   ASSIGN_OR_RETURN(const absl::string_view head, source.Peek(kSignatureReach));
@@ -133,11 +191,14 @@ absl::Status FileReader::Unwrap(const std::string& path, ByteSource& bytes, int 
     case kUnpack:
       RETURN_IF_ERROR(ReadMembers(path, source, depth));
       break;
+    case kReadSheets:
+      RETURN_IF_ERROR(ReadSheets(path, source, depth));
+      break;
     case kPassOver:
       report_.PassOver(path, signature->format);
       break;
     case kRefuse:
-      return NotRead(signature->format);
+      return BadInput(signature->format, " files are not read; ", signature->way_on);
   }
   return limited.ReadToEnd();
 }
@@ -147,16 +208,45 @@ absl::Status FileReader::ReadMembers(const std::string& path, ByteSource& archiv
     if (++archived_files_ > kMaxArchivedFiles) {
       return BadInput("an import takes at most ", kMaxArchivedFiles, " files from archives");
     }
-    if (raw_name == "[Content_Types].xml" || absl::StartsWith(raw_name, "xl/") ||
-        raw_name == "mimetype") {
-      return NotRead("Office");
+    if (raw_name == "[Content_Types].xml" || raw_name == "mimetype" ||
+        absl::EndsWith(raw_name, ".iwa")) {
+      return BadInput("it holds the parts of a document, such as one from Apple's Numbers; save ",
+                      "its records as .xlsx or CSV");
     }
-    raw_name = raw_name.substr(0, kMaxFileNameBytes);
-    const std::string name = raw_name.empty()   ? absl::StrCat("file ", archived_files_)
-                             : IsUtf8(raw_name) ? std::string(raw_name)
-                                                : Escaped(raw_name);
+    const std::string name =
+        raw_name.empty() ? absl::StrCat("file ", archived_files_) : ShownName(raw_name);
     return FoundAt(name, Unwrap(absl::StrCat(path, ": ", name), bytes, depth + 1));
   });
+}
+
+absl::Status FileReader::ReadSheets(const std::string& path, ByteSource& workbook, int depth) {
+  constexpr size_t kMostListed = 10;
+  if (depth == kMaxContainerDepth) return PackedTooDeep();
+  bool found_records = false;
+  std::vector<std::string> passed_over;
+  const auto read = [&](absl::string_view raw_name, std::vector<std::string> kinds,
+                        ByteSource& csv) -> absl::Status {
+    SizeLimited limited(csv, bytes_at_depth_[depth + 1], bytes_at_depth_[0], most_bytes_);
+    PeekingSource text(limited);
+    const std::string name = ShownName(raw_name);
+    const std::string sheet = absl::StrCat(path, ": ", name);
+    const absl::StatusOr<absl::string_view> head = text.Peek(kMaxHeadBytes);
+    RETURN_IF_ERROR(FoundAt(name, head.status()));
+    const bool has_records = HoldsRecords(head->substr(0, kMaxHeadBytes), names_);
+    if (!has_records && !head->empty()) kinds.emplace_back("sheet with no business_id column");
+    for (const std::string& kind : kinds) report_.PassOver(sheet, kind);
+    if (!kinds.empty() && passed_over.size() < kMostListed) {
+      const std::string start = head->empty() ? "" : ", which begins " + FirstCells(*head);
+      passed_over.push_back(absl::StrCat(name, ": ", kinds.back(), start));
+    }
+    found_records |= has_records;
+    return has_records ? FoundAt(name, ReadText(sheet, text)) : absl::OkStatus();
+  };
+  RETURN_IF_ERROR(ReadWorkbook(workbook, most_bytes_, read));
+  if (found_records) return absl::OkStatus();
+  return BadInput("no visible sheet has a table with a business_id column (",
+                  absl::StrJoin(passed_over, "; "), "); if that column has another name, give it ",
+                  "as --column business_id=NAME");
 }
 
 absl::Status FileReader::ReadEncoded(const std::string& path, ByteSource& bytes) {

@@ -35,6 +35,7 @@ class FileReader {
   // containers around these bytes.
   absl::Status Unwrap(const std::string& path, ByteSource& bytes, int depth);
   absl::Status ReadMembers(const std::string& path, ByteSource& archive, int depth);
+  absl::Status ReadSheets(const std::string& path, ByteSource& workbook, int depth);
   absl::Status ReadEncoded(const std::string& path, ByteSource& bytes);
   absl::Status ReadText(const std::string& path, ByteSource& utf8);
 

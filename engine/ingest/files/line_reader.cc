@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/ingest/bad_input.h"
+#include "engine/ingest/files/sheet_text.h"
 #include "engine/ingest/import_limits.h"
 
 namespace maitre {
@@ -20,6 +21,7 @@ absl::StatusOr<bool> LineReader::Next(std::string& line) {
                       kMaxRecordBytes >> 20, " MB; put each record on a line of its own");
     }
   }
+  if (is_sheet_) RestoreLineBreaks(line);
   if (!line.empty()) ++line_number_;
   return !line.empty();
 }

@@ -15,6 +15,7 @@
 #include "engine/ingest/bad_input.h"
 #include "engine/ingest/files/decoded_text.h"
 #include "engine/ingest/files/line_reader.h"
+#include "engine/ingest/files/sheet_text.h"
 #include "engine/ingest/formats/csv_parser.h"
 #include "engine/ingest/import_limits.h"
 #include "engine/ingest/rows/event_columns.h"
@@ -233,7 +234,7 @@ class TableReader {
       if (IsLookalike(fields_[column])) text = header_[column];
       if (!IsRead(fields_[column])) continue;
       text.swap(cells[column]);
-      if (!IsUtf8(text)) return NotUtf8();
+      if (!IsUtf8(text)) return WhyUnreadable(text);
       ReplaceNuls(text);
       if (fields_[column] == kText) continue;
       if (IsNullMarker(absl::StripAsciiWhitespace(text))) text.clear();
