@@ -15,7 +15,7 @@ maitre_library(maitre_cli
 file(GLOB grammar CONFIGURE_DEPENDS grammar/*.cc)
 maitre_program(maitre
   SOURCES
-    console.cc input.cc main.cc
+    console.cc input.cc main.cc python_line.cc
     commands/audit.cc commands/browse.cc commands/export.cc commands/hours.cc commands/import.cc
     commands/learn.cc commands/predictions.cc commands/recommend.cc
     commands/word_list.cc

@@ -10,6 +10,7 @@
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/failure.h"
 #include "clients/cli/input.h"
+#include "clients/cli/python_line.h"
 #include "clients/cli/render/text.h"
 
 namespace maitre::cli {
@@ -64,6 +65,17 @@ Manifest ListFiles(const std::vector<std::string>& paths) try {
   throw Failure(ExitCode::kBadInput, error.what());
 }
 
+void RefuseParquet(const Client& client, const ImportOptions& options, const Manifest& manifest) {
+  for (const std::string& file : manifest.files) {
+    if (file == "-" || !fs::is_regular_file(file) || Input(file).Read(4) != "PAR1") continue;
+    throw Failure(
+        ExitCode::kBadInput,
+        absl::StrCat(Input::NameOf(file), ": Parquet files are imported by the Python ",
+                     "package, with pyarrow installed:\n",
+                     PythonImportLine(client.route(), options.request.start(), options.paths)));
+  }
+}
+
 using Send = Client::Send<v1::ImportDatasetRequest>;
 
 // Sends one file, and fills in its digest. Returns false if the server has ended the call.
@@ -108,6 +120,7 @@ void SendFiles(const Manifest& manifest, Send send, const ProgressBar& bar) {
 
 void Import(const Client& client, const Console& console, const ImportOptions& options) {
   const Manifest manifest = ListFiles(options.paths);
+  RefuseParquet(client, options, manifest);
   KeepFreedMemory();
   std::optional<ProgressBar> bar(std::in_place);
   const v1::ImportSummary summary = client.ImportDataset([&](auto send) {

@@ -53,6 +53,8 @@ class Client {
   explicit Client(const Route& route)
       : route_(route), token_(TokenOf(route)), channel_(OpenChannel(route)) {}
 
+  const Route& route() const { return route_; }
+
   // Calls an RPC that has one answer. An empty request_id is filled in, to make retries safe.
   template <typename Response, typename Request>
   Response Call(Request request) const {

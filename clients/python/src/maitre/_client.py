@@ -11,7 +11,8 @@ import grpc
 from maitre import v1
 from maitre._calls import Error, Metadata
 from maitre._channel import is_local, open_channel
-from maitre._files import StrPath, find_files, import_requests
+from maitre._files import StrPath, find_uploads, import_requests
+from maitre._frames import Frame
 from maitre._services import Services
 
 _CODES = {code.value[0]: code for code in grpc.StatusCode}
@@ -34,13 +35,17 @@ class Client(Services):
     def close(self) -> None:
         self._channel.close()
 
-    def import_files(self, dataset: str, *paths: StrPath, **options: Any) -> v1.ImportSummary:
-        """Imports files, folders and archives: all of them, or else nothing.
+    def import_files(
+        self, dataset: str, *sources: StrPath | Frame, **options: Any
+    ) -> v1.ImportSummary:
+        """Imports files, folders, archives and data frames: all of them, or else nothing.
+
+        A frame may be from pandas, Polars or Arrow. Reading a Parquet file needs pyarrow.
 
         `options` are fields of `ImportDatasetRequest.Start`, such as `columns={"stars": "rating"}`.
         """
         start = v1.ImportDatasetRequest.Start(dataset=dataset, **options)
-        return self.import_dataset(import_requests(start, find_files(paths)))
+        return self.import_dataset(import_requests(start, find_uploads(sources)))
 
     def wait(
         self,
