@@ -33,7 +33,7 @@ endfunction()
 
 set(messages audit browse dataset layout operation prediction recipe recommendation records results
              study)
-set(services dataset_service learning_service prediction_service result_service)
+set(services dataset_service learning_service prediction_service removal_service result_service)
 list(TRANSFORM messages PREPEND maitre/v1/)
 list(TRANSFORM services PREPEND maitre/v1/)
 maitre_proto_library(maitre_messages ROOT ${CMAKE_CURRENT_SOURCE_DIR} NAMES ${messages} ${services})

@@ -15,6 +15,7 @@ maitre_library(maitre_server
     operations/own_memory.cc operations/progress_writer.cc operations/retrain.cc
     operations/runner.cc operations/submit.cc operations/worker.cc
     ports/connection_limits.cc ports/grpc_connections.cc ports/port.cc
+    retention/kept_revision.cc retention/pruning.cc
     rpc/call.cc rpc/dataset_service.cc rpc/endpoint.cc rpc/gate.cc
     rpc/learning_service.cc rpc/prediction_service.cc rpc/reflection.cc rpc/result_service.cc
     rpc/watchdog.cc

@@ -14,6 +14,7 @@
 #include "server/operations/capacity.h"
 #include "server/operations/runner.h"
 #include "server/plugin_folders.h"
+#include "server/retention/pruning.h"
 #include "server/rpc/endpoint.h"
 #include "server/serving/loaded_models.h"
 #include "server/serving/stored_models.h"
@@ -96,6 +97,8 @@ absl::Status Serve(const Options& options) {
   ASSIGN_OR_RETURN(const auto endpoint,
                    Endpoint::Listen(options, credentials, database, *plugins, models));
   Runner runner(database.url(), *plugins, models.traffic(), options.workers);
+  const std::jthread pruner(
+      [&](const std::stop_token& stop) { KeepPruning(stop, database, models); });
   std::cout << endpoint->Announcement() << std::flush;
 
   std::atomic<bool> drained = false;

@@ -27,9 +27,10 @@ maitre_library(maitre_storage
     postgres/binary_copy.cc postgres/change_listener.cc postgres/connection.cc
     postgres/connection_pool.cc postgres/connection_string.cc postgres/database.cc
     postgres/interruption.cc postgres/parallel.cc postgres/sql.cc
+    retention/policy.cc retention/revisions.cc
     writes/erasure.cc writes/import.cc writes/receipts.cc writes/record_changes.cc
-    writes/small_write.cc writes/staging_table.cc writes/tombstones.cc writes/turns.cc
-    writes/verdicts.cc writes/write_queue.cc
+    writes/removal.cc writes/small_write.cc writes/snapshot_removal.cc writes/staging_table.cc
+    writes/tombstones.cc writes/turns.cc writes/verdicts.cc writes/write_queue.cc
   DEPS maitre_records
   PRIVATE_DEPS Boost::headers PkgConfig::pqxx PkgConfig::pq ${UTF8PROC_LIBRARY})
 target_include_directories(maitre_storage PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -7,8 +7,8 @@ maitre_library(maitre_cli
     dashed_ids.cc json.cc
     exports/audit_sheet.cc exports/day_columns.cc exports/hours_formats.cc exports/spreadsheet.cc
     render/answers.cc render/days.cc render/figures.cc render/findings.cc render/hours_headlines.cc
-    render/measurements.cc render/resources.cc render/table.cc render/text.cc render/versions.cc
-    render/weeks.cc
+    render/measurements.cc render/removals.cc render/resources.cc render/table.cc render/text.cc
+    render/versions.cc render/weeks.cc
   DEPS maitre_api absl::status absl::str_format absl::strings absl::time
   PRIVATE_DEPS PkgConfig::utf8proc ${CSV_LIBRARY})
 

@@ -164,6 +164,7 @@ std::optional<Invocation> ParseArguments(const std::vector<std::string>& words) 
   AddHoursCommands(commands);
   AddTasteCommands(commands);
   AddDatasetCommands(commands);
+  AddRemovalCommands(commands);
   AddModelCommands(commands);
   AddResultCommands(commands);
   AddPingCommand(commands);

@@ -9,6 +9,7 @@
 #include "clients/cli/json.h"
 #include "clients/cli/render/answers.h"
 #include "clients/cli/render/findings.h"
+#include "clients/cli/render/removals.h"
 #include "clients/cli/render/resources.h"
 #include "clients/cli/render/versions.h"
 #include "clients/cli/render/weeks.h"

@@ -17,15 +17,16 @@ constexpr absl::string_view kOpenToPredict[] = {
     "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
 };
 
-// What an app's backend and a listings clerk need. These search, and change single records. None
-// reads reviews in bulk, removes anything from earlier revisions, or changes which model answers.
+// What an app's backend and a listings clerk need. These search, and change or remove single
+// records. None reads reviews in bulk, removes anything from earlier revisions, or changes which
+// model answers.
 constexpr absl::string_view kOpenToEdit[] = {
     "/maitre.v1.DatasetService/AddEvents",      "/maitre.v1.DatasetService/AddReviews",
     "/maitre.v1.DatasetService/GetDataset",     "/maitre.v1.DatasetService/ListBusinesses",
     "/maitre.v1.DatasetService/ListDatasets",   "/maitre.v1.DatasetService/ListUsers",
     "/maitre.v1.DatasetService/RecordVerdicts", "/maitre.v1.DatasetService/UpdateBusiness",
     "/maitre.v1.PredictionService/AuditHours",  "/maitre.v1.ResultService/GetModel",
-    "/maitre.v1.ResultService/ListModels",
+    "/maitre.v1.ResultService/ListModels",      "/maitre.v1.RemovalService/RemoveRecords",
 };
 
 // In the order of Role.

@@ -2,13 +2,17 @@
 
 #include "engine/ingest/upload.h"
 #include "engine/records/sha256.h"
+#include "server/retention/kept_revision.h"
+#include "server/retention/pruning.h"
 #include "server/rpc/services.h"
 #include "server/writes/small_writes.h"
 #include "storage/datasets/browse.h"
 #include "storage/datasets/datasets.h"
 #include "storage/datasets/export.h"
+#include "storage/retention/policy.h"
 #include "storage/writes/erasure.h"
 #include "storage/writes/import.h"
+#include "storage/writes/removal.h"
 #include "storage/writes/write_queue.h"
 
 namespace maitre {
@@ -55,9 +59,35 @@ absl::StatusOr<v1::ImportSummary> Import(const Backend& backend, Stream& stream)
       receipt = {of_start.target, of_start.request_id, Sha256::Hex(content.Finish())};
     return summary;
   };
-  auto imported = storage::Import(backend.database, start.dataset(), read, receipt);
+  auto imported = storage::Import(
+      backend.database, start.dataset(), read, receipt,
+      {.snapshot = start.snapshot(), .allow_large_removal = start.allow_large_removal()});
   return Acknowledge(backend, start.dataset(),
                      storage::OrFirstAnswer(backend.database, receipt, std::move(imported)));
+}
+
+// Its writes wait in the same lines as those of DatasetService.
+void AddRemovalService(const Backend& backend, const std::shared_ptr<storage::WriteQueue>& queue,
+                       Handlers& handlers) {
+  Service service(handlers, "maitre.v1.RemovalService");
+  service.Add("RemoveRecords", [&, queue](const v1::RemoveRecordsRequest& request) {
+    return WriteOnce(backend, request.dataset(), request, [&](const Receipt& receipt) {
+      return storage::RemoveRecords(*queue, request, receipt);
+    });
+  });
+  service.Add("TakeDownReviews", [&, queue](const v1::TakeDownReviewsRequest& request) {
+    return WriteOnce(backend, request.dataset(), request, [&](const Receipt& receipt) {
+      return storage::TakeDownReviews(*queue, request, receipt);
+    });
+  });
+  service.Add("GetRetention",
+              [&](const v1::GetRetentionRequest&) { return storage::GetPolicy(backend.database); });
+  service.Add("SetRetention", [&](const v1::SetRetentionRequest& request) {
+    return storage::SetPolicy(backend.database, request.policy());
+  });
+  service.Add("Prune", [&](const v1::PruneRequest& request) {
+    return Prune(backend.database, backend.models, request);
+  });
 }
 
 }  // namespace
@@ -74,6 +104,7 @@ void AddDatasetService(const Backend& backend, Handlers& handlers) {
     return Acknowledge(backend, write.dataset, queue->Write(write));
   };
 
+  AddRemovalService(backend, queue, handlers);
   Service service(handlers, "maitre.v1.DatasetService");
   service.Add("ImportDataset",
               [&](Stream& stream) { return stream.Reply(Import(backend, stream)); });
@@ -99,8 +130,11 @@ void AddDatasetService(const Backend& backend, Handlers& handlers) {
                 return stored.description;
               });
   service.Add("ExportDataset", [&](const v1::ExportDatasetRequest& request, Stream& stream) {
-    return storage::Export(database, request,
-                           [&](const auto& response) { return stream.Write(response); });
+    const auto send = [&](Stream& to) {
+      return storage::Export(database, request, [&](const auto& part) { return to.Write(part); });
+    };
+    return request.revision() != 0 ? send(stream)
+                                   : AnswerFromKeptRevision(backend.models, stream, send);
   });
   service.Add("EraseUser", [&, queue](const v1::EraseUserRequest& request) {
     return WriteOnce(backend, request.dataset(), request, [&](const Receipt& receipt) {
@@ -110,12 +144,15 @@ void AddDatasetService(const Backend& backend, Handlers& handlers) {
   service.Add("ListDatasets", [&](const v1::ListDatasetsRequest& request) {
     return storage::ListDatasets(database, request);
   });
-  service.Add("ListBusinesses", [&](const v1::ListBusinessesRequest& request) {
-    return storage::ListBusinesses(database, request);
-  });
-  service.Add("ListUsers", [&](const v1::ListUsersRequest& request) {
-    return storage::ListUsers(database, request);
-  });
+  const auto send_businesses = [&](const v1::ListBusinessesRequest& request, Stream& stream) {
+    return stream.Reply(storage::ListBusinesses(database, request));
+  };
+  service.Add("ListBusinesses",
+              FromKeptRevision<v1::ListBusinessesRequest>(backend.models, send_businesses));
+  const auto send_users = [&](const v1::ListUsersRequest& request, Stream& stream) {
+    return stream.Reply(storage::ListUsers(database, request));
+  };
+  service.Add("ListUsers", FromKeptRevision<v1::ListUsersRequest>(backend.models, send_users));
   service.Add("DeleteDataset", [&](const v1::DeleteDatasetRequest& request) {
     return WriteOnce(backend, request.name(), request, [&](const Receipt& receipt) {
       return AsEmpty(storage::DeleteDataset(database, request.name(), request.force(), receipt));

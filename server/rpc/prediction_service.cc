@@ -1,6 +1,7 @@
 #include <memory>
 #include <optional>
 
+#include "server/retention/kept_revision.h"
 #include "server/rpc/services.h"
 #include "server/serving/audit.h"
 #include "server/serving/predictor.h"
@@ -31,15 +32,19 @@ void AddPredictionService(const Backend& backend, Handlers& handlers) {
   };
 
   Service service(handlers, "maitre.v1.PredictionService");
-  Handler& recommend = service.Add("Recommend", [=](const v1::RecommendRequest& request) {
-    return predictor().Recommend(request);
-  });
+  const auto send_list = FromKeptRevision<v1::RecommendRequest>(
+      backend.models, [=](const auto& request, Stream& stream) {
+        return stream.Reply(predictor().Recommend(request));
+      });
+  Handler& recommend = service.Add("Recommend", send_list);
   recommend.try_at_once = AtOnce<v1::RecommendRequest, v1::RecommendResponse>(
       [=](const auto& request) { return predictor().TryRecommend(request); });
 
-  Handler& hours = service.Add("PredictHours", [=](const v1::PredictHoursRequest& request) {
-    return predictor().PredictHours(request);
-  });
+  const auto send_week = [=](const v1::PredictHoursRequest& request, Stream& stream) {
+    return stream.Reply(predictor().PredictHours(request));
+  };
+  Handler& hours = service.Add(
+      "PredictHours", FromKeptRevision<v1::PredictHoursRequest>(backend.models, send_week));
   hours.try_at_once = AtOnce<v1::PredictHoursRequest, v1::PredictHoursResponse>(
       [=](const auto& request) { return predictor().TryPredictHours(request); });
 
@@ -50,14 +55,15 @@ void AddPredictionService(const Backend& backend, Handlers& handlers) {
 
   service.Add("BatchRecommend", [=](Stream& stream) {
     for (v1::RecommendRequest request; stream.Read(request);)
-      RETURN_IF_ERROR(stream.Reply(predictor().Recommend(request)));
+      RETURN_IF_ERROR(send_list(request, stream));
     return absl::OkStatus();
   });
+  const auto send_weeks = [=](const v1::BatchPredictHoursRequest& request, Stream& stream) {
+    return shared->BatchPredictHours(request,
+                                     [&](const auto& response) { return stream.Write(response); });
+  };
   service.Add("BatchPredictHours",
-              [=](const v1::BatchPredictHoursRequest& request, Stream& stream) {
-                return shared->BatchPredictHours(
-                    request, [&](const auto& response) { return stream.Write(response); });
-              });
+              FromKeptRevision<v1::BatchPredictHoursRequest>(backend.models, send_weeks));
   service.Add("PredictRecordHours", [&](Stream& stream) -> absl::Status {
     ASSIGN_OR_RETURN(const auto weeks, PredictRecordHours(backend.models, [&](auto& next) {
                        return stream.Read(next);
@@ -67,12 +73,13 @@ void AddPredictionService(const Backend& backend, Handlers& handlers) {
     }
     return absl::OkStatus();
   });
-  service.Add("AuditHours", [&](const v1::AuditHoursRequest& request, Stream& stream) {
+  const auto send_findings = [&](const v1::AuditHoursRequest& request, Stream& stream) {
     return AuditHours(
         backend.database, backend.models, request,
         [&](const auto& response) { return stream.Write(response); },
         [&] { return stream.abandoned(); });
-  });
+  };
+  service.Add("AuditHours", FromKeptRevision<v1::AuditHoursRequest>(backend.models, send_findings));
 }
 
 }  // namespace maitre

@@ -129,7 +129,8 @@ absl::Status DeleteAlias(storage::Database& database, const v1::DeleteAliasReque
 
 absl::StatusOr<v1::PruneModelResponse> PruneModel(storage::Database& database, LoadedModels& models,
                                                   const v1::PruneModelRequest& request,
-                                                  const storage::Receipt& receipt) {
+                                                  const storage::Receipt& receipt,
+                                                  absl::Duration keep_for) {
   RETURN_IF_ERROR(storage::CheckName("model", request.name()));
   if (request.keep() < 1) return absl::InvalidArgumentError("keep at least 1 version");
   ASSIGN_OR_RETURN(const v1::Model model, storage::GetModel(database, {request.name()}));
@@ -138,7 +139,7 @@ absl::StatusOr<v1::PruneModelResponse> PruneModel(storage::Database& database, L
   const absl::StatusOr<Pin> serving = models.Choose({model.task(), request.name()});
   if (IsTransient(serving.status())) return serving.status();
   return storage::Prune(database, request, serving.ok() ? serving->provenance.model_version() : 0,
-                        receipt);
+                        keep_for, receipt);
 }
 
 }  // namespace maitre

@@ -54,7 +54,18 @@ absl::StatusOr<std::unique_ptr<const Recommender>> Update(storage::Database& dat
                    storage::ChangedBusinesses(database, earlier.data, data));
   if (!ids) return nullptr;
   ASSIGN_OR_RETURN(const Snapshot changes, storage::LoadWithEvents(database, data, *ids));
-  return earlier.recommender->Updated(changes);
+  ASSIGN_OR_RETURN(auto updated, earlier.recommender->Updated(changes));
+  if (changes.businesses().size() == ids->size()) return updated;
+  // To a recommender, a business that has been removed is one that is no longer a restaurant.
+  Snapshot::Builder removed;
+  for (const std::string& id : *ids) {
+    if (changes.Find(id)) continue;
+    v1::Business business;
+    business.set_business_id(id);
+    business.set_is_restaurant(false);
+    removed.Add(std::move(business));
+  }
+  return updated->Updated(std::move(removed).Build());
 }
 
 absl::Status Fill(storage::Database& database, const Registry& registry, const LoadedModel* earlier,

@@ -10,6 +10,7 @@
 #include "absl/strings/substitute.h"
 #include "base/status.h"
 #include "google/protobuf/empty.pb.h"
+#include "storage/datasets/pruned.h"
 #include "storage/datasets/record_tables.h"
 #include "storage/models/models.h"
 #include "storage/names.h"
@@ -22,7 +23,7 @@ namespace {
 
 constexpr absl::string_view kSelect = R"(
     SELECT id, name, revision, business_count, review_count, restaurant_count,
-           restaurants_with_hours, create_time, update_time, event_count, erased_user_count
+           restaurants_with_hours, create_time, update_time, event_count, erasure_count
     FROM datasets)";
 constexpr int kNameColumn = 1;
 
@@ -202,14 +203,17 @@ absl::Status DeleteDataset(Database& database, const std::string& name, bool for
 absl::StatusOr<Transaction> BeginLoad(Database& database, DatasetRevision at, Access access) {
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin(access));
   ASSIGN_OR_RETURN(const Rows found, transaction.Query(R"(
-      SELECT 1 FROM revisions WHERE dataset_id = $1 AND revision = $2
+      SELECT 1 FROM revisions WHERE dataset_id = $1 AND revision = $2 AND NOT pruned
         AND $3::bigint IN (0, (extract(epoch FROM create_time) * 1e6)::bigint))",
                                                        at.dataset_id, at.revision, at.made_at));
-  if (found.empty()) {
-    return absl::NotFoundError(
-        absl::StrCat("the dataset has been deleted, or has no revision ", at.revision));
-  }
-  return transaction;
+  if (!found.empty()) return transaction;
+  ASSIGN_OR_RETURN(const Rows pruned, transaction.Query(R"(
+      SELECT 1 FROM datasets WHERE id = $1 AND $2 BETWEEN 1 AND revision AND NOT EXISTS (
+        SELECT FROM revisions WHERE dataset_id = $1 AND revision = $2 AND NOT pruned))",
+                                                        at.dataset_id, at.revision));
+  if (!pruned.empty()) return PrunedRevision(at.revision);
+  return absl::NotFoundError(
+      absl::StrCat("the dataset has been deleted, or has no revision ", at.revision));
 }
 
 absl::StatusOr<Snapshot> LoadSnapshot(Database& database, DatasetRevision at) {

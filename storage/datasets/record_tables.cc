@@ -47,7 +47,7 @@ std::string RowsWithoutNewer(const RecordTable& table, DatasetRevision at,
                        at.dataset_id, at.revision);
   return absl::Substitute(R"((
       SELECT ctid, * FROM $0 AS stored
-      WHERE batch NOT IN ($2) AND EXISTS (
+      WHERE batch NOT IN ($2) AND removed IS NOT TRUE AND EXISTS (
         SELECT FROM $0 AS newer
         WHERE newer.replaces IS NOT NULL AND newer.batch NOT IN ($2)
           AND newer.$1 = stored.$1 AND newer.replaces = stored.batch $3) IS FALSE))",
@@ -242,6 +242,14 @@ Event ReadEvent(CopyReader& row) {
   v1::Event::Kind_Parse(std::string(row.Text()), &event.kind);
   event.unix_seconds = row.Time();
   return event;
+}
+
+std::string CountBusinessesSql(absl::string_view rows) {
+  return absl::Substitute(R"(
+      SELECT count(*), count(*) FILTER (WHERE counts),
+             count(*) FILTER (WHERE counts AND (hours <> '{}' OR never_open))
+      FROM $0 AS counted, coalesce(is_restaurant, restaurant_by_categories) AS counts)",
+                          rows);
 }
 
 absl::Status PreferIndexes(Transaction& transaction) {

@@ -27,7 +27,8 @@ struct RecordTable {
   // The same rows, for reading all of them. It first reads the rows that replace others, once.
   std::string AllRowsAt(DatasetRevision at) const;
 
-  // A subquery for the rows that the revisions after `since` wrote, up to `at`. It uses an index.
+  // A subquery for the rows that the revisions after `since` wrote, up to `at`, with the markers of
+  // removed records. It uses an index.
   std::string RowsWrittenAfter(int32_t since, DatasetRevision at) const;
 
   absl::string_view kind;
@@ -66,6 +67,10 @@ v1::Business ReadUpToAttributes(CopyReader& row);
 // The results of these two point into the row's bytes.
 Review ReadReview(CopyReader& row);
 Event ReadEvent(CopyReader& row);
+
+// A query that counts some rows of businesses: all, the restaurants, and the restaurants with
+// hours.
+std::string CountBusinessesSql(absl::string_view rows);
 
 // Makes the planner look rows up by index for the rest of the transaction. Going by its statistics,
 // it would expect each batch to be as large as the first, and each key to match many rows.

@@ -119,14 +119,22 @@ absl::Status DeleteAlias(Database& database, const Alias& alias, const Receipt& 
 
 absl::StatusOr<v1::PruneModelResponse> Prune(Database& database,
                                              const v1::PruneModelRequest& request, int32_t serving,
-                                             const Receipt& receipt) {
+                                             absl::Duration keep_for, const Receipt& receipt) {
   ASSIGN_OR_RETURN(Transaction transaction, LockModel(database, request.name()));
+  // A retraining names the version that it is checked against, and an evaluation its candidates.
   ASSIGN_OR_RETURN(const Rows old, transaction.Query(R"(
       SELECT id, version, description ->> 'sizeBytes',
              id IN (SELECT model_id FROM alias_history WHERE name = $1 AND place <= 2)
-      FROM (SELECT * FROM models WHERE name = $1 ORDER BY version DESC OFFSET $2) AS older
+             OR followed_at > clock_timestamp() - $3 * interval '1s' OR EXISTS (
+               SELECT FROM operations WHERE end_time IS NULL AND (
+                 request -> 'train' @> jsonb_build_object('name', name, 'liveVersion', version)
+                 OR request #> '{evaluate,candidates}'
+                    @> jsonb_build_array(jsonb_build_object('model', name || '@' || version))))
+      FROM (SELECT *, lead(create_time) OVER (ORDER BY version) AS followed_at
+            FROM models WHERE name = $1 ORDER BY version DESC OFFSET $2) AS older
       ORDER BY version)",
-                                                     request.name(), request.keep()));
+                                                     request.name(), request.keep(),
+                                                     absl::ToDoubleSeconds(keep_for)));
   v1::PruneModelResponse response;
   response.set_name(request.name());
   response.set_dry_run(request.dry_run());
@@ -140,7 +148,7 @@ absl::StatusOr<v1::PruneModelResponse> Prune(Database& database,
     if (request.dry_run()) continue;
     RETURN_IF_ERROR(transaction.Run("DELETE FROM models WHERE id = $1", row.Int64(0)));
   }
-  RETURN_IF_ERROR(transaction.Announce());
+  if (!request.dry_run()) RETURN_IF_ERROR(transaction.Announce());
   RETURN_IF_ERROR(CommitWithAnswer(transaction, receipt, response));
   return response;
 }

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "maitre/v1/result_service.pb.h"
 #include "storage/postgres/database.h"
 #include "storage/writes/receipts.h"
@@ -45,10 +46,11 @@ absl::StatusOr<v1::AliasMove> RollBack(Database& database, const Alias& alias, i
 
 absl::Status DeleteAlias(Database& database, const Alias& alias, const Receipt& receipt = {});
 
-// Deletes all but the newest request.keep() versions. It spares the version `serving`, and the
-// current and previous versions of each alias.
+// Deletes all but the newest request.keep() versions. It spares the version `serving`, the current
+// and previous versions of each alias, those that unfinished operations use, and those whose next
+// version is less than `keep_for` old.
 absl::StatusOr<v1::PruneModelResponse> Prune(Database& database,
                                              const v1::PruneModelRequest& request, int32_t serving,
-                                             const Receipt& receipt = {});
+                                             absl::Duration keep_for, const Receipt& receipt = {});
 
 }  // namespace maitre::storage

@@ -61,11 +61,14 @@ absl::StatusOr<v1::Operation> AddOperation(Database& database, const v1::Operati
                                            const std::set<std::string>& plugins) {
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kWrite));
   RETURN_IF_ERROR(HoldBackNewOperations(transaction));
-  // The update changes nothing, but makes RETURNING give the row that was there.
+  // If the revision has just been pruned, the next kept one stands in. The update changes nothing,
+  // but makes RETURNING give the row that was there.
   ASSIGN_OR_RETURN(const Rows added,
                    transaction.Query(R"(
       INSERT INTO operations (request_id, request, dataset_id, revision, plugins)
-      VALUES (nullif($1, ''), $2, $3, $4, $5)
+      VALUES (nullif($1, ''), $2, $3, coalesce((
+        SELECT min(revision) FROM revisions WHERE dataset_id = $3 AND revision >= $4 AND NOT pruned
+      ), $4), $5)
       ON CONFLICT (request_id) DO UPDATE SET request_id = excluded.request_id
       RETURNING id)",
                                      request_id, request, data.dataset_id, data.revision,

@@ -1,8 +1,9 @@
-// Erasing a user: the only change that reaches back into earlier revisions.
+// Erasing a user and taking a review down: the only changes that reach back into earlier revisions.
 #pragma once
 
 #include "absl/status/statusor.h"
 #include "maitre/v1/dataset.pb.h"
+#include "maitre/v1/removal_service.pb.h"
 #include "storage/postgres/database.h"
 #include "storage/writes/receipts.h"
 #include "storage/writes/write_queue.h"
@@ -15,5 +16,9 @@ namespace maitre::storage {
 absl::StatusOr<v1::EraseUserResponse> EraseUser(Database& database, WriteQueue& queue,
                                                 v1::EraseUserRequest request,
                                                 const Receipt& receipt = {});
+
+// Does the same for some reviews, and for the copies of their text under other ids.
+absl::StatusOr<v1::TakeDownReviewsResponse> TakeDownReviews(
+    WriteQueue& queue, const v1::TakeDownReviewsRequest& request, const Receipt& receipt = {});
 
 }  // namespace maitre::storage

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "base/status.h"
 #include "storage/datasets/datasets.h"
@@ -39,6 +40,9 @@ class Staging : public RecordSink {
   const StagingTable& businesses() const { return businesses_.table; }
   const StagingTable& reviews() const { return reviews_.table; }
   const StagingTable& events() const { return events_.table; }
+  std::array<const StagingTable*, 3> tables() const {
+    return {&businesses(), &reviews(), &events()};
+  }
 
   absl::Status Finish() {
     for (Stream* stream : {&reviews_, &events_, &businesses_}) {
@@ -119,8 +123,9 @@ absl::Status NothingToStore(const v1::ImportSummary& summary) {
 class Importer {
  public:
   Importer(Transaction& transaction, std::string name, int64_t batch,
-           std::optional<int64_t> new_dataset_id)
+           std::optional<int64_t> new_dataset_id, ImportRules rules)
       : transaction_(transaction),
+        rules_(rules),
         name_(std::move(name)),
         batch_(batch),
         new_dataset_id_(new_dataset_id),
@@ -129,6 +134,7 @@ class Importer {
   absl::StatusOr<v1::ImportSummary> Run(ReadRecords read, const Receipt& receipt) {
     ASSIGN_OR_RETURN(summary_, read(staging_));
     RETURN_IF_ERROR(staging_.Finish());
+    if (rules_.snapshot) RETURN_IF_ERROR(BeginSnapshot());
     RETURN_IF_ERROR(HoldOffDeletion(transaction_, name_));
     RETURN_IF_ERROR(CatchUp());
     ASSIGN_OR_RETURN(const int64_t stray_reviews, CountOfUnknownBusinesses(staging_.reviews()));
@@ -137,8 +143,9 @@ class Importer {
     summary_.set_events_of_unknown_businesses(stray_events);
     if (!summary_.dry_run()) RETURN_IF_ERROR(TakeTurnWhenCaughtUp());
     RETURN_IF_ERROR(Count());
-    const bool changed =
-        summary_.businesses_written() + summary_.reviews_written() + summary_.events_written() > 0;
+    if (rules_.snapshot && !is_new()) RETURN_IF_ERROR(CheckRemovals());
+    const bool changed = std::ranges::any_of(
+        staging_.tables(), [](const StagingTable* table) { return table->counts().changes() > 0; });
     if (!changed && is_new()) return NothingToStore(summary_);
     if (changed && !summary_.dry_run()) RETURN_IF_ERROR(Publish());
     SetTotals(dataset_.description, summary_);
@@ -146,7 +153,9 @@ class Importer {
     RETURN_IF_ERROR(
         staging_.ForEachTable(is_new() ? &StagingTable::KeepAsOwn : &StagingTable::Drop));
     v1::ImportSummary kept = summary_;
-    kept.clear_bad_rows();  // They quote the files, and an erasure could not find them.
+    // These quote the files, and an erasure could not find them.
+    kept.clear_bad_rows();
+    kept.clear_bad_fields();
     RETURN_IF_ERROR(CommitWithAnswer(transaction_, receipt, kept));
     return summary_;
   }
@@ -155,14 +164,52 @@ class Importer {
   std::vector<std::string> GrownTables() const {
     std::vector<std::string> tables;
     if (is_new() || summary_.dry_run()) return tables;
-    if (summary_.businesses_written() > 0) tables.push_back(kBusinessTable.NameIn(dataset_.id));
-    if (summary_.reviews_written() > 0) tables.push_back(kReviewTable.NameIn(dataset_.id));
-    if (summary_.events_written() > 0) tables.push_back(kEventTable.NameIn(dataset_.id));
+    for (const StagingTable* staged : staging_.tables()) {
+      if (staged->counts().changes() > 0) tables.push_back(staged->table().NameIn(dataset_.id));
+    }
     return tables;
   }
 
  private:
   bool is_new() const { return !merged_; }
+
+  absl::Status BeginSnapshot() {
+    if (std::ranges::none_of(staging_.tables(), &StagingTable::row_count)) {
+      return absl::InvalidArgumentError(
+          "the snapshot holds no businesses, reviews or events, so nothing was changed; check "
+          "that the files are complete");
+    }
+    return staging_.ForEachTable(&StagingTable::MergeAsSnapshot, summary_.bad_row_count() == 0);
+  }
+
+  // Refuses a snapshot that removes too much, and warns of what one leaves in place.
+  absl::Status CheckRemovals() {
+    if (summary_.bad_row_count() > 0) {
+      summary_.add_warnings(
+          "the snapshot removes nothing, because a skipped row may be that of a stored record; "
+          "mend the bad rows, or leave them out of the files");
+      return absl::OkStatus();
+    }
+    std::vector<std::string> large;
+    for (const StagingTable* staged : staging_.tables()) {
+      const SnapshotRemoval& removal = *staged->removal();
+      large.insert(large.end(), removal.large_removals().begin(), removal.large_removals().end());
+      if (removal.kept_without_id() == 0) continue;
+      summary_.add_warnings(absl::StrCat(
+          "the snapshot keeps the ", staged->table().kind, " that were added live with no id (",
+          removal.kept_without_id(), "), as no file could name them"));
+    }
+    if (large.empty() || rules_.allow_large_removal) return absl::OkStatus();
+    const std::string what = absl::StrJoin(large, " and ");
+    if (summary_.dry_run()) {
+      summary_.add_warnings(absl::StrCat("removing ", what, " needs --allow-large-removal"));
+      return absl::OkStatus();
+    }
+    return absl::FailedPreconditionError(
+        absl::StrCat("the snapshot would remove ", what,
+                     ", so nothing was changed; check that the files are "
+                     "complete, and if they are, pass --allow-large-removal"));
+  }
 
   // Makes the import's rows right for the dataset as it is now. Another import may have created
   // the dataset since this one began.
@@ -203,8 +250,7 @@ class Importer {
     if (!found) return false;
     RETURN_IF_ERROR(PreferIndexes(transaction_));
     int64_t rows = 0;
-    for (const StagingTable* table :
-         {&staging_.businesses(), &staging_.reviews(), &staging_.events()}) {
+    for (const StagingTable* table : staging_.tables()) {
       ASSIGN_OR_RETURN(const int64_t more, table->RowsToRedo(*found, kMostRowsInTurn));
       rows += more;
     }
@@ -213,12 +259,13 @@ class Importer {
 
   absl::StatusOr<int64_t> CountOfUnknownBusinesses(const StagingTable& table) {
     if (table.row_count() == 0) return 0;
-    ASSIGN_OR_RETURN(const Rows unknown, transaction_.Query(absl::Substitute(
-                                             R"(
+    ASSIGN_OR_RETURN(const Rows unknown,
+                     transaction_.Query(absl::Substitute(
+                         R"(
         SELECT sum(records)::bigint
         FROM (SELECT business_id, count(*) AS records FROM $0 GROUP BY 1) AS named
-        WHERE NOT EXISTS (SELECT FROM $1 WHERE business_id = named.business_id))",
-                                             table.name(), kBusinessTable.NameIn(dataset_.id))));
+        WHERE NOT EXISTS (SELECT FROM $1 AS live WHERE business_id = named.business_id OFFSET 0))",
+                         table.name(), kBusinessTable.RowsAt(dataset_.newest()))));
     return unknown[0].Int64(0);
   }
 
@@ -230,21 +277,22 @@ class Importer {
     summary_.set_businesses_written(businesses.written());
     summary_.set_reviews_written(reviews.written());
     summary_.set_events_written(events.written());
+    summary_.set_businesses_removed(businesses.removed);
+    summary_.set_reviews_removed(reviews.removed);
+    summary_.set_events_removed(events.removed);
+    summary_.set_reviews_taken_down(reviews.taken_down);
     summary_.set_reviews_of_erased_users(reviews.erased);
     summary_.set_events_of_erased_users(events.erased);
     summary_.set_duplicate_count(summary_.duplicate_count() + businesses.duplicates +
                                  reviews.duplicates + events.duplicates);
     v1::Dataset& totals = dataset_.description;
-    totals.set_review_count(totals.review_count() + reviews.added);
-    totals.set_event_count(totals.event_count() + events.added);
-    if (businesses.written() == 0) return absl::OkStatus();
+    totals.set_review_count(totals.review_count() + reviews.added - reviews.removed);
+    totals.set_event_count(totals.event_count() + events.added - events.removed);
+    if (businesses.changes() == 0) return absl::OkStatus();
 
-    ASSIGN_OR_RETURN(const Rows counts, transaction_.Query(absl::Substitute(
-                                            R"(
-        SELECT count(*), count(*) FILTER (WHERE counts),
-               count(*) FILTER (WHERE counts AND (hours <> '{}' OR never_open))
-        FROM $0 AS live, coalesce(is_restaurant, restaurant_by_categories) AS counts)",
-                                            kBusinessTable.AllRowsAt(dataset_.newest()))));
+    ASSIGN_OR_RETURN(
+        const Rows counts,
+        transaction_.Query(CountBusinessesSql(kBusinessTable.AllRowsAt(dataset_.newest()))));
     totals.set_business_count(counts[0].Int32(0));
     totals.set_restaurant_count(counts[0].Int32(1));
     totals.set_restaurants_with_hours(counts[0].Int32(2));
@@ -274,6 +322,7 @@ class Importer {
   }
 
   Transaction& transaction_;
+  const ImportRules rules_;
   const std::string name_;
   const int64_t batch_;
   const std::optional<int64_t> new_dataset_id_;
@@ -309,12 +358,13 @@ absl::Status AnalyzeAll(Database& database, const std::vector<std::string>& tabl
 }  // namespace
 
 absl::StatusOr<v1::ImportSummary> Import(Database& database, const std::string& dataset,
-                                         ReadRecords read, const Receipt& receipt) {
+                                         ReadRecords read, const Receipt& receipt,
+                                         ImportRules rules) {
   RETURN_IF_ERROR(CheckName("dataset", dataset));
   ASSIGN_OR_RETURN(Transaction transaction, database.Begin(Access::kLongWrite));
   ASSIGN_OR_RETURN(const std::optional<int64_t> new_id, ReserveIdIfNew(transaction, dataset));
   ASSIGN_OR_RETURN(const int64_t batch, NewBatch(transaction));
-  Importer importer(transaction, dataset, batch, new_id);
+  Importer importer(transaction, dataset, batch, new_id, rules);
   ASSIGN_OR_RETURN(v1::ImportSummary summary, importer.Run(read, receipt));
   // The import is stored whatever happens here, and autovacuum does the same a little later.
   AnalyzeAll(database, importer.GrownTables()).IgnoreError();

@@ -16,6 +16,14 @@ namespace maitre::storage {
 // they came from, and anything else that only reading can tell.
 using ReadRecords = absl::FunctionRef<absl::StatusOr<v1::ImportSummary>(RecordSink& sink)>;
 
+struct ImportRules {
+  // Remove the stored records that the import lacks, as snapshot_removal.h describes. If `read`
+  // skipped bad rows, nothing is removed, because those may be the rows of stored records.
+  bool snapshot = false;
+  // Without it, a snapshot that would remove more than half of a kind is FAILED_PRECONDITION.
+  bool allow_large_removal = false;
+};
+
 // Creates a dataset or adds a revision to it, in one transaction: on any error, from `read` too,
 // nothing is stored. Records stream through, so memory does not grow with their number.
 //
@@ -30,6 +38,7 @@ using ReadRecords = absl::FunctionRef<absl::StatusOr<v1::ImportSummary>(RecordSi
 //
 // The receipt is not looked at until `read` has returned, so `read` may fill it in.
 absl::StatusOr<v1::ImportSummary> Import(Database& database, const std::string& dataset,
-                                         ReadRecords read, const Receipt& receipt = {});
+                                         ReadRecords read, const Receipt& receipt = {},
+                                         ImportRules rules = {});
 
 }  // namespace maitre::storage

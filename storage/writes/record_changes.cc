@@ -47,19 +47,20 @@ std::vector<const RecordChanges::Versions*> RecordChanges::Changed() const {
 absl::Status RecordChanges::Store(Transaction& transaction, int64_t batch) const {
   CopyWriter rows;
   for (int64_t ordinal = 0; const Versions* versions : Changed()) {
-    rows.BeginRow(static_cast<int16_t>(3 + table_.columns.size()));
+    rows.BeginRow(static_cast<int16_t>(4 + table_.columns.size()));
     rows.Int64(batch);
     rows.Int64(++ordinal);
     rows.Int64(versions->stored_batch);
+    rows.Bool(true);
     rows.Append(versions->current);
   }
   if (rows.bytes().empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(
-      CopyIn copy,
-      CopyIn::Begin(transaction,
-                    absl::StrCat(table_.NameIn(at_.dataset_id), " (batch, ordinal, replaces, ",
-                                 absl::StrJoin(table_.columns, ", "), ")"),
-                    CopyIn::kExistingTable));
+  ASSIGN_OR_RETURN(CopyIn copy,
+                   CopyIn::Begin(transaction,
+                                 absl::StrCat(table_.NameIn(at_.dataset_id),
+                                              " (batch, ordinal, replaces, written_live, ",
+                                              absl::StrJoin(table_.columns, ", "), ")"),
+                                 CopyIn::kExistingTable));
   RETURN_IF_ERROR(copy.Send(rows.bytes()));
   return std::move(copy).Finish();
 }

@@ -132,7 +132,10 @@ class Group {
 
   // Writes what has changed as one revision, and completes and stores the summaries.
   absl::Status Store() {
-    if (dataset_.erased_user_count > 0) RETURN_IF_ERROR(DropErased());
+    if (dataset_.erased_user_count > 0) {
+      RETURN_IF_ERROR(DropErased(kReviewTable, &NewRecords::reviews));
+      RETURN_IF_ERROR(DropErased(kEventTable, &NewRecords::events));
+    }
     RETURN_IF_ERROR(LoadReplaced());
     for (Accepted& write : accepted_) Apply(write);
     if (UpdateTotals()) {
@@ -173,40 +176,42 @@ class Group {
     return absl::OkStatus();
   }
 
-  // Empties those of the records that tombstones keep out.
-  absl::Status ClearErased(const RecordTable& table, absl::Span<EncodedRecord* const> records) {
-    if (records.empty()) return absl::OkStatus();
+  // Drops the records that tombstones keep out, and counts them in their writes' summaries.
+  absl::Status DropErased(const RecordTable& table,
+                          std::vector<EncodedRecord> NewRecords::*of_table) {
+    std::vector<std::pair<EncodedRecord*, v1::ImportSummary*>> records;
     std::vector<std::string> keys, businesses, users, texts;
-    for (const EncodedRecord* record : records) {
-      // Reviews and events begin with the same three columns.
-      CopyReader columns(*record);
-      keys.emplace_back(columns.Text());
-      businesses.emplace_back(columns.Text());
-      users.emplace_back(columns.Text());
-      texts.emplace_back(&table == &kReviewTable ? columns.Text() : "");
+    for (Accepted& write : accepted_) {
+      for (EncodedRecord& record : write.records.*of_table) {
+        records.emplace_back(&record, &write.summary);
+        // Reviews and events begin with the same three columns.
+        CopyReader columns(record);
+        keys.emplace_back(columns.Text());
+        businesses.emplace_back(columns.Text());
+        users.emplace_back(columns.Text());
+        texts.emplace_back(&table == &kReviewTable ? columns.Text() : "");
+      }
     }
-    const std::string query = absl::StrCat(R"(
-        SELECT number FROM unnest($1::text[], $2::text[], $3::text[], $4::text[])
+    if (records.empty()) return absl::OkStatus();
+    const std::string query = absl::Substitute(R"(
+        SELECT number, $0 FROM unnest($$1::text[], $$2::text[], $$3::text[], $$4::text[])
           WITH ORDINALITY AS incoming (key, business_id, user_id, text, number)
-        WHERE )",
-                                           IsErasedSql(table, "incoming", dataset_.id));
+        WHERE $0 OR $1)",
+                                               IsErasedSql(table, "incoming", dataset_.id),
+                                               IsTakenDownSql(table, "incoming", dataset_.id));
     ASSIGN_OR_RETURN(const Rows erased, transaction_.Query(query, keys, businesses, users, texts));
-    for (const Row& row : erased) records[row.Int64(0) - 1]->clear();
-    return absl::OkStatus();
-  }
-
-  absl::Status DropErased() {
-    std::vector<EncodedRecord*> reviews, events;
-    for (Accepted& write : accepted_) {
-      for (EncodedRecord& record : write.records.reviews) reviews.push_back(&record);
-      for (EncodedRecord& record : write.records.events) events.push_back(&record);
+    for (const Row& row : erased) {
+      const auto [record, summary] = records[row.Int64(0) - 1];
+      record->clear();
+      if (&table == &kEventTable) {
+        summary->set_events_of_erased_users(summary->events_of_erased_users() + 1);
+      } else if (row.Bool(1)) {
+        summary->set_reviews_of_erased_users(summary->reviews_of_erased_users() + 1);
+      } else {
+        summary->set_reviews_taken_down(summary->reviews_taken_down() + 1);
+      }
     }
-    RETURN_IF_ERROR(ClearErased(kReviewTable, reviews));
-    RETURN_IF_ERROR(ClearErased(kEventTable, events));
-    for (Accepted& write : accepted_) {
-      write.summary.set_reviews_of_erased_users(std::erase(write.records.reviews, ""));
-      write.summary.set_events_of_erased_users(std::erase(write.records.events, ""));
-    }
+    for (Accepted& write : accepted_) std::erase(write.records.*of_table, "");
     return absl::OkStatus();
   }
 

@@ -11,6 +11,9 @@
 namespace maitre::storage {
 namespace {
 
+// A condition that always holds. It uses $1, as the conditions that choose among keys do.
+constexpr absl::string_view kEveryRow = "$1::text[] IS NOT NULL";
+
 // "a.x, a.y" for the alias "a".
 std::string ColumnsOf(absl::string_view alias, const RecordTable& table) {
   return absl::StrCat(alias, ".", absl::StrJoin(table.columns, absl::StrCat(", ", alias, ".")));
@@ -41,6 +44,35 @@ std::string MergedColumns(const RecordTable& table) {
              THEN incoming.$0 ELSE known.$0 END)",
                               column, table.FieldNumber(column));
   });
+}
+
+// A query for the stored record of the row `incoming`, with the batch of the row to replace as
+// `hidden`. A removed business that had a verdict is known by its marker, so that it comes back
+// with that verdict.
+std::string KnownRecordSql(const RecordTable& table, DatasetRevision at) {
+  std::string current =
+      absl::Substitute("SELECT batch AS hidden, * FROM $0 AS live WHERE live.$1 = incoming.$1",
+                       table.RowsAt(at), table.key);
+  if (&table != &kBusinessTable) return current;
+  return absl::Substitute(R"($0 UNION ALL
+      SELECT NULL, * FROM (
+        SELECT ctid, * FROM $1 WHERE business_id = incoming.business_id AND removed
+        ORDER BY batch DESC LIMIT 1) AS marker
+      WHERE verdict <> '')",
+                          current, table.NameIn(at.dataset_id));
+}
+
+// An ORDER BY for the rows `incoming` of a staging table. In the order of a file, nearly every row
+// of a large import would evict a page from each of two indexes. So the rows go in by ranges of
+// keys, and by business within each range.
+std::string InsertionOrderSql(const RecordTable& table, absl::string_view staged) {
+  // So many keys fill about 8 MB of the index, a quarter of the private PostgreSQL's buffers.
+  constexpr int kKeysInRange = 100'000;
+  return absl::Substitute(R"(
+      ORDER BY width_bucket(incoming.$0, ARRAY(
+        SELECT $0 FROM (SELECT $0, row_number() OVER (ORDER BY $0) AS place FROM $1) AS numbered
+        WHERE place % $2 = 0)), incoming.business_id)",
+                          table.key, staged, kKeysInRange);
 }
 
 }  // namespace
@@ -137,6 +169,12 @@ absl::Status StagingTable::KeepAsOwn() {
                                            of_businesses() ? "DROP removed_attributes," : ""));
 }
 
+absl::Status StagingTable::MergeAsSnapshot(bool removes) {
+  snapshot_ = true;
+  if (removes) removal_.emplace(transaction_, table_, name_, batch_);
+  return absl::OkStatus();
+}
+
 absl::Status StagingTable::MergeInto(const StoredDataset& dataset) {
   if (row_count_ == 0) return absl::OkStatus();
   RETURN_IF_ERROR(merged_into_ ? MergeTouched(dataset) : MergeAll(dataset));
@@ -152,7 +190,7 @@ absl::StatusOr<int64_t> StagingTable::RowsToRedo(const StoredDataset& dataset,
       transaction_.Query(absl::Substitute(
           "SELECT count(*) FROM (SELECT FROM $0 AS written LIMIT $1) AS counted",
           table_.RowsWrittenAfter(merged_into_->newest().revision, dataset.newest()), enough)));
-  return since[0].Int64(0) + (HasErasedSince(dataset) ? counts_.written() : 0);
+  return since[0].Int64(0) + (HasErasedSince(dataset) ? counts_.changes() : 0);
 }
 
 bool StagingTable::HasErasedSince(const StoredDataset& dataset) const {
@@ -170,21 +208,28 @@ absl::Status StagingTable::MergeAll(const StoredDataset& dataset) {
     RETURN_IF_ERROR(transaction_.Run(
         absl::Substitute("UPDATE $0 SET verdict = '' WHERE verdict <> ''", name_)));
   }
-  if (dataset.erased_user_count > 0) {
-    ASSIGN_OR_RETURN(const Rows erased,
-                     transaction_.Query(absl::Substitute(
-                         "WITH erased AS (DELETE FROM $0 AS incoming WHERE $1 RETURNING 1) "
-                         "SELECT count(*) FROM erased",
-                         name_, IsErasedSql(table_, "incoming", dataset.id))));
-    counts_.erased = erased[0].Int64(0);
+  if (dataset.erased_user_count > 0 && !of_businesses())
+    RETURN_IF_ERROR(DropErased(dataset.id, kEveryRow, {}));
+  // With this much memory, the changes of a large import are sorted in one pass over the disk.
+  RETURN_IF_ERROR(transaction_.Run("SET LOCAL work_mem = '32MB'"));
+  RETURN_IF_ERROR(InsertChanges(dataset.newest(), kEveryRow, {}, InsertionOrderSql(table_, name_)));
+  if (removal_) {
+    ASSIGN_OR_RETURN(counts_.removed, removal_->MarkAll(dataset.newest()));
   }
-  return InsertChanges(dataset.newest(), "$1::text[] IS NOT NULL", {});
+  return absl::OkStatus();
 }
 
 absl::Status StagingTable::MergeTouched(const StoredDataset& dataset) {
   std::vector<std::string> withdrawn;
   if (HasErasedSince(dataset)) {
-    ASSIGN_OR_RETURN(withdrawn, WithdrawErased(dataset.id));
+    // The merged row may itself be kept out now, or the row that it replaces may be gone.
+    const std::string is_affected =
+        absl::Substitute(R"(
+        ordinal > 0 AND ($0 OR $1 OR replaces IS NOT NULL AND NOT EXISTS (
+          SELECT FROM $2 WHERE key = merged.key AND batch = merged.replaces OFFSET 0)))",
+                         IsErasedSql(table_, "merged", dataset.id),
+                         IsTakenDownSql(table_, "merged", dataset.id), table_.NameIn(dataset.id));
+    ASSIGN_OR_RETURN(withdrawn, Withdraw(dataset.id, is_affected));
   } else if (dataset.newest() == merged_into_->newest()) {
     return absl::OkStatus();
   }
@@ -192,59 +237,79 @@ absl::Status StagingTable::MergeTouched(const StoredDataset& dataset) {
   const std::string written_since =
       absl::Substitute("ARRAY(SELECT $0 FROM $1 AS since)", table_.key,
                        table_.RowsWrittenAfter(merged_into_->newest().revision, dataset.newest()));
-  ASSIGN_OR_RETURN(const Rows outdated,
-                   transaction_.Query(absl::Substitute(R"(
-      WITH outdated AS (DELETE FROM $0 WHERE $1 = ANY ($2) AND batch = $3 RETURNING replaces)
-      SELECT count(*) - count(replaces), count(replaces) FROM outdated)",
-                                                       table_.NameIn(dataset.id), table_.key,
-                                                       written_since, batch_)));
-  counts_.added -= outdated[0].Int64(0);
-  counts_.replaced -= outdated[0].Int64(1);
-  return InsertChanges(
-      dataset.newest(),
-      absl::Substitute("incoming.$0 = ANY ($1 || $$1::text[]) AND NOT $2", table_.key,
-                       written_since, IsErasedSql(table_, "incoming", dataset.id)),
-      withdrawn);
+  RETURN_IF_ERROR(
+      Withdraw(dataset.id, absl::StrCat(table_.key, " = ANY (", written_since, ")")).status());
+
+  const std::string touched = absl::StrCat(written_since, " || $1::text[]");
+  const std::string is_touched = absl::StrCat("incoming.", table_.key, " = ANY (", touched, ")");
+  if (dataset.erased_user_count > 0 && !of_businesses())
+    RETURN_IF_ERROR(DropErased(dataset.id, is_touched, withdrawn));
+  RETURN_IF_ERROR(InsertChanges(dataset.newest(), is_touched, withdrawn, ""));
+  if (removal_) {
+    ASSIGN_OR_RETURN(const int64_t more, removal_->MarkAmong(dataset.newest(), touched, withdrawn));
+    counts_.removed += more;
+  }
+  return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<std::string>> StagingTable::WithdrawErased(int64_t dataset_id) {
-  ASSIGN_OR_RETURN(const Rows rows, transaction_.Query(absl::Substitute(
-                                        R"(
-      DELETE FROM $0 AS merged WHERE batch = $1 AND ordinal > 0 AND $2
-      RETURNING $3, replaces IS NULL, $4)",
-                                        table_.NameIn(dataset_id), batch_,
-                                        IsTouchedByErasureSql(table_, "merged", dataset_id),
-                                        table_.key, IsErasedSql(table_, "merged", dataset_id))));
+absl::Status StagingTable::DropErased(int64_t dataset_id, absl::string_view condition,
+                                      const std::vector<std::string>& keys) {
+  const std::string drop =
+      absl::Substitute(R"(
+      WITH dropped AS (
+        DELETE FROM $0 AS incoming WHERE $1 AND ($2 OR $3) RETURNING $2 AS is_erased)
+      SELECT count(*) FILTER (WHERE is_erased), count(*) FILTER (WHERE NOT is_erased) FROM dropped)",
+                       name_, condition, IsErasedSql(table_, "incoming", dataset_id),
+                       IsTakenDownSql(table_, "incoming", dataset_id));
+  ASSIGN_OR_RETURN(const Rows dropped, transaction_.Query(drop, keys));
+  counts_.erased += dropped[0].Int64(0);
+  counts_.taken_down += dropped[0].Int64(1);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<std::string>> StagingTable::Withdraw(int64_t dataset_id,
+                                                                absl::string_view condition) {
+  ASSIGN_OR_RETURN(
+      const Rows rows,
+      transaction_.Query(absl::Substitute(
+          "DELETE FROM $0 AS merged WHERE batch = $1 AND $2 RETURNING $3, removed, replaces",
+          table_.NameIn(dataset_id), batch_, condition, table_.key)));
   std::vector<std::string> keys;
   for (const Row& row : rows) {
     keys.push_back(row.Text(0));
-    --(row.Bool(1) ? counts_.added : counts_.replaced);
-    counts_.erased += row.Bool(2);
+    int64_t& written = row.IsNull(2) ? counts_.added : counts_.replaced;
+    --(row.Bool(1) ? counts_.removed : written);
   }
   return keys;
 }
 
 absl::Status StagingTable::InsertChanges(DatasetRevision at, absl::string_view condition,
-                                         const std::vector<std::string>& keys) {
-  const std::string taken_fields =
+                                         const std::vector<std::string>& keys,
+                                         absl::string_view order) {
+  std::string taken_fields =
       of_businesses() ? ChangeableFieldsSql(at.dataset_id) : "incoming.given";
+  std::string chosen(condition);
+  if (snapshot_) {
+    absl::StrAppend(&taken_fields, " | ", 1 << kReplacesAllAttributes);
+    absl::StrAppend(&chosen, " AND NOT ",
+                    IsWrittenSinceSql(table_, "incoming", at.dataset_id, batch_));
+  }
   // Looking each key up by index takes time in proportion to the import, whatever the dataset's
-  // size, and sorts or spills no text. The LIMIT holds the planner to that, and the OFFSET has it
-  // work out the fields once for each row.
+  // size, and only the changed rows are sorted. The LIMIT holds the planner to that, and the OFFSET
+  // has it work out the fields once for each row.
   const std::string insert = absl::Substitute(
       R"(
       WITH written AS (
         INSERT INTO $0 (batch, ordinal, replaces, $1)
-        SELECT incoming.batch, incoming.ordinal, known.batch, $2
+        SELECT incoming.batch, incoming.ordinal, known.hidden, $2
         FROM $3 AS incoming
-        LEFT JOIN LATERAL (SELECT * FROM $4 AS live WHERE live.$5 = incoming.$5 LIMIT 1) AS known
-          ON true,
-        LATERAL (SELECT $7 AS fields OFFSET 0) AS taken
-        WHERE $8 AND ($2) IS DISTINCT FROM ($6)
+        LEFT JOIN LATERAL ($4 LIMIT 1) AS known ON true,
+        LATERAL (SELECT $6 AS fields OFFSET 0) AS taken
+        WHERE $7 AND (known.hidden IS NULL OR ($2) IS DISTINCT FROM ($5)) $8
         RETURNING replaces)
       SELECT count(*) - count(replaces), count(replaces) FROM written)",
       table_.NameIn(at.dataset_id), absl::StrJoin(table_.columns, ", "), MergedColumns(table_),
-      name_, table_.RowsAt(at), table_.key, ColumnsOf("known", table_), taken_fields, condition);
+      name_, KnownRecordSql(table_, at), ColumnsOf("known", table_), taken_fields, chosen, order);
   ASSIGN_OR_RETURN(const Rows written, transaction_.Query(insert, keys));
   counts_.added += written[0].Int64(0);
   counts_.replaced += written[0].Int64(1);
@@ -254,7 +319,7 @@ absl::Status StagingTable::InsertChanges(DatasetRevision at, absl::string_view c
 absl::Status Analyze(Transaction& transaction, absl::string_view table) {
   return transaction.Run(
       absl::StrCat("SET LOCAL default_statistics_target = 10; ANALYZE (SKIP_LOCKED) ", table,
-                   " (batch, replaces, business_id)"));
+                   " (batch, replaces, removed, business_id)"));
 }
 
 }  // namespace maitre::storage

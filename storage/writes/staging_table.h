@@ -12,6 +12,7 @@
 #include "storage/datasets/record_tables.h"
 #include "storage/postgres/binary_copy.h"
 #include "storage/postgres/database.h"
+#include "storage/writes/snapshot_removal.h"
 
 namespace maitre::storage {
 
@@ -29,17 +30,21 @@ class StagingTable {
  public:
   struct Counts {
     int64_t written() const { return added + replaced; }
+    int64_t changes() const { return written() + removed; }
 
     int64_t added = 0;
     int64_t replaced = 0;
+    int64_t removed = 0;
     int64_t duplicates = 0;  // Rows that gave way to a later one with the same key.
-    int64_t erased = 0;      // Rows that tombstones kept out.
+    int64_t erased = 0;      // Rows that the tombstones of erased users kept out.
+    int64_t taken_down = 0;  // Rows that those of takedowns kept out.
   };
 
   // `new_dataset_id` is set if the dataset does not exist yet.
   StagingTable(Transaction& transaction, const RecordTable& table, int64_t batch,
                std::optional<int64_t> new_dataset_id);
 
+  const RecordTable& table() const { return table_; }
   const std::string& name() const { return name_; }
   const Counts& counts() const { return counts_; }
   int64_t row_count() const { return row_count_; }
@@ -61,6 +66,13 @@ class StagingTable {
   // Leaves the table as the new dataset's own.
   absl::Status KeepAsOwn();
 
+  // Makes the merge that of a snapshot, which gives way to the live writes since the import began.
+  // It replaces all of a business's attributes. If it `removes`, the records that it lacks are
+  // removed. Call it before MergeInto.
+  absl::Status MergeAsSnapshot(bool removes);
+  // Absent unless the merge removes records.
+  const std::optional<SnapshotRemoval>& removal() const { return removal_; }
+
   // Merges the rows into a dataset as it is now. A field that was not given keeps its stored value.
   // A later call redoes only the records that other writes have touched since, so it is quick.
   absl::Status MergeInto(const StoredDataset& dataset);
@@ -72,15 +84,20 @@ class StagingTable {
   bool of_businesses() const { return &table_ == &kBusinessTable; }
   void BeginRow(FieldSet given, CopyWriter& row);
   static void WriteRemovedAttributes(const v1::Business& business, CopyWriter& row);
-  // Whether a user has been erased since the last merge, and may have rows in this table.
+  // Whether an erasure or a takedown since the last merge may affect this table.
   bool HasErasedSince(const StoredDataset& dataset) const;
   absl::Status MergeAll(const StoredDataset& dataset);
   absl::Status MergeTouched(const StoredDataset& dataset);
-  // Deletes the merged rows that an erasure may have to do with, and returns their keys.
-  absl::StatusOr<std::vector<std::string>> WithdrawErased(int64_t dataset_id);
-  // `condition` chooses among the rows `incoming`, and may use $1 for `keys`.
+  // Deletes the staged rows that tombstones keep out, among those that meet `condition`.
+  absl::Status DropErased(int64_t dataset_id, absl::string_view condition,
+                          const std::vector<std::string>& keys);
+  // Deletes the merged rows that meet a condition on `merged`, and returns their keys.
+  absl::StatusOr<std::vector<std::string>> Withdraw(int64_t dataset_id,
+                                                    absl::string_view condition);
+  // `condition` chooses among the rows `incoming`, and may use $1 for `keys`. `order` is an ORDER
+  // BY, or is empty.
   absl::Status InsertChanges(DatasetRevision at, absl::string_view condition,
-                             const std::vector<std::string>& keys);
+                             const std::vector<std::string>& keys, absl::string_view order);
 
   Transaction& transaction_;
   const RecordTable& table_;
@@ -89,6 +106,8 @@ class StagingTable {
   const std::string name_;
   bool created_ = false;
   bool prepared_ = false;
+  bool snapshot_ = false;
+  std::optional<SnapshotRemoval> removal_;
   int64_t row_count_ = 0;
   std::optional<StoredDataset> merged_into_;
   Counts counts_;

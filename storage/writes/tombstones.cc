@@ -15,6 +15,13 @@ std::string TextTombstone(absl::string_view alias) {
       alias, kShortestIdentifyingText));
 }
 
+// A text that is too short to identify a review does so together with its author.
+std::string AnyTextTombstone(absl::string_view alias) {
+  const std::string with_author = Sha256Sql(absl::Substitute(
+      "'words ' || $0.business_id || ' ' || $0.user_id || ' ' || nullif($0.text, '')", alias));
+  return absl::Substitute("coalesce($0, $1)", TextTombstone(alias), with_author);
+}
+
 std::string HasTombstone(absl::string_view digest, int64_t dataset_id) {
   return absl::Substitute(
       "EXISTS (SELECT FROM erased_reviews WHERE dataset_id = $0 AND sha256 = $1)", dataset_id,
@@ -42,11 +49,21 @@ std::string IsErasedSql(const RecordTable& table, absl::string_view alias, int64
                           HasTombstone(TextTombstone(alias), dataset_id));
 }
 
-std::string IsTouchedByErasureSql(const RecordTable& table, absl::string_view alias,
-                                  int64_t dataset_id) {
-  const std::string erased = IsErasedSql(table, alias, dataset_id);
-  if (&table != &kReviewTable) return erased;
-  return absl::Substitute("($0 OR $1)", erased, HasTombstone(IdTombstone(alias), dataset_id));
+std::string TakedownTombstonesSql(absl::string_view alias) {
+  return absl::Substitute("ARRAY[$0, $1]", IdTombstone(alias), AnyTextTombstone(alias));
+}
+
+std::string IsTakenDownSql(const RecordTable& table, absl::string_view alias, int64_t dataset_id) {
+  if (&table != &kReviewTable) return "false";
+  const std::string exists =
+      absl::StrCat("EXISTS (SELECT FROM taken_down_reviews WHERE dataset_id = ", dataset_id);
+  // The CASE spares the digests of most rows.
+  return absl::Substitute(R"(
+      CASE WHEN NOT $0) THEN false
+           WHEN $0 AND sha256 = $2) THEN true
+           WHEN $0 AND business_id = $1.business_id) THEN $0 AND sha256 = $3)
+           ELSE false END)",
+                          exists, alias, IdTombstone(alias), AnyTextTombstone(alias));
 }
 
 }  // namespace maitre::storage

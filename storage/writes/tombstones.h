@@ -1,5 +1,5 @@
-// What an erasure leaves behind, so that no later write brings the user's records back. Tombstones
-// are digests. These functions give the SQL that makes and finds them.
+// What an erasure or a takedown leaves behind, so that no later write brings the records back.
+// Tombstones are digests. These functions give the SQL that makes and finds them.
 #pragma once
 
 #include <cstdint>
@@ -24,8 +24,12 @@ std::string ReviewTombstonesSql(absl::string_view alias);
 // either of those two is enough.
 std::string IsErasedSql(const RecordTable& table, absl::string_view alias, int64_t dataset_id);
 
-// A wider condition. It also holds for another user's review that has an erased review's id.
-std::string IsTouchedByErasureSql(const RecordTable& table, absl::string_view alias,
-                                  int64_t dataset_id);
+// An array with the tombstones that a takedown of the review in the row `alias` leaves. One is for
+// its id, and one for its text, which is NULL if it has none.
+std::string TakedownTombstonesSql(absl::string_view alias);
+
+// A condition that holds if the record in the row `alias` is a review that has been taken down: it
+// has the id of one, or its business and text. A short text must have the same user too.
+std::string IsTakenDownSql(const RecordTable& table, absl::string_view alias, int64_t dataset_id);
 
 }  // namespace maitre::storage

@@ -15,7 +15,8 @@ absl::Status TakeTurn(Transaction& transaction, const std::string& dataset) {
 absl::Status HoldOffDeletion(Transaction& transaction, const std::string& dataset) {
   return transaction.Run(R"(
       SELECT set_config('idle_in_transaction_session_timeout', '30s', true),
-             pg_advisory_xact_lock_shared(hashtextextended('maitre deletion ' || $1, 0)))",
+             pg_advisory_xact_lock_shared(hashtextextended('maitre deletion ' || $1, 0)),
+             pg_advisory_xact_lock_shared(hashtextextended('maitre pruning ' || $1, 0)))",
                          dataset);
 }
 
@@ -28,6 +29,16 @@ absl::Status TakeTurnToDelete(Transaction& transaction, const std::string& datas
   if (locked[0].Bool(0)) return TakeTurn(transaction, dataset);
   return absl::AbortedError(
       absl::StrCat("dataset \"", dataset, "\" is being changed; retry when its import has ended"));
+}
+
+absl::StatusOr<bool> TakeTurnToPrune(Transaction& transaction, const std::string& dataset) {
+  RETURN_IF_ERROR(TakeTurn(transaction, dataset));
+  ASSIGN_OR_RETURN(
+      const Rows locked,
+      transaction.Query(
+          "SELECT pg_try_advisory_xact_lock(hashtextextended('maitre pruning ' || $1, 0))",
+          dataset));
+  return locked[0].Bool(0);
 }
 
 absl::StatusOr<int64_t> NewBatch(Transaction& transaction) {

@@ -15,11 +15,15 @@ namespace maitre::storage {
 // ends. The turn belongs to the name, so it also covers a dataset that does not exist yet.
 absl::Status TakeTurn(Transaction& transaction, const std::string& dataset);
 
-// Keeps a dataset from being deleted until the transaction ends. It holds up no other write.
+// Keeps a dataset from being deleted or pruned until the transaction ends. It holds up no other
+// write.
 absl::Status HoldOffDeletion(Transaction& transaction, const std::string& dataset);
 
 // Takes the turn in order to delete a dataset. ABORTED if another transaction holds that off.
 absl::Status TakeTurnToDelete(Transaction& transaction, const std::string& dataset);
+
+// Takes the turn in order to prune a dataset. False if another transaction holds that off.
+absl::StatusOr<bool> TakeTurnToPrune(Transaction& transaction, const std::string& dataset);
 
 // An id for the rows that one transaction writes. Batches are numbered as they begin, which for an
 // import can be long before it makes its revision.

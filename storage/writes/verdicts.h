@@ -13,7 +13,7 @@ namespace maitre::storage {
 // `known`, as bits by field number.
 //
 // A row is stale if its business has a verdict, and the row has no hours or hours that the business
-// had in any revision. It then leaves the hours and the verdict alone. Any other hours are new
+// had in any kept row. It then leaves the hours and the verdict alone. Any other hours are new
 // information, and end any verdict but "closed for good". To be never open counts as hours. A row
 // that has the checked hours keeps the verdict, and may still bring a new `hours_text`.
 std::string ChangeableFieldsSql(int64_t dataset_id);

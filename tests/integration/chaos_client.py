@@ -34,6 +34,7 @@ class Client:
         self._user = self._new_id()
         self._first_revision = None  # Of the user's reviews.
         self._reviews = {}  # The user's, by id: (restaurant, stars, text).
+        self._review_ids = set()  # Those that any revision holds, even if they have been removed.
         self._thumbs = []  # The user's reviews without ids, in order: (restaurant, stars).
         self._erased = {}  # Erased users' reviews, by user.
         self._closed = False
@@ -49,6 +50,8 @@ class Client:
             self._import: 3,
             self._update: 3,
             self._verdict: 2,
+            self._remove: 2,
+            self._take_down: 1,
             self._erase: 1.5,
             self._train: 1,
             self._promote: 1.5,
@@ -172,6 +175,7 @@ class Client:
     def _note(self, review):
         self._first_revision = self._first_revision or self._revision
         if review.review_id:
+            self._review_ids.add(review.review_id)
             self._reviews[review.review_id] = (review.business_id, review.stars, review.text)
         else:
             self._thumbs.append((review.business_id, review.stars))
@@ -230,10 +234,34 @@ class Client:
         request = v1.RecordVerdictsRequest(dataset=DATASET, checks=[check])
         return self._send("record_verdicts", request)[0]
 
+    def _remove(self):
+        review_id = self._some_review_id()
+        request = v1.RemoveRecordsRequest(
+            dataset=DATASET, review_ids=[review_id], allow_missing=True
+        )
+        server, summary = self._send("remove_records", request)
+        assert summary.reviews_removed == (self._reviews.pop(review_id, None) is not None)
+        return server
+
+    def _take_down(self):
+        review = self._new_review(self._new_id())
+        first_revision = self._first_revision
+        self._add(review)
+        request = v1.TakeDownReviewsRequest(dataset=DATASET, review_ids=[review.review_id])
+        assert self._send("take_down_reviews", request)[1].reviews_taken_down == 1
+        del self._reviews[review.review_id]
+        self._review_ids.remove(review.review_id)
+        self._first_revision = first_revision
+        review.review_id = self._new_id()
+        request = v1.AddReviewsRequest(dataset=DATASET, reviews=[review])
+        server, summary = self._send("add_reviews", request)
+        assert summary.reviews_taken_down == 1
+        return server
+
     def _erase(self):
         request = v1.EraseUserRequest(dataset=DATASET, user_id=self._user)
         server, answer = self._send("erase_user", request)
-        assert answer.reviews_erased == len(self._reviews) + len(self._thumbs)
+        assert answer.reviews_erased == len(self._review_ids) + len(self._thumbs)
         assert {name for name in answer.models_to_retrain if name.startswith(self._name)} == {
             f"{self._name}@{version}"
             for version, revision in self._versions.items()
@@ -241,6 +269,7 @@ class Client:
         }
         self._erased[self._user] = self._reviews
         self._reviews, self._thumbs, self._first_revision = {}, [], None
+        self._review_ids = set()
         self._check_answer(server, took_the_write=True)
         self._user = self._new_id()
         return server

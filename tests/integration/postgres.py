@@ -19,13 +19,18 @@ from harness import PATIENCE_SECONDS, run, wait_for
 PASSWORD = "sesame-4c1e"
 
 
-@contextlib.contextmanager
-def locked(database: str, table: str) -> Iterator[None]:
+def locked(database: str, table: str) -> contextlib.AbstractContextManager[None]:
     """Makes each statement that reads a table wait."""
+    return holding(database, f"LOCK maitre.{table}")
+
+
+@contextlib.contextmanager
+def holding(database: str, statement: str) -> Iterator[None]:
+    """Keeps the locks that a statement takes. It must print nothing."""
     pipe = subprocess.PIPE
     with subprocess.Popen(["psql", "-XqAt", database], stdin=pipe, stdout=pipe, text=True) as psql:
         assert psql.stdout
-        print(f"BEGIN; LOCK maitre.{table}; SELECT 1;", file=psql.stdin, flush=True)
+        print(f"BEGIN; {statement}; SELECT 1;", file=psql.stdin, flush=True)
         assert psql.stdout.readline() == "1\n"
         yield
 

@@ -33,6 +33,7 @@ MAY_EDIT = MAY_PREDICT | {
     "ListModels",
     "ListUsers",
     "RecordVerdicts",
+    "RemoveRecords",
     "UpdateBusiness",
 }
 REFUSALS = {"UNAUTHENTICATED", "PERMISSION_DENIED"}

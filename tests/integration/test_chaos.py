@@ -150,5 +150,14 @@ def test_no_acknowledged_write_is_lost_doubled_or_unserved(tmp_path):
 
     counts += sum((client.counts for client in clients), Counter())
     print("\nCounts:", json.dumps(dict(sorted(counts.items())), indent=2))
-    for each in ("thumb", "import", "erase", "train", "promote", "replay", "calls repeated"):
+    for each in (
+        "thumb",
+        "import",
+        "remove",
+        "erase",
+        "train",
+        "promote",
+        "replay",
+        "calls repeated",
+    ):
         assert counts[each] > 0, each

@@ -463,7 +463,7 @@ def test_recommendations_follow_a_user_likes_and_filters(site, browser):
         items = answer["recommendations"]
         wait_for(lambda: browser.texts(".ranking h3") == [item["name"] for item in items])
         quotes = [item["reasons"]["quote"] for item in items]
-        assert browser.texts(".ranking blockquote") == [quote for quote in quotes if quote]
+        assert browser.texts(".ranking blockquote p") == [quote for quote in quotes if quote]
         return items
 
     liked = listed_restaurant(site)

@@ -42,7 +42,7 @@ bool IsRepeatable(const MethodDescriptor& method) {
 // The RPC that takes one request of this type, and gives responses of that type.
 const MethodDescriptor& FindMethod(const Message& request, const Message& response) {
   const auto& pool = *google::protobuf::DescriptorPool::generated_pool();
-  for (const char* name : {"Prediction", "Dataset", "Learning", "Result"}) {
+  for (const char* name : {"Prediction", "Dataset", "Learning", "Result", "Removal"}) {
     const auto& service = *pool.FindServiceByName(absl::StrCat("maitre.v1.", name, "Service"));
     for (int i = 0; i < service.method_count(); ++i) {
       const MethodDescriptor& method = *service.method(i);

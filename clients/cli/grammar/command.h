@@ -149,6 +149,7 @@ void AddLearningCommands(const Command& root);
 void AddHoursCommands(const Command& root);
 void AddTasteCommands(const Command& root);
 void AddDatasetCommands(const Command& root);
+void AddRemovalCommands(const Command& root);
 void AddModelCommands(const Command& root);
 void AddResultCommands(const Command& root);
 void AddPingCommand(const Command& root);

@@ -102,6 +102,14 @@ void AddImport(const Command& root) {
       "--skip-bad-rows", [&] { start.set_skip_bad_rows(true); },
       "Leave out and list the records that cannot be read");
   command.Flag(
+      "--snapshot", [&] { start.set_snapshot(true); },
+      "Remove what the files lack, of the kinds of record that they hold");
+  command
+      .Flag(
+          "--allow-large-removal", [&] { start.set_allow_large_removal(true); },
+          "Let a snapshot remove more than half of a kind")
+      .Needs("--snapshot");
+  command.Flag(
       "--dry-run", [&] { start.set_dry_run(true); }, "Print the summary, and store nothing");
 }
 

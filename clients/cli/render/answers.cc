@@ -79,7 +79,8 @@ std::vector<std::string> Details(const v1::Recommendation& restaurant) {
                                   reasons.shared_categories().end());
   shared.insert(shared.end(), reasons.shared_words().begin(), reasons.shared_words().end());
   if (!shared.empty()) lines.push_back("In common: " + absl::StrJoin(shared, ", "));
-  if (!reasons.quote().empty()) lines.push_back("\"" + reasons.quote() + "\"");
+  if (!reasons.quote().empty())
+    lines.push_back(absl::StrCat("\"", reasons.quote(), "\" [", reasons.quote_review_id(), "]"));
   return lines;
 }
 

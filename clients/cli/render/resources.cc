@@ -64,11 +64,17 @@ std::string Contents(const Totals& totals) {
 }
 
 std::string Change(const v1::ImportSummary& summary) {
-  const int64_t events = summary.events_written();
-  if (summary.businesses_written() == 0 && summary.reviews_written() == 0)
-    return events == 0 ? "nothing new" : Count(events, "event") + " added or changed";
-  return Records(summary.reviews_written(), events, summary.businesses_written()) +
-         " added or changed";
+  // Empty if there are no records.
+  const auto part = [](int64_t reviews, int64_t events, int64_t businesses, const char* fate) {
+    if (reviews + businesses > 0) return Records(reviews, events, businesses) + fate;
+    return events > 0 ? Count(events, "event") + fate : "";
+  };
+  const std::string change = JoinPresent({part(summary.reviews_written(), summary.events_written(),
+                                               summary.businesses_written(), " added or changed"),
+                                          part(summary.reviews_removed(), summary.events_removed(),
+                                               summary.businesses_removed(), " removed")},
+                                         "; ");
+  return change.empty() ? "nothing new" : change;
 }
 
 // A line for each thing that an import passed over or found odd.
@@ -98,6 +104,7 @@ std::string Remarks(const v1::ImportSummary& summary) {
   remark(summary.bad_row_count(), "bad row", "skipped", summary.bad_rows());
   remark(summary.reviews_of_erased_users(), "review", "by erased users left out");
   remark(summary.events_of_erased_users(), "event", "by erased users left out");
+  remark(summary.reviews_taken_down(), "review", "left out because of a takedown");
   remark(summary.verdicts_overridden(), "verdict", "gave way to new hours");
   remark(summary.duplicate_count(), "record", "gave way to a later one with the same id");
   remark(summary.reviews_of_unknown_businesses(), "review",

@@ -112,8 +112,15 @@ std::string WhyWithheld(const v1::PredictHoursResponse& week) {
 }
 
 std::string Evidence(const v1::PredictHoursResponse& week, int indent) {
-  return RenderQuotes("For these hours:", week.evidence(), indent) +
-         RenderQuotes("Against these hours:", week.evidence_against(), indent);
+  const auto render = [&](const char* heading, Quotes quotes) {
+    // Only a stored review's id is of use, to remove it or to take it down.
+    if (week.provenance().dataset().empty()) {
+      for (v1::Quote& quote : quotes) quote.clear_review_id();
+    }
+    return RenderQuotes(heading, quotes, indent);
+  };
+  return render("For these hours:", week.evidence()) +
+         render("Against these hours:", week.evidence_against());
 }
 
 }  // namespace
@@ -178,8 +185,10 @@ std::string RenderQuotes(const char* heading, const Quotes& quotes, int indent) 
   if (quotes.empty()) return "";
   const std::string margin = Repeat(" ", indent);
   std::string lines = absl::StrCat(margin, heading, "\n");
-  for (const std::string& quote : Quoted(quotes))
-    absl::StrAppend(&lines, margin, "  ", quote, "\n");
+  for (int i = 0; const std::string& quote : Quoted(quotes)) {
+    const std::string id = Printable(quotes[i++].review_id());
+    absl::StrAppend(&lines, margin, "  ", quote, id.empty() ? "" : " [" + id + "]", "\n");
+  }
   return lines;
 }
 

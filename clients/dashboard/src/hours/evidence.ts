@@ -10,7 +10,7 @@ function side(title: string, tone: "good" | "bad", quotes: v1.Quote[]): Child {
     { class: `stack evidence ${tone}` },
     h("h3", {}, title),
     quotes.length > 0
-      ? quotes.map((quote) => quotation(quote.sentence, quote.date && date(quote.date)))
+      ? quotes.map((each) => quotation(each.sentence, each.reviewId, each.date && date(each.date)))
       : muted("No such sentence was found in its reviews."),
   );
 }

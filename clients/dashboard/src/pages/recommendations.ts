@@ -28,7 +28,7 @@ function reasons(given: v1.Reasons | undefined): Child {
       ["Similar to", given.similar.map(nameOf).join(", ")],
       ["In common", [...given.sharedCategories, ...given.sharedWords].join(", ")],
     ]),
-    given.quote && quotation(given.quote),
+    given.quote && quotation(given.quote, given.quoteReviewId),
   ];
 }
 

@@ -90,7 +90,9 @@ export function disclosure(summary: Child, content: () => Child): HTMLDetailsEle
   return details;
 }
 
-export function quotation(sentence: string, source?: string): HTMLElement {
+/** The review's id is shown so that the review can be removed or taken down. */
+export function quotation(sentence: string, reviewId: string, written?: string): HTMLElement {
+  const source = [written, reviewId && `review ${reviewId}`].filter(Boolean).join(", ");
   return h("blockquote", {}, h("p", {}, sentence), source && h("footer", {}, source));
 }
 
