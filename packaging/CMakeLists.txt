@@ -10,8 +10,11 @@ foreach(folder docs protos clients/examples plugins/example)
                                    WORLD_READ WORLD_EXECUTE)
 endforeach()
 install(FILES ../README.md ../CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DATADIR}/maitre)
-install(FILES maitre.service maitre-retrain@.service maitre-retrain@.timer
+install(FILES maitre.service maitre-retrain@.service maitre-retrain@.timer maitre-sync@.service
+              maitre-sync@.timer
         DESTINATION lib/systemd/system)
+configure_file(maitre-sync ${PROJECT_BINARY_DIR}/bin/maitre-sync COPYONLY)
+install(PROGRAMS maitre-sync TYPE BIN)
 install(FILES sysusers.conf DESTINATION lib/sysusers.d RENAME maitre.conf)
 
 set(CPACK_GENERATOR DEB)

@@ -31,7 +31,7 @@ tidy() {
 }
 
 check '*.h' '*.c' '*.cc' -- clang-format --dry-run --Werror
-check '*.sh' .ci/run -- shellcheck --external-sources
+check '*.sh' .ci/run packaging/maitre-sync -- shellcheck --external-sources
 check '*.py' -- ruff check --quiet
 check '*.py' -- ruff format --check --quiet
 check '*.py' ':!tests' ':!clients/python/src' -- mypy --strict

@@ -49,7 +49,10 @@ def test_every_proto_is_installed(prefix):
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
 def test_systemd_accepts_the_units(prefix, tmp_path):
-    for name in ("maitre.service", "maitre-retrain@.service", "maitre-retrain@.timer"):
+    nightly = [
+        f"maitre-{job}@.{kind}" for job in ("retrain", "sync") for kind in ("service", "timer")
+    ]
+    for name in ("maitre.service", *nightly):
         # systemd looks for a program only in the system's own folders.
         unit = (prefix / "lib/systemd/system" / name).read_text()
         unit = re.sub(r"ExecStart=(\S+)", rf'ExecStart="{prefix}/bin/\1"', unit)
