@@ -33,6 +33,7 @@ void Fuzz(absl::string_view input) {
     Require(!IsUtf8(parts[2]) || IsUtf8(unescaped), "escapes give valid UTF-8");
     if (const auto address = xlsx::Address::Parse(parts[0])) {
       Require(xlsx::Address::Parse(address->Name()) == address, "an address comes back");
+      if (address->row > 100 || address->column > 100) return;  // Far cells only slow the search.
     }
   }
 

@@ -5,7 +5,8 @@ import shutil
 import sys
 
 import pytest
-from harness import BUILD, ROOT, run
+from harness import BUILD, ROOT, Server, run
+from test_spreadsheets import PLAIN
 
 
 @pytest.fixture(scope="module")
@@ -59,3 +60,9 @@ def test_systemd_accepts_the_units(prefix, tmp_path):
         (tmp_path / name.replace("@", "@taste")).write_text(unit)
     result = run("systemd-analyze", "verify", *tmp_path.glob("maitre*"))
     assert result.returncode == 0 and "maitre" not in result.stderr, result.stderr
+
+
+def test_the_installed_server_finds_its_reader_of_workbooks(prefix, tmp_path):
+    (tmp_path / "book.xlsx").write_bytes(PLAIN)
+    with Server("--data-dir", tmp_path / "data", program=prefix / "bin/maitre-server") as server:
+        assert server.json("import", "city", tmp_path / "book.xlsx")[0]["reviewCount"] == 2

@@ -124,15 +124,16 @@ absl::Status Grid::WriteCsv(absl::FunctionRef<void(absl::string_view)> write) &&
     return Damaged(absl::StrCat("it has two values for the cell ", twice->address.Name()));
   }
 
-  std::vector<bool> used(kMaxSheetColumns + 1);
+  std::vector<bool> used;
   int64_t rows = 0;
   for (int32_t previous = 0; const Cell& cell : cells_) {
+    if (cell.address.column >= std::ssize(used)) used.resize(cell.address.column + 1);
     used[cell.address.column] = true;
     rows += std::exchange(previous, cell.address.row) != cell.address.row;
   }
   std::vector<int32_t> columns;
   std::vector<size_t> position(used.size());  // Each used column's index in `columns`.
-  for (int32_t column = 1; column <= kMaxSheetColumns; ++column) {
+  for (int32_t column = 1; column < std::ssize(used); ++column) {
     position[column] = columns.size();
     if (used[column]) columns.push_back(column);
   }
