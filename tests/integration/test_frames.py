@@ -182,6 +182,15 @@ def test_a_column_of_objects_may_mix_kinds_of_gap(stored):
     assert [(each["businessId"], each["userId"]) for each in stored(frame)] == [(str(KEY), "")] * 5
 
 
+def test_a_date_that_python_cannot_hold_costs_no_other_row(stored):
+    dates = pa.array([2**62, MOMENT // 1000], pa.timestamp("us"))
+    table = pa.table({"business_id": ["a", "b"], "stars": [4, 4], "date": dates})
+    with pytest.raises(maitre.Error, match="frame 1: line 1: .*date"):
+        stored(table)
+    kept = {each["businessId"]: each.get("date") for each in stored(table, skip_bad_rows=True)}
+    assert kept["b"] == "2016-03-19T14:02:11Z"
+
+
 @pytest.mark.parametrize("ids", [pd.Index(["a", "b"]), pd.RangeIndex(10, 4 * BATCH_ROWS, 2)])
 def test_a_named_index_is_a_column(stored, tmp_path, ids):
     frame = pd.DataFrame({"name": [f"Place {each}" for each in ids]}, ids.rename("business_id"))
@@ -237,6 +246,7 @@ def test_a_source_that_cannot_be_read_stores_nothing(client, tmp_path):
         (cut, ValueError, "table cannot be read as Parquet"),
         (good.append_column("stars", good[1]), ValueError, "2 columns named 'stars'"),
         ([{"business_id": "a"}], TypeError, "not list"),
+        (pd.Series(["a"]), TypeError, "not Series"),
     ]:
         with pytest.raises(error, match=cause):
             client.import_files("unread", good, source)

@@ -59,7 +59,7 @@ constexpr Signature kSignatures[] = {
     {"7-Zip", 0, "7z\xBC\xAF"sv, kRefuse},
     {"Parquet", 0, "PAR1"sv, kRefuse, nullptr,
      "import the file itself with the Python package, as in "
-     "maitre.connect().import_files(DATASET, FILE)"},
+     "python3 -c 'import maitre; print(maitre.connect().import_files(\"DATASET\", \"FILE\"))'"},
     // Office wraps a workbook that has a password in the container of its old formats.
     {".xls and password-protected Office", 0, "\xD0\xCF\x11\xE0"sv, kRefuse, nullptr,
      "save it as .xlsx with no password, or as CSV"},

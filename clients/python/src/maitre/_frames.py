@@ -33,7 +33,8 @@ def read_frame(frame: Any) -> Iterator[Batch]:
         return _read_polars(frame.collect_batches())
     if _is_from(frame, "pyarrow.dataset", "Dataset"):
         return read_arrow(frame.schema, frame.to_batches(), None)
-    if hasattr(frame, "__arrow_c_stream__"):
+    is_table = hasattr(frame, "schema") or hasattr(frame, "columns")  # A series has neither.
+    if is_table and hasattr(frame, "__arrow_c_stream__"):
         import pyarrow
 
         reader = pyarrow.RecordBatchReader.from_stream(frame)
@@ -91,7 +92,7 @@ def read_arrow(schema: Any, batches: Iterable[Any], row_count: int | None) -> It
             columns = [
                 Column(
                     name,
-                    values.cast(_readable_type(values.type), safe=False).to_pylist(),
+                    _arrow_values(values),
                     single_precision=values.type == pyarrow.float32(),
                 )
                 for name, values in zip(schema.names, rows.columns, strict=True)
@@ -101,6 +102,16 @@ def read_arrow(schema: Any, batches: Iterable[Any], row_count: int | None) -> It
                 columns.append(Column(str(name), counted[done : done + rows.num_rows]))
             done += rows.num_rows
             yield columns
+
+
+def _arrow_values(values: Any) -> list[Any]:
+    import pyarrow
+
+    values = values.cast(_readable_type(values.type), safe=False)
+    # As text, a date past the year 9999, such as PostgreSQL's infinity, is at most a bad row.
+    if pyarrow.types.is_timestamp(values.type) or pyarrow.types.is_date(values.type):
+        values = values.cast(pyarrow.string())
+    return list(values.to_pylist())
 
 
 def _readable_type(kind: Any) -> Any:
