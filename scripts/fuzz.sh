@@ -13,13 +13,16 @@ parsers=(
   engine/records/hours_text/{folding,ordinary_week,read_hours,rules,seasons,shifts,tokens}.cc
   engine/records/hours_text/vocabulary.cc
   engine/ingest/xlsx/{cell_text,grid,number_format,sheet}.cc engine/ingest/files/sheet_text.cc
+  engine/ingest/formats/{json_parser,json_records,list_cells,table}.cc
+  engine/ingest/layouts/{bindings,path}.cc engine/ingest/values/{geometry,hours_shapes}.cc
+  engine/ingest/rows/{attributes,record_reader,row}.cc
   engine/pipeline/{artifact,spelling}.cc
   engine/hours/statements/{clauses,groups,links,reader,terms,times,words}.cc
   engine/text/{characters,clock_words,markup,tokeniser,word_breaks,word_table}.cc
 )
 sanitize=("-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all)
 read -ra libraries < <(pkg-config --libs absl_{flat_hash_map,statusor,str_format,time} libcrypto \
-  icu-i18n icu-uc liborcus-0.17 libutf8proc protobuf simdjson tbb)
+  icu-i18n icu-uc liborcus-0.17 libutf8proc protobuf re2 simdjson tbb)
 
 mkdir -p "$MAITRE_BUILD_DIR/fuzz"
 cd "$MAITRE_BUILD_DIR/fuzz"
@@ -33,7 +36,7 @@ for seeds in "$root"/tests/fuzz/seeds/*.txt; do
   clang++-16 "${sanitize[@]}" -fuse-ld=mold -o "$name" "${name}_fuzzer.o" "${objects[@]/%.cc/.o}" \
     ../engine/ingest/xlsx/libmaitre_xlsx.a \
     ../engine/{libmaitre_engine.a,ingest/libmaitre_ingest.a,records/libmaitre_records.a} \
-    ../api/libmaitre_api.a ../protos/libmaitre_messages.a "${libraries[@]}" -lstemmer
+    ../api/libmaitre_api.a ../protos/libmaitre_messages.a "${libraries[@]}" -lcsv -lstemmer
   rm -rf "$name.corpus" && mkdir "$name.corpus"
   mapfile -t lines <"$seeds"
   for i in "${!lines[@]}"; do printf %s "${lines[i]}" >"$name.corpus/$i"; done

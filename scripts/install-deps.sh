@@ -9,7 +9,8 @@ packages=(
   libabsl-dev libcli11-dev libspdlog-dev libssl-dev libtbb-dev
   libboost-dev prometheus-cpp-dev
   libeigen3-dev libopenblas-dev libsvm-dev libxgboost-dev
-  libarchive-dev libcsv-dev liblzma-dev liborcus-dev libsimdjson-dev libzstd-dev zlib1g-dev zstd
+  libarchive-dev libcsv-dev liblzma-dev libzstd-dev zlib1g-dev zstd
+  liborcus-dev libre2-dev libsimdjson-dev
   libicu-dev libstemmer-dev libutf8proc-dev
   libpq-dev libpqxx-dev postgresql tzdata
   esbuild libjs-chart.js

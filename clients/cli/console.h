@@ -41,6 +41,11 @@ class Console {
     Write(json_ ? JsonLines(message) : Render(message, extra...));
   }
 
+  // Prints a message as JSON that a person can edit and pass back.
+  void PrintForEditing(const google::protobuf::Message& message) const {
+    Write(json_ ? JsonLine(message) : IndentedJson(message));
+  }
+
   // Prints a line for people. Under --json it prints nothing.
   void Say(const std::string& line) const {
     if (!json_) Write(line + "\n");

@@ -1,29 +1,68 @@
 #pragma once
 
+#include <bitset>
 #include <deque>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "engine/ingest/values/listed_hours.h"
 #include "engine/records/record_sink.h"
 
 namespace maitre {
+
+// The fields that change together with the hours.
+inline constexpr FieldSet kHoursFields(1U << v1::Business::kHoursFieldNumber |
+                                       1U << v1::Business::kUnknownDaysFieldNumber |
+                                       1U << v1::Business::kNeverOpenFieldNumber |
+                                       1U << v1::Business::kHoursTextFieldNumber |
+                                       1U << v1::Business::kVerdictFieldNumber);
+
+// How the hours of a business were written.
+struct HoursOrigin {
+  int file =
+      0;  // The number of their file. It is 0 for a typed record and for Maitre's own export.
+  // Whether they are only some shifts of the week, whose times are not yet normalised.
+  bool by_shift = false;
+  std::bitset<7> closed_days;  // Those that such shifts call closed, from Monday.
+  bool lost_shift = false;     // A shift could not be read, so the week has a gap.
+  HoursNotes notes;
+  absl::Status fault;  // Why only their text is kept, if that is so.
+};
+
+// Attributes in one buffer. A protobuf map takes several times as long to fill, copy and store.
+class PackedAttributes {
+ public:
+  // Neither has a NUL.
+  void Add(absl::string_view name, absl::string_view value);
+  // Adds the other's after these, and keeps one value for each name.
+  void Merge(const PackedAttributes& later);
+  // Of the values for one name, the last that is not empty wins.
+  void CopyTo(v1::Business& business) const;
+
+  const std::string& bytes() const { return bytes_; }
+
+ private:
+  std::string bytes_;  // Names and values in turn, each ended by a NUL.
+};
 
 // What one record says of a business.
 struct BusinessPart {
   v1::Business business;
   FieldSet given = kAllFields;
-  // Whether its hours are only some shifts of the week, whose times are not yet normalised.
-  bool by_shift = false;
+  PackedAttributes attributes;  // Those from a file, which are not yet in `business`.
+  HoursOrigin hours;
+  bool by_category = false;  // Whether it has one category, and other rows may have more.
 };
 
 // The businesses of one import. Each may come in parts, as when hours have a file of their own, so
 // all are held until the end, at about 400 bytes each.
 class GatheredBusinesses {
  public:
-  // Merges a part into its business, and returns whether that replaced an earlier value. Shifts are
-  // added to earlier shifts. An empty field replaces nothing, unless the part gives all fields.
+  // Merges a part into its business, and returns whether that replaced an earlier value. Rows that
+  // differ only in their shifts or categories add those up, and attributes merge by name. An empty
+  // field replaces nothing, unless the part gives all fields.
   // Holding more than kMaxGatheredBytes is OUT_OF_RANGE.
   absl::StatusOr<bool> Add(const BusinessPart& part);
 
@@ -32,9 +71,14 @@ class GatheredBusinesses {
 
  private:
   struct Packed {
+    BusinessPart Unpack() const;
+    size_t size() const { return business.size() + attributes.bytes().size(); }
+
     std::string business;  // Serialised, which takes a fifth of the room.
     FieldSet given;
-    bool by_shift = false;
+    PackedAttributes attributes;
+    HoursOrigin hours;
+    bool by_category = false;
   };
 
   std::deque<Packed> businesses_;

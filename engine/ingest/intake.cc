@@ -4,9 +4,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "engine/ingest/bad_input.h"
+#include "engine/ingest/formats/value.h"
 #include "engine/ingest/import_limits.h"
 #include "engine/ingest/values/event_kinds.h"
 #include "engine/ingest/values/listed_hours.h"
@@ -15,11 +15,38 @@
 namespace maitre {
 namespace {
 
-// Such as "1.23457E+17", which is what a spreadsheet leaves of many different long numbers.
+// Such as "1.23457E+17", which is what a spreadsheet or a data frame leaves of many different long
+// numbers.
 bool IsRounded(absl::string_view id) {
-  double number = 0;
-  return absl::StrContains(id, "E+") && (id[1] == '.' || id[1] == ',') &&
-         absl::SimpleAtod(absl::StrReplaceAll(id, {{",", "."}}), &number);
+  const size_t plus = id.find('+');
+  if (plus == absl::string_view::npos || plus < 2 || absl::ascii_tolower(id[plus - 1]) != 'e') {
+    return false;
+  }
+  return (id[1] == '.' || id[1] == ',' || plus == 2) && ParseNumber(id);
+}
+
+// A link to a place on a map may be its only id, and longer than an id can be. Such a link gives
+// its start and a digest of the whole. Returns nullopt for any other id.
+std::optional<std::string> ShortenedLink(absl::string_view id) {
+  if (id.size() <= kMaxIdBytes || !absl::StartsWith(id, "http")) return std::nullopt;
+  constexpr size_t kKeptBytes = 100;
+  constexpr size_t kDigestDigits = 32;
+  const auto* end = std::find_if_not(id.begin(), id.begin() + kKeptBytes, absl::ascii_isascii);
+  return absl::StrCat(id.substr(0, end - id.begin()), "~",
+                      Sha256::Hex(Sha256::Of(id)).substr(0, kDigestDigits));
+}
+
+absl::Status CleanAttributes(v1::Business& business) {
+  for (auto& [name, value] : *business.mutable_attributes()) {
+    if (name.empty() || name.size() > kMaxAttributeNameBytes || absl::StrContains(name, '\0') ||
+        value.size() > kMaxAttributeValueBytes) {
+      return BadInput("the attribute ", Quoted(name), " needs a name of 1 to ",
+                      kMaxAttributeNameBytes, " bytes with no NUL, and a value of at most ",
+                      kMaxAttributeValueBytes);
+    }
+    ReplaceNuls(value);
+  }
+  return absl::OkStatus();
 }
 
 absl::Status CheckId(absl::string_view field, absl::string_view id) {
@@ -39,7 +66,8 @@ absl::Status CheckId(absl::string_view field, absl::string_view id) {
 
 absl::Status CheckBusinessId(absl::string_view id) {
   return id.empty() ? BadInput("business_id is missing; if it has another name, give that as ",
-                               "--column business_id=NAME")
+                               "--column business_id=NAME, or for the reviews of one ",
+                               "restaurant give its id, as in --column business_id==b1")
                     : CheckId("business_id", id);
 }
 
@@ -73,6 +101,8 @@ absl::Status Check(const Event& event) {
 
 template <typename Record>
 absl::Status CheckAndAdd(Record record, FieldSet given, StandInKeys& keys, RecordSink& sink) {
+  const std::optional<std::string> link = ShortenedLink(record.business_id);
+  if (link) record.business_id = *link;
   RETURN_IF_ERROR(Check(record));
   if (!record.key.empty()) return sink.Add(record, given);
   const std::string key = keys.Next(record);
@@ -118,12 +148,19 @@ absl::Status Intake::Add(BusinessPart part) {
                 business.mutable_phone(), business.mutable_time_zone()});
   for (std::string& category : *business.mutable_categories()) ReplaceNuls(category);
 
+  ReplaceNuls(*business.mutable_hours_text());
+  RETURN_IF_ERROR(CleanAttributes(business));
+  if (std::optional<std::string> link = ShortenedLink(business.business_id())) {
+    business.set_business_id(*std::move(link));
+  }
+
   RETURN_IF_ERROR(CheckBusinessId(business.business_id()));
   RETURN_IF_ERROR(CheckCoordinates(business.latitude(), business.longitude()));
   if (part.given[v1::Business::kTimeZoneFieldNumber])
     RETURN_IF_ERROR(CheckTimeZone(business.time_zone()));
-  if (!part.by_shift) RETURN_IF_ERROR(NormalizeHours(business));
+  if (!part.hours.by_shift) RETURN_IF_ERROR(NormalizeHours(business));
   ASSIGN_OR_RETURN(const bool replaced, businesses_.Add(part));
+  one_day_files_.Add(part);
   if (replaced) report_.CountDuplicate();
   return absl::OkStatus();
 }
@@ -165,17 +202,38 @@ absl::Status Intake::Add(const Event& event, FieldSet given, StandInKeys& keys) 
   return CheckAndAdd(event, given, keys, sink_);
 }
 
+absl::Status Intake::FinishHours(BusinessPart& whole) {
+  v1::Business& business = whole.business;
+  if (whole.hours.lost_shift) {
+    business.clear_hours();
+    business.clear_unknown_days();
+    whole.given &= ~kHoursFields;
+  } else if (whole.hours.by_shift) {
+    business.set_never_open(whole.hours.closed_days.all());
+    MarkMondayArtefact(business);
+    RETURN_IF_ERROR(NormalizeHours(business));
+  }
+  one_day_files_.Mend(whole);
+  if (whole.hours.notes.rules_set_aside > 0)
+    report_.SetRulesAside(whole.hours.notes.rules_set_aside);
+  if (whole.hours.notes.mended_slip) {
+    report_.Warn(absl::StrCat(
+        "the hours of ", Quoted(business.business_id()), " have a rule with no ",
+        "days, which looks like a slip; it was read as a later shift of the ", "days before it"));
+  }
+  if (HasSuspiciousHours(business)) report_.SuspectHours(business.business_id());
+  return absl::OkStatus();
+}
+
 absl::Status Intake::Finish() {
+  one_day_files_.Report(report_);
   return businesses_.ForEach([&](BusinessPart whole) -> absl::Status {
-    if (whole.by_shift) {
-      MarkMondayArtefact(whole.business);
-      RETURN_IF_ERROR(NormalizeHours(whole.business));
-    }
+    RETURN_IF_ERROR(FinishHours(whole));
     if (!options_.categories().empty() && whole.given[v1::Business::kCategoriesFieldNumber]) {
       whole.business.set_is_restaurant(HasAnyCategory(whole.business, options_.categories()));
       whole.given.set(v1::Business::kIsRestaurantFieldNumber);
     }
-    if (HasSuspiciousHours(whole.business)) report_.SuspectHours(whole.business.business_id());
+    report_.Describe(whole.business, whole.given);
     return sink_.Add(whole.business, whole.given.reset(v1::Business::kVerdictFieldNumber));
   });
 }

@@ -5,6 +5,7 @@
 #include "absl/status/statusor.h"
 #include "engine/ingest/gathered_businesses.h"
 #include "engine/ingest/import_report.h"
+#include "engine/ingest/one_day_files.h"
 #include "engine/ingest/stand_in_keys.h"
 #include "engine/records/record_sink.h"
 #include "maitre/v1/dataset.pb.h"
@@ -23,6 +24,9 @@ class Intake {
   // Converts a rating on the import's scale to stars from 1 to 5.
   absl::StatusOr<float> ToStars(float rating) const;
 
+  // The number by which a part names the file of its hours.
+  int NumberFile(const std::string& file) { return one_day_files_.NumberFile(file); }
+
   absl::Status Add(BusinessPart part);
   // The review's `stars` are on the import's scale, and are converted here.
   absl::Status Add(v1::Review review, StandInKeys& keys);
@@ -35,10 +39,13 @@ class Intake {
   absl::Status Finish();
 
  private:
+  absl::Status FinishHours(BusinessPart& whole);
+
   const v1::ImportDatasetRequest::Start& options_;
   RecordSink& sink_;
   ImportReport& report_;
   GatheredBusinesses businesses_;
+  OneDayFiles one_day_files_;
 };
 
 // Replaces each NUL, which PostgreSQL cannot store, by U+FFFD.

@@ -93,8 +93,8 @@ absl::StatusOr<Snapshot> ReadLooseRecords(const std::function<bool(FilePiece&)>&
   ImportReport report(/*skip_bad_rows=*/false, summary);
   SnapshotSink sink;
   Intake intake(options, sink, report);
-  FieldNames names;
-  FileReader files(options, names, intake, report, kMostLooseBytes);
+  Layouts layouts;
+  FileReader files(options, layouts, intake, report, kMostLooseBytes);
   Pieces pieces(next);
   while (const std::optional<std::string> file = pieces.NextFile()) {
     if (file->size() > kMaxFileNameBytes) {

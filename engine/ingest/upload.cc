@@ -154,13 +154,13 @@ absl::Status CheckDigests(const Request::Finish& sent, const v1::ImportSummary& 
 absl::StatusOr<v1::ImportSummary> ReadUpload(const Request::Start& start,
                                              const NextImportRequest& next, RecordSink& sink) {
   RETURN_IF_ERROR(CheckOptions(start));
-  FieldNames names(start.event_kind() != v1::Event::KIND_UNSPECIFIED);
-  for (const auto& [field, name] : start.columns()) RETURN_IF_ERROR(names.Choose(field, name));
+  Layouts layouts;
+  RETURN_IF_ERROR(layouts.Take(start));
   v1::ImportSummary summary;
   summary.set_dry_run(start.dry_run());
   ImportReport report(start.skip_bad_rows(), summary);
   Intake intake(start, sink, report);
-  FileReader files(start, names, intake, report);
+  FileReader files(start, layouts, intake, report);
   TypedRecords typed(intake, report);
 
   Cursor cursor(next);
@@ -178,7 +178,7 @@ absl::StatusOr<v1::ImportSummary> ReadUpload(const Request::Start& start,
   }
   RETURN_IF_ERROR(CheckDigests(cursor.request().finish(), summary));
   if (cursor.Advance().ok()) return BadInput("`finish` must be the last message of an import");
-  RETURN_IF_ERROR(names.CheckAllUsed());
+  RETURN_IF_ERROR(layouts.CheckAllUsed());
   RETURN_IF_ERROR(intake.Finish());
   return summary;
 }

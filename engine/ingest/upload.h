@@ -1,7 +1,7 @@
 // The stream of messages that makes up an import: the way into this folder.
 //
-//   upload -> file -> json_records or table -> row_reader -> intake -> RecordSink
-//      `--------------------- typed records ------------------^
+//   upload -> file -> json_records or table -> record_reader -> row_reader -> intake -> RecordSink
+//      `------------------------------ typed records --------------------------^
 #pragma once
 
 #include <functional>

@@ -9,8 +9,12 @@ namespace maitre {
 // categories.
 bool IsRestaurant(const v1::Business& business);
 
-// False only if the business lacks the category "Restaurants" and has another of Yelp's top-level
-// categories. So a dentist from Yelp is not a restaurant, but a "Mexican" from another source is.
+// Whether a category names a place that serves meals, such as "Thai", "fast_food" or "Ristorante".
+bool HasEatingCategory(const v1::Business& business);
+
+// False only if the business has no such category, and has one that shows its source to list every
+// kind of business: one of Yelp's top-level categories, or Google's "establishment". So a dentist
+// from either is not a restaurant, but a team's own "Small plates" is.
 bool HasRestaurantCategories(const v1::Business& business);
 
 }  // namespace maitre

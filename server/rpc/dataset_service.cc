@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "engine/ingest/layouts/layout.h"
 #include "engine/ingest/upload.h"
 #include "engine/records/sha256.h"
 #include "server/retention/kept_revision.h"
@@ -143,6 +144,11 @@ void AddDatasetService(const Backend& backend, Handlers& handlers) {
   });
   service.Add("ListDatasets", [&](const v1::ListDatasetsRequest& request) {
     return storage::ListDatasets(database, request);
+  });
+  service.Add("ListLayouts", [](const v1::ListLayoutsRequest&) {
+    v1::ListLayoutsResponse response;
+    for (const Layout& layout : BuiltInLayouts()) *response.add_layouts() = layout.spec;
+    return absl::StatusOr<v1::ListLayoutsResponse>(response);
   });
   const auto send_businesses = [&](const v1::ListBusinessesRequest& request, Stream& stream) {
     return stream.Reply(storage::ListBusinesses(database, request));

@@ -15,7 +15,12 @@ namespace maitre::cli {
 struct ImportOptions {
   v1::ImportDatasetRequest request;  // The first message of the upload.
   std::vector<std::string> paths;    // Files, folders or "-".
+  std::vector<std::string> layouts;  // Files, or the names of built-in ones.
+  v1::Layout::DayNumbers day_numbers = v1::Layout::DAY_NUMBERS_UNSPECIFIED;
 };
+
+// Fetches a built-in layout. The Failure for an unknown name lists the known ones.
+v1::Layout FindLayout(const Client& client, const std::string& name);
 
 void Import(const Client& client, const Console& console, const ImportOptions& options);
 

@@ -7,6 +7,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/failure.h"
 #include "clients/cli/input.h"
@@ -116,15 +117,46 @@ void SendFiles(const Manifest& manifest, Send send, const ProgressBar& bar) {
   send(finish);
 }
 
+// The first message of the upload, with the layouts that the options name.
+v1::ImportDatasetRequest StartOf(const Client& client, const ImportOptions& options) {
+  v1::ImportDatasetRequest request = options.request;
+  auto& layouts = *request.mutable_start()->mutable_layouts();
+  for (const std::string& name : options.layouts) {
+    if (fs::is_regular_file(name) || fs::path(name).has_extension()) {
+      ReadJson(name, *layouts.Add());
+    } else {
+      layouts.Add(FindLayout(client, name));
+      layouts.rbegin()->clear_marks();
+    }
+  }
+  if (options.day_numbers == v1::Layout::DAY_NUMBERS_UNSPECIFIED) return request;
+  const auto is_usual = [](const v1::Layout& layout) { return layout.name() == "usual"; };
+  if (std::ranges::none_of(layouts, is_usual)) layouts.Add(FindLayout(client, "usual"));
+  for (v1::Layout& layout : layouts) layout.set_day_numbers(options.day_numbers);
+  return request;
+}
+
 }  // namespace
+
+v1::Layout FindLayout(const Client& client, const std::string& name) {
+  std::vector<std::string> names;
+  for (v1::Layout& layout :
+       client.List(v1::ListLayoutsRequest(), &v1::ListLayoutsResponse::layouts)) {
+    if (layout.name() == name) return std::move(layout);
+    names.push_back(layout.name());
+  }
+  throw Failure(ExitCode::kBadInput, absl::StrCat("there is no layout ", name, "; there are ",
+                                                  absl::StrJoin(names, ", ")));
+}
 
 void Import(const Client& client, const Console& console, const ImportOptions& options) {
   const Manifest manifest = ListFiles(options.paths);
   RefuseParquet(client, options, manifest);
+  const v1::ImportDatasetRequest start = StartOf(client, options);
   KeepFreedMemory();
   std::optional<ProgressBar> bar(std::in_place);
   const v1::ImportSummary summary = client.ImportDataset([&](auto send) {
-    if (send(options.request)) SendFiles(manifest, send, *bar);
+    if (send(start)) SendFiles(manifest, send, *bar);
   });
   bar.reset();  // Erases the bar before the summary is printed.
   console.Show(summary);

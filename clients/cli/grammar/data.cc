@@ -5,6 +5,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/failure.h"
@@ -80,8 +81,18 @@ void AddImport(const Command& root) {
   command
       .OnEach(
           "--column", "FIELD=COLUMN", [&](auto& text) { NameColumn(text, start); },
-          "Read a field from this column, as in stars=rating")
+          "Read a field from this column or path, as in stars=review.mark")
       .Repeated();
+  command
+      .Value("--layout", "NAME|FILE", options.layouts,
+             "Read files in this layout, from `maitre layouts` or in JSON")
+      .Repeated();
+  const auto set_numbers = [&options](const std::string& word) {
+    const std::string name = absl::StrReplaceAll(absl::AsciiStrToUpper(word), {{"-", "_IS_"}});
+    v1::Layout::DayNumbers_Parse(name, &options.day_numbers);
+  };
+  command.Choice("--day-numbers", {"sunday-0", "sunday-1", "monday-0", "monday-1"}, set_numbers,
+                 "The first day and its number, for hours whose days are numbers");
   command
       .Value("--category", "NAME", *start.mutable_categories(),
              "Count only businesses in these categories as restaurants")
@@ -111,6 +122,18 @@ void AddImport(const Command& root) {
       .Needs("--snapshot");
   command.Flag(
       "--dry-run", [&] { start.set_dry_run(true); }, "Print the summary, and store nothing");
+}
+
+void AddLayouts(const Command& root) {
+  auto& name = root.NewOptions<std::string>();
+  const auto print = [](auto& client, auto& console, auto& it) {
+    console.PrintForEditing(FindLayout(client, it));
+  };
+  const Command list = root.AddList<v1::ListLayoutsRequest>(
+      "layouts", "List or show the layouts of files that an import knows",
+      &v1::ListLayoutsResponse::layouts);
+  list.Add("show", "Print a layout, to edit and pass to --layout", name, print)
+      .Argument("LAYOUT", name, "Its name, as the list shows it");
 }
 
 void AddExport(const Command& root) {
@@ -259,6 +282,7 @@ void AddBrowsing(const Command& root) {
 
 void AddImportCommands(const Command& root) {
   AddImport(root);
+  AddLayouts(root);
   AddExport(root);
   AddErase(root);
 }

@@ -62,14 +62,10 @@ struct BuiltInName {
   std::string name = "default";
 };
 
-void PrintForEditing(const Console& console, const google::protobuf::Message& message) {
-  Write(console.json() ? JsonLine(message) : IndentedJson(message));
-}
-
 void AddPresets(const Command& root) {
   auto& preset = root.NewOptions<BuiltInName>();
   const auto print = [](auto& client, auto& console, auto& it) {
-    PrintForEditing(console, FindPreset(client, it.task, it.name).recipe());
+    console.PrintForEditing(FindPreset(client, it.task, it.name).recipe());
   };
   const Command list = root.AddList<v1::ListPresetsRequest>(
       "presets", "List or show the built-in recipes", &v1::ListPresetsResponse::presets);
@@ -82,7 +78,7 @@ void AddPresets(const Command& root) {
 void AddStudies(const Command& root) {
   auto& study = root.NewOptions<BuiltInName>();
   const auto print = [](auto& client, auto& console, auto& it) {
-    PrintForEditing(console, FindStudy(client, it.task, it.name));
+    console.PrintForEditing(FindStudy(client, it.task, it.name));
   };
   const Command list = root.AddList<v1::ListStudiesRequest>(
       "studies", "List or show the built-in plans for evaluations",

@@ -80,6 +80,12 @@ std::string Change(const v1::ImportSummary& summary) {
 // A line for each thing that an import passed over or found odd.
 std::string Remarks(const v1::ImportSummary& summary) {
   std::string lines;
+  const auto list = [&](absl::string_view label, const auto& names) {
+    if (names.empty()) return;
+    absl::StrAppend(&lines, label, ": ", Printable(absl::StrJoin(names, ", ")), ".\n");
+  };
+  list(summary.layouts_size() == 1 ? "Layout" : "Layouts", summary.layouts());
+  list("Kept as attributes", summary.attributes());
   for (const v1::ImportSummary::PassedOver& part : summary.passed_over()) {
     const std::string what =
         part.record_count() > 0 ? Count(part.record_count(), part.kind() + " record") : part.kind();
@@ -102,6 +108,15 @@ std::string Remarks(const v1::ImportSummary& summary) {
   };
   remark(summary.more_passed_over(), "more file", "passed over");
   remark(summary.bad_row_count(), "bad row", "skipped", summary.bad_rows());
+  remark(summary.bad_field_count(), "bad field", "left out or mended", summary.bad_fields());
+  if (summary.hours_rules_set_aside() > 0) {
+    absl::StrAppend(&lines, Count(summary.hours_rules_set_aside(), "rule"), " in the hours of ",
+                    Count(summary.businesses_with_rules_set_aside(), "business"),
+                    " set aside, as for holidays; the ordinary week and the text are kept.\n");
+  }
+  for (const std::string& warning : summary.warnings()) {
+    absl::StrAppend(&lines, "Warning: ", Printable(warning), ".\n");
+  }
   remark(summary.reviews_of_erased_users(), "review", "by erased users left out");
   remark(summary.events_of_erased_users(), "event", "by erased users left out");
   remark(summary.reviews_taken_down(), "review", "left out because of a takedown");
@@ -118,6 +133,15 @@ std::string Remarks(const v1::ImportSummary& summary) {
   if (summary.files().empty()) return lines;
   remark(summary.business_count() - summary.restaurant_count(), "business",
          "will be kept out of training and recommending: no restaurant category (see --category)");
+  const auto show = [&](absl::string_view label, const auto& examples) {
+    for (const std::string& example : examples) {
+      absl::StrAppend(&lines, "  ", label, Truncate(Printable(example), 80), "\n");
+    }
+  };
+  if (!summary.other_business_examples().empty()) {
+    show("Not a restaurant: ", summary.other_business_examples());
+    show("A restaurant: ", summary.restaurant_examples());
+  }
   remark(summary.restaurant_count() - summary.restaurants_with_hours(), "restaurant",
          "listed no hours");
   return lines;
@@ -329,6 +353,15 @@ std::string Render(const std::vector<v1::Component>& components) {
     entries.push_back(entry + parameters.Render());
   }
   return absl::StrJoin(entries, "\n");
+}
+
+std::string Render(const std::vector<v1::Layout>& layouts) {
+  Table table({{"LAYOUT"}, {"FOR"}});
+  for (const v1::Layout& layout : layouts) {
+    table.Add(
+        {layout.name(), layout.help() + (layout.pass_over_as().empty() ? "" : " (passed over)")});
+  }
+  return table.Render();
 }
 
 std::string Render(const std::vector<v1::Preset>& presets) {

@@ -27,6 +27,7 @@ std::string Render(const std::vector<v1::Model>& models);
 std::string Render(const std::vector<v1::Evaluation>& evaluations);
 std::string Render(const std::vector<v1::Operation>& operations);
 std::string Render(const std::vector<v1::Component>& components);
+std::string Render(const std::vector<v1::Layout>& layouts);
 std::string Render(const std::vector<v1::Preset>& presets);
 std::string Render(const std::vector<v1::Study>& studies);
 

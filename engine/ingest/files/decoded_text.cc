@@ -34,7 +34,8 @@ class DecodedText : public ByteSource {
       line_ += std::count(output_.data(), out, '\n');
       if (failed && (bytes.empty() || !ends_within_character)) {
         return BadInput("line ", line_, ": the bytes do not decode as ", Quoted(encoding_),
-                        "; name the file's own encoding with --encoding");
+                        "; name the file's own encoding with --encoding, or if it is UTF-8 with ",
+                        "stray bytes, give --skip-bad-rows in its place");
       }
       input_.erase(0, input_.size() - unread);
       if (out != output_.data() || bytes.empty()) {
@@ -68,7 +69,7 @@ absl::StatusOr<std::unique_ptr<ByteSource>> DecodeText(ByteSource& encoded,
 
 absl::Status NotUtf8() {
   return BadInput("the text is not UTF-8; name its encoding, as in --encoding windows-1252 or ",
-                  "--encoding utf-16");
+                  "--encoding utf-16, or replace stray bytes with --skip-bad-rows");
 }
 
 }  // namespace maitre

@@ -20,7 +20,7 @@
 #include "engine/ingest/formats/json_parser.h"
 #include "engine/ingest/formats/table.h"
 #include "engine/ingest/formats/text_records.h"
-#include "engine/ingest/rows/row_reader.h"
+#include "engine/ingest/rows/record_reader.h"
 
 namespace maitre {
 namespace {
@@ -119,19 +119,19 @@ std::string FirstCells(absl::string_view head) {
 
 // Whether a sheet that begins with `head` has a table of records. A sheet of notes has no header,
 // or else it explains the other sheets' columns, and so has their names one above another.
-bool HoldsRecords(absl::string_view head, FieldNames& names) {
-  const std::optional<TableLayout> table = FindTable(head, names);
+bool HoldsRecords(absl::string_view head, const Layouts& layouts) {
+  const std::optional<TableDialect> table = FindTable(head, layouts);
   if (!table) return false;
+  if (table->field_count > 1) return true;
   const std::vector<absl::string_view> lines = absl::StrSplit(head, '\n');
   CsvParser parser(',', /*padded=*/false);
-  const auto count_names = [&](absl::string_view line) {
+  const auto names_one_field = [&](absl::string_view line) {
     parser.Reset();
-    if (line.empty() || !parser.Take(line).ok()) return std::ptrdiff_t{0};
-    return std::ranges::count_if(parser.cells(),
-                                 [&](const std::string& cell) { return IsRead(names.Find(cell)); });
+    const auto is_field = [](const std::string& cell) { return FieldNamed(cell).has_value(); };
+    return !line.empty() && parser.Take(line).ok() &&
+           std::ranges::count_if(parser.cells(), is_field) == 1;
   };
-  if (count_names(lines[table->header_line - 1]) > 1) return true;
-  return std::ranges::count(lines, 1, count_names) < 3;
+  return std::ranges::count_if(lines, names_one_field) < 3;
 }
 
 // Counts the bytes that pass through it. It fails if there are more than `most`, or if they have
@@ -232,7 +232,7 @@ absl::Status FileReader::ReadSheets(const std::string& path, ByteSource& workboo
     const std::string sheet = absl::StrCat(path, ": ", name);
     const absl::StatusOr<absl::string_view> head = text.Peek(kMaxHeadBytes);
     RETURN_IF_ERROR(FoundAt(name, head.status()));
-    const bool has_records = HoldsRecords(head->substr(0, kMaxHeadBytes), names_);
+    const bool has_records = HoldsRecords(head->substr(0, kMaxHeadBytes), layouts_);
     if (!has_records && !head->empty()) kinds.emplace_back("sheet with no business_id column");
     for (const std::string& kind : kinds) report_.PassOver(sheet, kind);
     if (!kinds.empty() && passed_over.size() < kMostListed) {
@@ -256,9 +256,9 @@ absl::Status FileReader::ReadEncoded(const std::string& path, ByteSource& bytes)
 }
 
 absl::Status FileReader::ReadText(const std::string& path, ByteSource& utf8) {
-  RowReader rows(path, options_, intake_, report_);
-  RETURN_IF_ERROR(ReadTextRecords(utf8, names_, rows));
-  return rows.Finish();
+  RecordReader records(path, options_, layouts_, intake_, report_);
+  RETURN_IF_ERROR(ReadTextRecords(utf8, records));
+  return records.Finish();
 }
 
 }  // namespace maitre

@@ -9,7 +9,7 @@
 #include "engine/ingest/import_limits.h"
 #include "engine/ingest/import_report.h"
 #include "engine/ingest/intake.h"
-#include "engine/ingest/rows/field_names.h"
+#include "engine/ingest/layouts/layouts.h"
 #include "maitre/v1/dataset.pb.h"
 
 namespace maitre {
@@ -20,10 +20,10 @@ class FileReader {
  public:
   // The references must outlive the reader. `most_bytes` limits the total size of all files, both
   // before and after unpacking.
-  FileReader(const v1::ImportDatasetRequest::Start& options, FieldNames& names, Intake& intake,
+  FileReader(const v1::ImportDatasetRequest::Start& options, Layouts& layouts, Intake& intake,
              ImportReport& report, int64_t most_bytes = INT64_MAX)
       : options_(options),
-        names_(names),
+        layouts_(layouts),
         intake_(intake),
         report_(report),
         most_bytes_(most_bytes) {}
@@ -40,7 +40,7 @@ class FileReader {
   absl::Status ReadText(const std::string& path, ByteSource& utf8);
 
   const v1::ImportDatasetRequest::Start& options_;
-  FieldNames& names_;
+  Layouts& layouts_;
   Intake& intake_;
   ImportReport& report_;
   int64_t most_bytes_;

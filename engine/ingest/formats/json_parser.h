@@ -2,26 +2,22 @@
 
 #include <memory>
 #include <string>
-#include <vector>
 
-#include "absl/status/statusor.h"
-#include "engine/ingest/rows/row.h"
+#include "absl/status/status.h"
+#include "engine/ingest/formats/value.h"
 
 namespace maitre {
 
-// Fills rows and cells from JSON. An escaped NUL or half of a surrogate pair becomes U+FFFD.
+// Turns JSON into a Value. An escaped NUL or half of a surrogate pair becomes U+FFFD, Python's NaN
+// is a null, and the number 7.0 gives "7", so that it matches the id 7.
 class JsonParser {
  public:
   JsonParser();
   ~JsonParser();
 
-  // Reads one object, and uses `json` as scratch space. The members of an object named
-  // "properties" or "event_properties" have keys such as "properties.item_id".
-  absl::Status ParseRow(std::string& json, FieldNames& names, Row& row);
-  // The keys of that object that gave no field. Valid until the next call.
-  std::vector<absl::string_view> UnreadKeys() const;
-  // Reads the value of one field into an empty cell. False if it is not JSON at all.
-  absl::StatusOr<bool> ParseCell(std::string json, Field field, Cell& cell);
+  // Uses `json` as scratch space, and reuses the memory that `value` holds. The errors are worded
+  // for a record.
+  absl::Status Parse(std::string& json, Value& value);
 
  private:
   struct State;

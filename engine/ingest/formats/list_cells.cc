@@ -1,11 +1,13 @@
 #include "engine/ingest/formats/list_cells.h"
 
+#include <algorithm>
 #include <string>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "engine/ingest/bad_input.h"
 
 namespace maitre {
 namespace {
@@ -24,6 +26,9 @@ void MoveString(absl::string_view& text, std::string& json) {
       json += '\'';
     } else if (absl::ConsumePrefix(&text, "\\x")) {
       json += "\\u00";
+    } else if (absl::ConsumePrefix(&text, "\\U")) {
+      json += "\\ufffd";  // Python escapes only those of these characters that cannot be printed.
+      text = absl::ClippedSubstr(text, 8);
     } else if (absl::ConsumePrefix(&text, "\"")) {
       json += "\\\"";
     } else {
@@ -34,15 +39,20 @@ void MoveString(absl::string_view& text, std::string& json) {
   }
 }
 
-// Converts a list or dict, as Python prints it, to JSON. Text that is already JSON is unchanged.
+// Converts a list or dict, as Python prints it, to JSON.
 std::string PythonToJson(absl::string_view text) {
+  constexpr std::pair<absl::string_view, absl::string_view> kWords[] = {
+      {"None", "null"},   {"nan", "null"}, {"True", "true"},
+      {"False", "false"}, {"(", "["},      {")", "]"}};
+  const auto is_next = [&](const auto& word) { return absl::StartsWith(text, word.first); };
   std::string json;
   while (!text.empty()) {
     if (absl::StartsWith(text, "u'") || absl::StartsWith(text, "u\"")) text.remove_prefix(1);
     if (text.front() == '\'' || text.front() == '"') {
       MoveString(text, json);
-    } else if (absl::ConsumePrefix(&text, "None")) {
-      json += "null";
+    } else if (const auto* word = std::ranges::find_if(kWords, is_next); word != std::end(kWords)) {
+      absl::StrAppend(&json, word->second);
+      text.remove_prefix(word->first.size());
     } else {
       json += text.front();
       text.remove_prefix(1);
@@ -70,24 +80,20 @@ std::string PostgresToJson(absl::string_view text) {
 
 }  // namespace
 
-absl::StatusOr<Cell> UnpackList(const Row& row, Field field, JsonParser& json) {
-  if (row[field].items) return row[field];
-  ASSIGN_OR_RETURN(const absl::string_view text, row.Word(field));
-  const bool braces = absl::StartsWith(text, "{");
-  if (!braces && !absl::StartsWith(text, "[")) return Cell{std::string(text)};
+bool LooksPacked(absl::string_view text) {
+  text = absl::StripLeadingAsciiWhitespace(text);
+  return absl::StartsWith(text, "[") || absl::StartsWith(text, "{");
+}
 
-  Cell cell;
-  bool parsed = false;
-  if (!braces || field == Field::kHours) {
-    ASSIGN_OR_RETURN(parsed, json.ParseCell(PythonToJson(text), field, cell));
-  }
-  if (!parsed && braces && absl::EndsWith(text, "}")) {
-    ASSIGN_OR_RETURN(parsed,
-                     json.ParseCell(PostgresToJson(text.substr(1, text.size() - 2)), field, cell));
-  }
-  if (parsed) return cell;
-  return BadInput(NameOf(field), " ", Quoted(text),
-                  " is not a list as JSON, Python or PostgreSQL writes one");
+std::optional<Value> Unpack(absl::string_view text, JsonParser& parser) {
+  if (!LooksPacked(text)) return std::nullopt;
+  text = absl::StripAsciiWhitespace(text);
+  Value value;
+  const auto parses = [&](std::string json) { return parser.Parse(json, value).ok(); };
+  if (parses(std::string(text)) || parses(PythonToJson(text))) return value;
+  const bool braces = absl::ConsumePrefix(&text, "{") && absl::ConsumeSuffix(&text, "}");
+  if (braces && parses(PostgresToJson(text))) return value;
+  return std::nullopt;
 }
 
 }  // namespace maitre

@@ -1,14 +1,19 @@
+// Lists and objects that are packed into one text, as in a table's cell.
 #pragma once
 
-#include "absl/status/statusor.h"
+#include <optional>
+
+#include "absl/strings/string_view.h"
 #include "engine/ingest/formats/json_parser.h"
-#include "engine/ingest/rows/row.h"
+#include "engine/ingest/formats/value.h"
 
 namespace maitre {
 
-// Returns a row's cell, parsed into items if its text is a list or object. That may be written in
-// JSON, as Python prints it (['Thai', "Men's"]), or as a PostgreSQL array ({Thai,"Wine Bars"}).
-// Other text is trimmed, and a null marker becomes empty.
-absl::StatusOr<Cell> UnpackList(const Row& row, Field field, JsonParser& json);
+// Whether a text begins as a list or an object does.
+bool LooksPacked(absl::string_view text);
+
+// Reads a list or object that is written in JSON, as Python prints it (['Thai', "Men's"]), or as a
+// PostgreSQL array ({Thai,"Wine Bars"}). Any other text gives nullopt.
+std::optional<Value> Unpack(absl::string_view text, JsonParser& parser);
 
 }  // namespace maitre

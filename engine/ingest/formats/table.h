@@ -6,21 +6,22 @@
 
 #include "absl/status/status.h"
 #include "engine/ingest/files/byte_source.h"
-#include "engine/ingest/rows/row_reader.h"
+#include "engine/ingest/rows/record_reader.h"
 
 namespace maitre {
 
-struct TableLayout {
+struct TableDialect {
   int64_t header_line = 0;  // Counted from 1. Titles and empty rows may come before it.
+  int field_count = 0;      // How many fields the header names.
   char delimiter = ',';
   bool padded = false;  // Whether a space follows each delimiter, as in "a, b, c", and is dropped.
 };
 
 // Finds the header in the start of a text: the first line with a cell that names an id.
-std::optional<TableLayout> FindTable(absl::string_view head, FieldNames& names);
+std::optional<TableDialect> FindTable(absl::string_view head, const Layouts& layouts);
 
 // Empty rows and repeats of the header are left out. Any other row must be as wide as the header,
 // as one that is not has lost its end or its quotes.
-absl::Status ReadTable(ByteSource& source, TableLayout layout, FieldNames& names, RowReader& rows);
+absl::Status ReadTable(ByteSource& source, TableDialect dialect, RecordReader& records);
 
 }  // namespace maitre

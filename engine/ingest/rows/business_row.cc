@@ -2,19 +2,21 @@
 
 #include <algorithm>
 #include <optional>
-#include <string>
 #include <tuple>
-#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "api/days.h"
 #include "engine/ingest/bad_input.h"
 #include "engine/ingest/formats/list_cells.h"
+#include "engine/ingest/import_limits.h"
+#include "engine/ingest/rows/attributes.h"
+#include "engine/ingest/rows/hours_row.h"
 #include "engine/ingest/values/categories.h"
-#include "engine/ingest/values/listed_hours.h"
+#include "engine/ingest/values/geometry.h"
+#include "engine/records/business.h"
+#include "engine/records/checks.h"
 
 namespace maitre {
 namespace {
@@ -48,98 +50,143 @@ void ApplyFullAddress(absl::string_view full_address, v1::Business& business) {
   if (business.address().empty()) business.set_address(absl::StrJoin(lines, ", "));
 }
 
-absl::Status ReadPlace(const Row& row, BusinessPart& part) {
-  Business& business = part.business;
-  for (const auto& [field, number, target] :
-       {std::tuple{kName, Business::kNameFieldNumber, business.mutable_name()},
-        {kAddress, Business::kAddressFieldNumber, business.mutable_address()},
-        {kCity, Business::kCityFieldNumber, business.mutable_city()},
-        {kState, Business::kStateFieldNumber, business.mutable_state()},
-        {kPostalCode, Business::kPostalCodeFieldNumber, business.mutable_postal_code()},
-        {kPhone, Business::kPhoneFieldNumber, business.mutable_phone()},
-        {kTimeZone, Business::kTimeZoneFieldNumber, business.mutable_time_zone()}}) {
-    ASSIGN_OR_RETURN(const absl::string_view text, row.Text(field));
-    *target = std::string(text);
-    part.given[number] = row.Has(field);
-  }
-  if (row.Has(kFullAddress)) {
-    ASSIGN_OR_RETURN(const absl::string_view full_address, row.Text(kFullAddress));
-    ApplyFullAddress(full_address, business);
-    part.given.set(Business::kAddressFieldNumber);
-    if (!business.postal_code().empty()) part.given.set(Business::kPostalCodeFieldNumber);
-  }
-
-  ASSIGN_OR_RETURN(const std::optional<double> latitude, row.Number(kLatitude));
-  if (latitude) business.set_latitude(*latitude);
-  part.given[Business::kLatitudeFieldNumber] = row.Has(kLatitude);
-  ASSIGN_OR_RETURN(const std::optional<double> longitude, row.Number(kLongitude));
-  if (longitude) business.set_longitude(*longitude);
-  part.given[Business::kLongitudeFieldNumber] = row.Has(kLongitude);
+absl::Status ReadText(const Row& row, Field field, int number, std::string& target,
+                      BusinessPart& part) {
+  if (!row.Has(field)) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const absl::string_view text, row.Text(field));
+  const std::string trimmed(absl::StripAsciiWhitespace(text));
+  if (field == kTimeZone) RETURN_IF_ERROR(CheckTimeZone(trimmed));
+  target = trimmed;
+  part.given.set(number);
   return absl::OkStatus();
 }
 
-absl::Status ReadKind(const Row& row, JsonParser& json, BusinessPart& part) {
-  Business& business = part.business;
-  ASSIGN_OR_RETURN(const std::optional<bool> is_open, row.Flag(kIsOpen));
-  ASSIGN_OR_RETURN(const std::optional<bool> closed, row.Flag(kClosedForGood));
-  business.set_closed_for_good(is_open == false || closed == true);
-  part.given[Business::kClosedForGoodFieldNumber] = row.HasAny({kIsOpen, kClosedForGood});
-
-  ASSIGN_OR_RETURN(const std::optional<bool> is_restaurant, row.Flag(kIsRestaurant));
-  if (is_restaurant) business.set_is_restaurant(*is_restaurant);
-  part.given[Business::kIsRestaurantFieldNumber] = row.Has(kIsRestaurant);
-
-  ASSIGN_OR_RETURN(const Cell cell, UnpackList(row, kCategories, json));
-  const std::vector<std::string> names = cell.items ? *cell.items : SplitCategories(cell.text);
-  business.mutable_categories()->Assign(names.begin(), names.end());
-  part.given[Business::kCategoriesFieldNumber] = row.Has(kCategories);
+absl::Status ReadFullAddress(const Row& row, BusinessPart& part) {
+  if (!row.Has(kFullAddress)) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const absl::string_view full_address, row.Text(kFullAddress));
+  ApplyFullAddress(full_address, part.business);
+  part.given.set(Business::kAddressFieldNumber);
+  if (!part.business.postal_code().empty()) part.given.set(Business::kPostalCodeFieldNumber);
   return absl::OkStatus();
 }
 
-bool IsShift(const Row& row) { return row.Has(kDay) && row.HasAny({kOpens, kCloses}); }
-
-absl::Status ReadShift(const Row& row, Business& business) {
-  ASSIGN_OR_RETURN(const absl::string_view day, row.Word(kDay));
-  ASSIGN_OR_RETURN(const absl::string_view opens, row.Word(kOpens));
-  ASSIGN_OR_RETURN(const absl::string_view closes, row.Word(kCloses));
-  if (opens.empty() && closes.empty()) return absl::OkStatus();
-  if (!ParseDay(day)) {
-    return BadInput("day must be a name, such as Monday, and not ", Quoted(day),
-                    "; sources differ on which day a number means");
-  }
-  return AddListedHours({absl::StrCat(day, " ", opens, "-", closes)}, business).status();
-}
-
-absl::Status ReadWeek(const Row& row, JsonParser& json, Business& business) {
-  ASSIGN_OR_RETURN(Cell week, UnpackList(row, kHours, json));
-  if (!week.text.empty()) return SetWrittenWeek(week.text, business).status();
-  if (!week.items) {
-    week.items.emplace();
-    for (const Field day : kDayColumns) {
-      ASSIGN_OR_RETURN(const absl::string_view times, row.Word(day));
-      if (!times.empty()) week.items->push_back(absl::StrCat(NameOf(day), " ", times));
+absl::Status ReadCoordinates(const Row& row, BusinessPart& part, std::vector<std::string>& unread) {
+  ASSIGN_OR_RETURN(std::optional<double> latitude, row.Number(kLatitude));
+  ASSIGN_OR_RETURN(std::optional<double> longitude, row.Number(kLongitude));
+  if (!latitude && !longitude && !row[kGeometry].empty()) {
+    Bounds bounds;
+    bounds.Add(row.Unpacked(row[kGeometry]));
+    if (const std::optional<Point> centre = bounds.Centre()) {
+      latitude = centre->latitude;
+      longitude = centre->longitude;
+    } else {
+      unread.push_back(row[kGeometry].name);
     }
   }
-  RETURN_IF_ERROR(AddListedHours(*week.items, business).status());
+  RETURN_IF_ERROR(CheckCoordinates(latitude.value_or(0), longitude.value_or(0)));
+  if (latitude) part.business.set_latitude(*latitude);
+  if (longitude) part.business.set_longitude(*longitude);
+  part.given[Business::kLatitudeFieldNumber] = latitude || row.Has(kLatitude);
+  part.given[Business::kLongitudeFieldNumber] = longitude || row.Has(kLongitude);
+  return absl::OkStatus();
+}
 
-  // Only Maitre's own export has a column of unknown days, and its Mondays need no correction.
-  if (!row.Has(kUnknownDays)) {
-    MarkMondayArtefact(business);
-    return absl::OkStatus();
+// Whether a status says that a business has shut down, if it says either. A scraper's "Closed" is
+// about the moment of its visit, but a team's own is not.
+std::optional<bool> IsShutDown(absl::string_view status, bool usual) {
+  const std::string word = FoldName(status);
+  if (absl::StrContains(word, "permanent") && absl::StrContains(word, "closed")) return true;
+  if (!usual) return false;
+  if (word == "closed" || word == "closeddown" || word == "closedforgood") return true;
+  if (word == "open" || word == "operational" || word == "active") return false;
+  return std::nullopt;
+}
+
+absl::Status ReadClosure(const Row& row, BusinessPart& part) {
+  // In a table of days and times alone, is_open is about the row's days.
+  const bool has_is_open = row.Has(kIsOpen) && (!row.fields().HasShift() || row.Has(kName));
+  ASSIGN_OR_RETURN(const std::optional<bool> is_open, row.Flag(kIsOpen));
+  ASSIGN_OR_RETURN(const std::optional<bool> closed, row.Flag(kClosedForGood));
+  const std::optional<bool> shut_down =
+      row.Has(kStatus) ? IsShutDown(row[kStatus].text, row.mapping().layout->is_usual())
+                       : std::nullopt;
+  part.business.set_closed_for_good((has_is_open && is_open == false) || closed == true ||
+                                    shut_down == true);
+  part.given[Business::kClosedForGoodFieldNumber] =
+      has_is_open || row.Has(kClosedForGood) || shut_down;
+  return absl::OkStatus();
+}
+
+// A text may hold several names, but an item of a list is one.
+absl::Status AddCategories(const Row& row, const Value& packed, bool is_item,
+                           std::vector<std::string>& names) {
+  const Value& value = row.Unpacked(packed);
+  if (value.is_object() && !value.parts.empty()) {
+    const Value* name = MemberOf(value, "title");
+    if (name == nullptr) name = MemberOf(value, "name");
+    if (name != nullptr) return AddCategories(row, *name, /*is_item=*/true, names);
+    return BadInput("categories must be names, not objects; name the part that holds one, as in ",
+                    "--column categories=categories.label");
   }
-  if (v1::Verdict verdict = {}; v1::Verdict_Parse(row[kVerdict].text, &verdict)) {
-    business.set_verdict(verdict);
+  // The values of several paths are in one list, and keep their keys.
+  for (const Value& item : value.parts) {
+    const bool of_path = !item.name.empty() && !absl::ascii_isdigit(item.name.front());
+    RETURN_IF_ERROR(AddCategories(row, item, !of_path, names));
   }
-  ASSIGN_OR_RETURN(const Cell unknown, UnpackList(row, kUnknownDays, json));
-  for (const std::string& name : unknown.items.value_or(SplitCategories(unknown.text))) {
-    business.add_unknown_days(ParseDay(name).value_or(v1::DAY_UNSPECIFIED));
+  if (IsNullMarker(absl::StripAsciiWhitespace(value.text))) return absl::OkStatus();
+  for (std::string& name : is_item ? std::vector{value.text} : SplitCategories(value.text)) {
+    names.push_back(std::move(name));
   }
   return absl::OkStatus();
+}
+
+absl::Status ReadCategories(const Row& row, BusinessPart& part) {
+  if (!row.Has(kCategories)) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const Value* categories, row.Parts(kCategories));
+  std::vector<std::string> names;
+  RETURN_IF_ERROR(AddCategories(row, *categories, /*is_item=*/false, names));
+  Business& business = part.business;
+  business.mutable_categories()->Assign(names.begin(), names.end());
+  part.given.set(Business::kCategoriesFieldNumber);
+  part.by_category = categories->is_text() && names.size() == 1;
+  if (row.mapping().layout->is_usual()) return absl::OkStatus();
+  RemoveRepeatedCategories(business);
+  if (row.layout().all_kinds_of_business() && !names.empty()) {
+    business.set_is_restaurant(HasEatingCategory(business));
+    part.given.set(Business::kIsRestaurantFieldNumber);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReadIsRestaurant(const Row& row, BusinessPart& part) {
+  if (!row.Has(kIsRestaurant)) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::optional<bool> is_restaurant, row.Flag(kIsRestaurant));
+  if (is_restaurant) part.business.set_is_restaurant(*is_restaurant);
+  part.given.set(Business::kIsRestaurantFieldNumber);
+  return absl::OkStatus();
+}
+
+void ReadAttributes(const Row& row, absl::Span<const Value* const> record, BusinessPart& part,
+                    std::vector<std::string>& unread) {
+  AttributeReader attributes(row, part.attributes, unread);
+  for (const Field field : {kPrice, kCountry}) {
+    if (row.Has(field)) attributes.AddPlain(NameOf(field), row[field]);
+  }
+  if (row.Has(kStatus)) {
+    const bool lasts = row.mapping().layout->is_usual() ||
+                       absl::StrContains(FoldName(row[kStatus].text), "temporar");
+    attributes.AddPlain(NameOf(kStatus), lasts ? row[kStatus] : Value());
+  }
+  attributes.AddMembers(row[kAttributes]);
+  for (const Mapping::Spare& spare : row.mapping().spares) {
+    if (spare.is_attribute && !row.Reads(spare.column)) {
+      attributes.AddPlain(spare.name, *record[spare.column]);
+    }
+  }
+  part.given[Business::kAttributesFieldNumber] = !part.attributes.bytes().empty();
 }
 
 }  // namespace
-
-bool HasHours(const Row& row) { return row.Has(kHours) || row.HasAny(kDayColumns) || IsShift(row); }
 
 bool HasInferredHours(const Row& row) {
   const auto says_so = [&](Field field) {
@@ -148,21 +195,42 @@ bool HasInferredHours(const Row& row) {
   return says_so(kSource) || says_so(kInferred) || row.Flag(kInferred).value_or(false) == true;
 }
 
-absl::StatusOr<BusinessPart> ReadBusinessRow(const Row& row, JsonParser& json) {
+absl::StatusOr<BusinessPart> ReadBusinessRow(const Row& row, absl::Span<const Value* const> record,
+                                             ExcuseField excuse, std::vector<std::string>& unread) {
   BusinessPart part{.given = {}};
+  Business& business = part.business;
   ASSIGN_OR_RETURN(const absl::string_view id, row.Word(kBusinessId));
-  part.business.set_business_id(std::string(id));
+  business.set_business_id(std::string(id));
   part.given.set(Business::kBusinessIdFieldNumber);
-  RETURN_IF_ERROR(ReadPlace(row, part));
-  RETURN_IF_ERROR(ReadKind(row, json, part));
-  if (HasHours(row) && !HasInferredHours(row)) {
-    part.by_shift = IsShift(row);
-    part.given.set(Business::kHoursFieldNumber)
-        .set(Business::kUnknownDaysFieldNumber)
-        .set(Business::kVerdictFieldNumber);
-    RETURN_IF_ERROR(part.by_shift ? ReadShift(row, part.business)
-                                  : ReadWeek(row, json, part.business));
+  for (const auto& [field, number, target] :
+       {std::tuple{kName, Business::kNameFieldNumber, business.mutable_name()},
+        {kAddress, Business::kAddressFieldNumber, business.mutable_address()},
+        {kCity, Business::kCityFieldNumber, business.mutable_city()},
+        {kState, Business::kStateFieldNumber, business.mutable_state()},
+        {kPostalCode, Business::kPostalCodeFieldNumber, business.mutable_postal_code()},
+        {kPhone, Business::kPhoneFieldNumber, business.mutable_phone()},
+        {kTimeZone, Business::kTimeZoneFieldNumber, business.mutable_time_zone()}}) {
+    RETURN_IF_ERROR(excuse(ReadText(row, field, number, *target, part)));
   }
+  RETURN_IF_ERROR(excuse(ReadFullAddress(row, part)));
+  RETURN_IF_ERROR(excuse(ReadCoordinates(row, part, unread)));
+  RETURN_IF_ERROR(excuse(ReadClosure(row, part)));
+  RETURN_IF_ERROR(excuse(ReadCategories(row, part)));
+  RETURN_IF_ERROR(excuse(ReadIsRestaurant(row, part)));
+  ReadAttributes(row, record, part, unread);
+  if (!row.fields().HasHours() || HasInferredHours(row)) return part;
+  const absl::Status read = ReadHours(row, part);
+  // Anybody can type hours on a map, and the user cannot correct them. Keeping the text loses
+  // nothing.
+  const absl::string_view text = row[kHours].text;
+  if (!read.ok() && !row.mapping().layout->is_usual() && !row.fields().HasShift() &&
+      !text.empty() && !LooksPacked(text) && text.size() <= kMaxAttributeValueBytes) {
+    business.set_hours_text(std::string(text));
+    part.given |= kHoursFields;
+    part.hours.fault = read;
+    return part;
+  }
+  RETURN_IF_ERROR(excuse(read));
   return part;
 }
 

@@ -1,25 +1,27 @@
 // The business that a row describes.
 #pragma once
 
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "engine/ingest/formats/json_parser.h"
 #include "engine/ingest/gathered_businesses.h"
 #include "engine/ingest/rows/row.h"
 
 namespace maitre {
 
-inline constexpr std::initializer_list<Field> kDayColumns = {
-    Field::kMonday, Field::kTuesday,  Field::kWednesday, Field::kThursday,
-    Field::kFriday, Field::kSaturday, Field::kSunday};
-
-// Whether a row has fields for hours, in any form.
-bool HasHours(const Row& row);
+// Takes the outcome of reading an optional field. It returns an error if that should cost the whole
+// row, and OK if the row goes on without the field.
+using ExcuseField = absl::FunctionRef<absl::Status(const absl::Status& outcome)>;
 
 // Whether a row says that its hours are a model's. Such hours never become listed ones, or the
 // next model would learn from the last one's guesses.
 bool HasInferredHours(const Row& row);
 
-// `json` is for cells that hold a list as text.
-absl::StatusOr<BusinessPart> ReadBusinessRow(const Row& row, JsonParser& json);
+// `record` is what filled the row, and its spare columns become attributes. The names of values
+// that turn out to be of no use go to `unread`.
+absl::StatusOr<BusinessPart> ReadBusinessRow(const Row& row, absl::Span<const Value* const> record,
+                                             ExcuseField excuse, std::vector<std::string>& unread);
 
 }  // namespace maitre

@@ -3,34 +3,77 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "engine/ingest/bad_input.h"
+#include "engine/ingest/formats/list_cells.h"
 
 namespace maitre {
+namespace {
 
-bool IsNullMarker(absl::string_view text) {
-  constexpr absl::string_view kMarks[] = {"", "\\N", "NA", "N/A", "n/a", "#N/A", "NaN"};
-  return absl::EqualsIgnoreCase(text, "none") || absl::EqualsIgnoreCase(text, "null") ||
-         std::ranges::count(kMarks, text) > 0;
+bool IsMissing(const Value& value) {
+  return value.parts.empty() && (IsNullMarker(value.text) || value.text == "[]");
 }
 
-Cell& Row::Add(Field field) {
+}  // namespace
+
+std::string Place::ToString() const {
+  return absl::StrCat("line ", line, within.empty() ? "" : ": ", within);
+}
+
+Place Place::Within(absl::string_view list, size_t index) const {
+  constexpr size_t kLongestName = 40;
+  const bool plain = list.size() <= kLongestName && std::ranges::all_of(list, absl::ascii_isgraph);
+  return {line, absl::StrCat(within, within.empty() ? "" : ".",
+                             plain ? std::string(list) : Quoted(list), "[", index, "]")};
+}
+
+void Row::Fill(const Mapping& mapping, absl::Span<const Value* const> record) {
+  mapping_ = &mapping;
+  present_ = {};
+  is_read_.assign(record.size(), false);
+  arena_.Clear();
+  for (const Binding& binding : mapping.bindings) {
+    if (const Value* value = Find(binding, record)) Set(binding.field, *value);
+  }
+}
+
+void Row::Set(Field field, const Value& value) {
   present_.Add(field);
-  Cell& cell = cells_[static_cast<size_t>(field)];
-  cell.text.clear();
-  cell.items.reset();
-  return cell;
+  values_[static_cast<size_t>(field)] = &value;
 }
 
-const Cell& Row::operator[](Field field) const {
-  return Has(field) ? cells_[static_cast<size_t>(field)] : absent_;
+// The first value that is not missing. Categories and attributes come from all their paths.
+const Value* Row::Find(const Binding& binding, absl::Span<const Value* const> record) {
+  const bool takes_all =
+      !binding.sure && (binding.field == Field::kCategories || binding.field == Field::kAttributes);
+  const Value* found = nullptr;
+  for (const BoundPath& path : binding.paths) {
+    const Value* value = path.Find(record, arena_);
+    for (const int column : path.columns()) {
+      if (value != nullptr || record[column]->empty()) is_read_[column] = true;
+    }
+    if (value == nullptr) continue;
+    if (found == nullptr || IsMissing(*found)) {
+      found = value;
+    } else if (!IsMissing(*value)) {
+      found = &arena_.Add({.type = Value::Type::kList, .parts = {*found, *value}});
+    }
+    if (!takes_all && (binding.paths.size() == 1 || !IsMissing(*found))) break;
+  }
+  return found;
+}
+
+const Value& Row::operator[](Field field) const {
+  return Has(field) ? *values_[static_cast<size_t>(field)] : absent_;
 }
 
 absl::StatusOr<absl::string_view> Row::Text(Field field) const {
-  const Cell& cell = (*this)[field];
-  if (cell.items) return BadInput(NameOf(field), " must be one value, not a list or object");
-  return cell.text;
+  const Value& value = (*this)[field];
+  if (value.is_text()) return value.text;
+  return BadInput(NameOf(field), " must be one value, not a list or object; name the part that ",
+                  "holds it, as in --column ", NameOf(field), "=",
+                  Quoted(absl::StrCat(
+                      value.name, ".",
+                      value.is_list() || value.parts.empty() ? "0" : value.parts.front().name)));
 }
 
 absl::StatusOr<absl::string_view> Row::Word(Field field) const {
@@ -42,21 +85,22 @@ absl::StatusOr<absl::string_view> Row::Word(Field field) const {
 absl::StatusOr<std::optional<double>> Row::Number(Field field) const {
   ASSIGN_OR_RETURN(const absl::string_view text, Word(field));
   if (text.empty()) return std::nullopt;
-  // No field reaches a thousand, so a comma can only be a decimal one.
-  std::string digits(text);
-  std::ranges::replace(digits, ',', '.');
-  double number = 0;
-  if (absl::SimpleAtod(digits, &number)) return number;
+  if (const std::optional<double> number = ParseNumber(text)) return number;
   return BadInput(NameOf(field), " must be a number, not ", Quoted(text));
 }
 
 absl::StatusOr<std::optional<bool>> Row::Flag(Field field) const {
   ASSIGN_OR_RETURN(const absl::string_view text, Word(field));
   if (text.empty()) return std::nullopt;
-  if (bool flag = false; absl::SimpleAtob(text, &flag)) return flag;
-  const std::optional<double> number = Number(field).value_or(std::nullopt);
-  if (number == 0 || number == 1) return number == 1;
+  if (const std::optional<bool> flag = ParseFlag(text)) return flag;
   return BadInput(NameOf(field), " must be true, false, 1 or 0, not ", Quoted(text));
+}
+
+absl::StatusOr<const Value*> Row::Parts(Field field) const {
+  const Value& value = Unpacked((*this)[field]);
+  if (!LooksPacked(value.text)) return &value;
+  return BadInput(NameOf(field), " ", Quoted(value.text),
+                  " is not a list as JSON, Python or PostgreSQL writes one");
 }
 
 }  // namespace maitre

@@ -1,45 +1,50 @@
-// A record as a file has it. Every file format fills in a Row, and RowReader gives it meaning,
-// so the rules for values are written once.
+// The fields of one record, wherever its file has them. RowReader gives them meaning, so the rules
+// for values are written once for all formats and layouts.
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <initializer_list>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "engine/ingest/rows/field_names.h"
+#include "engine/ingest/layouts/mapping.h"
 
 namespace maitre {
 
-// Whether text is one of the ways in which exports write a missing value, such as "", "None",
-// "null", R's "NA" or PostgreSQL's "\N".
-bool IsNullMarker(absl::string_view text);
+// Where a record is in its file.
+struct Place {
+  // Such as "line 3", or "line 1: features[17]".
+  std::string ToString() const;
+  Place Within(absl::string_view list, size_t index) const;
 
-// The value of one field. Numbers and flags are text too, and a null is empty.
-struct Cell {
-  std::string text;
-  // Set in place of `text` if the value has parts: names of categories or days, or the entries
-  // that AddListedHours takes.
-  std::optional<std::vector<std::string>> items;
+  int64_t line = 0;
+  std::string within;
 };
 
+// It points into a record and a mapping, and is valid only as long as they are.
 class Row {
  public:
-  // Forgets all fields, but keeps their memory for the next record.
-  void Clear() { present_ = {}; }
-  // Marks a field as present, and gives its emptied cell to fill in.
-  Cell& Add(Field field);
+  // Takes the record's value for each of the mapping's columns.
+  void Fill(const Mapping& mapping, absl::Span<const Value* const> record);
+  void Set(Field field, const Value& value);
+
+  const Mapping& mapping() const { return *mapping_; }
+  const v1::Layout& layout() const { return mapping_->layout->spec; }
 
   // Whether the record names the field, even with a null.
   bool Has(Field field) const { return present_.Has(field); }
   bool HasAny(std::initializer_list<Field> fields) const { return present_.HasAny(fields); }
-  size_t field_count() const { return present_.size(); }
+  const Fields& fields() const { return present_; }
+  // Whether a field came from the column, or from a part of it.
+  bool Reads(int column) const { return is_read_[column]; }
 
   // Empty if the field is absent.
-  const Cell& operator[](Field field) const;
+  const Value& operator[](Field field) const;
 
   // These read a field as one type. A missing value is empty, and a value of another type is
   // INVALID_ARGUMENT. Text returns the value unchanged. Word trims it, and takes a null marker as
@@ -49,10 +54,21 @@ class Row {
   absl::StatusOr<std::optional<double>> Number(Field field) const;
   absl::StatusOr<std::optional<bool>> Flag(Field field) const;
 
+  // The list or object that a text holds, or else the value itself. It lasts until the next Fill.
+  const Value& Unpacked(const Value& value) const { return arena_.Unpacked(value); }
+  const Value& Hold(Value value) const { return arena_.Add(std::move(value)); }
+  // Unpacks a field. A text that only begins as a list does is INVALID_ARGUMENT.
+  absl::StatusOr<const Value*> Parts(Field field) const;
+
  private:
+  const Value* Find(const Binding& binding, absl::Span<const Value* const> record);
+
+  const Mapping* mapping_ = nullptr;
   Fields present_;
-  std::array<Cell, kFieldCount> cells_;
-  Cell absent_;
+  std::array<const Value*, kFieldCount> values_ = {};
+  std::vector<bool> is_read_;
+  mutable ValueArena arena_;
+  Value absent_;
 };
 
 }  // namespace maitre

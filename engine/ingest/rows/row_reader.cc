@@ -9,29 +9,22 @@
 #include "engine/ingest/bad_input.h"
 #include "engine/ingest/import_limits.h"
 #include "engine/ingest/rows/business_row.h"
+#include "engine/records/checks.h"
 
 namespace maitre {
 namespace {
 
 using enum Field;
 
-FieldSet ReviewFieldsIn(const Row& row) {
-  return FieldSet(kAllFields)
-      .set(v1::Review::kUserIdFieldNumber, row.Has(kUserId))
-      .set(v1::Review::kStarsFieldNumber, row.HasAny({kStars, kLiked}))
-      .set(v1::Review::kTextFieldNumber, row.Has(kText))
-      .set(v1::Review::kDateFieldNumber, row.Has(kDate));
-}
-
-absl::StatusOr<std::optional<float>> StarsIn(const Row& row, const Intake& intake) {
-  ASSIGN_OR_RETURN(const std::optional<double> rating, row.Number(kStars));
-  if (rating) {
-    ASSIGN_OR_RETURN(const float stars, intake.ToStars(static_cast<float>(*rating)));
-    return stars;
-  }
-  ASSIGN_OR_RETURN(const std::optional<bool> liked, row.Flag(kLiked));
-  if (!liked) return std::nullopt;
-  return *liked ? 5.0F : 1.0F;
+absl::StatusOr<std::optional<double>> RatingIn(const Row& row) {
+  absl::StatusOr<std::optional<double>> number = row.Number(kStars);
+  if (number.ok()) return number;
+  // Google's Business Profile writes them as words.
+  constexpr absl::string_view kWords[] = {
+      "starratingunspecified", "one", "two", "three", "four", "five"};
+  const auto* word = std::ranges::find(kWords, FoldName(row[kStars].text));
+  if (word == std::end(kWords)) return number;
+  return word == kWords ? std::nullopt : std::optional<double>(word - kWords);
 }
 
 absl::StatusOr<absl::string_view> KindWordIn(const Row& row) {
@@ -44,121 +37,198 @@ absl::StatusOr<absl::string_view> KindWordIn(const Row& row) {
 
 }  // namespace
 
-absl::Status RowReader::Add(const Row& row, int64_t line) {
-  const absl::StatusOr<RecordKind> kind = KindOf(row);
-  if (!kind.ok()) return At(absl::StrCat("line ", line), kind.status());
-  RETURN_IF_ERROR(RecordOutcome(AddRecord(row, *kind, line), line));
+absl::StatusOr<bool> RowReader::Add(const Row& row, absl::Span<const Value* const> record,
+                                    const Place& place, std::vector<std::string>& unread) {
+  const absl::Status added = AddRecord(row, record, place, unread);
+  RETURN_IF_ERROR(RecordOutcome(added, place));
   for (; dates_.settled() && !waiting_.empty(); waiting_.pop_front()) {
-    RETURN_IF_ERROR(RecordOutcome(Release(waiting_.front()), waiting_.front().line));
+    RETURN_IF_ERROR(RecordOutcome(Release(waiting_.front()), waiting_.front().place));
   }
-  return !waiting_.empty() && waiting_bytes_ > kMaxWaitingBytes ? AmbiguousDateError()
-                                                                : absl::OkStatus();
+  if (!waiting_.empty() && waiting_bytes_ > kMaxWaitingBytes) return AmbiguousDateError();
+  return added.ok();
+}
+
+void RowReader::PassOver(const std::string& kind) {
+  empty_ = false;
+  ++passed_over_[kind];
 }
 
 absl::Status RowReader::Finish() {
   if (!waiting_.empty()) return AmbiguousDateError();
+  if (ratings_.AreAverages()) {
+    return BadInput("all reviews of a restaurant have the same stars, such as 4.5, so those seem ",
+                    "to be its average; name the column of each review's own with --column ",
+                    "stars=NAME, or rename the average if there is none");
+  }
   if (empty_) report_.PassOver(file_, "empty");
   for (const auto& [kind, count] : passed_over_) report_.PassOver(file_, kind, count);
+  if (relative_dates_ > 0) {
+    report_.Warn(absl::StrCat(file_, ": reviews with a date such as \"a month ago\" are stored ",
+                              "with none, as nothing says when that was (", relative_dates_, ")"));
+  }
   return absl::OkStatus();
 }
 
-absl::Status RowReader::RecordOutcome(const absl::Status& outcome, int64_t line) {
+absl::Status RowReader::RecordOutcome(const absl::Status& outcome, const Place& place) {
   empty_ = false;
-  return outcome.ok() ? outcome
-                      : report_.RecordOutcome(file_, absl::StrCat("line ", line), outcome);
+  return outcome.ok() ? outcome : report_.RecordOutcome(file_, place.ToString(), outcome);
 }
 
-absl::Status RowReader::AddRecord(const Row& row, RecordKind kind, int64_t line) {
-  if (!kind.other.empty()) {
-    ++passed_over_[kind.other];
+absl::Status RowReader::FieldOutcome(const absl::Status& outcome, const Place& place) {
+  return outcome.ok() ? outcome : report_.FieldOutcome(file_, place.ToString(), outcome);
+}
+
+absl::Status RowReader::AddRecord(const Row& row, absl::Span<const Value* const> record,
+                                  const Place& place, std::vector<std::string>& unread) {
+  const RecordKind kind = row.mapping().kind;
+  if (kind.event) return AddEvent(row, place);
+  if (kind.business) {
+    const auto excuse = [&](const absl::Status& outcome) { return FieldOutcome(outcome, place); };
+    ASSIGN_OR_RETURN(BusinessPart part, ReadBusinessRow(row, record, excuse, unread));
+    const absl::Status fault = std::exchange(part.hours.fault, {});
+    RETURN_IF_ERROR(AddBusiness(row, std::move(part)));
+    if (!fault.ok()) report_.ListBadField(file_, place.ToString(), fault);
+    if (!kind.review) return absl::OkStatus();
+  }
+  if (!kind.review) {
+    return BadInput(
+        "the record is neither a business (business_id, with name, categories or hours) nor a "
+        "review (business_id, with text or stars) nor an event (business_id, user_id and kind); "
+        "map its fields to these, as in --column stars=mark, or give all its events one kind, as "
+        "in --event-kind booking");
+  }
+  // A join leaves the review's cells empty for a business that has none.
+  const auto is_empty = [&](Field field) { return row.Word(field).value_or("?").empty(); };
+  const bool says_nothing = kind.business || !row.mapping().layout->is_usual()
+                                ? std::ranges::all_of(std::array{kText, kStars, kLiked}, is_empty)
+                                : false;
+  if (says_nothing && kind.business && is_empty(kReviewId)) return absl::OkStatus();
+  if (says_nothing && !row.mapping().layout->is_usual()) {
+    PassOver("blank review");
     return absl::OkStatus();
   }
-  if (kind.event) return AddEvent(row, line);
-  if (kind.business) {
-    RETURN_IF_ERROR(AddBusiness(row, kind.review));
-    // A join leaves the review's cells empty for a business that has none.
-    const auto is_empty = [&](Field field) { return row.Word(field).value_or("?").empty(); };
-    if (!kind.review ||
-        std::ranges::all_of(std::array{kReviewId, kText, kStars, kLiked}, is_empty)) {
-      return absl::OkStatus();
-    }
-  }
-  if (kind.review && !row.HasAny({kReviewId, kText, kStars, kLiked})) {
+  if (!row.HasAny({kReviewId, kText, kStars, kLiked})) {
     return BadInput("a review needs text, stars or both, and an event needs a kind; if they have ",
                     "other names, give those as --column stars=NAME or --column kind=NAME; if all ",
                     "are events of one kind, give it as in --event-kind booking");
   }
-  if (kind.review) return AddReview(row, line);
-  return BadInput(
-      "the record is neither a business (business_id, with name, categories or hours) nor a review "
-      "(business_id, with text or stars) nor an event (business_id, user_id and kind); map its "
-      "fields to these, as in --column stars=rating, or give all its events one kind, as in "
-      "--event-kind booking");
+  return AddReview(row, place);
 }
 
-absl::Status RowReader::AddBusiness(const Row& row, bool joined) {
-  ASSIGN_OR_RETURN(BusinessPart part, ReadBusinessRow(row, json_));
-  if (HasInferredHours(row)) ++passed_over_["inferred hours"];
-  if (!joined) return intake_.Add(std::move(part));
+absl::Status RowReader::AddBusiness(const Row& row, BusinessPart part) {
+  if (HasInferredHours(row)) PassOver("inferred hours");
+  if (!row.Has(kUnknownDays)) part.hours.file = file_number_;
+  if (!row.mapping().kind.review) return intake_.Add(std::move(part));
 
   const std::string id = part.business.business_id();
-  const size_t hash = absl::Hash<std::string>()(part.business.SerializeAsString());
+  const size_t hash = absl::HashOf(part.business.SerializeAsString(), part.attributes.bytes());
   if (const auto earlier = joined_.find(id); earlier != joined_.end()) {
     if (earlier->second == hash) return absl::OkStatus();
-    return BadInput("the business ", Quoted(id),
-                    " differs from what an earlier review says of it; ",
-                    "if a column such as name or city is the reviewer's, rename that column");
+    // A source's layout knows whose name is whose, and its rows may be from different days.
+    if (row.mapping().layout->is_usual()) {
+      return BadInput(
+          "the business ", Quoted(id), " differs from what an earlier review says of ",
+          "it; if a column such as name or city is the reviewer's, rename that column, ",
+          "or give the business's own as in --column name=title");
+    }
   }
   RETURN_IF_ERROR(intake_.Add(std::move(part)));
-  joined_.emplace(id, hash);
+  joined_[id] = hash;
   return absl::OkStatus();
 }
 
-absl::Status RowReader::AddReview(const Row& row, int64_t line) {
+absl::StatusOr<std::optional<float>> RowReader::StarsIn(const Row& row,
+                                                        absl::string_view business_id) {
+  ASSIGN_OR_RETURN(const std::optional<double> rating, RatingIn(row));
+  if (rating) {
+    ASSIGN_OR_RETURN(const float stars, intake_.ToStars(static_cast<float>(*rating)));
+    if (!row.mapping().chosen.Has(kStars)) ratings_.Add(business_id, *rating);
+    return stars;
+  }
+  ASSIGN_OR_RETURN(const std::optional<bool> liked, row.Flag(kLiked));
+  if (!liked) return std::nullopt;
+  return *liked ? 5.0F : 1.0F;
+}
+
+absl::StatusOr<absl::string_view> RowReader::ReadDate(const Row& row, Field field,
+                                                      std::optional<int64_t>& seconds) {
+  ASSIGN_OR_RETURN(const absl::string_view text, row.Word(field));
+  if (text.empty()) return text;
+  absl::StatusOr<std::optional<int64_t>> parsed = dates_.Parse(text);
+  if (!parsed.ok() && field == kDate) {
+    const std::optional<int64_t> age = ParseAge(text);
+    // Only sources of such dates say when they were collected. Theirs may be in any language.
+    if (!age && !row.Has(kCollected)) return parsed.status();
+    const std::optional<int64_t> collected =
+        dates_.Parse(row.Word(kCollected).value_or("")).value_or(std::nullopt);
+    if (!age || !collected) {
+      ++relative_dates_;
+      return absl::string_view();
+    }
+    parsed = *collected - *age;
+  }
+  RETURN_IF_ERROR(parsed.status());
+  if (!*parsed) return text;
+  RETURN_IF_ERROR(CheckDate(NameOf(field), **parsed));
+  seconds = *parsed;
+  return absl::string_view();
+}
+
+absl::Status RowReader::AddReview(const Row& row, const Place& place) {
   Review review;
   ASSIGN_OR_RETURN(review.key, row.Word(kReviewId));
   ASSIGN_OR_RETURN(review.business_id, row.Word(kBusinessId));
   ASSIGN_OR_RETURN(review.user_id, row.Word(kUserId));
   ASSIGN_OR_RETURN(review.text, row.Text(kText));
-  ASSIGN_OR_RETURN(review.stars, StarsIn(row, intake_));
-  ASSIGN_OR_RETURN(const absl::string_view date, row.Word(kDate));
-  return AddDated(review, date, ReviewFieldsIn(row), line);
+  const absl::StatusOr<std::optional<float>> stars = StarsIn(row, review.business_id);
+  if (review.text.empty()) RETURN_IF_ERROR(stars.status());
+  RETURN_IF_ERROR(FieldOutcome(stars.status(), place));
+  review.stars = stars.value_or(std::nullopt);
+  const absl::StatusOr<absl::string_view> waiting_date = ReadDate(row, kDate, review.unix_seconds);
+  RETURN_IF_ERROR(FieldOutcome(waiting_date.status(), place));
+  const FieldSet given =
+      FieldSet(kAllFields)
+          .set(v1::Review::kUserIdFieldNumber, row.Has(kUserId))
+          .set(v1::Review::kStarsFieldNumber, row.HasAny({kStars, kLiked}) && stars.ok())
+          .set(v1::Review::kTextFieldNumber, row.Has(kText))
+          .set(v1::Review::kDateFieldNumber, row.Has(kDate) && waiting_date.ok());
+  return AddOrWait(review, waiting_date.value_or(""), given, place);
 }
 
-absl::Status RowReader::AddEvent(const Row& row, int64_t line) {
+absl::Status RowReader::AddEvent(const Row& row, const Place& place) {
   Event event;
   ASSIGN_OR_RETURN(const absl::string_view word, KindWordIn(row));
   ASSIGN_OR_RETURN(event.kind, kinds_.Find(word));
   if (event.kind == v1::Event::KIND_UNSPECIFIED) {
-    ++passed_over_["ignored event"];
+    PassOver("ignored event");
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(event.key, row.Word(kEventId));
   ASSIGN_OR_RETURN(event.business_id, row.Word(kBusinessId));
-  ASSIGN_OR_RETURN(event.user_id, row.Word(kEventUserId));
+  ASSIGN_OR_RETURN(event.user_id, row.Word(kUserId));
   if (event.user_id.empty()) {
     ASSIGN_OR_RETURN(event.user_id, row.Word(kAnonymousId));
   }
-  ASSIGN_OR_RETURN(const absl::string_view time, row.Word(kEventTime));
-  const FieldSet given = FieldSet(kAllFields).set(v1::Event::kTimeFieldNumber, row.Has(kEventTime));
-  return AddDated(event, time, given, line);
+  const absl::StatusOr<absl::string_view> waiting_time =
+      ReadDate(row, kEventTime, event.unix_seconds);
+  RETURN_IF_ERROR(FieldOutcome(waiting_time.status(), place));
+  const FieldSet given =
+      FieldSet(kAllFields)
+          .set(v1::Event::kTimeFieldNumber, row.Has(kEventTime) && waiting_time.ok());
+  return AddOrWait(event, waiting_time.value_or(""), given, place);
 }
 
 template <typename Record>
-absl::Status RowReader::AddDated(Record record, absl::string_view date, FieldSet given,
-                                 int64_t line) {
-  if (!date.empty()) {
-    ASSIGN_OR_RETURN(record.unix_seconds, dates_.Parse(date));
-  }
-  if (waiting_.empty() && (date.empty() || record.unix_seconds)) {
-    return intake_.Add(record, given, keys_);
-  }
+absl::Status RowReader::AddOrWait(const Record& record, absl::string_view waiting_date,
+                                  FieldSet given, const Place& place) {
+  if (waiting_.empty() && waiting_date.empty()) return intake_.Add(record, given, keys_);
   Waiting& waiting = waiting_.emplace_back(Waiting{.key = std::string(record.key),
                                                    .business_id = std::string(record.business_id),
                                                    .user_id = std::string(record.user_id),
-                                                   .date = std::string(date),
+                                                   .date = std::string(waiting_date),
+                                                   .unix_seconds = record.unix_seconds,
                                                    .given = given,
-                                                   .line = line});
+                                                   .place = place});
   if constexpr (std::is_same_v<Record, Event>) {
     waiting.kind = record.kind;
   } else {
@@ -166,12 +236,12 @@ absl::Status RowReader::AddDated(Record record, absl::string_view date, FieldSet
     waiting.stars = record.stars;
   }
   waiting_bytes_ += sizeof(Waiting) + waiting.key.size() + waiting.business_id.size() +
-                    waiting.user_id.size() + waiting.text.size() + date.size();
+                    waiting.user_id.size() + waiting.text.size() + waiting.date.size();
   return absl::OkStatus();
 }
 
 absl::Status RowReader::Release(const Waiting& waiting) {
-  std::optional<int64_t> seconds;
+  std::optional<int64_t> seconds = waiting.unix_seconds;
   if (!waiting.date.empty()) {
     ASSIGN_OR_RETURN(seconds, dates_.Parse(waiting.date));
   }
@@ -185,7 +255,7 @@ absl::Status RowReader::Release(const Waiting& waiting) {
 }
 
 absl::Status RowReader::AmbiguousDateError() const {
-  return BadInput("line ", waiting_.front().line, ": the date ", Quoted(waiting_.front().date),
+  return BadInput(waiting_.front().place.ToString(), ": the date ", Quoted(waiting_.front().date),
                   " can be read with its parts in more than one order, and no date near it ",
                   "settles which; give --date-order month-first or --date-order day-first");
 }

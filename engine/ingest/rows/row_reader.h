@@ -5,21 +5,20 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
-#include "engine/ingest/formats/json_parser.h"
 #include "engine/ingest/import_report.h"
 #include "engine/ingest/intake.h"
-#include "engine/ingest/rows/record_kind.h"
+#include "engine/ingest/rows/rating_watch.h"
 #include "engine/ingest/rows/row.h"
 #include "engine/ingest/values/dates.h"
 #include "engine/ingest/values/event_kinds.h"
 
 namespace maitre {
 
-// Makes businesses, reviews and events of the rows of one file. A row's fields say which it is, or
-// that it is one of Yelp's other records, which are counted and passed over. Errors name the line.
+// Makes businesses, reviews and events of the rows of one file. Errors name the place.
 class RowReader {
  public:
   // The arguments must outlive the reader.
@@ -28,15 +27,20 @@ class RowReader {
       : file_(file),
         intake_(intake),
         report_(report),
+        file_number_(intake.NumberFile(file)),
         dates_(options.date_order()),
         kinds_(options) {}
 
-  absl::Status Add(const Row& row, int64_t line);
-  // Takes the outcome of a line, such as why it gave no row. See ImportReport::RecordOutcome.
-  absl::Status RecordOutcome(const absl::Status& outcome, int64_t line);
-  void LeaveUnread(absl::Span<const absl::string_view> columns) {
-    report_.LeaveUnread(file_, columns);
-  }
+  // `record` is what filled the row. Returns false if the row was bad, and has been skipped. The
+  // names of values that turn out to be of no use go to `unread`.
+  absl::StatusOr<bool> Add(const Row& row, absl::Span<const Value* const> record,
+                           const Place& place, std::vector<std::string>& unread);
+  // Counts a record that is of no use, such as a "tip".
+  void PassOver(const std::string& kind);
+  // Takes the outcome of a record, such as why it gave no row. See ImportReport::RecordOutcome.
+  absl::Status RecordOutcome(const absl::Status& outcome, const Place& place);
+  // The same for an optional field. See ImportReport::FieldOutcome.
+  absl::Status FieldOutcome(const absl::Status& outcome, const Place& place);
   // Call after the last row.
   absl::Status Finish();
 
@@ -44,37 +48,46 @@ class RowReader {
   // A date such as 9/3/2016 is ambiguous. Its record, and all after it, wait until another date
   // shows whether the day or the month comes first.
   struct Waiting {
-    std::string key, business_id, user_id, text, date;
+    std::string key, business_id, user_id, text;
+    std::string date;  // Empty unless it is the date that waits.
+    std::optional<int64_t> unix_seconds;
     std::optional<float> stars;
     v1::Event::Kind kind = v1::Event::KIND_UNSPECIFIED;  // Unspecified for a review.
     FieldSet given;
-    int64_t line;
+    Place place;
   };
 
-  absl::Status AddRecord(const Row& row, RecordKind kind, int64_t line);
-  absl::Status AddBusiness(const Row& row, bool joined);
-  absl::Status AddReview(const Row& row, int64_t line);
-  absl::Status AddEvent(const Row& row, int64_t line);
-  // Gives a review or an event its date, and adds it or makes it wait.
+  absl::Status AddRecord(const Row& row, absl::Span<const Value* const> record, const Place& place,
+                         std::vector<std::string>& unread);
+  absl::Status AddBusiness(const Row& row, BusinessPart part);
+  absl::Status AddReview(const Row& row, const Place& place);
+  absl::Status AddEvent(const Row& row, const Place& place);
+  absl::StatusOr<std::optional<float>> StarsIn(const Row& row, absl::string_view business_id);
+  // Sets `seconds`, or gives the text of a date that must wait.
+  absl::StatusOr<absl::string_view> ReadDate(const Row& row, Field field,
+                                             std::optional<int64_t>& seconds);
   template <typename Record>
-  absl::Status AddDated(Record record, absl::string_view date, FieldSet given, int64_t line);
+  absl::Status AddOrWait(const Record& record, absl::string_view waiting_date, FieldSet given,
+                         const Place& place);
   absl::Status Release(const Waiting& waiting);
   absl::Status AmbiguousDateError() const;
 
   const std::string& file_;
   Intake& intake_;
   ImportReport& report_;
+  int file_number_;
   DateParser dates_;
   EventKinds kinds_;
-  JsonParser json_;
   StandInKeys keys_;
   // A joined table repeats a business in each of its reviews. This has the hash of each such
   // business by its id, so that it is added only once.
   absl::flat_hash_map<std::string, size_t> joined_;
+  RatingWatch ratings_;
   std::deque<Waiting> waiting_;
   size_t waiting_bytes_ = 0;
+  int64_t relative_dates_ = 0;
   bool empty_ = true;
-  std::map<absl::string_view, int64_t> passed_over_;
+  std::map<std::string, int64_t> passed_over_;
 };
 
 }  // namespace maitre

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 
@@ -36,6 +37,15 @@ std::vector<std::string> SplitCategories(absl::string_view text) {
     text = absl::ClippedSubstr(text, end + 1);
   }
   return names;
+}
+
+void RemoveRepeatedCategories(v1::Business& business) {
+  absl::flat_hash_set<std::string> seen;
+  google::protobuf::RepeatedPtrField<std::string> kept;
+  for (std::string& name : *business.mutable_categories()) {
+    if (seen.insert(absl::AsciiStrToLower(name)).second) kept.Add(std::move(name));
+  }
+  business.mutable_categories()->Swap(&kept);
 }
 
 }  // namespace maitre

@@ -109,6 +109,23 @@ std::optional<int64_t> ParseWithMonthName(absl::string_view text) {
 
 }  // namespace
 
+std::optional<int64_t> ParseAge(absl::string_view text) {
+  constexpr int64_t kDay = 86'400;
+  constexpr std::pair<absl::string_view, int64_t> kUnits[] = {
+      {"second", 1},      {"minute", 60},       {"hour", 3600},      {"day", kDay},
+      {"week", 7 * kDay}, {"month", 30 * kDay}, {"year", 365 * kDay}};
+  Scanner scanner(text);
+  scanner.Take("Edited ");
+  const int count = scanner.Take("an") || scanner.Take("a") ? 1 : scanner.Number(1, 3);
+  scanner.Take(" ");
+  for (const auto& [unit, seconds] : kUnits) {
+    if (!scanner.Take(unit)) continue;
+    scanner.Take("s");
+    if (scanner.Take(" ago") && scanner.succeeded()) return count * seconds;
+  }
+  return std::nullopt;
+}
+
 absl::StatusOr<std::optional<int64_t>> DateParser::Parse(absl::string_view text) {
   Scanner scanner(text);
   const size_t digits = scanner.DigitsAhead();

@@ -30,4 +30,7 @@ class DateParser {
   v1::DateOrder order_;
 };
 
+// The seconds that an English date such as "3 days ago" or "Edited a year ago" counts back.
+std::optional<int64_t> ParseAge(absl::string_view text);
+
 }  // namespace maitre

@@ -33,7 +33,7 @@ TEST(BusinessTest, KeepsItsFieldsAndIgnoresOthers) {
   EXPECT_EQ(OneLine(BusinessWith(
                 R"("name": "Nook", "address": "1 Elm St", "city": " Aurora ", "state": "CO",)"
                 R"("postal_code": 80010, "phone": null, "latitude": 39.5, "longitude": "-104",)"
-                R"("time_zone": "America/Denver", "stars": 0, "attributes": {"a": [1]})")),
+                R"("time_zone": "America/Denver", "stars": 0, "menu": {"a": [1]})")),
             R"(business_id: "b" name: "Nook" address: "1 Elm St" city: "Aurora" state: "CO" )"
             R"(postal_code: "80010" latitude: 39.5 longitude: -104 time_zone: "America/Denver")");
 }
@@ -99,8 +99,8 @@ TEST(BusinessTest, RefusesBadValues) {
   EXPECT_THAT(ReadFields(R"("latitude": 91)"), Refused("latitude is 91"));
   EXPECT_THAT(ReadFields(R"("longitude": "nan")"), Refused("longitude is nan"));
   EXPECT_THAT(ReadFields(R"("is_open": "maybe")"), Refused("is_open must be true"));
-  EXPECT_THAT(ReadFields(R"("address": {"street": "Elm"})"), Refused("address must be one value"));
-  EXPECT_THAT(ReadFields(R"("categories": [{"title": "Thai"}])"), Refused("categories: expected"));
+  EXPECT_THAT(ReadFields(R"("address": {"line": "Elm"})"), Refused("address=\"address.line\""));
+  EXPECT_THAT(ReadFields(R"("categories": [{"a": "Thai"}])"), Refused("must be names"));
   EXPECT_THAT(ReadFields(R"("name": ")" + std::string(70'000, 'x') + "\""), Refused("64 KB"));
   EXPECT_THAT(ReadText(R"({"name": "Nook"})"), Refused("business_id is missing"));
 }
@@ -163,7 +163,7 @@ TEST(HoursTest, ShiftsAddUpAcrossRowsAndFiles) {
           .FinishAndRead());
   EXPECT_EQ(Spell(read.businesses.at(0)), "MON? FRI11:00-14:00 FRI17:00-00:00");
   EXPECT_EQ(read.summary.duplicate_count(), 0);
-  EXPECT_THAT(ReadText(header + "b,1,9:00,17:00\n"), Refused("day must be a name"));
+  EXPECT_THAT(ReadText(header + "b,1,9:00,17:00\n"), Refused("--day-numbers"));
 }
 
 TEST(HoursTest, InferredOnesAreNeverListed) {

@@ -162,7 +162,7 @@ TEST(EventTest, OtherRecordsWithSuchColumnsAreNoEvents) {
   EXPECT_EQ(read.reviews.size(), 2);
   EXPECT_EQ(read.businesses.size(), 2);
   EXPECT_EQ(read.summary.passed_over_size(), 3);
-  EXPECT_THAT(Read({"business_id,user_id,type,rating\nb,u,visit,5\n"}), Refused("--column stars"));
+  EXPECT_EQ(Ok(Read({"business_id,user_id,type,rating\nb,u,visit,5\n"})).reviews.size(), 1);
 }
 
 TEST(EventTest, WholeNumbersThatPandasGaveAPointAreTheSameIds) {

@@ -22,7 +22,7 @@ std::string HoursIn(const std::vector<std::string>& files) {
   return FormatOsmHours(Ok(Read(files)).businesses.at(0).hours());
 }
 
-TEST(LayoutTest, AChosenColumnNeverDisplacesTheRealOne) {
+TEST(LayoutTest, AReviewsOwnIdIsNeverItsBusiness) {
   const std::string businesses = "id,name\n2,Hut\n";
   for (const std::string reviews :
        {"id,business_id,text\n1,2,Good\n", R"({"id": 1, "business_id": 2, "text": "Good"})"}) {
@@ -31,31 +31,125 @@ TEST(LayoutTest, AChosenColumnNeverDisplacesTheRealOne) {
     EXPECT_EQ(read.reviews.at(0).business_id(), "2");
     EXPECT_THAT(Read({reviews}, {{"business_id", "id"}}), Refused("also has business_id"));
   }
-  EXPECT_THAT(Read({businesses, "id,place_id,text\n1,2,Good\n"}, {{"business_id", "id"}}),
-              Refused("rename \"place_id\""));
+  const Imported read =
+      Ok(Read({businesses, "id,place_id,text\n1,2,Good\n"}, {{"business_id", "id"}}));
+  EXPECT_EQ(read.reviews.at(0).business_id(), "2");
+}
+
+TEST(LayoutTest, AChosenColumnWinsAndMayBeAPath) {
+  const Imported read = Ok(Read(
+      {R"({"business_id": "a", "stars": 1, "text": "Bad", "v": {"place": "b", "marks": [3, 5]}, )"
+       R"("Note [v. 2]": "Good"})"},
+      {{"business_id", "v.place"},
+       {"stars", "v.marks.1"},
+       {"text", "Note [v. 2]"},
+       {"review_id", "{business_id}-{stars}"}}));
+  EXPECT_THAT(read.Records(),
+              ElementsAre(R"(review_id: "a-1" business_id: "b" stars: 5 text: "Good")"));
+}
+
+TEST(LayoutTest, AFileOfOneRestaurantsReviewsIsGivenItsId) {
+  for (const std::string file : {"Reviews\n\nrating,comment\n5,Good\n",
+                                 R"({"reviews": [{"id": "r", "rating": 5, "text": "Good"}]})"}) {
+    EXPECT_THAT(Read({file}), Refused("--column business_id="));
+    EXPECT_EQ(Ok(Read({file}, {{"business_id", "=b.1"}})).reviews.at(0).business_id(), "b.1");
+  }
+}
+
+TEST(LayoutTest, AChoiceForReviewsLeavesBusinessesAlone) {
+  const Imported read =
+      Ok(Read({"business_id,name,categories\nb,Nook,Thai\n", "business_id,name,stars\nb,Al,5\n"},
+              {{"user_id", "name"}}));
+  EXPECT_EQ(read.businesses.at(0).name(), "Nook");
+  EXPECT_EQ(read.reviews.at(0).user_id(), "Al");
 }
 
 TEST(LayoutTest, AReviewersNameNeverBecomesTheBusinesss) {
-  const std::string table = "business_id,name,stars,review_text\nb,Alice,5,Lovely\n";
-  EXPECT_THAT(Read({table}), Refused("--column text=\"review_text\""));
-  const Imported read = Ok(Read({table}, {{"text", "review_text"}}));
+  const Imported read = Ok(Read({"business_id,name,stars,review_text\nb,Alice,5,Lovely\n"}));
   EXPECT_THAT(read.businesses, IsEmpty());
   EXPECT_EQ(read.reviews.at(0).text(), "Lovely");
   EXPECT_THAT(read.summary.unread_columns().at(0).names(), ElementsAre("name"));
   EXPECT_THAT(Read({"business_id,name,stars,opinion\nb,Alice,5,Lovely\n"}), Refused("reviewer's"));
+  EXPECT_EQ(Ok(Read({"restaurant_id,name,restaurant_name,rating,review\nb,Alice,Nook,5,Good\n"}))
+                .businesses.at(0)
+                .name(),
+            "Nook");
 }
 
-TEST(LayoutTest, UnmappedTextOrStarsStopEvenAnImportThatSkipsBadRows) {
+TEST(LayoutTest, CommonNamesNeedNoOption) {
+  EXPECT_EQ(
+      Ok(Read(
+             {"id,name,cuisine,lat,lng,zip\nb,Nook,Thai,1,2,05001\n",
+              "id,restaurant_id,customer_id,rating,comment,created_at\n1,b,u,4,Good,2024-03-09\n"}))
+          .Records(),
+      Ok(Read(
+             {"business_id,name,categories,latitude,longitude,postal_code\nb,Nook,Thai,1,2,05001\n",
+              "business_id,user_id,stars,text,date\nb,u,4,Good,2024-03-09\n"}))
+          .Records());
+}
+
+TEST(LayoutTest, AGuessStopsEvenAnImportThatSkipsBadRows) {
   for (const auto& [file, advice] : std::map<std::string, std::string>{
-           {"business_id,user_id,stars,Review Text\nb,u,5,Good\n", "text=\"Review Text\""},
-           {"business_id,user_id,date,text,likes,rating\nb,u,,Good,2,5\n", "stars=\"rating\""},
-           {R"({"business_id": "b", "text": "Good", "rating": 5})", "stars=\"rating\""}}) {
+           {"business_id,text,Review Text\nb,Hi,Good\n", "text=\"Review Text\""},
+           {R"({"business_id": "b", "text": "Good", "stars": 4, "rating": 5})", "stars=\"rating\""},
+           {"business_id,name,rating,comment\nb,Nook,4,Good\n", "text=\"comment\""},
+           {"id,name,address,city\n1,Al,1 Elm St,Ashby\n", "business_id=\"id\""},
+           {"restaurant_id,customer_id,name,address\nb,u,Al,1 Elm St\n", "business_id="},
+           {"id,restaurant_id,name,category,price\n1,b,Soup,Starters,4\n", "business_id=\"id\""}}) {
     TestUpload upload;
     upload.start.set_skip_bad_rows(true);
-    EXPECT_THAT(upload.File("f", file).FinishAndRead(), Refused("--column " + advice));
+    EXPECT_THAT(upload.File("f", file).FinishAndRead(), Refused("--column " + advice)) << file;
   }
   const Imported read = Ok(Read({"business_id,name,rating,wifi\nb,Nook,4.5,no\n"}));
-  EXPECT_THAT(read.summary.unread_columns().at(0).names(), ElementsAre("rating", "wifi"));
+  EXPECT_THAT(read.summary.unread_columns().at(0).names(), ElementsAre("rating"));
+  EXPECT_THAT(read.summary.attributes(), ElementsAre("wifi"));
+}
+
+TEST(LayoutTest, AnAverageIsNoticedWhenItIsTheOnlyRating) {
+  std::string table = "business_id,stars,text\n";
+  for (int i = 0; i < 8; ++i) table += i % 2 == 0 ? "a,4.5,Good\n" : "b,3.5,Bad\n";
+  EXPECT_THAT(Read({table}), Refused("seem to be its average"));
+  EXPECT_EQ(Ok(Read({table}, {{"stars", "stars"}})).reviews.size(), 8);
+  EXPECT_EQ(Ok(Read({table + "a,1,Bad\n"})).reviews.size(), 9);
+}
+
+TEST(LayoutTest, RowsAddUpTheirCategories) {
+  const Imported read =
+      Ok(Read({"placeID,name,cuisine\nb,Nook,Thai\nc,Hut,Soup\nb,Nook,Bar\nb,Nook,thai\n"}));
+  EXPECT_THAT(read.businesses.at(0).categories(), ElementsAre("Thai", "Bar"));
+  EXPECT_EQ(read.summary.duplicate_count(), 0);
+}
+
+TEST(LayoutTest, ADayFlaggedClosedHasNoHours) {
+  for (const std::string file :
+       {"business_id,day,opens,closes,is_closed\nb,Mon,9:00,17:00,t\nb,Tue,9:00,17:00,f\n",
+        "business_id,day,open,close,is_open\nb,Mon,9:00,17:00,0\nb,Tue,9:00,17:00,1\n",
+        "business_id,name,days,hours\nb,Nook,\"['Tue']\",9am-5pm\nb,Nook,Mon,Closed\n",
+        R"({"business_id": "b", "hours": [{"day": "Mon", "open": "9:00", "close": "17:00", )"
+        R"("closed": true}, {"dayOfWeek": ["https://schema.org/Tuesday"], "opens": "9:00", )"
+        R"("closes": "17:00"}]})",
+        "business_id,mon_open,mon_close,tue_open,tue_close,wed_open,wed_close,thu_open,thu_close,"
+        "fri_open,fri_close,sat_open,sat_close,sun_open,sun_close\n"
+        "b,Closed,Closed,9:00,17:00,closed,,,,,,,,,\n"}) {
+    EXPECT_EQ(HoursIn({file}), "Tu 09:00-17:00") << file;
+    EXPECT_FALSE(Ok(Read({file})).businesses.at(0).closed_for_good());
+  }
+  const std::string header = "business_id,days,hours\nb,Mon-Fri,closed\n";
+  EXPECT_FALSE(Ok(Read({header})).businesses.at(0).never_open());
+  EXPECT_TRUE(Ok(Read({header + "b,Sat;Sun,closed\n"})).businesses.at(0).never_open());
+}
+
+TEST(LayoutTest, ABadOptionalFieldCostsOnlyItself) {
+  TestUpload upload;
+  upload.start.set_skip_bad_rows(true);
+  upload.File("f", "business_id,name,latitude,time_zone,hours\nb,Nook,91,Mars,soon\n")
+      .File("f", "business_id,day,hours\nc,Mon,9:00-17:00\nc,Tue,soon\nc,Wed,9:00-17:00\n")
+      .File("f", "review_id,business_id,stars,text,date\n1,b,Like,Good,soon\n2,b,Like,,\n");
+  const Imported read = Ok(upload.FinishAndRead());
+  EXPECT_THAT(read.Records(), ElementsAre(R"(business_id: "b" name: "Nook")", R"(business_id: "c")",
+                                          R"(review_id: "1" business_id: "b" text: "Good")"));
+  EXPECT_EQ(read.summary.bad_field_count(), 6);
+  EXPECT_EQ(read.summary.bad_row_count(), 1);
 }
 
 TEST(LayoutTest, SomeDaysAreNotAWeek) {

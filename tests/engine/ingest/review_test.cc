@@ -33,7 +33,7 @@ TEST(ReviewTest, IdsMayBeNumbers) {
   EXPECT_THAT(read.Records(), ElementsAre(R"(review_id: "18446744073709551615" business_id: "7" )"
                                           R"(user_id: "-3" stars: 4)"));
   EXPECT_THAT(ReadText(Line(R"("user_id": 1.2345678901234567e19, "stars": 4)")),
-              Refused("user_id: the number"));
+              Refused("rounds a long number"));
 }
 
 TEST(ReviewTest, PlaceholdersForIdsNeverMergeReviewsOrUsers) {
@@ -77,7 +77,7 @@ TEST(ReviewTest, RefusesBadValues) {
   }
   EXPECT_THAT(ReadText(Line(R"("stars": "good")")), Refused("stars must be a number"));
   EXPECT_THAT(ReadText(Line(R"("user_id": "u", "mark": 4)")), Refused("needs text, stars"));
-  EXPECT_THAT(ReadText(R"({"place_id": "b", "text": "x"})"), Refused("business_id is missing"));
+  EXPECT_THAT(ReadText(R"({"spot": "b", "text": "x"})"), Refused("business_id is missing"));
   EXPECT_THAT(ReadText(Line(R"("user_id": "#NAME?", "stars": 4)")), Refused("spreadsheet"));
   EXPECT_THAT(ReadText(Line(R"("stars": 4, "review_id": ")" + std::string(257, 'x') + "\"")),
               Refused("256 bytes"));

@@ -75,17 +75,16 @@ TEST(TableTest, SkippingAnOpenQuoteKeepsTheRowsAfterIt) {
 TEST(TableTest, OtherPeoplesNamesCanBeMapped) {
   const auto read = [](const std::string& field, const std::string& name, const std::string& text) {
     TestUpload upload;
-    (*upload.start.mutable_columns())["business_id"] = "place_id";
+    (*upload.start.mutable_columns())["business_id"] = "spot_id";
     (*upload.start.mutable_columns())[field] = name;
     return upload.File("f", text).FinishAndRead();
   };
-  const std::string table = "Place ID,rating\nb,4\n";
-  for (const std::string& text : {table, std::string(R"({"place_id":"b","rating":4})")}) {
+  const std::string table = "Spot ID,rating\nb,4\n";
+  for (const std::string& text : {table, std::string(R"({"spot_id":"b","rating":4})")}) {
     EXPECT_EQ(Ok(read("stars", "rating", text)).Records(), RecordsOf("business_id,stars\nb,4"));
   }
   EXPECT_THAT(ReadText(table), Refused("--column business_id=NAME"));
-  EXPECT_THAT(read("stars", "ratign", "place_id,text\nb,x\n"),
-              Refused("has the column \"ratign\""));
+  EXPECT_THAT(read("stars", "ratign", "spot_id,text\nb,x\n"), Refused("has the column \"ratign\""));
   EXPECT_THAT(read("rating", "stars", table), Refused("not one of the fields: business_id, "));
 }
 

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cmath>
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/string_view.h"
+
+namespace maitre {
+
+// Notices that the ratings of a file's reviews are really their restaurants' averages: no two
+// reviews of one restaurant differ, though some ratings are fractions.
+class RatingWatch {
+ public:
+  void Add(absl::string_view business_id, double rating) {
+    if (vary_) return;
+    const auto [first, added] = first_ratings_.try_emplace(business_id, rating);
+    if (added) return;
+    vary_ = first->second != rating;
+    if (rating != std::floor(rating)) ++repeated_fractions_;
+    if (vary_) first_ratings_ = {};
+  }
+
+  bool AreAverages() const {
+    constexpr int kMostByChance = 4;  // People who give half stars may agree.
+    return !vary_ && repeated_fractions_ > kMostByChance;
+  }
+
+ private:
+  absl::flat_hash_map<std::string, double> first_ratings_;
+  int64_t repeated_fractions_ = 0;
+  bool vary_ = false;
+};
+
+}  // namespace maitre
