@@ -36,12 +36,14 @@ void Check(const absl::StatusOr<HoursNotes>& notes, v1::Business& business) {
 }  // namespace
 
 void Fuzz(absl::string_view input) {
-  v1::Business written;
-  Check(SetWrittenWeek(input, written), written);
-  v1::Business listed;
+  v1::Business business;
   const std::vector<std::string> entries = absl::StrSplit(input, '#');
-  Check(AddListedHours(entries, listed), listed);
-  ReadTypedWeek(input).IgnoreError();
+  const absl::StatusOr<HoursNotes> notes =
+      entries.size() > 1 ? AddListedHours(entries, business) : SetWrittenWeek(input, business);
+  Check(notes, business);
+  if (notes.ok() && entries.size() == 1 && ReadTypedWeek(input).ok()) {
+    Require(notes->rules_set_aside == 0 || business.hours().empty(), "typed text is read whole");
+  }
 }
 
 }  // namespace maitre

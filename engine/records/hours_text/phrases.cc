@@ -66,8 +66,7 @@ Vocabulary MakeEnglish() {
   return words;
 }
 
-// ICU has the names of the days and of the halves of a day. These are the other words, with those
-// of Google Maps first.
+// ICU has the names of the days and of the halves of a day. These are the other words.
 struct Language {
   const char* locale;
   const char* closed;
@@ -90,7 +89,7 @@ constexpr Language kLanguages[] = {
     {"da", "lukket", "åbent 24 timer|åbent døgnet rundt|døgnåbent|døgnåben", "alle dage", "fra",
      "til", "og", "", "kl"},
     {"de", "geschlossen|ruhetag", "24 stunden geöffnet|rund um die uhr geöffnet", "täglich",
-     "von|ab", "bis", "und", "uhr", ""},
+     "von|ab", "bis", "und|u.", "uhr", ""},
     {"el", "κλειστά|κλειστό", "ανοιχτά όλο το 24ωρο|ανοιχτό όλο το 24ωρο", "καθημερινά", "από",
      "έως", "και", "", ""},
     {"es", "cerrado", "abierto 24 horas|abierto las 24 horas|24 horas", "todos los días",
@@ -150,7 +149,8 @@ void AddNamesFromIcu(const char* locale, Vocabulary& words) {
       for (int day = 0; day < Week::kDays; ++day) {
         const std::string name = Utf8(names[UCAL_SUNDAY + (day + 1) % Week::kDays]);
         words.Add(name, kDay, day);
-        words.Add(name.substr(0, name.find("-feira")), kDay, day);  // Portuguese often omits it.
+        if (width == Symbols::WIDE) words.Add(name + "s", kDay, day);  // "montags", "sábados".
+        words.Add(name.substr(0, name.find("-feira")), kDay, day);     // Portuguese often omits it.
       }
     }
   }
@@ -159,10 +159,17 @@ void AddNamesFromIcu(const char* locale, Vocabulary& words) {
   words.Add(Utf8(halves[UCAL_PM]), kPm);
 }
 
-std::vector<Vocabulary> MakeOtherLanguages() {
-  std::vector<Vocabulary> languages;
+using LanguageSet = std::bitset<std::size(kLanguages)>;
+
+struct OtherLanguages {
+  std::vector<Vocabulary> vocabularies;
+  absl::flat_hash_map<std::string, LanguageSet> by_piece;
+};
+
+OtherLanguages MakeOtherLanguages() {
+  OtherLanguages languages;
   for (const Language& language : kLanguages) {
-    Vocabulary& words = languages.emplace_back();
+    Vocabulary& words = languages.vocabularies.emplace_back();
     AddNamesFromIcu(language.locale, words);
     words.Add(language.closed, kClosed);
     words.Add(language.all_day, kAllDay);
@@ -172,6 +179,9 @@ std::vector<Vocabulary> MakeOtherLanguages() {
     words.Add(language.also, kAnd);
     words.Add(language.hour_unit, kHourUnit);
     words.Add(language.filler, kFiller);
+    for (const std::string& piece : words.pieces()) {
+      languages.by_piece[piece].set(languages.vocabularies.size() - 1);
+    }
   }
   return languages;
 }
@@ -183,8 +193,17 @@ const Vocabulary& English() {
   return words;
 }
 
-const std::vector<Vocabulary>& OtherLanguages() {
-  static const auto& languages = *new std::vector<Vocabulary>(MakeOtherLanguages());
+std::vector<const Vocabulary*> LanguagesWith(absl::Span<const absl::string_view> pieces) {
+  static const auto& all = *new OtherLanguages(MakeOtherLanguages());
+  LanguageSet wanted;
+  for (const absl::string_view piece : pieces) {
+    if (const auto found = all.by_piece.find(piece); found != all.by_piece.end())
+      wanted |= found->second;
+  }
+  std::vector<const Vocabulary*> languages;
+  for (size_t i = 0; i < wanted.size(); ++i) {
+    if (wanted[i]) languages.push_back(&all.vocabularies[i]);
+  }
   return languages;
 }
 

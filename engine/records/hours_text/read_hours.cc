@@ -23,16 +23,17 @@ struct Wording {
     texts.reserve(folded.size());
     for (const FoldedText& text : folded) {
       const Tokens& tokens = texts.emplace_back(text, language);
-      other_words += tokens.other_words();
+      other_words.insert(other_words.end(), tokens.other_words().begin(),
+                         tokens.other_words().end());
       words_of_language += tokens.words_of_language();
     }
   }
 
   // The lower, the better the language fits.
-  std::pair<int, int> misfit() const { return {other_words, -words_of_language}; }
+  std::pair<size_t, int> misfit() const { return {other_words.size(), -words_of_language}; }
 
   absl::InlinedVector<Tokens, Week::kDays> texts;
-  int other_words = 0;
+  std::vector<absl::string_view> other_words;
   int words_of_language = 0;
 };
 
@@ -77,9 +78,9 @@ absl::StatusOr<Outcome> Interpret(Wording& wording, Source source, Rules& rules)
 // German and Saturday in Czech, so one week is never read in two languages besides English.
 std::vector<Wording> BestWordings(const FoldedTexts& folded, const Wording& english) {
   std::vector<Wording> best;
-  for (const Vocabulary& language : OtherLanguages()) {
-    Wording wording(folded, &language);
-    if (wording.other_words >= english.other_words) continue;
+  for (const Vocabulary* language : LanguagesWith(english.other_words)) {
+    Wording wording(folded, language);
+    if (wording.other_words.size() >= english.other_words.size()) continue;
     if (!best.empty() && wording.misfit() < best.front().misfit()) best.clear();
     if (best.empty() || wording.misfit() == best.front().misfit())
       best.push_back(std::move(wording));
@@ -112,7 +113,7 @@ absl::StatusOr<WrittenHours> Read(const Texts& texts, Source source) {
   ASSIGN_OR_RETURN(const FoldedTexts folded, FoldAll(texts));
   Wording english(folded, nullptr);
   std::vector<Wording> others;
-  if (english.other_words > 0) others = BestWordings(folded, english);
+  if (!english.other_words.empty()) others = BestWordings(folded, english);
 
   Rules rules;
   ASSIGN_OR_RETURN(const Outcome outcome,

@@ -24,7 +24,7 @@ bool StartsBody(const Tokens& tokens, size_t ahead = 0) {
 
 bool EndsRule(const Tokens& tokens) {
   return tokens.Is(kEnd) || tokens.Is(kSemicolon) || tokens.Is(kComma) || tokens.Is(kLineBreak) ||
-         tokens.Is(kFallback);
+         tokens.Is(kFallback) || ((tokens.Is(kSlash) || tokens.Is(kAnd)) && StartsDays(tokens, 1));
 }
 
 absl::Status RefuseUnexpected(const Tokens& tokens) {
@@ -56,7 +56,7 @@ class RuleReader {
     ReadNotes();
 
     // The next rule needs no separator if it is plain where that rule begins.
-    const bool next_is_plain = StartsClosing() || StartsBracketedClosing() ||
+    const bool next_is_plain = ends_before_days_ || StartsClosing() || StartsBracketedClosing() ||
                                (days_first && (StartsDays(tokens_) || tokens_.Is(kMeal) ||
                                                StartsSeason(tokens_, 0, /*years_alone=*/false)));
     if (tokens_.position() == start_ || !(EndsRule(tokens_) || next_is_plain)) {
@@ -223,8 +223,25 @@ class RuleReader {
     return true;
   }
 
+  // "11am-10pm, Mon-Sat".
+  bool OnlyDaysFollowComma() const {
+    if (!tokens_.Is(kComma) || !StartsDays(tokens_, 1)) return false;
+    size_t ahead = 2;
+    while (StartsDays(tokens_, ahead) || tokens_.Is(kTo, ahead) || tokens_.Is(kAnd, ahead) ||
+           tokens_.Is(kComma, ahead)) {
+      ++ahead;
+    }
+    return tokens_.Is(kEnd, ahead);
+  }
+
   absl::Status ReadTrailingDays() {
     if (state_ == kClosed && StartsDays(tokens_, 1)) tokens_.Take(kColon);
+    if (OnlyDaysFollowComma()) tokens_.Next();
+    // In "11:00-22:00 Mo off", the day begins another rule.
+    if (!state_ && StartsDays(tokens_) && tokens_.Is(kClosed, 1) && !StartsClosing(1)) {
+      ends_before_days_ = true;
+      return absl::OkStatus();
+    }
     const bool in_brackets = StartsDays(tokens_, 1) && tokens_.Take(kLeftRound);
     if (!StartsDays(tokens_)) return absl::OkStatus();
     days_are_last_ = true;
@@ -322,6 +339,7 @@ class RuleReader {
   std::optional<Kind> state_;  // The word for its state, if it has one.
   int commas_ = 0;             // In the last list of days.
   bool days_are_last_ = false;
+  bool ends_before_days_ = false;
   bool has_note_ = false;
   bool holiday_name_ = false;
   bool might_differ_ = false;
@@ -332,7 +350,7 @@ Joint TakeJoint(Tokens& tokens) {
   Joint joint = Joint::kSemicolon;
   for (bool first = true; EndsRule(tokens) && !tokens.Is(kEnd); first = false) {
     const Kind kind = tokens.Next().kind;
-    if (kind == kComma && first) joint = Joint::kComma;
+    if ((kind == kComma || kind == kAnd) && first) joint = Joint::kComma;
     if (kind == kFallback) joint = Joint::kFallback;
   }
   return joint;

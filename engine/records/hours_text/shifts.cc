@@ -186,7 +186,8 @@ absl::Status ReadShift(Tokens& tokens, Times& times) {
     times.vague = true;
     return absl::OkStatus();
   }
-  if (!SettleHalves(*opens, *closes, tokens)) {
+  // "11:30-2:30" alone ends at night, as in Yelp's files. Before another shift it may be a lunch.
+  if (times.may_end_after_noon || !SettleHalves(*opens, *closes, tokens)) {
     return refuse(start,
                   "a time could be before or after noon; give both with am or pm, or write them as "
                   "in 09:00-17:00");
@@ -198,6 +199,8 @@ absl::Status ReadShift(Tokens& tokens, Times& times) {
   }
   times.twelve_hour |= opens->half || closes->half;
   times.zero_to_zero |= shift == Shift{0, 0} && !times.twelve_hour;
+  times.may_end_after_noon =
+      opens->lacks_half() && closes->lacks_half() && !closes->padded && shift.closes < shift.opens;
   if (shift.closes <= shift.opens) shift.closes += kMinutesPerDay;
   times.shifts.push_back(shift);
   return absl::OkStatus();

@@ -27,10 +27,11 @@ struct Times {
   bool empty() const { return shifts.empty() && !vague; }
 
   Shifts shifts;
-  bool vague = false;         // A shift lacks a fixed end: "17:00+" or "10:00-sunset".
-  bool may_run_on = false;    // "17:00-22:00+".
-  bool twelve_hour = false;   // A time has "am" or "pm".
-  bool zero_to_zero = false;  // A whole day is written as "0:0-0:0".
+  bool vague = false;               // A shift lacks a fixed end: "17:00+" or "10:00-sunset".
+  bool may_run_on = false;          // "17:00-22:00+".
+  bool twelve_hour = false;         // A time has "am" or "pm".
+  bool zero_to_zero = false;        // A whole day is written as "0:0-0:0".
+  bool may_end_after_noon = false;  // The last shift is like "11:30-2:30".
 };
 
 // Whether a shift begins so many tokens ahead.

@@ -186,6 +186,7 @@ Token Tokens::ReadWord(absl::string_view& rest, const Vocabulary* language, bool
   const absl::string_view word = TakePiece(rest);
   const bool ends_time = !spaced && (KindFromEnd(1) == kNumber || KindFromEnd(1) == kClock);
   if (ends_time && (word == "a" || word == "p")) return {.kind = word == "a" ? kAm : kPm};
+  other_words_.push_back(word);
   return {.kind = kOtherWord};
 }
 
@@ -204,9 +205,6 @@ void Tokens::Append(const Token& token) {
              KindFromEnd(1) == kLineBreak) {
         tokens_.pop_back();
       }
-      break;
-    case kOtherWord:
-      ++other_words_;
       break;
     case kAm:
     case kPm:

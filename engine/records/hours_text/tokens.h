@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
@@ -26,12 +27,12 @@ struct Token {
 // The tokens of one text, and how far they have been read.
 class Tokens {
  public:
-  // Words are looked up in `language`, if there is one, and in English. The written text must
+  // Words are looked up in `language`, if there is one, and in English. The text must
   // outlive the tokens.
   Tokens(const FoldedText& text, const Vocabulary* language);
 
-  // How many words are in neither vocabulary, and how many are in that of `language`.
-  int other_words() const { return other_words_; }
+  // The words that are in neither vocabulary, folded, and how many are in that of `language`.
+  const std::vector<absl::string_view>& other_words() const { return other_words_; }
   int words_of_language() const { return words_of_language_; }
 
   // Whether any time has "am" or "pm", and whether any hour is from 13 to 24.
@@ -67,7 +68,7 @@ class Tokens {
   absl::string_view written_;
   absl::InlinedVector<Token, 8> tokens_;
   size_t position_ = 0;
-  int other_words_ = 0;
+  std::vector<absl::string_view> other_words_;
   int words_of_language_ = 0;
   bool has_halves_ = false;
   bool has_late_hours_ = false;

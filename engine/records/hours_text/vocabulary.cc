@@ -15,7 +15,9 @@ void Vocabulary::Add(absl::string_view phrases, Kind kind, int value) {
 
 void Vocabulary::AddFolded(absl::string_view phrase, Kind kind, int value) {
   std::string key(TakePiece(phrase));
+  pieces_.insert(key);
   for (absl::string_view piece = TakePiece(phrase); !piece.empty(); piece = TakePiece(phrase)) {
+    pieces_.emplace(piece);
     entries_[key].begins_longer = true;
     key.append(piece.data(), piece.size());
   }

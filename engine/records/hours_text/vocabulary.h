@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 #include "engine/records/week.h"
 
 namespace maitre::hours_text {
@@ -81,6 +83,9 @@ class Vocabulary {
   // The longest phrase with which folded text begins.
   Match Find(absl::string_view folded) const;
 
+  // The pieces of all its phrases.
+  const absl::flat_hash_set<std::string>& pieces() const { return pieces_; }
+
  private:
   struct Entry {
     Kind kind = Kind::kOtherWord;
@@ -92,12 +97,14 @@ class Vocabulary {
 
   // By the pieces of a phrase or of its beginning, with nothing between them.
   absl::flat_hash_map<std::string, Entry> entries_;
+  absl::flat_hash_set<std::string> pieces_;
 };
 
 // English, with the keywords of OpenStreetMap.
 const Vocabulary& English();
 
-// The other languages. They are loaded on the first call, which English text never makes.
-const std::vector<Vocabulary>& OtherLanguages();
+// The other languages that have any of these pieces in a phrase, always in the same order. They are
+// loaded on the first call, which English text never makes.
+std::vector<const Vocabulary*> LanguagesWith(absl::Span<const absl::string_view> pieces);
 
 }  // namespace maitre::hours_text

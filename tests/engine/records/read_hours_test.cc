@@ -88,7 +88,7 @@ TEST(ReadHoursTest, GivesAnOpeningTimeItsHalfOfTheDay) {
 
 TEST(ReadHoursTest, RefusesTimesThatCouldBeMorningOrEvening) {
   for (const char* text : {"9-5", "Mo 8-11", "7am-10", "11-2am", "11-midnight", "05:00-10:00 PM",
-                           "11am-2pm, 5:00-10:00"}) {
+                           "11am-2pm, 5:00-10:00", "11:30-2:30, 5:30-10:00"}) {
     EXPECT_THAT(ReadHours(text), Refused("could be before or after noon")) << text;
   }
 }
@@ -113,6 +113,9 @@ TEST(ReadHoursTest, ReadsWhatSitesAndPeopleWrite) {
       {"9am-5pm weekdays, Sat & Sun - 10am-2pm", "Mo-Fr 09:00-17:00; Sa-Su 10:00-14:00"},
       {"Mon-Fri (9am-5pm), Sat (Closed), Sun (4th of July) 1-2pm",
        "Mo-Fr 09:00-17:00; Su 13:00-14:00 +1"},
+      {"11am-10pm, Mon-Sat", "Mo-Sa 11:00-22:00"},
+      {"11:00-22:00 Mo off", "Tu-Su 11:00-22:00"},
+      {"Mon: 11am-9pm / Fri: 11am-10pm", "Mo 11:00-21:00; Fr 11:00-22:00"},
       {"Hours: Mon 9am-5pm. Tues 10am-2pm.", "Mo 09:00-17:00; Tu 10:00-14:00"},
       {"Lunch: Mo-Tu 12-2pm; Dinner: Tu 6-9pm", "Mo 12:00-14:00; Tu 12:00-14:00,18:00-21:00"},
   });
@@ -139,6 +142,7 @@ TEST(ReadHoursTest, ReadsOtherLanguages) {
   }
   ExpectWeeks({
       {"월요일: 오후 5:00~10:00", "Mo 17:00-22:00"},
+      {"sábados de 10:00 a 14:00", "Sa 10:00-14:00"},
       {"ma-to 10-18", "Mo-Th 10:00-18:00"},
       {"Mo-Fr 10-18; So 12-16", "Mo-Fr 10:00-18:00; Su 12:00-16:00"},
       {"Po-Pá 10-18; So 12-16", "Mo-Fr 10:00-18:00; Sa 12:00-16:00"},
