@@ -105,8 +105,13 @@ def kind_of(server: Server, value: str, business: Record | None, theirs: Week | 
 
     spills = set().union(*(minutes(midnight, closes) for _, closes, midnight in shifts(business)))
     nights = set().union(*(minutes(start + DAY, start + DAY + DAY // 3) for start in days))
+    open_days = {midnight - DAY for _, _, midnight in shifts(business)}
+    closed_days = set(range(0, WEEK, DAY)) - open_days - set(days)
+    after_closed = set().union(*(minutes(day + DAY, day + DAY + DAY // 3) for day in closed_days))
     causes = {
-        "the package cuts a late shift off at midnight": spills - theirs.open - theirs.unknown,
+        "the package gives the hours after midnight to the next day's rule": (
+            spills - theirs.open - theirs.unknown | after_closed & theirs.open if spills else set()
+        ),
         "a day with no fixed times is unknown as a whole": ours.unknown | nights if days else set(),
         "times with a comment are open, not unknown": theirs.unknown if '"' in value else set(),
         "the package guesses an end after a last time with +": (

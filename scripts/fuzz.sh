@@ -6,7 +6,8 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 "$root/scripts/install-deps.sh" --fuzz
-(($# > 0)) || set -- -seed=1 -runs=50000
+# In a short run, most of the time would go to libFuzzer's entropic schedule.
+(($# > 0)) || set -- -seed=1 -runs=50000 -entropic=0
 
 parsers=(
   engine/ingest/values/{dates,listed_hours}.cc engine/records/{osm_hours,week}.cc api/quoted.cc

@@ -17,9 +17,10 @@ using State = Rule::State;
 
 constexpr int kDays = Week::kDays;
 constexpr size_t kMostShiftsPerDay = 100;
+constexpr size_t kMostPauses = 50;  // Times that are "off".
 constexpr size_t kMostSeasonalRules = 64;
 // Hours that hold for less than four weeks are those of an event.
-constexpr int kShortestSeason = 28;
+constexpr size_t kShortestSeason = 28;
 
 absl::Status Refuse(const Rule& rule, absl::string_view cause) {
   return absl::InvalidArgumentError(absl::StrCat("hours ", Quoted(rule.written), " ", cause));
@@ -169,9 +170,12 @@ class WeekBuilder {
 
   absl::Status Open(const Rule& rule, int day, bool slip) {
     ASSIGN_OR_RETURN(const bool adds, Adds(rule, day, slip));
+    // `10:00-22:00; Mo 12:00-14:00 "lunch"` may give all of Monday's hours, or tell of some.
+    const bool in_doubt =
+        !adds && rule.may_be_remark && Overlap(week_.shifts[day], rule.times.shifts);
     if (!adds) Reset(day, rule);
     latest_[day] = &rule;
-    if (rule.times.vague) week_.unknown.set(day);
+    if (rule.times.vague || in_doubt) week_.unknown.set(day);
     for (const Shift& shift : rule.times.shifts) Insert(shift, week_.shifts[day]);
     if (rule.joint == Joint::kFallback) JoinOverlapping(week_.shifts[day]);
     return absl::OkStatus();
@@ -233,34 +237,39 @@ absl::StatusOr<Outcome> WeekWith(const Rules& rules, uint64_t in_force, Source s
   return builder.Finish();
 }
 
-// Adds days to the total of the first item that `matches`, or of a new one.
-template <typename Item, typename Matches>
-void Tally(const Item& item, int days, Matches matches, std::vector<std::pair<Item, int>>& totals) {
-  const auto found = std::ranges::find_if(totals, matches, &std::pair<Item, int>::first);
-  (found == totals.end() ? totals.emplace_back(item, 0) : *found).second += days;
+// Days of the year on which the same rules are in force.
+struct Period {
+  Season days;
+  uint64_t in_force = 0;
+};
+
+// Those of at least a week, with the periods of earlier seasons first.
+std::vector<Period> PeriodsOf(absl::Span<const Season* const> seasons) {
+  std::vector<Period> periods = {{~Season(), 0}};
+  for (size_t i = 0; i < seasons.size(); ++i) {
+    std::vector<Period> parts;
+    for (const Period& period : periods) {
+      parts.push_back({period.days & *seasons[i], period.in_force | uint64_t{1} << i});
+      parts.push_back({period.days & ~*seasons[i], period.in_force});
+    }
+    std::erase_if(parts, [](const Period& part) { return part.days.count() < kDays; });
+    periods = std::move(parts);
+  }
+  return periods;
 }
 
 absl::StatusOr<Outcome> LongestOpenWeek(const Rules& rules, absl::Span<const Season* const> seasons,
                                         Source source) {
-  std::vector<std::pair<uint64_t, int>> periods;
-  for (int day = 0; day < kDaysPerYear; ++day) {
-    uint64_t in_force = 0;
-    for (size_t i = 0; i < seasons.size(); ++i) in_force |= uint64_t{(*seasons[i])[day]} << i;
-    Tally(
-        in_force, 1, [&](uint64_t other) { return other == in_force; }, periods);
-  }
-
-  std::vector<std::pair<Outcome, int>> weeks;
-  for (const auto& [in_force, days] : periods) {
-    if (days < kDays) continue;
-    ASSIGN_OR_RETURN(const Outcome outcome, WeekWith(rules, in_force, source));
+  std::vector<std::pair<Outcome, size_t>> weeks;  // With the number of days on which each holds.
+  for (const Period& period : PeriodsOf(seasons)) {
+    ASSIGN_OR_RETURN(const Outcome outcome, WeekWith(rules, period.in_force, source));
     const OrdinaryWeek& week = outcome.week;
     if (week.unknown.none() && std::ranges::all_of(week.shifts, &Shifts::empty)) continue;
-    Tally(
-        outcome, days, [&](const Outcome& other) { return other.week == week; }, weeks);
+    const auto same =
+        std::ranges::find_if(weeks, [&](const auto& each) { return each.first.week == week; });
+    (same == weeks.end() ? weeks.emplace_back(outcome, 0) : *same).second += period.days.count();
   }
-  // Of two that hold equally long, this is the one that comes first in the year.
-  const auto longest = std::ranges::max_element(weeks, {}, &std::pair<Outcome, int>::second);
+  const auto longest = std::ranges::max_element(weeks, {}, &std::pair<Outcome, size_t>::second);
   if (longest != weeks.end() && longest->second >= kShortestSeason) return longest->first;
   return WeekWith(rules, 0, source);
 }
@@ -270,7 +279,12 @@ absl::StatusOr<Outcome> LongestOpenWeek(const Rules& rules, absl::Span<const Sea
 absl::StatusOr<Outcome> OrdinaryWeekOf(Rules& rules, Source source) {
   const bool mended = GiveDaysToDayless(rules);
   std::vector<const Season*> seasons;
+  size_t pauses = 0;
   for (const Rule& rule : rules) {
+    if (rule.state == State::kClosed) pauses += rule.times.shifts.size();
+    if (pauses > kMostPauses) {
+      return Refuse(rule, absl::StrCat("pass the limit of ", kMostPauses, " times that are off"));
+    }
     if (!rule.season) continue;
     seasons.push_back(&*rule.season);
     if (seasons.size() > kMostSeasonalRules) {

@@ -297,6 +297,7 @@ class RuleReader {
     if (rule_.season && rule_.season->all()) rule_.season.reset();
     if (!rule_.names_days) rule_.days.set();
     rule_.is_prose |= times.twelve_hour;
+    rule_.may_be_remark = has_note_ && !state_;
     rule_.says_more |=
         has_note_ || holiday_name_ || rule_.season || times.vague || times.may_run_on;
 

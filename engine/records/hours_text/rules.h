@@ -38,11 +38,12 @@ struct Rule {
   std::optional<Season> season;  // Unset if it holds all year.
   Times times;
 
-  bool names_days = false;    // Or holidays. Otherwise `days` has all seven.
-  bool is_list_item = false;  // One day as a list has it, "Monday", and not OpenStreetMap's "Mo".
-  bool is_prose = false;      // It has "daily", "pm" or the like, which OpenStreetMap lacks.
-  bool always_adds = false;   // "Dinner 17:00-22:00" does not take the place of lunch.
-  bool says_more = false;     // An ordinary week cannot hold all of it.
+  bool names_days = false;     // Or holidays. Otherwise `days` has all seven.
+  bool is_list_item = false;   // One day as a list has it, "Monday", and not OpenStreetMap's "Mo".
+  bool is_prose = false;       // It has "daily", "pm" or the like, which OpenStreetMap lacks.
+  bool always_adds = false;    // "Dinner 17:00-22:00" does not take the place of lunch.
+  bool may_be_remark = false;  // It has a comment, and no word for its state.
+  bool says_more = false;      // An ordinary week cannot hold all of it.
 };
 
 using Rules = absl::InlinedVector<Rule, Week::kDays>;

@@ -113,8 +113,9 @@ absl::StatusOr<Season> ReadDates(Tokens& tokens) {
     }
     month = to.month;
     if (from.in_one_year || to.in_one_year) continue;
-    for (int day = from.first; day != to.last; day = (day + 1) % kDaysPerYear) season.set(day);
-    season.set(to.last);
+    const Season since = ~Season() << from.first;
+    const Season until = ~Season() >> (kDaysPerYear - 1 - to.last);
+    season |= from.first <= to.last ? since & until : since | until;
   } while ((StartsDate(tokens, 1) || (month && IsDayOfMonth(tokens, 1))) && tokens.Take(kComma));
   return season;
 }

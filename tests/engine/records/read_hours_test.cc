@@ -183,6 +183,7 @@ TEST(ReadHoursTest, SetsAsideWhatNoOrdinaryWeekHolds) {
       {"Mo 11:00-14:00,18:00-late; Tu 11:00-14:00", "Mo unknown; Tu 11:00-14:00 +1"},
       {"Mo 18:00+, Mo 11:00-14:00", "Mo unknown +1"},
       {"Su (sunrise+01:00)-sunset", "Su unknown +1"},
+      {"Mo-Tu 10:00-22:00; Mo 12:00-14:00 \"lunch\"", "Mo unknown; Tu 10:00-22:00 +1"},
       {"We-Sa", "We-Sa unknown +1"},
       {"Mo 10:00-12:00; Sa open; Su \"ask\"", "Sa-Su unknown; Mo 10:00-12:00 +2"},
       {"\"by appointment\"", " +1"},
@@ -291,6 +292,7 @@ TEST(ReadHoursTest, HasLimits) {
   std::string shifts = week;
   for (int i = 0; i < 100; ++i) absl::StrAppend(&shifts, ",", FormatClock(i), "-23:00");
   EXPECT_THAT(ReadHours(shifts), Refused("limit of 100 shifts"));
+  EXPECT_THAT(ReadHours(shifts + " off"), Refused("limit of 50 times that are off"));
   const auto dated = [&](int count) {
     return ReadHours(week + absl::StrJoin(std::vector<std::string>(count, "; Jan 01 off"), ""));
   };
