@@ -74,15 +74,16 @@ std::string JudgeRowsSql(const RecordTable& table, int64_t dataset_id) {
 constexpr absl::string_view kCountGoing = " SELECT count(*) FROM going WHERE NOT is_marker";
 
 // Clauses that follow those of JudgeRowsSql. They carry out the judgement, and give the count of
-// records and the batches of the rows that went.
+// records and the batches of the rows that went. Naming the keys again keeps the joins from reading
+// the whole table.
 std::string SweepRowsSql(const RecordTable& table, int64_t dataset_id) {
   return absl::Substitute(R"(,
       deleted AS (
         DELETE FROM $0 AS stored USING going
-        WHERE stored.$1 = going.key AND stored.batch = going.batch),
+        WHERE stored.$1 = ANY ($$1) AND stored.$1 = going.key AND stored.batch = going.batch),
       relinked AS (
         UPDATE $0 AS stored SET replaces = hides FROM kept
-        WHERE stored.$1 = kept.key AND stored.batch = kept.batch
+        WHERE stored.$1 = ANY ($$1) AND stored.$1 = kept.key AND stored.batch = kept.batch
           AND replaces IS DISTINCT FROM hides)
       SELECT count(*) FILTER (WHERE NOT is_marker), array_agg(DISTINCT batch) FROM going)",
                           table.NameIn(dataset_id), table.key);
