@@ -58,6 +58,7 @@ absl::StatusOr<bool> Merge(const BusinessPart& part, BusinessPart& whole) {
     replaced &= ~kHoursFields;
     whole.hours.closed_days |= part.hours.closed_days;
     whole.hours.lost_shift |= part.hours.lost_shift;
+    whole.hours.notes.rules_set_aside += part.hours.notes.rules_set_aside;
   } else if (stated[Business::kHoursFieldNumber] ||
              (part.hours.by_shift && whole.business.hours().empty())) {
     whole.hours = part.hours;

@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "engine/ingest/bad_input.h"
 #include "engine/ingest/formats/value.h"
@@ -210,24 +211,26 @@ absl::Status Intake::FinishHours(BusinessPart& whole) {
     whole.given &= ~kHoursFields;
   } else if (whole.hours.by_shift) {
     business.set_never_open(whole.hours.closed_days.all());
+    // One shift with no fixed end, such as "17:00+", makes its whole day unknown.
+    auto& hours = *business.mutable_hours();
+    const auto is_unknown = [&](const v1::Interval& each) {
+      return std::ranges::count(business.unknown_days(), each.day()) > 0;
+    };
+    hours.erase(std::remove_if(hours.begin(), hours.end(), is_unknown), hours.end());
     MarkMondayArtefact(business);
     RETURN_IF_ERROR(NormalizeHours(business));
   }
   one_day_files_.Mend(whole);
   if (whole.hours.notes.rules_set_aside > 0)
     report_.SetRulesAside(whole.hours.notes.rules_set_aside);
-  if (whole.hours.notes.mended_slip) {
-    report_.Warn(absl::StrCat(
-        "the hours of ", Quoted(business.business_id()), " have a rule with no ",
-        "days, which looks like a slip; it was read as a later shift of the ", "days before it"));
-  }
+  if (whole.hours.notes.mended_slip) mended_slips_.push_back(Quoted(business.business_id()));
   if (HasSuspiciousHours(business)) report_.SuspectHours(business.business_id());
   return absl::OkStatus();
 }
 
 absl::Status Intake::Finish() {
   one_day_files_.Report(report_);
-  return businesses_.ForEach([&](BusinessPart whole) -> absl::Status {
+  absl::Status stored = businesses_.ForEach([&](BusinessPart whole) -> absl::Status {
     RETURN_IF_ERROR(FinishHours(whole));
     if (!options_.categories().empty() && whole.given[v1::Business::kCategoriesFieldNumber]) {
       whole.business.set_is_restaurant(HasAnyCategory(whole.business, options_.categories()));
@@ -236,6 +239,14 @@ absl::Status Intake::Finish() {
     report_.Describe(whole.business, whole.given);
     return sink_.Add(whole.business, whole.given.reset(v1::Business::kVerdictFieldNumber));
   });
+  if (!mended_slips_.empty()) {
+    constexpr size_t kMostNamed = 10;
+    report_.Warn(absl::StrCat(
+        "hours with a slip, such as a rule with no days, were read as they were likely meant, and ",
+        "no shift was dropped (", mended_slips_.size(),
+        "): ", absl::StrJoin(absl::MakeSpan(mended_slips_).subspan(0, kMostNamed), ", ")));
+  }
+  return stored;
 }
 
 }  // namespace maitre

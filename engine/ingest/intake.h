@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "engine/ingest/gathered_businesses.h"
@@ -46,6 +47,7 @@ class Intake {
   ImportReport& report_;
   GatheredBusinesses businesses_;
   OneDayFiles one_day_files_;
+  std::vector<std::string> mended_slips_;  // The quoted ids of businesses.
 };
 
 // Replaces each NUL, which PostgreSQL cannot store, by U+FFFD.

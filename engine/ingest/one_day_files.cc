@@ -23,7 +23,10 @@ void OneDayFiles::Add(const BusinessPart& part) {
     if (file.day == v1::DAY_UNSPECIFIED) file.day = interval.day();
     file.has_other_days |= interval.day() != file.day;
   }
-  file.listings += !part.business.hours().empty();
+  const std::string& id = part.business.business_id();
+  if (file.has_other_days || part.business.hours().empty() || id == file.last_id) return;
+  file.last_id = id;
+  ++file.listings;
 }
 
 void OneDayFiles::Report(ImportReport& report) const {

@@ -28,6 +28,7 @@ class OneDayFiles {
     v1::Day day = v1::DAY_UNSPECIFIED;
     bool has_other_days = false;
     int listings = 0;
+    std::string last_id;  // A listing may have several rows.
   };
 
   std::vector<File> files_ = {{.has_other_days = true}};  // The first stands for no file.

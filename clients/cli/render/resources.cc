@@ -80,12 +80,17 @@ std::string Change(const v1::ImportSummary& summary) {
 // A line for each thing that an import passed over or found odd.
 std::string Remarks(const v1::ImportSummary& summary) {
   std::string lines;
-  const auto list = [&](absl::string_view label, const auto& names) {
-    if (names.empty()) return;
-    absl::StrAppend(&lines, label, ": ", Printable(absl::StrJoin(names, ", ")), ".\n");
-  };
-  list(summary.layouts_size() == 1 ? "Layout" : "Layouts", summary.layouts());
-  list("Kept as attributes", summary.attributes());
+  if (!summary.layouts().empty()) {
+    absl::StrAppend(&lines, summary.layouts_size() == 1 ? "Layout: " : "Layouts: ",
+                    Printable(absl::StrJoin(summary.layouts(), ", ")), ".\n");
+  }
+  if (const auto& names = summary.attributes(); !names.empty()) {
+    constexpr int kMostShown = 12;
+    const int shown = std::min(names.size(), kMostShown);
+    absl::StrAppend(&lines, "Kept as attributes: ",
+                    Printable(absl::StrJoin(names.begin(), names.begin() + shown, ", ")),
+                    shown < names.size() ? " and more, which --json lists.\n" : ".\n");
+  }
   for (const v1::ImportSummary::PassedOver& part : summary.passed_over()) {
     const std::string what =
         part.record_count() > 0 ? Count(part.record_count(), part.kind() + " record") : part.kind();

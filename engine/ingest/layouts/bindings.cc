@@ -26,7 +26,7 @@ std::vector<Field> FieldsOf(RecordKind kind) {
     }
   };
   if (kind.review) add(kReviewId, kCollected);
-  if (kind.business) add(kMonday, kInferred);
+  if (kind.business) add(kind.name_only ? kName : kMonday, kind.name_only ? kName : kInferred);
   if (kind.event) {
     add(kUserId, kUserId);
     add(kEventId, kEventTime);

@@ -14,6 +14,8 @@ struct RecordKind {
   bool business = false;
   bool review = false;
   bool event = false;
+  // Of the business it gives only the name, because a city or a phone may be the reviewer's.
+  bool name_only = false;
 };
 
 // Where records with some columns have one field.

@@ -44,13 +44,14 @@ bool HasBusinessName(const Reading& row) {
 // In a row with a review, a name or a city could be the reviewer's. These fields can only be a
 // business's.
 bool SurelyDescribesBusiness(const Reading& row) {
-  return row.any.HasHours() || row.any.Has(kIsOpen) || HasBusinessName(row) ||
+  return row.any.HasHours() || row.any.Has(kIsOpen) ||
+         (HasBusinessName(row) && row.any.Has(kCategories)) ||
          row.sure.HasAny({kAddress, kFullAddress, kLatitude, kLongitude, kCategories,
                           kClosedForGood, kIsRestaurant});
 }
 
 bool DescribesMoreThanName(const Reading& row) {
-  return SurelyDescribesBusiness(row) || row.has_review_count ||
+  return SurelyDescribesBusiness(row) || HasBusinessName(row) || row.has_review_count ||
          row.any.HasAny({kAddress, kCity, kState, kPostalCode, kPhone, kTimeZone, kLatitude,
                          kCategories, kClosedForGood, kPrice});
 }
@@ -138,7 +139,11 @@ absl::StatusOr<RecordKind> KindOf(const Layout& usual, const ChosenPaths& chosen
   const Reading row = read_as({.business = true, .review = true});
   if (IsEvent(row, read_as({.event = true}), event_kind_given)) return RecordKind{.event = true};
   ASSIGN_OR_RETURN(const bool review, IsReview(row));
-  if (review) return RecordKind{.business = SurelyDescribesBusiness(row), .review = true};
+  if (review) {
+    const bool joined = SurelyDescribesBusiness(row);
+    return RecordKind{
+        .business = joined || HasBusinessName(row), .review = true, .name_only = !joined};
+  }
   if (!DescribesBusiness(row) && !(row.any.Has(kBusinessId) && columns.size() == 1)) {
     return RecordKind{};
   }

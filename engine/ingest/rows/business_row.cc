@@ -178,8 +178,14 @@ void ReadAttributes(const Row& row, absl::Span<const Value* const> record, Busin
     attributes.AddPlain(NameOf(kStatus), lasts ? row[kStatus] : Value());
   }
   attributes.AddMembers(row[kAttributes]);
+  // What stands beside a model's hours is about them, as their chance of being right is.
+  const bool inferred = HasInferredHours(row);
+  if (row.Has(kSource) && !inferred) attributes.AddPlain(NameOf(kSource), row[kSource]);
   for (const Mapping::Spare& spare : row.mapping().spares) {
-    if (spare.is_attribute && !row.Reads(spare.column)) {
+    if (!spare.is_attribute || row.Reads(spare.column)) continue;
+    if (inferred) {
+      unread.push_back(spare.name);
+    } else {
       attributes.AddPlain(spare.name, *record[spare.column]);
     }
   }

@@ -89,8 +89,10 @@ absl::StatusOr<HoursNotes> ReadWeek(const Row& row, Business& business) {
   return notes;
 }
 
+// Reads the fields that Maitre's own export has beside the hours.
 absl::Status ReadExported(const Row& row, Business& business) {
-  if (v1::Verdict verdict = {}; v1::Verdict_Parse(row[kVerdict].text, &verdict)) {
+  if (v1::Verdict verdict = {};
+      row.Has(kUnknownDays) && v1::Verdict_Parse(row[kVerdict].text, &verdict)) {
     business.set_verdict(verdict);
   }
   ASSIGN_OR_RETURN(const Value* unknown, row.Parts(kUnknownDays));
@@ -116,7 +118,7 @@ absl::Status ReadHours(const Row& row, BusinessPart& part) {
   BusinessPart read = {.hours = {.by_shift = by_shift}};
   ASSIGN_OR_RETURN(read.hours.notes,
                    by_shift ? ReadShift(row, read) : ReadWeek(row, read.business));
-  if (row.Has(kUnknownDays)) RETURN_IF_ERROR(ReadExported(row, read.business));
+  RETURN_IF_ERROR(ReadExported(row, read.business));
   if (!by_shift) RETURN_IF_ERROR(NormalizeHours(read.business));
   part.business.MergeFrom(read.business);
   part.given |= kHoursFields;

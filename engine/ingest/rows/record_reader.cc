@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "engine/ingest/bad_input.h"
 #include "engine/ingest/files/decoded_text.h"
 #include "engine/ingest/import_limits.h"
@@ -16,12 +17,19 @@ using enum Field;
 
 bool IsPassedOver(const Mapping& mapping) { return !mapping.layout->spec.pass_over_as().empty(); }
 
-// A record with no id is still one if it is clearly a review or a source's, and then it is bad.
-bool IsRecord(const Shape& shape) {
+// An object with no id is still a record if it is clearly a review or a source's, and then it is
+// bad.
+bool IsRecord(const Shape& shape, absl::Span<const Value* const> cells) {
   if (!shape.mapping.ok()) return true;
   const Mapping& mapping = *shape.mapping;
-  return mapping.fields.Has(kBusinessId) || mapping.kind.review || mapping.kind.event ||
-         !mapping.layout->is_usual() || mapping.fields.HasAny({kAddress, kCategories, kHours});
+  // A wrapper may call its records "content" or "body", as a review may call its text.
+  const auto gives_text_or_stars = [&](const Binding& each) {
+    const std::optional<int> column = each.column();
+    return (each.field == kText || each.field == kStars) && column && cells[*column]->is_text();
+  };
+  return mapping.fields.HasAny({kBusinessId, kUserId, kAddress, kCategories, kHours}) ||
+         mapping.kind.event || !mapping.layout->is_usual() ||
+         std::ranges::any_of(mapping.bindings, gives_text_or_stars);
 }
 
 // Whether an object is what a search gives when it finds nothing: {} or {"results": []}.
@@ -56,7 +64,7 @@ RecordReader::RecordReader(const std::string& file, const v1::ImportDatasetReque
 absl::Status RecordReader::Add(const Value& record, const Place& place) {
   if (!record.is_object()) return RecordOutcome(BadInput("it is not a JSON object"), place);
   std::shared_ptr<Shape> shape = shapes_.Of(record, cells_);
-  if (!IsRecord(*shape)) {
+  if (!IsRecord(*shape, cells_)) {
     if (HoldsRecords(record, 0) || IsEmptyAnswer(record)) return AddWrapped(record, place);
     shape = shapes_.Of(record, cells_);
   }
@@ -68,7 +76,9 @@ absl::Status RecordReader::Add(const Value& record, const Place& place) {
 }
 
 bool RecordReader::IsWrapper(const Value& object) {
-  return object.is_object() && !IsRecord(*shapes_.Of(object, cells_));
+  if (!object.is_object()) return false;
+  const std::shared_ptr<Shape> shape = shapes_.Of(object, cells_);
+  return !IsRecord(*shape, cells_);
 }
 
 bool RecordReader::HoldsRecords(const Value& value, int depth) {
@@ -140,8 +150,10 @@ absl::StatusOr<bool> RecordReader::Read(Shape& shape, absl::Span<const Value* co
 absl::Status RecordReader::AddReviews(const Place& place) {
   const std::string& name = row_[kReviews].name;
   const absl::StatusOr<const Value*> reviews = row_.Parts(kReviews);
-  if (!reviews.ok()) return FoundAt(place.ToString(), rows_.FieldOutcome(reviews.status(), place));
-  const Value& all = **reviews;
+  if (!reviews.ok() && absl::StartsWith(row_[kReviews].text, "[{")) {
+    return FoundAt(place.ToString(), rows_.FieldOutcome(reviews.status(), place));
+  }
+  const Value& all = *reviews.value_or(&row_[kReviews]);
   const absl::Span<const Value> list =
       all.is_object() ? absl::Span<const Value>(&all, 1) : all.parts;
   const Layout* layout = row_.mapping().layout;

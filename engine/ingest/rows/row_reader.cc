@@ -99,9 +99,7 @@ absl::Status RowReader::AddRecord(const Row& row, absl::Span<const Value* const>
   }
   // A join leaves the review's cells empty for a business that has none.
   const auto is_empty = [&](Field field) { return row.Word(field).value_or("?").empty(); };
-  const bool says_nothing = kind.business || !row.mapping().layout->is_usual()
-                                ? std::ranges::all_of(std::array{kText, kStars, kLiked}, is_empty)
-                                : false;
+  const bool says_nothing = std::ranges::all_of(std::array{kText, kStars, kLiked}, is_empty);
   if (says_nothing && kind.business && is_empty(kReviewId)) return absl::OkStatus();
   if (says_nothing && !row.mapping().layout->is_usual()) {
     PassOver("blank review");
@@ -125,7 +123,7 @@ absl::Status RowReader::AddBusiness(const Row& row, BusinessPart part) {
   if (const auto earlier = joined_.find(id); earlier != joined_.end()) {
     if (earlier->second == hash) return absl::OkStatus();
     // A source's layout knows whose name is whose, and its rows may be from different days.
-    if (row.mapping().layout->is_usual()) {
+    if (row.mapping().layout->is_usual() && !row.mapping().kind.name_only) {
       return BadInput(
           "the business ", Quoted(id), " differs from what an earlier review says of ",
           "it; if a column such as name or city is the reviewer's, rename that column, ",

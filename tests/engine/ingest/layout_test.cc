@@ -76,6 +76,28 @@ TEST(LayoutTest, AReviewersNameNeverBecomesTheBusinesss) {
             "Nook");
 }
 
+TEST(LayoutTest, ARestaurantsNameDoesNotMakeTheReviewersCityItsOwn) {
+  const Imported read =
+      Ok(Read({"business_id,restaurant_name,city,text\nb,Nook,Ashby,Good\nb,Nook,Mesa,Bad\n"}));
+  EXPECT_EQ(OneLine(read.businesses.at(0)), R"(business_id: "b" name: "Nook")");
+  EXPECT_EQ(read.reviews.size(), 2);
+}
+
+TEST(LayoutTest, AWrapperMayHaveAnyKey) {
+  for (const std::string key : {"data", "content", "reviews"}) {
+    EXPECT_EQ(Ok(Read({"{\"" + key + R"(": [{"business_id": "b", "stars": 4}], "page": 1})"}))
+                  .reviews.size(),
+              1);
+  }
+}
+
+TEST(LayoutTest, AShiftWithNoEndMakesItsDayUnknown) {
+  const Imported read =
+      Ok(Read({"business_id,day,hours\nb,Mon,12:00-14:00\nb,Mon,17:00+\nb,Tue,9:00-17:00\n"}));
+  EXPECT_THAT(read.businesses.at(0).unknown_days(), ElementsAre(v1::MONDAY));
+  EXPECT_EQ(FormatOsmHours(read.businesses.at(0).hours()), "Tu 09:00-17:00");
+}
+
 TEST(LayoutTest, CommonNamesNeedNoOption) {
   EXPECT_EQ(
       Ok(Read(
