@@ -49,9 +49,11 @@ maitre_library(maitre_engine
     taste/history/actions.cc taste/history/calendar.cc taste/history/histories.cc
     taste/per_user/pipeline_grid.cc taste/per_user/taste_studies.cc taste/per_user/vote_table.cc
     taste/per_user/voting.cc
+    taste/serving/facet.cc taste/serving/facets.cc
     taste/serving/filter.cc taste/serving/listing.cc taste/serving/ranking.cc
     taste/serving/reasons.cc taste/serving/recommender.cc taste/serving/serving_index.cc
-    taste/serving/shortlist.cc taste/serving/visit_table.cc
+    taste/serving/shortlist.cc taste/serving/suggestions.cc taste/serving/unmatched.cc
+    taste/serving/visit_table.cc
     taste/training/fold.cc taste/training/holdout.cc taste/training/kind_weights.cc
     taste/training/negative_sampler.cc taste/training/out_of_fold.cc taste/training/profiles.cc
     text/characters.cc text/clock_words.cc text/corpus.cc text/languages.cc text/lexicon.cc

@@ -5,7 +5,8 @@ find_library(CSV_LIBRARY csv REQUIRED)
 maitre_library(maitre_cli
   SOURCES
     dashed_ids.cc json.cc
-    exports/audit_sheet.cc exports/day_columns.cc exports/hours_formats.cc exports/spreadsheet.cc
+    exports/audit_sheet.cc exports/day_columns.cc exports/hours_formats.cc exports/schema_org.cc
+    exports/spreadsheet.cc
     render/answers.cc render/days.cc render/figures.cc render/findings.cc render/hours_headlines.cc
     render/measurements.cc render/removals.cc render/resources.cc render/table.cc render/text.cc
     render/versions.cc render/weeks.cc

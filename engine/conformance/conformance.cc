@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <future>
 
 #include "base/status.h"
@@ -114,7 +115,7 @@ class Trial {
     return ExpectSame(fitted_.Apply(input, kSerial), RowsOf(result_, some_));
   }
 
-  // In a corpus of fewer restaurants, every word and review has another id.
+  // In a corpus of fewer restaurants, every word, attribute and review has another id.
   absl::Status KeepsNoIds() const {
     std::vector<uint32_t> businesses;
     std::vector<MaitreRow> rows;
@@ -143,6 +144,19 @@ class Trial {
     RETURN_IF_ERROR(Instance(step_).Fit(
         {.corpus = &bare.view(), .rows = bare.rows(), .labels = &data_.labels}, kSerial, &output));
     return ExpectSame(output, result_);
+  }
+
+  // The fields beyond the older struct's end stay valid, so reading them shows and does not crash.
+  absl::Status HeedsTheSizeOfTheCorpus() const {
+    MaitreCorpus older = data_.corpus->view();
+    older.struct_size = offsetof(MaitreCorpus, attributes);
+    const std::vector<MaitreAttributeList> empty_lists(older.restaurant_count);
+    MaitreCorpus bare = data_.corpus->view();
+    bare.attribute_lists = empty_lists.data();
+    ASSIGN_OR_RETURN(const Block wanted,
+                     fitted_.Apply({.corpus = &bare, .rows = data_.corpus->rows()}, kSerial));
+    return ExpectSame(fitted_.Apply({.corpus = &older, .rows = data_.corpus->rows()}, kSerial),
+                      wanted);
   }
 
   absl::Status KeepsProbabilitiesInRange() const {
@@ -282,6 +296,7 @@ constexpr Promise kPromises[] = {
     {kFeatures | kClassifiers, "gives a row the same result in any batch", &Trial::TreatsRowsAlone},
     {kExtractors, "depends on its rows alone, not on the corpus or its ids", &Trial::KeepsNoIds},
     {kExtractors, "ignores raw text if it says so", &Trial::NeedsNoRawText},
+    {kExtractors, "reads no attributes from a host that has none", &Trial::HeedsTheSizeOfTheCorpus},
     {kClassifiers, "gives probabilities if it says so", &Trial::KeepsProbabilitiesInRange},
     {kClassifiers, "learns a planted pattern", &Trial::Learns, true},
     {kClassifiers, "keeps a row's labels out of its out-of-fold scores", &Trial::LeaksNoLabels},

@@ -6,10 +6,28 @@
 #include "engine/sample/sample.h"
 
 namespace maitre {
+namespace {
+
+// The sample, in which most businesses are given some attributes.
+Snapshot SampleWithAttributes() {
+  const Snapshot sample = SampleSnapshot({.restaurants = 300, .reviews = 6000});
+  Snapshot::Builder builder;
+  for (size_t i = 0; v1::Business business : sample.businesses()) {
+    auto& attributes = *business.mutable_attributes();
+    if (++i % 5 != 0) attributes["price"] = std::string(1 + i % 4, '$');
+    if (i % 2 != 0) attributes["Outdoor seating"] = i % 3 == 0 ? "true" : "false";
+    if (i % 7 == 1) attributes["website"] = "https://example.com/" + business.business_id();
+    builder.Add(std::move(business));
+  }
+  for (const Review& review : sample.reviews()) builder.Add(review);
+  for (const Event& event : sample.events()) builder.Add(event);
+  return std::move(builder).Build();
+}
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<const TrialData>> TrialData::Make(const Registry& registry) {
-  std::unique_ptr<TrialData> data(
-      new TrialData{SampleSnapshot({.restaurants = 300, .reviews = 6000})});
+  std::unique_ptr<TrialData> data(new TrialData{SampleWithAttributes()});
   const Snapshot& snapshot = data->snapshot;
   ASSIGN_OR_RETURN(data->businesses, ListedRestaurants(snapshot));
   data->hidden.resize(snapshot.reviews().size());

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "absl/strings/match.h"
 #include "base/status.h"
 #include "engine/hours/decoding/day_decoder.h"
 #include "engine/hours/evidence/evidence.h"
@@ -25,6 +26,25 @@ constexpr int kTuesday = 1;
 absl::Status NeedsFolds(const char* what) {
   return absl::FailedPreconditionError(
       absl::StrCat(what, " needs a cross-fitted model; train it with the setting folds=4"));
+}
+
+Response::Place PlaceOf(const Snapshot& snapshot, size_t position) {
+  const v1::Business& business = snapshot.businesses()[position];
+  Response::Place place;
+  place.set_address(business.address());
+  place.set_city(business.city());
+  place.set_state(business.state());
+  place.set_postal_code(business.postal_code());
+  place.set_phone(business.phone());
+  if (business.has_latitude()) place.set_latitude(business.latitude());
+  if (business.has_longitude()) place.set_longitude(business.longitude());
+  for (const Attribute* attribute : snapshot.AttributesOf(position)) {
+    if (absl::EqualsIgnoreCase(attribute->name, "country"))
+      place.set_country(std::string(attribute->value));
+    if (absl::EqualsIgnoreCase(attribute->name, "price"))
+      place.set_price(std::string(attribute->value));
+  }
+  return place;
 }
 
 }  // namespace
@@ -275,6 +295,8 @@ absl::StatusOr<Answers> HoursModel::Answer(
     answer.set_name(business.name());
     answer.set_inferred(true);
     answer.set_closed_for_good(business.closed_for_good());
+    answer.set_never_open(business.never_open());
+    if (options.place()) *answer.mutable_place() = PlaceOf(snapshot, businesses[row.restaurant]);
     answer.set_review_count(as_in_training ? match->review_count : row.review_count);
     answer.set_basis(answer.review_count() > 0 ? Response::REVIEWS : Response::SIMILAR_RESTAURANTS);
     if (as_in_training) {
@@ -329,7 +351,7 @@ absl::Status HoursModel::Complete(const MaitreCorpus& corpus, const Subject& sub
       probabilities);
   const Week& week = inferred.week;
   const bool confident = answer.unfamiliar().empty() && answer.basis() != Response::OWN_LISTING &&
-                         !HasLikelyClosed(answer);
+                         !HasLikelyClosed(answer) && !answer.never_open();
   if (confident) {
     answer.set_expected_error(ExpectedError(week, probabilities));
     answer.set_confidence(1 - answer.expected_error());

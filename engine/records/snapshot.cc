@@ -11,6 +11,8 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/hash/hash.h"
 
 namespace maitre {
 namespace {
@@ -23,6 +25,13 @@ absl::string_view Keep(absl::string_view bytes, std::pmr::memory_resource& arena
   if (bytes.empty()) return {};
   void* copy = std::memcpy(arena.allocate(bytes.size(), 1), bytes.data(), bytes.size());
   return {static_cast<const char*>(copy), bytes.size()};
+}
+
+std::vector<Attribute> CopiesOf(absl::Span<const Attribute* const> attributes) {
+  std::vector<Attribute> copies;
+  copies.reserve(attributes.size());
+  for (const Attribute* attribute : attributes) copies.push_back(*attribute);
+  return copies;
 }
 
 // The sort key of a record within its business. It holds the first 8 bytes of the record's key,
@@ -54,9 +63,65 @@ struct Snapshot::Bytes {
   std::vector<std::shared_ptr<Bytes>> taken_over;
 };
 
-Snapshot::Builder::Builder() : bytes_(std::make_shared<Bytes>()), reviews_(1), events_(1) {}
+// Owns the distinct attributes, and each business's list of them.
+class Snapshot::AttributePool {
+ public:
+  Attributes Add(absl::Span<const Attribute> attributes) {
+    if (attributes.empty()) return {};
+    const auto list = allocator_.allocate_object<const Attribute*>(attributes.size());
+    std::ranges::transform(attributes, list, [&](const Attribute& each) { return Intern(each); });
+    return {list, attributes.size()};
+  }
 
-void Snapshot::Builder::Add(v1::Business business) { businesses_.push_back(std::move(business)); }
+  // Frees what only Add needs.
+  void Finish() { distinct_ = Distinct(); }
+
+ private:
+  // Hashes and compares attributes by their texts.
+  struct ByText {
+    size_t operator()(const Attribute* each) const { return absl::HashOf(each->name, each->value); }
+    bool operator()(const Attribute* a, const Attribute* b) const {
+      return a->name == b->name && a->value == b->value;
+    }
+  };
+  using Distinct = absl::flat_hash_set<const Attribute*, ByText, ByText>;
+
+  const Attribute* Intern(const Attribute& attribute) {
+    if (const auto found = distinct_.find(&attribute); found != distinct_.end()) return *found;
+    const Attribute kept = {Keep(attribute.name, arena_), Keep(attribute.value, arena_)};
+    return *distinct_.insert(allocator_.new_object<Attribute>(kept)).first;
+  }
+
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::polymorphic_allocator<> allocator_{&arena_};
+  Distinct distinct_;
+};
+
+Snapshot::Builder::Builder()
+    : bytes_(std::make_shared<Bytes>()),
+      pool_(std::make_shared<AttributePool>()),
+      reviews_(1),
+      events_(1) {}
+
+void Snapshot::Builder::Add(v1::Business business) {
+  google::protobuf::Map<std::string, std::string> map;
+  if (!business.attributes().empty()) map.swap(*business.mutable_attributes());
+  std::vector<Attribute> attributes;
+  for (const auto& [name, value] : map) {
+    if (!value.empty()) attributes.push_back({name, value});
+  }
+  std::ranges::sort(attributes, {}, &Attribute::name);
+  Add(std::move(business), attributes);
+}
+
+void Snapshot::Builder::Add(v1::Business business, absl::Span<const Attribute> attributes) {
+  businesses_.push_back(std::move(business));
+  attributes_.push_back(pool_->Add(attributes));
+}
+
+void Snapshot::Builder::AddBusinessOf(const Snapshot& from, size_t business) {
+  Add(from.businesses()[business], CopiesOf(from.AttributesOf(business)));
+}
 
 void Snapshot::Builder::Add(const Review& review) {
   Review& kept = reviews_.front().emplace_back(review);
@@ -73,7 +138,8 @@ void Snapshot::Builder::Add(const Event& event) {
 
 void Snapshot::Builder::Add(Builder other) {
   bytes_->taken_over.push_back(std::move(other.bytes_));
-  std::ranges::move(other.businesses_, std::back_inserter(businesses_));
+  for (size_t i = 0; i < other.businesses_.size(); ++i)
+    Add(std::move(other.businesses_[i]), CopiesOf(other.attributes_[i]));
   std::ranges::move(other.reviews_, std::back_inserter(reviews_));
   std::ranges::move(other.events_, std::back_inserter(events_));
 }
@@ -120,8 +186,18 @@ Snapshot::ByBusiness<Record> Snapshot::Group(const std::vector<std::vector<Recor
 Snapshot Snapshot::Builder::Build() && {
   Snapshot snapshot;
   snapshot.bytes_ = std::move(bytes_);
-  snapshot.businesses_ = std::move(businesses_);
-  std::ranges::sort(snapshot.businesses_, {}, &v1::Business::business_id);
+  pool_->Finish();
+  snapshot.pool_ = std::move(pool_);
+  std::vector<size_t> order(businesses_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(
+      order, {}, [&](size_t i) -> auto& { return businesses_[i].business_id(); });
+  snapshot.businesses_.reserve(order.size());
+  for (const size_t i : order) {
+    snapshot.businesses_.push_back(std::move(businesses_[i]));
+    snapshot.attributes_.push_back(attributes_[i]);
+  }
+  businesses_ = std::vector<v1::Business>();
   snapshot.reviews_ = snapshot.Group(reviews_);
   snapshot.events_ = snapshot.Group(events_);
   return snapshot;

@@ -12,7 +12,7 @@ Snapshot PartOf(const Snapshot& data, bool test) {
   Snapshot::Builder builder;
   for (size_t i = 0; i < data.businesses().size(); ++i) {
     if ((DefaultPart(data.businesses()[i]) == Part::kTest) != test) continue;
-    builder.Add(data.businesses()[i]);
+    builder.AddBusinessOf(data, i);
     for (const Review& review : data.ReviewsOf(i)) builder.Add(review);
   }
   return std::move(builder).Build();

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "engine/parallel.h"
 
 namespace maitre {
@@ -43,6 +44,7 @@ std::vector<WordTable> AllEnglish(WordTable words) {
 Corpus::Corpus(const Snapshot& snapshot, absl::Span<const uint32_t> businesses,
                const std::vector<bool>& hidden, TokeniserVersion version) {
   AddRestaurants(snapshot, businesses);
+  AddAttributes(snapshot, businesses);
   size_t most_reviews = 0;
   for (const uint32_t business : businesses) most_reviews += snapshot.ReviewsOf(business).size();
   reviews_.reserve(most_reviews);
@@ -66,8 +68,9 @@ Corpus::Corpus(const Snapshot& snapshot, absl::Span<const uint32_t> businesses,
   lexicon_ = Lexicon(version == TokeniserVersion::kEnglishOnly ? AllEnglish(std::move(table))
                                                                : SplitByLanguage(std::move(table)));
   const absl::Span<const MaitreWord> words = lexicon_.words();
-  view_ = {sizeof view_,    words.data(),        words.size(),       reviews_.data(),
-           reviews_.size(), restaurants_.data(), restaurants_.size()};
+  view_ = {sizeof view_,       words.data(),           words.size(),        reviews_.data(),
+           reviews_.size(),    restaurants_.data(),    restaurants_.size(), attributes_.data(),
+           attributes_.size(), attribute_lists_.data()};
 }
 
 void Corpus::ForgetText() {
@@ -89,6 +92,21 @@ void Corpus::AddRestaurants(const Snapshot& snapshot, absl::Span<const uint32_t>
   const MaitreText* next = categories_.data();
   for (MaitreRestaurant& each : restaurants_)
     each.categories = std::exchange(next, next + each.category_count);
+}
+
+void Corpus::AddAttributes(const Snapshot& snapshot, absl::Span<const uint32_t> businesses) {
+  absl::flat_hash_map<const Attribute*, uint32_t> ids;
+  for (const uint32_t position : businesses) {
+    for (const Attribute* attribute : snapshot.AttributesOf(position)) {
+      const auto [found, added] = ids.try_emplace(attribute, attributes_.size());
+      if (added) attributes_.push_back({View(attribute->name), View(attribute->value)});
+      attribute_ids_.push_back(found->second);
+    }
+    attribute_lists_.push_back({.count = snapshot.AttributesOf(position).size()});
+  }
+  const uint32_t* next = attribute_ids_.data();
+  for (MaitreAttributeList& list : attribute_lists_)
+    list.ids = std::exchange(next, next + list.count);
 }
 
 WordTable Corpus::Tokenise(TokeniserVersion version) {

@@ -43,6 +43,7 @@ class Corpus {
   };
 
   void AddRestaurants(const Snapshot& snapshot, absl::Span<const uint32_t> businesses);
+  void AddAttributes(const Snapshot& snapshot, absl::Span<const uint32_t> businesses);
   WordTable Tokenise(TokeniserVersion version);
   // Merges the threads' word tables into one, in order of first use, and renumbers the chunks'
   // tokens to match.
@@ -53,6 +54,9 @@ class Corpus {
 
   std::vector<MaitreRestaurant> restaurants_;
   std::vector<MaitreText> categories_;
+  std::vector<MaitreAttribute> attributes_;
+  std::vector<uint32_t> attribute_ids_;  // Those of every restaurant, for the lists to point into.
+  std::vector<MaitreAttributeList> attribute_lists_;
   std::vector<MaitreReview> reviews_;
   std::vector<uint32_t> positions_;  // 0, 1, 2 and so on, for rows to point into.
   std::vector<MaitreRow> rows_;

@@ -1,7 +1,10 @@
 #include "engine/text/markup.h"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <string>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
@@ -107,6 +110,32 @@ std::optional<Markup> ReadMarkup(absl::string_view text) {
   if (const auto tag = after("&lt;", [](auto& rest) { return TakeTag(rest, "&gt;"); })) return tag;
   if (const auto reference = after("&amp;", TakeReference)) return reference;
   return after("&", TakeReference);
+}
+
+std::string WithoutMarkup(absl::string_view sentence) {
+  std::string plain;
+  bool after_tag = false;
+  while (!sentence.empty()) {
+    const std::optional<Markup> markup = ReadMarkup(sentence);
+    std::string next(1, sentence.front());
+    sentence.remove_prefix(markup ? markup->size : 1);
+    if (markup && (markup->code <= ' ' || !utf8proc_codepoint_valid(markup->code))) {
+      after_tag = true;
+      continue;
+    }
+    if (markup) {
+      utf8proc_uint8_t bytes[4];
+      next.assign(bytes, bytes + utf8proc_encode_char(markup->code, bytes));
+    }
+    // A tag between two words leaves a space.
+    if (std::exchange(after_tag, false) && !plain.ends_with(' ') &&
+        !absl::StrContains(" .,;:!?)", next)) {
+      plain += ' ';
+    }
+    plain += next;
+  }
+  absl::StripAsciiWhitespace(&plain);
+  return plain;
 }
 
 }  // namespace maitre

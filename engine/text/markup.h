@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "absl/strings/string_view.h"
 
@@ -19,5 +20,8 @@ struct Markup {
 // count, so "<sigh>" and "mac&cheese;" are plain text. Markup that was escaped once more, such as
 // "&lt;br&gt;" or "&amp;#39;", counts too.
 std::optional<Markup> ReadMarkup(absl::string_view text);
+
+// A sentence as it is quoted: with no tags, and with characters in place of their references.
+std::string WithoutMarkup(absl::string_view sentence);
 
 }  // namespace maitre

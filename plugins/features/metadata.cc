@@ -24,7 +24,7 @@ class FactExtractor : public sdk::Component {
  public:
   void Fit(const sdk::Call& call) override {
     for (const MaitreRow& row : call.rows()) {
-      for (const Fact& fact : FactsOf(call.corpus().restaurants[row.restaurant])) {
+      for (const Fact& fact : FactsOfRow(call.corpus(), row)) {
         const std::string name = fact.Name();
         if (fact.counts()) vocabulary_.Add(sdk::Hash(name), name);
       }
@@ -34,7 +34,7 @@ class FactExtractor : public sdk::Component {
   void Apply(const sdk::Call& call) const override {
     std::vector<std::vector<sdk::Entry>> entries(call.rows().size());
     for (size_t row = 0; row < entries.size(); ++row) {
-      for (const Fact& fact : FactsOf(call.corpus().restaurants[call.rows()[row].restaurant])) {
+      for (const Fact& fact : FactsOfRow(call.corpus(), call.rows()[row])) {
         const std::optional<uint32_t> column = vocabulary_.Find(sdk::Hash(fact.Name()));
         if (column && std::ranges::count(entries[row], *column, &sdk::Entry::column) == 0) {
           entries[row].push_back({*column, fact.weight});
@@ -63,6 +63,9 @@ class FactExtractor : public sdk::Component {
   };
 
   virtual std::vector<Fact> FactsOf(const MaitreRestaurant& restaurant) const = 0;
+  virtual std::vector<Fact> FactsOfRow(const MaitreCorpus& corpus, const MaitreRow& row) const {
+    return FactsOf(corpus.restaurants[row.restaurant]);
+  }
 
   std::string Normal(MaitreText name) const {
     return (folds_unicode_ ? sdk::NormalName : sdk::NormalAsciiName)(sdk::TextOf(name));
@@ -88,14 +91,17 @@ class Metadata : public FactExtractor {
         .name = "metadata",
         .kind = MAITRE_EXTRACTOR,
         .help =
-            "A column for each of a restaurant's categories, for its name, and for its location.",
-        .parameters = {sdk::Number("categories", "1", 0, 1000,
-                                   "The value in the column of each category."),
-                       sdk::Number("name", "0.5", 0, 1000,
-                                   "The value in the columns of the name and of each word in it."),
-                       sdk::Number(
-                           "place", "0.3", 0, 1000,
-                           "The value in the columns of the state, the city and the postal code.")},
+            "A column for each of a restaurant's categories, for its name, for its location, and "
+            "for each value of some attributes.",
+        .parameters =
+            {sdk::Number("categories", "1", 0, 1000, "The value in the column of each category."),
+             sdk::Number("name", "0.5", 0, 1000,
+                         "The value in the columns of the name and of each word in it."),
+             sdk::Number("place", "0.3", 0, 1000,
+                         "The value in the columns of the state, the city and the postal code."),
+             sdk::Text("attributes", "",
+                       "The names of the attributes to use, with spaces between them."),
+             sdk::Number("attribute", "1", 0, 1000, "The value in the column of each attribute.")},
         .abilities = MAITRE_IGNORES_RAW_TEXT,
     };
   }
@@ -103,9 +109,27 @@ class Metadata : public FactExtractor {
   explicit Metadata(const sdk::Settings& settings)
       : categories_(settings.Number("categories")),
         name_(settings.Number("name")),
-        place_(settings.Number("place")) {}
+        place_(settings.Number("place")),
+        attribute_(settings.Number("attribute")) {
+    const std::string names(settings.Text("attributes"));
+    for (const absl::string_view name :
+         absl::StrSplit(names, absl::ByAnyChar(" ,"), absl::SkipEmpty()))
+      attribute_names_.push_back(sdk::LooseName(std::string(name)));
+  }
 
  private:
+  std::vector<Fact> FactsOfRow(const MaitreCorpus& corpus, const MaitreRow& row) const override {
+    std::vector<Fact> facts = FactsOf(corpus.restaurants[row.restaurant]);
+    if (attribute_names_.empty()) return facts;
+    for (const uint32_t id : sdk::AttributesOf(corpus, row.restaurant)) {
+      const std::string name = sdk::LooseName(sdk::TextOf(corpus.attributes[id].name));
+      if (std::ranges::count(attribute_names_, name) == 0) continue;
+      const std::string value = sdk::LooseValue(sdk::TextOf(corpus.attributes[id].value));
+      facts.push_back({"attribute", absl::StrCat(name, "=", value), attribute_});
+    }
+    return facts;
+  }
+
   std::vector<Fact> FactsOf(const MaitreRestaurant& restaurant) const override {
     const std::string name = Normal(restaurant.name);
     std::vector<Fact> facts = {{"name", name, name_},
@@ -123,6 +147,8 @@ class Metadata : public FactExtractor {
   float categories_;
   float name_;
   float place_;
+  float attribute_;
+  std::vector<std::string> attribute_names_;  // As LooseName gives them.
 };
 
 class Chain : public FactExtractor {

@@ -20,13 +20,14 @@ using Ids = std::vector<std::string>;
 
 absl::Status Gone() { return absl::CancelledError("the client has gone"); }
 
-// The ids of the region's restaurants that are not marked as closed for good.
+// The ids of the region's restaurants that are neither marked as closed for good nor never open.
 absl::StatusOr<Ids> RestaurantsOf(storage::Database& database, const Pin& pin,
                                   const std::string& region) {
   ASSIGN_OR_RETURN(const Snapshot listings, storage::LoadListings(database, pin.data));
   Ids ids;
   for (const v1::Business& business : listings.businesses()) {
-    if (IsRestaurant(business) && !business.closed_for_good() && IsInRegion(business, region))
+    if (IsRestaurant(business) && !business.closed_for_good() && !business.never_open() &&
+        IsInRegion(business, region))
       ids.push_back(business.business_id());
   }
   if (!ids.empty()) return ids;

@@ -103,8 +103,8 @@ absl::StatusOr<std::vector<std::string>> SelectedIds(storage::Database& database
   for (const v1::Business& business : listings.businesses()) {
     const bool lacks_days = business.hours().empty() || (!business.unknown_days().empty() &&
                                                          pin.hours_model().completes_weeks());
-    const bool missing =
-        lacks_days && !business.closed_for_good() && reviewed.contains(business.business_id());
+    const bool missing = lacks_days && !business.never_open() && !business.closed_for_good() &&
+                         reviewed.contains(business.business_id());
     if (IsRestaurant(business) && (all || missing)) ids.push_back(business.business_id());
   }
   return ids;

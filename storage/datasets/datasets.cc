@@ -59,11 +59,19 @@ struct ReviewChoice {
 };
 
 absl::Status AddBusinesses(Transaction& transaction, absl::string_view rows,
-                           Snapshot::Builder& builder) {
-  return CopyOut(
-      transaction,
-      absl::StrCat("SELECT ", absl::StrJoin(kBusinessTable.columns, ", "), " FROM ", rows),
-      [&](CopyReader& row) { builder.Add(ReadBusiness(row)); });
+                           Snapshot::Builder& builder, bool with_attributes = true) {
+  std::vector<absl::string_view> columns(kBusinessTable.columns.begin(),
+                                         kBusinessTable.columns.end());
+  if (!with_attributes) std::ranges::replace(columns, "attributes", "'{}'::text[]");
+  const std::string query = absl::StrCat("SELECT ", absl::StrJoin(columns, ", "), " FROM ", rows);
+  std::vector<Attribute> attributes;
+  return CopyOut(transaction, query, [&](CopyReader& row) {
+    v1::Business business = ReadUpToAttributes(row);
+    const std::vector<absl::string_view> texts = row.TextArray();
+    attributes.clear();
+    for (size_t i = 0; i + 1 < texts.size(); i += 2) attributes.push_back({texts[i], texts[i + 1]});
+    builder.Add(std::move(business), attributes);
+  });
 }
 
 absl::Status AddReviews(Transaction& transaction, absl::string_view rows, ReviewChoice choice,
@@ -121,13 +129,14 @@ absl::StatusOr<Snapshot> LoadSome(Database& database, DatasetRevision at,
   return std::move(builder).Build();
 }
 
-// Loads every business, and the reviews that `choice` keeps. Without a choice it loads no reviews
-// and no events.
+// Loads every business, and the reviews that `choice` keeps. Without a choice it loads no reviews,
+// no events and no attributes.
 absl::StatusOr<Snapshot> LoadAll(Database& database, DatasetRevision at,
                                  std::optional<ReviewChoice> choice, bool with_events = true) {
   ASSIGN_OR_RETURN(Transaction transaction, BeginLoad(database, at));
   Snapshot::Builder builder;
-  RETURN_IF_ERROR(AddBusinesses(transaction, kBusinessTable.AllRowsAt(at) + " AS live", builder));
+  RETURN_IF_ERROR(AddBusinesses(transaction, kBusinessTable.AllRowsAt(at) + " AS live", builder,
+                                /*with_attributes=*/choice.has_value()));
   if (!choice) return std::move(builder).Build();
   const auto add_reviews = [&](Transaction& reader, absl::string_view rows,
                                Snapshot::Builder& part) {

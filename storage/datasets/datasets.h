@@ -72,7 +72,7 @@ absl::StatusOr<Snapshot> LoadRatings(Database& database, DatasetRevision at);
 // Every business with its reviews, and no events.
 absl::StatusOr<Snapshot> LoadReviews(Database& database, DatasetRevision at);
 
-// Every business, with none of its reviews or events.
+// Every business, with none of its attributes, reviews or events.
 absl::StatusOr<Snapshot> LoadListings(Database& database, DatasetRevision at);
 
 // Every business, but only the reviews of those in `reviewed_ids`, and no events. It scans the

@@ -7,6 +7,7 @@
 #include "api/cell_guard.h"
 #include "clients/cli/exports/audit_sheet.h"
 #include "clients/cli/exports/hours_formats.h"
+#include "clients/cli/exports/schema_org.h"
 #include "clients/cli/exports/spreadsheet.h"
 #include "clients/cli/failure.h"
 #include "clients/cli/render/text.h"

@@ -9,6 +9,7 @@
 #include "api/measurements.h"
 #include "clients/cli/exports/audit_sheet.h"
 #include "clients/cli/exports/hours_formats.h"
+#include "clients/cli/exports/schema_org.h"
 #include "clients/cli/exports/spreadsheet.h"
 #include "clients/cli/json.h"
 #include "clients/cli/render/answers.h"
@@ -96,7 +97,7 @@ TEST(Week, SaysFirstThatAPlaceHasClosed) {
   week.set_closed_for_good(true);
   EXPECT_THAT(Render(week), HasSubstr("(b)\nMarked as closed for good."));
   EXPECT_EQ(Caveats(week), "marked as closed for good");
-  EXPECT_THAT(SchemaOrgLine(week), HasSubstr(R"("closedForGood":true)"));
+  EXPECT_THAT(SchemaOrgLine(week), HasSubstr(R"("closedForGood","value":true)"));
 }
 
 TEST(Week, HasItsChancesInCsv) {
@@ -133,8 +134,8 @@ TEST(WithheldDay, IsNeverClosedOrOpenInAnyFormat) {
     }
     const auto cells = Cells(HoursCsvHeader(), HoursCsvLine(week));
     const std::string schema = SchemaOrgLine(week);
-    const std::string withheld =
-        schema.substr(std::min(schema.find("withheldDays"), schema.size()));
+    const size_t start = std::min(schema.find("withheldDays"), schema.size());
+    const std::string withheld = schema.substr(start, schema.find(']', start) - start);
     for (int day = 0; day < kDays; ++day) {
       ASSERT_EQ(cells.at(kColumns[day]), kTexts[kinds[day]]);
       ASSERT_THAT(Render(week), HasSubstr(std::string(kDayNames[day]) + "  " + kTexts[kinds[day]]));

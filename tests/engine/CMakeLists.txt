@@ -19,7 +19,7 @@ maitre_test(engine_test
           hours/evidence/evidence_test.cc hours/listings_test.cc hours/reliability/familiarity_test.cc
           hours/statements/reader_test.cc hours/statements/trust_test.cc
           evaluation/tuning_test.cc hours/evaluation/study_test.cc
-          pipeline/pipeline_test.cc taste/filter_test.cc taste/recommender_test.cc
+          pipeline/pipeline_test.cc taste/facets_test.cc taste/filter_test.cc taste/recommender_test.cc
           taste/taste_test.cc text/tokeniser_test.cc
           hours/closures/closures_test.cc hours/decoding/days_test.cc
           hours/regions/correction_test.cc hours/regions/regions_test.cc

@@ -58,7 +58,8 @@ def test_a_withheld_day_is_unknown_in_every_format(trained, mixed):
     place = json.loads(trained.run(*ask, "--format", "schema.org").stdout)
     entries = str(place["openingHoursSpecification"]).upper()
     assert [day["day"] not in entries for day in week["days"]] == withheld
-    assert len(place["withheldDays"]) == sum(withheld)
+    marks = {each["name"]: each["value"] for each in place["additionalProperty"]}
+    assert len(marks["withheldDays"]) == sum(withheld)
 
 
 def test_python_tells_withheld_days_from_closed_ones(trained, mixed):
@@ -179,7 +180,7 @@ def test_a_place_that_has_closed_is_not_exported_as_open(trained):
 
     assert ask("--format", "osm") == "unknown\n"
     place = json.loads(ask("--format", "schema.org"))
-    assert place["likelyClosedForGood"]
+    assert "likelyClosedForGood" in [each["name"] for each in place["additionalProperty"]]
     assert "openingHoursSpecification" not in place
     week = json.loads(ask("--json", "--evidence", "--min-day-probability", "20%"))
     assert week["abstained"]

@@ -51,6 +51,14 @@ TEST(Words, RunsSkipStopWordsAndStayInASentence) {
             (Named{{"soup dai", 1}, {"dai rock", 1}, {"soup dai rock", 1}}));
 }
 
+TEST(Metadata, ReadsOnlyTheAttributesThatItIsToldTo) {
+  v1::Business business;
+  business.mutable_attributes()->insert({{"price", "$$"}, {"Wi-Fi", "Free"}, {"owner", "Ann"}});
+  EXPECT_EQ(Extract("metadata", {}, business), Named());
+  EXPECT_EQ(Extract(R"(metadata(attributes="price wifi absent", attribute=2))", {}, business),
+            (Named{{"attribute: price=$$", 2}, {"attribute: wifi=free", 2}}));
+}
+
 TEST(TimePairs, PairsAnAnchorWithItsNeighbours) {
   EXPECT_EQ(Extract("time_pairs(min_rows=1, reach=1)", {"We had brunch outside today"}),
             (Named{{"brunch had", 1}, {"brunch outsid", 1}}));

@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "clients/cli/commands/commands.h"
 #include "clients/cli/exports/hours_formats.h"
+#include "clients/cli/exports/schema_org.h"
 #include "clients/cli/failure.h"
 #include "clients/cli/input.h"
 #include "clients/cli/render/days.h"
@@ -125,6 +126,7 @@ class Tally {
       days_withheld_ += std::ranges::count_if(week.days(), &v1::DayEstimate::withheld);
     unfamiliar_ += !week.unfamiliar().empty();
     marked_closed_ += week.closed_for_good();
+    never_open_ += week.never_open();
     likely_closed_ += HasLikelyClosed(week);
     has_chances_ |= !RightChances(week).empty();
   }
@@ -135,6 +137,7 @@ class Tally {
           {"Single days withheld, which may well be open", days_withheld_},
           {"Of an unfamiliar region or language", unfamiliar_},
           {"Marked as closed for good", marked_closed_},
+          {"Listed as never open", never_open_},
           {"Not marked, but likely closed for good", likely_closed_}}) {
       if (count > 0) Note(absl::StrCat(what, ": ", Count(count), "."));
     }
@@ -148,6 +151,7 @@ class Tally {
   int64_t days_withheld_ = 0;
   int64_t unfamiliar_ = 0;
   int64_t marked_closed_ = 0;
+  int64_t never_open_ = 0;
   int64_t likely_closed_ = 0;
   bool has_chances_ = false;
 };

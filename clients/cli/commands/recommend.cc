@@ -12,6 +12,7 @@ void FillIn(v1::RecommendRequest defaults, v1::RecommendRequest& request) {
   if (!request.candidate_ids().empty()) defaults.clear_candidate_ids();
   if (!request.reviews().empty()) defaults.clear_reviews();
   if (!request.filter().categories().empty()) defaults.mutable_filter()->clear_categories();
+  if (!request.filter().attributes().empty()) defaults.mutable_filter()->clear_attributes();
   if (request.filter().has_near()) defaults.mutable_filter()->clear_near();
   defaults.MergeFrom(request);
   request = std::move(defaults);

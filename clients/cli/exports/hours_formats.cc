@@ -1,13 +1,7 @@
 #include "clients/cli/exports/hours_formats.h"
 
-#include <array>
-
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "api/cell_guard.h"
-#include "api/json_string.h"
 #include "clients/cli/exports/day_columns.h"
 #include "clients/cli/exports/spreadsheet.h"
 #include "clients/cli/render/days.h"
@@ -17,66 +11,13 @@
 namespace maitre::cli {
 namespace {
 
-constexpr char kMidnight[] = "00:00";
-constexpr char kEndOfDay[] = "23:59";
-
-using Shifts = std::vector<std::pair<std::string, std::string>>;
-
-// In schema.org equal times mean closed, so a shift of 24 hours is cut at midnight.
-std::array<Shifts, kDays> SchemaOrgShifts(const v1::PredictHoursResponse& week) {
-  std::array<Shifts, kDays> days;
-  for (const v1::Interval& interval : week.intervals()) {
-    const int day = interval.day() - v1::MONDAY;
-    const bool whole_day = interval.opens() == interval.closes();
-    days.at(day).emplace_back(interval.opens(), whole_day ? kEndOfDay : interval.closes());
-    if (whole_day && interval.closes() != kMidnight) {
-      days[(day + 1) % kDays].emplace_back(kMidnight, interval.closes());
-    }
-  }
-  for (Shifts& shifts : days) {
-    if (shifts.empty()) shifts.emplace_back(kMidnight, kMidnight);
-  }
-  return days;
-}
-
-// A JSON field, or nothing for empty text. The JSON is written by hand because a protobuf Struct
-// prints its fields in a different order on each run.
-std::string OptionalField(const char* name, const std::string& text) {
-  return text.empty() ? "" : absl::StrFormat(R"(,"%s":%s)", name, JsonString(text));
-}
-
-std::string Specifications(const v1::PredictHoursResponse& week) {
-  const std::array<Shifts, kDays> days = SchemaOrgShifts(week);
-  std::vector<std::string> entries;
-  std::vector<std::string> withheld;
-  for (int day = 0; day < kDays; ++day) {
-    const std::string& name = v1::Day_Name(v1::MONDAY + day);
-    const std::string url = absl::StrFormat(R"("https://schema.org/%c%s")", name.front(),
-                                            absl::AsciiStrToLower(name.substr(1)));
-    if (IsWithheld(week, day)) {
-      withheld.push_back(url);
-      continue;
-    }
-    for (const auto& [opens, closes] : days[day]) {
-      entries.push_back(absl::StrFormat(
-          R"({"@type":"OpeningHoursSpecification","dayOfWeek":%s,"opens":"%s","closes":"%s"})", url,
-          opens, closes));
-    }
-  }
-  return absl::StrFormat(
-      R"(,"openingHoursSpecification":[%s]%s)", absl::StrJoin(entries, ","),
-      withheld.empty() ? ""
-                       : absl::StrFormat(R"(,"withheldDays":[%s])", absl::StrJoin(withheld, ",")));
-}
-
-// These formats go straight into listings, and have no room for a warning.
-bool IsFitToPrint(const v1::PredictHoursResponse& week) {
-  return !week.abstained() && !HasLikelyClosed(week);
-}
-
 std::string ChanceCell(float probability) { return Percent(probability, 1); }
 
 }  // namespace
+
+bool IsFitToPrint(const v1::PredictHoursResponse& week) {
+  return !week.abstained() && !HasLikelyClosed(week) && !week.never_open();
+}
 
 std::string OsmValue(const v1::PredictHoursResponse& week) {
   return IsFitToPrint(week) ? week.opening_hours() : "unknown";
@@ -86,15 +27,6 @@ std::vector<std::string> OsmHeader() { return {"business_id", "opening_hours", "
 
 std::vector<std::string> OsmRow(const v1::PredictHoursResponse& week) {
   return {GuardFormulas(Printable(week.business_id())), OsmValue(week), "true"};
-}
-
-std::string SchemaOrgLine(const v1::PredictHoursResponse& week) {
-  return absl::StrCat(R"({"@context":"https://schema.org","@type":"Restaurant")",
-                      OptionalField("identifier", week.business_id()),
-                      OptionalField("name", week.name()), R"(,"inferred":true)",
-                      week.closed_for_good() ? R"(,"closedForGood":true)" : "",
-                      HasLikelyClosed(week) ? R"(,"likelyClosedForGood":true)" : "",
-                      IsFitToPrint(week) ? Specifications(week) : "", "}\n");
 }
 
 std::string HoursCsvHeader() {

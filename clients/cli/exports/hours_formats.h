@@ -10,16 +10,15 @@
 
 namespace maitre::cli {
 
-// An OpenStreetMap `opening_hours` value, which is "unknown" if the server abstained.
+// Whether a week may go into a format that goes straight into listings, with no room for a warning.
+bool IsFitToPrint(const v1::PredictHoursResponse& week);
+
+// An OpenStreetMap `opening_hours` value, which is "unknown" unless the week is fit to print.
 std::string OsmValue(const v1::PredictHoursResponse& week);
 
 // The cells of a table of such values.
 std::vector<std::string> OsmHeader();
 std::vector<std::string> OsmRow(const v1::PredictHoursResponse& week);
-
-// One line of JSON-LD: a schema.org Restaurant, with no hours if the server abstained. A closed
-// day has an entry. A withheld day has none, and is named in the field "withheldDays".
-std::string SchemaOrgLine(const v1::PredictHoursResponse& week);
 
 std::string HoursCsvHeader();
 std::string HoursCsvLine(const v1::PredictHoursResponse& week);

@@ -1,4 +1,6 @@
 // The commands that ask a model for hours or recommendations.
+#include <tuple>
+
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "api/days.h"
@@ -80,6 +82,7 @@ void AddHours(const Command& root) {
     options.format = word == "osm"   ? HoursFormat::kOsm
                      : word == "csv" ? HoursFormat::kCsv
                                      : HoursFormat::kSchemaOrg;
+    options.request.mutable_options()->set_place(options.format == HoursFormat::kSchemaOrg);
   };
   command.Choice("--format", {"osm", "schema.org", "csv"}, set_format,
                  "Print the hours in this format");
@@ -143,6 +146,14 @@ void AddFilters(const Command& command, v1::RestaurantFilter& filter) {
   command
       .Value("--category", "NAME", *filter.mutable_categories(),
              "Only restaurants in one of these categories")
+      .Repeated();
+  const auto add_attribute = [&filter](const std::string& text) {
+    v1::RestaurantFilter::Attribute& attribute = *filter.add_attributes();
+    std::tie(*attribute.mutable_name(), *attribute.mutable_value()) = SplitAttribute(text);
+  };
+  command
+      .OnEach("--attribute", "NAME=VALUE", add_attribute,
+              "Only restaurants with this attribute; repeat a name to allow several values")
       .Repeated();
   command
       .OnValue<std::vector<double>>("--near", "LAT,LON,KM", set_near,

@@ -66,6 +66,7 @@ std::string Categories(const v1::Recommendation& restaurant) {
 std::vector<std::string> Details(const v1::Recommendation& restaurant) {
   std::vector<std::string> lines;
   if (restaurant.closed_for_good()) lines.emplace_back("Closed for good.");
+  if (restaurant.never_open()) lines.emplace_back("Its listing says that it is never open.");
   if (restaurant.has_distance_km())
     lines.push_back(absl::StrFormat("%.1f km away.", restaurant.distance_km()));
   if (restaurant.hours() == v1::Recommendation::INFERRED)
@@ -102,6 +103,8 @@ std::string WithDetails(const std::string& table, const v1::RecommendResponse& l
 std::string Caveats(const v1::RecommendResponse& list) {
   std::string lines =
       HasClosures(list) ? "CLOSED is the chance that it has closed for good.\n" : "";
+  for (const v1::RecommendResponse::Unmatched& each : list.unmatched())
+    absl::StrAppend(&lines, Printable(each.message()), "\n");
   const auto add = [&](int count, absl::string_view lack) {
     if (count > 0)
       absl::StrAppend(&lines, "Left out ", Count(count, "restaurant"), " with no ", lack, ".\n");

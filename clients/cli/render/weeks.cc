@@ -64,6 +64,8 @@ std::string Doubt(const v1::PredictHoursResponse& week) {
 // What a reader must know before the hours, or nothing.
 std::string ClosureWarning(const v1::PredictHoursResponse& week) {
   if (week.closed_for_good()) return "Marked as closed for good. This is the week that it had.\n";
+  if (week.never_open())
+    return "Its listing says that it is never open. It may have had this week.\n";
   if (!HasLikelyClosed(week)) return "";
   return absl::StrCat("It has likely closed for good: the chance is ",
                       Chance(week.closed_for_good_probability()), ".\n");
@@ -156,6 +158,7 @@ bool HasLikelyClosed(const v1::PredictHoursResponse& week) {
 std::string Caveats(const v1::PredictHoursResponse& week) {
   return JoinPresent(
       {week.closed_for_good() ? "marked as closed for good" : "",
+       week.never_open() ? "listed as never open" : "",
        HasLikelyClosed(week)
            ? "likely closed for good: " + Chance(week.closed_for_good_probability())
            : "",

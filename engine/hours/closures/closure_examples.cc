@@ -15,7 +15,9 @@ std::vector<uint32_t> SampleForClosures(absl::Span<const v1::Business> businesse
   std::vector<uint32_t> sample;
   size_t closed = 0;
   for (uint32_t i = 0; i < businesses.size(); ++i) {
-    if (!IsRestaurant(businesses[i])) continue;
+    // One that is never open and has no mark may or may not reopen, so it is no example of either.
+    const bool undecided = businesses[i].never_open() && !businesses[i].closed_for_good();
+    if (!IsRestaurant(businesses[i]) || undecided) continue;
     sample.push_back(i);
     closed += businesses[i].closed_for_good();
   }

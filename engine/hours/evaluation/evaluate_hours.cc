@@ -40,7 +40,8 @@ std::vector<uint32_t> LackingHours(const Snapshot& snapshot, const v1::HoursProt
   std::vector<uint32_t> counts;
   for (size_t i = 0; i < snapshot.businesses().size(); ++i) {
     const v1::Business& business = snapshot.businesses()[i];
-    if (!business.hours().empty() || business.closed_for_good() || !IsRestaurant(business))
+    if (!business.hours().empty() || business.never_open() || business.closed_for_good() ||
+        !IsRestaurant(business))
       continue;
     if (protocol.has_city() && !IsIn(business, protocol.city())) continue;
     counts.push_back(std::ranges::count_if(

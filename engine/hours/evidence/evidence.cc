@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "absl/strings/ascii.h"
+#include "engine/text/markup.h"
 
 namespace maitre {
 namespace {
@@ -67,7 +68,7 @@ Quotes Choose(std::vector<Candidate> candidates) {
     if (best.weight <= least) break;
     if (quotes.empty()) least = kMinShare * best.weight;
     v1::Quote& quote = *quotes.Add();
-    quote.set_sentence(std::string(best.text));
+    quote.set_sentence(WithoutMarkup(best.text));
     quote.set_review_id(std::string(best.review->key));
     if (best.review->unix_seconds) quote.mutable_date()->set_seconds(*best.review->unix_seconds);
     std::erase_if(candidates, [&](const Candidate& each) { return each.text == best.text; });

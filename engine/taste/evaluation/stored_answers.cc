@@ -74,7 +74,7 @@ std::vector<bool> NotAmong(const Snapshot& snapshot, const std::vector<uint64_t>
 Snapshot Without(const Snapshot& records, const std::vector<bool>& hidden,
                  const Snapshot& listings) {
   Snapshot::Builder builder;
-  for (const v1::Business& business : listings.businesses()) builder.Add(business);
+  for (size_t i = 0; i < listings.businesses().size(); ++i) builder.AddBusinessOf(listings, i);
   size_t position = 0;
   for (const Review& review : records.reviews()) {
     if (!hidden[position++]) builder.Add(review);

@@ -196,7 +196,7 @@ absl::StatusOr<std::optional<Snapshot>> SelectReviews(const Snapshot& snapshot,
   for (const uint32_t position : RestaurantsIn(snapshot)) {
     const v1::Business& business = snapshot.businesses()[position];
     if (!protocol.city().empty() && !IsIn(business, protocol.city())) continue;
-    builder.Add(business);
+    builder.AddBusinessOf(snapshot, position);
     const auto add = [&](const auto& record) {
       const std::optional<int64_t> time = record.unix_seconds;
       if (!dated || (time && time >= since && (!before || time < before))) builder.Add(record);

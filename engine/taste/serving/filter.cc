@@ -10,6 +10,7 @@ namespace maitre {
 namespace {
 
 constexpr int kMaxCategories = 100;
+constexpr int kMaxAttributes = 100;
 constexpr double kEarthRadiusKm = 6371.0088;
 // About 6 m, which is far more than the rounding of a summary's point.
 constexpr double kPointSlack = 1e-6;
@@ -29,6 +30,14 @@ absl::StatusOr<Filter> Filter::Check(const v1::RestaurantFilter& asked) {
     return absl::InvalidArgumentError(
         absl::StrCat("filter.categories takes at most ", kMaxCategories));
   }
+  if (asked.attributes_size() > kMaxAttributes) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("filter.attributes takes at most ", kMaxAttributes));
+  }
+  for (const v1::RestaurantFilter::Attribute& each : asked.attributes()) {
+    if (each.name().empty() || each.value().empty())
+      return absl::InvalidArgumentError("each of filter.attributes needs a name and a value");
+  }
   const v1::RestaurantFilter::Circle& circle = asked.near();
   const bool on_earth = std::abs(circle.latitude()) <= 90 && std::abs(circle.longitude()) <= 180;
   if (asked.has_near() && !(on_earth && circle.radius_km() > 0)) {
@@ -43,9 +52,9 @@ absl::StatusOr<Filter> Filter::Check(const v1::RestaurantFilter& asked) {
     return absl::InvalidArgumentError("set filter.hours_model or listed_hours_only, not both");
 
   Filter filter(asked);
-  if (!asked.city().empty()) filter.city_ = Folded(asked.city());
+  if (!asked.city().empty()) filter.city_ = NameKey(asked.city());
   for (const std::string& category : asked.categories())
-    filter.categories_.push_back(Folded(category));
+    filter.categories_.push_back(NameKey(category));
   if (asked.has_open_at_local_time()) {
     const v1::RestaurantFilter::LocalTime& time = asked.open_at_local_time();
     const std::optional<int> clock = ParseClock(time.clock());
@@ -82,7 +91,8 @@ Filter::Verdict Filter::Judge(const Listing& listing) const {
   if (asks_open()) {
     const std::optional<int> minute = MinuteAt(listing);
     const std::optional<bool> open = minute ? listing.hours.OpenAt(*minute) : std::nullopt;
-    if (open == false || listing.business.closed_for_good()) return kFails;
+    if (open == false || listing.business.closed_for_good() || listing.business.never_open())
+      return kFails;
     verdict = !minute ? kNoTimeZone : !open ? kNoHours : kPasses;
   }
   return asked_->has_near() && !distance ? kNoCoordinates : verdict;

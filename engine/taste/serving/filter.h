@@ -11,7 +11,9 @@
 
 namespace maitre {
 
-// The parts of a RestaurantFilter that judge one restaurant by itself, for one request.
+// The parts of a RestaurantFilter that judge one restaurant by its listing, for one request. A
+// listing has no attributes, so those are only checked here. Facets finds the restaurants that have
+// them.
 class Filter {
  public:
   enum class Verdict { kPasses, kFails, kNoCoordinates, kNoTimeZone, kNoHours };

@@ -18,6 +18,12 @@ constexpr int kLatestClosing = 6 * 60;
 
 std::string Folded(absl::string_view name) { return sdk::NormalName({name.data(), name.size()}); }
 
+std::string NameKey(absl::string_view name) { return sdk::LooseName({name.data(), name.size()}); }
+
+std::string ValueKey(absl::string_view value) {
+  return sdk::LooseValue({value.data(), value.size()});
+}
+
 OpeningHours::OpeningHours(const Intervals& intervals) {
   for (const v1::Interval& interval : intervals) {
     const int opens = ParseClock(interval.opens()).value_or(0);
@@ -28,7 +34,7 @@ OpeningHours::OpeningHours(const Intervals& intervals) {
 }
 
 OpeningHours::OpeningHours(const v1::Business& business) : OpeningHours(business.hours()) {
-  if (business.hours().empty()) unknown_days_.set();
+  if (business.hours().empty() && !business.never_open()) unknown_days_.set();
   for (const int day : business.unknown_days()) unknown_days_.set(day - v1::MONDAY);
 }
 
@@ -47,11 +53,11 @@ std::optional<bool> OpeningHours::OpenAt(int minute) const {
 
 Listing::Listing(const v1::Business& record)
     : business(record),
-      city(Folded(record.city())),
+      city(NameKey(record.city())),
       chain(Folded(record.name())),
       zone(ZoneNamed(record.time_zone())),
       hours(record) {
-  for (const std::string& category : record.categories()) categories.push_back(Folded(category));
+  for (const std::string& category : record.categories()) categories.push_back(NameKey(category));
   std::erase(chain, ' ');
 }
 
@@ -75,7 +81,7 @@ ListingSummary ListingSummary::Of(const Listing& listing) {
                             .has_point = place.has_latitude() && place.has_longitude(),
                             .has_zone = listing.zone.has_value(),
                             .has_all_hours = listing.hours.complete(),
-                            .in_business = !place.closed_for_good()};
+                            .in_business = !place.closed_for_good() && !place.never_open()};
   for (const std::string& category : listing.categories) summary.categories |= BitOf(category);
   return summary;
 }

@@ -16,8 +16,13 @@ namespace maitre {
 
 inline double Radians(double degrees) { return degrees * std::numbers::pi / 180; }
 
-// The form in which cities and categories are compared: in any script, with no regard to case.
+// A name's words in lower case, in any script, with one space between them.
 std::string Folded(absl::string_view name);
+
+// The form in which filters compare cities, categories and the names of attributes, and that in
+// which they compare the values of attributes. See LooseName and LooseValue in maitre/names.h.
+std::string NameKey(absl::string_view name);
+std::string ValueKey(absl::string_view value);
 
 // Opening hours to the minute. Minutes count from Monday 00:00.
 class OpeningHours {
@@ -47,8 +52,8 @@ struct Listing {
   explicit Listing(const v1::Business& record);
 
   v1::Business business;
-  std::string city;                     // Folded.
-  std::vector<std::string> categories;  // Folded.
+  std::string city;                     // As a NameKey.
+  std::vector<std::string> categories;  // As NameKeys.
   std::string chain;                    // Its folded name, less spaces and punctuation.
   std::optional<absl::TimeZone> zone;
   OpeningHours hours;
@@ -57,7 +62,7 @@ struct Listing {
 // A summary of a listing in 32 bytes. From it, a filter can rule out most restaurants without
 // reading their listings.
 struct ListingSummary {
-  // These two take a folded name.
+  // These two take a NameKey.
   static uint32_t HashOf(absl::string_view city);
   static uint64_t BitOf(absl::string_view category);
   // The point on a sphere of radius 1.
@@ -71,7 +76,7 @@ struct ListingSummary {
   bool has_point = false;
   bool has_zone = false;
   bool has_all_hours = false;
-  bool in_business = false;
+  bool in_business = false;  // Neither closed for good nor never open.
 };
 
 }  // namespace maitre

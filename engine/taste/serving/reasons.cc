@@ -7,6 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "base/status.h"
+#include "engine/text/markup.h"
 #include "engine/text/sentences.h"
 
 namespace maitre {
@@ -55,7 +56,7 @@ void Quote(absl::Span<const Review> reviews, absl::string_view user_id,
       score *= review.stars.value_or(kLikeStars);
       if (score <= best) continue;
       best = score;
-      reasons.set_quote(std::string(sentence));
+      reasons.set_quote(WithoutMarkup(sentence));
       reasons.set_quote_review_id(std::string(review.key));
     }
   }

@@ -11,6 +11,7 @@
 #include "engine/pipeline/artifact.h"
 #include "engine/records/checks.h"
 #include "engine/taste/serving/reasons.h"
+#include "engine/taste/serving/unmatched.h"
 
 namespace maitre {
 namespace {
@@ -134,6 +135,13 @@ absl::StatusOr<v1::RecommendResponse> Recommender::Recommend(const v1::Recommend
   const Shortlist shortlist(index_, request, filter, candidates,
                             request.filter().listed_hours_only() ? none : lookups.infer_hours);
   RETURN_IF_ERROR(shortlist.Fill(ranking, limit, response));
+  AddUnknownValues(index_.facets(), request.filter(), response);
+  if (response.recommendations().empty()) {
+    // The hours of restaurants below the least chance were never inferred.
+    const bool unlisted_may_be_open = lookups.infer_hours && request.min_like_probability() > 0;
+    RETURN_IF_ERROR(
+        AddEmptyingPart(index_, request.filter(), candidates, unlisted_may_be_open, response));
+  }
   if (!model_->gives_chances()) {
     response.set_no_like_probability(true);
     for (v1::Recommendation& each : *response.mutable_recommendations())

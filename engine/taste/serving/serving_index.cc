@@ -43,6 +43,7 @@ absl::StatusOr<ServingIndex> ServingIndex::Updated(const TasteModel& model,
   ServingIndex next = *this;
   const std::vector<std::optional<uint32_t>> numbers = next.AssignNumbers(changes);
   next.SetListings(changes, numbers);
+  next.facets_.Update(changes, numbers);
   RETURN_IF_ERROR(next.AddProfiles(model, changes, numbers));
   RETURN_IF_ERROR(next.AddActions(model, changes, numbers));
   return next;

@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "engine/records/snapshot.h"
+#include "engine/taste/serving/facets.h"
 #include "engine/taste/serving/listing.h"
 #include "engine/taste/serving/paged_vector.h"
 #include "engine/taste/serving/visit_table.h"
@@ -34,13 +35,14 @@ class ServingIndex {
   // Null for a number that is no longer a restaurant in the dataset.
   const Listing* listing(uint32_t restaurant) const { return listings_[restaurant].get(); }
   const ListingSummary& summary(uint32_t restaurant) const { return summaries_[restaurant]; }
+  const Facets& facets() const { return facets_; }
   // Returns the number of a restaurant, or nothing if the revision has no such restaurant.
   std::optional<uint32_t> Find(absl::string_view business_id) const;
 
   // For each restaurant, its number of likes times the share of its ratings that are likes.
   const std::vector<float>& popularity() const { return popularity_; }
 
-  // The numbers that no list may hold: unused ones, and restaurants that are closed for good.
+  // The numbers that no list may hold: unused ones, and restaurants that are not in business.
   absl::Span<const uint32_t> never_offered() const { return never_offered_; }
   bool lacks_some_hours() const { return lacks_some_hours_; }
 
@@ -64,6 +66,7 @@ class ServingIndex {
   std::shared_ptr<const Numbers> numbers_;
   PagedVector<std::shared_ptr<const Listing>> listings_;
   std::vector<ListingSummary> summaries_;
+  Facets facets_;
   // The row of each of the catalogue's blocks, for each restaurant that is newer than the model.
   std::vector<std::shared_ptr<const std::vector<Block>>> profiles_;
   VisitTable visits_;

@@ -24,6 +24,7 @@ void Prefetch(const v1::Business& business) {
 absl::Status Shortlist::Fill(Ranking& ranking, size_t limit,
                              v1::RecommendResponse& response) const {
   Exclude(ranking);
+  if (!request_.filter().attributes().empty()) DropByAttributes(ranking);
   if (!filter_.passes_all()) RETURN_IF_ERROR(DropBySummaries(ranking, response));
   const auto may_pass = [&](uint32_t i) {
     return filter_.passes_all() || filter_.Judge(ListingAt(i)) != kFails;
@@ -64,6 +65,14 @@ void Shortlist::Exclude(Ranking& ranking) const {
   }
   for (size_t i = 0; i < candidates_->size(); ++i) {
     if (excluded.contains((*candidates_)[i])) ranking.Drop(i);
+  }
+}
+
+void Shortlist::DropByAttributes(Ranking& ranking) const {
+  const std::vector<bool> have =
+      index_.facets().WhichHaveAttributes(request_.filter(), index_.catalogue().size);
+  for (uint32_t i = 0; i < ranking.size(); ++i) {
+    if (!have[NumberAt(i)]) ranking.Drop(i);
   }
 }
 
@@ -126,6 +135,7 @@ void Shortlist::Describe(const Listing& listing, v1::Recommendation& recommendat
   recommendation.set_name(listing.business.name());
   recommendation.set_city(listing.business.city());
   recommendation.set_closed_for_good(listing.business.closed_for_good());
+  recommendation.set_never_open(listing.business.never_open());
   *recommendation.mutable_categories() = listing.business.categories();
   if (const std::optional<double> distance = filter_.DistanceKm(listing))
     recommendation.set_distance_km(*distance);

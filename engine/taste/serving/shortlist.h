@@ -40,6 +40,7 @@ class Shortlist {
   const Listing& ListingAt(size_t i) const { return *index_.listing(NumberAt(i)); }
 
   void Exclude(Ranking& ranking) const;
+  void DropByAttributes(Ranking& ranking) const;
   // Drops the candidates that their summaries rule out. Also drops those that lack the data for the
   // filter, and counts them in the response.
   absl::Status DropBySummaries(Ranking& ranking, v1::RecommendResponse& response) const;

@@ -36,6 +36,17 @@ struct Peeking : Component {
   }
 };
 
+struct Overreaching : Component {
+  static Description Describe() {
+    return {"overreaching", MAITRE_EXTRACTOR, "Ignores the size of the corpus's struct."};
+  }
+  void Apply(const Call& call) const override {
+    const std::span<float> out = call.WriteDense(call.rows().size(), 1);
+    for (size_t i = 0; i < out.size(); ++i)
+      out[i] = call.corpus().attribute_lists[call.rows()[i].restaurant].count;
+  }
+};
+
 struct NotANumber : Component {
   static Description Describe() { return {"not_a_number", MAITRE_TRANSFORM, "Writes NaN."}; }
   void Apply(const Call& call) const override {
@@ -57,6 +68,6 @@ struct Cheat : Component {
 };
 
 MAITRE_PLUGIN("careless", "1", Export<Forgetful>(), Export<ById>(), Export<Peeking>(),
-              Export<NotANumber>(), Export<Cheat>())
+              Export<Overreaching>(), Export<NotANumber>(), Export<Cheat>())
 
 }  // namespace maitre::sdk

@@ -30,6 +30,7 @@ TEST(Conformance, SoDoTheirOtherPaths) {
                            "tfidf(tf=log, idf=plain, length=0)",
                            "words(count=share)",
                            "chi2(k=5)",
+                           "metadata(attributes=\"price outdoor_seating\")",
                            "lda(topics=3)",
                            "sentiment(positive=\"good great\")",
                            "forest(trees=10, leaf=3, depth=4, columns=0.5)",
@@ -56,6 +57,7 @@ TEST(Conformance, FindsEachPlantedFault) {
   EXPECT_THAT(Broken(registry, "forgetful"), ElementsAre(HasSubstr("saved and loaded")));
   EXPECT_THAT(Broken(registry, "by_id"), ElementsAre(HasSubstr("its ids")));
   EXPECT_THAT(Broken(registry, "peeking"), ElementsAre(HasSubstr("raw text")));
+  EXPECT_THAT(Broken(registry, "overreaching"), ElementsAre(HasSubstr("no attributes")));
   EXPECT_THAT(Broken(registry, "not_a_number"), ElementsAre(HasSubstr("not a number")));
   EXPECT_THAT(Broken(registry, "cheat"), ElementsAre(HasSubstr("coin tosses")));
 }

@@ -34,6 +34,42 @@ TEST(Filter, ComparesWholeNamesInAnyCase) {
   EXPECT_EQ(Judge("categories: 'Bar'", cafe), kFails);
 }
 
+TEST(Filter, IgnoresAccentsSpacesAndPunctuationButNotWhatChangesAValue) {
+  using Pairs = std::vector<std::pair<const char*, const char*>>;
+  for (const auto& [a, b] : Pairs{{"San Martín", "SAN MARTIN"},
+                                  {"St. John’s", "st johns"},
+                                  {"Łódź", "lodz"},
+                                  {"İzmir", "izmir"},
+                                  {"Gießen", "GIESSEN"},
+                                  {"Winston–Salem", "Winston-Salem"},
+                                  {"Bar & Café", "bar+cafe"},
+                                  {"outdoor_seating", "OutdoorSeating"},
+                                  {"Ｔｈａｉ", "thai"}}) {
+    EXPECT_EQ(NameKey(a), NameKey(b)) << a;
+  }
+  for (const auto& [a, b] : Pairs{{"กิน", "กน"}, {"かき", "かぎ"}, {"!", ""}, {"!", "?"}})
+    EXPECT_NE(NameKey(a), NameKey(b)) << a;
+  for (const auto& [a, b] :
+       Pairs{{"Full-Bar", "full_bar"}, {"True", "true"}, {"$10–20", "$10 - 20"}})
+    EXPECT_EQ(ValueKey(a), ValueKey(b)) << a;
+  for (const auto& [a, b] : Pairs{{"$", "$$"},
+                                  {"€€", "$$"},
+                                  {"$ - $$", "$$$"},
+                                  {"4.5", "45"},
+                                  {"-1", "1"},
+                                  {"A+", "A"},
+                                  {"<10", ">10"},
+                                  {"*", "**"}}) {
+    EXPECT_NE(ValueKey(a), ValueKey(b)) << a;
+  }
+}
+
+TEST(Filter, FailsARestaurantThatIsNeverOpenAtAnyTime) {
+  EXPECT_EQ(Judge(At("FRIDAY", "19:00"), ""), kNoHours);
+  EXPECT_EQ(Judge(At("FRIDAY", "19:00"), "never_open: true"), kFails);
+  EXPECT_EQ(Judge("open_at_instant { seconds: 5 }", "never_open: true"), kFails);
+}
+
 TEST(Filter, MeasuresAcrossTheDateLine) {
   // One degree of the equator is 111.2 km.
   const std::string place = "latitude: 0 longitude: -179.5";

@@ -6,6 +6,7 @@ import { badge } from "../ui/parts";
 /** An answer about hours, or a recommendation. */
 interface Judged {
   closedForGood: boolean;
+  neverOpen: boolean;
   closedForGoodProbability?: number;
 }
 
@@ -16,6 +17,7 @@ export function seemsClosed({ closedForGood, closedForGoodProbability = 0 }: Jud
 
 export function closureBadge(place: Judged): Child {
   if (place.closedForGood) return badge("Marked as closed for good", "bad");
+  if (place.neverOpen) return badge("Listed as never open", "bad");
   if (place.closedForGoodProbability === undefined) return undefined;
   const figure = chance(place.closedForGoodProbability);
   return seemsClosed(place)

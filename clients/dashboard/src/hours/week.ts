@@ -84,7 +84,7 @@ export function week(answer: v1.PredictHoursResponse, business: v1.Business | un
       closureBadge(answer),
       answer.confidence === undefined && badge("No confidence is claimed", "warn"),
       withheld && badge("Withheld does not mean closed", "warn"),
-      business?.hours.length === 0 && badge("Lists no hours"),
+      business?.hours.length === 0 && !business.neverOpen && badge("Lists no hours"),
       caveats.map((text) => badge(text, "warn")),
     ),
     answer.closedForGood && h("p", {}, "This is the week that it had."),

@@ -54,6 +54,7 @@ function businessTable(dataset: string, found: v1.FoundBusiness[]): Child {
   if (rows.length === 0) return muted("No restaurant matches.");
   const status = (row: v1.Business) => {
     if (row.closedForGood) return badge("Closed for good", "bad");
+    if (row.neverOpen) return badge("Never open", "bad");
     if (row.verdict !== "VERDICT_UNSPECIFIED") return badge(sentenceCase(row.verdict), "good");
     return row.hours.length > 0 ? badge("Listed") : badge("Missing", "warn");
   };

@@ -23,6 +23,15 @@ import { type Rate, recommendationList } from "./recommendations";
 const SUGGESTED_USERS = 6;
 const DEFAULT_TIME = "19:00";
 
+/** Reads "price=$$; wifi=free". The server refuses a part that lacks a name or a value. */
+function attributesIn(text: string): v1.RestaurantFilter_Attribute[] {
+  const parts = text.split(";").filter((part) => part.trim());
+  return parts.map((part) => {
+    const [name = "", ...value] = part.split("=");
+    return { name: name.trim(), value: value.join("=").trim() };
+  });
+}
+
 function requestOf(values: URLSearchParams): Sparse<v1.RecommendRequest> {
   const thumbs = (name: string, stars: number) =>
     values.getAll(name).map((businessId) => ({ businessId, stars }));
@@ -42,6 +51,7 @@ function requestOf(values: URLSearchParams): Sparse<v1.RecommendRequest> {
         ?.split(",")
         .map((name) => name.trim())
         .filter(Boolean),
+      attributes: attributesIn(values.get("attributes") ?? ""),
       near: radiusKm === undefined ? undefined : { latitude, longitude, radiusKm },
       onePerChain: values.has("chains"),
       // The server judges closures for a request that names a model of hours.
@@ -72,6 +82,7 @@ function filters(fields: Fields): Child {
       field("Least chance (%)", fields.number("chance", { min: 0, max: 100 })),
       field("Most results", fields.number("limit", { min: 1, max: 100, placeholder: 10 })),
     ),
+    field("Attributes", fields.input("attributes", { placeholder: "price=$$; wifi=free" })),
     field(
       "Near",
       fields.input("near", {

@@ -95,6 +95,7 @@ export function recommendationList(
     : "The order is by whether they would go. Too few likes or dislikes were known to give a chance.";
   return card(
     title(answer),
+    answer.unmatched.map(({ message }) => notice("warn", message)),
     unjudged(answer.unjudged),
     wantsClosures &&
       items.length > 0 &&

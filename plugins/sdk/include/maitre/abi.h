@@ -73,6 +73,19 @@ typedef struct MaitreRestaurant {
   double longitude;
 } MaitreRestaurant;
 
+/* A distinct fact that restaurants have, such as "price" and "$$". Neither text is empty. Its id,
+ * the position in MaitreCorpus.attributes, means nothing in another corpus. */
+typedef struct MaitreAttribute {
+  MaitreText name;
+  MaitreText value;
+} MaitreAttribute;
+
+/* One restaurant's attributes, in the order of the bytes of their names, which are distinct. */
+typedef struct MaitreAttributeList {
+  const uint32_t* ids;
+  size_t count;
+} MaitreAttributeList;
+
 typedef struct MaitreCorpus {
   size_t struct_size;
   const MaitreWord* words;
@@ -81,6 +94,10 @@ typedef struct MaitreCorpus {
   size_t review_count;
   const MaitreRestaurant* restaurants;
   size_t restaurant_count;
+  /* An older host ends the struct here, so check struct_size before reading these three. */
+  const MaitreAttribute* attributes;
+  size_t attribute_count;
+  const MaitreAttributeList* attribute_lists; /* One for each restaurant. */
 } MaitreCorpus;
 
 /* What one row of features describes: some reviews of one restaurant, perhaps one or none. A

@@ -1,6 +1,7 @@
 // The ABI's pointers and counts, as spans.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -23,6 +24,22 @@ inline std::span<const uint32_t> TokensOf(const MaitreReview& review, uint32_t s
   const bool last = sentence + 1 == review.sentence_count;
   return {review.tokens + review.sentences[sentence].first_token,
           review.tokens + (last ? review.token_count : review.sentences[sentence + 1].first_token)};
+}
+
+// The ids of a restaurant's attributes, which are positions in corpus.attributes. Empty where the
+// host gives none.
+inline std::span<const uint32_t> AttributesOf(const MaitreCorpus& corpus, uint32_t restaurant) {
+  if (corpus.struct_size <= offsetof(MaitreCorpus, attribute_lists)) return {};
+  return {corpus.attribute_lists[restaurant].ids, corpus.attribute_lists[restaurant].count};
+}
+
+// The value of a restaurant's attribute with exactly this name. Empty if it has none.
+inline std::string_view AttributeOf(const MaitreCorpus& corpus, uint32_t restaurant,
+                                    std::string_view name) {
+  for (const uint32_t id : AttributesOf(corpus, restaurant)) {
+    if (TextOf(corpus.attributes[id].name) == name) return TextOf(corpus.attributes[id].value);
+  }
+  return {};
 }
 
 // The stored entries of one row of a block.
