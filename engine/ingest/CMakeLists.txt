@@ -28,7 +28,7 @@ maitre_library(maitre_ingest
     files/archive.cc files/byte_source.cc files/decoded_text.cc files/decompress.cc
     files/file_reader.cc files/line_reader.cc files/sheet_text.cc files/workbook_reader.cc
     formats/csv_parser.cc formats/json_parser.cc formats/json_records.cc formats/list_cells.cc
-    formats/table.cc formats/text_records.cc formats/value.cc
+    formats/table.cc formats/text_records.cc formats/node.cc
     layouts/bindings.cc layouts/columns.cc layouts/fields.cc layouts/layout.cc layouts/layouts.cc
     layouts/mapping.cc layouts/path.cc layouts/record_kind.cc ${literals}
     rows/attributes.cc rows/business_row.cc rows/hours_row.cc rows/map_outlines.cc

@@ -7,7 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "engine/ingest/bad_input.h"
-#include "engine/ingest/formats/value.h"
+#include "engine/ingest/formats/node.h"
 #include "engine/ingest/import_limits.h"
 #include "engine/ingest/values/event_kinds.h"
 #include "engine/ingest/values/listed_hours.h"

@@ -73,14 +73,14 @@ void AppendNumber(double number, std::string& text) {
 }
 
 // Returns false if that takes more values than there is `room` for.
-bool Copy(dom::element element, Value& value, size_t& room) {
-  value.type = Value::Type::kText;
+bool Copy(dom::element element, Node& value, size_t& room) {
+  value.type = Node::Type::kText;
   value.text.clear();
   size_t count = 0;
   const auto add_part = [&](std::string_view name, dom::element part) {
     if (room-- == 0) return false;
     if (count == value.parts.size()) value.parts.emplace_back();
-    Value& added = value.parts[count++];
+    Node& added = value.parts[count++];
     if (added.name != name) added.name = name;
     return Copy(part, added, room);
   };
@@ -101,13 +101,13 @@ bool Copy(dom::element element, Value& value, size_t& room) {
       value.text = element.get_bool().value_unsafe() ? "true" : "false";
       break;
     case dom::element_type::ARRAY:
-      value.type = Value::Type::kList;
+      value.type = Node::Type::kList;
       for (const dom::element item : dom::array(element)) {
         if (!add_part("", item)) return false;
       }
       break;
     case dom::element_type::OBJECT:
-      value.type = Value::Type::kObject;
+      value.type = Node::Type::kObject;
       for (const auto [key, member] : dom::object(element)) {
         if (!add_part(key, member)) return false;
       }
@@ -156,7 +156,7 @@ JsonParser::JsonParser() : state_(std::make_unique<State>()) {
 
 JsonParser::~JsonParser() = default;
 
-absl::Status JsonParser::Parse(std::string& json, Value& value) {
+absl::Status JsonParser::Parse(std::string& json, Node& value) {
   ReplaceUnstorableEscapes(json);
   const size_t size = json.size();
   json.append(simdjson::SIMDJSON_PADDING, ' ');

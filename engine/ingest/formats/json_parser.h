@@ -4,11 +4,11 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "engine/ingest/formats/value.h"
+#include "engine/ingest/formats/node.h"
 
 namespace maitre {
 
-// Turns JSON into a Value. An escaped NUL or half of a surrogate pair becomes U+FFFD, Python's NaN
+// Turns JSON into a Node. An escaped NUL or half of a surrogate pair becomes U+FFFD, Python's NaN
 // is a null, and the number 7.0 gives "7", so that it matches the id 7.
 class JsonParser {
  public:
@@ -17,7 +17,7 @@ class JsonParser {
 
   // Uses `json` as scratch space, and reuses the memory that `value` holds. The errors are worded
   // for a record.
-  absl::Status Parse(std::string& json, Value& value);
+  absl::Status Parse(std::string& json, Node& value);
 
  private:
   struct State;

@@ -24,14 +24,14 @@ class Objects {
   explicit Objects(RecordReader& records) : records_(records) {}
 
   // `is_wrapper` says that some of the records within it have been added already.
-  absl::Status Add(std::string& json, const Place& place, bool is_wrapper = false) {
+  absl::Status Add(std::string& json, const Position& position, bool is_wrapper = false) {
     absl::Status parsed = parser_.Parse(json, object_);
     if (!parsed.ok() && parsed == NotUtf8()) {
-      parsed = records_.MendText(json, place);
+      parsed = records_.MendText(json, position);
       if (parsed.ok()) parsed = parser_.Parse(json, object_);
     }
-    if (!parsed.ok()) return records_.RecordOutcome(parsed, place);
-    return is_wrapper ? records_.AddWrapped(object_, place) : records_.Add(object_, place);
+    if (!parsed.ok()) return records_.RecordOutcome(parsed, position);
+    return is_wrapper ? records_.AddWrapped(object_, position) : records_.Add(object_, position);
   }
 
   // Takes the start of an object, up to a list of objects. If that holds records, returns its key.
@@ -44,7 +44,7 @@ class Objects {
  private:
   RecordReader& records_;
   JsonParser parser_;
-  Value object_;
+  Node object_;
 };
 
 // Follows strings and brackets far enough to see where an object ends. simdjson does the rest, but
@@ -151,8 +151,9 @@ class ObjectSplitter {
   }
 
   absl::Status EndObject() {
-    const Place place = list_ ? Place{first_line_}.Within(*list_, count_++) : Place{first_line_};
-    RETURN_IF_ERROR(objects_.Add(object_, place, std::exchange(is_wrapper_, false)));
+    const Position position =
+        list_ ? Position{first_line_}.Within(*list_, count_++) : Position{first_line_};
+    RETURN_IF_ERROR(objects_.Add(object_, position, std::exchange(is_wrapper_, false)));
     object_.clear();
     return absl::OkStatus();
   }

@@ -85,10 +85,10 @@ bool LooksPacked(absl::string_view text) {
   return absl::StartsWith(text, "[") || absl::StartsWith(text, "{");
 }
 
-std::optional<Value> Unpack(absl::string_view text, JsonParser& parser) {
+std::optional<Node> Unpack(absl::string_view text, JsonParser& parser) {
   if (!LooksPacked(text)) return std::nullopt;
   text = absl::StripAsciiWhitespace(text);
-  Value value;
+  Node value;
   const auto parses = [&](std::string json) { return parser.Parse(json, value).ok(); };
   if (parses(std::string(text)) || parses(PythonToJson(text))) return value;
   const bool braces = absl::ConsumePrefix(&text, "{") && absl::ConsumeSuffix(&text, "}");

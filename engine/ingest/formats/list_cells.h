@@ -5,7 +5,7 @@
 
 #include "absl/strings/string_view.h"
 #include "engine/ingest/formats/json_parser.h"
-#include "engine/ingest/formats/value.h"
+#include "engine/ingest/formats/node.h"
 
 namespace maitre {
 
@@ -14,6 +14,6 @@ bool LooksPacked(absl::string_view text);
 
 // Reads a list or object that is written in JSON, as Python prints it (['Thai', "Men's"]), or as a
 // PostgreSQL array ({Thai,"Wine Bars"}). Any other text gives nullopt.
-std::optional<Value> Unpack(absl::string_view text, JsonParser& parser);
+std::optional<Node> Unpack(absl::string_view text, JsonParser& parser);
 
 }  // namespace maitre

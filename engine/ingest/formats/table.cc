@@ -58,7 +58,7 @@ class TableReader {
     }
     RETURN_IF_ERROR(NextRecord().status());
     const std::string place = absl::StrCat("line ", header_line);
-    RETURN_IF_ERROR(At(place, record_error_));
+    RETURN_IF_ERROR(At(position, record_error_));
     header_.assign(parser_.cells().begin(), parser_.cells().begin() + Width(parser_.cells()));
     header_size_ = parser_.cells().size();
     std::vector<std::string> names = header_;

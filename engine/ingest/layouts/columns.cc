@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "engine/ingest/formats/value.h"
+#include "engine/ingest/formats/node.h"
 
 namespace maitre {
 

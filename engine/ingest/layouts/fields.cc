@@ -3,7 +3,7 @@
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
-#include "engine/ingest/formats/value.h"
+#include "engine/ingest/formats/node.h"
 
 namespace maitre {
 namespace {

@@ -37,30 +37,30 @@ absl::StatusOr<std::vector<Path::Step>> ParseSteps(absl::string_view written) {
 }
 
 // Whether an item has this value in a member, or in a member's list.
-bool HasValue(const Value& item, absl::string_view folded) {
-  const auto is_it = [&](const Value& value) { return FoldName(value.text) == folded; };
-  return std::ranges::any_of(item.parts, [&](const Value& member) {
+bool HasValue(const Node& item, absl::string_view folded) {
+  const auto is_it = [&](const Node& value) { return FoldName(value.text) == folded; };
+  return std::ranges::any_of(item.parts, [&](const Node& member) {
     return is_it(member) || (member.is_list() && std::ranges::any_of(member.parts, is_it));
   });
 }
 
-const Value* Walk(const Value& from, Steps steps, ValueArena& arena) {
+const Node* Walk(const Node& from, Steps steps, NodeArena& arena) {
   if (steps.empty()) return &from;
-  const Value& value = arena.Unpacked(from);
+  const Node& value = arena.Unpacked(from);
   const Path::Step& step = steps.front();
-  const Value* next = nullptr;
+  const Node* next = nullptr;
   if (!value.is_list()) {
     next = step.picks ? nullptr : MemberOf(value, step.name);
   } else if (step.picks) {
     const auto found = std::ranges::find_if(
-        value.parts, [&](const Value& item) { return HasValue(item, step.name); });
+        value.parts, [&](const Node& item) { return HasValue(item, step.name); });
     next = found == value.parts.end() ? nullptr : &*found;
   } else if (size_t index = 0; absl::SimpleAtoi(step.name, &index)) {
     next = index < value.parts.size() ? &value.parts[index] : nullptr;
   } else {
-    Value all{.type = Value::Type::kList};
-    for (const Value& item : value.parts) {
-      if (const Value* found = Walk(item, steps, arena)) all.parts.push_back(*found);
+    Node all{.type = Node::Type::kList};
+    for (const Node& item : value.parts) {
+      if (const Node* found = Walk(item, steps, arena)) all.parts.push_back(*found);
     }
     return all.parts.empty() && !value.parts.empty() ? nullptr : &arena.Add(std::move(all));
   }
@@ -68,12 +68,12 @@ const Value* Walk(const Value& from, Steps steps, ValueArena& arena) {
 }
 
 // The part of a list or object with this key or index, which is added if it is new.
-Value& PartAt(Value& whole, const std::string& key) {
-  whole.type = IsIndex(key) ? Value::Type::kList : Value::Type::kObject;
+Node& PartAt(Node& whole, const std::string& key) {
+  whole.type = IsIndex(key) ? Node::Type::kList : Node::Type::kObject;
   // The columns of one part are usually next to each other.
   const auto found = std::find_if(whole.parts.rbegin(), whole.parts.rend(),
-                                  [&](const Value& part) { return part.name == key; });
-  return found != whole.parts.rend() ? *found : whole.parts.emplace_back(Value{.name = key});
+                                  [&](const Node& part) { return part.name == key; });
+  return found != whole.parts.rend() ? *found : whole.parts.emplace_back(Node{.name = key});
 }
 
 }  // namespace
@@ -109,15 +109,15 @@ absl::StatusOr<Path> Path::Parse(absl::string_view written) {
 
 Path Path::ToColumn(absl::string_view name) { return {.parts = {{.steps = {{FoldName(name)}}}}}; }
 
-void ValueArena::Clear() {
+void NodeArena::Clear() {
   values_.clear();
   last_unpacked_ = {};
 }
 
-const Value& ValueArena::Unpacked(const Value& value) {
+const Node& NodeArena::Unpacked(const Node& value) {
   if (!LooksPacked(value.text)) return value;
   if (last_unpacked_.first != &value) {
-    std::optional<Value> unpacked = Unpack(value.text, parser_);
+    std::optional<Node> unpacked = Unpack(value.text, parser_);
     last_unpacked_ = {&value, unpacked ? &Add(*std::move(unpacked)) : &value};
   }
   return *last_unpacked_.second;
@@ -187,41 +187,41 @@ absl::string_view BoundPath::first_key() const {
   return start.steps.front().name;
 }
 
-const Value* BoundPath::Follow(const Start& start, absl::Span<const Value* const> record,
-                               ValueArena& arena) {
+const Node* BoundPath::Follow(const Start& start, absl::Span<const Node* const> record,
+                              NodeArena& arena) {
   if (start.keys.empty()) return Walk(*record[start.columns.front()], start.steps, arena);
-  Value& whole = arena.Add({.name = start.name});
+  Node& whole = arena.Add({.name = start.name});
   for (size_t i = 0; i < start.columns.size(); ++i) {
-    const Value& cell = *record[start.columns[i]];
+    const Node& cell = *record[start.columns[i]];
     if (cell.is_text() && IsNullMarker(cell.text)) continue;
-    Value* part = &whole;
+    Node* part = &whole;
     for (const std::string& key : start.keys[i]) part = &PartAt(*part, key);
     *part = {cell.type, part->name, cell.text, cell.parts};
   }
   return Walk(whole, start.steps, arena);
 }
 
-const Value* BoundPath::Join(absl::Span<const Value* const> record, ValueArena& arena) const {
-  Value joined;
+const Node* BoundPath::Join(absl::Span<const Node* const> record, NodeArena& arena) const {
+  Node joined;
   bool has_value = columns_.empty();
   for (size_t i = 0; i < starts_.size(); ++i) {
     joined.text += path_->parts[i].text;
     if (starts_[i].columns.empty()) continue;
-    const Value* value = Follow(starts_[i], record, arena);
+    const Node* value = Follow(starts_[i], record, arena);
     if (value == nullptr || !value->is_text()) return nullptr;
     if (IsNullMarker(value->text)) continue;
     has_value = true;
     joined.text += value->text;
     if (joined.text.size() > kMaxRecordBytes) return nullptr;
   }
-  return &arena.Add(has_value ? std::move(joined) : Value());
+  return &arena.Add(has_value ? std::move(joined) : Node());
 }
 
-const Value* BoundPath::Find(absl::Span<const Value* const> record, ValueArena& arena) const {
+const Node* BoundPath::Find(absl::Span<const Node* const> record, NodeArena& arena) const {
   const bool joins = starts_.size() > 1 || !path_->parts.front().text.empty();
-  const Value* value = joins ? Join(record, arena) : Follow(starts_.front(), record, arena);
+  const Node* value = joins ? Join(record, arena) : Follow(starts_.front(), record, arena);
   if (value == nullptr || path_->pattern == nullptr) return value;
-  Value group;
+  Node group;
   if (!RE2::PartialMatch(value->text, *path_->pattern, &group.text)) return nullptr;
   return IsUtf8(group.text) ? &arena.Add(std::move(group)) : nullptr;
 }

@@ -12,7 +12,7 @@
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 #include "engine/ingest/formats/json_parser.h"
-#include "engine/ingest/formats/value.h"
+#include "engine/ingest/formats/node.h"
 #include "engine/ingest/layouts/columns.h"
 
 namespace re2 {
@@ -41,17 +41,17 @@ struct Path {
 };
 
 // Holds the values that paths make while one record is read.
-class ValueArena {
+class NodeArena {
  public:
   void Clear();
-  Value& Add(Value value) { return values_.emplace_back(std::move(value)); }
+  Node& Add(Node value) { return values_.emplace_back(std::move(value)); }
   // The list or object that a text holds, or else the value itself.
-  const Value& Unpacked(const Value& value);
+  const Node& Unpacked(const Node& value);
 
  private:
   JsonParser parser_;
-  std::deque<Value> values_;
-  std::pair<const Value*, const Value*> last_unpacked_;  // Several paths often go into one cell.
+  std::deque<Node> values_;
+  std::pair<const Node*, const Node*> last_unpacked_;  // Several paths often go into one cell.
 };
 
 // A path, with the columns at which it starts in records that all have the same ones.
@@ -69,7 +69,7 @@ class BoundPath {
   absl::string_view first_key() const;
 
   // The value in a record, which is given as the value of each column, or null if it has none.
-  const Value* Find(absl::Span<const Value* const> record, ValueArena& arena) const;
+  const Node* Find(absl::Span<const Node* const> record, NodeArena& arena) const;
 
  private:
   // Where one of the path's parts starts.
@@ -85,9 +85,9 @@ class BoundPath {
                                          absl::Span<const std::string> within);
   static std::optional<Start> FindFlattened(absl::Span<const Path::Step> steps,
                                             const Columns& columns);
-  static const Value* Follow(const Start& start, absl::Span<const Value* const> record,
-                             ValueArena& arena);
-  const Value* Join(absl::Span<const Value* const> record, ValueArena& arena) const;
+  static const Node* Follow(const Start& start, absl::Span<const Node* const> record,
+                            NodeArena& arena);
+  const Node* Join(absl::Span<const Node* const> record, NodeArena& arena) const;
 
   const Path* path_ = nullptr;
   std::vector<Start> starts_;

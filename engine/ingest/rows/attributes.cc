@@ -26,27 +26,27 @@ absl::string_view Plain(absl::string_view text) {
 
 }  // namespace
 
-void AttributeReader::AddPlain(absl::string_view name, const Value& value) {
+void AttributeReader::AddPlain(absl::string_view name, const Node& value) {
   if (value.is_text() && !LooksPacked(value.text)) return Keep(name, Plain(value.text));
   unread_.emplace_back(name);
 }
 
-void AttributeReader::AddNested(const std::string& name, const Value& packed) {
+void AttributeReader::AddNested(const std::string& name, const Node& packed) {
   // Maitre's own export is taken as it is.
   const bool exported = row_.Has(Field::kUnknownDays) && !name.empty();
   if (exported && packed.is_text()) return Keep(name, packed.text);
   if (name.size() > kMaxAttributeNameBytes) return Keep(name, "");
-  const Value& value = row_.Unpacked(packed);
+  const Node& value = row_.Unpacked(packed);
   if (value.is_list()) return AddList(name, value);
   if (value.is_text() && !name.empty()) return Keep(name, Plain(value.text));
   if (value.is_text() && !IsNullMarker(value.text)) unread_.push_back(packed.name);
-  for (const Value& member : value.parts) {
+  for (const Node& member : value.parts) {
     AddNested(absl::StrCat(name, name.empty() ? "" : ".", member.name), member);
   }
 }
 
-void AttributeReader::AddList(const std::string& name, const Value& list) {
-  for (const Value& item : list.parts) {
+void AttributeReader::AddList(const std::string& name, const Node& list) {
+  for (const Node& item : list.parts) {
     if (!item.is_text() || LooksPacked(item.text)) {
       AddNested(name, item);
       continue;

@@ -18,13 +18,13 @@ class AttributeReader {
       : row_(row), attributes_(attributes), unread_(unread) {}
 
   // Keeps a value if it is one short text, number or flag.
-  void AddPlain(absl::string_view name, const Value& value);
+  void AddPlain(absl::string_view name, const Node& value);
   // Keeps the members of an object, at any depth, under names such as "Parking.street".
-  void AddMembers(const Value& attributes) { AddNested("", attributes); }
+  void AddMembers(const Node& attributes) { AddNested("", attributes); }
 
  private:
-  void AddNested(const std::string& name, const Value& packed);
-  void AddList(const std::string& name, const Value& list);
+  void AddNested(const std::string& name, const Node& packed);
+  void AddList(const std::string& name, const Node& list);
   void Keep(absl::string_view name, absl::string_view text);
 
   const Row& row_;

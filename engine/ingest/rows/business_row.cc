@@ -118,18 +118,18 @@ absl::Status ReadClosure(const Row& row, BusinessPart& part) {
 }
 
 // A text may hold several names, but an item of a list is one.
-absl::Status AddCategories(const Row& row, const Value& packed, bool is_item,
+absl::Status AddCategories(const Row& row, const Node& packed, bool is_item,
                            std::vector<std::string>& names) {
-  const Value& value = row.Unpacked(packed);
+  const Node& value = row.Unpacked(packed);
   if (value.is_object() && !value.parts.empty()) {
-    const Value* name = MemberOf(value, "title");
+    const Node* name = MemberOf(value, "title");
     if (name == nullptr) name = MemberOf(value, "name");
     if (name != nullptr) return AddCategories(row, *name, /*is_item=*/true, names);
     return BadInput("categories must be names, not objects; name the part that holds one, as in ",
                     "--column categories=categories.label");
   }
   // The values of several paths are in one list, and keep their keys.
-  for (const Value& item : value.parts) {
+  for (const Node& item : value.parts) {
     const bool of_path = !item.name.empty() && !absl::ascii_isdigit(item.name.front());
     RETURN_IF_ERROR(AddCategories(row, item, !of_path, names));
   }
@@ -142,7 +142,7 @@ absl::Status AddCategories(const Row& row, const Value& packed, bool is_item,
 
 absl::Status ReadCategories(const Row& row, BusinessPart& part) {
   if (!row.Has(kCategories)) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const Value* categories, row.Parts(kCategories));
+  ASSIGN_OR_RETURN(const Node* categories, row.Parts(kCategories));
   std::vector<std::string> names;
   RETURN_IF_ERROR(AddCategories(row, *categories, /*is_item=*/false, names));
   Business& business = part.business;
@@ -166,7 +166,7 @@ absl::Status ReadIsRestaurant(const Row& row, BusinessPart& part) {
   return absl::OkStatus();
 }
 
-void ReadAttributes(const Row& row, absl::Span<const Value* const> record, BusinessPart& part,
+void ReadAttributes(const Row& row, absl::Span<const Node* const> record, BusinessPart& part,
                     std::vector<std::string>& unread) {
   AttributeReader attributes(row, part.attributes, unread);
   for (const Field field : {kPrice, kCountry}) {
@@ -175,7 +175,7 @@ void ReadAttributes(const Row& row, absl::Span<const Value* const> record, Busin
   if (row.Has(kStatus)) {
     const bool lasts = row.mapping().layout->is_usual() ||
                        absl::StrContains(FoldName(row[kStatus].text), "temporar");
-    attributes.AddPlain(NameOf(kStatus), lasts ? row[kStatus] : Value());
+    attributes.AddPlain(NameOf(kStatus), lasts ? row[kStatus] : Node());
   }
   attributes.AddMembers(row[kAttributes]);
   // What stands beside a model's hours is about them, as their chance of being right is.
@@ -201,7 +201,7 @@ bool HasInferredHours(const Row& row) {
   return says_so(kSource) || says_so(kInferred) || row.Flag(kInferred).value_or(false) == true;
 }
 
-absl::StatusOr<BusinessPart> ReadBusinessRow(const Row& row, absl::Span<const Value* const> record,
+absl::StatusOr<BusinessPart> ReadBusinessRow(const Row& row, absl::Span<const Node* const> record,
                                              ExcuseField excuse, std::vector<std::string>& unread) {
   BusinessPart part{.given = {}};
   Business& business = part.business;

@@ -21,7 +21,7 @@ bool HasInferredHours(const Row& row);
 
 // `record` is what filled the row, and its spare columns become attributes. The names of values
 // that turn out to be of no use go to `unread`.
-absl::StatusOr<BusinessPart> ReadBusinessRow(const Row& row, absl::Span<const Value* const> record,
+absl::StatusOr<BusinessPart> ReadBusinessRow(const Row& row, absl::Span<const Node* const> record,
                                              ExcuseField excuse, std::vector<std::string>& unread);
 
 }  // namespace maitre

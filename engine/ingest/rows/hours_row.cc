@@ -27,9 +27,9 @@ absl::StatusOr<bool> IsClosedDay(const Row& row) {
 }
 
 absl::StatusOr<std::string> DaysIn(const Row& row) {
-  ASSIGN_OR_RETURN(const Value* days, row.Parts(kDay));
+  ASSIGN_OR_RETURN(const Node* days, row.Parts(kDay));
   std::vector<absl::string_view> names;
-  for (const Value& day : days->parts) names.push_back(day.text);
+  for (const Node& day : days->parts) names.push_back(day.text);
   const std::string text = days->is_text() ? days->text : absl::StrJoin(names, ",");
   return NameDays(absl::StripAsciiWhitespace(text), row.layout().day_numbers());
 }
@@ -38,9 +38,9 @@ absl::StatusOr<HoursNotes> ReadShift(const Row& row, BusinessPart& part) {
   ASSIGN_OR_RETURN(const std::string days, DaysIn(row));
   ASSIGN_OR_RETURN(const absl::string_view opens, row.Word(kOpens));
   ASSIGN_OR_RETURN(const absl::string_view closes, row.Word(kCloses));
-  Value times = {.text = JoinTimes(opens, closes)};
+  Node times = {.text = JoinTimes(opens, closes)};
   if (times.empty()) {
-    ASSIGN_OR_RETURN(const Value* hours, row.Parts(kHours));
+    ASSIGN_OR_RETURN(const Node* hours, row.Parts(kHours));
     times = *hours;
   }
   ASSIGN_OR_RETURN(const bool closed, IsClosedDay(row));
@@ -50,7 +50,7 @@ absl::StatusOr<HoursNotes> ReadShift(const Row& row, BusinessPart& part) {
 
   times.name = days;
   ASSIGN_OR_RETURN(const std::vector<std::string> entries,
-                   EntriesOfHours({.type = Value::Type::kObject, .parts = {times}}, {}));
+                   EntriesOfHours({.type = Node::Type::kObject, .parts = {times}}, {}));
   ASSIGN_OR_RETURN(const HoursNotes notes, AddListedHours(entries, part.business));
   if (!entries.empty() && part.business.hours().empty() && part.business.unknown_days().empty()) {
     Business named;
@@ -62,15 +62,15 @@ absl::StatusOr<HoursNotes> ReadShift(const Row& row, BusinessPart& part) {
 }
 
 absl::StatusOr<HoursNotes> ReadWeek(const Row& row, Business& business) {
-  ASSIGN_OR_RETURN(const Value* week, row.Parts(kHours));
+  ASSIGN_OR_RETURN(const Node* week, row.Parts(kHours));
   if (const absl::string_view text = absl::StripAsciiWhitespace(week->text); !IsNullMarker(text)) {
     return SetWrittenWeek(text, business);
   }
-  Value columns = {.type = Value::Type::kObject};
+  Node columns = {.type = Node::Type::kObject};
   for (const Field day : kDayColumns) {
     if (!week->parts.empty() || !row.Has(day)) continue;
-    ASSIGN_OR_RETURN(const Value* times, row.Parts(day));
-    Value& column = columns.parts.emplace_back(*times);
+    ASSIGN_OR_RETURN(const Node* times, row.Parts(day));
+    Node& column = columns.parts.emplace_back(*times);
     column.name = std::string(NameOf(day));
     // A path may have joined the columns for opening and closing, which both say "Closed".
     const std::pair<std::string, std::string> ends =
@@ -95,9 +95,9 @@ absl::Status ReadExported(const Row& row, Business& business) {
       row.Has(kUnknownDays) && v1::Verdict_Parse(row[kVerdict].text, &verdict)) {
     business.set_verdict(verdict);
   }
-  ASSIGN_OR_RETURN(const Value* unknown, row.Parts(kUnknownDays));
+  ASSIGN_OR_RETURN(const Node* unknown, row.Parts(kUnknownDays));
   std::vector<std::string> names = SplitCategories(unknown->text);
-  for (const Value& day : unknown->parts) names.push_back(day.text);
+  for (const Node& day : unknown->parts) names.push_back(day.text);
   for (const std::string& name : names) {
     business.add_unknown_days(ParseDay(name).value_or(v1::DAY_UNSPECIFIED));
   }

@@ -7,10 +7,10 @@
 
 namespace maitre {
 
-absl::Status MapOutlines::Add(const Value& record, absl::string_view business_id) {
-  const Value* type = MemberOf(record, "type");
-  const Value* nodes = MemberOf(record, "nodes");
-  const Value* id = MemberOf(record, "id");
+absl::Status MapOutlines::Add(const Node& record, absl::string_view business_id) {
+  const Node* type = MemberOf(record, "type");
+  const Node* nodes = MemberOf(record, "nodes");
+  const Node* id = MemberOf(record, "id");
   if (int64_t number = 0; type != nullptr && type->text == "node" && id != nullptr &&
                           absl::SimpleAtoi(id->text, &number)) {
     Bounds bounds;
@@ -19,7 +19,7 @@ absl::Status MapOutlines::Add(const Value& record, absl::string_view business_id
     if (point && CheckCoordinates(point->latitude, point->longitude).ok()) nodes_[number] = *point;
   } else if (nodes != nullptr && !business_id.empty()) {
     std::vector<int64_t>& corners = outlines_.emplace_back(business_id, 0).second;
-    for (const Value& node : nodes->parts) {
+    for (const Node& node : nodes->parts) {
       if (absl::SimpleAtoi(node.text, &number)) corners.push_back(number);
     }
     corners_ += corners.size();

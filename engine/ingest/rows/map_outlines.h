@@ -17,7 +17,7 @@ namespace maitre {
 class MapOutlines {
  public:
   // Keeps a record if it is a node. Otherwise, if it lists nodes, they outline `business_id`.
-  absl::Status Add(const Value& record, absl::string_view business_id);
+  absl::Status Add(const Node& record, absl::string_view business_id);
 
   absl::Status Finish(Intake& intake) const;
 

@@ -19,7 +19,7 @@ bool IsPassedOver(const Mapping& mapping) { return !mapping.layout->spec.pass_ov
 
 // An object with no id is still a record if it is clearly a review or a source's, and then it is
 // bad.
-bool IsRecord(const Shape& shape, absl::Span<const Value* const> cells) {
+bool IsRecord(const Shape& shape, absl::Span<const Node* const> cells) {
   if (!shape.mapping.ok()) return true;
   const Mapping& mapping = *shape.mapping;
   // A wrapper may call its records "content" or "body", as a review may call its text.
@@ -33,9 +33,9 @@ bool IsRecord(const Shape& shape, absl::Span<const Value* const> cells) {
 }
 
 // Whether an object is what a search gives when it finds nothing: {} or {"results": []}.
-bool IsEmptyAnswer(const Value& object) {
-  const auto is_empty_list = [](const Value& each) { return each.is_list() && each.empty(); };
-  const auto is_named = [](const Value& each) {
+bool IsEmptyAnswer(const Node& object) {
+  const auto is_empty_list = [](const Node& each) { return each.is_list() && each.empty(); };
+  const auto is_named = [](const Node& each) {
     return MemberOf(each, "name") != nullptr || MemberOf(each, "businessid") != nullptr;
   };
   return object.empty() || (std::ranges::any_of(object.parts, is_empty_list) && !is_named(object) &&
@@ -61,37 +61,37 @@ RecordReader::RecordReader(const std::string& file, const v1::ImportDatasetReque
       rows_(file, options, intake, report),
       shapes_(layouts, [&layouts](const Columns& columns) { return layouts.Map(columns); }) {}
 
-absl::Status RecordReader::Add(const Value& record, const Place& place) {
-  if (!record.is_object()) return RecordOutcome(BadInput("it is not a JSON object"), place);
+absl::Status RecordReader::Add(const Node& record, const Position& position) {
+  if (!record.is_object()) return RecordOutcome(BadInput("it is not a JSON object"), position);
   std::shared_ptr<Shape> shape = shapes_.Of(record, cells_);
   if (!IsRecord(*shape, cells_)) {
-    if (HoldsRecords(record, 0) || IsEmptyAnswer(record)) return AddWrapped(record, place);
+    if (HoldsRecords(record, 0) || IsEmptyAnswer(record)) return AddWrapped(record, position);
     shape = shapes_.Of(record, cells_);
   }
-  if (!shape->mapping.ok()) return At(place.ToString(), shape->mapping.status());
-  ASSIGN_OR_RETURN(const bool added, Read(*shape, cells_, place));
+  if (!shape->mapping.ok()) return At(position.ToString(), shape->mapping.status());
+  ASSIGN_OR_RETURN(const bool added, Read(*shape, cells_, position));
   if (!added || shape->mapping->layout->is_usual()) return absl::OkStatus();
   const bool unplaced = shape->mapping->kind.business && !row_.HasAny({kLatitude, kGeometry});
   return outlines_.Add(record, unplaced ? row_.Word(kBusinessId).value_or("") : "");
 }
 
-bool RecordReader::IsWrapper(const Value& object) {
+bool RecordReader::IsWrapper(const Node& object) {
   if (!object.is_object()) return false;
   const std::shared_ptr<Shape> shape = shapes_.Of(object, cells_);
   return !IsRecord(*shape, cells_);
 }
 
-bool RecordReader::HoldsRecords(const Value& value, int depth) {
+bool RecordReader::HoldsRecords(const Node& value, int depth) {
   if (value.is_list()) return !value.parts.empty() && HoldsRecords(value.parts.front(), depth);
   if (!IsWrapper(value)) return value.is_object();
-  const auto holds = [&](const Value& member) { return HoldsRecords(member, depth + 1); };
+  const auto holds = [&](const Node& member) { return HoldsRecords(member, depth + 1); };
   return depth < kMaxWrapperDepth && std::ranges::any_of(value.parts, holds);
 }
 
-absl::Status RecordReader::AddWrapped(const Value& wrapper, const Place& place, int depth) {
-  for (const Value& member : wrapper.parts) {
+absl::Status RecordReader::AddWrapped(const Node& wrapper, const Position& position, int depth) {
+  for (const Node& member : wrapper.parts) {
     if (HoldsRecords(member, depth + 1)) {
-      RETURN_IF_ERROR(AddAll(member, place, depth + 1));
+      RETURN_IF_ERROR(AddAll(member, position, depth + 1));
     } else if (!member.empty() && member.text != "FeatureCollection") {
       LeaveUnread(member.name);
     }
@@ -99,18 +99,19 @@ absl::Status RecordReader::AddWrapped(const Value& wrapper, const Place& place, 
   return absl::OkStatus();
 }
 
-absl::Status RecordReader::AddAll(const Value& value, const Place& place, int depth) {
+absl::Status RecordReader::AddAll(const Node& value, const Position& position, int depth) {
   if (!value.is_list())
-    return IsWrapper(value) ? AddWrapped(value, place, depth) : Add(value, place);
+    return IsWrapper(value) ? AddWrapped(value, position, depth) : Add(value, position);
   for (size_t i = 0; i < value.parts.size(); ++i) {
-    const Value& item = value.parts[i];
-    const Place inner = place.Within(value.name, i);
+    const Node& item = value.parts[i];
+    const Position inner = position.Within(value.name, i);
     RETURN_IF_ERROR(item.is_list() ? AddAll(item, inner, depth) : Add(item, inner));
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<Shape> RecordReader::ReadHeader(std::vector<std::string> names, const Place& place) {
+absl::StatusOr<Shape> RecordReader::ReadHeader(std::vector<std::string> names,
+                                               const Position& position) {
   Shape shape = {Columns(std::move(names)), Mapping()};
   const Columns& columns = shape.columns;
   shape.mapping = layouts_.Map(columns);
@@ -123,39 +124,38 @@ absl::StatusOr<Shape> RecordReader::ReadHeader(std::vector<std::string> names, c
         BadInput("these may be reviews or Yelp's tips, which have the same columns; ",
                  "for reviews rename the likes column, and for tips leave the file out");
   }
-  RETURN_IF_ERROR(At(place.ToString(), shape.mapping.status()));
+  RETURN_IF_ERROR(At(position.ToString(), shape.mapping.status()));
   layouts_.NoteUse(*shape.mapping, columns);  // Even if no row follows.
   return shape;
 }
 
-absl::Status RecordReader::AddRow(Shape& shape, absl::Span<const Value* const> cells,
-                                  const Place& place) {
-  return Read(shape, cells, place).status();
+absl::Status RecordReader::AddRow(Shape& shape, absl::Span<const Node* const> cells,
+                                  const Position& position) {
+  return Read(shape, cells, position).status();
 }
 
-absl::StatusOr<bool> RecordReader::Read(Shape& shape, absl::Span<const Value* const> cells,
-                                        const Place& place) {
+absl::StatusOr<bool> RecordReader::Read(Shape& shape, absl::Span<const Node* const> cells,
+                                        const Position& position) {
   const Mapping& mapping = *shape.mapping;
   if (IsPassedOver(mapping)) {
     rows_.PassOver(mapping.layout->spec.pass_over_as());
     return true;
   }
   row_.Fill(mapping, cells);
-  ASSIGN_OR_RETURN(const bool added, rows_.Add(row_, cells, place, newly_unread_));
+  ASSIGN_OR_RETURN(const bool added, rows_.Add(row_, cells, position, newly_unread_));
   Note(shape, row_, cells, "");
-  if (added && row_.Has(kReviews)) RETURN_IF_ERROR(AddReviews(place));
+  if (added && row_.Has(kReviews)) RETURN_IF_ERROR(AddReviews(position));
   return added;
 }
 
-absl::Status RecordReader::AddReviews(const Place& place) {
+absl::Status RecordReader::AddReviews(const Position& position) {
   const std::string& name = row_[kReviews].name;
-  const absl::StatusOr<const Value*> reviews = row_.Parts(kReviews);
+  const absl::StatusOr<const Node*> reviews = row_.Parts(kReviews);
   if (!reviews.ok() && absl::StartsWith(row_[kReviews].text, "[{")) {
-    return FoundAt(place.ToString(), rows_.FieldOutcome(reviews.status(), place));
+    return FoundAt(position.ToString(), rows_.FieldOutcome(reviews.status(), position));
   }
-  const Value& all = *reviews.value_or(&row_[kReviews]);
-  const absl::Span<const Value> list =
-      all.is_object() ? absl::Span<const Value>(&all, 1) : all.parts;
+  const Node& all = *reviews.value_or(&row_[kReviews]);
+  const absl::Span<const Node> list = all.is_object() ? absl::Span<const Node>(&all, 1) : all.parts;
   const Layout* layout = row_.mapping().layout;
   std::unique_ptr<RecordShapes>& shapes = review_shapes_[layout];
   if (shapes == nullptr) {
@@ -165,9 +165,9 @@ absl::Status RecordReader::AddReviews(const Place& place) {
   }
   // The name may as well be that of a count, or of a list of ids.
   if (!IsNullMarker(all.text)) LeaveUnread(name);
-  std::vector<const Value*> cells;
+  std::vector<const Node*> cells;
   for (size_t i = 0; i < list.size(); ++i) {
-    const Place inner = place.Within(name, i);
+    const Position inner = position.Within(name, i);
     const std::shared_ptr<Shape> shape = shapes->Of(list[i], cells);
     RETURN_IF_ERROR(At(inner.ToString(), shape->mapping.status()));
     if (layout->is_usual() && !shape->mapping->fields.HasAny({kText, kStars, kLiked})) {
@@ -182,7 +182,7 @@ absl::Status RecordReader::AddReviews(const Place& place) {
   return absl::OkStatus();
 }
 
-void RecordReader::Note(Shape& shape, const Row& row, absl::Span<const Value* const> cells,
+void RecordReader::Note(Shape& shape, const Row& row, absl::Span<const Node* const> cells,
                         absl::string_view prefix) {
   const Mapping& mapping = *shape.mapping;
   if (!std::exchange(shape.noted, true)) {
@@ -196,9 +196,9 @@ void RecordReader::Note(Shape& shape, const Row& row, absl::Span<const Value* co
     if (!row.Reads(spare.column)) {
       if (!spare.is_attribute) LeaveUnread(absl::StrCat(prefix, spare.name));
       shape.reported[i] = true;
-    } else if (const Value& cell = *cells[spare.column]; !spare.keys.empty() && !cell.empty()) {
+    } else if (const Node& cell = *cells[spare.column]; !spare.keys.empty() && !cell.empty()) {
       // Its first value shows the members that no path reads.
-      for (const Value& member : row.Unpacked(cell).parts) {
+      for (const Node& member : row.Unpacked(cell).parts) {
         if (member.name.empty() || std::ranges::count(spare.keys, FoldName(member.name)) > 0)
           continue;
         LeaveUnread(absl::StrCat(prefix, spare.name, ".", member.name));
@@ -217,7 +217,7 @@ void RecordReader::LeaveUnread(std::string name) {
   }
 }
 
-absl::Status RecordReader::MendText(std::string& text, const Place& place) {
+absl::Status RecordReader::MendText(std::string& text, const Position& position) {
   if (IsUtf8(text)) return absl::OkStatus();
   if (!report_.skips_bad_rows()) return NotUtf8();
   const icu::UnicodeString mended = icu::UnicodeString::fromUTF8(text);
@@ -225,7 +225,7 @@ absl::Status RecordReader::MendText(std::string& text, const Place& place) {
   mended.toUTF8String(text);
   return rows_.FieldOutcome(BadInput("bytes that are not UTF-8 became \uFFFD; if there are many, ",
                                      "name the file's encoding with --encoding"),
-                            place);
+                            position);
 }
 
 absl::Status RecordReader::Finish() {

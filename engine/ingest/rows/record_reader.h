@@ -16,7 +16,7 @@ namespace maitre {
 
 // Takes the records of one file from its format, finds the layout of each, and hands its fields to
 // a RowReader. It also opens what wraps records, as {"features": [...]} does, reads the reviews
-// within a business, and reports what was not read. Errors name the place.
+// within a business, and reports what was not read. Errors name the position.
 class RecordReader {
  public:
   // The arguments must outlive the reader.
@@ -24,24 +24,24 @@ class RecordReader {
                Layouts& layouts, Intake& intake, ImportReport& report);
 
   // Adds a JSON object: a record, or a wrapper of records.
-  absl::Status Add(const Value& record, const Place& place);
+  absl::Status Add(const Node& record, const Position& position);
   // Whether an object is no record itself, so that any records are within it.
-  bool IsWrapper(const Value& object);
+  bool IsWrapper(const Node& object);
   // Adds the records in a wrapper. It may have none.
-  absl::Status AddWrapped(const Value& wrapper, const Place& place, int depth = 0);
+  absl::Status AddWrapped(const Node& wrapper, const Position& position, int depth = 0);
 
   // The shape of a table's rows.
-  absl::StatusOr<Shape> ReadHeader(std::vector<std::string> names, const Place& place);
-  absl::Status AddRow(Shape& shape, absl::Span<const Value* const> cells, const Place& place);
+  absl::StatusOr<Shape> ReadHeader(std::vector<std::string> names, const Position& position);
+  absl::Status AddRow(Shape& shape, absl::Span<const Node* const> cells, const Position& position);
 
   // Replaces bytes that are not UTF-8 by U+FFFD if bad rows are skipped, and otherwise fails.
-  absl::Status MendText(std::string& text, const Place& place);
+  absl::Status MendText(std::string& text, const Position& position);
   // Takes the outcome of a record, such as why it could not be parsed.
-  absl::Status RecordOutcome(const absl::Status& outcome, const Place& place) {
-    return rows_.RecordOutcome(outcome, place);
+  absl::Status RecordOutcome(const absl::Status& outcome, const Position& position) {
+    return rows_.RecordOutcome(outcome, position);
   }
-  absl::Status FieldOutcome(const absl::Status& outcome, const Place& place) {
-    return rows_.FieldOutcome(outcome, place);
+  absl::Status FieldOutcome(const absl::Status& outcome, const Position& position) {
+    return rows_.FieldOutcome(outcome, position);
   }
 
   const Layouts& layouts() const { return layouts_; }
@@ -50,13 +50,14 @@ class RecordReader {
   absl::Status Finish();
 
  private:
-  bool HoldsRecords(const Value& value, int depth);
-  absl::Status AddAll(const Value& value, const Place& place, int depth);
+  bool HoldsRecords(const Node& value, int depth);
+  absl::Status AddAll(const Node& value, const Position& position, int depth);
   // Fills `row_` and adds it, with its reviews. Returns false if it was skipped.
-  absl::StatusOr<bool> Read(Shape& shape, absl::Span<const Value* const> cells, const Place& place);
-  absl::Status AddReviews(const Place& place);
+  absl::StatusOr<bool> Read(Shape& shape, absl::Span<const Node* const> cells,
+                            const Position& position);
+  absl::Status AddReviews(const Position& position);
   // Reports what a row did not read, under names that begin with `prefix`.
-  void Note(Shape& shape, const Row& row, absl::Span<const Value* const> cells,
+  void Note(Shape& shape, const Row& row, absl::Span<const Node* const> cells,
             absl::string_view prefix);
   void LeaveUnread(std::string name);
 
@@ -69,7 +70,7 @@ class RecordReader {
   absl::flat_hash_map<const Layout*, std::unique_ptr<RecordShapes>> review_shapes_;
   Row row_;
   Row review_row_;
-  std::vector<const Value*> cells_;
+  std::vector<const Node*> cells_;
   MapOutlines outlines_;
   std::vector<std::string> newly_unread_;
   std::vector<std::string> unread_;  // In the order in which they were met.

@@ -9,9 +9,9 @@
 
 namespace maitre {
 
-void RecordShapes::ListMembers(const Value& object, const std::string& prefix,
-                               std::vector<const Value*>& cells) {
-  for (const Value& member : object.parts) {
+void RecordShapes::ListMembers(const Node& object, const std::string& prefix,
+                               std::vector<const Node*>& cells) {
+  for (const Node& member : object.parts) {
     if (member.is_object() && !member.parts.empty() &&
         member.name.size() < kMaxAttributeNameBytes &&
         layouts_.Flattens(FoldName(prefix + member.name))) {
@@ -23,7 +23,7 @@ void RecordShapes::ListMembers(const Value& object, const std::string& prefix,
   }
 }
 
-std::shared_ptr<Shape> RecordShapes::Of(const Value& record, std::vector<const Value*>& cells) {
+std::shared_ptr<Shape> RecordShapes::Of(const Node& record, std::vector<const Node*>& cells) {
   names_.clear();
   cells.clear();
   ListMembers(record, "", cells);

@@ -29,11 +29,10 @@ class RecordShapes {
   RecordShapes(const Layouts& layouts, Map map) : layouts_(layouts), map_(std::move(map)) {}
 
   // Puts the value of each column in `cells`.
-  std::shared_ptr<Shape> Of(const Value& record, std::vector<const Value*>& cells);
+  std::shared_ptr<Shape> Of(const Node& record, std::vector<const Node*>& cells);
 
  private:
-  void ListMembers(const Value& object, const std::string& prefix,
-                   std::vector<const Value*>& cells);
+  void ListMembers(const Node& object, const std::string& prefix, std::vector<const Node*>& cells);
 
   const Layouts& layouts_;
   Map map_;

@@ -9,45 +9,45 @@
 namespace maitre {
 namespace {
 
-bool IsMissing(const Value& value) {
+bool IsMissing(const Node& value) {
   return value.parts.empty() && (IsNullMarker(value.text) || value.text == "[]");
 }
 
 }  // namespace
 
-std::string Place::ToString() const {
+std::string Position::ToString() const {
   return absl::StrCat("line ", line, within.empty() ? "" : ": ", within);
 }
 
-Place Place::Within(absl::string_view list, size_t index) const {
+Position Position::Within(absl::string_view list, size_t index) const {
   constexpr size_t kLongestName = 40;
   const bool plain = list.size() <= kLongestName && std::ranges::all_of(list, absl::ascii_isgraph);
   return {line, absl::StrCat(within, within.empty() ? "" : ".",
                              plain ? std::string(list) : Quoted(list), "[", index, "]")};
 }
 
-void Row::Fill(const Mapping& mapping, absl::Span<const Value* const> record) {
+void Row::Fill(const Mapping& mapping, absl::Span<const Node* const> record) {
   mapping_ = &mapping;
   present_ = {};
   is_read_.assign(record.size(), false);
   arena_.Clear();
   for (const Binding& binding : mapping.bindings) {
-    if (const Value* value = Find(binding, record)) Set(binding.field, *value);
+    if (const Node* value = Find(binding, record)) Set(binding.field, *value);
   }
 }
 
-void Row::Set(Field field, const Value& value) {
+void Row::Set(Field field, const Node& value) {
   present_.Add(field);
   values_[static_cast<size_t>(field)] = &value;
 }
 
 // The first value that is not missing. Categories and attributes come from all their paths.
-const Value* Row::Find(const Binding& binding, absl::Span<const Value* const> record) {
+const Node* Row::Find(const Binding& binding, absl::Span<const Node* const> record) {
   const bool takes_all =
       !binding.sure && (binding.field == Field::kCategories || binding.field == Field::kAttributes);
-  const Value* found = nullptr;
+  const Node* found = nullptr;
   for (const BoundPath& path : binding.paths) {
-    const Value* value = path.Find(record, arena_);
+    const Node* value = path.Find(record, arena_);
     for (const int column : path.columns()) {
       if (value != nullptr || record[column]->empty()) is_read_[column] = true;
     }
@@ -55,19 +55,19 @@ const Value* Row::Find(const Binding& binding, absl::Span<const Value* const> re
     if (found == nullptr || IsMissing(*found)) {
       found = value;
     } else if (!IsMissing(*value)) {
-      found = &arena_.Add({.type = Value::Type::kList, .parts = {*found, *value}});
+      found = &arena_.Add({.type = Node::Type::kList, .parts = {*found, *value}});
     }
     if (!takes_all && (binding.paths.size() == 1 || !IsMissing(*found))) break;
   }
   return found;
 }
 
-const Value& Row::operator[](Field field) const {
+const Node& Row::operator[](Field field) const {
   return Has(field) ? *values_[static_cast<size_t>(field)] : absent_;
 }
 
 absl::StatusOr<absl::string_view> Row::Text(Field field) const {
-  const Value& value = (*this)[field];
+  const Node& value = (*this)[field];
   if (value.is_text()) return value.text;
   return BadInput(NameOf(field), " must be one value, not a list or object; name the part that ",
                   "holds it, as in --column ", NameOf(field), "=",
@@ -96,8 +96,8 @@ absl::StatusOr<std::optional<bool>> Row::Flag(Field field) const {
   return BadInput(NameOf(field), " must be true, false, 1 or 0, not ", Quoted(text));
 }
 
-absl::StatusOr<const Value*> Row::Parts(Field field) const {
-  const Value& value = Unpacked((*this)[field]);
+absl::StatusOr<const Node*> Row::Parts(Field field) const {
+  const Node& value = Unpacked((*this)[field]);
   if (!LooksPacked(value.text)) return &value;
   return BadInput(NameOf(field), " ", Quoted(value.text),
                   " is not a list as JSON, Python or PostgreSQL writes one");

@@ -17,10 +17,10 @@
 namespace maitre {
 
 // Where a record is in its file.
-struct Place {
+struct Position {
   // Such as "line 3", or "line 1: features[17]".
   std::string ToString() const;
-  Place Within(absl::string_view list, size_t index) const;
+  Position Within(absl::string_view list, size_t index) const;
 
   int64_t line = 0;
   std::string within;
@@ -30,8 +30,8 @@ struct Place {
 class Row {
  public:
   // Takes the record's value for each of the mapping's columns.
-  void Fill(const Mapping& mapping, absl::Span<const Value* const> record);
-  void Set(Field field, const Value& value);
+  void Fill(const Mapping& mapping, absl::Span<const Node* const> record);
+  void Set(Field field, const Node& value);
 
   const Mapping& mapping() const { return *mapping_; }
   const v1::Layout& layout() const { return mapping_->layout->spec; }
@@ -44,7 +44,7 @@ class Row {
   bool Reads(int column) const { return is_read_[column]; }
 
   // Empty if the field is absent.
-  const Value& operator[](Field field) const;
+  const Node& operator[](Field field) const;
 
   // These read a field as one type. A missing value is empty, and a value of another type is
   // INVALID_ARGUMENT. Text returns the value unchanged. Word trims it, and takes a null marker as
@@ -55,20 +55,20 @@ class Row {
   absl::StatusOr<std::optional<bool>> Flag(Field field) const;
 
   // The list or object that a text holds, or else the value itself. It lasts until the next Fill.
-  const Value& Unpacked(const Value& value) const { return arena_.Unpacked(value); }
-  const Value& Hold(Value value) const { return arena_.Add(std::move(value)); }
+  const Node& Unpacked(const Node& value) const { return arena_.Unpacked(value); }
+  const Node& Hold(Node value) const { return arena_.Add(std::move(value)); }
   // Unpacks a field. A text that only begins as a list does is INVALID_ARGUMENT.
-  absl::StatusOr<const Value*> Parts(Field field) const;
+  absl::StatusOr<const Node*> Parts(Field field) const;
 
  private:
-  const Value* Find(const Binding& binding, absl::Span<const Value* const> record);
+  const Node* Find(const Binding& binding, absl::Span<const Node* const> record);
 
   const Mapping* mapping_ = nullptr;
   Fields present_;
-  std::array<const Value*, kFieldCount> values_ = {};
+  std::array<const Node*, kFieldCount> values_ = {};
   std::vector<bool> is_read_;
-  mutable ValueArena arena_;
-  Value absent_;
+  mutable NodeArena arena_;
+  Node absent_;
 };
 
 }  // namespace maitre

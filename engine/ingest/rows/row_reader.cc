@@ -37,12 +37,12 @@ absl::StatusOr<absl::string_view> KindWordIn(const Row& row) {
 
 }  // namespace
 
-absl::StatusOr<bool> RowReader::Add(const Row& row, absl::Span<const Value* const> record,
-                                    const Place& place, std::vector<std::string>& unread) {
-  const absl::Status added = AddRecord(row, record, place, unread);
-  RETURN_IF_ERROR(RecordOutcome(added, place));
+absl::StatusOr<bool> RowReader::Add(const Row& row, absl::Span<const Node* const> record,
+                                    const Position& position, std::vector<std::string>& unread) {
+  const absl::Status added = AddRecord(row, record, position, unread);
+  RETURN_IF_ERROR(RecordOutcome(added, position));
   for (; dates_.settled() && !waiting_.empty(); waiting_.pop_front()) {
-    RETURN_IF_ERROR(RecordOutcome(Release(waiting_.front()), waiting_.front().place));
+    RETURN_IF_ERROR(RecordOutcome(Release(waiting_.front()), waiting_.front().position));
   }
   if (!waiting_.empty() && waiting_bytes_ > kMaxWaitingBytes) return AmbiguousDateError();
   return added.ok();
@@ -69,25 +69,27 @@ absl::Status RowReader::Finish() {
   return absl::OkStatus();
 }
 
-absl::Status RowReader::RecordOutcome(const absl::Status& outcome, const Place& place) {
+absl::Status RowReader::RecordOutcome(const absl::Status& outcome, const Position& position) {
   empty_ = false;
-  return outcome.ok() ? outcome : report_.RecordOutcome(file_, place.ToString(), outcome);
+  return outcome.ok() ? outcome : report_.RecordOutcome(file_, position.ToString(), outcome);
 }
 
-absl::Status RowReader::FieldOutcome(const absl::Status& outcome, const Place& place) {
-  return outcome.ok() ? outcome : report_.FieldOutcome(file_, place.ToString(), outcome);
+absl::Status RowReader::FieldOutcome(const absl::Status& outcome, const Position& position) {
+  return outcome.ok() ? outcome : report_.FieldOutcome(file_, position.ToString(), outcome);
 }
 
-absl::Status RowReader::AddRecord(const Row& row, absl::Span<const Value* const> record,
-                                  const Place& place, std::vector<std::string>& unread) {
+absl::Status RowReader::AddRecord(const Row& row, absl::Span<const Node* const> record,
+                                  const Position& position, std::vector<std::string>& unread) {
   const RecordKind kind = row.mapping().kind;
-  if (kind.event) return AddEvent(row, place);
+  if (kind.event) return AddEvent(row, position);
   if (kind.business) {
-    const auto excuse = [&](const absl::Status& outcome) { return FieldOutcome(outcome, place); };
+    const auto excuse = [&](const absl::Status& outcome) {
+      return FieldOutcome(outcome, position);
+    };
     ASSIGN_OR_RETURN(BusinessPart part, ReadBusinessRow(row, record, excuse, unread));
     const absl::Status fault = std::exchange(part.hours.fault, {});
     RETURN_IF_ERROR(AddBusiness(row, std::move(part)));
-    if (!fault.ok()) report_.ListBadField(file_, place.ToString(), fault);
+    if (!fault.ok()) report_.ListBadField(file_, position.ToString(), fault);
     if (!kind.review) return absl::OkStatus();
   }
   if (!kind.review) {
@@ -110,7 +112,7 @@ absl::Status RowReader::AddRecord(const Row& row, absl::Span<const Value* const>
                     "other names, give those as --column stars=NAME or --column kind=NAME; if all ",
                     "are events of one kind, give it as in --event-kind booking");
   }
-  return AddReview(row, place);
+  return AddReview(row, position);
 }
 
 absl::Status RowReader::AddBusiness(const Row& row, BusinessPart part) {
@@ -172,7 +174,7 @@ absl::StatusOr<absl::string_view> RowReader::ReadDate(const Row& row, Field fiel
   return absl::string_view();
 }
 
-absl::Status RowReader::AddReview(const Row& row, const Place& place) {
+absl::Status RowReader::AddReview(const Row& row, const Position& position) {
   Review review;
   ASSIGN_OR_RETURN(review.key, row.Word(kReviewId));
   ASSIGN_OR_RETURN(review.business_id, row.Word(kBusinessId));
@@ -180,20 +182,20 @@ absl::Status RowReader::AddReview(const Row& row, const Place& place) {
   ASSIGN_OR_RETURN(review.text, row.Text(kText));
   const absl::StatusOr<std::optional<float>> stars = StarsIn(row, review.business_id);
   if (review.text.empty()) RETURN_IF_ERROR(stars.status());
-  RETURN_IF_ERROR(FieldOutcome(stars.status(), place));
+  RETURN_IF_ERROR(FieldOutcome(stars.status(), position));
   review.stars = stars.value_or(std::nullopt);
   const absl::StatusOr<absl::string_view> waiting_date = ReadDate(row, kDate, review.unix_seconds);
-  RETURN_IF_ERROR(FieldOutcome(waiting_date.status(), place));
+  RETURN_IF_ERROR(FieldOutcome(waiting_date.status(), position));
   const FieldSet given =
       FieldSet(kAllFields)
           .set(v1::Review::kUserIdFieldNumber, row.Has(kUserId))
           .set(v1::Review::kStarsFieldNumber, row.HasAny({kStars, kLiked}) && stars.ok())
           .set(v1::Review::kTextFieldNumber, row.Has(kText))
           .set(v1::Review::kDateFieldNumber, row.Has(kDate) && waiting_date.ok());
-  return AddOrWait(review, waiting_date.value_or(""), given, place);
+  return AddOrWait(review, waiting_date.value_or(""), given, position);
 }
 
-absl::Status RowReader::AddEvent(const Row& row, const Place& place) {
+absl::Status RowReader::AddEvent(const Row& row, const Position& position) {
   Event event;
   ASSIGN_OR_RETURN(const absl::string_view word, KindWordIn(row));
   ASSIGN_OR_RETURN(event.kind, kinds_.Find(word));
@@ -209,16 +211,16 @@ absl::Status RowReader::AddEvent(const Row& row, const Place& place) {
   }
   const absl::StatusOr<absl::string_view> waiting_time =
       ReadDate(row, kEventTime, event.unix_seconds);
-  RETURN_IF_ERROR(FieldOutcome(waiting_time.status(), place));
+  RETURN_IF_ERROR(FieldOutcome(waiting_time.status(), position));
   const FieldSet given =
       FieldSet(kAllFields)
           .set(v1::Event::kTimeFieldNumber, row.Has(kEventTime) && waiting_time.ok());
-  return AddOrWait(event, waiting_time.value_or(""), given, place);
+  return AddOrWait(event, waiting_time.value_or(""), given, position);
 }
 
 template <typename Record>
 absl::Status RowReader::AddOrWait(const Record& record, absl::string_view waiting_date,
-                                  FieldSet given, const Place& place) {
+                                  FieldSet given, const Position& position) {
   if (waiting_.empty() && waiting_date.empty()) return intake_.Add(record, given, keys_);
   Waiting& waiting = waiting_.emplace_back(Waiting{.key = std::string(record.key),
                                                    .business_id = std::string(record.business_id),
@@ -226,7 +228,7 @@ absl::Status RowReader::AddOrWait(const Record& record, absl::string_view waitin
                                                    .date = std::string(waiting_date),
                                                    .unix_seconds = record.unix_seconds,
                                                    .given = given,
-                                                   .place = place});
+                                                   .place = position});
   if constexpr (std::is_same_v<Record, Event>) {
     waiting.kind = record.kind;
   } else {
@@ -253,7 +255,8 @@ absl::Status RowReader::Release(const Waiting& waiting) {
 }
 
 absl::Status RowReader::AmbiguousDateError() const {
-  return BadInput(waiting_.front().place.ToString(), ": the date ", Quoted(waiting_.front().date),
+  return BadInput(waiting_.front().position.ToString(), ": the date ",
+                  Quoted(waiting_.front().date),
                   " can be read with its parts in more than one order, and no date near it ",
                   "settles which; give --date-order month-first or --date-order day-first");
 }

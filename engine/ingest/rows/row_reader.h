@@ -18,7 +18,7 @@
 
 namespace maitre {
 
-// Makes businesses, reviews and events of the rows of one file. Errors name the place.
+// Makes businesses, reviews and events of the rows of one file. Errors name the position.
 class RowReader {
  public:
   // The arguments must outlive the reader.
@@ -33,14 +33,14 @@ class RowReader {
 
   // `record` is what filled the row. Returns false if the row was bad, and has been skipped. The
   // names of values that turn out to be of no use go to `unread`.
-  absl::StatusOr<bool> Add(const Row& row, absl::Span<const Value* const> record,
-                           const Place& place, std::vector<std::string>& unread);
+  absl::StatusOr<bool> Add(const Row& row, absl::Span<const Node* const> record,
+                           const Position& position, std::vector<std::string>& unread);
   // Counts a record that is of no use, such as a "tip".
   void PassOver(const std::string& kind);
   // Takes the outcome of a record, such as why it gave no row. See ImportReport::RecordOutcome.
-  absl::Status RecordOutcome(const absl::Status& outcome, const Place& place);
+  absl::Status RecordOutcome(const absl::Status& outcome, const Position& position);
   // The same for an optional field. See ImportReport::FieldOutcome.
-  absl::Status FieldOutcome(const absl::Status& outcome, const Place& place);
+  absl::Status FieldOutcome(const absl::Status& outcome, const Position& position);
   // Call after the last row.
   absl::Status Finish();
 
@@ -54,21 +54,21 @@ class RowReader {
     std::optional<float> stars;
     v1::Event::Kind kind = v1::Event::KIND_UNSPECIFIED;  // Unspecified for a review.
     FieldSet given;
-    Place place;
+    Position position;
   };
 
-  absl::Status AddRecord(const Row& row, absl::Span<const Value* const> record, const Place& place,
-                         std::vector<std::string>& unread);
+  absl::Status AddRecord(const Row& row, absl::Span<const Node* const> record,
+                         const Position& position, std::vector<std::string>& unread);
   absl::Status AddBusiness(const Row& row, BusinessPart part);
-  absl::Status AddReview(const Row& row, const Place& place);
-  absl::Status AddEvent(const Row& row, const Place& place);
+  absl::Status AddReview(const Row& row, const Position& position);
+  absl::Status AddEvent(const Row& row, const Position& position);
   absl::StatusOr<std::optional<float>> StarsIn(const Row& row, absl::string_view business_id);
   // Sets `seconds`, or gives the text of a date that must wait.
   absl::StatusOr<absl::string_view> ReadDate(const Row& row, Field field,
                                              std::optional<int64_t>& seconds);
   template <typename Record>
   absl::Status AddOrWait(const Record& record, absl::string_view waiting_date, FieldSet given,
-                         const Place& place);
+                         const Position& position);
   absl::Status Release(const Waiting& waiting);
   absl::Status AmbiguousDateError() const;
 

@@ -69,16 +69,16 @@ TableRows::TableRows(Shape shape, RecordReader& records)
   }
 }
 
-absl::Status TableRows::Clean(Content content, std::string& text, const Place& place) {
+absl::Status TableRows::Clean(Content content, std::string& text, const Position& position) {
   if (content == Content::kUnread) return absl::OkStatus();
   // An attribute that is not UTF-8 is left unread.
   if (content != Content::kAttribute && !IsUtf8(text)) {
     absl::Status cause = WhyUnreadable(text);
     if (content == Content::kId) return cause;  // Mending would make different ids the same.
     if (cause == NotUtf8()) {
-      RETURN_IF_ERROR(records_.MendText(text, place));
+      RETURN_IF_ERROR(records_.MendText(text, position));
     } else {
-      RETURN_IF_ERROR(records_.FieldOutcome(cause, place));
+      RETURN_IF_ERROR(records_.FieldOutcome(cause, position));
       text.clear();
     }
   }
@@ -93,13 +93,13 @@ absl::Status TableRows::Clean(Content content, std::string& text, const Place& p
   return absl::OkStatus();
 }
 
-absl::Status TableRows::Add(absl::Span<std::string> cells, const Place& place) {
+absl::Status TableRows::Add(absl::Span<std::string> cells, const Position& position) {
   for (size_t column = 0; column < values_.size(); ++column) {
     values_[column].text.swap(cells[column]);
-    const absl::Status cleaned = Clean(contents_[column], values_[column].text, place);
-    if (!cleaned.ok()) return records_.RecordOutcome(cleaned, place);
+    const absl::Status cleaned = Clean(contents_[column], values_[column].text, position);
+    if (!cleaned.ok()) return records_.RecordOutcome(cleaned, position);
   }
-  return records_.AddRow(shape_, cells_, place);
+  return records_.AddRow(shape_, cells_, position);
 }
 
 }  // namespace maitre

@@ -16,20 +16,20 @@ class TableRows {
   TableRows(Shape shape, RecordReader& records);
 
   // There is at least a cell for each column. They are left in any state.
-  absl::Status Add(absl::Span<std::string> cells, const Place& place);
+  absl::Status Add(absl::Span<std::string> cells, const Position& position);
 
  private:
   // What a column holds. One that serves two fields is treated as the later of these.
   enum class Content { kUnread, kAttribute, kProse, kWords, kList, kNumericCode, kId };
 
   static Content ContentOf(Field field);
-  absl::Status Clean(Content content, std::string& text, const Place& place);
+  absl::Status Clean(Content content, std::string& text, const Position& position);
 
   Shape shape_;
   RecordReader& records_;
   std::vector<Content> contents_;
-  std::vector<Value> values_;
-  std::vector<const Value*> cells_;  // Point to `values_`.
+  std::vector<Node> values_;
+  std::vector<const Node*> cells_;  // Point to `values_`.
 };
 
 }  // namespace maitre

@@ -9,7 +9,7 @@
 #include "absl/strings/strip.h"
 #include "api/quoted.h"
 #include "engine/ingest/bad_input.h"
-#include "engine/ingest/formats/value.h"
+#include "engine/ingest/formats/node.h"
 
 namespace maitre {
 namespace {

@@ -22,8 +22,8 @@ void Bounds::Add(Point point) {
   most_ = {std::max(most_.latitude, point.latitude), std::max(most_.longitude, point.longitude)};
 }
 
-void Bounds::Add(const Value& geometry) {
-  const std::vector<Value>& parts = geometry.parts;
+void Bounds::Add(const Node& geometry) {
+  const std::vector<Node>& parts = geometry.parts;
   if (geometry.is_text()) return AddWellKnownText(geometry.text);
   if (geometry.is_list() && parts.size() >= 2 && parts[0].is_text()) {
     // GeoJSON has the longitude first.
@@ -32,12 +32,12 @@ void Bounds::Add(const Value& geometry) {
   }
   for (const auto& [north, east] :
        {std::pair{"lat", "lon"}, {"minlat", "minlon"}, {"maxlat", "maxlon"}}) {
-    const Value* latitude = MemberOf(geometry, north);
-    const Value* longitude = MemberOf(geometry, east);
+    const Node* latitude = MemberOf(geometry, north);
+    const Node* longitude = MemberOf(geometry, east);
     if (latitude == nullptr || longitude == nullptr) continue;
     if (const std::optional<Point> point = PointOf(latitude->text, longitude->text)) Add(*point);
   }
-  for (const Value& part : parts) {
+  for (const Node& part : parts) {
     if (geometry.is_list() || part.name == "coordinates" || part.name == "geometries") Add(part);
   }
 }

@@ -3,7 +3,7 @@
 #include <limits>
 #include <optional>
 
-#include "engine/ingest/formats/value.h"
+#include "engine/ingest/formats/node.h"
 
 namespace maitre {
 
@@ -18,7 +18,7 @@ class Bounds {
   void Add(Point point);
   // Adds the points of a GeoJSON geometry, of Overpass's objects with "lat" and "lon", of its
   // "bounds", or of well-known text such as "POINT (20.5 10.5)". Anything else has none.
-  void Add(const Value& geometry);
+  void Add(const Node& geometry);
 
   std::optional<Point> Centre() const;
 

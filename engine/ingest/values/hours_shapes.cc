@@ -27,15 +27,15 @@ const std::string& DayName(int days_after_monday) {
   return v1::Day_Name(static_cast<v1::Day>(v1::MONDAY + days_after_monday % 7));
 }
 
-const Value* AnyMember(const Value& object, std::initializer_list<absl::string_view> folded_names) {
+const Node* AnyMember(const Node& object, std::initializer_list<absl::string_view> folded_names) {
   for (const absl::string_view name : folded_names) {
-    if (const Value* member = MemberOf(object, name)) return member;
+    if (const Node* member = MemberOf(object, name)) return member;
   }
   return nullptr;
 }
 
-std::optional<int> NumberAt(const Value& object, absl::string_view name) {
-  const Value* member = MemberOf(object, name);
+std::optional<int> NumberAt(const Node& object, absl::string_view name) {
+  const Node* member = MemberOf(object, name);
   double number = 0;                // pandas writes 3 as 3.0.
   if (member == nullptr) return 0;  // Protocol Buffers leave a zero out.
   if (!absl::SimpleAtod(member->text, &number) || !(number >= 0 && number <= 2400)) return {};
@@ -44,7 +44,7 @@ std::optional<int> NumberAt(const Value& object, absl::string_view name) {
 
 // The minutes since Monday 00:00 of one end of a period in Google's Places API, which is either
 // {"day": 0, "hour": 11, "minute": 30} or {"day": 0, "time": "1130"}. Its day 0 is Sunday.
-absl::StatusOr<int> MinuteOf(const Value& point) {
+absl::StatusOr<int> MinuteOf(const Node& point) {
   const std::optional<int> day = NumberAt(point, "day");
   const std::optional<int> time = NumberAt(point, "time");
   const bool legacy = MemberOf(point, "time") != nullptr;
@@ -62,12 +62,12 @@ class Entries {
   explicit Entries(v1::Layout::DayNumbers day_numbers) : day_numbers_(day_numbers) {}
 
   // `days` is empty if the value names its own.
-  absl::Status Add(absl::string_view days, const Value& value) {
+  absl::Status Add(absl::string_view days, const Node& value) {
     if (value.is_text())
       return IsNullMarker(value.text) ? absl::OkStatus() : Push(days, value.text);
     if (value.is_object()) return AddObject(days, value);
     if (days.empty() && IsDayAndTimes(value)) return AddPair(value);
-    for (const Value& item : value.parts) RETURN_IF_ERROR(Add(days, item));
+    for (const Node& item : value.parts) RETURN_IF_ERROR(Add(days, item));
     return absl::OkStatus();
   }
 
@@ -75,7 +75,7 @@ class Entries {
 
  private:
   // ["Monday", "11:00-22:00"], and not ["Monday 11:00-22:00", "Friday 11:00-23:00"].
-  static bool IsDayAndTimes(const Value& list) {
+  static bool IsDayAndTimes(const Node& list) {
     if (list.parts.size() < 2 || list.parts.size() > 3 || !list.parts[0].is_text()) return false;
     const std::string& first = list.parts[0].text;
     if (first.empty() || (first.size() > 1 && std::ranges::any_of(first, absl::ascii_isdigit))) {
@@ -84,8 +84,8 @@ class Entries {
     return first.find_first_of(" :") == std::string::npos || first.ends_with(')');
   }
 
-  absl::Status AddPair(const Value& list) {
-    const std::vector<Value>& parts = list.parts;
+  absl::Status AddPair(const Node& list) {
+    const std::vector<Node>& parts = list.parts;
     ASSIGN_OR_RETURN(const std::string days, NameDays(parts[0].text, day_numbers_));
     if (parts.size() == 3 && parts[1].is_text()) {
       return Push(days, JoinTimes(parts[1].text, parts[2].text));
@@ -93,15 +93,15 @@ class Entries {
     return Add(days, parts[1]);
   }
 
-  absl::Status AddObject(absl::string_view outer_days, const Value& object) {
-    const Value* opens =
+  absl::Status AddObject(absl::string_view outer_days, const Node& object) {
+    const Node* opens =
         AnyMember(object, {"opens", "opentime", "start", "starttime", "from", "open"});
-    const Value* closes =
+    const Node* closes =
         AnyMember(object, {"closes", "closetime", "end", "endtime", "to", "close"});
     if (opens != nullptr && opens->is_object()) return AddPeriod(*opens, closes);
 
-    const Value* named = AnyMember(object, {"day", "days", "dayofweek", "weekday"});
-    const Value* times = AnyMember(object, {"hours", "times", "time"});
+    const Node* named = AnyMember(object, {"day", "days", "dayofweek", "weekday"});
+    const Node* times = AnyMember(object, {"hours", "times", "time"});
     const bool closed = IsFlaggedClosed(object);
     if (named == nullptr && opens == nullptr && closes == nullptr && times == nullptr && !closed) {
       return AddDays(outer_days, object);
@@ -119,29 +119,29 @@ class Entries {
   }
 
   // {"Monday": "11:00-22:00", "Friday": ["11:00-14:00", "17:00-23:00"]}
-  absl::Status AddDays(absl::string_view outer_days, const Value& object) {
+  absl::Status AddDays(absl::string_view outer_days, const Node& object) {
     if (!outer_days.empty() && !object.parts.empty()) {
       return BadInput(Quoted(outer_days), " needs \"open\" and \"close\" times, such as \"11:00\"");
     }
-    for (const Value& member : object.parts) {
+    for (const Node& member : object.parts) {
       ASSIGN_OR_RETURN(const std::string days, NameDays(member.name, day_numbers_));
       RETURN_IF_ERROR(Add(days, member));
     }
     return absl::OkStatus();
   }
 
-  static bool IsFlaggedClosed(const Value& object) {
-    const Value* closed = AnyMember(object, {"closed", "isclosed"});
-    const Value* open = AnyMember(object, {"isopen", "open"});
+  static bool IsFlaggedClosed(const Node& object) {
+    const Node* closed = AnyMember(object, {"closed", "isclosed"});
+    const Node* open = AnyMember(object, {"isopen", "open"});
     // "open" may as well be a time, such as "0".
     const bool not_open = open != nullptr && ParseFlag(open->text) == false &&
                           (open->text == "false" || FoldName(open->name) == "isopen");
     return not_open || (closed != nullptr && ParseFlag(closed->text) == true);
   }
 
-  absl::StatusOr<std::string> DaysIn(const Value& named) const {
+  absl::StatusOr<std::string> DaysIn(const Node& named) const {
     std::vector<absl::string_view> days;
-    for (const Value& each : named.is_text() ? absl::Span<const Value>(&named, 1) : named.parts) {
+    for (const Node& each : named.is_text() ? absl::Span<const Node>(&named, 1) : named.parts) {
       // schema.org may write "https://schema.org/Monday".
       const absl::string_view day = each.text;
       days.push_back(absl::StartsWith(day, "http") ? day.substr(day.rfind('/') + 1) : day);
@@ -150,7 +150,7 @@ class Entries {
   }
 
   // One with no end never closes, and one may last for several days.
-  absl::Status AddPeriod(const Value& opens, const Value* closes) {
+  absl::Status AddPeriod(const Node& opens, const Node* closes) {
     ASSIGN_OR_RETURN(int start, MinuteOf(opens));
     int end = start;
     if (closes != nullptr && !closes->empty()) {
@@ -186,7 +186,7 @@ class Entries {
 
 }  // namespace
 
-absl::StatusOr<std::vector<std::string>> EntriesOfHours(const Value& hours,
+absl::StatusOr<std::vector<std::string>> EntriesOfHours(const Node& hours,
                                                         v1::Layout::DayNumbers day_numbers) {
   Entries entries(day_numbers);
   RETURN_IF_ERROR(entries.Add("", hours));

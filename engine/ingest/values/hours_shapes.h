@@ -6,13 +6,13 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "engine/ingest/formats/value.h"
+#include "engine/ingest/formats/node.h"
 #include "maitre/v1/layout.pb.h"
 
 namespace maitre {
 
 // The entries, such as "Monday 11:00-22:00", that AddListedHours takes.
-absl::StatusOr<std::vector<std::string>> EntriesOfHours(const Value& hours,
+absl::StatusOr<std::vector<std::string>> EntriesOfHours(const Node& hours,
                                                         v1::Layout::DayNumbers day_numbers);
 
 // The name of a day that is given as a number, or of each in a list such as "1,2,3". Any other text

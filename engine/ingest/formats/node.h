@@ -10,7 +10,7 @@
 
 namespace maitre {
 
-struct Value {
+struct Node {
   enum class Type { kText, kList, kObject };
 
   bool is_text() const { return type == Type::kText; }
@@ -19,9 +19,9 @@ struct Value {
   bool empty() const { return text.empty() && parts.empty(); }
 
   Type type = Type::kText;
-  std::string name;          // Its key, if it is a member of an object.
-  std::string text;          // Numbers and flags are text too, and a null is empty.
-  std::vector<Value> parts;  // The items of a list, or the members of an object.
+  std::string name;         // Its key, if it is a member of an object.
+  std::string text;         // Numbers and flags are text too, and a null is empty.
+  std::vector<Node> parts;  // The items of a list, or the members of an object.
 };
 
 // Letter case, spaces, "_", "-", ".", "/" and ":" do not count in a name, so "Business ID" and
@@ -29,7 +29,7 @@ struct Value {
 std::string FoldName(absl::string_view name);
 
 // The first member of an object whose name folds to `folded_name`, or null.
-const Value* MemberOf(const Value& object, absl::string_view folded_name);
+const Node* MemberOf(const Node& object, absl::string_view folded_name);
 
 // Whether text is one of the ways in which exports write a missing value, such as "", "None",
 // "null", R's "NA" or PostgreSQL's "\N".

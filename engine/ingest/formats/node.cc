@@ -1,4 +1,4 @@
-#include "engine/ingest/formats/value.h"
+#include "engine/ingest/formats/node.h"
 
 #include <algorithm>
 
@@ -33,10 +33,10 @@ std::string FoldName(absl::string_view name) {
   return folded;
 }
 
-const Value* MemberOf(const Value& object, absl::string_view folded_name) {
+const Node* MemberOf(const Node& object, absl::string_view folded_name) {
   if (!object.is_object()) return nullptr;
   const auto found = std::ranges::find_if(
-      object.parts, [&](const Value& member) { return FoldsTo(member.name, folded_name); });
+      object.parts, [&](const Node& member) { return FoldsTo(member.name, folded_name); });
   return found == object.parts.end() ? nullptr : &*found;
 }
 
