@@ -210,3 +210,12 @@ def test_schema_org_has_the_place_and_only_properties_that_it_defines(served):
         "additionalProperty": [inferred],
     }
     assert not places["shack"].keys() & {"address", "geo", "telephone"}
+
+
+def test_schema_org_hours_do_not_import_as_listed_ones(served):
+    text = served.run("hours", "nook", "--format", "schema.org").stdout
+    columns = ("--column=business_id=identifier", "--column=hours=openingHoursSpecification")
+    unmarked = text.replace(',"description":"inferred"', "")
+    for dataset, line, with_hours in (("marked", text, 0), ("unmarked", unmarked, 1)):
+        [summary] = served.json("import", dataset, "-", *columns, input=line)
+        assert (summary["restaurantCount"], summary["restaurantsWithHours"]) == (1, with_hours)

@@ -192,13 +192,23 @@ void ReadAttributes(const Row& row, absl::Span<const Node* const> record, Busine
   part.given[Business::kAttributesFieldNumber] = !part.attributes.bytes().empty();
 }
 
+// `maitre hours --format schema.org` describes each entry of its hours as "inferred".
+bool HasInferredEntries(const Row& row) {
+  const Node& cell = row[kHours];
+  const Node& hours = absl::StrContains(cell.text, "inferred") ? row.Unpacked(cell) : cell;
+  if (!hours.is_list() || hours.parts.empty() || !hours.parts.front().is_object()) return false;
+  const Node* description = MemberOf(hours.parts.front(), "description");
+  return description != nullptr && description->text == "inferred";
+}
+
 }  // namespace
 
 bool HasInferredHours(const Row& row) {
   const auto says_so = [&](Field field) {
     return absl::EqualsIgnoreCase(row.Word(field).value_or(""), "inferred");
   };
-  return says_so(kSource) || says_so(kInferred) || row.Flag(kInferred).value_or(false) == true;
+  return says_so(kSource) || says_so(kInferred) || row.Flag(kInferred).value_or(false) == true ||
+         HasInferredEntries(row);
 }
 
 absl::StatusOr<BusinessPart> ReadBusinessRow(const Row& row, absl::Span<const Node* const> record,
