@@ -57,7 +57,7 @@ class TableReader {
       RETURN_IF_ERROR(lines_.Next(title).status());
     }
     RETURN_IF_ERROR(NextRecord().status());
-    const std::string place = absl::StrCat("line ", header_line);
+    const std::string position = absl::StrCat("line ", header_line);
     RETURN_IF_ERROR(At(position, record_error_));
     header_.assign(parser_.cells().begin(), parser_.cells().begin() + Width(parser_.cells()));
     header_size_ = parser_.cells().size();

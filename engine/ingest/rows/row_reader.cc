@@ -228,7 +228,7 @@ absl::Status RowReader::AddOrWait(const Record& record, absl::string_view waitin
                                                    .date = std::string(waiting_date),
                                                    .unix_seconds = record.unix_seconds,
                                                    .given = given,
-                                                   .place = position});
+                                                   .position = position});
   if constexpr (std::is_same_v<Record, Event>) {
     waiting.kind = record.kind;
   } else {
