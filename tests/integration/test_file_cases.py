@@ -36,7 +36,9 @@ class Imported:
         return [times(day) for day in DAYS]
 
     def ratings(self):
-        return sorted((review.get("stars", 0), review.get("date", "")[:10]) for review in self.reviews)
+        return sorted(
+            (review.get("stars", 0), review.get("date", "")[:10]) for review in self.reviews
+        )
 
 
 def read(site, case, *arguments):
@@ -57,7 +59,9 @@ def columns(**fields):
     return [word for field, name in fields.items() for word in ("--column", f"{field}={name}")]
 
 
-@pytest.mark.parametrize("options", [[], columns(business_id="cid", name="title", hours="open_hours")])
+@pytest.mark.parametrize(
+    "options", [[], columns(business_id="cid", name="title", hours="open_hours")]
+)
 def test_hours_with_a_clock_of_twelve_hours(site, options):
     assert read(site, "am-pm-hours", "scraper.csv", *options).week("11") == [
         "-",
@@ -71,11 +75,16 @@ def test_hours_with_a_clock_of_twelve_hours(site, options):
     assert read(site, "am-pm-hours", "words.csv").week("p2") == ["12:00-15:00,19:00-23:00"] * 7
 
 
-@pytest.mark.parametrize(("file", "own"), [("joined.csv", "review_stars"), ("merged.csv", "stars_y")])
+@pytest.mark.parametrize(
+    ("file", "own"), [("joined.csv", "review_stars"), ("merged.csv", "stars_y")]
+)
 def test_a_restaurants_average_is_not_a_reviews_stars(site, file, own):
     assert f'--column stars="{own}"' in refusal(site, "average-as-stars", file, "--skip-bad-rows")
     imported = read(site, "average-as-stars", file, *columns(stars=own))
-    assert {review["reviewId"]: review["stars"] for review in imported.reviews} == {"r1": 1, "r2": 5}
+    assert {review["reviewId"]: review["stars"] for review in imported.reviews} == {
+        "r1": 1,
+        "r2": 5,
+    }
 
 
 def test_ids_that_pandas_made_floats_still_join(site):
@@ -89,7 +98,9 @@ def test_ids_that_pandas_made_floats_still_join(site):
 @pytest.mark.parametrize("options", [[], columns(business_id="id")])
 def test_geojson(site, options):
     imported = read(site, "geojson", "places.geojson", *options)
-    places = {key: (each["latitude"], each["longitude"]) for key, each in imported.businesses.items()}
+    places = {
+        key: (each["latitude"], each["longitude"]) for key, each in imported.businesses.items()
+    }
     assert places == {"node/1": (10.5, 20.5), "node/2": (10.5, 20.5)}
     assert imported.week("node/1") == ["11:00-21:00"] * 5 + ["-"] * 2
     assert imported.businesses["node/2"]["hours"] == []
@@ -218,7 +229,9 @@ def test_a_layout_can_be_printed_edited_and_passed_back(site, tmp_path):
     (tmp_path / "mine.json").write_text(printed.replace('"Rating ~ ([1-5])"', '"Name ~ (One|Two)"'))
     imported = read(site, "reviews-in-a-cell", "places.csv", "--layout", tmp_path / "mine.json")
     assert imported.ratings() == [(1, "2024-03-09"), (2, "2024-03-10")]
-    assert "there are google-places, " in refusal(site, "geojson", "places.geojson", "--layout", "x")
+    assert "there are google-places, " in refusal(
+        site, "geojson", "places.geojson", "--layout", "x"
+    )
 
 
 def test_a_layout_by_name_needs_no_marks(site, tmp_path):
