@@ -40,6 +40,32 @@ bool AgreeOn(FieldSet fields, v1::Business first, v1::Business second) {
   return google::protobuf::util::MessageDifferencer::Equals(first, second);
 }
 
+// Fails if two records differ in a way that shows one of them to have been misread.
+absl::Status CheckGuesses(const BusinessPart& part, const BusinessPart& earlier,
+                          FieldSet replaced) {
+  const auto differ = [&](int field) {
+    return replaced[field] && !AgreeOn(FieldSet().set(field), earlier.business, part.business);
+  };
+  const auto id = [&] { return Quoted(part.business.business_id()); };
+  if ((part.doubtful_name || earlier.doubtful_name) && differ(Business::kNameFieldNumber)) {
+    return BadInput("the business ", id(), " is called both ", Quoted(earlier.business.name()),
+                    " and ", Quoted(part.business.name()),
+                    "; leave out a table whose names are those of ",
+                    "dishes or people, or rename that column");
+  }
+  if (part.hours.by_shift && earlier.hours.by_shift &&
+      differ(Business::kClosedForGoodFieldNumber)) {
+    return BadInput("its rows differ on whether ", id(), " has closed for good; if they say ",
+                    "whether it is open on their days, leave out the rows of closed days");
+  }
+  if (part.hours.names_no_day && earlier.hours.names_no_day &&
+      part.hours.file == earlier.hours.file && differ(Business::kHoursFieldNumber)) {
+    return BadInput("the business ", id(), " has several rows of hours that name no day; give the ",
+                    "column of their days as --column day=NAME");
+  }
+  return absl::OkStatus();
+}
+
 // Returns whether the part replaced an earlier value.
 absl::StatusOr<bool> Merge(const BusinessPart& part, BusinessPart& whole) {
   const bool complete = part.given == kAllFields;
@@ -48,13 +74,8 @@ absl::StatusOr<bool> Merge(const BusinessPart& part, BusinessPart& whole) {
   replaced.reset(Business::kBusinessIdFieldNumber);
 
   const bool adds_shift = part.hours.by_shift && whole.hours.by_shift;
+  RETURN_IF_ERROR(CheckGuesses(part, whole, replaced));
   if (adds_shift) {
-    if (replaced[Business::kClosedForGoodFieldNumber] &&
-        whole.business.closed_for_good() != part.business.closed_for_good()) {
-      return BadInput("its rows differ on whether ", Quoted(part.business.business_id()),
-                      " has closed for good; if they say whether it is open on their days, leave ",
-                      "out the rows of closed days");
-    }
     replaced &= ~kHoursFields;
     whole.hours.closed_days |= part.hours.closed_days;
     whole.hours.lost_shift |= part.hours.lost_shift;
@@ -78,6 +99,7 @@ absl::StatusOr<bool> Merge(const BusinessPart& part, BusinessPart& whole) {
   if (adds_category) RemoveRepeatedCategories(whole.business);
   if (stated[Business::kCategoriesFieldNumber]) whole.by_category = part.by_category;
 
+  if (stated[Business::kNameFieldNumber]) whole.doubtful_name = part.doubtful_name;
   if (complete) whole.attributes = {};
   whole.attributes.Merge(part.attributes);
   whole.given |= part.given;
@@ -111,8 +133,11 @@ void PackedAttributes::CopyTo(Business& business) const {
 }
 
 BusinessPart GatheredBusinesses::Packed::Unpack() const {
-  BusinessPart part = {
-      .given = given, .attributes = attributes, .hours = hours, .by_category = by_category};
+  BusinessPart part = {.given = given,
+                       .attributes = attributes,
+                       .hours = hours,
+                       .by_category = by_category,
+                       .doubtful_name = doubtful_name};
   // Parsing cannot fail, because Add serialised these bytes.
   std::ignore = part.business.ParseFromString(business);
   return part;
@@ -129,8 +154,12 @@ absl::StatusOr<bool> GatheredBusinesses::Add(const BusinessPart& part) {
     ASSIGN_OR_RETURN(replaced, Merge(part, merged));
   }
   const BusinessPart& whole = held == nullptr ? part : merged;
-  Packed packed = {whole.business.SerializeAsString(), whole.given, whole.attributes, whole.hours,
-                   whole.by_category};
+  Packed packed = {whole.business.SerializeAsString(),
+                   whole.given,
+                   whole.attributes,
+                   whole.hours,
+                   whole.by_category,
+                   whole.doubtful_name};
   if (packed.size() > kMaxBusinessBytes) {
     return BadInput("the business is larger than the limit of ", kMaxBusinessBytes >> 10, " KB");
   }

@@ -27,6 +27,7 @@ struct HoursOrigin {
   bool by_shift = false;
   std::bitset<7> closed_days;  // Those that such shifts call closed, from Monday.
   bool lost_shift = false;     // A shift could not be read, so the week has a gap.
+  bool names_no_day = false;   // They are times alone, which were taken to be daily.
   HoursNotes notes;
   absl::Status fault;  // Why only their text is kept, if that is so.
 };
@@ -53,7 +54,8 @@ struct BusinessPart {
   FieldSet given = kAllFields;
   PackedAttributes attributes;  // Those from a file, which are not yet in `business`.
   HoursOrigin hours;
-  bool by_category = false;  // Whether it has one category, and other rows may have more.
+  bool by_category = false;    // Whether it has one category, and other rows may have more.
+  bool doubtful_name = false;  // Whether its name may be a reviewer's or a dish's.
 };
 
 // The businesses of one import. Each may come in parts, as when hours have a file of their own, so
@@ -79,6 +81,7 @@ class GatheredBusinesses {
     PackedAttributes attributes;
     HoursOrigin hours;
     bool by_category = false;
+    bool doubtful_name = false;
   };
 
   std::deque<Packed> businesses_;

@@ -59,12 +59,10 @@ class Binder {
   enum class Owner { kNobody, kLayout, kChoice };
 
   const std::vector<Layout::Rivals>& PathsOf(Field field) const {
-    const bool of_review =
-        kind_.review && field <= kCollected && !layout_.review[static_cast<size_t>(field)].empty();
-    const Layout::Section& section = kind_.event ? layout_.event
-                                     : of_review ? layout_.review
-                                                 : layout_.business;
-    return section[static_cast<size_t>(field)];
+    const auto index = static_cast<size_t>(field);
+    if (kind_.event) return layout_.event[index];
+    const bool of_review = kind_.review || kind_.has_own_id;
+    return (of_review && !layout_.review[index].empty() ? layout_.review : layout_.business)[index];
   }
 
   // The ways to bind a path that use no column of an owner above `most`.
@@ -115,7 +113,7 @@ void Binder::BindChosen(const ChosenPaths& chosen, Binding& binding) {
 
   // One choice applies to all files. Where that of businesses calls their id "id", the "id" of a
   // review or an event is still its own.
-  if (kind_.review || kind_.event) {
+  if (kind_.review || kind_.event || kind_.has_own_id) {
     Binding listed{kBusinessId};
     if (binding.column() && binding.column() == columns_.Find("id")) BindListed(listed);
     if (!listed.paths.empty() && listed.column() != binding.column()) binding = std::move(listed);

@@ -16,6 +16,9 @@ struct RecordKind {
   bool event = false;
   // Of the business it gives only the name, because a city or a phone may be the reviewer's.
   bool name_only = false;
+  // It has a key of its own, as a row of hours or a booking has, so a bare "id" is not its
+  // business.
+  bool has_own_id = false;
 };
 
 // Where records with some columns have one field.

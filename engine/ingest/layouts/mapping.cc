@@ -1,5 +1,7 @@
 #include "engine/ingest/layouts/mapping.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <map>
 
@@ -33,14 +35,40 @@ void SettleShift(std::vector<Binding>& bindings) {
     std::erase_if(bindings, IsOfShift);
     return;
   }
-  std::vector<std::optional<int>> taken;
+  std::vector<int> taken;
   for (const Binding& binding : bindings) {
-    if (IsOfShift(binding)) taken.push_back(binding.column());
+    if (const std::optional<int> column = binding.column(); column && IsOfShift(binding)) {
+      taken.push_back(*column);
+    }
   }
-  std::erase_if(bindings, [&](const Binding& binding) {
-    return (binding.field == kIsOpen || binding.field == kClosedForGood) &&
-           std::ranges::count(taken, binding.column()) > 0;
-  });
+  for (Binding& binding : bindings) {
+    if (binding.field != kIsOpen && binding.field != kClosedForGood) continue;
+    std::erase_if(binding.paths, [&](const BoundPath& path) {
+      return std::ranges::find_first_of(path.columns(), taken) != path.columns().end();
+    });
+  }
+  std::erase_if(bindings, [](const Binding& binding) { return binding.paths.empty(); });
+}
+
+// Reading only some of a day's columns of times would close it for the rest.
+absl::Status CheckNoOtherShift(const Mapping& mapping, const Columns& columns) {
+  static const LazyRE2 kOtherShift = {
+      "(open|close|start|end)[a-z]*[2-4](time)?$|"
+      "(lunch|dinner|break|evening|second)(open|close|start|end)|"
+      "(open|close|start|end)[a-z]*(lunch|dinner|break|evening)$"};
+  if (!mapping.fields.HasHours() || mapping.chosen.Has(kHours)) return absl::OkStatus();
+  const auto gives_week = [&](const Binding& each) {
+    return each.field == kHours && each.paths.back().columns().size() == 1;
+  };
+  if (!mapping.fields.HasShift() && std::ranges::any_of(mapping.bindings, gives_week)) {
+    return absl::OkStatus();
+  }
+  for (const Mapping::Spare& spare : mapping.spares) {
+    if (!RE2::PartialMatch(columns.folded_name(spare.column), *kOtherShift)) continue;
+    return BadInput(Quoted(spare.name), " seems to hold another shift; give each shift a row of ",
+                    "its own, or put all of a day's in one cell, as in 11:00-14:00,17:00-22:00");
+  }
+  return absl::OkStatus();
 }
 
 absl::Status SettleDayColumns(std::vector<Binding>& bindings) {
@@ -107,6 +135,7 @@ absl::StatusOr<Mapping> Mapping::Of(const Layout& layout, RecordKind kind,
   for (const Binding& binding : mapping.bindings) {
     RETURN_IF_ERROR(CheckRivals(binding, columns));
     if (binding.chosen) mapping.chosen.Add(binding.field);
+    if (binding.sure) mapping.sure.Add(binding.field);
     // Whether any other path is read differs from record to record.
     const BoundPath& first = binding.paths.front();
     for (const int column : first.columns()) is_read[column] = is_read[column] || first.certain();
@@ -117,12 +146,15 @@ absl::StatusOr<Mapping> Mapping::Of(const Layout& layout, RecordKind kind,
   for (int column = 0; column < columns.size(); ++column) {
     if (is_read[column] || columns.folded_name(column).empty()) continue;
     Spare& spare = mapping.spares.emplace_back(SpareOf(column, layout, columns));
-    // In a joined table, it may be about the review.
-    spare.is_attribute &= kind.business && !kind.review;
+    // It may be about the review of a joined table, or about a shift.
+    const bool of_shift = mapping.fields.HasShift() && !mapping.fields.Has(kName);
+    const bool own_id = kind.has_own_id && columns.folded_name(column) == "id";
+    spare.is_attribute &= kind.business && !kind.review && !of_shift && !own_id;
     for (auto [key, end] = keys.equal_range(column); key != end; ++key) {
       spare.keys.emplace_back(key->second);
     }
   }
+  RETURN_IF_ERROR(CheckNoOtherShift(mapping, columns));
   return mapping;
 }
 

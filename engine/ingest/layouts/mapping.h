@@ -27,6 +27,7 @@ struct Mapping {
   RecordKind kind;
   Fields fields;
   Fields chosen;  // Those that --column gives.
+  Fields sure;    // Those that are chosen, or have their own names.
   std::vector<Binding> bindings;
   std::vector<Spare> spares;
 };

@@ -45,7 +45,9 @@ bool HasBusinessName(const Reading& row) {
 // business's.
 bool SurelyDescribesBusiness(const Reading& row) {
   return row.any.HasHours() || row.any.Has(kIsOpen) ||
-         (HasBusinessName(row) && row.any.Has(kCategories)) ||
+         (row.any.Has(kCategories) &&
+          (HasBusinessName(row) || !row.IsCalled(kCategories, "category"))) ||
+         (row.any.Has(kName) && row.any.Has(kLatitude)) ||
          row.sure.HasAny({kAddress, kFullAddress, kLatitude, kLongitude, kCategories,
                           kClosedForGood, kIsRestaurant});
 }
@@ -111,6 +113,11 @@ absl::StatusOr<bool> IsReview(const Reading& row) {
                   "text=", column, ", and for businesses rename that column");
 }
 
+// Tables of people and of orders have an id, a name and an address too.
+bool CanOnlyBeBusiness(const Reading& row) {
+  return row.any.HasHours() || row.any.Has(kCategories) || HasBusinessName(row);
+}
+
 // `business` is the row's reading as a business alone, whose id may be a bare "id".
 absl::Status CheckBusiness(const Reading& row, const Reading& business) {
   if (row.sure.HasAny({kStars, kLiked}) && !DescribesMoreThanName(row)) {
@@ -118,10 +125,7 @@ absl::Status CheckBusiness(const Reading& row, const Reading& business) {
                     "--column user_id=name, and for businesses remove the rating");
   }
   if (business.sure.Has(kBusinessId) || !business.any.Has(kBusinessId)) return absl::OkStatus();
-  // Tables of people and of orders have an id, a name and an address too.
-  const bool only_a_business =
-      row.any.HasHours() || row.any.Has(kCategories) || HasBusinessName(row);
-  if (only_a_business || (!business.IsCalled(kBusinessId, "id") && !row.any.Has(kUserId))) {
+  if (CanOnlyBeBusiness(row) || (!business.IsCalled(kBusinessId, "id") && !row.any.Has(kUserId))) {
     return absl::OkStatus();
   }
   return BadInput("no column shows that these are businesses; if they are, give --column ",
@@ -147,8 +151,12 @@ absl::StatusOr<RecordKind> KindOf(const Layout& usual, const ChosenPaths& chosen
   if (!DescribesBusiness(row) && !(row.any.Has(kBusinessId) && columns.size() == 1)) {
     return RecordKind{};
   }
-  RETURN_IF_ERROR(CheckBusiness(row, read_as({.business = true})));
-  return RecordKind{.business = true};
+  const bool names_business = row.any.Has(kBusinessId) && !row.IsCalled(kBusinessId, "id");
+  const bool about_business =
+      !row.any.Has(kName) || (row.any.Has(kUserId) && !CanOnlyBeBusiness(row));
+  const RecordKind kind = {.business = true, .has_own_id = names_business && about_business};
+  RETURN_IF_ERROR(CheckBusiness(row, read_as(kind)));
+  return kind;
 }
 
 }  // namespace maitre

@@ -123,6 +123,9 @@ absl::Status ReadHours(const Row& row, BusinessPart& part) {
   part.business.MergeFrom(read.business);
   part.given |= kHoursFields;
   part.hours = read.hours;
+  const absl::string_view text = absl::StripLeadingAsciiWhitespace(row[kHours].text);
+  part.hours.names_no_day =
+      !by_shift && !text.empty() && absl::ascii_isdigit(text.front()) && !row.Has(kName);
   return absl::OkStatus();
 }
 

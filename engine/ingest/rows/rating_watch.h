@@ -12,21 +12,21 @@ namespace maitre {
 // reviews of one restaurant differ, though some ratings are fractions.
 class RatingWatch {
  public:
-  void Add(absl::string_view business_id, double rating) {
+  // `joined` says that the row describes the restaurant too, and so is likely to have its average.
+  void Add(absl::string_view business_id, double rating, bool joined) {
     if (vary_) return;
     const auto [first, added] = first_ratings_.try_emplace(business_id, rating);
     if (added) return;
     vary_ = first->second != rating;
-    if (rating != std::floor(rating)) ++repeated_fractions_;
+    if (rating != std::floor(rating)) repeated_fractions_ += joined ? kMostByChance + 1 : 1;
     if (vary_) first_ratings_ = {};
   }
 
-  bool AreAverages() const {
-    constexpr int kMostByChance = 4;  // People who give half stars may agree.
-    return !vary_ && repeated_fractions_ > kMostByChance;
-  }
+  bool AreAverages() const { return !vary_ && repeated_fractions_ > kMostByChance; }
 
  private:
+  static constexpr int kMostByChance = 4;  // People who give half stars may agree.
+
   absl::flat_hash_map<std::string, double> first_ratings_;
   int64_t repeated_fractions_ = 0;
   bool vary_ = false;

@@ -118,7 +118,12 @@ absl::Status RowReader::AddRecord(const Row& row, absl::Span<const Node* const> 
 absl::Status RowReader::AddBusiness(const Row& row, BusinessPart part) {
   if (HasInferredHours(row)) PassOver("inferred hours");
   if (!row.Has(kUnknownDays)) part.hours.file = file_number_;
-  if (!row.mapping().kind.review) return intake_.Add(std::move(part));
+  const Mapping& mapping = row.mapping();
+  const bool name_is_sure = mapping.kind.review
+                                ? mapping.chosen.Has(kName) || FoldName(row[kName].name) != "name"
+                                : mapping.sure.Has(kBusinessId);
+  part.doubtful_name = mapping.layout->is_usual() && !name_is_sure;
+  if (!mapping.kind.review) return intake_.Add(std::move(part));
 
   const std::string id = part.business.business_id();
   const size_t hash = absl::HashOf(part.business.SerializeAsString(), part.attributes.bytes());
@@ -142,7 +147,8 @@ absl::StatusOr<std::optional<float>> RowReader::StarsIn(const Row& row,
   ASSIGN_OR_RETURN(const std::optional<double> rating, RatingIn(row));
   if (rating) {
     ASSIGN_OR_RETURN(const float stars, intake_.ToStars(static_cast<float>(*rating)));
-    if (!row.mapping().chosen.Has(kStars)) ratings_.Add(business_id, *rating);
+    if (!row.mapping().chosen.Has(kStars))
+      ratings_.Add(business_id, *rating, row.mapping().kind.business);
     return stars;
   }
   ASSIGN_OR_RETURN(const std::optional<bool> liked, row.Flag(kLiked));

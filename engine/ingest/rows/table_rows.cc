@@ -36,6 +36,8 @@ TableRows::Content TableRows::ContentOf(Field field) {
     case kPostalCode:
     case kPhone:
     case kPrice:
+    case kOpens:
+    case kCloses:
       return Content::kNumericCode;
     case kBusinessId:
     case kReviewId:

@@ -98,6 +98,58 @@ TEST(LayoutTest, AShiftWithNoEndMakesItsDayUnknown) {
   EXPECT_EQ(FormatOsmHours(read.businesses.at(0).hours()), "Tu 09:00-17:00");
 }
 
+TEST(LayoutTest, ASideTablesOwnIdIsNotItsBusiness) {
+  const std::string shifts =
+      "id,restaurant_id,day_of_week,open_time,close_time\n1,b,Monday,900.0,2200.0\n";
+  const std::string expected =
+      OneLine(Ok(Read({"business_id,name,hours\nb,Nook,Mo 09:00-22:00\n"})).businesses.at(0));
+  EXPECT_THAT(Ok(Read({"business_id,name\nb,Nook\n", shifts})).Records(), ElementsAre(expected));
+  EXPECT_THAT(Ok(Read({"id,name\nb,Nook\n", shifts}, {{"business_id", "id"}})).Records(),
+              ElementsAre(expected));
+  EXPECT_THAT(
+      Read({"id,restaurant_id,customer_id,name,phone\n1,b,7,Al,555\n"}, {{"business_id", "id"}}),
+      Refused("--event-kind booking"));
+}
+
+TEST(LayoutTest, DaysBesideTimesAreNeverIgnored) {
+  for (const std::string file :
+       {"business_id,name,days_open,hours\nb,Nook,Tue-Sun,11:00-22:00\n",
+        "business_id,name,hours,closed_days\nb,Nook,11:00-22:00,Monday\n"}) {
+    EXPECT_EQ(HoursIn({file}), "Tu-Su 11:00-22:00") << file;
+  }
+  for (const std::string file : {"business_id,name,opening_time,closing_time\nb,Nook,11:00,22:00\n",
+                                 "business_id,name,hours,closed_days\nb,Nook,11:00-22:00,None\n"}) {
+    EXPECT_EQ(HoursIn({file}), "Mo-Su 11:00-22:00") << file;
+  }
+  EXPECT_THAT(Read({"business_id,jour,hours\nb,lundi,11:00-22:00\nb,mardi,9:00-17:00\n"}),
+              Refused("--column day=NAME"));
+  for (const std::string second : {"opens2,closes2", "dinner_open,dinner_close"}) {
+    EXPECT_THAT(
+        Read({"business_id,day,opens,closes," + second + "\nb,Mon,11:00,14:00,17:00,22:00\n"}),
+        Refused("another shift"));
+  }
+}
+
+TEST(LayoutTest, ClosedIsAboutTheDayOnlyInARowForDays) {
+  EXPECT_TRUE(Ok(Read({"business_id,name,closed\nb,Nook,1\n"})).businesses.at(0).closed_for_good());
+  EXPECT_FALSE(Ok(Read({"business_id,day,hours,closed\nb,Mon,9:00-17:00,1\n"}))
+                   .businesses.at(0)
+                   .closed_for_good());
+}
+
+TEST(LayoutTest, ADishOrAReviewerDoesNotRenameARestaurant) {
+  const std::string businesses = "business_id,name\nb,Nook\n";
+  for (const std::string other : {"restaurant_id,name,price,category\nb,Soup,4,Starters\n",
+                                  "business_id,user_id,name,stars,address\nb,u,Al,5,1 Elm St\n"}) {
+    EXPECT_THAT(Read({businesses, other}), Refused("is called both"));
+    EXPECT_THAT(Read({other, businesses}), Refused("is called both"));
+  }
+  EXPECT_EQ(Ok(Read({"restaurant_id,name,cuisine,rating,review\nb,Nook,Thai,4,Good\n"}))
+                .businesses.at(0)
+                .name(),
+            "Nook");
+}
+
 TEST(LayoutTest, CommonNamesNeedNoOption) {
   EXPECT_EQ(
       Ok(Read(
@@ -133,6 +185,8 @@ TEST(LayoutTest, AnAverageIsNoticedWhenItIsTheOnlyRating) {
   EXPECT_THAT(Read({table}), Refused("seem to be its average"));
   EXPECT_EQ(Ok(Read({table}, {{"stars", "stars"}})).reviews.size(), 8);
   EXPECT_EQ(Ok(Read({table + "a,1,Bad\n"})).reviews.size(), 9);
+  EXPECT_THAT(Read({"business_id,categories,stars,text\nb,Thai,4.5,Good\nb,Thai,4.5,Bad\n"}),
+              Refused("its average"));
 }
 
 TEST(LayoutTest, RowsAddUpTheirCategories) {
