@@ -102,6 +102,7 @@ absl::StatusOr<bool> Merge(const BusinessPart& part, BusinessPart& whole) {
   if (stated[Business::kNameFieldNumber]) whole.doubtful_name = part.doubtful_name;
   if (complete) whole.attributes = {};
   whole.attributes.Merge(part.attributes);
+  whole.is_entry |= part.is_entry;
   whole.given |= part.given;
   return replaced.any() && !agree;
 }
@@ -137,7 +138,8 @@ BusinessPart GatheredBusinesses::Packed::Unpack() const {
                        .attributes = attributes,
                        .hours = hours,
                        .by_category = by_category,
-                       .doubtful_name = doubtful_name};
+                       .doubtful_name = doubtful_name,
+                       .is_entry = is_entry};
   // Parsing cannot fail, because Add serialised these bytes.
   std::ignore = part.business.ParseFromString(business);
   return part;
@@ -159,7 +161,8 @@ absl::StatusOr<bool> GatheredBusinesses::Add(const BusinessPart& part) {
                    whole.attributes,
                    whole.hours,
                    whole.by_category,
-                   whole.doubtful_name};
+                   whole.doubtful_name,
+                   whole.is_entry};
   if (packed.size() > kMaxBusinessBytes) {
     return BadInput("the business is larger than the limit of ", kMaxBusinessBytes >> 10, " KB");
   }

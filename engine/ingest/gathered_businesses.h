@@ -56,6 +56,7 @@ struct BusinessPart {
   HoursOrigin hours;
   bool by_category = false;    // Whether it has one category, and other rows may have more.
   bool doubtful_name = false;  // Whether its name may be a reviewer's or a dish's.
+  bool is_entry = false;       // Whether a file lists it, as opposed to a review or a row of hours.
 };
 
 // The businesses of one import. Each may come in parts, as when hours have a file of their own, so
@@ -82,6 +83,7 @@ class GatheredBusinesses {
     HoursOrigin hours;
     bool by_category = false;
     bool doubtful_name = false;
+    bool is_entry = false;
   };
 
   std::deque<Packed> businesses_;

@@ -36,6 +36,7 @@ class ImportReport {
   absl::Status FieldOutcome(absl::string_view file, absl::string_view place,
                             const absl::Status& outcome);
   void ListBadField(absl::string_view file, absl::string_view place, const absl::Status& outcome);
+  bool has_bad_fields() const { return skip_bad_rows_ && summary_.bad_field_count() > 0; }
   bool skips_bad_rows() const { return skip_bad_rows_; }
 
   void CountDuplicate() { summary_.set_duplicate_count(summary_.duplicate_count() + 1); }

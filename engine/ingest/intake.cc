@@ -236,6 +236,11 @@ absl::Status Intake::Finish() {
       whole.business.set_is_restaurant(HasAnyCategory(whole.business, options_.categories()));
       whole.given.set(v1::Business::kIsRestaurantFieldNumber);
     }
+    if (options_.snapshot() && whole.is_entry) {
+      // A field that could not be read keeps its stored value.
+      if (!report_.has_bad_fields()) whole.given |= expected_fields_;
+      whole.given.set(kWholeEntry);
+    }
     report_.Describe(whole.business, whole.given);
     return sink_.Add(whole.business, whole.given.reset(v1::Business::kVerdictFieldNumber));
   });

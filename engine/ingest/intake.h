@@ -28,6 +28,10 @@ class Intake {
   // The number by which a part names the file of its hours.
   int NumberFile(const std::string& file) { return one_day_files_.NumberFile(file); }
 
+  // Notes fields that the import's entries of businesses may have. In a snapshot, an entry that
+  // lacks one of them has lost it, as JSON leaves out what is missing.
+  void ExpectFields(FieldSet fields) { expected_fields_ |= fields; }
+
   absl::Status Add(BusinessPart part);
   // The review's `stars` are on the import's scale, and are converted here.
   absl::Status Add(v1::Review review, StandInKeys& keys);
@@ -46,6 +50,7 @@ class Intake {
   RecordSink& sink_;
   ImportReport& report_;
   GatheredBusinesses businesses_;
+  FieldSet expected_fields_;
   OneDayFiles one_day_files_;
   std::vector<std::string> mended_slips_;  // The quoted ids of businesses.
 };

@@ -13,6 +13,12 @@ namespace maitre {
 using FieldSet = std::bitset<32>;
 inline constexpr FieldSet kAllFields(~0U);
 
+// A bit of a business's FieldSet that is no field's number, and that kAllFields has. It says that
+// the record is the business's whole entry, and no side table or review that only mentions it. Its
+// attributes then replace all the stored ones, and a snapshot that has such a record holds
+// businesses. Otherwise attributes are merged by name, and an empty value removes its name.
+inline constexpr size_t kWholeEntry = 0;
+
 // Takes the checked records of an import. Ids and keys may repeat, and reviews may come before
 // their businesses. An error ends the import.
 class RecordSink {

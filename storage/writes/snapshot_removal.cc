@@ -3,6 +3,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/substitute.h"
 #include "base/status.h"
+#include "engine/records/record_sink.h"
 #include "storage/writes/removal.h"
 
 namespace maitre::storage {
@@ -42,11 +43,16 @@ absl::string_view SnapshotRemoval::KindSql() const {
 }
 
 absl::Status SnapshotRemoval::FindHeldKinds() {
-  if (&table_ != &kEventTable) {
+  if (&table_ == &kReviewTable) {
     held_kinds_ = {""};
     return absl::OkStatus();
   }
-  ASSIGN_OR_RETURN(const Rows kinds, transaction_.Query("SELECT DISTINCT kind FROM " + staged_));
+  const std::string query =
+      &table_ == &kEventTable
+          ? "SELECT DISTINCT kind FROM " + staged_
+          : absl::Substitute("SELECT ''::text FROM $0 WHERE given & $1 <> 0 LIMIT 1", staged_,
+                             1 << kWholeEntry);
+  ASSIGN_OR_RETURN(const Rows kinds, transaction_.Query(query));
   for (const Row& kind : kinds) held_kinds_.push_back(kind.Text(0));
   return absl::OkStatus();
 }

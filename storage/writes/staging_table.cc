@@ -32,7 +32,7 @@ std::string MergedAttributes() {
                                   || jsonb_object(incoming.attributes)) AS merged (name, value),
                LATERAL (VALUES (1, merged.name), (2, merged.value)) AS parts (place, part)
              ORDER BY merged.name COLLATE "C", place) END)",
-                          kReplacesAllAttributes, int{v1::Business::kAttributesFieldNumber});
+                          kWholeEntry, int{v1::Business::kAttributesFieldNumber});
 }
 
 // Each column from `incoming` if its field is taken or the record is new, and else from `known`.
@@ -286,11 +286,10 @@ absl::StatusOr<std::vector<std::string>> StagingTable::Withdraw(int64_t dataset_
 absl::Status StagingTable::InsertChanges(DatasetRevision at, absl::string_view condition,
                                          const std::vector<std::string>& keys,
                                          absl::string_view order) {
-  std::string taken_fields =
+  const std::string taken_fields =
       of_businesses() ? ChangeableFieldsSql(at.dataset_id) : "incoming.given";
   std::string chosen(condition);
   if (snapshot_) {
-    absl::StrAppend(&taken_fields, " | ", 1 << kReplacesAllAttributes);
     absl::StrAppend(&chosen, " AND NOT ",
                     IsWrittenSinceSql(table_, "incoming", at.dataset_id, batch_));
   }

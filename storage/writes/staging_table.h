@@ -16,11 +16,6 @@
 
 namespace maitre::storage {
 
-// A bit of a business's FieldSet that is no field's number. With it, the record's attributes take
-// the place of all the stored ones. Without it they are merged by name, and an empty value removes
-// its name. kAllFields has it.
-inline constexpr size_t kReplacesAllAttributes = 0;
-
 // Where one import copies one kind of record. Only its transaction sees the table, and none of the
 // work here needs the dataset's turn.
 //
@@ -67,8 +62,7 @@ class StagingTable {
   absl::Status KeepAsOwn();
 
   // Makes the merge that of a snapshot, which gives way to the live writes since the import began.
-  // It replaces all of a business's attributes. If it `removes`, the records that it lacks are
-  // removed. Call it before MergeInto.
+  // If it `removes`, the records that it lacks are removed. Call it before MergeInto.
   absl::Status MergeAsSnapshot(bool removes);
   // Absent unless the merge removes records.
   const std::optional<SnapshotRemoval>& removal() const { return removal_; }

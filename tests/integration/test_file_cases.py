@@ -1,6 +1,7 @@
 """Small made-up files in the layouts that users bring, each with the dataset that it must give."""
 
 import itertools
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -257,3 +258,34 @@ def test_an_export_of_every_case_imports_as_it_is(site):
         exported = site.run("export", name).stdout
         site.json("import", name + "copy", "-", input=exported)
         assert site.run("export", name + "copy").stdout == exported
+
+
+def businesses_after(site, *files):
+    """Imports each text in turn as a snapshot."""
+    name = next(NAMES)
+    for text in files:
+        site.json("import", name, "-", "--snapshot", input=text)
+    return [each for each in site.json("export", name) if "reviewId" not in each]
+
+
+@pytest.mark.parametrize(
+    "mention",
+    [
+        "business_id,restaurant_name,text\na,Nook,Good\n",
+        "business_id,day,hours\na,Mon,9:00-17:00\n",
+    ],
+)
+def test_a_snapshot_that_only_mentions_businesses_removes_none(site, mention):
+    listing = "business_id,name,wifi\na,Nook,free\nb,Hut,paid\n"
+    kept = businesses_after(site, listing, mention)
+    assert [each["attributes"] for each in kept] == [{"wifi": "free"}, {"wifi": "paid"}]
+
+
+def test_a_snapshot_of_a_map_drops_the_tags_that_are_gone(site):
+    def node(tags):
+        return json.dumps({"type": "node", "id": 1, "lat": 1, "lon": 2, "tags": tags})
+
+    closed = {"disused:amenity": "cafe", "opening_hours": "24/7", "phone": "1", "wifi": "no"}
+    assert businesses_after(site, node(closed))[0]["closedForGood"]
+    reopened = node({"amenity": "cafe"})
+    assert businesses_after(site, node(closed), reopened) == businesses_after(site, reopened)

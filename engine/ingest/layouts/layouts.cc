@@ -83,9 +83,10 @@ const Layout& Layouts::Recognise(const Columns& columns) const {
   const bool chosen_review = has_chosen(kText) || has_chosen(kStars) || has_chosen(kLiked);
   const bool holds_review = chosen_review || columns.Find("text") || columns.Find("reviewtext") ||
                             columns.Find("reviewid");
-  const bool own_id = columns.Find("businessid").has_value();
+  const bool own_id = columns.Find("businessid") || columns.Find("restaurantid");
   for (const Layout* layout : sources_) {
-    // A record with a business_id, or with a review that its source lacks, is a team's own.
+    // A record with a business_id or a restaurant_id, or with a review that its source lacks, is a
+    // team's own.
     const bool allowed = layout->spec.pass_over_as().empty()
                              ? !own_id && (!holds_review || KindIn(*layout).review)
                              : !chosen_review;

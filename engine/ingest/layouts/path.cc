@@ -196,7 +196,9 @@ const Node* BoundPath::Follow(const Start& start, absl::Span<const Node* const> 
     if (cell.is_text() && IsNullMarker(cell.text)) continue;
     Node* part = &whole;
     for (const std::string& key : start.keys[i]) part = &PartAt(*part, key);
-    *part = {cell.type, part->name, cell.text, cell.parts};
+    // A review may begin with a bracket too.
+    const Node& value = FoldName(part->name) == "text" ? cell : arena.Unpacked(cell);
+    *part = {value.type, part->name, value.text, value.parts};
   }
   return Walk(whole, start.steps, arena);
 }

@@ -84,8 +84,8 @@ absl::StatusOr<HoursNotes> ReadWeek(const Row& row, Business& business) {
       const std::vector<std::string> entries,
       EntriesOfHours(week->parts.empty() ? columns : *week, row.layout().day_numbers()));
   ASSIGN_OR_RETURN(const HoursNotes notes, AddListedHours(entries, business));
-  // Only Maitre's own export has unknown days, and its Mondays need no correction.
-  if (!row.Has(kUnknownDays)) MarkMondayArtefact(business);
+  // Only Maitre's own export has unknown days. Its Mondays need no correction, nor do a source's.
+  if (!row.Has(kUnknownDays) && row.mapping().layout->is_usual()) MarkMondayArtefact(business);
   return notes;
 }
 

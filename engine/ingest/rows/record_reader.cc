@@ -23,13 +23,16 @@ bool IsRecord(const Shape& shape, absl::Span<const Node* const> cells) {
   if (!shape.mapping.ok()) return true;
   const Mapping& mapping = *shape.mapping;
   // A wrapper may call its records "content" or "body", as a review may call its text.
-  const auto gives_text_or_stars = [&](const Binding& each) {
+  const auto shows_record = [&](const Binding& each) {
     const std::optional<int> column = each.column();
-    return (each.field == kText || each.field == kStars) && column && cells[*column]->is_text();
+    if (each.field == kText || each.field == kStars) return column && cells[*column]->is_text();
+    // It may also have an id of its own, and a constant id fits any object.
+    const bool has_kind = mapping.kind.business || mapping.kind.review;
+    return each.field == kBusinessId && !each.paths.front().columns().empty() &&
+           (each.sure || has_kind);
   };
-  return mapping.fields.HasAny({kBusinessId, kUserId, kAddress, kCategories, kHours}) ||
-         mapping.kind.event || !mapping.layout->is_usual() ||
-         std::ranges::any_of(mapping.bindings, gives_text_or_stars);
+  return mapping.fields.HasAny({kUserId, kAddress, kCategories, kHours}) || mapping.kind.event ||
+         !mapping.layout->is_usual() || std::ranges::any_of(mapping.bindings, shows_record);
 }
 
 // Whether an object is what a search gives when it finds nothing: {} or {"results": []}.
@@ -90,7 +93,14 @@ bool RecordReader::HoldsRecords(const Node& value, int depth) {
 
 absl::Status RecordReader::AddWrapped(const Node& wrapper, const Position& position, int depth) {
   for (const Node& member : wrapper.parts) {
-    if (HoldsRecords(member, depth + 1)) {
+    // Overpass and Google report a failure beside whatever they found before it.
+    if ((member.name == "remark" && absl::StrContains(member.text, "error")) ||
+        (member.name == "error_message" && !member.text.empty())) {
+      constexpr size_t kMostShown = 200;
+      RETURN_IF_ERROR(RecordOutcome(BadInput("the source failed to give all its records, and says ",
+                                             Quoted(member.text, kMostShown)),
+                                    position));
+    } else if (HoldsRecords(member, depth + 1)) {
       RETURN_IF_ERROR(AddAll(member, position, depth + 1));
     } else if (!member.empty() && member.text != "FeatureCollection") {
       LeaveUnread(member.name);
@@ -116,7 +126,7 @@ absl::StatusOr<Shape> RecordReader::ReadHeader(std::vector<std::string> names,
   const Columns& columns = shape.columns;
   shape.mapping = layouts_.Map(columns);
   if (columns.Find("verdict") && !columns.Find("reviewid") && !columns.Find("userid") &&
-      !columns.Find("stars")) {
+      !columns.Find("stars") && !columns.Find("unknowndays")) {
     shape.mapping = BadInput("this is the sheet of an audit, as it has a verdict column; record ",
                              "its verdicts with `maitre audit import`");
   } else if (shape.mapping.ok() && MayBeReviewsWithLikes(shape)) {

@@ -69,6 +69,10 @@ const Node& Row::operator[](Field field) const {
 absl::StatusOr<absl::string_view> Row::Text(Field field) const {
   const Node& value = (*this)[field];
   if (value.is_text()) return value.text;
+  if (value.is_object() && !value.parts.empty() && value.parts.front().name == "0") {
+    return BadInput(NameOf(field), " holds a whole column, as pandas writes by default; write ",
+                    "the table with to_json(orient=\"records\")");
+  }
   return BadInput(NameOf(field), " must be one value, not a list or object; name the part that ",
                   "holds it, as in --column ", NameOf(field), "=",
                   Quoted(absl::StrCat(

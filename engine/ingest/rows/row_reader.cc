@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "absl/hash/hash.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 #include "engine/ingest/bad_input.h"
 #include "engine/ingest/import_limits.h"
 #include "engine/ingest/rows/business_row.h"
@@ -35,6 +37,18 @@ absl::StatusOr<absl::string_view> KindWordIn(const Row& row) {
   return word;
 }
 
+// The fields that a source gives where it has them. It leaves out the key of one that it lacks.
+FieldSet FieldsOfSource(const Layout& layout) {
+  if (layout.is_usual()) return {};
+  const v1::Layout::BusinessPaths& paths = layout.spec.business();
+  return (paths.hours().empty() ? FieldSet() : kHoursFields) |
+         FieldSet()
+             .set(v1::Business::kPhoneFieldNumber, !paths.phone().empty())
+             .set(v1::Business::kAddressFieldNumber, !paths.address().empty())
+             .set(v1::Business::kClosedForGoodFieldNumber,
+                  !paths.status().empty() || !paths.closed_for_good().empty());
+}
+
 }  // namespace
 
 absl::StatusOr<bool> RowReader::Add(const Row& row, absl::Span<const Node* const> record,
@@ -56,9 +70,10 @@ void RowReader::PassOver(const std::string& kind) {
 absl::Status RowReader::Finish() {
   if (!waiting_.empty()) return AmbiguousDateError();
   if (ratings_.AreAverages()) {
-    return BadInput("all reviews of a restaurant have the same stars, such as 4.5, so those seem ",
-                    "to be its average; name the column of each review's own with --column ",
-                    "stars=NAME, or rename the average if there is none");
+    return BadInput(
+        "all reviews of a restaurant have the same stars, with a fraction, so those seem ",
+        "to be its average; name the column of each review's own with --column ",
+        "stars=NAME, or rename the average if there is none");
   }
   if (empty_) report_.PassOver(file_, "empty");
   for (const auto& [kind, count] : passed_over_) report_.PassOver(file_, kind, count);
@@ -121,8 +136,13 @@ absl::Status RowReader::AddBusiness(const Row& row, BusinessPart part) {
   const Mapping& mapping = row.mapping();
   const bool name_is_sure = mapping.kind.review
                                 ? mapping.chosen.Has(kName) || FoldName(row[kName].name) != "name"
-                                : mapping.sure.Has(kBusinessId);
+                                : mapping.sure.Has(kBusinessId) && !part.hours.by_shift;
   part.doubtful_name = mapping.layout->is_usual() && !name_is_sure;
+  const bool only_mentioned = mapping.kind.review
+                                  ? mapping.kind.name_only || !mapping.layout->is_usual()
+                                  : !row.Has(kName) && row.fields().HasHours();
+  part.is_entry = !only_mentioned;
+  if (part.is_entry) intake_.ExpectFields(part.given | FieldsOfSource(*mapping.layout));
   if (!mapping.kind.review) return intake_.Add(std::move(part));
 
   const std::string id = part.business.business_id();
@@ -186,6 +206,12 @@ absl::Status RowReader::AddReview(const Row& row, const Position& position) {
   ASSIGN_OR_RETURN(review.business_id, row.Word(kBusinessId));
   ASSIGN_OR_RETURN(review.user_id, row.Word(kUserId));
   ASSIGN_OR_RETURN(review.text, row.Text(kText));
+  // Scrapers pass on the line breaks of a web page.
+  std::string text;
+  if (!row.mapping().layout->is_usual() && absl::StrContains(review.text, "<br")) {
+    review.text = text =
+        absl::StrReplaceAll(review.text, {{"<br>", "\n"}, {"<br/>", "\n"}, {"<br />", "\n"}});
+  }
   const absl::StatusOr<std::optional<float>> stars = StarsIn(row, review.business_id);
   if (review.text.empty()) RETURN_IF_ERROR(stars.status());
   RETURN_IF_ERROR(FieldOutcome(stars.status(), position));

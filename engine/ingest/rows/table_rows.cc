@@ -55,6 +55,12 @@ TableRows::TableRows(Shape shape, RecordReader& records)
       records_(records),
       contents_(shape_.columns.size(), Content::kUnread),
       values_(shape_.columns.size()) {
+  const Layout& layout = *shape_.mapping->layout;
+  const auto has_column = [&](const std::string& name) {
+    return shape_.columns.Find(name).has_value();
+  };
+  packs_tags_ =
+      !layout.is_usual() && has_column("type") && std::ranges::any_of(layout.within, has_column);
   for (const Mapping::Spare& spare : shape_.mapping->spares) {
     if (spare.is_attribute) contents_[spare.column] = Content::kAttribute;
   }
@@ -95,7 +101,22 @@ absl::Status TableRows::Clean(Content content, std::string& text, const Position
   return absl::OkStatus();
 }
 
+absl::Status TableRows::AddAsObject(absl::Span<std::string> cells, const Position& position) {
+  Node record = {.type = Node::Type::kObject};
+  for (int column = 0; column < shape_.columns.size(); ++column) {
+    std::string& text = cells[column];
+    const absl::Status cleaned =
+        Clean(LooksPacked(text) ? Content::kProse : Content::kNumericCode, text, position);
+    if (!cleaned.ok()) return records_.RecordOutcome(cleaned, position);
+    if (text.empty() || shape_.columns.folded_name(column).empty()) continue;
+    Node& member = record.parts.emplace_back(Unpack(text, parser_).value_or(Node{.text = text}));
+    member.name = shape_.columns.name(column);
+  }
+  return records_.Add(record, position);
+}
+
 absl::Status TableRows::Add(absl::Span<std::string> cells, const Position& position) {
+  if (packs_tags_) return AddAsObject(cells, position);
   for (size_t column = 0; column < values_.size(); ++column) {
     values_[column].text.swap(cells[column]);
     const absl::Status cleaned = Clean(contents_[column], values_[column].text, position);

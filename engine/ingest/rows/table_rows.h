@@ -24,9 +24,13 @@ class TableRows {
 
   static Content ContentOf(Field field);
   absl::Status Clean(Content content, std::string& text, const Position& position);
+  absl::Status AddAsObject(absl::Span<std::string> cells, const Position& position);
 
   Shape shape_;
   RecordReader& records_;
+  // Whether one cell holds most of a record's fields, as the tags of a map's feature may.
+  bool packs_tags_ = false;
+  JsonParser parser_;
   std::vector<Content> contents_;
   std::vector<Node> values_;
   std::vector<const Node*> cells_;  // Point to `values_`.

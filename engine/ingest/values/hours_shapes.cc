@@ -102,6 +102,16 @@ class Entries {
 
     const Node* named = AnyMember(object, {"day", "days", "dayofweek", "weekday"});
     const Node* times = AnyMember(object, {"hours", "times", "time"});
+    // schema.org gives a holiday's hours the dates on which they hold.
+    if (const Node* until = MemberOf(object, "validthrough"); until != nullptr && !until->empty()) {
+      return BadInput("hours that hold only until ", Quoted(until->text),
+                      " are no ordinary week; leave them out");
+    }
+    if (const Node* other = AnyMember(object, {"open2", "opens2", "opentime2"});
+        other != nullptr && !other->empty()) {
+      return BadInput("hours have a second shift in ", Quoted(other->name),
+                      "; give it an item of its own");
+    }
     const bool closed = IsFlaggedClosed(object);
     if (named == nullptr && opens == nullptr && closes == nullptr && times == nullptr && !closed) {
       return AddDays(outer_days, object);
@@ -115,7 +125,10 @@ class Entries {
     if (opens == nullptr || closes == nullptr || !opens->is_text() || !closes->is_text()) {
       return BadInput(Quoted(days), " needs \"open\" and \"close\" times, such as \"11:00\"");
     }
-    return Add(days, {.text = JoinTimes(opens->text, closes->text)});
+    // In schema.org's markup, a day from midnight to midnight is closed.
+    const bool no_time = named != nullptr && named->name == "dayOfWeek" && opens->name == "opens" &&
+                         opens->text == closes->text && absl::StartsWith(opens->text, "00:00");
+    return Add(days, {.text = no_time ? "closed" : JoinTimes(opens->text, closes->text)});
   }
 
   // {"Monday": "11:00-22:00", "Friday": ["11:00-14:00", "17:00-23:00"]}
@@ -132,10 +145,10 @@ class Entries {
 
   static bool IsFlaggedClosed(const Node& object) {
     const Node* closed = AnyMember(object, {"closed", "isclosed"});
-    const Node* open = AnyMember(object, {"isopen", "open"});
+    const Node* open = AnyMember(object, {"isopen", "enabled", "active", "isactive", "open"});
     // "open" may as well be a time, such as "0".
     const bool not_open = open != nullptr && ParseFlag(open->text) == false &&
-                          (open->text == "false" || FoldName(open->name) == "isopen");
+                          (open->text == "false" || FoldName(open->name) != "open");
     return not_open || (closed != nullptr && ParseFlag(closed->text) == true);
   }
 
@@ -221,6 +234,11 @@ absl::StatusOr<std::string> NameDays(absl::string_view days, v1::Layout::DayNumb
 }
 
 std::string JoinTimes(absl::string_view opens, absl::string_view closes) {
+  // pandas puts a day before a time that it has parsed.
+  for (const absl::string_view day : {"0 days ", "1900-01-01 "}) {
+    absl::ConsumePrefix(&opens, day);
+    absl::ConsumePrefix(&closes, day);
+  }
   if (IsNullMarker(opens) && IsNullMarker(closes)) return "";
   const bool word =
       std::ranges::none_of(opens, absl::ascii_isdigit) && (IsNullMarker(closes) || closes == opens);

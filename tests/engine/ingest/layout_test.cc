@@ -49,8 +49,9 @@ TEST(LayoutTest, AChosenColumnWinsAndMayBeAPath) {
 }
 
 TEST(LayoutTest, AFileOfOneRestaurantsReviewsIsGivenItsId) {
-  for (const std::string file : {"Reviews\n\nrating,comment\n5,Good\n",
-                                 R"({"reviews": [{"id": "r", "rating": 5, "text": "Good"}]})"}) {
+  for (const std::string file :
+       {"Reviews\n\nrating,comment\n5,Good\n",
+        R"({"reviews": [{"id": "r", "rating": 5, "text": "Good"}], "total": 1})"}) {
     EXPECT_THAT(Read({file}), Refused("--column business_id="));
     EXPECT_EQ(Ok(Read({file}, {{"business_id", "=b.1"}})).reviews.at(0).business_id(), "b.1");
   }

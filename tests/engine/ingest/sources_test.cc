@@ -204,6 +204,44 @@ TEST(SourcesTest, EachFormOfOpenStreetMap) {
   }
 }
 
+TEST(SourcesTest, AMapSavedByPandasOrOgr) {
+  const std::string clean =
+      "{'business_id': 'node/1', 'name': 'Nook', 'categories': 'cafe', 'hours': '24/7', "
+      "'latitude': 10.5, 'longitude': 20.5}";
+  for (const std::string file :
+       {",type,id,lat,lon,tags\n0,node,1,10.5,20.5,\"{'amenity': 'cafe', 'name': 'Nook', "
+        "'opening_hours': '24/7'}\"\n1,node,2,1,2,\n",
+        "type,id,properties.amenity,properties.name,properties.opening_hours,geometry.coordinates\n"
+        "Feature,node/1,cafe,Nook,24/7,\"[20.5, 10.5]\"\n",
+        "osm_id,name,other_tags,geometry\nnode/1,Nook,"
+        R"csv("""amenity""=>""cafe"",""opening_hours""=>""24/7""",POINT (20.5 10.5))csv"}) {
+    ExpectSame(file, clean);
+  }
+  EXPECT_THAT(ReadText(Json("{'elements': [], 'remark': 'runtime error: Query timed out'}")),
+              Refused("timed out"));
+}
+
+TEST(SourcesTest, AWrapperMayHaveAnIdOfItsOwn) {
+  ExpectSame(Json("{'id': 'job', 'status': 'Success', 'data': [[{'name': 'Nook', 'google_id': 'p', "
+                  "'reviews_data': [{'review_text': 'Good<br>food'}]}]]}"),
+             "{'business_id': 'p', 'name': 'Nook'}\n{'business_id': 'p', 'text': 'Good\\nfood'}");
+}
+
+TEST(SourcesTest, SchemaOrgClosesADayFromMidnightToMidnight) {
+  const auto place = [](const std::string& more) {
+    return Json(
+        "{'@id': 'p', 'name': 'Nook', 'address': {'streetAddress': '1 Elm St'}, "
+        "'openingHoursSpecification': ["
+        "{'dayOfWeek': 'Monday', 'opens': '09:00', 'closes': '17:00'}, "
+        "{'dayOfWeek': 'Tuesday', 'opens': '00:00', 'closes': '00:00'" +
+        more + "}]}");
+  };
+  ExpectSame(
+      place(""),
+      "{'business_id': 'p', 'name': 'Nook', 'address': '1 Elm St', 'hours': 'Mo 09:00-17:00'}");
+  EXPECT_THAT(ReadText(place(", 'validThrough': '2024-12-25'")), Refused("no ordinary week"));
+}
+
 TEST(SourcesTest, HoursThatAMapperMistypedAreKeptAsText) {
   const Imported read = Ok(ReadText("@id,amenity,opening_hours\n1,cafe,ask inside\n"));
   EXPECT_EQ(read.businesses.at(0).hours_text(), "ask inside");

@@ -98,7 +98,7 @@ TEST_F(BusinessFieldsTest, AttributesFollowASimpleModelAndOnlyChangesMakeRevisio
 
     const auto write = [&] {
       if (way == 0) return Put(business);
-      if (way == 1) return Put(business, FieldSet(by_name).set(kReplacesAllAttributes));
+      if (way == 1) return Put(business, FieldSet(by_name).set(kWholeEntry));
       if (way == 2) return Update(business, "attributes.*");
       if (way == 3) return Update(business, "attributes");
       return Put(business, way == 4 ? by_name : Only(Business::kNameFieldNumber));
