@@ -34,7 +34,7 @@ struct DatasetRevision {
 struct StoredDataset {
   int64_t id = 0;
   v1::Dataset description;
-  int64_t erased_user_count = 0;
+  int64_t erasure_count = 0;
 
   DatasetRevision newest() const { return {id, description.revision()}; }
 };

@@ -132,7 +132,7 @@ class Group {
 
   // Writes what has changed as one revision, and completes and stores the summaries.
   absl::Status Store() {
-    if (dataset_.erased_user_count > 0) {
+    if (dataset_.erasure_count > 0) {
       RETURN_IF_ERROR(DropErased(kReviewTable, &NewRecords::reviews));
       RETURN_IF_ERROR(DropErased(kEventTable, &NewRecords::events));
     }

@@ -194,7 +194,7 @@ absl::StatusOr<int64_t> StagingTable::RowsToRedo(const StoredDataset& dataset,
 }
 
 bool StagingTable::HasErasedSince(const StoredDataset& dataset) const {
-  return !of_businesses() && dataset.erased_user_count != merged_into_->erased_user_count;
+  return !of_businesses() && dataset.erasure_count != merged_into_->erasure_count;
 }
 
 absl::Status StagingTable::Drop() {
@@ -208,7 +208,7 @@ absl::Status StagingTable::MergeAll(const StoredDataset& dataset) {
     RETURN_IF_ERROR(transaction_.Run(
         absl::Substitute("UPDATE $0 SET verdict = '' WHERE verdict <> ''", name_)));
   }
-  if (dataset.erased_user_count > 0 && !of_businesses())
+  if (dataset.erasure_count > 0 && !of_businesses())
     RETURN_IF_ERROR(DropErased(dataset.id, kEveryRow, {}));
   // With this much memory, the changes of a large import are sorted in one pass over the disk.
   RETURN_IF_ERROR(transaction_.Run("SET LOCAL work_mem = '32MB'"));
@@ -242,7 +242,7 @@ absl::Status StagingTable::MergeTouched(const StoredDataset& dataset) {
 
   const std::string touched = absl::StrCat(written_since, " || $1::text[]");
   const std::string is_touched = absl::StrCat("incoming.", table_.key, " = ANY (", touched, ")");
-  if (dataset.erased_user_count > 0 && !of_businesses())
+  if (dataset.erasure_count > 0 && !of_businesses())
     RETURN_IF_ERROR(DropErased(dataset.id, is_touched, withdrawn));
   RETURN_IF_ERROR(InsertChanges(dataset.newest(), is_touched, withdrawn, ""));
   if (removal_) {

@@ -49,6 +49,8 @@ bool IsNullMarker(absl::string_view text) {
 std::optional<double> ParseNumber(absl::string_view text) {
   // No field reaches a thousand, so a comma can only be a decimal one.
   std::string digits(text);
+  if (digits.starts_with("\u2212"))
+    digits.replace(0, sizeof("\u2212") - 1, "-");  // A typeset minus.
   std::ranges::replace(digits, ',', '.');
   double number = 0;
   return absl::SimpleAtod(digits, &number) ? std::optional(number) : std::nullopt;

@@ -10,6 +10,7 @@
 #include "absl/time/civil_time.h"
 #include "absl/time/time.h"
 #include "engine/ingest/bad_input.h"
+#include "engine/ingest/formats/node.h"
 
 namespace maitre {
 namespace {
@@ -160,8 +161,11 @@ absl::StatusOr<std::optional<int64_t>> DateParser::Parse(absl::string_view text)
   const absl::CivilDay date(year, month, day);
   if (!scanner.succeeded() || date.month() != month || date.day() != day) {
     if (const std::optional<int64_t> seconds = ParseWithMonthName(text)) return seconds;
-    return BadInput("the date ", Quoted(text),
-                    " cannot be read; write it as 2016-03-09 or 2016-03-09 14:02:11");
+    const bool counts_days = digits == 5 && ParseNumber(text);
+    return BadInput(
+        "the date ", Quoted(text), " cannot be read; ",
+        counts_days ? "it seems to be a spreadsheet's count of days, so format its column as dates"
+                    : "write it as 2016-03-09 or 2016-03-09 14:02:11");
   }
 
   if (either_way && month != day && !settled()) return std::nullopt;

@@ -32,7 +32,7 @@ std::string Hours(const std::string& json) { return Spell(BusinessWith(R"("hours
 TEST(BusinessTest, KeepsItsFieldsAndIgnoresOthers) {
   EXPECT_EQ(OneLine(BusinessWith(
                 R"("name": "Nook", "address": "1 Elm St", "city": " Aurora ", "state": "CO",)"
-                R"("postal_code": 80010, "phone": null, "latitude": 39.5, "longitude": "-104",)"
+                R"("postal_code": 80010, "phone": null, "latitude": 39.5, "longitude": "−104",)"
                 R"("time_zone": "America/Denver", "stars": 0, "menu": {"a": [1]})")),
             R"(business_id: "b" name: "Nook" address: "1 Elm St" city: "Aurora" state: "CO" )"
             R"(postal_code: "80010" latitude: 39.5 longitude: -104 time_zone: "America/Denver")");

@@ -152,6 +152,7 @@ TEST(DateTest, RefusesWhatIsNoDate) {
         "yesterday", "Z", "2016-03-09x", "145753213125000000000"}) {
     EXPECT_THAT(ReadText(Dated(text)), Refused("cannot be read")) << text;
   }
+  EXPECT_THAT(ReadText(Dated("42438")), Refused("format its column as dates"));
   EXPECT_THAT(ReadText(Dated("16/03/09")), Refused("--date-order"));
   EXPECT_THAT(ReadText(Dated("0001-01-01")), Refused("1900 to 2199"));
 }
