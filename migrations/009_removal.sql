@@ -19,7 +19,7 @@ BEGIN
         'ALTER TABLE %s_%s ADD removed boolean, ADD written_live boolean', kind, suffix);
       -- Among the rows that exist, only those with generated ids need `written_live`. They get it
       -- if their revision came from no file.
-      CONTINUE WHEN kind = 'businesses';
+      CONTINUE WHEN kind = 'businesses' OR suffix = 'template';
       EXECUTE format('
         UPDATE %s_%s SET written_live = true
         WHERE key LIKE ''~%%'' AND batch NOT IN (SELECT batch FROM imported_files)', kind, suffix);

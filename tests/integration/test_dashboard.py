@@ -12,6 +12,7 @@ from harness import BIN, QUICK, Server, run, wait_for
 from selenium.webdriver.common.keys import Keys
 
 MARKUP = "</script><b>x</b><img src=x onerror=alert(1)>"
+TAG = "<sigh>x</sigh>"  # A quote drops only the tags that HTML has.
 METHOD = f"ridge {MARKUP}"
 HOURS, TASTE, FOLDS, NEXT, DAYS = 1, 2, 3, 4, 5  # The evaluations.
 SECTIONS = ["", "datasets", "operations", "models", "train", "evaluations", "evaluate", "compare"]
@@ -29,7 +30,7 @@ def site(tmp_path_factory):
     files = folder / "files"
     run(BIN / "maitre-sample", files, "--restaurants", 150, "--users", 400, "--reviews", 5000)
     mark(files / "business.json", lambda row: {"name": f"{row['name']} {MARKUP}"})
-    mark(files / "review.json", lambda row: {"text": re.sub("(?=[.!])", " <b>x</b>", row["text"])})
+    mark(files / "review.json", lambda row: {"text": re.sub("(?=[.!])", f" {TAG}", row["text"])})
     sweeps = {"restaurants": [30, 90], "chi2.k": [10, 300], "false_open_weight": [1, 4]}
     study = {
         "candidates": [{"name": METHOD, "pipeline": "words > chi2 > tfidf | logistic"}],
@@ -338,8 +339,8 @@ def test_a_week_is_found_by_keyboard_and_shows_its_evidence(site, browser):
     assert f"and {answer['expectedError']:.0%} of the week's hours to be wrong" in browser.text()
     assert browser.texts(".evidence.good blockquote p") == sentences(answer["evidence"])
     assert browser.texts(".evidence.bad blockquote p") == sentences(answer["evidenceAgainst"])
-    assert "<b>x</b>" in browser.texts("blockquote p")[0]
-    assert browser.all("b, main img") == []
+    assert TAG in browser.texts("blockquote p")[0]
+    assert browser.all("b, sigh, main img") == []
 
     browser.open(f"{site.url}/#/hours?id={identity}&model=nonesuch")
     assert "nonesuch" in browser.find("[role=alert]").text
@@ -485,8 +486,8 @@ def test_recommendations_follow_a_user_likes_and_filters(site, browser):
     browser.open(browser.driver.current_url)
     shows(rated, *filtered)
     assert f"Likes {liked['name']}" in browser.text()
-    assert "<b>x</b>" in "".join(browser.texts("blockquote"))
-    assert browser.all("b, main img") == []
+    assert TAG in "".join(browser.texts("blockquote"))
+    assert browser.all("b, sigh, main img") == []
     browser.press("×")
     wait_for(lambda: "like=" not in browser.driver.current_url)
     shows(*filtered)

@@ -163,6 +163,7 @@ def bring(shared, tmp_path):
 
 def assert_clean(server, dataset):
     stored, written = server.json("export", dataset)
+    del stored["attributes"]  # Only some forms have any.
     assert {key: value for key, value in stored.items() if value} == {
         "businessId": "-a",
         "name": "Café Nook",
