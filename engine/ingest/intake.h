@@ -29,7 +29,8 @@ class Intake {
   int NumberFile(const std::string& file) { return one_day_files_.NumberFile(file); }
 
   // Notes fields that the import's entries of businesses may have. In a snapshot, an entry that
-  // lacks one of them has lost it, as JSON leaves out what is missing.
+  // lacks one of them has lost it, as JSON leaves out a key, or a side table a row, that is
+  // missing.
   void ExpectFields(FieldSet fields) { expected_fields_ |= fields; }
 
   absl::Status Add(BusinessPart part);

@@ -289,3 +289,13 @@ def test_a_snapshot_of_a_map_drops_the_tags_that_are_gone(site):
     assert businesses_after(site, node(closed))[0]["closedForGood"]
     reopened = node({"amenity": "cafe"})
     assert businesses_after(site, node(closed), reopened) == businesses_after(site, reopened)
+
+
+def test_a_snapshot_clears_the_hours_of_a_business_whose_rows_are_gone(site, tmp_path):
+    name = next(NAMES)
+    (tmp_path / "businesses.csv").write_text("business_id,name\na,Nook\nb,Hut\n")
+    for listed in ("ab", "a"):
+        rows = "".join(f"{each},Mon,9:00-17:00\n" for each in listed)
+        (tmp_path / "hours.csv").write_text("business_id,day,hours\n" + rows)
+        site.json("import", name, tmp_path, "--snapshot")
+    assert [len(each["hours"]) for each in site.json("export", name)] == [1, 0]

@@ -142,7 +142,9 @@ absl::Status RowReader::AddBusiness(const Row& row, BusinessPart part) {
                                   ? mapping.kind.name_only || !mapping.layout->is_usual()
                                   : !row.Has(kName) && row.fields().HasHours();
   part.is_entry = !only_mentioned;
-  if (part.is_entry) intake_.ExpectFields(part.given | FieldsOfSource(*mapping.layout));
+  if (part.is_entry || !mapping.kind.review) {
+    intake_.ExpectFields(part.given | FieldsOfSource(*mapping.layout));
+  }
   if (!mapping.kind.review) return intake_.Add(std::move(part));
 
   const std::string id = part.business.business_id();
