@@ -94,7 +94,9 @@ def test_an_erased_user_is_not_served_for_want_of_memory(tmp_path):
         resource.prlimit(pid, resource.RLIMIT_DATA, (used + (4 << 20), resource.RLIM_INFINITY))
         client.erase_user(dataset="d", user_id=user)
         assert "out of memory" in failure(client.recommend, user_id=user).message
-        assert not is_ready(server)
+        # With no memory for a thread, it closes the connection, which a probe takes as a no too.
+        with contextlib.suppress(ConnectionResetError):
+            assert not is_ready(server)
 
         resource.prlimit(pid, resource.RLIMIT_DATA, (resource.RLIM_INFINITY,) * 2)
         wait_for(lambda: is_ready(server))
