@@ -6,8 +6,6 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 "$root/scripts/install-deps.sh" --fuzz
-# In a short run, most of the time would go to libFuzzer's entropic schedule.
-(($# > 0)) || set -- -seed=1 -runs=50000 -entropic=0
 
 parsers=(
   engine/ingest/values/{dates,listed_hours}.cc engine/records/{osm_hours,week}.cc api/quoted.cc
@@ -22,8 +20,8 @@ parsers=(
   engine/text/{characters,clock_words,markup,tokeniser,word_breaks,word_table}.cc
 )
 sanitize=("-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all)
-read -ra libraries < <(pkg-config --libs absl_{flat_hash_map,statusor,str_format,time} libcrypto \
-  icu-i18n icu-uc liborcus-0.17 libutf8proc protobuf re2 simdjson tbb)
+read -ra libraries < <(pkg-config --libs absl_{flat_hash_map,random_random,statusor,str_format} \
+  absl_time libcrypto icu-i18n icu-uc liborcus-0.17 libutf8proc protobuf re2 simdjson tbb)
 
 mkdir -p "$MAITRE_BUILD_DIR/fuzz"
 cd "$MAITRE_BUILD_DIR/fuzz"
@@ -41,8 +39,13 @@ for seeds in "$root"/tests/fuzz/seeds/*.txt; do
   rm -rf "$name.corpus" && mkdir "$name.corpus"
   mapfile -t lines <"$seeds"
   for i in "${!lines[@]}"; do printf %s "${lines[i]}" >"$name.corpus/$i"; done
+  # Matching a record against every layout takes far longer than parsing one value.
+  [[ $name == records ]] && runs=1500 || runs=50000
+  options=("$@")
+  # In a short run, most of the time would go to libFuzzer's entropic schedule.
+  (($# > 0)) || options=(-seed=1 -entropic=0 "-runs=$runs")
   echo "== $name"
-  "./$name" -timeout=10 -artifact_prefix="$name-" "$@" "$name.corpus" 2>"$name.log" ||
+  "./$name" -timeout=10 -artifact_prefix="$name-" "${options[@]}" "$name.corpus" 2>"$name.log" ||
     { tail -n 60 "$name.log" >&2 && exit 1; }
   grep DONE "$name.log"
 done
