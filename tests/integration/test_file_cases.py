@@ -299,3 +299,11 @@ def test_a_snapshot_clears_the_hours_of_a_business_whose_rows_are_gone(site, tmp
         (tmp_path / "hours.csv").write_text("business_id,day,hours\n" + rows)
         site.json("import", name, tmp_path, "--snapshot")
     assert [len(each["hours"]) for each in site.json("export", name)] == [1, 0]
+
+
+def test_a_column_can_be_chosen_by_a_fields_other_name(site, tmp_path):
+    (tmp_path / "t.csv").write_text("business_id,name,live,day,a,b\nb,Nook,0,Mon,9:00,17:00\n")
+    options = columns(open="live", open_time="a", close_time="b")
+    imported = read(site, "", tmp_path / "t.csv", *options)
+    assert imported.week("b")[0] == "09:00-17:00"
+    assert imported.businesses["b"]["closedForGood"]

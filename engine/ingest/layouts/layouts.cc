@@ -46,12 +46,16 @@ absl::Status Layouts::Take(const v1::ImportDatasetRequest::Start& options) {
 }
 
 absl::Status Layouts::Choose(absl::string_view field_name, const std::string& written) {
-  // A field also goes by the usual layout's other names for hours and events.
+  // A field also goes by the usual layout's other names for hours and events. A path that joins
+  // several columns is no name.
   std::optional<Field> field = FieldNamed(field_name);
-  for (const Field other : {kHours, kOpens, kCloses, kEventKind, kEventTime}) {
+  for (const Field other : {kIsOpen, kHours, kOpens, kCloses, kEventKind, kEventTime}) {
     const Layout::Section& section = other < kEventId ? usual_->business : usual_->event;
     for (const Layout::Rivals& rivals : section[static_cast<size_t>(other)]) {
-      if (!field && rivals[0].parts[0].steps[0].name == FoldName(field_name)) field = other;
+      const std::vector<Path::Part>& parts = rivals.front().parts;
+      if (!field && parts.size() == 1 && parts[0].steps[0].name == FoldName(field_name)) {
+        field = other;
+      }
     }
   }
   if (!field) {
