@@ -26,6 +26,15 @@ def server(tmp_path: Path) -> Iterator[Server]:
         yield running
 
 
+@pytest.fixture
+def client(server):
+    """The Python package's connection to `server`."""
+    import maitre  # noqa: PLC0415 - The harness must first put the package on the path.
+
+    with maitre.connect(server.address) as connected:
+        yield connected
+
+
 @pytest.fixture(scope="session")
 def postgres() -> Iterator[Postgres]:
     with Postgres() as running:

@@ -3,7 +3,6 @@
 import json
 import urllib.request
 
-import maitre
 import pytest
 from harness import BIN, QUICK, Server, first_review, run
 from postgres import sql
@@ -16,12 +15,6 @@ LIBEL = "The zanzibar owner is a crook. They are closed on Mondays."
 def server(database):
     with Server("--database", database) as running:
         yield running
-
-
-@pytest.fixture
-def client(server):
-    with maitre.connect(server.address) as connected:
-        yield connected
 
 
 @pytest.fixture(scope="module")

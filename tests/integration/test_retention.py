@@ -25,12 +25,6 @@ def server(database):
         yield running
 
 
-@pytest.fixture
-def client(server):
-    with maitre.connect(server.address) as connected:
-        yield connected
-
-
 def rows(database, table):
     return int(sql(database, f"SELECT count(*) FROM maitre.{table}"))
 

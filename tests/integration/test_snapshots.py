@@ -3,7 +3,6 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import maitre
 import pytest
 from harness import Server, wait_for
 from postgres import holding, sql
@@ -16,12 +15,6 @@ LONG = "A text that is long enough to tell a review by."
 def server(database):
     with Server("--database", database) as running:
         yield running
-
-
-@pytest.fixture
-def client(server):
-    with maitre.connect(server.address) as connected:
-        yield connected
 
 
 def test_only_the_kinds_that_it_holds_are_removed(server, client):
